@@ -1,0 +1,153 @@
+//! Finding adapters, and choosing one.
+
+use crate::{Error, Result};
+
+/// What kind of processor stands behind an adapter, best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum AdapterKind {
+    /// A graphics card with its own memory.
+    Discrete,
+    /// A GPU that shares the CPU's memory.
+    Integrated,
+    /// A virtual GPU, or one that does not say.
+    Other,
+    /// A driver that runs shaders on the CPU.
+    Software,
+}
+
+/// The limits that decide how large a problem fits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes in one storage buffer.
+    pub buffer_bytes: u64,
+    /// Texels along one side of a texture.
+    pub texture_side: u32,
+    /// Workgroups along one axis of a dispatch.
+    pub groups_per_axis: u32,
+}
+
+impl Limits {
+    fn of(limits: &wgpu::Limits) -> Self {
+        Self {
+            buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+            texture_side: limits.max_texture_dimension_2d,
+            groups_per_axis: limits.max_compute_workgroups_per_dimension,
+        }
+    }
+}
+
+/// An adapter or a device, described for people and for sizing work.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AdapterReport {
+    /// The product name.
+    pub name: String,
+    /// Hardware or software.
+    pub kind: AdapterKind,
+    /// The graphics API: vulkan, metal, dx12 or webgpu.
+    pub api: &'static str,
+    /// The driver's name and version.
+    pub driver: String,
+    /// Its limits.
+    pub limits: Limits,
+    /// Whether dispatches can be timed on the device.
+    pub timestamps: bool,
+}
+
+impl AdapterReport {
+    pub(crate) fn new(
+        info: wgpu::AdapterInfo,
+        limits: &wgpu::Limits,
+        features: wgpu::Features,
+    ) -> Self {
+        Self {
+            kind: match info.device_type {
+                wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
+                wgpu::DeviceType::IntegratedGpu => AdapterKind::Integrated,
+                wgpu::DeviceType::Cpu => AdapterKind::Software,
+                wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => AdapterKind::Other,
+            },
+            name: info.name,
+            api: info.backend.to_str(),
+            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            limits: Limits::of(limits),
+            timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
+        }
+    }
+}
+
+/// How [`Gpu::request`](crate::Gpu::request) picks and opens a device.
+///
+/// By default it takes the best hardware adapter, with the largest limits that it offers.
+#[derive(Debug, Clone, Default)]
+pub struct GpuOptions {
+    name: Option<String>,
+    allow_software: bool,
+    pub(crate) browser_conditions: bool,
+    pub(crate) memory_budget: Option<u64>,
+}
+
+impl GpuOptions {
+    /// Considers only adapters whose name contains `part`, in any letter case.
+    #[must_use]
+    pub fn named(self, part: &str) -> Self {
+        Self { name: Some(part.to_lowercase()), ..self }
+    }
+
+    /// Accepts a software adapter when there is nothing better.
+    #[must_use]
+    pub fn allow_software(self, allow_software: bool) -> Self {
+        Self { allow_software, ..self }
+    }
+
+    /// Opens the device as a browser would: default limits, no optional features, and runtime
+    /// checks in every shader.
+    #[must_use]
+    pub fn browser_conditions(self, browser_conditions: bool) -> Self {
+        Self { browser_conditions, ..self }
+    }
+
+    /// Refuses allocations beyond `bytes` in all, as [`Error::OutOfMemory`].
+    #[must_use]
+    pub fn memory_budget(self, bytes: u64) -> Self {
+        Self { memory_budget: Some(bytes), ..self }
+    }
+
+    pub(crate) async fn choose(&self) -> Result<wgpu::Adapter> {
+        let mut passed_over = Vec::new();
+        for (adapter, report) in ranked().await {
+            let named = self.name.as_ref().is_none_or(|n| report.name.to_lowercase().contains(n));
+            if named && (self.allow_software || report.kind != AdapterKind::Software) {
+                return Ok(adapter);
+            }
+            passed_over.push(report.name);
+        }
+        let found = passed_over.join(", ");
+        Err(Error::NoAdapter(match &self.name {
+            _ if passed_over.is_empty() => "no driver offers an adapter".to_owned(),
+            Some(name) => format!("no usable adapter is named \"{name}\" (found: {found})"),
+            None => format!("there are only software adapters ({found})"),
+        }))
+    }
+}
+
+/// Every adapter on this machine, best first.
+pub async fn adapters() -> Vec<AdapterReport> {
+    ranked().await.into_iter().map(|(_, report)| report).collect()
+}
+
+async fn ranked() -> Vec<(wgpu::Adapter, AdapterReport)> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let mut found: Vec<_> = (instance.enumerate_adapters(wgpu::Backends::PRIMARY).await)
+        .into_iter()
+        .map(|adapter| {
+            let report =
+                AdapterReport::new(adapter.get_info(), &adapter.limits(), adapter.features());
+            (adapter, report)
+        })
+        .collect();
+    found.sort_by_key(|(_, report)| report.kind);
+    found
+}

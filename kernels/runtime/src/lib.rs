@@ -1,0 +1,57 @@
+//! The GPU plumbing that Gigaplate's engine and kernels share.
+//!
+//! Open a [`Gpu`], allocate typed [`Buffer`]s, compile a [`Kernel`] from one descriptor, record
+//! any number of dispatches and reads into a [`Batch`], and submit it. Nothing here blocks:
+//! results arrive through futures, which work under any executor and in a browser.
+//!
+//! ```
+//! use gigaplate_runtime::{Binding, Gpu, GpuOptions, KernelDescriptor};
+//!
+//! const DOUBLE: &str = "
+//!     @group(0) @binding(0) var<storage, read_write> values: array<u32>;
+//!     @compute @workgroup_size(1)
+//!     fn main(@builtin(global_invocation_id) id: vec3<u32>) { values[id.x] *= 2u; }";
+//!
+//! # pollster::block_on(async {
+//! let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).await?;
+//! let values = gpu.buffer::<u32>("values", 3).await?;
+//! gpu.upload(&values, 0, &[1, 2, 3]).await?;
+//! let kernel = gpu.kernel(&KernelDescriptor::new("double", DOUBLE, &[Binding::ReadWrite])).await?;
+//! let double = gpu.bind(&kernel, &[values.resource()]).await?;
+//!
+//! let mut batch = gpu.batch();
+//! batch.dispatch(&double, [3, 1, 1]);
+//! let doubled = batch.read(&values, 0..3);
+//! batch.submit().await?;
+//! assert_eq!(doubled.collect().await?, [2, 4, 6]);
+//! # Ok::<(), gigaplate_runtime::Error>(()) }).unwrap();
+//! ```
+
+// wgpu's handles are not `Send` in a browser, where there is one thread.
+#![cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
+
+mod adapter;
+mod batch;
+mod buffer;
+mod device;
+mod error;
+mod health;
+pub mod interop;
+mod kernel;
+mod memory;
+mod readback;
+mod texture;
+mod timing;
+#[cfg(not(target_arch = "wasm32"))]
+mod wait;
+
+pub use adapter::{AdapterKind, AdapterReport, GpuOptions, Limits, adapters};
+pub use batch::Batch;
+pub use buffer::{Buffer, Uniforms};
+pub use device::Gpu;
+pub use error::{Error, Result};
+pub use kernel::{Binding, BoundKernel, Kernel, KernelDescriptor, Resource};
+pub use memory::MemoryUse;
+pub use readback::Readback;
+pub use texture::Texture;
+pub use timing::{DispatchTime, Timings};

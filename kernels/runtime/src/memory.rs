@@ -1,0 +1,66 @@
+//! Counting the bytes that a device holds.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::{Error, Result};
+
+/// Bytes held by buffers, textures and readbacks. The driver's own overhead is not included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// Held now.
+    pub in_use: u64,
+    /// The most ever held at once.
+    pub peak: u64,
+    /// The bound from [`GpuOptions::memory_budget`](crate::GpuOptions::memory_budget).
+    pub budget: Option<u64>,
+}
+
+pub(crate) struct Ledger {
+    in_use: AtomicU64,
+    peak: AtomicU64,
+    budget: Option<u64>,
+}
+
+impl Ledger {
+    pub fn new(budget: Option<u64>) -> Self {
+        Self { in_use: AtomicU64::new(0), peak: AtomicU64::new(0), budget }
+    }
+
+    pub fn read(&self) -> MemoryUse {
+        MemoryUse {
+            in_use: self.in_use.load(Relaxed),
+            peak: self.peak.load(Relaxed),
+            budget: self.budget,
+        }
+    }
+
+    pub fn check_room(&self, label: &'static str, bytes: u64) -> Result<()> {
+        let in_use = self.in_use.load(Relaxed);
+        match self.budget {
+            Some(budget) if in_use.saturating_add(bytes) > budget => {
+                Err(Error::OutOfMemory { label, in_use })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn charge(self: &Arc<Self>, bytes: u64) -> Charge {
+        let before = self.in_use.fetch_add(bytes, Relaxed);
+        self.peak.fetch_max(before + bytes, Relaxed);
+        Charge { ledger: Arc::clone(self), bytes }
+    }
+}
+
+/// Bytes on the ledger until this is dropped.
+pub(crate) struct Charge {
+    ledger: Arc<Ledger>,
+    bytes: u64,
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.ledger.in_use.fetch_sub(self.bytes, Relaxed);
+    }
+}

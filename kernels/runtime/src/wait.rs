@@ -1,0 +1,51 @@
+//! The one place that blocks on the GPU, on a thread of its own.
+//!
+//! A browser runs wgpu's callbacks by itself. Natively someone must poll the device, and doing
+//! it here lets the runtime's futures finish under any executor.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use crate::health::Health;
+
+pub(crate) struct Waiter {
+    running: Option<(mpsc::Sender<wgpu::SubmissionIndex>, JoinHandle<()>)>,
+}
+
+impl Waiter {
+    pub fn start(device: wgpu::Device, health: Arc<Health>) -> Self {
+        let (sender, submissions) = mpsc::channel();
+        let thread = thread::spawn(move || {
+            for index in submissions {
+                let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
+                // wgpu panics when it polls a device that the driver has lost.
+                match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
+                    Ok(Ok(_)) => {}
+                    Ok(Err(error)) => health.lose(&error.to_string()),
+                    Err(_) => health.lose("the driver stopped answering"),
+                }
+            }
+        });
+        Self { running: Some((sender, thread)) }
+    }
+
+    pub fn watch(&self, submission: wgpu::SubmissionIndex) {
+        if let Some((sender, _)) = &self.running {
+            // The thread outlives the sender, so this cannot fail.
+            let _ = sender.send(submission);
+        }
+    }
+}
+
+impl Drop for Waiter {
+    /// Drivers crash if the process exits while another thread is inside them.
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.running.take() {
+            drop(sender);
+            if thread.thread().id() != thread::current().id() {
+                let _ = thread.join();
+            }
+        }
+    }
+}

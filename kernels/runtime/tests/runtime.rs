@@ -1,0 +1,163 @@
+//! The runtime on a real adapter.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use gigaplate_runtime::interop::{self, wgpu};
+use gigaplate_runtime::{Binding, BoundKernel, Buffer, Error, Gpu, GpuOptions, KernelDescriptor};
+use pollster::FutureExt as _;
+
+const ADD: &str = "
+    @group(0) @binding(0) var<uniform> amount: vec4<u32>;
+    @group(0) @binding(1) var<storage, read_write> values: array<u32>;
+    @compute @workgroup_size(1)
+    fn main(@builtin(global_invocation_id) id: vec3<u32>) { values[id.x] += amount.x; }";
+
+fn options() -> GpuOptions {
+    GpuOptions::default().allow_software(true)
+}
+
+fn open(options: GpuOptions) -> Gpu {
+    Gpu::request(&options).block_on().expect("these tests need an adapter")
+}
+
+/// A counter, and a kernel whose slot `n` adds `10^n` to it.
+fn adder(gpu: &Gpu) -> (Buffer<u32>, BoundKernel) {
+    async {
+        let values = gpu.buffer("values", 1).await?;
+        let amounts = gpu.uniforms("amounts", 3).await?;
+        gpu.set_uniforms(&amounts, &[[1_u32; 4], [10; 4], [100; 4]]).await?;
+        let bindings = [Binding::Slotted, Binding::ReadWrite];
+        let kernel = gpu.kernel(&KernelDescriptor::new("add", ADD, &bindings)).await?;
+        let bound = gpu.bind(&kernel, &[amounts.resource(), values.resource()]).await?;
+        Ok::<_, Error>((values, bound))
+    }
+    .block_on()
+    .unwrap()
+}
+
+fn read(gpu: &Gpu, buffer: &Buffer<u32>) -> Result<Vec<u32>, Error> {
+    let mut batch = gpu.batch();
+    let ticket = batch.read(buffer, 0..buffer.len());
+    batch.submit().block_on()?;
+    ticket.collect().block_on()
+}
+
+#[test]
+fn reads_keep_their_place_however_late_they_are_collected() {
+    let gpu = open(options());
+    let (values, add) = adder(&gpu);
+    let mut tickets = Vec::new();
+    for _ in 0..50 {
+        let mut batch = gpu.batch();
+        for slot in 0..3 {
+            batch.dispatch_slot(&add, slot, [1, 1, 1]);
+            tickets.push(batch.read(&values, 0..1));
+            drop(batch.read(&values, 0..1));
+        }
+        batch.submit().block_on().unwrap();
+    }
+    for (index, ticket) in tickets.into_iter().enumerate().rev() {
+        let expected = 111 * (index as u32 / 3) + [1, 11, 111][index % 3];
+        assert_eq!(ticket.collect().block_on().unwrap(), [expected]);
+    }
+}
+
+#[test]
+fn an_upload_of_several_chunks_arrives_whole() {
+    let gpu = open(options());
+    let data: Vec<u32> = (1..=9_000_001).collect();
+    let buffer = gpu.buffer("large", data.len() + 2).block_on().unwrap();
+    gpu.upload(&buffer, 1, &data).block_on().unwrap();
+    let back = read(&gpu, &buffer).unwrap();
+    assert!(back[1..=data.len()] == data && back[0] == 0 && back[data.len() + 1] == 0);
+    assert!(matches!(gpu.upload(&buffer, 3, &data).block_on(), Err(Error::Invalid { .. })));
+}
+
+#[test]
+fn an_empty_buffer_reads_as_nothing() {
+    let gpu = open(options());
+    let empty = gpu.buffer("empty", 0).block_on().unwrap();
+    assert_eq!(read(&gpu, &empty), Ok(vec![]));
+}
+
+#[test]
+fn a_read_from_a_dropped_batch_says_so() {
+    let gpu = open(options());
+    let (values, _) = adder(&gpu);
+    let ticket = gpu.batch().read(&values, 0..1);
+    assert_eq!(ticket.collect().block_on(), Err(Error::NotSubmitted));
+}
+
+#[test]
+fn memory_is_counted_and_bounded() {
+    let gpu = open(options().memory_budget(1000));
+    let first = gpu.buffer::<u32>("first", 200).block_on().unwrap();
+    let refused = gpu.buffer::<u32>("second", 51).block_on().err();
+    assert_eq!(refused, Some(Error::OutOfMemory { label: "second", in_use: 800 }));
+    drop(first);
+    assert_eq!((gpu.memory().in_use, gpu.memory().peak), (0, 800));
+}
+
+#[test]
+fn browser_conditions_bring_the_default_limits() {
+    let gpu = open(options().browser_conditions(true));
+    assert_eq!(gpu.report().limits.buffer_bytes, 128 << 20);
+    let refused = gpu.buffer::<u32>("plane", (32 << 20) + 1).block_on();
+    assert!(matches!(refused, Err(Error::TooLarge { label: "plane", .. })));
+    assert!(matches!(gpu.batch().submit_timed().block_on(), Err(Error::NoTimestamps)));
+}
+
+#[test]
+fn each_dispatch_is_timed() {
+    let gpu = open(options().named("LLVMpipe"));
+    let (values, add) = adder(&gpu);
+    let mut batch = gpu.batch();
+    batch.dispatch(&add, [1, 1, 1]);
+    batch.dispatch_slot(&add, 1, [1, 1, 1]);
+    let times = batch.submit_timed().block_on().unwrap().collect().block_on().unwrap();
+    assert_eq!(times.iter().map(|time| time.label).collect::<Vec<_>>(), ["add", "add"]);
+    assert!(times.iter().all(|time| !time.duration.is_zero()));
+    assert_eq!(read(&gpu, &values), Ok(vec![11]));
+}
+
+#[test]
+fn an_unknown_adapter_name_lists_the_known_ones() {
+    let error = Gpu::request(&options().named("abacus")).block_on().unwrap_err().to_string();
+    assert!(error.contains("abacus") && error.contains("found: "), "{error}");
+}
+
+#[test]
+fn a_lost_device_is_an_error() {
+    let gpu = open(options());
+    let (values, _) = adder(&gpu);
+    gpu.finished().block_on().unwrap();
+    interop::device(&gpu).destroy();
+    interop::device(&gpu).poll(wgpu::PollType::Poll).unwrap();
+    assert!(matches!(read(&gpu, &values), Err(Error::DeviceLost(_))));
+    assert!(matches!(gpu.buffer::<u32>("more", 1).block_on(), Err(Error::DeviceLost(_))));
+}
+
+#[test]
+fn an_adopted_device_works_and_never_hears_of_our_faults() {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let adapter = instance.request_adapter(&Default::default()).block_on().unwrap();
+    let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
+    let heard = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&heard);
+    device.on_uncaptured_error(Arc::new(move |_| flag.store(true, Ordering::Relaxed)));
+
+    let gpu = interop::adopt(device, queue);
+    let broken = gpu.kernel(&KernelDescriptor::new("broken", "fn (", &[])).block_on();
+    assert!(matches!(broken, Err(Error::Invalid { label: "broken", .. })));
+    let (values, add) = adder(&gpu);
+    let mut batch = gpu.batch();
+    batch.dispatch_slot(&add, 3, [1, 1, 1]);
+    assert!(matches!(batch.submit().block_on(), Err(Error::Invalid { .. })));
+    let mut batch = gpu.batch();
+    batch.dispatch_slot(&add, 2, [1, 1, 1]);
+    batch.submit().block_on().unwrap();
+
+    assert_eq!(read(&gpu, &values), Ok(vec![100]));
+    assert!(!heard.load(Ordering::Relaxed));
+}
