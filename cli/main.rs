@@ -1,1 +1,83 @@
-fn main() {}
+//! The `gigaplate` command.
+
+mod bench;
+mod doctor;
+mod floor;
+mod options;
+mod output;
+mod progress;
+mod run;
+mod scenarios;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use clap::error::ErrorKind;
+use gigaplate_engine::Error;
+
+/// An evolution simulator: 33 million microbes on one GPU, the same bit for bit everywhere.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    Run(run::Arguments),
+    Scenarios(scenarios::Arguments),
+    Bench(bench::Arguments),
+    Doctor(doctor::Arguments),
+}
+
+/// A mistake in what the user gave, as against a failure of the machine.
+#[derive(Debug)]
+struct BadInput(String);
+
+impl std::fmt::Display for BadInput {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadInput {}
+
+fn main() -> ExitCode {
+    let Err(error) = parse().and_then(|command| pollster::block_on(execute(command))) else {
+        return ExitCode::SUCCESS;
+    };
+    // A reader such as `head` has seen all that it wants.
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    let bad_input = error.is::<BadInput>()
+        || matches!(error.downcast_ref(), Some(Error::Input { .. } | Error::TooLarge { .. }));
+    ExitCode::from(if bad_input { 2 } else { 1 })
+}
+
+/// Clap's message for a bad argument, on one line and without the usage.
+fn parse() -> anyhow::Result<Command> {
+    Command::try_parse().map_err(|error| {
+        if !error.use_stderr()
+            || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+        {
+            error.exit();
+        }
+        let text = error.to_string();
+        let cause = text
+            .lines()
+            .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+        let cause: Vec<_> = cause.map(str::trim).filter(|line| !line.is_empty()).collect();
+        BadInput(cause.join("; ").trim_start_matches("error: ").to_owned()).into()
+    })
+}
+
+async fn execute(command: Command) -> anyhow::Result<()> {
+    let out = &mut io::stdout();
+    match command {
+        Command::Run(arguments) => run::run(arguments, out).await,
+        Command::Scenarios(arguments) => scenarios::run(&arguments, out),
+        Command::Bench(arguments) => bench::run(arguments, out).await,
+        Command::Doctor(arguments) => doctor::run(arguments, out).await,
+    }
+}

@@ -51,6 +51,7 @@ impl Binding {
 pub struct KernelDescriptor<'a> {
     label: &'static str,
     wgsl: &'a str,
+    entry_point: Option<&'a str>,
     bindings: &'a [Binding],
     checked: bool,
 }
@@ -58,7 +59,13 @@ pub struct KernelDescriptor<'a> {
 impl<'a> KernelDescriptor<'a> {
     /// Describes a shader with one compute entry point.
     pub fn new(label: &'static str, wgsl: &'a str, bindings: &'a [Binding]) -> Self {
-        Self { label, wgsl, bindings, checked: true }
+        Self { label, wgsl, entry_point: None, bindings, checked: true }
+    }
+
+    /// Names the entry point, in a shader that has several.
+    #[must_use]
+    pub fn entry_point(self, name: &'a str) -> Self {
+        Self { entry_point: Some(name), ..self }
     }
 
     /// Leaves out the shader's runtime checks, except under browser conditions.
@@ -75,7 +82,7 @@ impl<'a> KernelDescriptor<'a> {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct KernelKey(&'static str, String, Vec<Binding>, bool);
+pub(crate) struct KernelKey(&'static str, String, Option<String>, Vec<Binding>, bool);
 
 /// A compiled shader.
 #[derive(Clone)]
@@ -114,8 +121,9 @@ impl Gpu {
     pub async fn kernel(&self, descriptor: &KernelDescriptor<'_>) -> Result<Kernel> {
         let checked = descriptor.checked || self.0.always_check;
         let descriptor = KernelDescriptor { checked, ..*descriptor };
-        let KernelDescriptor { label, wgsl, bindings, .. } = descriptor;
-        let key = KernelKey(label, wgsl.to_owned(), bindings.to_vec(), checked);
+        let KernelDescriptor { label, wgsl, entry_point, bindings, .. } = descriptor;
+        let entry_point = entry_point.map(str::to_owned);
+        let key = KernelKey(label, wgsl.to_owned(), entry_point, bindings.to_vec(), checked);
         if let Some(kernel) = lock(&self.0.kernels).get(&key) {
             return Ok(kernel.clone());
         }
@@ -194,7 +202,7 @@ fn compile(device: &wgpu::Device, descriptor: &KernelDescriptor<'_>) -> Kernel {
             immediate_size: 0,
         })),
         module: &module,
-        entry_point: None,
+        entry_point: descriptor.entry_point,
         compilation_options: wgpu::PipelineCompilationOptions {
             constants: &[],
             zero_initialize_workgroup_memory: descriptor.checked,

@@ -1,0 +1,95 @@
+//! The flags that several subcommands share.
+
+use std::path::Path;
+
+use gigaplate_engine::{Backend, Scenario, Size};
+use gigaplate_runtime::{Gpu, GpuOptions};
+
+use crate::BadInput;
+
+#[derive(clap::Args)]
+pub struct ScenarioFlags {
+    /// The world's size [default: the scenario's, or 8192x4096]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// The seed of the history [default: the scenario's, or 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Override a key of the scenario, such as light.rate=12; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+impl ScenarioFlags {
+    /// `source` is a file if it has an extension or a folder, and otherwise a built-in name.
+    pub fn load(&self, source: &str) -> anyhow::Result<Scenario> {
+        let path = Path::new(source);
+        let mut builder = if path.extension().is_some() || path.components().count() > 1 {
+            let text = std::fs::read_to_string(path)
+                .map_err(|error| BadInput(format!("{source}: {error}")))?;
+            Scenario::from_toml(source, &text)
+        } else {
+            Scenario::built_in(source)?
+        };
+        for (key, value) in &self.set {
+            builder = builder.set(key, value);
+        }
+        if let Some(size) = self.size {
+            builder = builder.size(size);
+        }
+        if let Some(seed) = self.seed {
+            builder = builder.seed(seed);
+        }
+        Ok(builder.build()?)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Choice {
+    /// A hardware GPU, or else the CPU
+    Auto,
+    /// A GPU, even a software one
+    Gpu,
+    /// All cores, or as many as RAYON_NUM_THREADS says
+    Cpu,
+}
+
+#[derive(clap::Args)]
+pub struct BackendFlags {
+    /// Where the world runs; the history is the same on each
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
+    backend: Choice,
+    /// Use the GPU whose name contains this
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// Open the GPU as a browser would: default limits, no optional features, runtime checks on
+    #[arg(long)]
+    pub browser_conditions: bool,
+}
+
+impl BackendFlags {
+    pub async fn open(&self) -> anyhow::Result<Backend> {
+        let wants_gpu = self.adapter.is_some() || self.browser_conditions;
+        match self.backend {
+            Choice::Cpu if wants_gpu => Err(BadInput(
+                "--adapter and --browser-conditions do not go with --backend cpu".into(),
+            )
+            .into()),
+            Choice::Cpu => Ok(Backend::Cpu),
+            Choice::Auto if !wants_gpu => Ok(Backend::auto().await),
+            _ => {
+                let options = GpuOptions::default()
+                    .allow_software(true)
+                    .browser_conditions(self.browser_conditions);
+                let options =
+                    self.adapter.iter().fold(options, |options, name| options.named(name));
+                Ok(Backend::Gpu(Gpu::request(&options).await?))
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! `gigaplate run`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use gigaplate_engine::{Simulation, Statistics};
+use indicatif::HumanCount;
+use serde_json::json;
+
+use crate::options::{BackendFlags, ScenarioFlags};
+use crate::output::{Folder, PICTURE_SIDE};
+use crate::progress::{Progress, note};
+
+/// Evolve a world, with no window
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A built-in scenario, or a .toml file
+    #[arg(default_value = "genesis")]
+    source: String,
+    #[command(flatten)]
+    scenario: ScenarioFlags,
+    /// How many ticks to run
+    #[arg(long, value_name = "N", default_value_t = 5000)]
+    ticks: u64,
+    #[command(flatten)]
+    backend: BackendFlags,
+    /// Write stats.csv and final.png into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace earlier results in that folder
+    #[arg(long, requires = "out")]
+    overwrite: bool,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
+    let scenario = arguments.scenario.load(&arguments.source)?;
+    let folder = arguments
+        .out
+        .as_ref()
+        .map(|path| Folder::prepare(path, arguments.overwrite))
+        .transpose()?;
+    let backend = arguments.backend.open().await?;
+    let mut world = Simulation::new(&scenario, &backend).await?;
+    note(&format!(
+        "{}, {}, seed {}, on {backend}",
+        scenario.name(),
+        scenario.size(),
+        scenario.seed()
+    ));
+
+    let mut table = folder.as_ref().map(Folder::start_statistics).transpose()?;
+    let record = |row: &Statistics| table.as_mut().map_or(Ok(()), |table| table.add(row));
+    let (last, seconds) = evolve(&mut world, arguments.ticks, record).await?;
+    table.map(|table| table.finish()).transpose()?;
+    if let Some(folder) = &folder {
+        folder.save_picture(world.picture(PICTURE_SIDE).await?)?;
+    }
+
+    let (hash, rate) = (world.hash().await?, last.tick as f64 / seconds);
+    if arguments.json {
+        let result = json!({
+            "scenario": scenario.name(),
+            "size": scenario.size().to_string(),
+            "seed": scenario.seed(),
+            "tick": last.tick,
+            "hash": hash.to_string(),
+            "population": last.population,
+            "species": last.species,
+            "stopped": world.stopped().map(|_| "extinction"),
+            "backend": backend.kind(),
+            "adapter": backend.to_string(),
+            "ticks_per_second": rate,
+        });
+        return Ok(writeln!(out, "{result}")?);
+    }
+    if world.stopped().is_some() {
+        let causes = last.totals.deaths_by_cause().filter(|&(_, count)| count > 0);
+        let causes: Vec<_> =
+            causes.map(|(cause, count)| format!("{cause} {}", HumanCount(count))).collect();
+        writeln!(out, "Extinct by tick {}. Deaths: {}", HumanCount(last.tick), causes.join(", "))?;
+    }
+    let [tick, cells, species] = [last.tick, last.population, last.species].map(HumanCount);
+    writeln!(
+        out,
+        "Tick {tick}: {cells} cells in {species} species, at {rate:.1} ticks/s. Hash {hash}"
+    )?;
+    if let Some(path) = &arguments.out {
+        writeln!(out, "The picture and statistics are in {}", path.display())?;
+    }
+    Ok(())
+}
+
+/// Hands over a row at the start, at each census and at the end. Returns the last, and the seconds
+/// that the ticks took.
+async fn evolve(
+    world: &mut Simulation,
+    ticks: u64,
+    mut record: impl FnMut(&Statistics) -> anyhow::Result<()>,
+) -> anyhow::Result<(Statistics, f64)> {
+    let mut latest = world.statistics().await?;
+    record(&latest)?;
+    let (start, mut progress) = (Instant::now(), Progress::new(ticks)?);
+    while world.tick() < ticks && world.stopped().is_none() {
+        let to_row = world.ticks_to_census().min(ticks - world.tick());
+        let stride = to_row.min(progress.stride());
+        world.step(stride).await?;
+        if stride == to_row {
+            latest = world.statistics().await?;
+            record(&latest)?;
+        }
+        progress.show(world.tick(), &latest);
+    }
+    Ok((latest, start.elapsed().as_secs_f64().max(1e-9)))
+}

@@ -1,0 +1,44 @@
+//! `gigaplate scenarios`.
+
+use std::io::Write;
+
+use gigaplate_engine::{BUILT_IN, BuiltIn, PARAMETERS, ParameterKind, Scenario};
+
+/// List the built-in scenarios, or print one as a file to start from
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The scenario to print
+    name: Option<String>,
+    /// List every parameter, with its default, range and meaning
+    #[arg(long, conflicts_with = "name")]
+    parameters: bool,
+}
+
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
+    if let Some(name) = &arguments.name {
+        write!(out, "{}", BuiltIn::named(name)?.toml)?;
+    } else if arguments.parameters {
+        for parameter in PARAMETERS {
+            let (default, range) = match parameter.kind {
+                ParameterKind::Switch => {
+                    ((parameter.default != 0.0).to_string(), "true or false".to_owned())
+                }
+                _ => (
+                    parameter.default.to_string(),
+                    format!("{} to {}", parameter.least, parameter.most),
+                ),
+            };
+            writeln!(
+                out,
+                "{:<36} # {} ({range})",
+                format!("{} = {default}", parameter.key),
+                parameter.meaning
+            )?;
+        }
+    } else {
+        for BuiltIn { name, .. } in BUILT_IN {
+            writeln!(out, "{name:<20} {}", Scenario::built_in(name)?.build()?.description())?;
+        }
+    }
+    Ok(())
+}

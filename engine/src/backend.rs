@@ -1,0 +1,50 @@
+//! Where a world lives.
+
+use std::fmt;
+
+use gigaplate_runtime::{Gpu, GpuOptions};
+
+use crate::Size;
+use crate::capacity::Room;
+
+/// Where a world lives and runs. The choice changes its speed and nothing else.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Backend {
+    /// In memory, on the threads of the current rayon pool.
+    Cpu,
+    /// On a device.
+    Gpu(Gpu),
+}
+
+impl Backend {
+    /// A hardware GPU if there is one, and otherwise the CPU, which beats a software adapter.
+    pub async fn auto() -> Self {
+        Gpu::request(&GpuOptions::default()).await.map_or(Self::Cpu, Self::Gpu)
+    }
+
+    /// `"gpu"` or `"cpu"`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Gpu(_) => "gpu",
+        }
+    }
+
+    /// The largest world of this shape within the known limits. A graphics card does not say how
+    /// much memory it has, so there a smaller one may still run out.
+    pub fn largest_world(&self, shape: Size) -> Option<Size> {
+        Room::on(self).largest(shape, None)
+    }
+}
+
+/// The adapter's name, or the number of threads.
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self, rayon::current_num_threads()) {
+            (Self::Gpu(gpu), _) => f.write_str(&gpu.report().name),
+            (Self::Cpu, 1) => f.write_str("CPU, 1 thread"),
+            (Self::Cpu, threads) => write!(f, "CPU, {threads} threads"),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Whether a world fits, and the largest that would.
+
+use gigaplate_runtime::{AdapterKind, Gpu};
+
+use crate::layout::{Origin, Species};
+use crate::lod::{self, Node};
+use crate::world::World;
+use crate::{Backend, Error, Result, Size};
+
+/// Four planes, and a byte each of intent, amount and claim.
+const BYTES_A_POSITION: u64 = 4 * 4 + 3;
+/// For pictures, readbacks, uniforms and tallies.
+const SPARE_BYTES: u64 = 32 << 20;
+
+/// What a world may use.
+pub(crate) struct Room {
+    buffer_bytes: u64,
+    memory: u64,
+    memory_name: &'static str,
+}
+
+impl Room {
+    pub fn on(backend: &Backend) -> Self {
+        let host = Self { buffer_bytes: u64::MAX, memory: host_memory(), memory_name: "memory" };
+        let Backend::Gpu(gpu) = backend else { return host };
+        let buffer_bytes = gpu.report().limits.buffer_bytes;
+        let budget =
+            gpu.memory().budget.map_or(u64::MAX, |all| all.saturating_sub(gpu.memory().in_use));
+        match gpu.report().kind {
+            AdapterKind::Software | AdapterKind::Integrated if host.memory < budget => {
+                Self { buffer_bytes, ..host }
+            }
+            _ => Self { buffer_bytes, memory: budget, memory_name: "GPU memory" },
+        }
+    }
+
+    /// A device does not say how much memory it has, until an allocation fails.
+    pub fn found_by_failing(gpu: &Gpu, held_at_failure: u64) -> Self {
+        let memory = held_at_failure.saturating_sub(gpu.memory().in_use);
+        Self { memory, ..Self::on(&Backend::Gpu(gpu.clone())) }
+    }
+
+    /// Why a world does not fit, if it does not.
+    fn obstacle(&self, size: Size, slots: Option<u32>) -> Option<String> {
+        if size.width().max(size.height()) > Size::MAX_SIDE || size.area() > Size::MAX_AREA {
+            let (side, area) = (Size::MAX_SIDE, Size::MAX_AREA);
+            return Some(format!("the limits are {side} a side and {area} positions"));
+        }
+        let world = World::new(size, false, slots);
+        let pyramid = lod::node_count(size) as u64 * size_of::<Node>() as u64;
+        let table = u64::from(world.slots) * size_of::<Species>() as u64;
+        let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
+        let mask_and_maps = u64::from(world.padded_area) / 8 + 8 * world.map_size().area();
+        let total = BYTES_A_POSITION * u64::from(world.padded_area)
+            + (pyramid + table + mask_and_maps + SPARE_BYTES)
+            + u64::from(world.slots) * (size_of::<Origin>() as u64 + 4);
+        if largest_buffer > self.buffer_bytes {
+            let (needed, limit) = (largest_buffer.div_ceil(1 << 20), self.buffer_bytes >> 20);
+            return Some(format!("it needs a buffer of {needed} MiB and the GPU allows {limit}"));
+        }
+        (total > self.memory).then(|| {
+            let (needed, free) = (total.div_ceil(1 << 20), self.memory >> 20);
+            format!("it needs {needed} MiB of {} and {free} are free", self.memory_name)
+        })
+    }
+
+    pub fn largest(&self, shape: Size, slots: Option<u32>) -> Option<Size> {
+        let sides: Vec<u32> = (1..=Size::MAX_SIDE).collect();
+        let fitting =
+            sides.partition_point(|&side| self.obstacle(shape.scaled_to(side), slots).is_none());
+        // A round number is easier to type, and leaves a margin as free memory moves.
+        let side = if fitting >= 1024 { fitting / 256 * 256 } else { fitting };
+        (side > 0).then(|| shape.scaled_to(side as u32))
+    }
+
+    pub fn check(&self, size: Size, slots: Option<u32>) -> Result<()> {
+        match self.obstacle(size, slots) {
+            Some(cause) => Err(Error::TooLarge { size, cause, largest: self.largest(size, slots) }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// What is free, within this process's control group and address space.
+#[cfg(not(target_arch = "wasm32"))]
+fn host_memory() -> u64 {
+    let mut free = sysinfo::System::new().map_or(u64::MAX, |mut system| {
+        system.refresh_memory();
+        let in_group =
+            system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
+        system.available_memory().min(in_group.unwrap_or(u64::MAX))
+    });
+    // Reserving touches no page, so this probe is cheap.
+    let reservable = |bytes: u64| {
+        let mut probe = Vec::<u8>::new();
+        let granted = probe.try_reserve_exact(bytes as usize).is_ok();
+        std::hint::black_box(probe);
+        granted
+    };
+    while !reservable(free) {
+        free -= free.div_ceil(16);
+    }
+    free
+}
+
+/// Half of the address space: a browser does not say how much memory is free.
+#[cfg(target_arch = "wasm32")]
+fn host_memory() -> u64 {
+    2 << 30
+}

@@ -1,0 +1,86 @@
+//! The environment maps. They are small, so the host keeps them and paints them.
+
+use rayon::prelude::*;
+
+use crate::Size;
+use crate::layout::{FULL_LEVEL, MAP_BLOCK, Weather};
+use crate::pattern::{Field, Pattern, TOP};
+use crate::rates::DEGREE;
+use crate::region::Region;
+use crate::rules::random::fold;
+
+/// Degrees, where a scenario sets no temperature or optimum.
+pub(crate) const ROOM_TEMPERATURE: u32 = 25;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Map {
+    Light,
+    Temperature,
+    Nutrient,
+    Antibiotic,
+}
+
+/// Sets one map within a region.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Paint {
+    pub map: Map,
+    /// Whether it touches the summer map, and the winter one.
+    pub seasons: [bool; 2],
+    /// The levels at the bottom and the top of the pattern. Without one, the first is used.
+    pub levels: [u32; 2],
+    pub pattern: Option<Pattern>,
+    pub region: Region,
+}
+
+pub(crate) struct Climate {
+    size: Size,
+    /// The [`Weather`] of each block at midsummer and at midwinter.
+    pub texels: Vec<[u32; 2]>,
+}
+
+impl Climate {
+    /// Full light at room temperature, with no nutrient supply and no antibiotic.
+    pub fn new(size: Size) -> Self {
+        let mild =
+            Weather(0).with_light(FULL_LEVEL).with_temperature(ROOM_TEMPERATURE * DEGREE as u32);
+        Self { size, texels: vec![[mild.0; 2]; size.in_blocks(MAP_BLOCK).area() as usize] }
+    }
+
+    /// A block is painted if the region holds its middle.
+    pub fn paint(&mut self, paint: &Paint, terrain_seed: u64) {
+        let size = self.size;
+        let footprint = paint.region.footprint(size, terrain_seed);
+        let field = paint.pattern.map(|pattern| Field::new(pattern, size, terrain_seed));
+        let with = match paint.map {
+            Map::Light => Weather::with_light,
+            Map::Temperature => Weather::with_temperature,
+            Map::Nutrient => Weather::with_supply,
+            Map::Antibiotic => Weather::with_dose,
+        };
+        let width = size.in_blocks(MAP_BLOCK).width();
+        let middle = |block: u32, side: u32| (block * MAP_BLOCK + MAP_BLOCK / 2).min(side - 1);
+        self.texels.par_iter_mut().enumerate().for_each(|(nth, texel)| {
+            let at = [
+                middle(nth as u32 % width, size.width()),
+                middle(nth as u32 / width, size.height()),
+            ];
+            if !footprint.contains(at) {
+                return;
+            }
+            let height = field.as_ref().map_or(0, |field| field.at(at));
+            let level =
+                (paint.levels[0] * (TOP - height) + paint.levels[1] * height + TOP / 2) / TOP;
+            for (season, _) in texel.iter_mut().zip(paint.seasons).filter(|(_, painted)| *painted) {
+                *season = with(Weather(*season), level).0;
+            }
+        });
+    }
+
+    /// Folds the maps into a hash of the state.
+    pub fn fold_into(&self, hash: u64) -> u64 {
+        self.texels.as_flattened().iter().map(|&word| Weather(word)).fold(hash, |hash, weather| {
+            let maps = [weather.light(), weather.temperature(), weather.supply(), weather.dose()];
+            fold(hash, maps.into_iter().fold(0, |all, level| all << 16 | u64::from(level)))
+        })
+    }
+}

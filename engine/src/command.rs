@@ -1,0 +1,158 @@
+//! The changes that can be made to a world between ticks, and when a scenario makes them.
+
+use std::ops::RangeInclusive;
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+
+use crate::Genome;
+use crate::climate::Paint;
+use crate::layout::{Occupancy, Traits, Vitals};
+use crate::parameters::Amount;
+use crate::rates::CERTAIN;
+use crate::region::{Footprint, Region};
+use crate::rules::edit::*;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Command {
+    /// Changes some positions of the planes.
+    Edit(Selection, Operation),
+    Paint(Paint),
+    /// Gives the parameter with this key a new value.
+    Set(&'static str, Amount),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Selection {
+    pub region: Region,
+    pub portion: Portion,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Portion {
+    /// Each position of the region, with this probability.
+    Share(Amount),
+    /// This many of its positions, at random.
+    Count(u32),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Inoculate(Inoculum),
+    Kill,
+    Wall,
+    Erase,
+    SetNutrient(u32),
+    Relabel(RangeInclusive<u32>),
+}
+
+/// A genome with the traits that its first cells have.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Organism {
+    pub name: String,
+    pub genome: Genome,
+    pub traits: Traits,
+    pub tag: u32,
+}
+
+/// Cells to sow. Each draws its own heading, age and marker from the ranges.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Inoculum {
+    /// Its place among the scenario's organisms.
+    pub organism: u32,
+    pub energy: u32,
+    pub headings: RangeInclusive<u32>,
+    pub ages: RangeInclusive<u32>,
+    pub markers: RangeInclusive<u32>,
+}
+
+/// A command that runs when tick `at` is done, and then `every` so many ticks up to `until`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Event {
+    pub at: u64,
+    pub every: u64,
+    pub until: u64,
+    pub command: Command,
+}
+
+impl Event {
+    /// The first tick from `tick` on at which it runs.
+    pub fn next_from(&self, tick: u64) -> Option<u64> {
+        let waited = tick.saturating_sub(self.at).checked_next_multiple_of(self.every)?;
+        self.at.checked_add(waited).filter(|&next| next <= self.until)
+    }
+}
+
+fn choices(range: &RangeInclusive<u32>) -> u32 {
+    range.end() - range.start() + 1
+}
+
+impl Operation {
+    /// The part of an [`Edit`] that says what to do. `sown` is the cell for an inoculation.
+    pub fn edit(&self, sown: (Occupancy, Traits)) -> Edit {
+        let plain = |operation| Edit { operation, ..Edit::default() };
+        match self {
+            Self::Inoculate(Inoculum { energy, headings, ages, markers, .. }) => Edit {
+                occupancy: sown.0.with_heading(*headings.start()).0,
+                vitals: Vitals(0)
+                    .with_energy(*energy)
+                    .with_age(*ages.start())
+                    .with_marker(*markers.start())
+                    .0,
+                traits: sown.1.0,
+                headings: choices(headings),
+                ages: choices(ages),
+                markers: choices(markers),
+                ..plain(SOW)
+            },
+            Self::Kill => plain(KILL),
+            Self::Wall => plain(BUILD_WALL),
+            Self::Erase => plain(ERASE_WALL),
+            Self::SetNutrient(nutrient) => Edit { nutrient: *nutrient, ..plain(SET_NUTRIENT) },
+            Self::Relabel(markers) => Edit {
+                vitals: Vitals(0).with_marker(*markers.start()).0,
+                markers: choices(markers),
+                ..plain(RELABEL)
+            },
+        }
+    }
+}
+
+impl Portion {
+    /// Completes an [`Edit`] with where it acts, and gives its mask.
+    pub fn place(self, edit: Edit, footprint: &Footprint<'_>, key: [u32; 4]) -> (Edit, Vec<u32>) {
+        let (chance, mask) = match self {
+            Self::Share(share) if footprint.is_rectangle() => (share, Vec::new()),
+            Self::Share(share) => (share, footprint.mask()),
+            Self::Count(count) => (Amount::ONE, thin(footprint.mask(), count, key)),
+        };
+        let edit = Edit {
+            key,
+            left: footprint.columns.start,
+            top: footprint.rows.start,
+            width: footprint.columns.len() as u32,
+            height: footprint.rows.len() as u32,
+            masked: (!mask.is_empty()).into(),
+            chance: chance.scaled(CERTAIN.into(), 1),
+            ..edit
+        };
+        (edit, mask)
+    }
+}
+
+/// Keeps `wanted` of the set bits, every choice of them being equally likely.
+fn thin(mut mask: Vec<u32>, mut wanted: u32, key: [u32; 4]) -> Vec<u32> {
+    let [state, stream] = [0, 2].map(|half| u64::from(key[half]) << 32 | u64::from(key[half + 1]));
+    let mut random = Pcg32::new(state, stream);
+    let mut left: u32 = mask.iter().map(|word| word.count_ones()).sum();
+    for word in &mut mask {
+        let set = std::mem::take(word);
+        for bit in (0..32).filter(|bit| set >> bit & 1 != 0) {
+            let kept =
+                u32::from((u128::from(random.next_u64()) * u128::from(left)) >> 64 < wanted.into());
+            *word |= kept << bit;
+            (wanted, left) = (wanted - kept, left - 1);
+        }
+    }
+    mask
+}

@@ -1,0 +1,102 @@
+//! The ground's turn over pairs of rows.
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::CpuStepper;
+use super::rows::{STRETCH, WeatherRow, band_rows};
+use crate::layout::{Ground, SEALED, Weather};
+use crate::rules::Context;
+use crate::rules::ground::{Flows, turn_block};
+use crate::rules::tally::{HEAT, SUPPLIED, Tallies, WASHED_OUT};
+
+impl CpuStepper {
+    pub(super) fn turn_ground(&mut self) -> Tallies {
+        let Self { cx, simd, planes, weather, .. } = self;
+        let mut rows: Vec<_> = planes.ground.chunks_mut(cx.world.pitch as usize).collect();
+        rows.rotate_left(cx.tick.block_y as usize);
+        let band = band_rows(&cx.world);
+        let turned = rows.par_chunks_mut(band as usize).enumerate().map(|(nth, rows)| {
+            dispatch!(*simd, _simd => turn_band(*cx, &weather.0, nth as u32 * band, rows))
+        });
+        turned.reduce(Tallies::default, Tallies::plus)
+    }
+}
+
+/// `rows` start `top` rows after the one on which blocks start.
+#[inline(always)]
+fn turn_band(cx: Context, weather: &[Weather], top: u32, rows: &mut [&mut [Ground]]) -> Tallies {
+    let (world, mut tallies) = (&cx.world, Tallies::default());
+    let (width, start) = (world.width as usize, cx.tick.block_x as usize);
+    let mut weather = [WeatherRow::new(world, weather), WeatherRow::new(world, weather)];
+    let mut beyond = vec![Ground(SEALED); width];
+    for (y, pair) in (top..).step_by(2).zip(rows.chunks_mut(2)) {
+        let lower_y = (y + cx.tick.block_y + 1) % world.height;
+        let [upper_weather, lower_weather] = &mut weather;
+        let weather =
+            [upper_weather.at((y + cx.tick.block_y) % world.height), lower_weather.at(lower_y)];
+        let (upper, lower) = match pair {
+            [upper, lower] => (&mut **upper, &mut **lower),
+            lone => (&mut *lone[0], &mut beyond[..]),
+        };
+        let joined_y = world.walled == 0 || lower_y != 0;
+
+        // Blocks lie whole in the row, but for one that spans the edge and one that has no pair.
+        let mut x = 0;
+        while x < width {
+            let (first, block) = ((x + start) % width, world.position_at([x as u32, y]));
+            let whole = ((width - first).min(width - x) / 2).min(STRETCH);
+            let mut flows = Flows::default();
+            if whole > 0 {
+                let columns = first..first + 2 * whole;
+                let rows = [&mut upper[columns.clone()], &mut lower[columns.clone()]];
+                let weather = [&weather[0][columns.clone()], &weather[1][columns]];
+                flows = turn_blocks(&cx, block, rows, weather, joined_y);
+            } else {
+                let (second, paired) = ((first + 1) % width, x + 1 < width);
+                let partner = |row: &[Ground]| if paired { row[second] } else { Ground(SEALED) };
+                let corners = [upper[first], partner(upper), lower[first], partner(lower)];
+                let weather =
+                    [weather[0][first], weather[0][second], weather[1][first], weather[1][second]];
+                let [a, b, c, d] = turn_block(
+                    &cx,
+                    block,
+                    corners,
+                    weather,
+                    [world.walled == 0, joined_y],
+                    &mut flows,
+                );
+                (upper[first], lower[first]) = (a, c);
+                if paired {
+                    (upper[second], lower[second]) = (b, d);
+                }
+            }
+            tallies.count(SUPPLIED, flows.supplied);
+            tallies.count(WASHED_OUT, flows.washed_out);
+            tallies.count(HEAT, flows.heat);
+            x += 2 * whole.max(1);
+        }
+    }
+    tallies
+}
+
+#[inline(always)]
+fn turn_blocks(
+    cx: &Context,
+    first_block: u32,
+    [upper, lower]: [&mut [Ground]; 2],
+    weather: [&[Weather]; 2],
+    joined_y: bool,
+) -> Flows {
+    let blocks = upper.as_chunks_mut::<2>().0.iter_mut().zip(lower.as_chunks_mut::<2>().0);
+    let weather = weather[0].as_chunks::<2>().0.iter().zip(weather[1].as_chunks::<2>().0);
+    let mut flows = Flows::default();
+    for (nth, ((upper, lower), (above, below))) in blocks.zip(weather).enumerate() {
+        let corners = [upper[0], upper[1], lower[0], lower[1]];
+        let weather = [above[0], above[1], below[0], below[1]];
+        let block = first_block + 2 * nth as u32;
+        [upper[0], upper[1], lower[0], lower[1]] =
+            turn_block(cx, block, corners, weather, [true, joined_y], &mut flows);
+    }
+    flows
+}

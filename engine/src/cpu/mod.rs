@@ -1,0 +1,177 @@
+//! The backend that keeps the world in memory and runs the Rust twins on all cores.
+//!
+//! Threads take bands of rows. Within a row, what every cell does runs as branch-free loops that
+//! the compiler vectorises, and what few cells do runs one at a time afterwards.
+
+mod apply;
+mod ground;
+mod intent;
+mod picture;
+mod planes;
+mod resolve;
+mod rows;
+mod survey;
+
+use std::ops::Range;
+use std::time::Duration;
+
+use fearless_simd::Level as SimdLevel;
+use rayon::prelude::*;
+use web_time::Instant;
+
+use self::planes::Planes;
+use crate::layout::{Origin, Species, Weather};
+use crate::rates::Rates;
+use crate::rules::edit::{Edit, edit_position};
+use crate::rules::heredity::bidder;
+use crate::rules::speciate::mutate;
+use crate::rules::tally::{SILENT_MUTANTS, SPECIATIONS, Tallies};
+use crate::rules::weather::blend;
+use crate::rules::{Context, Pass, Tick};
+use crate::stepper::Excerpt;
+use crate::world::World;
+
+pub(crate) struct CpuStepper {
+    cx: Context,
+    simd: SimdLevel,
+    planes: Planes,
+    intents: Vec<u8>,
+    amounts: Vec<u8>,
+    claims: Vec<u8>,
+    species: Vec<Species>,
+    origins: Vec<Origin>,
+    /// This tick's slots and bids, from apply to speciate.
+    bids: Vec<(u32, u32)>,
+    climate: Vec<[u32; 2]>,
+    /// The climate blended for one point of the year, and which point that is.
+    weather: (Vec<Weather>, Option<u32>),
+    tallies: Tallies,
+}
+
+impl CpuStepper {
+    pub fn new(world: World) -> Self {
+        let (area, slots) = (world.padded_area as usize, world.slots as usize);
+        Self {
+            cx: Context { world, rates: Rates::default(), tick: Tick::default() },
+            simd: SimdLevel::new(),
+            planes: Planes::new(area),
+            intents: vec![0; area],
+            amounts: vec![0; area],
+            claims: vec![0; area],
+            species: bytemuck::zeroed_vec(slots),
+            origins: bytemuck::zeroed_vec(slots),
+            bids: Vec::new(),
+            climate: Vec::new(),
+            weather: (Vec::new(), None),
+            tallies: Tallies::default(),
+        }
+    }
+
+    pub fn set_rates(&mut self, rates: &Rates) {
+        self.cx.rates = *rates;
+    }
+
+    pub fn set_climate(&mut self, texels: &[[u32; 2]]) {
+        self.climate = texels.to_vec();
+        self.weather.1 = None;
+    }
+
+    pub fn set_species(&mut self, slot: usize, species: Species, origin: Origin) {
+        (self.species[slot], self.origins[slot]) = (species, origin);
+    }
+
+    pub fn edit(&mut self, edit: &Edit, mask: &[u32]) {
+        let world = self.cx.world;
+        let rows = self.planes.bands(world.pitch as usize).skip(edit.top as usize);
+        let edited = rows.take(edit.height as usize).enumerate().map(|(row, mut band)| {
+            let mut tallies = Tallies::default();
+            for column in (0..edit.width).filter(|&column| edit.covers(mask, [column, row as u32]))
+            {
+                let at = [edit.left + column, edit.top + row as u32];
+                edit_position(
+                    edit,
+                    world.position_at(at),
+                    band.words(at[0] as usize),
+                    &mut tallies,
+                );
+            }
+            tallies
+        });
+        self.tallies = self.tallies.plus(edited.reduce(Tallies::default, Tallies::plus));
+    }
+
+    pub fn run(&mut self, ticks: &[Tick]) {
+        // Inside the pool, each pass starts without waking it from outside.
+        rayon::scope(|_| {
+            for tick in ticks {
+                Pass::TICK.into_iter().for_each(|pass| self.run_pass(tick, pass));
+            }
+        });
+    }
+
+    pub fn run_passes(&mut self, tick: &Tick, passes: &[Pass]) -> Vec<Duration> {
+        let time = |&pass: &Pass| {
+            let start = Instant::now();
+            self.run_pass(tick, pass);
+            start.elapsed()
+        };
+        passes.iter().map(time).collect()
+    }
+
+    fn run_pass(&mut self, tick: &Tick, pass: Pass) {
+        self.cx.tick = *tick;
+        if self.weather.1.replace(tick.winter) != Some(tick.winter) {
+            self.weather.0.clear();
+            self.weather.0.extend(self.climate.iter().map(|&texel| blend(texel, tick.winter)));
+        }
+        let tallied = match pass {
+            Pass::Intent => return self.intent(),
+            Pass::Resolve => self.resolve().plus(self.turn_ground()),
+            Pass::Apply => self.apply(),
+            Pass::Speciate => return self.speciate(),
+        };
+        self.tallies = self.tallies.plus(tallied);
+    }
+
+    fn speciate(&mut self) {
+        let Context { world, tick, .. } = &self.cx;
+        self.bids.sort_unstable();
+        for rivals in self.bids.chunk_by(|a, b| a.0 == b.0) {
+            let (slot, highest @ 1..) = rivals[rivals.len() - 1] else { continue };
+            let position = bidder(&self.cx, highest);
+            let index = world.index_at([position % world.width, position / world.width]);
+            let mutant = &mut self.planes.occupancy[index];
+            let parent = mutant.slot();
+            let Some(species) = mutate(&self.cx, &self.species[parent as usize], position) else {
+                self.tallies.count(SILENT_MUTANTS, 1);
+                continue;
+            };
+            self.species[slot as usize] = species;
+            self.origins[slot as usize] =
+                Origin { born_low: tick.number_low, born_high: tick.number_high, parent, position };
+            *mutant = mutant.with_slot(slot);
+            self.tallies.count(SPECIATIONS, 1);
+        }
+        self.bids.clear();
+    }
+
+    pub fn take_tallies(&mut self) -> Tallies {
+        std::mem::take(&mut self.tallies)
+    }
+
+    pub fn read_positions(&self, indices: Range<usize>) -> Excerpt {
+        Excerpt {
+            occupancy: self.planes.occupancy[indices.clone()].to_vec(),
+            vitals: self.planes.vitals[indices.clone()].to_vec(),
+            traits: self.planes.traits[indices.clone()].to_vec(),
+            ground: self.planes.ground[indices.clone()].to_vec(),
+            intents: self.intents[indices.clone()].to_vec(),
+            amounts: self.amounts[indices.clone()].to_vec(),
+            claims: self.claims[indices].to_vec(),
+        }
+    }
+
+    pub fn read_slots(&self, slots: Range<usize>) -> (Vec<Species>, Vec<Origin>) {
+        (self.species[slots.clone()].to_vec(), self.origins[slots].to_vec())
+    }
+}

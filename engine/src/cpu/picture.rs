@@ -1,0 +1,68 @@
+//! Building the pyramid, and painting a level of it. The twin of `lod/pyramid.wgsl`.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::CpuStepper;
+use crate::lod::colour::{node_of, shade};
+use crate::lod::{self, BASE_BLOCK, Level, Node};
+
+/// The lines that the nth block covers, which the end of the side may cut short.
+fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
+    nth * block..side.min((nth + 1) * block)
+}
+
+fn sum(columns: Range<u32>, rows: Range<u32>, node_at: impl Fn(u32, u32) -> Node) -> Node {
+    let nodes = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+    nodes.map(|(x, y)| node_at(x, y)).fold(Node::default(), Node::plus)
+}
+
+fn blocks_of(level: Level) -> impl IndexedParallelIterator<Item = [u32; 2]> {
+    (0..level.len() as u32).into_par_iter().map(move |nth| [nth % level.width, nth / level.width])
+}
+
+impl CpuStepper {
+    fn sum_positions(&self, block: u32, [x, y]: [u32; 2]) -> Node {
+        let world = &self.cx.world;
+        sum(span(x, block, world.width), span(y, block, world.height), |x, y| {
+            let (cell, own, inherited, ground) = self.planes.words(world.index_at([x, y]));
+            node_of(cell, own, inherited, ground, self.species[cell.slot() as usize].hue)
+        })
+    }
+
+    fn build_pyramid(&self) -> Vec<Node> {
+        let size = self.cx.world.size();
+        let mut pyramid = vec![Node::default(); lod::node_count(size)];
+        let mut beneath = None::<Level>;
+        for level in lod::stored_levels(size) {
+            let (built, nodes) = pyramid.split_at_mut(level.start as usize);
+            nodes.par_iter_mut().zip(blocks_of(level)).for_each(|(node, [x, y])| {
+                *node = match beneath {
+                    None => self.sum_positions(level.block, [x, y]),
+                    Some(Level { width, height, start, .. }) => {
+                        let node_at = |x, y| built[(start + y * width + x) as usize];
+                        sum(span(x, 2, width), span(y, 2, height), node_at)
+                    }
+                };
+            });
+            beneath = Some(level);
+        }
+        pyramid
+    }
+
+    pub fn picture(&self, level: Level) -> Vec<u32> {
+        let world = &self.cx.world;
+        let pyramid = (level.block >= BASE_BLOCK).then(|| self.build_pyramid());
+        let pixel = |[x, y]: [u32; 2]| {
+            let node = match &pyramid {
+                Some(pyramid) => pyramid[(level.start + y * level.width + x) as usize],
+                None => self.sum_positions(level.block, [x, y]),
+            };
+            let area =
+                span(x, level.block, world.width).len() * span(y, level.block, world.height).len();
+            shade(node, area as u32)
+        };
+        blocks_of(level).map(pixel).collect()
+    }
+}

@@ -1,0 +1,78 @@
+//! The four planes in memory, whole or as a band for one thread.
+
+use bytemuck::zeroed_vec;
+use rayon::prelude::*;
+
+use crate::layout::{Ground, Occupancy, Traits, Vitals};
+use crate::rules::apply::Entrant;
+use crate::rules::edit::Words;
+
+pub struct Planes {
+    pub occupancy: Vec<Occupancy>,
+    pub vitals: Vec<Vitals>,
+    pub traits: Vec<Traits>,
+    pub ground: Vec<Ground>,
+}
+
+/// The same stretch of each plane.
+pub struct Band<'a> {
+    /// The index of its first position in the planes.
+    pub start: usize,
+    pub occupancy: &'a mut [Occupancy],
+    pub vitals: &'a mut [Vitals],
+    pub traits: &'a mut [Traits],
+    pub ground: &'a mut [Ground],
+}
+
+impl Planes {
+    pub fn new(area: usize) -> Self {
+        Self {
+            occupancy: zeroed_vec(area),
+            vitals: zeroed_vec(area),
+            traits: zeroed_vec(area),
+            ground: zeroed_vec(area),
+        }
+    }
+
+    #[inline(always)]
+    pub fn words(&self, index: usize) -> (Occupancy, Vitals, Traits, Ground) {
+        (self.occupancy[index], self.vitals[index], self.traits[index], self.ground[index])
+    }
+
+    pub fn whole(&mut self) -> Band<'_> {
+        let Self { occupancy, vitals, traits, ground } = self;
+        Band { start: 0, occupancy, vitals, traits, ground }
+    }
+
+    pub fn bands(&mut self, length: usize) -> impl IndexedParallelIterator<Item = Band<'_>> {
+        let planes = (
+            self.occupancy.par_chunks_mut(length),
+            self.vitals.par_chunks_mut(length),
+            self.traits.par_chunks_mut(length),
+            self.ground.par_chunks_mut(length),
+        );
+        planes.into_par_iter().enumerate().map(move |(nth, (occupancy, vitals, traits, ground))| {
+            Band { start: nth * length, occupancy, vitals, traits, ground }
+        })
+    }
+}
+
+impl Band<'_> {
+    #[inline(always)]
+    pub fn words(&mut self, offset: usize) -> Words<'_> {
+        let Self { occupancy, vitals, traits, ground, .. } = self;
+        (&mut occupancy[offset], &mut vitals[offset], &mut traits[offset], &mut ground[offset])
+    }
+
+    /// Writes an entrant at `index` of the planes, and says whether that lies in this band.
+    #[inline(always)]
+    pub fn admit(&mut self, index: usize, entrant: &Entrant) -> bool {
+        let offset = index.wrapping_sub(self.start);
+        let inside = offset < self.occupancy.len();
+        if inside {
+            let (occupancy, vitals, traits, _) = self.words(offset);
+            (*occupancy, *vitals, *traits) = (entrant.occupancy, entrant.vitals, entrant.traits);
+        }
+        inside
+    }
+}

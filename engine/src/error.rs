@@ -1,0 +1,54 @@
+//! What can go wrong.
+
+use crate::Size;
+
+/// A result whose error is the engine's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Bad input, a world that does not fit, or a failure of the GPU.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A mistake in a scenario, a genome or an argument.
+    #[error("{}{cause}", place.as_ref().map_or(String::new(), |place| format!("{place}: ")))]
+    #[non_exhaustive]
+    Input {
+        /// The file, line and key, where there are any.
+        place: Option<String>,
+        /// What is wrong.
+        cause: String,
+    },
+    /// The world exceeds a limit of the engine, of the device or of memory.
+    #[error("a {size} world is too large: {cause}; {}", match largest {
+        Some(largest) => format!("the largest of that shape that fits is {largest}"),
+        None => "no smaller one fits either".to_owned(),
+    })]
+    #[non_exhaustive]
+    TooLarge {
+        /// The size asked for.
+        size: Size,
+        /// The limit that it exceeds.
+        cause: String,
+        /// The largest size of the same shape that fits.
+        largest: Option<Size>,
+    },
+    /// The GPU failed.
+    #[error(transparent)]
+    Gpu(#[from] gigaplate_runtime::Error),
+}
+
+impl Error {
+    pub(crate) fn input(cause: impl Into<String>) -> Self {
+        Self::Input { place: None, cause: cause.into() }
+    }
+}
+
+/// The end of a message about a word that is none of `known`.
+pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    let likeness = |other: &str| strsim::normalized_damerau_levenshtein(word, other);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean \"{nearest}\"?"),
+        _ => format!("the choices are {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,226 @@
+//! The backend that keeps the world on a GPU and runs the WGSL twins there.
+
+mod shaders;
+mod store;
+
+use std::ops::Range;
+use std::time::Duration;
+
+use bytemuck::cast_vec;
+use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Result};
+use web_time::Instant;
+
+use self::shaders::{Shader, THREADS, TILE_ROWS};
+use self::store::{MAX_BATCH, Store};
+use crate::layout::{Origin, Species};
+use crate::lod::{self, BASE_BLOCK, Level};
+use crate::rates::Rates;
+use crate::rules::tally::{SLOT_COUNTERS, TALLIES, Tallies};
+use crate::rules::{Pass, Tick, edit::Edit};
+use crate::stepper::Excerpt;
+use crate::world::World;
+
+pub(crate) struct GpuStepper {
+    world: World,
+    store: Store,
+    /// In the order of [`Pass::TICK`].
+    passes: [BoundKernel; 4],
+    edit: BoundKernel,
+    survey: BoundKernel,
+    free_extinct: BoundKernel,
+    count_species: BoundKernel,
+    batch_ticks: usize,
+    /// The device's totals when they were last read.
+    tallied: Tallies,
+}
+
+impl GpuStepper {
+    pub async fn new(gpu: &Gpu, world: World) -> Result<Self> {
+        let store = Store::new(gpu, &world).await?;
+        // A submission that runs for seconds can lose the device.
+        let positions_a_batch: u32 = match gpu.report().kind {
+            AdapterKind::Discrete => 1 << 28,
+            AdapterKind::Software => 1 << 22,
+            _ => 1 << 26,
+        };
+        Ok(Self {
+            passes: [
+                store.bind(&Shader::INTENT).await?,
+                store.bind(&Shader::RESOLVE).await?,
+                store.bind(&Shader::APPLY).await?,
+                store.bind(&Shader::SPECIATE).await?,
+            ],
+            edit: store.bind(&Shader::EDIT).await?,
+            survey: store.bind(&Shader::SURVEY).await?,
+            free_extinct: store.bind(&Shader::FREE_EXTINCT).await?,
+            count_species: store.bind(&Shader::COUNT_SPECIES).await?,
+            batch_ticks: ((positions_a_batch / world.padded_area) as usize).clamp(1, MAX_BATCH),
+            tallied: Tallies::default(),
+            world,
+            store,
+        })
+    }
+
+    fn gpu(&self) -> &Gpu {
+        &self.store.gpu
+    }
+
+    /// Workgroups over the world, for threads that each take `lanes` columns of a tile.
+    fn over_world(&self, lanes: u32) -> [u32; 3] {
+        tiles(self.world.width, self.world.height, THREADS * lanes)
+    }
+
+    fn over_slots(&self) -> [u32; 3] {
+        [self.world.slots.div_ceil(THREADS), 1, 1]
+    }
+
+    fn record<'a>(&'a self, batch: &mut Batch<'a>, slot: u32, passes: &[Pass]) {
+        for &pass in passes {
+            let groups = match pass {
+                Pass::Intent | Pass::Resolve => self.over_world(4),
+                Pass::Apply => self.over_world(1),
+                Pass::Speciate => self.over_slots(),
+            };
+            batch.dispatch_slot(&self.passes[pass as usize], slot, groups);
+        }
+    }
+
+    pub async fn set_rates(&mut self, rates: &Rates) -> Result<()> {
+        self.gpu().set_uniforms(&self.store.rates, &[*rates]).await
+    }
+
+    pub async fn set_climate(&mut self, texels: &[[u32; 2]]) -> Result<()> {
+        self.gpu().set_texture(&self.store.climate, texels).await
+    }
+
+    pub async fn set_species(
+        &mut self,
+        slot: usize,
+        species: Species,
+        origin: Origin,
+    ) -> Result<()> {
+        self.gpu().upload(&self.store.species, slot, &[species]).await?;
+        self.gpu().upload(&self.store.origins, slot, &[origin]).await
+    }
+
+    pub async fn edit(&mut self, edit: &Edit, mask: &[u32]) -> Result<()> {
+        self.gpu().upload(&self.store.mask, 0, mask).await?;
+        self.gpu().set_uniforms(&self.store.edit, &[*edit]).await?;
+        let mut batch = self.gpu().batch();
+        batch.dispatch(&self.edit, tiles(edit.width, edit.height, THREADS));
+        batch.submit().await
+    }
+
+    pub async fn run(&mut self, ticks: &[Tick]) -> Result<()> {
+        for ticks in ticks.chunks(self.batch_ticks) {
+            self.gpu().set_uniforms(&self.store.tick, ticks).await?;
+            let mut batch = self.gpu().batch();
+            (0..ticks.len() as u32).for_each(|slot| self.record(&mut batch, slot, &Pass::TICK));
+            batch.submit().await?;
+        }
+        Ok(())
+    }
+
+    /// Without timestamps the host's clock stands in, and each time includes a round trip.
+    pub async fn run_passes(&mut self, tick: &Tick, passes: &[Pass]) -> Result<Vec<Duration>> {
+        self.gpu().set_uniforms(&self.store.tick, &[*tick]).await?;
+        if self.gpu().report().timestamps {
+            let mut batch = self.gpu().batch();
+            self.record(&mut batch, 0, passes);
+            let times = batch.submit_timed().await?.collect().await?;
+            return Ok(times.iter().map(|time| time.duration).collect());
+        }
+        self.gpu().finished().await?;
+        let mut times = Vec::new();
+        for &pass in passes {
+            let start = Instant::now();
+            let mut batch = self.gpu().batch();
+            self.record(&mut batch, 0, &[pass]);
+            batch.submit().await?;
+            self.gpu().finished().await?;
+            times.push(start.elapsed());
+        }
+        Ok(times)
+    }
+
+    pub async fn survey(&mut self, census: bool) -> Result<()> {
+        let mut batch = self.gpu().batch();
+        batch.dispatch(&self.survey, self.over_world(1));
+        if census {
+            batch.dispatch(&self.free_extinct, self.over_slots());
+        }
+        batch.dispatch(&self.count_species, self.over_slots());
+        batch.submit().await
+    }
+
+    pub async fn hash(&mut self) -> Result<()> {
+        let positions = self.store.bind(&Shader::HASH_POSITIONS).await?;
+        let slots = self.store.bind(&Shader::HASH_SLOTS).await?;
+        let mut batch = self.gpu().batch();
+        batch.dispatch(&positions, self.over_world(1));
+        batch.dispatch(&slots, self.over_slots());
+        batch.submit().await
+    }
+
+    pub async fn take_tallies(&mut self) -> Result<Tallies> {
+        let mut batch = self.gpu().batch();
+        let stripes = batch.read(&self.store.counters, 0..SLOT_COUNTERS as usize);
+        batch.submit().await?;
+        let total = (stripes.collect().await?.chunks(2 * TALLIES as usize))
+            .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))
+            .fold(Tallies::default(), Tallies::plus);
+        Ok(total.minus(std::mem::replace(&mut self.tallied, total)))
+    }
+
+    pub async fn picture(&mut self, level: Level) -> Result<Vec<u32>> {
+        let pixels = self.gpu().buffer("a picture", level.len()).await?;
+        let build = self.store.bind(&Shader::BUILD_LEVEL).await?;
+        let paint = self.store.bind_with_pixels(&Shader::PAINT_LEVEL, &pixels).await?;
+        let groups = |level: Level| tiles(level.width, level.height, THREADS / TILE_ROWS);
+        let mut batch = self.gpu().batch();
+        if level.block >= BASE_BLOCK {
+            for level in lod::stored_levels(self.world.size()) {
+                batch.dispatch_slot(&build, level.block.ilog2(), groups(level));
+            }
+        }
+        batch.dispatch_slot(&paint, level.block.ilog2(), groups(level));
+        let painted = batch.read(&pixels, 0..level.len());
+        batch.submit().await?;
+        painted.collect().await
+    }
+
+    pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Excerpt> {
+        let store = &self.store;
+        let quads = |skip: usize| (skip + indices.start) / 4..(skip + indices.end) / 4;
+        let mut batch = self.gpu().batch();
+        let [occupancy, vitals, traits, ground] =
+            [&store.occupancy, &store.vitals, &store.traits, &store.ground]
+                .map(|plane| batch.read(plane, indices.clone()));
+        let intents = batch.read(&store.intents, quads(0));
+        let amounts = batch.read(&store.intents, quads(self.world.padded_area as usize));
+        let claims = batch.read(&store.claims, quads(0));
+        batch.submit().await?;
+        let bytes = |quads: Vec<u32>| bytemuck::cast_slice(&quads).to_vec();
+        Ok(Excerpt {
+            occupancy: cast_vec(occupancy.collect().await?),
+            vitals: cast_vec(vitals.collect().await?),
+            traits: cast_vec(traits.collect().await?),
+            ground: cast_vec(ground.collect().await?),
+            intents: bytes(intents.collect().await?),
+            amounts: bytes(amounts.collect().await?),
+            claims: bytes(claims.collect().await?),
+        })
+    }
+
+    pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
+        let mut batch = self.gpu().batch();
+        let species = batch.read(&self.store.species, slots.clone());
+        let origins = batch.read(&self.store.origins, slots);
+        batch.submit().await?;
+        Ok((species.collect().await?, origins.collect().await?))
+    }
+}
+
+fn tiles(width: u32, height: u32, tile_width: u32) -> [u32; 3] {
+    [width.div_ceil(tile_width), height.div_ceil(TILE_ROWS), 1]
+}

@@ -1,0 +1,149 @@
+//! Assembling each kernel from the generated prelude and the WGSL twins.
+//!
+//! A twin declares its resources by name and without binding numbers. They are numbered here, and
+//! bound by that name.
+
+use gigaplate_runtime::Binding;
+
+use crate::layout::MAP_BLOCK;
+use crate::rules::{self, Tick, edit::Edit};
+use crate::twin::constants;
+use crate::{layout, lod, rates, world::World};
+
+constants! { constants_wgsl:
+    THREADS = 64;
+    /// A tile is as tall as a texel of the maps, so that a thread looks up its weather once.
+    TILE_ROWS = MAP_BLOCK;
+}
+
+/// One entry point, and the files that it needs beyond [`COMMON`].
+pub struct Shader {
+    pub label: &'static str,
+    pub entry_point: &'static str,
+    parts: &'static [&'static str],
+}
+
+macro_rules! files {
+    ($($name:literal),*) => { &[$(include_str!(concat!("../", $name, ".wgsl"))),*] };
+}
+
+const COMMON: &[&str] = files!["rules/context", "rules/random", "rules/compass"];
+const CENSUS: &[&str] = files!["rules/tally", "rules/census"];
+const HASH: &[&str] = files!["rules/tally", "rules/hash"];
+const PYRAMID: &[&str] = files!["lod/colour", "lod/pyramid"];
+
+impl Shader {
+    pub const INTENT: Self = Self::main(
+        "intent",
+        files!["rules/quad", "rules/neighbours", "rules/weather", "rules/intent"],
+    );
+    pub const RESOLVE: Self = Self::main(
+        "resolve",
+        files!["rules/quad", "rules/tally", "rules/weather", "rules/ground", "rules/resolve"],
+    );
+    pub const APPLY: Self = Self::main(
+        "apply",
+        files!["rules/tally", "rules/weather", "rules/metabolism", "rules/heredity", "rules/apply"],
+    );
+    pub const SPECIATE: Self =
+        Self::main("speciate", files!["rules/tally", "rules/heredity", "rules/speciate"]);
+    pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/edit"]);
+    pub const SURVEY: Self = Self::named("survey", CENSUS);
+    pub const FREE_EXTINCT: Self = Self::named("free_extinct", CENSUS);
+    pub const COUNT_SPECIES: Self = Self::named("count_species", CENSUS);
+    pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
+    pub const HASH_SLOTS: Self = Self::named("hash_slots", HASH);
+    pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
+    pub const PAINT_LEVEL: Self = Self::named("paint_level", PYRAMID);
+
+    const fn main(label: &'static str, parts: &'static [&'static str]) -> Self {
+        Self { label, entry_point: "main", parts }
+    }
+
+    const fn named(entry_point: &'static str, parts: &'static [&'static str]) -> Self {
+        Self { label: entry_point, entry_point, parts }
+    }
+
+    /// The whole source, and its resources in the order of their bindings.
+    pub fn assemble(&self) -> (String, Vec<(&'static str, Binding)>) {
+        let mut source = prelude();
+        let mut resources = Vec::new();
+        for line in COMMON.iter().chain(self.parts).flat_map(|part| part.lines()) {
+            if let Some(resource) = resource_in(line) {
+                source += &format!("@group(0) @binding({}) ", resources.len());
+                resources.push(resource);
+            }
+            source += line;
+            source.push('\n');
+        }
+        (source, resources)
+    }
+}
+
+fn resource_in(line: &str) -> Option<(&str, Binding)> {
+    let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
+    let binding = match declaration {
+        "var<uniform>" if matches!(name, "tick" | "level") => Binding::Slotted,
+        "var<uniform>" => Binding::Uniform,
+        "var<storage, read>" => Binding::Read,
+        "var<storage, read_write>" => Binding::ReadWrite,
+        "var" => Binding::Texture,
+        _ => return None,
+    };
+    Some((name, binding))
+}
+
+fn prelude() -> String {
+    [
+        constants_wgsl(),
+        layout::wgsl(),
+        World::wgsl(),
+        Tick::wgsl(),
+        Edit::wgsl(),
+        rates::constants_wgsl(),
+        rates::Rates::wgsl(),
+        rules::census::constants_wgsl(),
+        rules::compass::constants_wgsl(),
+        rules::edit::constants_wgsl(),
+        rules::heredity::constants_wgsl(),
+        rules::random::constants_wgsl(),
+        rules::tally::constants_wgsl(),
+        lod::constants_wgsl(),
+        lod::colour::constants_wgsl(),
+        lod::Node::wgsl(),
+        lod::Level::wgsl(),
+    ]
+    .concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    use super::*;
+
+    #[test]
+    fn every_shader_is_valid_with_no_optional_feature_and_eight_storage_buffers() {
+        use Shader as S;
+        let one_of_each_source = [
+            S::INTENT,
+            S::RESOLVE,
+            S::APPLY,
+            S::SPECIATE,
+            S::EDIT,
+            S::SURVEY,
+            S::HASH_SLOTS,
+            S::BUILD_LEVEL,
+        ];
+        for shader in one_of_each_source {
+            let (source, resources) = shader.assemble();
+            let module = naga::front::wgsl::parse_str(&source)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            Validator::new(ValidationFlags::all(), Capabilities::empty())
+                .validate(&module)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            let storage = |(_, kind): &&_| matches!(kind, Binding::Read | Binding::ReadWrite);
+            assert!(resources.iter().filter(storage).count() <= 8, "{}", shader.label);
+        }
+    }
+}

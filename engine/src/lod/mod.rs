@@ -1,0 +1,78 @@
+//! The pyramid of aggregates that views are drawn from, so that their cost follows the pixels.
+//!
+//! Its base sums 4×4 positions, and each level above sums 2×2 nodes of the one beneath.
+
+pub mod colour;
+
+use crate::Size;
+use crate::twin::{constants, shared_struct};
+
+constants! { constants_wgsl:
+    BASE_BLOCK = 4;
+    /// A larger block's nutrient could overflow a word.
+    TOP_BLOCK = 1024;
+}
+
+shared_struct! {
+    /// Sums over a block of positions.
+    Node {
+        /// Cells, and the red, green and blue of their colours: the species mix.
+        life: [u32; 4],
+        /// Walls, nutrient, detritus and toxin.
+        terrain: [u32; 4],
+    }
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            life: std::array::from_fn(|nth| self.life[nth] + other.life[nth]),
+            terrain: std::array::from_fn(|nth| self.terrain[nth] + other.terrain[nth]),
+        }
+    }
+}
+
+shared_struct! {
+    /// The world in square blocks. Those smaller than the base are summed from the planes.
+    Level {
+        block: u32,
+        width: u32,
+        height: u32,
+        /// Its first node. The level beneath ends there.
+        start: u32,
+    }
+}
+
+impl Level {
+    pub fn len(&self) -> usize {
+        self.width as usize * self.height as usize
+    }
+}
+
+/// Every level from single positions up, finest first.
+pub fn levels(size: Size) -> impl Iterator<Item = Level> {
+    (0..=TOP_BLOCK.ilog2()).scan(0, move |start, power| {
+        let block = 1 << power;
+        let blocks = size.in_blocks(block);
+        let level = Level { block, width: blocks.width(), height: blocks.height(), start: *start };
+        *start += if block >= BASE_BLOCK { level.len() as u32 } else { 0 };
+        Some(level)
+    })
+}
+
+/// The levels that the pyramid stores.
+pub fn stored_levels(size: Size) -> impl Iterator<Item = Level> {
+    levels(size).filter(|level| level.block >= BASE_BLOCK)
+}
+
+pub fn node_count(size: Size) -> usize {
+    stored_levels(size).map(|level| level.len()).sum()
+}
+
+/// The finest level with neither side over `max_side`, or else the top one.
+pub fn level_within(size: Size, max_side: u32) -> Level {
+    let fits =
+        |level: &Level| level.width.max(level.height) <= max_side || level.block == TOP_BLOCK;
+    levels(size).find(fits).unwrap_or_default()
+}

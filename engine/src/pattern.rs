@@ -1,0 +1,105 @@
+//! Smooth fields over the world, for terrain and maps. Integer code, so every machine agrees.
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+
+use crate::Size;
+
+/// The top of every field's range.
+pub(crate) const TOP: u32 = 0xffff;
+
+const OCTAVES: u32 = 4;
+/// Noise is ranked against a square of samples with this side.
+const SAMPLES: u32 = 64;
+
+/// A value from 0 to [`TOP`] at each position.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pattern {
+    /// Rising from the western edge.
+    East,
+    /// Rising from the northern edge.
+    South,
+    /// Highest on the middle row, so that it wraps.
+    Equator,
+    /// Hills about `scale` positions apart. They wrap, and all heights are equally common.
+    Noise { scale: u32, layer: u32 },
+}
+
+/// A pattern laid over one world.
+pub(crate) struct Field {
+    pattern: Pattern,
+    size: Size,
+    octaves: Vec<Octave>,
+    /// For each sixteenth step of raw noise, the share of the world that lies lower.
+    ranks: Vec<u32>,
+}
+
+struct Octave {
+    /// Lattice points along each axis, and the fine lattice steps in one position.
+    points: [usize; 2],
+    steps: [u64; 2],
+    heights: Vec<u16>,
+}
+
+impl Field {
+    pub fn new(pattern: Pattern, size: Size, terrain_seed: u64) -> Self {
+        let mut field = Self { pattern, size, octaves: Vec::new(), ranks: Vec::new() };
+        let Pattern::Noise { scale, layer } = pattern else { return field };
+        let mut random = Pcg32::new(terrain_seed, layer.into());
+        field.octaves = (0..OCTAVES)
+            .take_while(|&nth| nth == 0 || scale >> nth >= 4)
+            .map(|nth| Octave::new(size, scale, nth, &mut random))
+            .collect();
+
+        let mut scatter =
+            |side: u32| ((u64::from(random.next_u32()) * u64::from(side)) >> 32) as u32;
+        let mut samples: Vec<_> = (0..SAMPLES * SAMPLES)
+            .map(|_| field.noise([scatter(size.width()), scatter(size.height())]))
+            .collect();
+        samples.sort_unstable();
+        let rank = |step| samples.partition_point(|&sample| sample / 16 < step) as u32;
+        field.ranks = (0..=TOP / 16).map(|step| rank(step) * TOP / (SAMPLES * SAMPLES)).collect();
+        field
+    }
+
+    pub fn at(&self, [x, y]: [u32; 2]) -> u32 {
+        let share = |at: u32, side: u32| ((u64::from(2 * at + 1) << 15) / u64::from(side)) as u32;
+        match self.pattern {
+            Pattern::East => share(x, self.size.width()),
+            Pattern::South => share(y, self.size.height()),
+            Pattern::Equator => TOP - (2 * share(y, self.size.height())).abs_diff(TOP),
+            Pattern::Noise { .. } => self.ranks[self.noise([x, y]) as usize / 16],
+        }
+    }
+
+    fn noise(&self, at: [u32; 2]) -> u32 {
+        self.octaves.iter().zip(1..).map(|(octave, nth)| octave.at(at) >> nth).sum()
+    }
+}
+
+impl Octave {
+    fn new(size: Size, scale: u32, nth: u32, random: &mut Pcg32) -> Self {
+        let sides = [size.width(), size.height()];
+        let points = sides.map(|side| (((side + scale / 2) / scale).max(1) << nth) as usize);
+        Self {
+            points,
+            steps: [0, 1].map(|axis| ((points[axis] as u64) << 32) / u64::from(sides[axis])),
+            heights: (0..points[0] * points[1]).map(|_| (random.next_u32() >> 16) as u16).collect(),
+        }
+    }
+
+    fn at(&self, at: [u32; 2]) -> u32 {
+        let [(left, right, across), (above, below, down)] = [0, 1].map(|axis| {
+            let fine = (u64::from(at[axis]) * self.steps[axis]) >> 16;
+            let (point, t) = ((fine >> 16) as usize, fine & 0xffff);
+            let next = if point + 1 == self.points[axis] { 0 } else { point + 1 };
+            (point, next, ((t * t * (3 * 0x10000 - 2 * t)) >> 32) as u32)
+        });
+        let between = |a: u32, b: u32, weight: u32| (a * (0x10000 - weight) + b * weight) >> 16;
+        let row = |y: usize| {
+            let height = |x: usize| u32::from(self.heights[y * self.points[0] + x]);
+            between(height(left), height(right), across)
+        };
+        between(row(above), row(below), down)
+    }
+}

@@ -1,0 +1,19 @@
+// What every rule may read.
+
+var<uniform> world: World;
+var<uniform> rates: Rates;
+var<uniform> tick: Tick;
+
+// This tick's random word for one purpose at one position.
+fn draw(purpose: u32, position: u32) -> u32 {
+    return keyed_draw(tick.key, purpose, position);
+}
+
+// Names a position to the random hash, whatever the padding of rows.
+fn position_at(at: vec2<u32>) -> u32 {
+    return at.y * world.width + at.x;
+}
+
+fn index_at(at: vec2<u32>) -> u32 {
+    return at.y * world.pitch + at.x;
+}

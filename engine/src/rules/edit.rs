@@ -1,0 +1,99 @@
+//! What a command does to one position, between ticks.
+
+use super::random::{below, keyed_draw};
+use super::tally::*;
+use crate::layout::*;
+use crate::rates::HAZARD_BITS;
+use crate::twin::{constants, shared_struct};
+
+constants! { constants_wgsl:
+    SOW = 0;
+    KILL = 1;
+    BUILD_WALL = 2;
+    ERASE_WALL = 3;
+    SET_NUTRIENT = 4;
+    RELABEL = 5;
+}
+
+shared_struct! {
+    /// One operation over a rectangle.
+    Edit {
+        key: [u32; 4],
+        left: u32,
+        top: u32,
+        width: u32,
+        height: u32,
+        operation: u32,
+        /// Whether a bit mask, with each row starting on a word, picks the positions.
+        masked: u32,
+        /// The share of positions that it touches, as a hazard.
+        chance: u32,
+        nutrient: u32,
+        /// The cell to sow. Its marker also serves to relabel.
+        occupancy: u32,
+        vitals: u32,
+        traits: u32,
+        /// Headings, ages and markers are drawn from this many values, from those of the cell up.
+        headings: u32,
+        ages: u32,
+        markers: u32,
+        padding_a: u32,
+        padding_b: u32,
+    }
+}
+
+impl Edit {
+    /// Whether the mask covers this offset into the rectangle.
+    #[inline(always)]
+    pub fn covers(&self, mask: &[u32], [x, y]: [u32; 2]) -> bool {
+        self.masked == 0
+            || mask[(y * self.width.div_ceil(32) + x / 32) as usize] >> (x % 32) & 1 != 0
+    }
+}
+
+/// A position's four words.
+pub type Words<'a> = (&'a mut Occupancy, &'a mut Vitals, &'a mut Traits, &'a mut Ground);
+
+#[inline(always)]
+pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut Tallies) {
+    if keyed_draw(edit.key, 0, position) >> (32 - HAZARD_BITS) >= edit.chance {
+        return;
+    }
+    let (occupancy, vitals, traits, ground) = words;
+    if occupancy.wall() != 0 {
+        if edit.operation == ERASE_WALL {
+            (*occupancy, *ground) = (Occupancy(0), Ground(0));
+        }
+        return;
+    }
+    if occupancy.alive() != 0 && edit.operation <= BUILD_WALL {
+        tallies.count(DIED_BY_COMMAND, 1);
+        tallies.count(TAKEN_AWAY, vitals.energy());
+        *occupancy = Occupancy(0);
+    }
+    let draw = keyed_draw(edit.key, 1, position);
+    let (sown, sown_vitals) = (Occupancy(edit.occupancy), Vitals(edit.vitals));
+    let marker = sown_vitals.marker() + below(edit.markers, keyed_draw(edit.key, 2, position));
+    match edit.operation {
+        SOW => {
+            *occupancy = sown.with_heading(sown.heading() + below(edit.headings, draw));
+            let age = sown_vitals.age() + below(edit.ages, draw >> 16);
+            *vitals = sown_vitals.with_age(age).with_marker(marker);
+            *traits = Traits(edit.traits);
+            tallies.count(SOWN, 1);
+            tallies.count(ADDED, sown_vitals.energy());
+        }
+        BUILD_WALL => {
+            tallies.count(TAKEN_AWAY, ground.nutrient() + ground.detritus());
+            (*occupancy, *ground) = (Occupancy(WALL), Ground(SEALED));
+        }
+        SET_NUTRIENT => {
+            let kept = ground.nutrient().min(edit.nutrient);
+            tallies.count(TAKEN_AWAY, ground.nutrient() - kept);
+            tallies.count(ADDED, edit.nutrient - kept);
+            *ground = ground.with_nutrient(edit.nutrient);
+        }
+        RELABEL => *vitals = vitals.with_marker(marker),
+        _ => {}
+    }
+}

@@ -1,0 +1,89 @@
+//! What a child inherits: traits that drift, and a bid for a slot if its genome mutates.
+
+use super::Context;
+use super::random::*;
+use crate::layout::{MAX_TAG, Occupancy, RESERVED_SLOTS, Species, Traits};
+use crate::twin::{constants, select};
+
+constants! { constants_wgsl:
+    // The order of `Rates::drift`.
+    DRIFT_DIET = 0;
+    DRIFT_ARMOUR = 1;
+    DRIFT_OPTIMUM = 2;
+    DRIFT_KEY = 3;
+    DRIFT_TAG = 4;
+    DRIFTS = 5;
+
+    // The order of `Rates::mutation`. The first four are the bytes of `Physiology`.
+    MUTATE_POINT = 4;
+    MUTATE_INSERT = 5;
+    MUTATE_DELETE = 6;
+    MUTATE_DUPLICATE = 7;
+    MUTATE_REORDER = 8;
+    MUTATIONS = 9;
+
+    /// With the table four fifths full, this many probes lose 3% of mutations.
+    PROBES = 16;
+}
+
+/// `value` moved by `step` in the direction that the top bit of a draw gives, within `0..=limit`.
+#[inline(always)]
+pub fn nudge(value: u32, step: u32, limit: u32, draw: u32) -> u32 {
+    select(value - step.min(value), (value + step).min(limit), draw >> 31 != 0)
+}
+
+#[inline(always)]
+fn drift(cx: &Context, which: u32, value: u32, position: u32) -> u32 {
+    let odds @ [_, _, largest_step, limit] = cx.rates.drift[which as usize];
+    let purpose = FOR_DRIFT + 3 * which;
+    if !happens(cx, odds, purpose, position) {
+        return value;
+    }
+    let draw = cx.draw(purpose + 2, position);
+    let step = 1 + below(largest_step, draw);
+    if which >= DRIFT_KEY {
+        return select(value.wrapping_sub(step), value + step, draw >> 31 != 0) & MAX_TAG;
+    }
+    nudge(value, step, limit, draw)
+}
+
+/// The occupancy and traits of a child born at `position`.
+#[inline(always)]
+pub fn inherit(
+    cx: &Context,
+    parent: Occupancy,
+    traits: Traits,
+    position: u32,
+) -> (Occupancy, Traits) {
+    let traits = Traits(0)
+        .with_diet(drift(cx, DRIFT_DIET, traits.diet(), position))
+        .with_armour(drift(cx, DRIFT_ARMOUR, traits.armour(), position))
+        .with_optimum(drift(cx, DRIFT_OPTIMUM, traits.optimum(), position))
+        .with_key(drift(cx, DRIFT_KEY, traits.key(), position));
+    (parent.with_memory(0).with_tag(drift(cx, DRIFT_TAG, parent.tag(), position)), traits)
+}
+
+/// The odds are running totals, so the last covers every kind of mutation.
+#[inline(always)]
+pub fn mutates(cx: &Context, position: u32) -> bool {
+    happens(cx, cx.rates.mutation[MUTATIONS as usize - 1], FOR_MUTATION, position)
+}
+
+/// The first free slot among a mutant's probes.
+pub fn free_slot(cx: &Context, species: &[Species], position: u32) -> Option<u32> {
+    let open_slots = cx.world.slots - RESERVED_SLOTS;
+    (0..PROBES)
+        .map(|probe| RESERVED_SLOTS + cx.draw(FOR_PROBE + probe, position) % open_slots)
+        .find(|&slot| species[slot as usize].taken == 0)
+}
+
+/// The highest bid takes a slot. Bids are a fresh permutation of positions each tick, so they
+/// favour no region, and the winning one says where the mutant is. Zero stands for no bid.
+pub fn bid(cx: &Context, position: u32) -> u32 {
+    mix_word(position.wrapping_add(cx.draw(FOR_BID, 0)))
+}
+
+/// Undoes [`bid`].
+pub fn bidder(cx: &Context, bid: u32) -> u32 {
+    unmix_word(bid).wrapping_sub(cx.draw(FOR_BID, 0))
+}

@@ -1,0 +1,31 @@
+//! What a cell makes of the surfaces of its eight neighbours.
+
+use crate::layout::{MAX_TAG, SURFACE_ALIVE, SURFACE_WALL};
+
+/// Masks of directions.
+#[derive(Clone, Copy, Default)]
+pub struct Near {
+    pub space: u32,
+    pub cells: u32,
+    /// Cells with the same tag as this one.
+    pub kin: u32,
+    /// Cells whose tag is within reach of this one's key, kin or not.
+    pub prey: u32,
+}
+
+/// Space, cells, kin and prey, as in [`Near`]. Bytes, so that a vector holds many cells.
+#[inline(always)]
+pub fn look(ring: [u8; 8], surface: u8, key: u8, reach: u8) -> [u8; 4] {
+    const TAG: u8 = MAX_TAG as u8;
+    let mut masks = [0; 4];
+    for (direction, seen) in ring.into_iter().enumerate() {
+        let space = seen & (SURFACE_ALIVE | SURFACE_WALL) as u8 == 0;
+        let alive = seen & SURFACE_ALIVE as u8 != 0;
+        let kin = (seen ^ surface) & TAG == 0;
+        let prey = seen.wrapping_add(reach).wrapping_sub(key) & TAG <= 2 * reach;
+        for (mask, holds) in masks.iter_mut().zip([space, alive, alive & kin, alive & prey]) {
+            *mask |= if holds { 1 << direction } else { 0 };
+        }
+    }
+    masks
+}

@@ -1,0 +1,60 @@
+// Four positions of a row in one word, a byte each, so that one operation serves all four.
+
+const EACH = 0x01010101u;
+const TOPS = 0x80808080u;
+
+fn lane_of(quad: u32, lane: u32) -> u32 {
+    return (quad >> (8u * lane)) & 255u;
+}
+
+fn quad_of(lanes: vec4<u32>) -> u32 {
+    return lanes.x | (lanes.y << 8u) | (lanes.z << 16u) | (lanes.w << 24u);
+}
+
+// Where a column of quads lies, and what flanks it.
+struct Strip {
+    x: u32,
+    // Fewer than four at the end of a ragged row, whose padding is zero.
+    lanes: u32,
+    west_x: u32,
+    east_x: u32,
+    west_walled: bool,
+    east_walled: bool,
+}
+
+fn strip_at(x: u32) -> Strip {
+    let lanes = min(4u, world.width - x);
+    let east_x = along(x + lanes - 1u, 2u, world.width);
+    let walled = world.walled != 0u;
+    return Strip(x, lanes, along(x, 0u, world.width), east_x, walled && x == 0u, walled && east_x == 0u);
+}
+
+// A quad, and the same quad shifted so that each lane holds its western or eastern neighbour.
+struct Row {
+    west: u32,
+    centre: u32,
+    east: u32,
+}
+
+fn row_of(strip: Strip, west: u32, centre: u32, east: u32) -> Row {
+    return Row((centre << 8u) | west, centre, (centre >> 8u) | (east << (8u * (strip.lanes - 1u))));
+}
+
+// The eight neighbours of each lane, in the order of the compass.
+struct Ring {
+    low: vec4<u32>,
+    high: vec4<u32>,
+}
+
+fn ring_of(north: Row, middle: Row, south: Row) -> Ring {
+    return Ring(
+        vec4(middle.east, south.east, south.centre, south.west),
+        vec4(middle.west, north.west, north.centre, north.east),
+    );
+}
+
+// Gathers the top bit of each neighbour's byte into a mask of directions for each lane.
+fn directions_of(low: vec4<u32>, high: vec4<u32>) -> u32 {
+    let bits = ((low & vec4(TOPS)) >> vec4(7u, 6u, 5u, 4u)) | ((high & vec4(TOPS)) >> vec4(3u, 2u, 1u, 0u));
+    return bits.x | bits.y | bits.z | bits.w;
+}

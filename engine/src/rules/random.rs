@@ -1,0 +1,166 @@
+//! Randomness: a stateless hash of a position, under a key mixed from the seed and the tick.
+
+use super::Context;
+use crate::twin::constants;
+
+// The numbers of purposes are part of the rules. Changing one changes every history.
+constants! { constants_wgsl:
+    FOR_WHIM = 0;
+    FOR_AIM = 1;
+    FOR_CONTEST = 2;
+    FOR_DIFFUSION = 3;
+    FOR_CHEMISTRY = 4;
+    FOR_FATE = 5;
+    FOR_BID = 6;
+    FOR_HUE = 7;
+    /// Two draws.
+    FOR_MUTATION = 8;
+    /// Three draws.
+    FOR_CHANGE = 10;
+    /// Three draws for each drifting trait.
+    FOR_DRIFT = 16;
+    /// One draw for each probe of the species table.
+    FOR_PROBE = 32;
+
+    MIX_A = 0x21f0_aaad;
+    MIX_B = 0x735a_2d97;
+    UNMIX_A = inverse(MIX_A);
+    UNMIX_B = inverse(MIX_B);
+    GOLDEN = 0x9e37_79b1;
+
+    /// Rates carry this many bits below the point.
+    FINE_BITS = 16;
+    FINE_MASK = (1 << FINE_BITS) - 1;
+}
+
+/// What the host wants a key for. The numbers are part of the rules.
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Tick,
+    Blocks,
+    /// The nth command at a tick.
+    Command(u32),
+}
+
+/// The inverse of an odd number modulo 2^32, by Newton's method.
+const fn inverse(odd: u32) -> u32 {
+    let mut guess = odd;
+    while odd.wrapping_mul(guess) != 1 {
+        guess = guess.wrapping_mul(2_u32.wrapping_sub(odd.wrapping_mul(guess)));
+    }
+    guess
+}
+
+/// Folds `value` into a 64-bit state, with the finaliser of SplitMix64.
+pub fn fold(state: u64, value: u64) -> u64 {
+    let mut x = (state ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}
+
+/// Two words of key, and two that step it from one purpose to the next.
+pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
+    let stream = match stream {
+        Stream::Tick => 0,
+        Stream::Blocks => 1,
+        Stream::Command(nth) => 2 + u64::from(nth),
+    };
+    let state = [seed, tick, stream].into_iter().fold(0, fold);
+    let [first, step] = [1, 2].map(|half| fold(state, half));
+    [first as u32, (first >> 32) as u32, step as u32 | 1, (step >> 32) as u32 | 1]
+}
+
+/// The second word of the key enters between rounds. With the first alone, every key would
+/// deal the same draws to different positions.
+#[inline(always)]
+pub fn keyed_draw(key: [u32; 4], purpose: u32, position: u32) -> u32 {
+    let first = key[0].wrapping_add(purpose.wrapping_mul(key[2]));
+    let second = key[1].wrapping_add(purpose.wrapping_mul(key[3]));
+    let mut x = position.wrapping_mul(GOLDEN).wrapping_add(first);
+    x = (x ^ (x >> 16)).wrapping_mul(MIX_A).wrapping_add(second);
+    x = (x ^ (x >> 16)).wrapping_mul(MIX_B);
+    x ^ (x >> 16)
+}
+
+/// A permutation of all words.
+#[inline(always)]
+pub fn mix_word(word: u32) -> u32 {
+    let mut x = (word ^ (word >> 16)).wrapping_mul(MIX_A);
+    x = (x ^ (x >> 16)).wrapping_mul(MIX_B);
+    x ^ (x >> 16)
+}
+
+/// Undoes [`mix_word`].
+pub fn unmix_word(word: u32) -> u32 {
+    let mut x = (word ^ (word >> 16)).wrapping_mul(UNMIX_B);
+    x = (x ^ (x >> 16)).wrapping_mul(UNMIX_A);
+    x ^ (x >> 16)
+}
+
+/// A number under `limit`, from the low half of a draw.
+#[inline(always)]
+pub fn below(limit: u32, draw: u32) -> u32 {
+    ((draw & FINE_MASK) * limit) >> FINE_BITS
+}
+
+/// Rounds a fine amount up or down by the low half of a draw, so that its mean is exact.
+#[inline(always)]
+pub fn round_fine(fine: u32, draw: u32) -> u32 {
+    (fine + (draw & FINE_MASK)) >> FINE_BITS
+}
+
+/// Whether two draws fall under 64-bit odds, which keeps one in a billion accurate.
+#[inline(always)]
+pub fn happens(cx: &Context, odds: [u32; 4], purpose: u32, position: u32) -> bool {
+    let high = cx.draw(purpose, position);
+    if high != odds[0] {
+        return high < odds[0];
+    }
+    cx.draw(purpose + 1, position) < odds[1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unmix_undoes_mix() {
+        assert!((0..u32::MAX).step_by(65_521).all(|word| unmix_word(mix_word(word)) == word));
+    }
+
+    /// Chi-squared of the joint distribution of one nibble from each of two sequences.
+    fn dependence(pairs: impl Iterator<Item = (u32, u32)>, shift: u32) -> f64 {
+        let mut table = [0.0_f64; 256];
+        pairs
+            .for_each(|(a, b)| table[((a >> shift & 15) * 16 + (b >> shift & 15)) as usize] += 1.0);
+        let expected = table.iter().sum::<f64>() / 256.0;
+        table.iter().map(|seen| (seen - expected).powi(2) / expected).sum()
+    }
+
+    #[test]
+    fn neighbouring_seeds_ticks_purposes_and_positions_are_independent() {
+        let draw = |seed, tick, purpose| {
+            let key = key(seed, tick, Stream::Tick);
+            move |position| keyed_draw(key, purpose, position)
+        };
+        for seed in 0..8 {
+            let base = draw(seed, 5, 0);
+            let others = [
+                (draw(seed + 1, 5, 0), 0),
+                (draw(seed, 6, 0), 0),
+                (draw(seed, 5, 1), 0),
+                (base, 1),
+                (base, 8192),
+            ];
+            for (case, (other, offset)) in others.into_iter().enumerate() {
+                for shift in [0, 12, 16, 28] {
+                    let pairs = (0..1 << 18).map(|at| (base(at), other(at + offset)));
+                    let chi = dependence(pairs, shift);
+                    // 255 degrees of freedom: 4.5 standard deviations either way.
+                    assert!((153.0..357.0).contains(&chi), "seed {seed} case {case}: {chi}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+// Apply's tail: the mutant that won a slot changes its genome there, and founds a species.
+
+var<storage, read_write> occupancy: array<u32>;
+var<storage, read_write> species: array<Species>;
+var<storage, read_write> origins: array<Origin>;
+
+var<private> rules: array<u32, MAX_RULES>;
+
+// Adds a rule at `at`. A full genome loses its last.
+fn insert(at: u32, rule: u32) {
+    for (var later = MAX_RULES - 1u; later > at; later--) {
+        rules[later] = rules[later - 1u];
+    }
+    rules[at] = rule;
+}
+
+fn remove(at: u32) {
+    for (var later = at + 1u; later < MAX_RULES; later++) {
+        rules[later - 1u] = rules[later];
+    }
+    rules[MAX_RULES - 1u] = NO_RULE;
+}
+
+fn with_random_action(rule: u32, drawn: u32) -> u32 {
+    return doing(rule, REST + below(ATTACK, drawn));
+}
+
+// Drops a condition that the rule has on a random fact, or else adds one, either way round.
+fn with_random_condition(rule: u32, drawn: u32) -> u32 {
+    let fact = 1u << below(FACTS, drawn);
+    let wanted = wanted_of(rule);
+    let unwanted = unwanted_of(rule);
+    if ((wanted | unwanted) & fact) != 0u {
+        return with_unwanted(with_wanted(rule, wanted & ~fact), unwanted & ~fact);
+    }
+    return select(with_wanted(rule, wanted | fact), with_unwanted(rule, unwanted | fact), (drawn >> 31u) != 0u);
+}
+
+// Moves one threshold by up to a quarter of its value.
+fn shift_threshold(thresholds: vec4<u32>, which: u32, drawn: u32) -> vec4<u32> {
+    let shift = 16u * (which % 2u);
+    let value = (thresholds[which / 2u] >> shift) & 0xffffu;
+    let moved = nudge(value, 1u + below(value / 4u + 1u, drawn), SENSE_LIMITS[which], drawn);
+    return thresholds ^ select(vec4(0u), vec4((value ^ moved) << shift), vec4(0u, 1u, 2u, 3u) == vec4(which / 2u));
+}
+
+fn step_trait(physiology: u32, which: u32, drawn: u32) -> u32 {
+    let odds = rates.mutation[which];
+    let value = (physiology >> (8u * which)) & 255u;
+    return physiology ^ ((value ^ nudge(value, odds.z, odds.w, drawn)) << (8u * which));
+}
+
+// The genome of the mutant born at `position`.
+fn mutate(parent: Species, position: u32) -> Species {
+    // The draw that made it a mutant, against each running total.
+    var kind = 0u;
+    while kind < MUTATIONS - 1u && !happens(rates.mutation[kind], FOR_MUTATION, position) {
+        kind++;
+    }
+    let place = draw(FOR_CHANGE, position);
+    let first = draw(FOR_CHANGE + 1u, position);
+    let second = draw(FOR_CHANGE + 2u, position);
+    var child = parent;
+    var length = 0u;
+    for (var nth = 0u; nth < MAX_RULES; nth++) {
+        rules[nth] = child.rules[nth / 4u][nth % 4u];
+        length += u32(rules[nth] != NO_RULE);
+    }
+    let chosen = below(length, place);
+    let rule = rules[chosen];
+    let gap = below(min(length + 1u, MAX_RULES), place >> 16u);
+
+    if kind < MUTATE_POINT {
+        child.physiology = step_trait(parent.physiology, kind, first);
+    } else if kind == MUTATE_INSERT {
+        insert(gap, with_random_condition(with_random_action(0u, first), second));
+    } else if kind == MUTATE_POINT && (first >> 29u) < 3u {
+        child.thresholds = shift_threshold(parent.thresholds, below(THRESHOLDS, first), second);
+    } else if length == 0u {
+        return child;
+    } else if kind == MUTATE_POINT {
+        switch first >> 29u {
+            case 3u, 4u, 5u: { rules[chosen] = with_random_condition(rule, second); }
+            case 6u: { rules[chosen] = with_random_action(rule, second); }
+            default: { rules[chosen] = rule ^ select(with_turns(0u, 1u), with_toggles(0u, 1u), (second & 1u) != 0u); }
+        }
+    } else if kind == MUTATE_DELETE {
+        remove(chosen);
+    } else if kind == MUTATE_DUPLICATE {
+        insert(gap, rule);
+    } else {
+        let other = below(length, first);
+        rules[chosen] = rules[other];
+        rules[other] = rule;
+    }
+    child.rules = array(vec4(rules[0], rules[1], rules[2], rules[3]), vec4(rules[4], rules[5], rules[6], rules[7]));
+    return child;
+}
+
+fn same_genome(a: Species, b: Species) -> bool {
+    let same = (a.rules[0] == b.rules[0]) & (a.rules[1] == b.rules[1]) & (a.thresholds == b.thresholds);
+    return all(same) && a.physiology == b.physiology;
+}
+
+// Relatives look alike, and yet each new species shows against its parent.
+fn drift_hue(hue: u32, position: u32) -> u32 {
+    let drawn = draw(FOR_HUE, position);
+    let step = 12u + below(24u, drawn);
+    return select(hue - step, hue + step, (drawn >> 31u) != 0u) & 255u;
+}
+
+fn found(slot: u32, position: u32) {
+    let index = index_at(vec2(position % world.width, position / world.width));
+    let parent_slot = slot_of(occupancy[index]);
+    let parent = species[parent_slot];
+    var child = mutate(parent, position);
+    if same_genome(child, parent) {
+        count(SILENT_MUTANTS, 1u);
+        return;
+    }
+    child.hue = drift_hue(parent.hue, position);
+    species[slot] = child;
+    origins[slot] = Origin(tick.number_low, tick.number_high, parent_slot, position);
+    occupancy[index] = with_slot(occupancy[index], slot);
+    count(SPECIATIONS, 1u);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    open_tallies(thread);
+    let slot = group.x * THREADS + thread;
+    if slot < world.slots {
+        let offer = atomicLoad(&counters[SLOT_COUNTERS + slot]);
+        if offer != 0u {
+            atomicStore(&counters[SLOT_COUNTERS + slot], 0u);
+            found(slot, bidder(offer));
+        }
+    }
+    close_tallies(group, thread);
+}

@@ -1,0 +1,30 @@
+// Sums that the rules add to where each event arises. No rule ever reads one.
+//
+// A workgroup sums in its own memory, and then each thread adds one tally to the 64-bit totals.
+
+var<storage, read_write> counters: array<atomic<u32>>;
+
+var<workgroup> tallies: array<atomic<u32>, TALLIES>;
+
+const_assert TALLIES == THREADS;
+
+fn open_tallies(thread: u32) {
+    atomicStore(&tallies[thread], 0u);
+    workgroupBarrier();
+}
+
+fn count(tally: u32, amount: u32) {
+    atomicAdd(&tallies[tally], amount);
+}
+
+fn close_tallies(group: vec3<u32>, thread: u32) {
+    workgroupBarrier();
+    let amount = atomicLoad(&tallies[thread]);
+    if amount != 0u {
+        let low = 2u * (((group.x + group.y) % STRIPES) * TALLIES + thread);
+        // Whichever addition wraps the low word carries, so the total is the same in any order.
+        if atomicAdd(&counters[low], amount) > ~amount {
+            atomicAdd(&counters[low + 1u], 1u);
+        }
+    }
+}

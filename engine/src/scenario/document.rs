@@ -1,0 +1,274 @@
+//! A TOML document in which every value knows its file, line and key, for the sake of messages.
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::suggestion;
+use crate::{Error, Result};
+
+/// A scenario is a page or two. This leaves room for ones that a program wrote.
+const MAX_BYTES: usize = 4 << 20;
+
+#[derive(Debug, Clone)]
+enum Value {
+    Integer(i128),
+    Float(f64),
+    Switch(bool),
+    Text(String),
+    List(Vec<Node>),
+    Table(Vec<(String, Node)>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    value: Value,
+    /// None for an override.
+    file: Option<Rc<str>>,
+    line: usize,
+    /// Dotted, with the entries of lists counted from 1.
+    key: String,
+}
+
+struct Source {
+    file: Option<Rc<str>>,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    fn line_at(&self, offset: usize) -> usize {
+        1 + self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    fn node(&self, key: String, offset: usize) -> Node {
+        Node {
+            value: Value::Table(Vec::new()),
+            file: self.file.clone(),
+            line: self.line_at(offset),
+            key,
+        }
+    }
+
+    fn convert(&self, key: String, parsed: &Spanned<DeValue<'_>>) -> Result<Node> {
+        let mut node = self.node(key, parsed.span().start);
+        node.value = match parsed.get_ref() {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Boolean(on) => Value::Switch(*on),
+            DeValue::Integer(number) => Value::Integer(
+                i128::from_str_radix(number.as_str(), number.radix())
+                    .map_err(|error| node.error(error))?,
+            ),
+            DeValue::Float(number) => {
+                Value::Float(number.as_str().parse().map_err(|error| node.error(error))?)
+            }
+            DeValue::Datetime(_) => return Err(node.error("no key takes a date or a time")),
+            DeValue::Array(items) => {
+                let item = |(nth, item)| self.convert(node.key_of(&format!("{nth}")), item);
+                Value::List((1..).zip(items.iter()).map(item).collect::<Result<_>>()?)
+            }
+            DeValue::Table(table) => self.table(&node, table)?,
+        };
+        // Text that opens with a line break starts on the next line.
+        if let Value::Text(text) = &node.value {
+            node.line =
+                (self.line_at(parsed.span().end - 1).saturating_sub(text.matches('\n').count()))
+                    .max(node.line);
+        }
+        Ok(node)
+    }
+
+    fn table(&self, parent: &Node, table: &DeTable<'_>) -> Result<Value> {
+        let mut written: Vec<_> = table.iter().collect();
+        written.sort_by_key(|(name, _)| name.span().start);
+        let mut names = std::collections::HashSet::new();
+        let entry = |(name, value): (&Spanned<std::borrow::Cow<'_, str>>, _)| {
+            let name = name.get_ref().trim().to_lowercase();
+            let node = self.convert(parent.key_of(&name), value)?;
+            if !names.insert(name.clone()) {
+                return Err(node.error("this key is given twice, in different letter case"));
+            }
+            Ok((name, node))
+        };
+        written.into_iter().map(entry).collect::<Result<_>>().map(Value::Table)
+    }
+}
+
+impl Node {
+    pub fn parse(file: &str, text: &str) -> Result<Self> {
+        if text.len() > MAX_BYTES {
+            let cause = format!("a scenario may be at most {} MiB", MAX_BYTES >> 20);
+            return Err(Error::Input { place: Some(file.to_owned()), cause });
+        }
+        let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
+        let source = Source { file: Some(file.into()), line_starts };
+        let table = DeTable::parse(text).map_err(|error| {
+            source
+                .node(String::new(), error.span().map_or(0, |span| span.start))
+                .error(error.message())
+        })?;
+        let mut root = source.node(String::new(), 0);
+        root.value = source.table(&root, table.get_ref())?;
+        Ok(root)
+    }
+
+    /// Puts `value` at a dotted key, making tables on the way.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let source = Source { file: None, line_starts: Vec::new() };
+        let mut node = self;
+        for name in key.split('.').map(|name| name.trim().to_lowercase()) {
+            let fresh = source.node(node.key_of(&name), 0);
+            node = match &mut node.value {
+                Value::Table(entries) => {
+                    let found = entries.iter().position(|(known, _)| *known == name);
+                    let index = found.unwrap_or(entries.len());
+                    entries.extend(found.is_none().then_some((name, fresh)));
+                    &mut entries[index].1
+                }
+                Value::List(items) => {
+                    let cause =
+                        format!("this is a list, with entries numbered from 1 to {}", items.len());
+                    let index = name.parse::<usize>().ok().and_then(|nth| nth.checked_sub(1));
+                    index
+                        .and_then(|index| items.get_mut(index))
+                        .ok_or_else(|| fresh.error(cause))?
+                }
+                _ => return Err(fresh.error("there are no keys inside a plain value")),
+            };
+        }
+        let (key, value) = (node.key.clone(), value.trim());
+        *node = match DeValue::parse(value) {
+            // A size such as 0x16 would otherwise read as hexadecimal.
+            Ok(parsed) if !value.starts_with("0x") => source.convert(key, &parsed)?,
+            _ => Self { value: Value::Text(value.to_owned()), ..source.node(key, 0) },
+        };
+        Ok(())
+    }
+
+    fn key_of(&self, name: &str) -> String {
+        if self.key.is_empty() { name.to_owned() } else { format!("{}.{name}", self.key) }
+    }
+
+    pub fn error(&self, cause: impl ToString) -> Error {
+        self.error_within(0, cause)
+    }
+
+    /// A mistake `lines` into a text value.
+    pub fn error_within(&self, lines: usize, cause: impl ToString) -> Error {
+        let place = match (&self.file, self.key.as_str()) {
+            (Some(file), "") => format!("{file}:{}", self.line),
+            (Some(file), key) => format!("{file}:{}: {key}", self.line + lines),
+            (None, key) => format!("override of {key}"),
+        };
+        Error::Input { place: Some(place), cause: cause.to_string() }
+    }
+
+    /// The entries of a table whose names are the user's own.
+    pub fn entries(&self) -> Result<&[(String, Self)]> {
+        match &self.value {
+            Value::Table(entries) => Ok(entries),
+            _ => Err(self.error("expected a table of keys")),
+        }
+    }
+
+    /// Refuses a table with any key but these.
+    pub fn only(&self, keys: &[&str]) -> Result<&Self> {
+        match self.entries()?.iter().find(|(name, _)| !keys.contains(&name.as_str())) {
+            Some((name, node)) => {
+                Err(node.error(format!("unknown key; {}", suggestion(name, keys.iter().copied()))))
+            }
+            None => Ok(self),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Self> {
+        self.entries().ok()?.iter().find(|(known, _)| known == name).map(|(_, node)| node)
+    }
+
+    pub fn require(&self, name: &str) -> Result<&Self> {
+        self.get(name).ok_or_else(|| self.error(format!("\"{name}\" is missing")))
+    }
+
+    /// Reads a key if it is there.
+    pub fn optional<'a, T>(
+        &'a self,
+        name: &str,
+        read: impl FnOnce(&'a Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.get(name).map(read).transpose()
+    }
+
+    /// The items of a list. Any other value stands for a list of one.
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Two values, or one that stands for both.
+    pub fn ends(&self) -> Result<[&Self; 2]> {
+        match self.items() {
+            [only] => Ok([only, only]),
+            [first, second] => Ok([first, second]),
+            _ => Err(self.error("expected one value, or two in brackets")),
+        }
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &self.value {
+            Value::Text(text) => Ok(text),
+            _ => Err(self.error("expected text in quotes")),
+        }
+    }
+
+    pub fn switch(&self) -> Result<bool> {
+        match self.value {
+            Value::Switch(on) => Ok(on),
+            _ => Err(self.error("expected true or false")),
+        }
+    }
+
+    pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
+        match self.value {
+            Value::Integer(number) if range.contains(&(number as f64)) => Ok(number as f64),
+            Value::Float(number) if range.contains(&number) => Ok(number),
+            _ => Err(self.error(format!(
+                "expected a number from {} to {}",
+                range.start(),
+                range.end()
+            ))),
+        }
+    }
+
+    pub fn whole<T: TryFrom<i128> + PartialOrd + std::fmt::Display>(
+        &self,
+        range: RangeInclusive<T>,
+    ) -> Result<T> {
+        let number = match self.value {
+            Value::Integer(number) => Some(number),
+            Value::Float(number) if number.fract() == 0.0 => Some(number as i128),
+            _ => None,
+        };
+        (number.and_then(|number| T::try_from(number).ok()).filter(|number| range.contains(number)))
+            .ok_or_else(|| {
+                self.error(format!(
+                    "expected a whole number from {} to {}",
+                    range.start(),
+                    range.end()
+                ))
+            })
+    }
+
+    /// The value that goes with a word, in any letter case.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let word = self.text()?.trim().to_lowercase();
+        choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or_else(|| {
+            self.error(format!(
+                "\"{word}\" is unknown; {}",
+                suggestion(&word, choices.iter().map(|choice| choice.0))
+            ))
+        })
+    }
+}

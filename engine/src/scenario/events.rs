@@ -1,0 +1,189 @@
+//! Reading a scenario's walls, maps, founders and events. All of them become commands.
+
+use std::ops::RangeInclusive;
+
+use super::document::Node;
+use super::read::{parameter_value, temperature};
+use super::{Scenario, places};
+use crate::Result;
+use crate::climate::{Map, Paint};
+use crate::command::{Command, Event, Inoculum, Operation, Portion, Selection};
+use crate::layout::{BASE_MIC, FULL_LEVEL, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
+use crate::parameters::{Amount, PARAMETERS};
+use crate::rates::DOUBLING;
+
+/// The lists of commands, in the order in which they run within a tick.
+pub const LISTS: [&str; 4] = ["walls", "maps", "founders", "events"];
+
+/// Each pause between ticks looks at every event.
+const MAX_EVENTS: usize = 10_000;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Inoculate,
+    Kill,
+    Wall,
+    Erase,
+    Nutrient,
+    Relabel,
+    Paint,
+    Set,
+}
+
+const KINDS: [(&str, Kind); 8] = [
+    ("inoculate", Kind::Inoculate),
+    ("kill", Kind::Kill),
+    ("wall", Kind::Wall),
+    ("erase", Kind::Erase),
+    ("nutrient", Kind::Nutrient),
+    ("relabel", Kind::Relabel),
+    ("paint", Kind::Paint),
+    ("set", Kind::Set),
+];
+
+impl Kind {
+    fn keys(self) -> Vec<&'static str> {
+        let edit = |own: &[&'static str]| [own, &["where", "share", "count"]].concat();
+        match self {
+            Self::Inoculate => edit(&["organism", "energy", "age", "heading", "marker"]),
+            Self::Kill | Self::Wall | Self::Erase => edit(&[]),
+            Self::Nutrient => edit(&["value"]),
+            Self::Relabel => edit(&["marker"]),
+            Self::Paint => {
+                [&["map", "value", "season", "where"][..], &places::PATTERN_KEYS].concat()
+            }
+            Self::Set => vec!["key", "value"],
+        }
+    }
+}
+
+pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<Event>> {
+    let mut events = Vec::new();
+    for (list, implied) in
+        LISTS.into_iter().zip([Some(Kind::Wall), Some(Kind::Paint), Some(Kind::Inoculate), None])
+    {
+        for table in document.get(list).map_or(&[][..], Node::items) {
+            if events.len() == MAX_EVENTS {
+                return Err(table.error(format!(
+                    "a scenario has at most {MAX_EVENTS} walls, maps, founders and events"
+                )));
+            }
+            events.push(event(table, implied, scenario)?);
+        }
+    }
+    Ok(events)
+}
+
+fn event(table: &Node, implied: Option<Kind>, scenario: &Scenario) -> Result<Event> {
+    let (kind, timing) = match implied {
+        Some(kind) => (kind, &[][..]),
+        None => (table.require("do")?.choice(&KINDS)?, &["do", "at", "every", "until"][..]),
+    };
+    table.only(&[&kind.keys(), timing].concat())?;
+    let every = table.optional("every", |node| node.whole(1..=u64::MAX))?;
+    let at = table.optional("at", |node| node.whole(0..=u64::MAX))?.or(every).unwrap_or(0);
+    let until = match (table.get("until"), every) {
+        (Some(node), None) => return Err(node.error("this goes with \"every\"")),
+        (Some(node), Some(_)) => node.whole(at..=u64::MAX)?,
+        (None, Some(_)) => u64::MAX,
+        (None, None) => at,
+    };
+    Ok(Event { at, every: every.unwrap_or(1), until, command: command(table, kind, scenario)? })
+}
+
+fn command(table: &Node, kind: Kind, scenario: &Scenario) -> Result<Command> {
+    let operation = match kind {
+        Kind::Paint => return paint(table, scenario).map(Command::Paint),
+        Kind::Set => {
+            let choices: Vec<_> =
+                PARAMETERS.iter().map(|parameter| (parameter.key, parameter)).collect();
+            let parameter = table.require("key")?.choice(&choices)?;
+            return Ok(Command::Set(
+                parameter.key,
+                parameter_value(parameter, table.require("value")?)?,
+            ));
+        }
+        Kind::Inoculate => Operation::Inoculate(inoculum(table, scenario)?),
+        Kind::Kill => Operation::Kill,
+        Kind::Wall => Operation::Wall,
+        Kind::Erase => Operation::Erase,
+        Kind::Nutrient => Operation::SetNutrient(table.require("value")?.whole(0..=MAX_NUTRIENT)?),
+        Kind::Relabel => Operation::Relabel(span(table.require("marker")?, 255)?),
+    };
+    let portion = match (table.get("share"), table.get("count")) {
+        (Some(_), Some(count)) => return Err(count.error("give a share or a count, not both")),
+        (Some(share), None) => Portion::Share(Amount::of(share.number(0.0..=1.0)?)),
+        (None, Some(count)) => Portion::Count(count.whole(0..=u32::MAX)?),
+        (None, None) => Portion::Share(Amount::ONE),
+    };
+    Ok(Command::Edit(
+        Selection { region: places::region(table, scenario.size)?, portion },
+        operation,
+    ))
+}
+
+/// One number, or the lowest and highest to draw from.
+fn span(node: &Node, most: u32) -> Result<RangeInclusive<u32>> {
+    let [low, high] = node.ends()?;
+    let low = low.whole(0..=most)?;
+    Ok(low..=high.whole(low..=most)?)
+}
+
+fn inoculum(table: &Node, scenario: &Scenario) -> Result<Inoculum> {
+    const COMPASS: [&str; 8] =
+        ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
+    let name = table.require("organism")?;
+    let organisms: Vec<_> =
+        scenario.organisms.iter().map(|organism| organism.name.as_str()).zip(0..).collect();
+    if organisms.is_empty() {
+        return Err(name.error("the scenario has no [organisms.NAME] table"));
+    }
+    let heading = table.optional("heading", |node| {
+        node.choice(&COMPASS.into_iter().zip(0..).collect::<Vec<_>>())
+    })?;
+    Ok(Inoculum {
+        organism: name.choice(&organisms)?,
+        energy: table.optional("energy", |node| node.whole(0..=MAX_ENERGY))?.unwrap_or(100),
+        headings: heading.map_or(0..=7, |heading| heading..=heading),
+        ages: table.optional("age", |node| span(node, MAX_AGE))?.unwrap_or(0..=0),
+        markers: table.optional("marker", |node| span(node, 255))?.unwrap_or(0..=0),
+    })
+}
+
+fn paint(table: &Node, scenario: &Scenario) -> Result<Paint> {
+    let map = table.require("map")?.choice(&[
+        ("light", Map::Light),
+        ("temperature", Map::Temperature),
+        ("nutrient", Map::Nutrient),
+        ("antibiotic", Map::Antibiotic),
+    ])?;
+    let level = |node: &Node| match map {
+        Map::Light | Map::Nutrient => {
+            Ok(Amount::of(node.number(0.0..=1.0)?).scaled(FULL_LEVEL.into(), 1))
+        }
+        Map::Temperature => temperature(node),
+        Map::Antibiotic => dose(node),
+    };
+    let (value, pattern) = (table.require("value")?, places::pattern(table, scenario.size)?);
+    if pattern.is_some() != (value.items().len() == 2) {
+        return Err(
+            value.error("give one value, or a pattern and the values at its bottom and top")
+        );
+    }
+    let [bottom, top] = value.ends()?;
+    let seasons = [("summer", [true, false]), ("winter", [false, true]), ("both", [true, true])];
+    Ok(Paint {
+        map,
+        seasons: table.optional("season", |node| node.choice(&seasons))?.unwrap_or([true, true]),
+        levels: [level(bottom)?, level(top)?],
+        pattern,
+        region: places::region(table, scenario.size)?,
+    })
+}
+
+/// A multiple of the unresistant MIC, as a level of the map. Under a 64th counts as none.
+fn dose(node: &Node) -> Result<u32> {
+    // libm gives the same logarithm on every platform.
+    let steps = libm::log2(node.number(0.0..=500_000.0)?) * DOUBLING as f64;
+    Ok((steps + f64::from(BASE_MIC)).round().max(0.0) as u32)
+}

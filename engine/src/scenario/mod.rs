@@ -1,0 +1,127 @@
+//! Scenarios: everything that decides a history, read from TOML and resolved to integers.
+
+mod document;
+mod events;
+mod places;
+mod read;
+
+use crate::command::{Event, Organism};
+use crate::error::suggestion;
+use crate::parameters::Parameters;
+use crate::{Error, Result, Size};
+
+/// A scenario that ships with the engine.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct BuiltIn {
+    /// The name that [`Scenario::built_in`] takes.
+    pub name: &'static str,
+    /// Its commented file.
+    pub toml: &'static str,
+}
+
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        &[$(BuiltIn { name: $name, toml: include_str!(concat!("../../scenarios/", $name, ".toml")) }),*]
+    };
+}
+
+/// Every built-in scenario.
+pub static BUILT_IN: &[BuiltIn] = built_in!["genesis", "crowded"];
+
+impl BuiltIn {
+    /// The one with this name, in any letter case.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let name = name.trim().to_lowercase();
+        BUILT_IN.iter().find(|known| known.name == name).ok_or_else(|| {
+            let hint = suggestion(&name, BUILT_IN.iter().map(|known| known.name));
+            Error::input(format!("no built-in scenario is called \"{name}\"; {hint}"))
+        })
+    }
+}
+
+/// A world's size, seed, parameters, organisms and events, with nothing left to a default.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Scenario {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) size: Size,
+    pub(crate) walled: bool,
+    pub(crate) seed: u64,
+    pub(crate) terrain_seed: u64,
+    pub(crate) census_interval: u64,
+    /// None follows the size.
+    pub(crate) species_slots: Option<u32>,
+    pub(crate) parameters: Parameters,
+    pub(crate) organisms: Vec<Organism>,
+    pub(crate) events: Vec<Event>,
+}
+
+impl Scenario {
+    /// Starts from a built-in scenario.
+    pub fn built_in(name: &str) -> Result<ScenarioBuilder> {
+        BuiltIn::named(name).map(|found| Self::from_toml(found.name, found.toml))
+    }
+
+    /// Starts from the text of a scenario file. Messages call it `name`.
+    pub fn from_toml(name: &str, toml: &str) -> ScenarioBuilder {
+        ScenarioBuilder { name: name.to_owned(), toml: toml.to_owned(), overrides: Vec::new() }
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What to watch for.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The size of its world.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The seed of its history.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+}
+
+/// A scenario's text, and changes to it.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct ScenarioBuilder {
+    name: String,
+    toml: String,
+    overrides: Vec<(String, String)>,
+}
+
+impl ScenarioBuilder {
+    /// Overrides one key, such as `light.rate` or `founders.1.share`. The value is read as TOML,
+    /// or as text if it is not that.
+    pub fn set(mut self, key: &str, value: &str) -> Self {
+        self.overrides.push((key.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Overrides `world.size`.
+    pub fn size(self, size: Size) -> Self {
+        self.set("world.size", &format!("'{size}'"))
+    }
+
+    /// Overrides `world.seed`.
+    pub fn seed(self, seed: u64) -> Self {
+        self.set("world.seed", &seed.to_string())
+    }
+
+    /// Checks every key and value.
+    pub fn build(&self) -> Result<Scenario> {
+        let mut document = document::Node::parse(&self.name, &self.toml)?;
+        for (key, value) in &self.overrides {
+            document.set(key, value)?;
+        }
+        read::scenario(&self.name, &document)
+    }
+}

@@ -1,0 +1,119 @@
+//! One position, unpacked for people.
+
+use crate::Genome;
+use crate::layout::{Ground, Occupancy, Species, Traits, Vitals};
+use crate::rates::DEGREE;
+
+/// What a cell does in a tick.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Action {
+    /// Takes energy from the light.
+    Rest = 1,
+    /// Takes nutrient from the ground.
+    Feed,
+    /// Releases toxin.
+    Secrete,
+    /// Steps into an empty neighbouring position.
+    Move,
+    /// Puts a child there, with half of its energy.
+    Divide,
+    /// Gives energy to a neighbour with the same tag.
+    Share,
+    /// Bites a neighbour whose tag its key reaches.
+    Attack,
+}
+
+impl Action {
+    /// With their names in genomes, in the order of their numbers.
+    pub(crate) const NAMED: [(&str, Self); 7] = [
+        ("rest", Self::Rest),
+        ("feed", Self::Feed),
+        ("secrete", Self::Secrete),
+        ("move", Self::Move),
+        ("divide", Self::Divide),
+        ("share", Self::Share),
+        ("attack", Self::Attack),
+    ];
+}
+
+/// Everything at one position.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Site {
+    /// Whether a wall stands here.
+    pub wall: bool,
+    /// The cell that lives here.
+    pub cell: Option<Cell>,
+    /// Energy that a cell can feed on.
+    pub nutrient: u32,
+    /// Energy on its way to becoming nutrient.
+    pub detritus: u32,
+    /// Toxin, which carries no energy.
+    pub toxin: u32,
+}
+
+/// A living cell.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Cell {
+    /// Its species' place in the table. Places are used again after an extinction.
+    pub slot: u32,
+    /// Its species' genome.
+    pub genome: Genome,
+    /// The way it last aimed: 0 is east, and the eight directions go clockwise.
+    pub heading: u32,
+    /// The one bit that its rules can test and flip.
+    pub memory: bool,
+    /// What neighbours see of it.
+    pub tag: u32,
+    /// The energy that it holds.
+    pub energy: u32,
+    /// Ticks since its birth, up to 2,047.
+    pub age: u32,
+    /// None if it is newborn, or an attack stopped it.
+    pub last_action: Option<Action>,
+    /// An inherited label without effect.
+    pub marker: u32,
+    /// 0 lives on light, 50 on the ground and 100 on prey.
+    pub diet: u32,
+    /// Percent of a bite that it stops.
+    pub armour: u32,
+    /// The tag that it can attack.
+    pub key: u32,
+    /// The temperature that suits it, in degrees.
+    pub optimum: f64,
+}
+
+impl Site {
+    pub(crate) fn unpack(
+        (occupancy, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),
+        species: &[Species],
+    ) -> Self {
+        let cell = (occupancy.alive() != 0).then(|| Cell {
+            slot: occupancy.slot(),
+            genome: Genome::of(&species[occupancy.slot() as usize]),
+            heading: occupancy.heading(),
+            memory: occupancy.memory() != 0,
+            tag: occupancy.tag(),
+            energy: vitals.energy(),
+            age: vitals.age(),
+            last_action: vitals
+                .last_action()
+                .checked_sub(1)
+                .map(|nth| Action::NAMED[nth as usize].1),
+            marker: vitals.marker(),
+            diet: traits.diet(),
+            armour: traits.armour(),
+            key: traits.key(),
+            optimum: f64::from(traits.optimum()) / DEGREE as f64,
+        });
+        Self {
+            wall: occupancy.wall() != 0,
+            cell,
+            nutrient: ground.nutrient(),
+            detritus: ground.detritus(),
+            toxin: ground.toxin(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What a simulation asks of the backend that holds its world.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::Result;
+use crate::cpu::CpuStepper;
+use crate::gpu::GpuStepper;
+use crate::layout::{Ground, Occupancy, Origin, Species, Traits, Vitals};
+use crate::lod::Level;
+use crate::rates::Rates;
+use crate::rules::tally::Tallies;
+use crate::rules::{Pass, Tick, edit::Edit};
+
+/// A copy of some whole quads of the planes, and of what the last tick planned for them.
+pub(crate) struct Excerpt {
+    pub occupancy: Vec<Occupancy>,
+    pub vitals: Vec<Vitals>,
+    pub traits: Vec<Traits>,
+    pub ground: Vec<Ground>,
+    pub intents: Vec<u8>,
+    pub amounts: Vec<u8>,
+    pub claims: Vec<u8>,
+}
+
+impl Excerpt {
+    pub fn words(&self, offset: usize) -> (Occupancy, Vitals, Traits, Ground) {
+        (self.occupancy[offset], self.vitals[offset], self.traits[offset], self.ground[offset])
+    }
+}
+
+pub(crate) enum Stepper {
+    Cpu(Box<CpuStepper>),
+    Gpu(Box<GpuStepper>),
+}
+
+/// Both backends have each of these methods. The CPU's finish at once and cannot fail.
+macro_rules! on_either {
+    ($($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+        impl Stepper {
+            $(
+                $(#[$meta])*
+                pub async fn $name(&mut self, $($argument: $type),*) -> Result<$output> {
+                    match self {
+                        Self::Cpu(cpu) => Ok(cpu.$name($($argument),*)),
+                        Self::Gpu(gpu) => Ok(gpu.$name($($argument),*).await?),
+                    }
+                }
+            )*
+        }
+    };
+}
+
+on_either! {
+    fn set_rates(rates: &Rates) -> ();
+    fn set_climate(texels: &[[u32; 2]]) -> ();
+    fn set_species(slot: usize, species: Species, origin: Origin) -> ();
+    fn edit(edit: &Edit, mask: &[u32]) -> ();
+    /// Runs whole ticks. On a GPU they may still be running when this returns.
+    fn run(ticks: &[Tick]) -> ();
+    /// Runs some passes of one tick to their end, and gives the time of each.
+    fn run_passes(tick: &Tick, passes: &[Pass]) -> Vec<Duration>;
+    /// Fills the tallies that describe the world, and for a census frees extinct species' slots.
+    fn survey(census: bool) -> ();
+    /// Fills the two tallies of the hash.
+    fn hash() -> ();
+    /// What has been tallied since the last call. It waits for all earlier work.
+    fn take_tallies() -> Tallies;
+    fn picture(level: Level) -> Vec<u32>;
+    /// `indices` starts and ends on a quad.
+    fn read_positions(indices: Range<usize>) -> Excerpt;
+    fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);
+}
