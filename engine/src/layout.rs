@@ -174,8 +174,10 @@ constants! { constants_wgsl:
     MAX_RULES = 8;
     /// Added to an action, it gives that action's bit in a rule.
     DEED_SHIFT = Rule(0).with_deed(1).0.trailing_zeros() - FEED;
+    /// Times a mask of facts, it gives them as both wanted and unwanted.
+    BOTH_WAYS = Rule(0).with_wanted(1).with_unwanted(1).0;
     /// Pads a genome's rules. It wants a fact both ways, so it never matches.
-    NO_RULE = Rule(0).with_wanted(1).with_unwanted(1).0;
+    NO_RULE = BOTH_WAYS;
     /// Facts before this one compare a sense with a threshold: energy (twice), age, neighbours,
     /// nutrient, toxin, light, luck.
     THRESHOLDS = 8;

@@ -122,6 +122,8 @@ parameters! {
     antibiotic_kill "antibiotic.kill" Number 0.1 in 0..=1
         "chance of death a tick at the top of the ramp";
 
+    capacity "cell.capacity" Whole 250 in 0..=1023
+        "most energy that a cell can hold; the rest is heat";
     division_chance "division.chance" Number 0.25 in 0..=1
         "chance a tick that a cell of growth 100 is ready to divide";
     division_energy "division.energy" Whole 60 in 0..=1023

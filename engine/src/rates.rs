@@ -81,7 +81,7 @@ shared_struct! {
         lifespan: u32,
         age_hazard: u32,
         background_hazard: u32,
-        padding: u32,
+        capacity: u32,
     }
 }
 
@@ -140,7 +140,7 @@ impl Rates {
             lifespan: p.lifespan.whole(),
             age_hazard: p.age_hazard.scaled(certain, 1),
             background_hazard: p.background_hazard.scaled(certain, 1),
-            padding: 0,
+            capacity: p.capacity.whole(),
         }
     }
 }

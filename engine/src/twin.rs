@@ -121,5 +121,5 @@ impl<const N: usize> WgslType for [[u32; 4]; N] {
 /// WGSL's `select`, so that twins read alike and loops stay free of branches.
 #[inline(always)]
 pub(crate) fn select<T>(if_false: T, if_true: T, condition: bool) -> T {
-    if condition { if_true } else { if_false }
+    std::hint::select_unpredictable(condition, if_true, if_false)
 }

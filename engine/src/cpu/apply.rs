@@ -1,14 +1,14 @@
 //! The apply pass over rows.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::planes::Band;
-use super::rows::{STRETCH, WeatherRow, band_rows, flagged, rows_of, stretches};
+use super::rows::*;
 use crate::layout::*;
 use crate::rules::Context;
-use crate::rules::apply::{Entrant, Plans, interact, involved, solitary};
+use crate::rules::apply::{Entrant, Plans, interact, triage};
 use crate::rules::heredity::{bid, free_slot, mutates};
 use crate::rules::metabolism::{Exchange, Resident, live};
 use crate::rules::random::FOR_FATE;
@@ -23,7 +23,7 @@ impl CpuStepper {
         let reports: Vec<_> = (planes.bands(length))
             .map(|band| {
                 let scene = Scene { cx: *cx, plans, species };
-                dispatch!(*simd, _simd => scene.apply_band(band, &weather.0))
+                dispatch!(*simd, simd => scene.apply_band(simd, band, &weather.0))
             })
             .collect();
 
@@ -55,7 +55,7 @@ struct Report {
 
 impl Scene<'_> {
     #[inline(always)]
-    fn apply_band(&self, mut band: Band<'_>, weather: &[Weather]) -> Report {
+    fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, weather: &[Weather]) -> Report {
         let world = &self.cx.world;
         let mut weather = WeatherRow::new(world, weather);
         let mut report = Report::default();
@@ -63,19 +63,24 @@ impl Scene<'_> {
             let weather = weather.at(y);
             for columns in stretches(world) {
                 let at = [columns.start as u32, y];
-                let intents = &self.plans.intents[world.index_at(at)..][..columns.len()];
-                let claims = &self.plans.claims[world.index_at(at)..][..columns.len()];
-                if intents.iter().fold(0, |all, intent| all | intent) == 0 {
-                    continue;
+                let intents = load(&self.plans.intents[world.index_at(at)..], columns.len());
+                let claims = load(&self.plans.claims[world.index_at(at)..], columns.len());
+                let (mut alone, mut queue) = ([0; STRETCH], [0; STRETCH]);
+                for nth in 0..STRETCH {
+                    (alone[nth], queue[nth]) = triage(intents[nth], claims[nth]);
                 }
-                self.live_solitary(at, &mut band, &weather[columns.clone()], &mut report.tallies);
-
-                let mut queue = [0; STRETCH];
-                for (flag, (&intent, &claim)) in queue.iter_mut().zip(intents.iter().zip(claims)) {
-                    *flag = u8::from(involved(intent.into(), claim.into()));
+                if alone != [0; STRETCH] {
+                    self.live_solitary(
+                        simd,
+                        at,
+                        &alone,
+                        &mut band,
+                        &weather[columns],
+                        &mut report.tallies,
+                    );
                 }
-                for &column in flagged(&queue, &mut [0; _]) {
-                    let x = at[0] + u32::from(column);
+                for nth in flagged(simd, &queue) {
+                    let x = at[0] + nth as u32;
                     self.interact([x, y], &mut band, weather[x as usize], &mut report);
                 }
             }
@@ -83,36 +88,32 @@ impl Scene<'_> {
         report
     }
 
-    /// Computes a tick for every position of a stretch, and keeps those of solitary cells.
+    /// Computes a tick for every position of a stretch, and keeps those that have an intent.
     #[inline(always)]
-    fn live_solitary(
+    fn live_solitary<S: Simd>(
         &self,
+        simd: S,
         at: [u32; 2],
+        intents: &Stretch<u8>,
         band: &mut Band<'_>,
         weather: &[Weather],
         tallies: &mut Tallies,
     ) {
-        let cx = &self.cx;
-        let (first, position, count) =
-            (cx.world.index_at(at), cx.world.position_at(at), weather.len().min(STRETCH));
-        let (intents, claims) =
-            (&self.plans.intents[first..][..count], &self.plans.claims[first..][..count]);
-        let offset = first - band.start;
-        let (occupancy, vitals) =
-            (&mut band.occupancy[offset..][..count], &mut band.vitals[offset..][..count]);
-        let (traits, ground) =
-            (&band.traits[offset..][..count], &mut band.ground[offset..][..count]);
-
-        let mut physiology = [Physiology(0); STRETCH];
-        for (physiology, cell) in physiology.iter_mut().zip(&*occupancy) {
-            *physiology = Physiology(self.species[cell.slot() as usize].physiology);
-        }
+        // A copy, so that the compiler sees the rates stay the same through the loop.
+        let cx = &{ self.cx };
+        let (offset, position, count) =
+            (cx.world.index_at(at) - band.start, cx.world.position_at(at), weather.len());
+        let mut occupancy = load(&band.occupancy[offset..], count);
+        let mut vitals = load(&band.vitals[offset..], count);
+        let mut ground = load(&band.ground[offset..], count);
+        let (traits, weather) = (load(&band.traits[offset..], count), load(weather, count));
+        let physiology = physiologies(self.species, &occupancy);
         let (mut light, mut uptake, mut heat, mut actions) = (0, 0, 0, 0);
-        // Results go to the stack first, where the compiler can see that nothing overlaps them.
-        let (mut words, mut deaths) = ([[0; STRETCH]; 3], [0; STRETCH]);
-        for nth in 0..count {
-            let alone = solitary(intents[nth].into(), claims[nth].into());
+        let mut deaths = [0; STRETCH];
+        for nth in 0..STRETCH {
+            // Spelling out that it does not aim lets the compiler drop the other actions.
             let intent = Intent(u32::from(intents[nth]) & !AIMED);
+            let alone = intent.0 != 0;
             let cell = Resident {
                 occupancy: occupancy[nth],
                 vitals: vitals[nth],
@@ -122,29 +123,26 @@ impl Scene<'_> {
             };
             let fate = cx.draw(FOR_FATE, position + nth as u32);
             let outcome = live(&cx.rates, cell, intent, Exchange::default(), weather[nth], fate);
-            words[0][nth] = select(cell.occupancy.0, outcome.occupancy.0, alone);
-            words[1][nth] = select(cell.vitals.0, outcome.vitals.0, alone);
-            words[2][nth] = select(cell.ground.0, outcome.ground.0, alone);
-            deaths[nth] = select(SURVIVED, outcome.death, alone);
-            light += select(0, outcome.light, alone);
-            uptake += select(0, outcome.uptake, alone);
+            occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, alone);
+            vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, alone);
+            ground[nth].0 = select(cell.ground.0, outcome.ground.0, alone);
+            deaths[nth] = select(SURVIVED, outcome.death, alone) as u8;
+            light += outcome.light;
+            uptake += outcome.uptake;
             heat += select(0, outcome.heat, alone);
-            // Ten bits count each solitary action of a stretch.
-            actions += select(0, 1_u32 << (10 * (intent.action().max(REST) - REST)), alone);
+            actions += 1_u32 << (8 * intent.action());
         }
-        occupancy.copy_from_slice(bytemuck::cast_slice(&words[0][..count]));
-        vitals.copy_from_slice(bytemuck::cast_slice(&words[1][..count]));
-        ground.copy_from_slice(bytemuck::cast_slice(&words[2][..count]));
+        store(&mut band.occupancy[offset..], count, &occupancy);
+        store(&mut band.vitals[offset..], count, &vitals);
+        store(&mut band.ground[offset..], count, &ground);
 
-        let mut died = [0; STRETCH];
-        died.iter_mut().zip(&deaths).for_each(|(flag, &death)| *flag = u8::from(death != SURVIVED));
-        for &column in flagged(&died, &mut [0; _]) {
-            tallies.count(deaths[usize::from(column)], 1);
-        }
+        flagged(simd, &deaths).for_each(|nth| tallies.count(deaths[nth].into(), 1));
         tallies.count(LIGHT_INTAKE, light);
         tallies.count(GROUND_INTAKE, uptake);
         tallies.count(HEAT, heat);
-        (0..3).for_each(|nth| tallies.count(ACTIONS + nth, (actions >> (10 * nth)) & 1023));
+        for action in [REST, FEED, SECRETE] {
+            tallies.count(ACTIONS + action - REST, (actions >> (8 * action)) & 255);
+        }
     }
 
     #[inline(always)]

@@ -1,10 +1,11 @@
 //! The ground's turn over pairs of rows.
 
+use bytemuck::Pod;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, WeatherRow, band_rows};
+use super::rows::{STRETCH, Stretch, WeatherRow, band_rows};
 use crate::layout::{Ground, SEALED, Weather};
 use crate::rules::Context;
 use crate::rules::ground::{Flows, turn_block};
@@ -80,6 +81,23 @@ fn turn_band(cx: Context, weather: &[Weather], top: u32, rows: &mut [&mut [Groun
     tallies
 }
 
+/// The even and the odd columns of up to two stretches. Padding is `beyond`.
+#[inline(always)]
+fn unzip<T: Pod>(row: &[T], beyond: T) -> [Stretch<T>; 2] {
+    let [mut even, mut odd] = [[beyond; STRETCH]; 2];
+    for ((even, odd), pair) in even.iter_mut().zip(&mut odd).zip(row.as_chunks::<2>().0) {
+        (*even, *odd) = (pair[0], pair[1]);
+    }
+    [even, odd]
+}
+
+#[inline(always)]
+fn zip(row: &mut [Ground], even: &Stretch<Ground>, odd: &Stretch<Ground>) {
+    for ((even, odd), pair) in even.iter().zip(odd).zip(row.as_chunks_mut::<2>().0) {
+        (pair[0], pair[1]) = (*even, *odd);
+    }
+}
+
 #[inline(always)]
 fn turn_blocks(
     cx: &Context,
@@ -88,15 +106,18 @@ fn turn_blocks(
     weather: [&[Weather]; 2],
     joined_y: bool,
 ) -> Flows {
-    let blocks = upper.as_chunks_mut::<2>().0.iter_mut().zip(lower.as_chunks_mut::<2>().0);
-    let weather = weather[0].as_chunks::<2>().0.iter().zip(weather[1].as_chunks::<2>().0);
+    let ([mut a, mut b], [mut c, mut d]) =
+        (unzip(upper, Ground(SEALED)), unzip(lower, Ground(SEALED)));
+    let (above, below) = (unzip(weather[0], Weather(0)), unzip(weather[1], Weather(0)));
     let mut flows = Flows::default();
-    for (nth, ((upper, lower), (above, below))) in blocks.zip(weather).enumerate() {
-        let corners = [upper[0], upper[1], lower[0], lower[1]];
-        let weather = [above[0], above[1], below[0], below[1]];
+    for nth in 0..STRETCH {
+        let corners = [a[nth], b[nth], c[nth], d[nth]];
+        let weather = [above[0][nth], above[1][nth], below[0][nth], below[1][nth]];
         let block = first_block + 2 * nth as u32;
-        [upper[0], upper[1], lower[0], lower[1]] =
+        [a[nth], b[nth], c[nth], d[nth]] =
             turn_block(cx, block, corners, weather, [true, joined_y], &mut flows);
     }
+    zip(upper, &a, &b);
+    zip(lower, &c, &d);
     flows
 }

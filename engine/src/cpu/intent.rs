@@ -1,13 +1,11 @@
 //! The intent pass over rows.
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::planes::Planes;
-use super::rows::{STRETCH, WeatherRow, Window, band_rows, flagged, rows_of, stretches};
+use super::rows::*;
 use crate::layout::*;
 use crate::rules::Context;
 use crate::rules::intent::{aim, circumstances, first_rule, intend, senses};
@@ -34,25 +32,16 @@ struct Scene<'a> {
     weather: &'a [Weather],
 }
 
-/// What one stage of a stretch hands to the next.
-struct Scratch {
-    /// Space, cells, kin and prey.
-    near: [[u8; STRETCH]; 4],
-    physiology: [Physiology; STRETCH],
-    senses: [[u32; 4]; STRETCH],
-    rules: [Rule; STRETCH],
-}
+/// Space, cells, kin and prey, for each cell of a stretch.
+type Masks = [Stretch<u8>; 4];
 
-impl Scratch {
-    #[inline(always)]
-    fn near(&self, nth: usize) -> Near {
-        let [space, cells, kin, prey] = &self.near;
-        Near {
-            space: space[nth].into(),
-            cells: cells[nth].into(),
-            kin: kin[nth].into(),
-            prey: prey[nth].into(),
-        }
+#[inline(always)]
+fn near_at([space, cells, kin, prey]: &Masks, nth: usize) -> Near {
+    Near {
+        space: space[nth].into(),
+        cells: cells[nth].into(),
+        kin: kin[nth].into(),
+        prey: prey[nth].into(),
     }
 }
 
@@ -62,12 +51,7 @@ impl Scene<'_> {
         let world = &self.cx.world;
         let mut window = Window::new(world, SURFACE_WALL as u8);
         let mut weather = WeatherRow::new(world, self.weather);
-        let mut scratch = Scratch {
-            near: [[0; _]; _],
-            physiology: [Physiology(0); _],
-            senses: [[0; _]; _],
-            rules: [Rule(0); _],
-        };
+        intents.fill(0);
         amounts.fill(0);
         for y in rows_of(world, start, intents.len()) {
             window.centre_on(
@@ -81,46 +65,54 @@ impl Scene<'_> {
                     }
                 },
             );
-            let (weather, row) = (weather.at(y), world.index_at([0, y]) - start);
+            let weather = weather.at(y);
             for columns in stretches(world) {
-                let intents = &mut intents[row..][columns.clone()];
-                let surfaces = window.centre(&columns);
+                let surfaces = load(window.centre(columns.start), columns.len());
                 if surfaces.iter().fold(0, |all, surface| all | surface) & SURFACE_ALIVE as u8 == 0
                 {
-                    intents.fill(0);
                     continue;
                 }
                 let at = [columns.start as u32, y];
-                self.look_around(at, &window, &columns, &mut scratch);
-                self.choose_rules(simd, at, &weather[columns.clone()], &mut scratch);
-                self.write_plans(at, surfaces, &scratch, intents, &mut amounts[row..][columns]);
+                let masks = self.look_around(at, &window, columns.len());
+                let rules = self.choose_rules(simd, at, &masks, &weather[columns.clone()]);
+
+                let (mut planned, mut aiming) = ([0; STRETCH], [0; STRETCH]);
+                for nth in 0..STRETCH {
+                    planned[nth] = select(
+                        0,
+                        intend(rules[nth]).0 as u8,
+                        surfaces[nth] & SURFACE_ALIVE as u8 != 0,
+                    );
+                    aiming[nth] = planned[nth] & AIMED as u8;
+                }
+                let offset = world.index_at(at) - start;
+                for nth in flagged(simd, &aiming) {
+                    let (intent, amount) =
+                        self.aim([at[0] + nth as u32, y], rules[nth], near_at(&masks, nth));
+                    (planned[nth], amounts[offset + nth]) = (intent.0 as u8, amount as u8);
+                }
+                store(&mut intents[offset..], columns.len(), &planned);
             }
         }
     }
 
     #[inline(always)]
-    fn look_around(
-        &self,
-        at: [u32; 2],
-        window: &Window,
-        columns: &Range<usize>,
-        scratch: &mut Scratch,
-    ) {
-        let count = columns.len().min(STRETCH);
-        let columns = columns.start..columns.start + count;
-        let (rings, surfaces) = (window.rings(&columns), window.centre(&columns));
+    fn look_around(&self, at: [u32; 2], window: &Window, count: usize) -> Masks {
+        let (rings, surfaces) = (window.rings(at[0] as usize), window.centre(at[0] as usize));
         let mut keys = [0; STRETCH];
         for (key, traits) in
-            keys.iter_mut().zip(&self.planes.traits[self.cx.world.index_at(at)..][..count])
+            keys.iter_mut().zip(&load(&self.planes.traits[self.cx.world.index_at(at)..], count))
         {
             *key = traits.key() as u8;
         }
         let reach = self.cx.rates.reach as u8;
-        let [space, cells, kin, prey] = &mut scratch.near;
-        for nth in 0..count {
-            [space[nth], cells[nth], kin[nth], prey[nth]] =
+        let mut masks = [[0; STRETCH]; 4];
+        let [space, cells, kin, prey] = &mut masks;
+        for nth in 0..STRETCH {
+            (space[nth], cells[nth], kin[nth], prey[nth]) =
                 look(rings.at(nth), surfaces[nth], keys[nth], reach);
         }
+        masks
     }
 
     #[inline(always)]
@@ -128,53 +120,40 @@ impl Scene<'_> {
         &self,
         simd: S,
         at: [u32; 2],
+        masks: &Masks,
         weather: &[Weather],
-        scratch: &mut Scratch,
-    ) {
-        let cx = &self.cx;
+    ) -> Stretch<Rule> {
+        // A copy, so that the compiler sees the rates stay the same through the loop.
+        let cx = &{ self.cx };
         let (first, position, count) =
-            (cx.world.index_at(at), cx.world.position_at(at), weather.len().min(STRETCH));
-        let occupancy = &self.planes.occupancy[first..][..count];
-        let vitals = &self.planes.vitals[first..][..count];
-        let ground = &self.planes.ground[first..][..count];
-        for (physiology, cell) in scratch.physiology.iter_mut().zip(occupancy) {
-            *physiology = Physiology(self.species[cell.slot() as usize].physiology);
-        }
-        for nth in 0..count {
-            let (near, whim) = (scratch.near(nth), cx.draw(FOR_WHIM, position + nth as u32));
+            (cx.world.index_at(at), cx.world.position_at(at), weather.len());
+        let occupancy = load(&self.planes.occupancy[first..], count);
+        let vitals = load(&self.planes.vitals[first..], count);
+        let ground = load(&self.planes.ground[first..], count);
+        let (weather, physiology) = (load(weather, count), physiologies(self.species, &occupancy));
+        let (mut sensed, mut rules) = ([[0; STRETCH]; 4], [Rule(0); STRETCH]);
+        let [a, b, c, d] = &mut sensed;
+        for nth in 0..STRETCH {
+            let (near, whim) = (near_at(masks, nth), cx.draw(FOR_WHIM, position + nth as u32));
             let words = (occupancy[nth], vitals[nth], ground[nth]);
-            scratch.senses[nth] = senses(vitals[nth], ground[nth], near, weather[nth], whim);
-            scratch.rules[nth] =
-                circumstances(&cx.rates, words, scratch.physiology[nth], near, weather[nth], whim);
+            [a[nth], b[nth], c[nth], d[nth]] =
+                senses(vitals[nth], ground[nth], near, weather[nth], whim);
+            rules[nth] = circumstances(&cx.rates, words, physiology[nth], near, weather[nth], whim);
         }
-        for ((rule, senses), cell) in scratch.rules.iter_mut().zip(&scratch.senses).zip(occupancy) {
-            *rule = first_rule(simd, &self.species[cell.slot() as usize], senses, *rule);
+        let mut by_cell = [[0; 4]; STRETCH];
+        for nth in 0..STRETCH {
+            by_cell[nth] = [a[nth], b[nth], c[nth], d[nth]];
         }
+        for nth in 0..count.min(STRETCH) {
+            let genome = &self.species[occupancy[nth].slot() as usize];
+            rules[nth] = first_rule(simd, genome, &by_cell[nth], rules[nth]);
+        }
+        rules
     }
 
     #[inline(always)]
-    fn write_plans(
-        &self,
-        [x, y]: [u32; 2],
-        surfaces: &[u8],
-        scratch: &Scratch,
-        intents: &mut [u8],
-        amounts: &mut [u8],
-    ) {
-        let mut aiming = [0; STRETCH];
-        for (((intent, aims), rule), surface) in
-            intents.iter_mut().zip(&mut aiming).zip(&scratch.rules).zip(surfaces)
-        {
-            *intent = select(0, intend(*rule).0 as u8, surface & SURFACE_ALIVE as u8 != 0);
-            *aims = u8::from(*intent & AIMED as u8 != 0);
-        }
-        let planes = (&self.planes.vitals[..], &self.planes.traits[..]);
-        for &column in flagged(&aiming, &mut [0; _]) {
-            let (nth, at) = (usize::from(column), [x + u32::from(column), y]);
-            let heading = self.planes.occupancy[self.cx.world.index_at(at)].heading();
-            let (intent, amount) =
-                aim(&self.cx, at, scratch.rules[nth], heading, scratch.near(nth), planes);
-            (intents[nth], amounts[nth]) = (intent.0 as u8, amount as u8);
-        }
+    fn aim(&self, at: [u32; 2], rule: Rule, near: Near) -> (Intent, u32) {
+        let heading = self.planes.occupancy[self.cx.world.index_at(at)].heading();
+        aim(&self.cx, at, rule, heading, near, (&self.planes.vitals, &self.planes.traits))
     }
 }

@@ -1,10 +1,10 @@
 //! The resolve pass over rows.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, Window, band_rows, flagged, rows_of, stretches};
+use super::rows::{STRETCH, Window, band_rows, flagged, rows_of, store, stretches};
 use crate::rules::Context;
 use crate::rules::resolve::{contenders, contest};
 use crate::rules::tally::{CONFLICTS, Tallies};
@@ -14,7 +14,7 @@ impl CpuStepper {
         let Self { cx, simd, intents, claims, .. } = self;
         let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
         let conflicts = claims.par_chunks_mut(length).enumerate().map(|(nth, claims)| {
-            dispatch!(*simd, _simd => resolve_band(cx, intents, nth * length, claims))
+            dispatch!(*simd, simd => resolve_band(simd, cx, intents, nth * length, claims))
         });
         let mut tallies = Tallies::default();
         tallies.count(CONFLICTS, conflicts.sum());
@@ -24,7 +24,13 @@ impl CpuStepper {
 
 /// Returns the number of conflicts.
 #[inline(always)]
-fn resolve_band(cx: &Context, intents: &[u8], start: usize, claims: &mut [u8]) -> u32 {
+fn resolve_band<S: Simd>(
+    simd: S,
+    cx: &Context,
+    intents: &[u8],
+    start: usize,
+    claims: &mut [u8],
+) -> u32 {
     let world = &cx.world;
     let mut window = Window::new(world, 0);
     let mut conflicts = 0;
@@ -33,19 +39,17 @@ fn resolve_band(cx: &Context, intents: &[u8], start: usize, claims: &mut [u8]) -
             .centre_on(world, y, |first, row| row.copy_from_slice(&intents[first..][..row.len()]));
         for columns in stretches(world) {
             let at = [columns.start as u32, y];
-            let count = columns.len().min(STRETCH);
-            let rings = window.rings(&(columns.start..columns.start + count));
+            let rings = window.rings(columns.start);
             let (mut chosen, mut contested) = ([0; STRETCH], [0; STRETCH]);
-            for nth in 0..count {
+            for nth in 0..STRETCH {
                 let (contenders, claim) = contenders(rings.at(nth));
-                (chosen[nth], contested[nth]) = (claim, u8::from(contenders > 1));
+                (chosen[nth], contested[nth]) = (claim, contenders & !1);
             }
-            for &column in flagged(&contested, &mut [0; _]) {
-                let position = world.position_at(at) + u32::from(column);
-                chosen[usize::from(column)] = contest(cx, rings.at(column.into()), position);
+            for nth in flagged(simd, &contested).take_while(|&nth| nth < columns.len()) {
+                chosen[nth] = contest(cx, rings.at(nth), world.position_at(at) + nth as u32);
                 conflicts += 1;
             }
-            claims[world.index_at(at) - start..][..count].copy_from_slice(&chosen[..count]);
+            store(&mut claims[world.index_at(at) - start..], columns.len(), &chosen);
         }
     }
     conflicts

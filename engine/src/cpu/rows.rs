@@ -2,12 +2,54 @@
 
 use std::ops::Range;
 
-use crate::layout::{MAP_BLOCK, Weather};
+use bytemuck::Pod;
+use fearless_simd::{prelude::*, u8x64};
+
+use crate::layout::{MAP_BLOCK, Occupancy, Physiology, Species, Weather};
 use crate::rules::compass::{along, steps};
 use crate::world::World;
 
-/// Columns worked on at a time, so that every stage of a pass finds its input in the L1 cache.
-pub const STRETCH: usize = 256;
+/// Columns worked on at a time. Every stage of a pass then finds its input in the L1 cache, and
+/// its loop has a fixed length, which is what the compiler vectorises reliably.
+pub const STRETCH: usize = 128;
+
+pub type Stretch<T> = [T; STRETCH];
+
+/// A copy of the first `count` values, padded with zeros.
+#[inline(always)]
+pub fn load<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
+    if let (Some(whole), STRETCH) = (values.first_chunk(), count) {
+        return *whole;
+    }
+    let mut padded = [T::zeroed(); STRETCH];
+    padded[..count].copy_from_slice(&values[..count]);
+    padded
+}
+
+/// Undoes [`load`].
+#[inline(always)]
+pub fn store<T: Pod>(values: &mut [T], count: usize, stretch: &Stretch<T>) {
+    match (values.first_chunk_mut(), count) {
+        (Some(whole), STRETCH) => *whole = *stretch,
+        _ => values[..count].copy_from_slice(&stretch[..count]),
+    }
+}
+
+/// The stretch from `start` of a row that has room to spare at its end.
+#[inline(always)]
+fn view<T>(row: &[T], start: usize) -> &Stretch<T> {
+    &row[start..][..STRETCH].as_chunks().0[0]
+}
+
+/// The physiology of each position's species. Empty ones read slot 0.
+#[inline(always)]
+pub fn physiologies(species: &[Species], occupancy: &Stretch<Occupancy>) -> Stretch<Physiology> {
+    let mut found = [Physiology(0); STRETCH];
+    for (physiology, cell) in found.iter_mut().zip(occupancy) {
+        *physiology = Physiology(species[cell.slot() as usize].physiology);
+    }
+    found
+}
 
 /// Rows in one thread's task: whole texels of the maps, and enough positions to be worth a task.
 pub fn band_rows(world: &World) -> u32 {
@@ -63,7 +105,7 @@ pub struct Window {
 impl Window {
     pub fn new(world: &World, outside: u8) -> Self {
         Self {
-            rows: std::array::from_fn(|_| vec![0; world.width as usize + 2]),
+            rows: std::array::from_fn(|_| vec![0; world.width as usize + 2 + STRETCH]),
             outside,
             centre: None,
         }
@@ -88,48 +130,42 @@ impl Window {
     }
 
     #[inline(always)]
-    pub fn centre(&self, columns: &Range<usize>) -> &[u8] {
-        &self.rows[1][1 + columns.start..][..columns.len()]
+    pub fn centre(&self, start: usize) -> &Stretch<u8> {
+        view(&self.rows[1], start + 1)
     }
 
-    /// The neighbours of some columns, in the order of the compass.
+    /// The neighbours of the stretch from column `start`, in the order of the compass.
     #[inline(always)]
-    pub fn rings(&self, columns: &Range<usize>) -> Rings<'_> {
-        let mut rings = [&[][..]; 8];
+    pub fn rings(&self, start: usize) -> Rings<'_> {
+        let mut rings = [self.centre(start); 8];
         for (direction, ring) in (0..).zip(&mut rings) {
-            let [x, y] = steps(direction).map(|step| step as usize);
-            *ring = &self.rows[y][columns.start + x..][..columns.len()];
+            let [x, y] = steps(direction);
+            *ring = view(&self.rows[y as usize], start + x as usize);
         }
         Rings(rings)
     }
 }
 
-pub struct Rings<'a>([&'a [u8]; 8]);
+pub struct Rings<'a>([&'a Stretch<u8>; 8]);
 
 impl Rings<'_> {
+    /// The neighbour in each direction. As an array, the compiler would treat it as one wide word.
     #[inline(always)]
-    pub fn at(&self, nth: usize) -> [u8; 8] {
-        let [a, b, c, d, e, f, g, h] = self.0;
-        [a[nth], b[nth], c[nth], d[nth], e[nth], f[nth], g[nth], h[nth]]
+    pub fn at(&self, nth: usize) -> impl Fn(usize) -> u8 {
+        move |direction| self.0[direction][nth]
     }
 }
 
-/// The indices of the flags that are set. Flags are 0 or 1.
+/// The indices of the bytes that are not zero.
 #[inline(always)]
-pub fn flagged<'a>(flags: &[u8; STRETCH], found: &'a mut [u8; STRETCH]) -> &'a [u8] {
-    let mut count = 0;
-    for (start, flags) in (0..).step_by(64).zip(flags.as_chunks::<64>().0) {
-        let mut bits = 0;
-        for (byte, eight) in flags.as_chunks::<8>().0.iter().enumerate() {
-            // The product gathers the low bit of each byte into its top byte.
-            bits |= (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56)
-                << (8 * byte);
-        }
-        while bits != 0 {
-            found[count % STRETCH] = (start + bits.trailing_zeros()) as u8;
-            count += 1;
-            bits &= bits - 1;
-        }
+pub fn flagged<S: Simd>(simd: S, flags: &Stretch<u8>) -> impl Iterator<Item = usize> + use<S> {
+    let mut bits = 0_u128;
+    for (nth, half) in flags.as_chunks::<64>().0.iter().enumerate() {
+        bits |= u128::from(!u8x64::from_slice(simd, half).simd_eq(0).to_bitmask()) << (64 * nth);
     }
-    &found[..count]
+    std::iter::from_fn(move || {
+        let nth = (bits != 0).then(|| bits.trailing_zeros() as usize % STRETCH);
+        bits &= bits.wrapping_sub(1);
+        nth
+    })
 }

@@ -105,7 +105,7 @@ impl GpuStepper {
 
     pub async fn edit(&mut self, edit: &Edit, mask: &[u32]) -> Result<()> {
         self.gpu().upload(&self.store.mask, 0, mask).await?;
-        self.gpu().set_uniforms(&self.store.edit, &[*edit]).await?;
+        self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
         batch.dispatch(&self.edit, tiles(edit.width, edit.height, THREADS));
         batch.submit().await

@@ -32,7 +32,7 @@ pub struct Store {
     pub world: Uniforms<World>,
     pub rates: Uniforms<Rates>,
     pub tick: Uniforms<Tick>,
-    pub edit: Uniforms<Edit>,
+    pub edit: Buffer<Edit>,
     /// A slot for each level, by the logarithm of its block.
     pub level: Uniforms<Level>,
 }
@@ -60,7 +60,7 @@ impl Store {
             world: gpu.uniforms("the dimensions", 1).await?,
             rates: gpu.uniforms("the rates", 1).await?,
             tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
-            edit: gpu.uniforms("the edit", 1).await?,
+            edit: gpu.buffer("the edit", 1).await?,
             level: gpu.uniforms("the levels", levels.len()).await?,
         };
         gpu.set_uniforms(&store.world, &[*world]).await?;

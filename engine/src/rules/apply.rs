@@ -9,6 +9,7 @@ use super::metabolism::{Exchange, Outcome, Resident, live};
 use super::random::{FINE_BITS, FOR_FATE};
 use super::tally::*;
 use crate::layout::*;
+use crate::twin::select;
 
 /// What intent and resolve wrote, a byte for each position.
 #[derive(Clone, Copy)]
@@ -28,16 +29,11 @@ pub struct Entrant {
     pub newborn: bool,
 }
 
-/// Whether a position holds a cell that neither aims nor is aimed at.
+/// Sorts a cell's intent: first if it neither aims nor is aimed at, and otherwise second.
 #[inline(always)]
-pub fn solitary(intent: u32, claim: u32) -> bool {
-    (intent != 0) & ((intent | claim) & AIMED == 0)
-}
-
-/// Whether it holds a cell that does one or the other.
-#[inline(always)]
-pub fn involved(intent: u32, claim: u32) -> bool {
-    (intent != 0) & ((intent | claim) & AIMED != 0)
+pub fn triage(intent: u8, claim: u8) -> (u8, u8) {
+    let solitary = (intent | claim) & AIMED as u8 == 0;
+    (select(0, intent, solitary), select(intent, 0, solitary))
 }
 
 impl Plans<'_> {

@@ -1,6 +1,7 @@
 // What a command does to one position, between ticks.
 
-var<uniform> edit: Edit;
+// As a uniform, it crashes lavapipe 22 where that tries to specialise the shader on it.
+var<storage, read> edit: Edit;
 var<storage, read_write> occupancy: array<u32>;
 var<storage, read_write> vitals: array<u32>;
 var<storage, read_write> traits: array<u32>;

@@ -63,6 +63,12 @@ fn mingle(rates: &Rates, a: Patch, b: Patch, joined: bool, draw: u32) -> (Patch,
     )
 }
 
+/// Beside a wall the axis that mixes first matters, so they take turns.
+#[inline(always)]
+fn flip<T: Copy>([a, b, c, d]: [T; 4], transposed: bool) -> [T; 4] {
+    [a, select(b, c, transposed), select(c, b, transposed), d]
+}
+
 /// One block, in reading order. `joined` is false along an axis on which it spans a walled edge.
 #[inline(always)]
 pub fn turn_block(
@@ -76,22 +82,20 @@ pub fn turn_block(
     let rates = &cx.rates;
     let chemistry = cx.draw(FOR_CHEMISTRY, block);
     let diffusion = cx.draw(FOR_DIFFUSION, block);
-    // Beside a wall the axis that mixes first matters, so they take turns.
     let transposed = cx.tick.transposed != 0;
-    let flip = |[a, b, c, d]: [u32; 4]| [a, select(b, c, transposed), select(c, b, transposed), d];
-    let corners = flip(bytemuck::cast(corners));
-    let weather = flip(bytemuck::cast(weather));
+    let corners = flip(corners, transposed);
+    let weather = flip(weather, transposed);
     let first = select(joined[0], joined[1], transposed);
     let second = select(joined[1], joined[0], transposed);
 
-    let a = react(rates, Ground(corners[0]), Weather(weather[0]), chemistry, flows);
-    let b = react(rates, Ground(corners[1]), Weather(weather[1]), chemistry >> 16, flows);
-    let c = react(rates, Ground(corners[2]), Weather(weather[2]), chemistry >> 16, flows);
-    let d = react(rates, Ground(corners[3]), Weather(weather[3]), chemistry, flows);
+    let a = react(rates, corners[0], weather[0], chemistry, flows);
+    let b = react(rates, corners[1], weather[1], chemistry >> 16, flows);
+    let c = react(rates, corners[2], weather[2], chemistry >> 16, flows);
+    let d = react(rates, corners[3], weather[3], chemistry, flows);
     let (a, b) = mingle(rates, a, b, first, diffusion);
     let (c, d) = mingle(rates, c, d, first, diffusion);
     let (a, c) = mingle(rates, a, c, second, diffusion >> 16);
     let (b, d) = mingle(rates, b, d, second, diffusion >> 16);
-    let pack = |patch: Patch| patch.settled.with_nutrient(patch.nutrient).with_toxin(patch.toxin).0;
-    bytemuck::cast(flip([pack(a), pack(b), pack(c), pack(d)]))
+    let pack = |patch: Patch| patch.settled.with_nutrient(patch.nutrient).with_toxin(patch.toxin);
+    flip([pack(a), pack(b), pack(c), pack(d)], transposed)
 }

@@ -18,7 +18,7 @@ pub fn senses(vitals: Vitals, ground: Ground, near: Near, weather: Weather, whim
     let luck = 1 + below(PERCENT, whim);
     let low = [vitals.energy(), vitals.age(), ground.nutrient(), light];
     let high = [vitals.energy(), near.cells.count_ones(), ground.toxin(), luck];
-    std::array::from_fn(|pair| low[pair] | high[pair] << 16)
+    [low[0] | high[0] << 16, low[1] | high[1] << 16, low[2] | high[2] << 16, low[3] | high[3] << 16]
 }
 
 /// Division waits on chance. Growth raises it, and an antibiotic brings it to zero at the MIC.
@@ -31,7 +31,7 @@ fn ready_to_divide(rates: &Rates, physiology: Physiology, weather: Weather, whim
     whim >> 16 < chance
 }
 
-/// The facts that need no threshold, and the actions that are possible, in a rule's layout.
+/// Every need that a rule could have and that is not met, were no sense above its threshold.
 #[inline(always)]
 pub fn circumstances(
     rates: &Rates,
@@ -55,17 +55,16 @@ pub fn circumstances(
         | flag(space & ready & (energy >= rates.division_energy), DEED_SHIFT + DIVIDE)
         | flag((near.kin != 0) & (energy != 0), DEED_SHIFT + SHARE)
         | flag(prey & (energy < rates.satiation), DEED_SHIFT + ATTACK);
-    Rule(facts | possible)
+    let met = Rule(facts | possible).with_unwanted(Rule(!facts).wanted());
+    Rule(!met.with_turns(1).with_toggles(1).0)
 }
 
 /// The first rule whose needs are all met, or rest. All eight are tested in one vector.
 #[inline(always)]
-pub fn first_rule<S: Simd>(simd: S, genome: &Species, senses: &[u32; 4], given: Rule) -> Rule {
+pub fn first_rule<S: Simd>(simd: S, genome: &Species, senses: &[u32; 4], unmet: Rule) -> Rule {
     let senses = u16x8::from_slice(simd, bytemuck::cast_slice(senses));
     let above = senses.simd_gt(u16x8::from_slice(simd, genome.threshold_list())).to_bitmask();
-    let facts = given.wanted() | above as u32;
-    let met = given.with_wanted(facts).with_unwanted(Rule(!facts).wanted());
-    let unmet = !met.with_turns(1).with_toggles(1).0;
+    let unmet = unmet.0 ^ (above as u32 * BOTH_WAYS);
     let rules = genome.rule_list();
     let matching = (u32x8::from_slice(simd, rules) & unmet).simd_eq(0).to_bitmask() as u32;
     Rule(select(0, rules[matching.trailing_zeros() as usize % rules.len()], matching != 0))

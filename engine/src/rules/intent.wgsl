@@ -36,7 +36,7 @@ fn ready_to_divide(physiology: u32, weather: u32, whim: u32) -> bool {
     return (whim >> 16u) < chance;
 }
 
-// The facts that need no threshold, and the actions that are possible, in a rule's layout.
+// Every need that a rule could have and that is not met, were no sense above its threshold.
 fn circumstances(cell: u32, own: u32, underfoot: u32, physiology: u32, near: Near, weather: u32, whim: u32) -> u32 {
     let energy = energy_of(own);
     let space = near.space != 0u;
@@ -52,7 +52,7 @@ fn circumstances(cell: u32, own: u32, underfoot: u32, physiology: u32, near: Nea
         | flag(space & ready & (energy >= rates.division_energy), DEED_SHIFT + DIVIDE)
         | flag((near.kin != 0u) & (energy != 0u), DEED_SHIFT + SHARE)
         | flag(prey & (energy < rates.satiation), DEED_SHIFT + ATTACK);
-    return facts | possible;
+    return ~with_toggles(with_turns(with_unwanted(facts | possible, wanted_of(~facts)), 1u), 1u);
 }
 
 fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
@@ -64,9 +64,8 @@ fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
 fn first_rule(cell: u32, own: u32, underfoot: u32, near: Near, weather: u32, position: u32) -> u32 {
     let genome = &species[slot_of(cell)];
     let whim = draw(FOR_WHIM, position);
-    let given = circumstances(cell, own, underfoot, genome.physiology, near, weather, whim)
-        | senses(genome.thresholds, own, underfoot, near, weather, whim);
-    let unmet = ~with_toggles(with_turns(with_unwanted(given, wanted_of(~given)), 1u), 1u);
+    let above = senses(genome.thresholds, own, underfoot, near, weather, whim);
+    let unmet = circumstances(cell, own, underfoot, genome.physiology, near, weather, whim) ^ (above * BOTH_WAYS);
     return first_of(genome.rules[0], unmet, first_of(genome.rules[1], unmet, 0u));
 }
 

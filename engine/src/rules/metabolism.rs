@@ -115,7 +115,7 @@ pub fn live(
     let uptake = select(0, mouthful(rates, cell, draw), done == FEED);
     let income = cell.vitals.energy() - exchange.lost + exchange.gained + light + uptake;
     let cost = round_fine(upkeep(rates, cell, weather) + action_cost(rates, intent.action()), draw);
-    let energy = (income - cost.min(income)).min(MAX_ENERGY);
+    let energy = (income - cost.min(income)).min(rates.capacity);
 
     let mut death = hazard(rates, cell, weather, draw);
     death = select(death, DIED_OF_STARVATION, (cost > income) & (rates.starvation != 0));

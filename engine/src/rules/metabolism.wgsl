@@ -95,7 +95,7 @@ fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u3
     let uptake = select(0u, mouthful(cell, drawn), done == FEED);
     let income = energy_of(cell.vitals) - exchange.lost + exchange.gained + light + uptake;
     let cost = round_fine(upkeep(cell, weather) + action_cost(action_of(intent)), drawn);
-    let energy = min(income - min(cost, income), MAX_ENERGY);
+    let energy = min(income - min(cost, income), rates.capacity);
 
     var death = hazard(cell, weather, drawn);
     death = select(death, DIED_OF_STARVATION, (cost > income) & (rates.starvation != 0u));

@@ -1,6 +1,7 @@
 //! What a cell makes of the surfaces of its eight neighbours.
 
 use crate::layout::{MAX_TAG, SURFACE_ALIVE, SURFACE_WALL};
+use crate::twin::select;
 
 /// Masks of directions.
 #[derive(Clone, Copy, Default)]
@@ -15,17 +16,20 @@ pub struct Near {
 
 /// Space, cells, kin and prey, as in [`Near`]. Bytes, so that a vector holds many cells.
 #[inline(always)]
-pub fn look(ring: [u8; 8], surface: u8, key: u8, reach: u8) -> [u8; 4] {
+pub fn look(ring: impl Fn(usize) -> u8, surface: u8, key: u8, reach: u8) -> (u8, u8, u8, u8) {
     const TAG: u8 = MAX_TAG as u8;
-    let mut masks = [0; 4];
-    for (direction, seen) in ring.into_iter().enumerate() {
+    let mut masks = (0, 0, 0, 0);
+    for direction in 0..8 {
+        let seen = ring(direction);
         let space = seen & (SURFACE_ALIVE | SURFACE_WALL) as u8 == 0;
         let alive = seen & SURFACE_ALIVE as u8 != 0;
         let kin = (seen ^ surface) & TAG == 0;
         let prey = seen.wrapping_add(reach).wrapping_sub(key) & TAG <= 2 * reach;
-        for (mask, holds) in masks.iter_mut().zip([space, alive, alive & kin, alive & prey]) {
-            *mask |= if holds { 1 << direction } else { 0 };
-        }
+        let bit = |holds: bool| select(0, 1 << direction, holds);
+        masks.0 |= bit(space);
+        masks.1 |= bit(alive);
+        masks.2 |= bit(alive & kin);
+        masks.3 |= bit(alive & prey);
     }
     masks
 }

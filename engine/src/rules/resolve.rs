@@ -14,9 +14,10 @@ fn aims_here(intent: u8, direction: u32) -> bool {
 
 /// How many neighbours aim here, and the claim if that is at most one.
 #[inline(always)]
-pub fn contenders(ring: [u8; 8]) -> (u8, u8) {
+pub fn contenders(ring: impl Fn(usize) -> u8) -> (u8, u8) {
     let (mut count, mut claim) = (0, 0);
-    for (direction, intent) in ring.into_iter().enumerate() {
+    for direction in 0..8 {
+        let intent = ring(direction);
         let aims = aims_here(intent, direction as u32);
         count += u8::from(aims);
         claim |= select(0, intent, aims);
@@ -25,12 +26,14 @@ pub fn contenders(ring: [u8; 8]) -> (u8, u8) {
 }
 
 /// The claim on a position that several want. Attacks outrank gifts, and then all are equal.
-pub fn contest(cx: &Context, ring: [u8; 8], position: u32) -> u8 {
+#[inline(always)]
+pub fn contest(cx: &Context, ring: impl Fn(usize) -> u8, position: u32) -> u8 {
     let (mut aiming, mut attacking) = (0, 0);
-    for (direction, intent) in (0..).zip(ring) {
+    for direction in 0..8 {
+        let intent = ring(direction as usize);
         aiming |= u32::from(aims_here(intent, direction)) << direction;
         attacking |= u32::from(Intent(intent.into()).action() == ATTACK) << direction;
     }
     let options = select(aiming, aiming & attacking, aiming & attacking != 0);
-    ring[pick(options, cx.draw(FOR_CONTEST, position)) as usize]
+    ring(pick(options, cx.draw(FOR_CONTEST, position)) as usize)
 }
