@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::layout::{Intent, Origin, Physiology, Species, Traits, Vitals};
+use crate::layout::{Intent, Origin, Physiology, SHARE, Species, Traits, Vitals};
 use crate::stepper::Excerpt;
 use crate::{Backend, Pass, Result, Scenario, Simulation, StateHash, Statistics};
 
@@ -169,9 +169,10 @@ fn position_fields(
     if occupancy.alive() == 0 {
         (vitals, traits) = (Vitals(0), Traits(0));
     }
-    let plans =
-        [("amount", excerpt.amounts[offset].into()), ("claim", excerpt.claims[offset].into())];
-    (Intent(excerpt.intents[offset].into()).fields().chain(plans))
+    let intent = Intent(excerpt.intents[offset].into());
+    let amount = if intent.action() >= SHARE { excerpt.amounts[offset] } else { 0 };
+    let plans = [("amount", amount.into()), ("claim", excerpt.claims[offset].into())];
+    (intent.fields().chain(plans))
         .chain(occupancy.fields().chain(vitals.fields()))
         .chain(traits.fields().chain(ground.fields()))
 }

@@ -1,6 +1,6 @@
 //! The apply pass over rows.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*, u8x64};
 use rayon::prelude::*;
 
 use super::CpuStepper;
@@ -8,9 +8,10 @@ use super::planes::Band;
 use super::rows::*;
 use crate::layout::*;
 use crate::rules::Context;
-use crate::rules::apply::{Entrant, Plans, interact, triage};
+use crate::rules::apply::{Entrant, Plans, deal, enter};
+use crate::rules::compass::opposite;
 use crate::rules::heredity::{bid, free_slot, mutates};
-use crate::rules::metabolism::{Exchange, Resident, live};
+use crate::rules::metabolism::{Resident, live};
 use crate::rules::random::FOR_FATE;
 use crate::rules::tally::*;
 use crate::twin::select;
@@ -18,11 +19,10 @@ use crate::twin::select;
 impl CpuStepper {
     pub(super) fn apply(&mut self) -> Tallies {
         let Self { cx, simd, planes, species, weather, intents, amounts, claims, bids, .. } = self;
-        let plans = Plans { intents, amounts, claims };
         let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
-        let reports: Vec<_> = (planes.bands(length))
+        let reports: Vec<_> = (planes.bands(length).with_max_len(1))
             .map(|band| {
-                let scene = Scene { cx: *cx, plans, species };
+                let scene = Scene { cx: *cx, intents, amounts, claims, species };
                 dispatch!(*simd, simd => scene.apply_band(simd, band, &weather.0))
             })
             .collect();
@@ -41,7 +41,9 @@ impl CpuStepper {
 
 struct Scene<'a> {
     cx: Context,
-    plans: Plans<'a>,
+    intents: &'a [u8],
+    amounts: &'a [u8],
+    claims: &'a [u8],
     species: &'a [Species],
 }
 
@@ -53,67 +55,144 @@ struct Report {
     bids: Vec<(u32, u32)>,
 }
 
+/// The fields of [`Plans`] for each cell of a stretch.
+struct Briefing {
+    intents: Stretch<u8>,
+    amounts: Stretch<u8>,
+    claims: Stretch<u8>,
+    on_target: Stretch<u8>,
+    on_source: Stretch<u8>,
+    of_source: Stretch<u8>,
+}
+
+impl Briefing {
+    /// Picks among all eight neighbours, since that vectorises where an index would not.
+    #[inline(always)]
+    fn gather(intents: Stretch<u8>, claims: &Window, amounts: &Window, start: usize) -> Self {
+        let (claims_around, amounts_around, claims) =
+            (claims.rings(start), amounts.rings(start), Stretch(*claims.centre(start)));
+        let [mut on_target, mut on_source, mut of_source] = [Stretch::of(0); 3];
+        for direction in 0..8 {
+            let heads_there =
+                |intent: u8| intent & Intent(0).with_direction(7).0 as u8 == direction as u8;
+            let (ahead, behind) = (direction as usize, opposite(direction) as usize);
+            for nth in 0..STRETCH {
+                on_target[nth] |=
+                    select(0, claims_around.at(nth)(ahead), heads_there(intents[nth]));
+                on_source[nth] |=
+                    select(0, claims_around.at(nth)(behind), heads_there(claims[nth]));
+                of_source[nth] |=
+                    select(0, amounts_around.at(nth)(behind), heads_there(claims[nth]));
+            }
+        }
+        Self {
+            intents,
+            amounts: Stretch(*amounts.centre(start)),
+            claims,
+            on_target,
+            on_source,
+            of_source,
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, nth: usize) -> Plans {
+        let intent = Intent(self.intents[nth].into());
+        Plans {
+            intent,
+            amount: self.amounts[nth].into(),
+            // An empty position's claim is an entrant's business.
+            claim: Intent(select(0, self.claims[nth].into(), intent.0 != 0)),
+            claim_on_target: Intent(self.on_target[nth].into()),
+            claim_on_source: Intent(self.on_source[nth].into()),
+            amount_of_source: self.of_source[nth].into(),
+        }
+    }
+}
+
+/// What is left to do for a cell after its tick: a cause of death to count, or this.
+const ENTERS: u8 = u8::MAX;
+
+#[inline(always)]
+fn count_actions<S: Simd>(simd: S, intents: &Stretch<u8>, tallies: &mut Tallies) {
+    let byte = |action| Intent(0).with_action(action).0 as u8;
+    for half in intents.as_chunks::<64>().0 {
+        let actions = u8x64::from_slice(simd, half) & byte(ATTACK);
+        for action in REST..ATTACK + 1 {
+            tallies.count(
+                ACTIONS + action - REST,
+                actions.simd_eq(byte(action)).to_bitmask().count_ones(),
+            );
+        }
+    }
+}
+
 impl Scene<'_> {
     #[inline(always)]
     fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, weather: &[Weather]) -> Report {
         let world = &self.cx.world;
         let mut weather = WeatherRow::new(world, weather);
+        let (mut claims, mut amounts) = (Window::new(world, 0), Window::new(world, 0));
         let mut report = Report::default();
         for y in rows_of(world, band.start, band.occupancy.len()) {
+            claims.centre_on_bytes(world, y, self.claims);
+            amounts.centre_on_bytes(world, y, self.amounts);
             let weather = weather.at(y);
             for columns in stretches(world) {
                 let at = [columns.start as u32, y];
-                let intents = load(&self.plans.intents[world.index_at(at)..], columns.len());
-                let claims = load(&self.plans.claims[world.index_at(at)..], columns.len());
-                let (mut alone, mut queue) = ([0; STRETCH], [0; STRETCH]);
-                for nth in 0..STRETCH {
-                    (alone[nth], queue[nth]) = triage(intents[nth], claims[nth]);
+                let intents = fetch(&self.intents[world.index_at(at)..], columns.len());
+                if intents == Stretch::of(0) {
+                    continue;
                 }
-                if alone != [0; STRETCH] {
-                    self.live_solitary(
-                        simd,
-                        at,
-                        &alone,
-                        &mut band,
-                        &weather[columns],
-                        &mut report.tallies,
-                    );
-                }
-                for nth in flagged(simd, &queue) {
-                    let x = at[0] + nth as u32;
-                    self.interact([x, y], &mut band, weather[x as usize], &mut report);
+                count_actions(simd, &intents, &mut report.tallies);
+                let briefing = Briefing::gather(intents, &claims, &amounts, columns.start);
+                let sequels = self.live_stretch(
+                    at,
+                    &briefing,
+                    &mut band,
+                    &weather[columns],
+                    &mut report.tallies,
+                );
+                for nth in flagged(simd, &sequels) {
+                    match sequels[nth] {
+                        ENTERS => self.enter(
+                            [at[0] + nth as u32, y],
+                            Intent(intents[nth].into()),
+                            &mut band,
+                            &mut report,
+                        ),
+                        death => report.tallies.count(death.into(), 1),
+                    }
                 }
             }
         }
         report
     }
 
-    /// Computes a tick for every position of a stretch, and keeps those that have an intent.
+    /// Computes a tick for every position, and keeps those that have an intent.
     #[inline(always)]
-    fn live_solitary<S: Simd>(
+    fn live_stretch(
         &self,
-        simd: S,
         at: [u32; 2],
-        intents: &Stretch<u8>,
+        briefing: &Briefing,
         band: &mut Band<'_>,
         weather: &[Weather],
         tallies: &mut Tallies,
-    ) {
+    ) -> Stretch<u8> {
         // A copy, so that the compiler sees the rates stay the same through the loop.
         let cx = &{ self.cx };
         let (offset, position, count) =
             (cx.world.index_at(at) - band.start, cx.world.position_at(at), weather.len());
-        let mut occupancy = load(&band.occupancy[offset..], count);
-        let mut vitals = load(&band.vitals[offset..], count);
-        let mut ground = load(&band.ground[offset..], count);
-        let (traits, weather) = (load(&band.traits[offset..], count), load(weather, count));
+        let mut occupancy = fetch(&band.occupancy[offset..], count);
+        let mut vitals = fetch(&band.vitals[offset..], count);
+        let mut ground = fetch(&band.ground[offset..], count);
+        let (traits, weather) = (fetch(&band.traits[offset..], count), load(weather, count));
         let physiology = physiologies(self.species, &occupancy);
-        let (mut light, mut uptake, mut heat, mut actions) = (0, 0, 0, 0);
-        let mut deaths = [0; STRETCH];
+        let [mut light, mut uptake, mut heat, mut given, mut digested, mut bites] = [0; 6];
+        let mut sequels = Stretch::of(0);
         for nth in 0..STRETCH {
-            // Spelling out that it does not aim lets the compiler drop the other actions.
-            let intent = Intent(u32::from(intents[nth]) & !AIMED);
-            let alone = intent.0 != 0;
+            let plans = briefing.at(nth);
+            let (living, action) = (plans.intent.0 != 0, plans.intent.action());
             let cell = Resident {
                 occupancy: occupancy[nth],
                 vitals: vitals[nth],
@@ -121,57 +200,47 @@ impl Scene<'_> {
                 ground: ground[nth],
                 physiology: physiology[nth],
             };
+            let exchange = deal(&cx.rates, plans, cell.vitals.energy());
             let fate = cx.draw(FOR_FATE, position + nth as u32);
-            let outcome = live(&cx.rates, cell, intent, Exchange::default(), weather[nth], fate);
-            occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, alone);
-            vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, alone);
-            ground[nth].0 = select(cell.ground.0, outcome.ground.0, alone);
-            deaths[nth] = select(SURVIVED, outcome.death, alone) as u8;
+            let outcome = live(&cx.rates, cell, plans.intent, exchange, weather[nth], fate);
+            occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, living);
+            vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, living);
+            ground[nth].0 = select(cell.ground.0, outcome.ground.0, living);
+            let enters = exchange.won & (action < SHARE) & (outcome.death == SURVIVED);
+            sequels[nth] =
+                select(select(SURVIVED, outcome.death, living), ENTERS.into(), enters) as u8;
             light += outcome.light;
             uptake += outcome.uptake;
-            heat += select(0, outcome.heat, alone);
-            actions += 1_u32 << (8 * intent.action());
+            heat += select(0, outcome.heat, living);
+            given += exchange.given;
+            digested += exchange.digested;
+            bites += u32::from(exchange.won & (action == ATTACK));
         }
         store(&mut band.occupancy[offset..], count, &occupancy);
         store(&mut band.vitals[offset..], count, &vitals);
         store(&mut band.ground[offset..], count, &ground);
 
-        flagged(simd, &deaths).for_each(|nth| tallies.count(deaths[nth].into(), 1));
         tallies.count(LIGHT_INTAKE, light);
         tallies.count(GROUND_INTAKE, uptake);
         tallies.count(HEAT, heat);
-        for action in [REST, FEED, SECRETE] {
-            tallies.count(ACTIONS + action - REST, (actions >> (8 * action)) & 255);
-        }
+        tallies.count(SHARED, given);
+        tallies.count(PREY_INTAKE, digested);
+        tallies.count(BITES, bites);
+        sequels
     }
 
     #[inline(always)]
-    fn interact(&self, at: [u32; 2], band: &mut Band<'_>, weather: Weather, report: &mut Report) {
-        let (cx, tallies) = (&self.cx, &mut report.tallies);
-        let offset = cx.world.index_at(at) - band.start;
-        let (occupancy, vitals, &mut traits, ground) = band.words(offset);
-        let physiology = Physiology(self.species[occupancy.slot() as usize].physiology);
-        let cell = Resident {
-            occupancy: *occupancy,
-            vitals: *vitals,
-            traits,
-            ground: *ground,
-            physiology,
-        };
-        let (outcome, entrant) = interact(cx, self.plans, at, cell, weather, tallies);
-        (*occupancy, *vitals, *ground) = (outcome.occupancy, outcome.vitals, outcome.ground);
-        tallies.count(outcome.death, u32::from(outcome.death != SURVIVED));
-        tallies.count(LIGHT_INTAKE, outcome.light);
-        tallies.count(GROUND_INTAKE, outcome.uptake);
-        tallies.count(HEAT, outcome.heat);
-
-        let Some(entrant) = entrant else { return };
+    fn enter(&self, at: [u32; 2], intent: Intent, band: &mut Band<'_>, report: &mut Report) {
+        let cx = &self.cx;
+        let (occupancy, vitals, &mut traits, _) = band.words(cx.world.index_at(at) - band.start);
+        let entrant = enter(cx, at, intent, (occupancy, vitals, traits));
         if !band.admit(cx.world.index_at(entrant.at), &entrant) {
             report.emigrants.push(entrant);
         }
         let position = cx.world.position_at(entrant.at);
+        report.tallies.count(BIRTHS, entrant.newborn.into());
         if entrant.newborn && mutates(cx, position) {
-            tallies.count(MUTANTS, 1);
+            report.tallies.count(MUTANTS, 1);
             report.bids.extend(
                 free_slot(cx, self.species, position).map(|slot| (slot, bid(cx, position))),
             );

@@ -17,7 +17,7 @@ impl CpuStepper {
         let mut rows: Vec<_> = planes.ground.chunks_mut(cx.world.pitch as usize).collect();
         rows.rotate_left(cx.tick.block_y as usize);
         let band = band_rows(&cx.world);
-        let turned = rows.par_chunks_mut(band as usize).enumerate().map(|(nth, rows)| {
+        let turned = rows.par_chunks_mut(band as usize).enumerate().with_max_len(1).map(|(nth, rows)| {
             dispatch!(*simd, _simd => turn_band(*cx, &weather.0, nth as u32 * band, rows))
         });
         turned.reduce(Tallies::default, Tallies::plus)
@@ -84,8 +84,8 @@ fn turn_band(cx: Context, weather: &[Weather], top: u32, rows: &mut [&mut [Groun
 /// The even and the odd columns of up to two stretches. Padding is `beyond`.
 #[inline(always)]
 fn unzip<T: Pod>(row: &[T], beyond: T) -> [Stretch<T>; 2] {
-    let [mut even, mut odd] = [[beyond; STRETCH]; 2];
-    for ((even, odd), pair) in even.iter_mut().zip(&mut odd).zip(row.as_chunks::<2>().0) {
+    let [mut even, mut odd] = [Stretch::of(beyond); 2];
+    for ((even, odd), pair) in even.iter_mut().zip(&mut odd.0).zip(row.as_chunks::<2>().0) {
         (*even, *odd) = (pair[0], pair[1]);
     }
     [even, odd]
@@ -93,7 +93,7 @@ fn unzip<T: Pod>(row: &[T], beyond: T) -> [Stretch<T>; 2] {
 
 #[inline(always)]
 fn zip(row: &mut [Ground], even: &Stretch<Ground>, odd: &Stretch<Ground>) {
-    for ((even, odd), pair) in even.iter().zip(odd).zip(row.as_chunks_mut::<2>().0) {
+    for ((even, odd), pair) in even.iter().zip(&odd.0).zip(row.as_chunks_mut::<2>().0) {
         (pair[0], pair[1]) = (*even, *odd);
     }
 }

@@ -121,8 +121,8 @@ impl CpuStepper {
     fn run_pass(&mut self, tick: &Tick, pass: Pass) {
         self.cx.tick = *tick;
         if self.weather.1.replace(tick.winter) != Some(tick.winter) {
-            self.weather.0.clear();
-            self.weather.0.extend(self.climate.iter().map(|&texel| blend(texel, tick.winter)));
+            let texels = self.climate.par_iter().with_min_len(1 << 14);
+            texels.map(|&texel| blend(texel, tick.winter)).collect_into_vec(&mut self.weather.0);
         }
         let tallied = match pass {
             Pass::Intent => return self.intent(),

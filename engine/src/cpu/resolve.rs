@@ -4,7 +4,7 @@ use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, Window, band_rows, flagged, rows_of, store, stretches};
+use super::rows::{STRETCH, Stretch, Window, band_rows, flagged, rows_of, store, stretches};
 use crate::rules::Context;
 use crate::rules::resolve::{contenders, contest};
 use crate::rules::tally::{CONFLICTS, Tallies};
@@ -35,12 +35,11 @@ fn resolve_band<S: Simd>(
     let mut window = Window::new(world, 0);
     let mut conflicts = 0;
     for y in rows_of(world, start, claims.len()) {
-        window
-            .centre_on(world, y, |first, row| row.copy_from_slice(&intents[first..][..row.len()]));
+        window.centre_on_bytes(world, y, intents);
         for columns in stretches(world) {
             let at = [columns.start as u32, y];
             let rings = window.rings(columns.start);
-            let (mut chosen, mut contested) = ([0; STRETCH], [0; STRETCH]);
+            let (mut chosen, mut contested) = (Stretch::of(0), Stretch::of(0));
             for nth in 0..STRETCH {
                 let (contenders, claim) = contenders(rings.at(nth));
                 (chosen[nth], contested[nth]) = (claim, contenders & !1);

@@ -1,11 +1,11 @@
 //! Walking the world row by row: bands, the window of three rows, and finding the rare positions.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 use fearless_simd::{prelude::*, u8x64};
 
-use crate::layout::{MAP_BLOCK, Occupancy, Physiology, Species, Weather};
+use crate::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology, Species, Weather};
 use crate::rules::compass::{along, steps};
 use crate::world::World;
 
@@ -13,48 +13,117 @@ use crate::world::World;
 /// its loop has a fixed length, which is what the compiler vectorises reliably.
 pub const STRETCH: usize = 128;
 
-pub type Stretch<T> = [T; STRETCH];
+/// A value for each column of a stretch, aligned so that no vector spans two cache lines.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(align(64))]
+pub struct Stretch<T>(pub [T; STRETCH]);
+
+impl<T: Copy> Stretch<T> {
+    #[inline(always)]
+    pub fn of(value: T) -> Self {
+        Self([value; STRETCH])
+    }
+}
+
+impl<T> Deref for Stretch<T> {
+    type Target = [T; STRETCH];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Stretch<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
 
 /// A copy of the first `count` values, padded with zeros.
 #[inline(always)]
 pub fn load<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
     if let (Some(whole), STRETCH) = (values.first_chunk(), count) {
-        return *whole;
+        return Stretch(*whole);
     }
-    let mut padded = [T::zeroed(); STRETCH];
+    let mut padded = Stretch::of(T::zeroed());
     padded[..count].copy_from_slice(&values[..count]);
     padded
+}
+
+/// Like [`load`], and asks the cache for the next stretch, to arrive while this one is worked on.
+#[inline(always)]
+pub fn fetch<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..size_of::<[T; STRETCH]>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let next = values.as_ptr().wrapping_add(STRETCH).cast::<i8>().wrapping_add(line);
+        // SAFETY: a prefetch is a hint that never faults, and every x86-64 processor has it.
+        #[expect(unsafe_code)]
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(next)
+        };
+    }
+    load(values, count)
 }
 
 /// Undoes [`load`].
 #[inline(always)]
 pub fn store<T: Pod>(values: &mut [T], count: usize, stretch: &Stretch<T>) {
     match (values.first_chunk_mut(), count) {
-        (Some(whole), STRETCH) => *whole = *stretch,
+        (Some(whole), STRETCH) => *whole = stretch.0,
         _ => values[..count].copy_from_slice(&stretch[..count]),
     }
 }
 
 /// The stretch from `start` of a row that has room to spare at its end.
 #[inline(always)]
-fn view<T>(row: &[T], start: usize) -> &Stretch<T> {
+fn view<T>(row: &[T], start: usize) -> &[T; STRETCH] {
     &row[start..][..STRETCH].as_chunks().0[0]
 }
 
 /// The physiology of each position's species. Empty ones read slot 0.
 #[inline(always)]
 pub fn physiologies(species: &[Species], occupancy: &Stretch<Occupancy>) -> Stretch<Physiology> {
-    let mut found = [Physiology(0); STRETCH];
-    for (physiology, cell) in found.iter_mut().zip(occupancy) {
-        *physiology = Physiology(species[cell.slot() as usize].physiology);
+    let mut found = Stretch::of(Physiology(0));
+    // Every slot is in the table. Saying so with `min` lets the loop run without a branch.
+    let Some(last) = species.len().checked_sub(1) else { return found };
+    for (physiology, cell) in found.iter_mut().zip(&occupancy.0) {
+        *physiology = Physiology(species[(cell.slot() as usize).min(last)].physiology);
     }
     found
+}
+
+/// The slot of each species that lives in the vector of cells from `start`, with its lanes. Kin
+/// stand together, so there are few.
+#[inline(always)]
+pub fn kindreds<S: Simd>(
+    simd: S,
+    occupancy: &Stretch<Occupancy>,
+    start: usize,
+) -> impl Iterator<Item = (usize, S::mask32s)> {
+    const ALIVE: u32 = Occupancy(0).with_alive(1).0;
+    let cells =
+        S::u32s::from_slice(simd, bytemuck::cast_slice(&occupancy[start..][..S::u32s::LEN]));
+    let kinds = cells & (ALIVE | (MAX_SLOTS - 1));
+    let mut pending = (cells & ALIVE).simd_eq(ALIVE).to_bitmask();
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let slot = (pending != 0)
+                .then(|| occupancy[(start + pending.trailing_zeros() as usize) % STRETCH].slot())?;
+            let kin = kinds.simd_eq(ALIVE | slot);
+            pending &= !kin.to_bitmask();
+            Some((slot as usize, kin))
+        },
+    )
 }
 
 /// Rows in one thread's task: whole texels of the maps, and enough positions to be worth a task.
 pub fn band_rows(world: &World) -> u32 {
     let for_balance = world.height / (8 * rayon::current_num_threads() as u32);
-    for_balance.min(32).max(8192 / world.pitch).max(1).next_multiple_of(MAP_BLOCK)
+    for_balance.min(16).max(8192 / world.pitch).max(1).next_multiple_of(MAP_BLOCK)
 }
 
 /// The rows that `length` positions from index `start` span.
@@ -129,8 +198,14 @@ impl Window {
         }
     }
 
+    /// Moves to row `y` of a plane of bytes.
     #[inline(always)]
-    pub fn centre(&self, start: usize) -> &Stretch<u8> {
+    pub fn centre_on_bytes(&mut self, world: &World, y: u32, plane: &[u8]) {
+        self.centre_on(world, y, |first, row| row.copy_from_slice(&plane[first..][..row.len()]));
+    }
+
+    #[inline(always)]
+    pub fn centre(&self, start: usize) -> &[u8; STRETCH] {
         view(&self.rows[1], start + 1)
     }
 
@@ -146,7 +221,7 @@ impl Window {
     }
 }
 
-pub struct Rings<'a>([&'a Stretch<u8>; 8]);
+pub struct Rings<'a>([&'a [u8; STRETCH]; 8]);
 
 impl Rings<'_> {
     /// The neighbour in each direction. As an array, the compiler would treat it as one wide word.

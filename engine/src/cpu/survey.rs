@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use crate::layout::Physiology;
-use crate::rules::census::survey_position;
+use super::rows::{STRETCH, fetch, kindreds, physiologies, stretches};
+use crate::rules::census::{FIRST_SURVEYED, survey_position};
 use crate::rules::hash::{position_digest, slot_digest};
 use crate::rules::metabolism::Resident;
 use crate::rules::tally::{HASH_HIGH, HASH_LOW, LIVING_SPECIES, Tallies};
@@ -15,7 +15,8 @@ use crate::rules::tally::{HASH_HIGH, HASH_LOW, LIVING_SPECIES, Tallies};
 impl CpuStepper {
     pub fn survey(&mut self, census: bool) {
         let heads: Vec<_> = self.species.iter().map(|_| AtomicU32::new(0)).collect();
-        let rows = (0..self.cx.world.height).into_par_iter().map(|y| self.survey_row(y, &heads));
+        let rows = (0..self.cx.world.height).into_par_iter();
+        let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &heads)));
         self.tallies = self.tallies.plus(rows.reduce(Tallies::default, Tallies::plus));
         for (species, heads) in self.species.iter_mut().zip(heads) {
             let living = heads.into_inner() != 0;
@@ -26,25 +27,49 @@ impl CpuStepper {
         }
     }
 
-    fn survey_row(&self, y: u32, heads: &[AtomicU32]) -> Tallies {
+    #[inline(always)]
+    fn survey_row<S: Simd>(&self, simd: S, y: u32, heads: &[AtomicU32]) -> Tallies {
         let mut tallies = Tallies::default();
-        // Kin stand together, so a run of one species along the row is one addition.
-        let (mut slot, mut run) = (0, 0);
-        for x in 0..self.cx.world.width {
-            let (occupancy, vitals, traits, ground) =
-                self.planes.words(self.cx.world.index_at([x, y]));
-            let physiology = Physiology(self.species[occupancy.slot() as usize].physiology);
-            survey_position(
-                Resident { occupancy, vitals, traits, ground, physiology },
-                &mut tallies,
+        // A species keeps its desk, and sums its heads there, until another needs it. Without
+        // this, every thread would wait in line for the counter of a leading species.
+        let mut desks = [(0, 0); 64];
+        for columns in stretches(&self.cx.world) {
+            let (first, count) = (self.cx.world.index_at([columns.start as u32, y]), columns.len());
+            let occupancy = fetch(&self.planes.occupancy[first..], count);
+            let vitals = fetch(&self.planes.vitals[first..], count);
+            let (traits, ground) = (
+                fetch(&self.planes.traits[first..], count),
+                fetch(&self.planes.ground[first..], count),
             );
-            if occupancy.alive() != 0 && occupancy.slot() as usize != slot {
-                heads[slot].fetch_add(run, Relaxed);
-                (slot, run) = (occupancy.slot() as usize, 0);
+            let physiology = physiologies(&self.species, &occupancy);
+            let mut sums = [0; _];
+            for nth in 0..STRETCH {
+                let here = Resident {
+                    occupancy: occupancy[nth],
+                    vitals: vitals[nth],
+                    traits: traits[nth],
+                    ground: ground[nth],
+                    physiology: physiology[nth],
+                };
+                survey_position(here, &mut sums);
             }
-            run += occupancy.alive();
+            (FIRST_SURVEYED..).zip(sums).for_each(|(tally, sum)| tallies.count(tally, sum));
+            for start in (0..STRETCH).step_by(S::u32s::LEN) {
+                for (slot, kin) in kindreds(simd, &occupancy, start) {
+                    let desk = &mut desks[slot % 64];
+                    if desk.0 != slot {
+                        if desk.1 != 0 {
+                            heads[desk.0].fetch_add(desk.1, Relaxed);
+                        }
+                        *desk = (slot, 0);
+                    }
+                    desk.1 += kin.to_bitmask().count_ones();
+                }
+            }
         }
-        heads[slot].fetch_add(run, Relaxed);
+        for (slot, sum) in desks.into_iter().filter(|&(_, sum)| sum != 0) {
+            heads[slot].fetch_add(sum, Relaxed);
+        }
         tallies
     }
 

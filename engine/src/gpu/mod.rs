@@ -197,7 +197,7 @@ impl GpuStepper {
             [&store.occupancy, &store.vitals, &store.traits, &store.ground]
                 .map(|plane| batch.read(plane, indices.clone()));
         let intents = batch.read(&store.intents, quads(0));
-        let amounts = batch.read(&store.intents, quads(self.world.padded_area as usize));
+        let amounts = batch.read(&store.claims, quads(self.world.padded_area as usize));
         let claims = batch.read(&store.claims, quads(0));
         batch.submit().await?;
         let bytes = |quads: Vec<u32>| bytemuck::cast_slice(&quads).to_vec();

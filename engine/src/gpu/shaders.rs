@@ -11,7 +11,7 @@ use crate::twin::constants;
 use crate::{layout, lod, rates, world::World};
 
 constants! { constants_wgsl:
-    THREADS = 64;
+    THREADS = 128;
     /// A tile is as tall as a texel of the maps, so that a thread looks up its weather once.
     TILE_ROWS = MAP_BLOCK;
 }
@@ -35,7 +35,7 @@ const PYRAMID: &[&str] = files!["lod/colour", "lod/pyramid"];
 impl Shader {
     pub const INTENT: Self = Self::main(
         "intent",
-        files!["rules/quad", "rules/neighbours", "rules/weather", "rules/intent"],
+        files!["rules/quad", "rules/queue", "rules/neighbours", "rules/weather", "rules/intent"],
     );
     pub const RESOLVE: Self = Self::main(
         "resolve",
@@ -43,7 +43,15 @@ impl Shader {
     );
     pub const APPLY: Self = Self::main(
         "apply",
-        files!["rules/tally", "rules/weather", "rules/metabolism", "rules/heredity", "rules/apply"],
+        files![
+            "rules/quad",
+            "rules/queue",
+            "rules/tally",
+            "rules/weather",
+            "rules/metabolism",
+            "rules/heredity",
+            "rules/apply"
+        ],
     );
     pub const SPECIATE: Self =
         Self::main("speciate", files!["rules/tally", "rules/heredity", "rules/speciate"]);

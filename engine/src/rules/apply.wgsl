@@ -12,36 +12,38 @@ var<storage, read_write> traits: array<u32>;
 var<storage, read_write> ground: array<u32>;
 var<storage, read> species: array<Species>;
 var<storage, read> intents: array<u32>;
+// A byte of claim for each position, and then a byte of amount for each.
 var<storage, read> claims: array<u32>;
 
-var<workgroup> queue: array<u32, THREADS * TILE_ROWS>;
-var<workgroup> queued: atomic<u32>;
+const TILE_QUADS = THREADS / 4u * TILE_ROWS;
 
-// What every cell adds to, summed in registers first.
+// The intents of the tile's cells that neither aim nor are aimed at. The rest are zero.
+var<workgroup> solitary: array<u32, TILE_QUADS>;
+
+// The busiest tallies, summed in registers first.
 struct Sums {
     light: u32,
     uptake: u32,
     heat: u32,
+    given: u32,
+    digested: u32,
+    bites: u32,
     // A byte for each solitary action.
     actions: u32,
 }
 
 var<private> sums: Sums;
 
-fn byte_at(word: u32, index: u32) -> u32 {
-    return (word >> (8u * (index % 4u))) & 255u;
-}
-
 fn intent_at(index: u32) -> u32 {
-    return byte_at(intents[index / 4u], index);
+    return lane_of(intents[index / 4u], index % 4u);
 }
 
 fn amount_at(index: u32) -> u32 {
-    return byte_at(intents[(world.padded_area + index) / 4u], index);
+    return lane_of(claims[(world.padded_area + index) / 4u], index % 4u);
 }
 
 fn claim_at(index: u32) -> u32 {
-    return byte_at(claims[index / 4u], index);
+    return lane_of(claims[index / 4u], index % 4u);
 }
 
 fn read_resident(index: u32) -> Resident {
@@ -66,87 +68,111 @@ fn settle(index: u32, cell: Resident, outcome: Outcome) {
     sums.heat += outcome.heat;
 }
 
-// A bite or a gift from the neighbour that won this position, unless it was struck itself.
-fn receive(at: vec2<u32>, energy: u32) -> Exchange {
+// What the earlier passes wrote that bears on one cell.
+struct Plans {
+    intent: u32,
+    // Of its own bite or gift.
+    amount: u32,
+    // On its own position.
+    claim: u32,
+    // On the position that it aims at.
+    claim_on_target: u32,
+    // On the neighbour that won its position, and that neighbour's amount.
+    claim_on_source: u32,
+    amount_of_source: u32,
+}
+
+fn read_plans(at: vec2<u32>) -> Plans {
+    let intent = intent_at(index_at(at));
     let claim = claim_at(index_at(at));
-    var exchange = Exchange(0u, 0u, 0u, action_of(claim) == ATTACK, false);
-    if claim == 0u {
-        return exchange;
-    }
     let source = index_at(neighbour(at, opposite(direction_of(claim))));
-    let amount = select(amount_at(source), 0u, action_of(claim_at(source)) == ATTACK);
-    if exchange.struck {
-        exchange.lost = amount;
-        exchange.devoured = amount != 0u && amount == energy;
-    } else {
-        exchange.gained = amount;
+    var plans = Plans(intent, 0u, claim, claim_at(index_at(neighbour(at, direction_of(intent)))), claim_at(source), 0u);
+    // Only bites and gifts have amounts, so most of that plane is never fetched.
+    if action_of(intent) >= SHARE {
+        plans.amount = amount_at(index_at(at));
     }
-    return exchange;
+    if claim != 0u {
+        plans.amount_of_source = amount_at(source);
+    }
+    return plans;
 }
 
-fn enter(at: vec2<u32>, cell: u32, own: u32, inherited: u32) {
-    let index = index_at(at);
-    occupancy[index] = cell;
-    vitals[index] = own;
-    traits[index] = inherited;
+// What passes between a cell and the neighbour that won its position, and the one that it aims at.
+fn deal(plans: Plans, energy: u32) -> Exchange {
+    let action = action_of(plans.intent);
+    let struck = action_of(plans.claim) == ATTACK;
+    let won = (action >= MOVE) & !struck & (plans.claim_on_target == plans.intent);
+    // Nothing passes from a neighbour that was struck itself.
+    let arrives = (plans.claim != 0u) & (action_of(plans.claim_on_source) != ATTACK);
+    let incoming = select(0u, plans.amount_of_source, arrives);
+    let eaten = select(0u, plans.amount, won & (action == ATTACK));
+    return Exchange(
+        select(incoming, 0u, struck),
+        select(0u, incoming, struck),
+        select(0u, plans.amount, won & (action == SHARE)),
+        eaten,
+        (eaten * rates.digestion) >> FINE_BITS,
+        struck,
+        struck & (incoming != 0u) & (incoming == energy),
+        won,
+    );
 }
 
-// Settles a cell's dealings with its neighbours, lives its tick, and then lets it move or divide.
-fn interact(at: vec2<u32>) {
-    let here = index_at(at);
-    let before = read_resident(here);
-    var cell = before;
-    let intent = intent_at(here);
-    let action = action_of(intent);
-    var exchange = receive(at, energy_of(cell.vitals));
+// Puts a cell that has lived its tick, or its child, into the position that it won.
+fn enter(at: vec2<u32>, intent: u32, inherited: u32, outcome: ptr<function, Outcome>) {
     let there = neighbour(at, direction_of(intent));
-    let acts = action >= MOVE && !exchange.struck;
-    let won = acts & (claim_at(index_at(there)) == intent);
-    if acts {
-        cell.occupancy = with_heading(cell.occupancy, direction_of(intent));
-    }
-    if won && action >= SHARE {
-        let amount = amount_at(here);
-        if action == SHARE {
-            exchange.lost = amount;
-            count(SHARED, amount);
-        } else {
-            let digested = (amount * rates.digestion) >> FINE_BITS;
-            exchange.gained += digested;
-            exchange.droppings = amount - digested;
-            count(PREY_INTAKE, digested);
-            count(BITES, 1u);
+    var entrant = vec3(outcome.occupancy, outcome.vitals, inherited);
+    if action_of(intent) == MOVE {
+        outcome.occupancy = 0u;
+    } else {
+        let dowry = energy_of(outcome.vitals) / 2u;
+        outcome.vitals = with_energy(outcome.vitals, energy_of(outcome.vitals) - dowry);
+        let child = inherit(outcome.occupancy, inherited, position_at(there));
+        entrant = vec3(child.x, with_energy(with_marker(0u, marker_of(outcome.vitals)), dowry), child.y);
+        count(BIRTHS, 1u);
+        if mutates(position_at(there)) {
+            count(MUTANTS, 1u);
+            bid(position_at(there));
         }
+    }
+    occupancy[index_at(there)] = entrant.x;
+    vitals[index_at(there)] = entrant.y;
+    traits[index_at(there)] = entrant.z;
+}
+
+fn interact(at: vec2<u32>) {
+    let weather = weather_at(at);
+    let cell = read_resident(index_at(at));
+    let plans = read_plans(at);
+    let action = action_of(plans.intent);
+    let exchange = deal(plans, energy_of(cell.vitals));
+    var outcome = live(cell, plans.intent, exchange, weather, draw(FOR_FATE, position_at(at)));
+    if exchange.won && action < SHARE && outcome.death == SURVIVED {
+        enter(at, plans.intent, cell.traits, &outcome);
     }
     count(ACTIONS + action - REST, 1u);
-
-    var outcome = live(cell, intent, exchange, weather_at(at), draw(FOR_FATE, position_at(at)));
-    if won && action < SHARE && outcome.death == SURVIVED {
-        if action == MOVE {
-            enter(there, outcome.occupancy, outcome.vitals, cell.traits);
-            outcome.occupancy = 0u;
-        } else {
-            let dowry = energy_of(outcome.vitals) / 2u;
-            outcome.vitals = with_energy(outcome.vitals, energy_of(outcome.vitals) - dowry);
-            let child = inherit(outcome.occupancy, cell.traits, position_at(there));
-            enter(there, child.x, with_energy(with_marker(0u, marker_of(outcome.vitals)), dowry), child.y);
-            count(BIRTHS, 1u);
-            if mutates(position_at(there)) {
-                count(MUTANTS, 1u);
-                bid(position_at(there));
-            }
-        }
-    }
-    settle(here, before, outcome);
+    sums.given += exchange.given;
+    sums.digested += exchange.digested;
+    sums.bites += u32(exchange.won & (action == ATTACK));
+    settle(index_at(at), cell, outcome);
 }
 
-// The intent of a cell that neither aims nor is aimed at, or zero. Other cells join the queue.
-fn triage(intent: u32, claim: u32, place: u32) -> u32 {
-    if intent == 0u || ((intent | claim) & AIMED) == 0u {
-        return intent;
-    }
-    queue[atomicAdd(&queued, 1u)] = place;
-    return 0u;
+// Where in the tile a thread's nth quad starts.
+fn quad_offset(thread: u32, nth: u32) -> vec2<u32> {
+    let offset = 4u * (nth * THREADS + thread);
+    return vec2(offset % THREADS, offset / THREADS);
+}
+
+// Notes which cells of a quad are solitary, and returns a one in the lane of each other cell.
+fn triage(tile: vec2<u32>, thread: u32, nth: u32) -> u32 {
+    let at = tile + quad_offset(thread, nth);
+    let inside = at.x < world.width && at.y < world.height;
+    let quad = select(0u, index_at(at) / 4u, inside);
+    let intent = select(0u, intents[quad], inside);
+    let living = ((intent + 0x7fu * EACH) & TOPS) >> 7u;
+    let involved = ((intent | claims[quad]) / AIMED) & living;
+    solitary[nth * THREADS + thread] = intent & ~(involved * 255u);
+    return involved;
 }
 
 fn read_solitary(at: vec2<u32>, intent: u32) -> Resident {
@@ -169,19 +195,15 @@ fn live_solitary(at: vec2<u32>, read: Resident, physiology: u32, intent: u32, we
     }
 }
 
+fn solitary_at(row: u32, thread: u32) -> u32 {
+    return lane_of(solitary[(row * THREADS + thread) / 4u], thread % 4u);
+}
+
 // Four cells of a column. Each step issues its four reads together, to hide their wait.
-fn apply_four(top: vec2<u32>, place: u32, weather: u32) {
+fn apply_four(tile: vec2<u32>, row: u32, thread: u32, weather: u32) {
+    let top = tile + vec2(thread, row);
     let rows = top.y + vec4(0u, 1u, 2u, 3u);
-    let index = min(rows, vec4(world.height - 1u)) * world.pitch + top.x;
-    let written = vec4(intent_at(index.x), intent_at(index.y), intent_at(index.z), intent_at(index.w));
-    let claim = vec4(claim_at(index.x), claim_at(index.y), claim_at(index.z), claim_at(index.w));
-    let any = select(vec4(0u), written, rows < vec4(world.height));
-    let intent = vec4(
-        triage(any.x, claim.x, place),
-        triage(any.y, claim.y, place + THREADS),
-        triage(any.z, claim.z, place + 2u * THREADS),
-        triage(any.w, claim.w, place + 3u * THREADS),
-    );
+    let intent = vec4(solitary_at(row, thread), solitary_at(row + 1u, thread), solitary_at(row + 2u, thread), solitary_at(row + 3u, thread));
     let a = read_solitary(vec2(top.x, rows.x), intent.x);
     let b = read_solitary(vec2(top.x, rows.y), intent.y);
     let c = read_solitary(vec2(top.x, rows.z), intent.z);
@@ -200,28 +222,34 @@ fn apply_four(top: vec2<u32>, place: u32, weather: u32) {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    if thread == 0u {
-        atomicStore(&queued, 0u);
-    }
+    open_queue(thread);
     open_tallies(thread);
     let tile = group.xy * vec2(THREADS, TILE_ROWS);
+    var marks = 0u;
+    for (var nth = 0u; nth < TILE_QUADS / THREADS; nth++) {
+        marks |= triage(tile, thread, nth) << nth;
+    }
+    var share = enqueue(marks, thread);
+    workgroupBarrier();
+
     if tile.x + thread < world.width {
         let weather = weather_at(tile + vec2(thread, 0u));
         for (var row = 0u; row < TILE_ROWS; row += 4u) {
-            apply_four(tile + vec2(thread, row), row * THREADS + thread, weather);
+            apply_four(tile, row, thread, weather);
         }
     }
-    workgroupBarrier();
-
-    let waiting = atomicLoad(&queued);
-    for (var next = thread; next < waiting; next += THREADS) {
-        interact(tile + vec2(queue[next] % THREADS, queue[next] / THREADS));
+    while remains_of(share) {
+        let entry = take(&share);
+        interact(tile + quad_offset(entry.thread, entry.nth) + vec2(entry.lane, 0u));
     }
     count(LIGHT_INTAKE, sums.light);
     count(GROUND_INTAKE, sums.uptake);
     count(HEAT, sums.heat);
-    count(ACTIONS, byte_at(sums.actions, REST));
-    count(ACTIONS + FEED - REST, byte_at(sums.actions, FEED));
-    count(ACTIONS + SECRETE - REST, byte_at(sums.actions, SECRETE));
+    count(SHARED, sums.given);
+    count(PREY_INTAKE, sums.digested);
+    count(BITES, sums.bites);
+    count(ACTIONS, lane_of(sums.actions, REST));
+    count(ACTIONS + FEED - REST, lane_of(sums.actions, FEED));
+    count(ACTIONS + SECRETE - REST, lane_of(sums.actions, SECRETE));
     close_tallies(group, thread);
 }

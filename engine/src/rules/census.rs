@@ -2,37 +2,41 @@
 
 use super::metabolism::Resident;
 use super::tally::*;
-use crate::twin::constants;
+use crate::layout::{Physiology, Traits};
+use crate::twin::{constants, select};
 
 constants! { constants_wgsl:
     /// From this diet on, a cell is better at hunting than at anything else.
     HUNTER_DIET = 67;
 }
 
-/// Adds one position to the survey.
+/// The tallies that a survey of positions fills follow one another from here.
+pub const FIRST_SURVEYED: u32 = POPULATION;
+pub type Surveyed = [u32; (HASH_LOW - FIRST_SURVEYED) as usize];
+
+/// Adds one position to the sums.
 #[inline(always)]
-pub fn survey_position(here: Resident, tallies: &mut Tallies) {
-    tallies.count(WALLS, here.occupancy.wall());
-    tallies.count(IN_NUTRIENT, here.ground.nutrient());
-    tallies.count(IN_DETRITUS, here.ground.detritus());
-    tallies.count(TOXIN, here.ground.toxin());
-    if here.occupancy.alive() == 0 {
-        return;
-    }
-    tallies.count(POPULATION, 1);
-    tallies.count(HUNTERS, u32::from(here.traits.diet() >= HUNTER_DIET));
-    tallies.count(IN_CELLS, here.vitals.energy());
-    let surveyed: [u32; SURVEYED_TRAITS as usize] = [
-        here.traits.diet(),
-        here.traits.armour(),
-        here.traits.optimum(),
-        here.physiology.resistance(),
-        here.physiology.immunity(),
-        here.physiology.affinity(),
-        here.physiology.growth(),
-    ];
-    for (nth, value) in (0..).zip(surveyed) {
-        tallies.count(TRAIT_SUMS + nth, value);
-        tallies.count(TRAIT_SQUARES + nth, value * value);
-    }
+pub fn survey_position(here: Resident, sums: &mut Surveyed) {
+    let mut count = |tally: u32, amount: u32| sums[(tally - FIRST_SURVEYED) as usize] += amount;
+    let living = |value: u32| select(0, value, here.occupancy.alive() != 0);
+    count(WALLS, here.occupancy.wall());
+    count(IN_NUTRIENT, here.ground.nutrient());
+    count(IN_DETRITUS, here.ground.detritus());
+    count(TOXIN, here.ground.toxin());
+    count(POPULATION, living(1));
+    count(HUNTERS, living(u32::from(here.traits.diet() >= HUNTER_DIET)));
+    count(IN_CELLS, living(here.vitals.energy()));
+    let (traits, physiology) =
+        (Traits(living(here.traits.0)), Physiology(living(here.physiology.0)));
+    let mut spread = |nth: u32, value: u32| {
+        count(TRAIT_SUMS + nth, value);
+        count(TRAIT_SQUARES + nth, value * value);
+    };
+    spread(0, traits.diet());
+    spread(1, traits.armour());
+    spread(2, traits.optimum());
+    spread(3, physiology.resistance());
+    spread(4, physiology.immunity());
+    spread(5, physiology.affinity());
+    spread(6, physiology.growth());
 }

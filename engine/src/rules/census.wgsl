@@ -54,8 +54,24 @@ fn count_survey() {
     }
 }
 
+// The first species to ask for a desk keeps it, and its heads are summed there. Without this,
+// millions of additions would wait in line for the counter of a leading species.
+var<workgroup> desk_holders: array<atomic<u32>, THREADS>;
+var<workgroup> desk_heads: array<atomic<u32>, THREADS>;
+
+fn count_heads(slot: u32, heads: u32) {
+    let asked = atomicCompareExchangeWeak(&desk_holders[slot % THREADS], 0u, slot + 1u);
+    if asked.exchanged || asked.old_value == slot + 1u {
+        atomicAdd(&desk_heads[slot % THREADS], heads);
+    } else {
+        atomicAdd(&counters[SLOT_COUNTERS + slot], heads);
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    atomicStore(&desk_holders[thread], 0u);
+    atomicStore(&desk_heads[thread], 0u);
     open_tallies(thread);
     let top = group.xy * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
     // Kin stand together, so a run of one species down the column is one addition.
@@ -67,7 +83,7 @@ fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
         survey_position(index, cell);
         if alive_of(cell) != 0u {
             if run != 0u && slot_of(cell) != slot {
-                atomicAdd(&counters[SLOT_COUNTERS + slot], run);
+                count_heads(slot, run);
                 run = 0u;
             }
             slot = slot_of(cell);
@@ -75,10 +91,14 @@ fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
         }
     }
     if run != 0u {
-        atomicAdd(&counters[SLOT_COUNTERS + slot], run);
+        count_heads(slot, run);
     }
     count_survey();
     close_tallies(group, thread);
+    let holder = atomicLoad(&desk_holders[thread]);
+    if holder != 0u {
+        atomicAdd(&counters[SLOT_COUNTERS + holder - 1u], atomicLoad(&desk_heads[thread]));
+    }
 }
 
 @compute @workgroup_size(THREADS)

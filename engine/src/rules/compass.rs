@@ -45,7 +45,7 @@ pub fn pick(options: u32, draw: u32) -> u32 {
     let totals = spread.wrapping_mul(0x1111_1111);
     let nth = below(totals >> 28, draw);
     let passed = (totals + (7 - nth) * 0x1111_1111) & 0x8888_8888;
-    8 - passed.count_ones()
+    8 - ((passed >> 3).wrapping_mul(0x1111_1111) >> 28)
 }
 
 #[cfg(test)]

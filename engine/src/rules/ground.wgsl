@@ -18,8 +18,8 @@ struct Patch {
     settled: u32,
 }
 
-fn react(underfoot: u32, weather: u32, drawn: u32) -> Patch {
-    let supply = round_fine((rates.supply * supply_of(weather)) >> 8u, drawn);
+fn react(underfoot: u32, level: u32, drawn: u32) -> Patch {
+    let supply = round_fine((rates.supply * level) >> 8u, drawn);
     let supplied = select(supply, 0u, sealed_of(underfoot) != 0u);
     let washed_out = round_fine(nutrient_of(underfoot) * rates.washout, drawn);
     let decayed = round_fine(detritus_of(underfoot) * rates.detritus_decay, drawn);
@@ -58,18 +58,18 @@ fn flip(corners: vec4<u32>) -> vec4<u32> {
 }
 
 // One block, in reading order. `joined` is false along an axis on which it spans a walled edge.
-fn turn_block(block: u32, unflipped: vec4<u32>, unflipped_weather: vec4<u32>, joined: vec2<bool>) -> vec4<u32> {
+fn turn_block(block: u32, unflipped: vec4<u32>, unflipped_supply: vec4<u32>, joined: vec2<bool>) -> vec4<u32> {
     let chemistry = draw(FOR_CHEMISTRY, block);
     let diffusion = draw(FOR_DIFFUSION, block);
     let corners = flip(unflipped);
-    let weather = flip(unflipped_weather);
+    let supply = flip(unflipped_supply);
     let first = select(joined.x, joined.y, tick.transposed != 0u);
     let second = select(joined.y, joined.x, tick.transposed != 0u);
 
-    var a = react(corners.x, weather.x, chemistry);
-    var b = react(corners.y, weather.y, chemistry >> 16u);
-    var c = react(corners.z, weather.z, chemistry >> 16u);
-    var d = react(corners.w, weather.w, chemistry);
+    var a = react(corners.x, supply.x, chemistry);
+    var b = react(corners.y, supply.y, chemistry >> 16u);
+    var c = react(corners.z, supply.z, chemistry >> 16u);
+    var d = react(corners.w, supply.w, chemistry);
     mingle(&a, &b, first, diffusion);
     mingle(&c, &d, first, diffusion);
     mingle(&a, &c, second, diffusion >> 16u);
@@ -80,52 +80,47 @@ fn turn_block(block: u32, unflipped: vec4<u32>, unflipped_weather: vec4<u32>, jo
 // A block's two lines along one axis.
 struct Span {
     first: u32,
+    // The same as the first for the last block of an odd side, which has one line.
     second: u32,
-    // False for the last block of an odd side, which has one line.
-    paired: bool,
     joined: bool,
 }
 
 fn span_of(from_start: u32, start: u32, side: u32) -> Span {
     let unwrapped = from_start + start;
     let first = select(unwrapped, unwrapped - side, unwrapped >= side);
-    let second = along(first, 2u, side);
-    return Span(first, second, from_start + 1u < side, world.walled == 0u || second != 0u);
+    let second = select(first + 1u, 0u, first + 1u == side);
+    return Span(first, select(first, second, from_start + 1u < side), world.walled == 0u || second != 0u);
 }
 
-fn read_block(across: Span, down: Span) -> vec4<u32> {
-    var corners = vec4(ground[index_at(vec2(across.first, down.first))], SEALED, SEALED, SEALED);
-    if across.paired {
-        corners.y = ground[index_at(vec2(across.second, down.first))];
-    }
-    if down.paired {
-        corners.z = ground[index_at(vec2(across.first, down.second))];
-    }
-    if across.paired & down.paired {
-        corners.w = ground[index_at(vec2(across.second, down.second))];
-    }
-    return corners;
+fn corners_of(across: Span, down: Span) -> vec4<u32> {
+    return vec2(down.first, down.second).xxyy * world.pitch + vec2(across.first, across.second).xyxy;
 }
 
-fn write_block(across: Span, down: Span, corners: vec4<u32>) {
-    ground[index_at(vec2(across.first, down.first))] = corners.x;
-    if across.paired {
-        ground[index_at(vec2(across.second, down.first))] = corners.y;
-    }
-    if down.paired {
-        ground[index_at(vec2(across.first, down.second))] = corners.z;
-    }
-    if across.paired & down.paired {
-        ground[index_at(vec2(across.second, down.second))] = corners.w;
-    }
+fn read_block(index: vec4<u32>) -> vec4<u32> {
+    return vec4(ground[index.x], ground[index.y], ground[index.z], ground[index.w]);
 }
 
-fn weather_of_block(across: Span, down: Span) -> vec4<u32> {
+// A corner that a short block lacks acts as a wall.
+fn seal_missing(corners: vec4<u32>, across: Span, down: Span) -> vec4<u32> {
+    let narrow = across.first == across.second;
+    let flat = down.first == down.second;
+    return select(corners, vec4(SEALED), vec4(false, narrow, flat, narrow | flat));
+}
+
+// Such a corner shares its index with a real one, which is written after it.
+fn write_block(index: vec4<u32>, corners: vec4<u32>) {
+    ground[index.w] = corners.w;
+    ground[index.z] = corners.z;
+    ground[index.y] = corners.y;
+    ground[index.x] = corners.x;
+}
+
+fn supply_of_block(across: Span, down: Span) -> vec4<u32> {
     return vec4(
-        weather_at(vec2(across.first, down.first)),
-        weather_at(vec2(across.second, down.first)),
-        weather_at(vec2(across.first, down.second)),
-        weather_at(vec2(across.second, down.second)),
+        supply_of(weather_at(vec2(across.first, down.first))),
+        supply_of(weather_at(vec2(across.second, down.first))),
+        supply_of(weather_at(vec2(across.first, down.second))),
+        supply_of(weather_at(vec2(across.second, down.second))),
     );
 }
 
@@ -133,17 +128,15 @@ fn weather_of_block(across: Span, down: Span) -> vec4<u32> {
 fn turn_column(x: u32, top: u32) {
     let across = span_of(x, tick.block_x, world.width);
     let bottom = min(top + TILE_ROWS, world.height);
-    var next_down = span_of(top, tick.block_y, world.height);
-    var next = read_block(across, next_down);
+    var next = read_block(corners_of(across, span_of(top, tick.block_y, world.height)));
     for (var y = top; y < bottom; y += 2u) {
-        let down = next_down;
-        let corners = next;
+        let down = span_of(y, tick.block_y, world.height);
+        let corners = seal_missing(next, across, down);
         if y + 2u < bottom {
-            next_down = span_of(y + 2u, tick.block_y, world.height);
-            next = read_block(across, next_down);
+            next = read_block(corners_of(across, span_of(y + 2u, tick.block_y, world.height)));
         }
-        let joined = vec2(across.joined, down.joined);
-        write_block(across, down, turn_block(position_at(vec2(x, y)), corners, weather_of_block(across, down), joined));
+        let turned = turn_block(position_at(vec2(x, y)), corners, supply_of_block(across, down), vec2(across.joined, down.joined));
+        write_block(corners_of(across, down), turned);
     }
 }
 

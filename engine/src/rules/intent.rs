@@ -1,11 +1,10 @@
 //! The first pass: each cell senses, follows the first rule that holds, and aims.
 
-use fearless_simd::{prelude::*, u16x8, u32x8};
+use fearless_simd::prelude::*;
 
-use super::Context;
-use super::compass::{neighbour, pick};
+use super::compass::pick;
 use super::neighbours::Near;
-use super::random::{FINE_BITS, FOR_AIM, below};
+use super::random::{FINE_BITS, below};
 use super::weather::overdose;
 use crate::layout::*;
 use crate::rates::Rates;
@@ -59,58 +58,55 @@ pub fn circumstances(
     Rule(!met.with_turns(1).with_toggles(1).0)
 }
 
-/// The first rule whose needs are all met, or rest. All eight are tested in one vector.
+/// A bit for each sense that is above its threshold, which is when its half carries.
 #[inline(always)]
-pub fn first_rule<S: Simd>(simd: S, genome: &Species, senses: &[u32; 4], unmet: Rule) -> Rule {
-    let senses = u16x8::from_slice(simd, bytemuck::cast_slice(senses));
-    let above = senses.simd_gt(u16x8::from_slice(simd, genome.threshold_list())).to_bitmask();
-    let unmet = unmet.0 ^ (above as u32 * BOTH_WAYS);
-    let rules = genome.rule_list();
-    let matching = (u32x8::from_slice(simd, rules) & unmet).simd_eq(0).to_bitmask() as u32;
-    Rule(select(0, rules[matching.trailing_zeros() as usize % rules.len()], matching != 0))
+fn above<S: Simd>(sensed: [S::u32s; 4], thresholds: [u32; 4]) -> S::u32s {
+    let carried = |pair: usize| {
+        ((sensed[pair] + (0x7fff_7fff - thresholds[pair])) & 0x8000_8000) >> (15 - 2 * pair as u32)
+    };
+    let halves = carried(0) | carried(1) | carried(2) | carried(3);
+    (halves | (halves >> 15)) & 255
 }
 
-/// The intent of a rule, before any aiming.
+/// The first rule whose needs are all met, or rest, for a vector of cells that share a genome.
 #[inline(always)]
-pub fn intend(rule: Rule) -> Intent {
-    Intent(0).with_action(rule.action()).with_toggle(rule.toggles())
+pub fn first_rule<S: Simd>(
+    simd: S,
+    genome: &Species,
+    sensed: [S::u32s; 4],
+    unmet: S::u32s,
+) -> S::u32s {
+    let above = above::<S>(sensed, genome.thresholds);
+    let unmet = unmet ^ above ^ (above << FACTS);
+    let mut first = S::u32s::splat(simd, 0);
+    for &rule in genome.rule_list().iter().rev() {
+        first = (unmet & rule).simd_eq(0).select(S::u32s::splat(simd, rule), first);
+    }
+    first
 }
 
 /// Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
-fn bite(rates: &Rates, attacker: Traits, victim: Traits, near: Near) -> u32 {
+#[inline(always)]
+pub fn bite(rates: &Rates, attacker: Traits, victim: Traits, prey: u32) -> u32 {
     let strength = (rates.bite_base + rates.bite_per_diet * attacker.diet()) >> 8;
-    let exposed = 256 - ((rates.cover * (8 - near.prey.count_ones())) >> 8);
+    let exposed = 256 - ((rates.cover * (8 - prey.count_ones())) >> 8);
     (strength * exposed * (PERCENT - victim.armour()) / PERCENT) >> FINE_BITS
 }
 
-/// Picks the neighbour that an aimed action goes to, and the amount of a bite or a gift.
+/// The intent of a rule, with the neighbour that it goes to if its action is an aimed one.
 #[inline(always)]
-pub fn aim(
-    cx: &Context,
-    at: [u32; 2],
-    rule: Rule,
-    heading: u32,
-    near: Near,
-    (vitals, traits): (&[Vitals], &[Traits]),
-) -> (Intent, u32) {
+pub fn aim(rates: &Rates, rule: Rule, heading: u32, near: Near, draw: u32) -> Intent {
     let action = rule.action();
     let options =
         select(select(near.space, near.kin, action == SHARE), near.prey, action == ATTACK);
-    let draw = cx.draw(FOR_AIM, cx.world.position_at(at));
-    let straight_on = action == MOVE && rule.turns() == 0 && (options >> heading) & 1 != 0;
-    let direction = select(pick(options, draw), heading, straight_on);
+    let straight_on = (action == MOVE) & (rule.turns() == 0) & ((options >> heading) & 1 != 0);
+    let direction = select(0, select(pick(options, draw), heading, straight_on), action >= MOVE);
     // A diagonal step is longer. Were it as quick, colonies would grow square.
-    if direction & 1 != 0 && draw >> 16 >= cx.rates.diagonal_chance {
-        return (intend(rule).with_action(REST), 0);
-    }
-    let here = cx.world.index_at(at);
-    let amount = match action {
-        SHARE => cx.rates.gift.min(vitals[here].energy()),
-        ATTACK => {
-            let there = cx.world.index_at(neighbour(&cx.world, at, direction));
-            bite(&cx.rates, traits[here], traits[there], near).min(vitals[there].energy())
-        }
-        _ => 0,
-    };
-    (intend(rule).with_direction(direction), amount)
+    let stumbles = (direction & 1 != 0) & (draw >> 16 >= rates.diagonal_chance);
+    let aimed = select(
+        Intent(0).with_action(action).with_direction(direction).0,
+        Intent(0).with_action(REST).0,
+        stumbles,
+    );
+    Intent(aimed).with_toggle(rule.toggles())
 }

@@ -1,28 +1,32 @@
 // The first pass: each cell senses, follows the first rule that holds, and aims.
 //
 // A thread walks a quad down a tile, so each row of surfaces is read once and used three times.
+// The few cells that aim then go through the queue.
 
 var<storage, read> occupancy: array<vec4<u32>>;
 var<storage, read> vitals: array<vec4<u32>>;
 var<storage, read> traits: array<vec4<u32>>;
 var<storage, read> ground: array<vec4<u32>>;
 var<storage, read> species: array<Species>;
-// A byte of intent for each position, then a byte of amount for each.
 var<storage, read_write> intents: array<u32>;
+// A byte of claim for each position, and then the bytes that this pass writes: the amounts.
+var<storage, read_write> claims: array<atomic<u32>>;
 
-fn flag(holds: bool, bit: u32) -> u32 {
-    return select(0u, 1u << bit, holds);
-}
+// The intents of the tile's quads, until they are complete.
+var<workgroup> planned: array<atomic<u32>, THREADS * TILE_ROWS>;
 
-// The facts that compare a sense with one of the genome's thresholds.
-fn senses(thresholds: vec4<u32>, own: u32, underfoot: u32, near: Near, weather: u32, whim: u32) -> u32 {
+// The senses that a genome holds thresholds for, two to a word, in the order of the facts.
+fn senses(own: u32, underfoot: u32, crowd: u32, weather: u32, whim: u32) -> vec4<u32> {
     let light = light_of(weather) / (FULL_LEVEL / PERCENT);
     let luck = 1u + below(PERCENT, whim);
     let low = vec4(energy_of(own), age_of(own), nutrient_of(underfoot), light);
-    let high = vec4(energy_of(own), countOneBits(near.cells), toxin_of(underfoot), luck);
-    // Two comparisons to a subtraction: a half keeps its top bit unless the sense is above.
-    let above = ~((thresholds | vec4(0x80008000u)) - (low + high * 0x10000u)) & vec4(0x80008000u);
-    let bits = above >> vec4(15u, 13u, 11u, 9u);
+    let high = vec4(energy_of(own), crowd, toxin_of(underfoot), luck);
+    return low + high * 0x10000u;
+}
+
+// A bit for each sense that is above its threshold, which is when its half carries.
+fn above(sensed: vec4<u32>, thresholds: vec4<u32>) -> u32 {
+    let bits = ((sensed + 0x7fff7fffu - thresholds) & vec4(0x80008000u)) >> vec4(15u, 13u, 11u, 9u);
     let halves = bits.x | bits.y | bits.z | bits.w;
     return (halves | (halves >> 15u)) & 255u;
 }
@@ -36,23 +40,21 @@ fn ready_to_divide(physiology: u32, weather: u32, whim: u32) -> bool {
     return (whim >> 16u) < chance;
 }
 
-// Every need that a rule could have and that is not met, were no sense above its threshold.
-fn circumstances(cell: u32, own: u32, underfoot: u32, physiology: u32, near: Near, weather: u32, whim: u32) -> u32 {
+// A byte a lane: three facts about the neighbours, then from bit 4 the aimed actions they allow.
+fn openings(near: Near) -> u32 {
+    return near.space * (1u | (1u << MOVE) | (1u << DIVIDE))
+        + near.prey * ((1u << (PREY_NEARBY - SPACE_NEARBY)) | (1u << ATTACK))
+        + near.stranger * (1u << (STRANGER_NEARBY - SPACE_NEARBY))
+        + near.kin * (1u << SHARE);
+}
+
+// The actions that the cell's own state rules out.
+fn hindrances(own: u32, underfoot: u32, ready: bool) -> u32 {
     let energy = energy_of(own);
-    let space = near.space != 0u;
-    let prey = near.prey != 0u;
-    let ready = ready_to_divide(physiology, weather, whim);
-    let facts = flag(space, SPACE_NEARBY)
-        | flag(prey, PREY_NEARBY)
-        | flag(near.cells != near.kin, STRANGER_NEARBY)
-        | (memory_of(cell) << MEMORY_SET);
-    let possible = flag(nutrient_of(underfoot) != 0u, DEED_SHIFT + FEED)
-        | flag(true, DEED_SHIFT + SECRETE)
-        | flag(space, DEED_SHIFT + MOVE)
-        | flag(space & ready & (energy >= rates.division_energy), DEED_SHIFT + DIVIDE)
-        | flag((near.kin != 0u) & (energy != 0u), DEED_SHIFT + SHARE)
-        | flag(prey & (energy < rates.satiation), DEED_SHIFT + ATTACK);
-    return ~with_toggles(with_turns(with_unwanted(facts | possible, wanted_of(~facts)), 1u), 1u);
+    return select(1u << FEED, 0u, nutrient_of(underfoot) != 0u)
+        | select(1u << DIVIDE, 0u, ready & (energy >= rates.division_energy))
+        | select(1u << SHARE, 0u, energy != 0u)
+        | select(1u << ATTACK, 0u, energy < rates.satiation);
 }
 
 fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
@@ -61,77 +63,108 @@ fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
 }
 
 // The first rule whose needs are all met, or rest.
-fn first_rule(cell: u32, own: u32, underfoot: u32, near: Near, weather: u32, position: u32) -> u32 {
+fn first_rule(cell: u32, own: u32, underfoot: u32, open: u32, crowd: u32, weather: u32, position: u32) -> u32 {
     let genome = &species[slot_of(cell)];
     let whim = draw(FOR_WHIM, position);
-    let above = senses(genome.thresholds, own, underfoot, near, weather, whim);
-    let unmet = circumstances(cell, own, underfoot, genome.physiology, near, weather, whim) ^ (above * BOTH_WAYS);
+    let facts = above(senses(own, underfoot, crowd, weather, whim), genome.thresholds)
+        + ((open & 7u) << SPACE_NEARBY)
+        + (memory_of(cell) << MEMORY_SET);
+    let impossible = (~open & 0xf0u) | hindrances(own, underfoot, ready_to_divide(genome.physiology, weather, whim));
+    let unmet = ((facts * BOTH_WAYS) ^ wanted_of(0xffffffffu)) | (impossible << DEED_SHIFT);
     return first_of(genome.rules[0], unmet, first_of(genome.rules[1], unmet, 0u));
 }
 
-// The intent of a rule, before any aiming.
+// The intent of a rule, before any aiming. Until then its direction says whether a move turns.
 fn intend(rule: u32) -> u32 {
-    return with_toggle(with_action(0u, action_in(rule)), toggles_of(rule));
+    let action = action_in(rule);
+    return with_toggle(with_action(turns_of(rule) & (action / MOVE), action), toggles_of(rule));
 }
 
 // Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
-fn bite(attacker: u32, victim: u32, near: Near) -> u32 {
+fn bite(attacker: u32, victim: u32, prey: u32) -> u32 {
     let strength = (rates.bite_base + rates.bite_per_diet * diet_of(attacker)) >> 8u;
-    let exposed = 256u - ((rates.cover * (8u - countOneBits(near.prey))) >> 8u);
+    let exposed = 256u - ((rates.cover * (8u - countOneBits(prey))) >> 8u);
     return (strength * exposed * (PERCENT - armour_of(victim)) / PERCENT) >> FINE_BITS;
 }
 
-// Picks the neighbour that an aimed action goes to, and the amount of a bite or a gift.
-fn aim(at: vec2<u32>, rule: u32, heading: u32, near: Near) -> vec2<u32> {
-    let action = action_in(rule);
-    let options = select(select(near.space, near.kin, action == SHARE), near.prey, action == ATTACK);
-    let drawn = draw(FOR_AIM, position_at(at));
-    let straight_on = action == MOVE && turns_of(rule) == 0u && ((options >> heading) & 1u) != 0u;
-    let direction = select(pick(options, drawn), heading, straight_on);
-    // A diagonal step is longer. Were it as quick, colonies would grow square.
-    if (direction & 1u) != 0u && (drawn >> 16u) >= rates.diagonal_chance {
-        return vec2(with_action(intend(rule), REST), 0u);
-    }
-    let here = index_at(at);
-    var amount = 0u;
-    if action == SHARE {
-        amount = min(rates.gift, energy_of(vitals[here / 4u][here % 4u]));
-    } else if action == ATTACK {
-        let there = index_at(neighbour(at, direction));
-        let taken = bite(traits[here / 4u][here % 4u], traits[there / 4u][there % 4u], near);
-        amount = min(taken, energy_of(vitals[there / 4u][there % 4u]));
-    }
-    return vec2(with_direction(intend(rule), direction), amount);
+fn surface_at(index: u32) -> u32 {
+    return occupancy[index / 4u][index % 4u] >> SURFACE_SHIFT;
 }
 
-// The intents and amounts of the quad that starts at `at`.
-fn plan_quad(at: vec2<u32>, cells: vec4<u32>, surfaces: u32, ring: Ring, weather: u32) -> vec2<u32> {
-    let quad = index_at(at) / 4u;
-    let own = vitals[quad];
-    let underfoot = ground[quad];
-    let inherited = traits[quad];
+// The surfaces around one cell, in the order of the compass.
+fn ring_around(at: vec2<u32>) -> vec2<u32> {
+    let west = along(at.x, 0u, world.width);
+    let east = along(at.x, 2u, world.width);
+    let north = along(at.y, 0u, world.height) * world.pitch;
+    let middle = at.y * world.pitch;
+    let south = along(at.y, 2u, world.height) * world.pitch;
+    let ring = vec2(
+        quad_of(vec4(surface_at(middle + east), surface_at(south + east), surface_at(south + at.x), surface_at(south + west))),
+        quad_of(vec4(surface_at(middle + west), surface_at(north + west), surface_at(north + at.x), surface_at(north + east))),
+    );
+    if world.walled == 0u {
+        return ring;
+    }
+    let outside = select(vec2(0u), vec2(0x0000ffffu, 0xff000000u), east == 0u)
+        | select(vec2(0u), vec2(0xffffff00u, 0u), south == 0u)
+        | select(vec2(0u), vec2(0xff000000u, 0x0000ffffu), at.x == 0u)
+        | select(vec2(0u), vec2(0u, 0xffffff00u), at.y == 0u);
+    return (ring & ~outside) | (vec2(SURFACE_WALL * EACH) & outside);
+}
+
+// Other threads own the other bytes of the word.
+fn set_amount(index: u32, amount: u32) {
+    let word = (world.padded_area + index) / 4u;
+    atomicAnd(&claims[word], ~(255u << (8u * (index % 4u))));
+    atomicOr(&claims[word], amount << (8u * (index % 4u)));
+}
+
+// Picks the neighbour that an aimed action goes to, and the amount of a bite or a gift.
+fn aim(at: vec2<u32>, intent: u32) -> u32 {
+    let here = index_at(at);
+    let cell = occupancy[here / 4u][here % 4u];
+    let inherited = traits[here / 4u][here % 4u];
+    let action = action_of(intent);
+    let options = options_for(action, ring_around(at), cell >> SURFACE_SHIFT, key_of(inherited));
+    let drawn = draw(FOR_AIM, position_at(at));
+    let straight_on = action == MOVE && direction_of(intent) == 0u && ((options >> heading_of(cell)) & 1u) != 0u;
+    let direction = select(pick(options, drawn), heading_of(cell), straight_on);
+    // A diagonal step is longer. Were it as quick, colonies would grow square.
+    if (direction & 1u) != 0u && (drawn >> 16u) >= rates.diagonal_chance {
+        return with_action(with_direction(intent, 0u), REST);
+    }
+    if action >= SHARE {
+        let source = select(here, index_at(neighbour(at, direction)), action == ATTACK);
+        let most = select(rates.gift, bite(inherited, traits[source / 4u][source % 4u], options), action == ATTACK);
+        set_amount(here, min(most, energy_of(vitals[source / 4u][source % 4u])));
+    }
+    return with_direction(intent, direction);
+}
+
+// A quad's other three planes.
+struct Quad {
+    vitals: vec4<u32>,
+    ground: vec4<u32>,
+    traits: vec4<u32>,
+}
+
+// The intents of the quad that starts at `at`, before any aiming.
+fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: Ring, weather: u32) -> u32 {
+    let own = quad.vitals;
+    let underfoot = quad.ground;
+    let inherited = quad.traits;
     let keys = quad_of(vec4(key_of(inherited.x), key_of(inherited.y), key_of(inherited.z), key_of(inherited.w)));
     let near = look(ring, surfaces, keys);
+    let open = lanes_of(openings(near));
+    let crowd = lanes_of(near.crowd);
     let position = position_at(at);
-    let rules = vec4(
-        first_rule(cells.x, own.x, underfoot.x, near_lane(near, 0u), weather, position),
-        first_rule(cells.y, own.y, underfoot.y, near_lane(near, 1u), weather, position + 1u),
-        first_rule(cells.z, own.z, underfoot.z, near_lane(near, 2u), weather, position + 2u),
-        first_rule(cells.w, own.w, underfoot.w, near_lane(near, 3u), weather, position + 3u),
-    );
-    let living = ((surfaces & TOPS) >> 7u) * 255u;
-    var plans = vec2(quad_of(vec4(intend(rules.x), intend(rules.y), intend(rules.z), intend(rules.w))) & living, 0u);
-
-    // Few cells aim, so one loop over those that do costs less than a branch for each lane.
-    var aiming = plans.x & (AIMED * EACH);
-    while aiming != 0u {
-        let lane = firstLeadingBit(aiming) / 8u;
-        let others = ~(255u << (8u * lane));
-        let aimed = aim(at + vec2(lane, 0u), rules[lane], heading_of(cells[lane]), near_lane(near, lane));
-        plans = (plans & vec2(others)) | (aimed << vec2(8u * lane));
-        aiming &= others;
-    }
-    return plans;
+    let intended = quad_of(vec4(
+        intend(first_rule(cells.x, own.x, underfoot.x, open.x, crowd.x, weather, position)),
+        intend(first_rule(cells.y, own.y, underfoot.y, open.y, crowd.y, weather, position + 1u)),
+        intend(first_rule(cells.z, own.z, underfoot.z, open.z, crowd.z, weather, position + 2u)),
+        intend(first_rule(cells.w, own.w, underfoot.w, open.w, crowd.w, weather, position + 3u)),
+    ));
+    return intended & (((surfaces & TOPS) >> 7u) * 255u);
 }
 
 struct Line {
@@ -142,42 +175,70 @@ struct Line {
 // The row before, at or after `y`, for `step` 0, 1 or 2.
 fn read_line(strip: Strip, y: u32, step: u32) -> Line {
     let row = along(y, step, world.height);
-    let start = row * (world.pitch / 4u);
-    let cells = occupancy[start + strip.x / 4u];
-    let west = occupancy[start + strip.west_x / 4u][strip.west_x % 4u] >> SURFACE_SHIFT;
-    let east = occupancy[start + strip.east_x / 4u][strip.east_x % 4u] >> SURFACE_SHIFT;
-    if world.walled != 0u && row + 1u != y + step {
-        return Line(cells, Row(SURFACE_WALL * EACH, SURFACE_WALL * EACH, SURFACE_WALL * EACH));
-    }
+    let start = row * world.pitch;
+    let cells = occupancy[(start + strip.x) / 4u];
+    let outside = (world.walled != 0u) & (row + 1u != y + step);
     return Line(cells, row_of(
         strip,
-        select(west, SURFACE_WALL, strip.west_walled),
-        quad_of(cells >> vec4(SURFACE_SHIFT)),
-        select(east, SURFACE_WALL, strip.east_walled),
+        select(surface_at(start + strip.west_x), SURFACE_WALL, strip.west_walled | outside),
+        select(quad_of(cells >> vec4(SURFACE_SHIFT)), SURFACE_WALL * EACH, outside),
+        select(surface_at(start + strip.east_x), SURFACE_WALL, strip.east_walled | outside),
     ));
 }
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let corner = id.xy * vec2(4u, TILE_ROWS);
-    if corner.x >= world.width {
-        return;
-    }
+// Returns the marks of the cells that aim.
+fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
     let strip = strip_at(corner.x);
     let weather = weather_at(corner);
     var north = read_line(strip, corner.y, 0u).surfaces;
     var middle = read_line(strip, corner.y, 1u);
-    for (var y = corner.y; y < min(corner.y + TILE_ROWS, world.height); y++) {
-        let at = vec2(corner.x, y);
-        let south = read_line(strip, y, 2u);
-        var plans = vec2(0u);
-        if (middle.surfaces.centre & TOPS) != 0u {
-            let ring = ring_of(north, middle.surfaces, south.surfaces);
-            plans = plan_quad(at, middle.cells, middle.surfaces.centre, ring, weather);
+    var marks = 0u;
+    for (var row = 0u; row < rows; row++) {
+        let at = corner + vec2(0u, row);
+        let lively = (middle.surfaces.centre & TOPS) != 0u;
+        // All reads start before any is waited for. An empty quad reads the first, from the cache.
+        let index = select(0u, index_at(at) / 4u, lively);
+        let quad = Quad(vitals[index], ground[index], traits[index]);
+        let south = read_line(strip, at.y, 2u);
+        var intended = 0u;
+        if lively {
+            intended = plan_quad(at, middle.cells, quad, middle.surfaces.centre, ring_of(north, middle.surfaces, south.surfaces), weather);
         }
-        intents[index_at(at) / 4u] = plans.x;
-        intents[(world.padded_area + index_at(at)) / 4u] = plans.y;
+        atomicStore(&planned[row * THREADS + thread], intended);
+        marks |= ((intended / AIMED) & EACH) << row;
         north = middle.surfaces;
         middle = south;
+    }
+    return marks;
+}
+
+fn aim_entry(tile: vec2<u32>, entry: Entry) {
+    let quad = entry.nth * THREADS + entry.thread;
+    let intent = lane_of(atomicLoad(&planned[quad]), entry.lane);
+    let aimed = aim(tile + vec2(4u * entry.thread + entry.lane, entry.nth), intent);
+    atomicXor(&planned[quad], (intent ^ aimed) << (8u * entry.lane));
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    open_queue(thread);
+    workgroupBarrier();
+    let tile = group.xy * vec2(4u * THREADS, TILE_ROWS);
+    let corner = tile + vec2(4u * thread, 0u);
+    let rows = select(0u, min(TILE_ROWS, world.height - tile.y), corner.x < world.width);
+    var marks = 0u;
+    if rows != 0u {
+        marks = plan_strip(corner, rows, thread);
+    }
+    var share = enqueue(marks, thread);
+    workgroupBarrier();
+
+    while remains_of(share) {
+        aim_entry(tile, take(&share));
+    }
+    workgroupBarrier();
+
+    for (var row = 0u; row < rows; row++) {
+        intents[index_at(corner + vec2(0u, row)) / 4u] = atomicLoad(&planned[row * THREADS + thread]);
     }
 }

@@ -20,14 +20,18 @@ pub struct Resident {
 /// What passed between a cell and its neighbours.
 #[derive(Clone, Copy, Default)]
 pub struct Exchange {
-    pub gained: u32,
-    pub lost: u32,
-    /// The part of a bite that the attacker does not digest.
-    pub droppings: u32,
+    pub received: u32,
+    pub bitten: u32,
+    pub given: u32,
+    pub eaten: u32,
+    /// The part of what it ate that it gains. The rest is detritus.
+    pub digested: u32,
     /// An attack won this position, and cancels the cell's action.
     pub struck: bool,
     /// The attack took all that the cell had.
     pub devoured: bool,
+    /// The cell's own aimed action won its target.
+    pub won: bool,
 }
 
 /// The cell's words after its tick, and the energy that flowed.
@@ -84,20 +88,25 @@ fn action_cost(rates: &Rates, action: u32) -> u32 {
     select(solitary, select(entering, touching, action >= SHARE), action >= MOVE)
 }
 
-/// The hazards add, and one draw decides both whether the cell dies and of which.
+/// The hazards add, and one draw decides both whether the cell dies and of which. These are the
+/// running totals: chance, age, antibiotic and toxin.
 #[inline(always)]
-fn hazard(rates: &Rates, cell: Resident, weather: Weather, draw: u32) -> u32 {
+fn hazards(rates: &Rates, cell: Resident, weather: Weather) -> [u32; 4] {
     let exposure = cell.ground.toxin() * (PERCENT - cell.physiology.immunity());
     let excess = overdose(weather, cell.physiology).max(0).min(rates.dose_ramp as i32) as u32;
     let by_chance = rates.background_hazard;
     let by_age = by_chance + select(0, rates.age_hazard, cell.vitals.age() >= rates.lifespan);
     let by_antibiotic = by_age + excess * rates.antibiotic_hazard;
-    let by_toxin = by_antibiotic + (exposure * rates.toxin_hazard).min(CERTAIN);
-    let fate = draw >> (32 - HAZARD_BITS);
-    let mut death = select(SURVIVED, DIED_OF_TOXIN, fate < by_toxin);
-    death = select(death, DIED_OF_ANTIBIOTIC, fate < by_antibiotic);
-    death = select(death, DIED_OF_AGE, fate < by_age);
-    select(death, DIED_BY_CHANCE, fate < by_chance)
+    [by_chance, by_age, by_antibiotic, by_antibiotic + (exposure * rates.toxin_hazard).min(CERTAIN)]
+}
+
+#[inline(always)]
+fn cause_of_death(hazard: [u32; 4], fate: u32, starved: bool, killed: bool) -> u32 {
+    let mut death = select(SURVIVED, DIED_OF_TOXIN, fate < hazard[3]);
+    death = select(death, DIED_OF_ANTIBIOTIC, fate < hazard[2]);
+    death = select(death, DIED_OF_AGE, fate < hazard[1]);
+    death = select(death, DIED_BY_CHANCE, fate < hazard[0]);
+    select(select(death, DIED_OF_STARVATION, starved), DIED_OF_ATTACK, killed)
 }
 
 /// Lives one tick in place. A cell pays for its action even if it was cancelled or lost.
@@ -113,23 +122,31 @@ pub fn live(
     let done = select(intent.action(), IDLE, exchange.struck);
     let light = select(0, round_fine(photosynthesis(rates, cell, weather), draw), done == REST);
     let uptake = select(0, mouthful(rates, cell, draw), done == FEED);
-    let income = cell.vitals.energy() - exchange.lost + exchange.gained + light + uptake;
+    let kept = cell.vitals.energy() - exchange.bitten - exchange.given;
+    let income = kept + exchange.received + exchange.digested + light + uptake;
     let cost = round_fine(upkeep(rates, cell, weather) + action_cost(rates, intent.action()), draw);
     let energy = (income - cost.min(income)).min(rates.capacity);
 
-    let mut death = hazard(rates, cell, weather, draw);
-    death = select(death, DIED_OF_STARVATION, (cost > income) & (rates.starvation != 0));
-    death = select(death, DIED_OF_ATTACK, exchange.devoured & (rates.predation != 0));
+    let starved = (cost > income) & (rates.starvation != 0);
+    let killed = exchange.devoured & (rates.predation != 0);
+    let death =
+        cause_of_death(hazards(rates, cell, weather), draw >> (32 - HAZARD_BITS), starved, killed);
     let dead = death != SURVIVED;
 
-    let remains = cell.ground.detritus() + exchange.droppings + select(0, energy, dead);
+    let remains =
+        cell.ground.detritus() + (exchange.eaten - exchange.digested) + select(0, energy, dead);
     let detritus = remains.min(MAX_DETRITUS);
     let toxin = (cell.ground.toxin() + select(0, rates.secretion, done == SECRETE)).min(MAX_TOXIN);
     let nutrient = cell.ground.nutrient() - uptake;
     let memory = cell.occupancy.memory() ^ select(intent.toggle(), 0, exchange.struck);
+    let heading = select(cell.occupancy.heading(), intent.direction(), done >= MOVE);
     let age = (cell.vitals.age() + 1).min(MAX_AGE);
     Outcome {
-        occupancy: Occupancy(select(cell.occupancy.with_memory(memory).0, 0, dead)),
+        occupancy: Occupancy(select(
+            cell.occupancy.with_memory(memory).with_heading(heading).0,
+            0,
+            dead,
+        )),
         vitals: cell.vitals.with_energy(energy).with_age(age).with_last_action(done),
         ground: Ground(0).with_nutrient(nutrient).with_detritus(detritus).with_toxin(toxin),
         death,

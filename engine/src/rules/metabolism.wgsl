@@ -11,14 +11,18 @@ struct Resident {
 
 // What passed between a cell and its neighbours.
 struct Exchange {
-    gained: u32,
-    lost: u32,
-    // The part of a bite that the attacker does not digest.
-    droppings: u32,
+    received: u32,
+    bitten: u32,
+    given: u32,
+    eaten: u32,
+    // The part of what it ate that it gains. The rest is detritus.
+    digested: u32,
     // An attack won this position, and cancels the cell's action.
     struck: bool,
     // The attack took all that the cell had.
     devoured: bool,
+    // The cell's own aimed action won its target.
+    won: bool,
 }
 
 // The cell's words after its tick, and the energy that flowed.
@@ -73,48 +77,64 @@ fn action_cost(action: u32) -> u32 {
     return select(solitary, select(entering, touching, action >= SHARE), action >= MOVE);
 }
 
-// The hazards add, and one draw decides both whether the cell dies and of which.
-fn hazard(cell: Resident, weather: u32, drawn: u32) -> u32 {
+// The hazards add, and one draw decides both whether the cell dies and of which. These are the
+// running totals: chance, age, antibiotic and toxin.
+fn hazards(cell: Resident, weather: u32) -> vec4<u32> {
     let exposure = toxin_of(cell.ground) * (PERCENT - immunity_of(cell.physiology));
     let excess = u32(clamp(overdose(weather, cell.physiology), 0, i32(rates.dose_ramp)));
     let by_chance = rates.background_hazard;
     let by_age = by_chance + select(0u, rates.age_hazard, age_of(cell.vitals) >= rates.lifespan);
     let by_antibiotic = by_age + excess * rates.antibiotic_hazard;
-    let by_toxin = by_antibiotic + min(exposure * rates.toxin_hazard, CERTAIN);
-    let fate = drawn >> (32u - HAZARD_BITS);
-    var death = select(SURVIVED, DIED_OF_TOXIN, fate < by_toxin);
-    death = select(death, DIED_OF_ANTIBIOTIC, fate < by_antibiotic);
-    death = select(death, DIED_OF_AGE, fate < by_age);
-    return select(death, DIED_BY_CHANCE, fate < by_chance);
+    return vec4(by_chance, by_age, by_antibiotic, by_antibiotic + min(exposure * rates.toxin_hazard, CERTAIN));
+}
+
+fn cause_of_death(hazard: vec4<u32>, fate: u32, starved: bool, killed: bool) -> u32 {
+    var death = select(SURVIVED, DIED_OF_TOXIN, fate < hazard.w);
+    death = select(death, DIED_OF_ANTIBIOTIC, fate < hazard.z);
+    death = select(death, DIED_OF_AGE, fate < hazard.y);
+    death = select(death, DIED_BY_CHANCE, fate < hazard.x);
+    return select(select(death, DIED_OF_STARVATION, starved), DIED_OF_ATTACK, killed);
 }
 
 // Lives one tick in place. A cell pays for its action even if it was cancelled or lost.
+//
+// What few cells do is behind branches, which most warps skip.
 fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u32) -> Outcome {
     let done = select(action_of(intent), IDLE, exchange.struck);
-    let light = select(0u, round_fine(photosynthesis(cell, weather), drawn), done == REST);
-    let uptake = select(0u, mouthful(cell, drawn), done == FEED);
-    let income = energy_of(cell.vitals) - exchange.lost + exchange.gained + light + uptake;
-    let cost = round_fine(upkeep(cell, weather) + action_cost(action_of(intent)), drawn);
+    let flip = with_memory(0u, select(toggle_of(intent), 0u, exchange.struck));
+    var outcome = Outcome(cell.occupancy ^ flip, 0u, cell.ground, SURVIVED, 0u, 0u, 0u);
+    var upkeep_and_action = upkeep(cell, weather);
+    if done == REST {
+        outcome.light = round_fine(photosynthesis(cell, weather), drawn);
+    } else {
+        upkeep_and_action += action_cost(action_of(intent));
+        if done == FEED {
+            outcome.uptake = mouthful(cell, drawn);
+            outcome.ground -= with_nutrient(0u, outcome.uptake);
+        } else if done == SECRETE {
+            outcome.ground = with_toxin(cell.ground, min(toxin_of(cell.ground) + rates.secretion, MAX_TOXIN));
+        } else if done >= MOVE {
+            outcome.occupancy = with_heading(outcome.occupancy, direction_of(intent));
+        }
+    }
+    let kept = energy_of(cell.vitals) - exchange.bitten - exchange.given;
+    let income = kept + exchange.received + exchange.digested + outcome.light + outcome.uptake;
+    let cost = round_fine(upkeep_and_action, drawn);
     let energy = min(income - min(cost, income), rates.capacity);
-
-    var death = hazard(cell, weather, drawn);
-    death = select(death, DIED_OF_STARVATION, (cost > income) & (rates.starvation != 0u));
-    death = select(death, DIED_OF_ATTACK, exchange.devoured & (rates.predation != 0u));
-    let dead = death != SURVIVED;
-
-    let remains = detritus_of(cell.ground) + exchange.droppings + select(0u, energy, dead);
-    let detritus = min(remains, MAX_DETRITUS);
-    let toxin = min(toxin_of(cell.ground) + select(0u, rates.secretion, done == SECRETE), MAX_TOXIN);
-    let nutrient = nutrient_of(cell.ground) - uptake;
-    let memory = memory_of(cell.occupancy) ^ select(toggle_of(intent), 0u, exchange.struck);
     let age = min(age_of(cell.vitals) + 1u, MAX_AGE);
-    return Outcome(
-        select(with_memory(cell.occupancy, memory), 0u, dead),
-        with_last_action(with_age(with_energy(cell.vitals, energy), age), done),
-        with_toxin(with_detritus(with_nutrient(0u, nutrient), detritus), toxin),
-        death,
-        light,
-        uptake,
-        (income - energy) + (remains - detritus),
-    );
+    outcome.vitals = with_last_action(with_age(with_energy(cell.vitals, energy), age), done);
+    outcome.heat = income - energy;
+
+    let hazard = hazards(cell, weather);
+    let fate = drawn >> (32u - HAZARD_BITS);
+    if (fate < hazard.w) | (cost > income) | exchange.devoured | (exchange.eaten != 0u) {
+        let starved = (cost > income) & (rates.starvation != 0u);
+        outcome.death = cause_of_death(hazard, fate, starved, exchange.devoured & (rates.predation != 0u));
+        let dead = outcome.death != SURVIVED;
+        let remains = detritus_of(cell.ground) + (exchange.eaten - exchange.digested) + select(0u, energy, dead);
+        outcome.ground = with_detritus(outcome.ground, min(remains, MAX_DETRITUS));
+        outcome.heat += remains - min(remains, MAX_DETRITUS);
+        outcome.occupancy = select(outcome.occupancy, 0u, dead);
+    }
+    return outcome;
 }

@@ -1,37 +1,56 @@
-// What a cell makes of the surfaces of its eight neighbours, for the four cells of a quad at once.
-
-// Masks of directions: for one cell, or a byte for each lane of a quad.
-struct Near {
-    space: u32,
-    cells: u32,
-    // Cells with the same tag as this one.
-    kin: u32,
-    // Cells whose tag is within reach of this one's key, kin or not.
-    prey: u32,
-}
+// What a cell makes of the surfaces of its eight neighbours.
+//
+// Each test takes words of four surfaces, and answers in the top bit of each byte. Adding a
+// constant to a six-bit tag carries into that bit exactly when the tag is too large.
 
 const TAGS = MAX_TAG * EACH;
 const_assert SURFACE_ALIVE == 0x80u && SURFACE_WALL == 0x40u && MAX_TAG == 0x3fu;
 
-fn look(ring: Ring, surfaces: u32, keys: u32) -> Near {
-    let cells = directions_of(ring.low, ring.high);
-    let walls = directions_of(ring.low << vec4(1u), ring.high << vec4(1u));
-
-    // Adding a constant to each six-bit lane carries into its top bit when the lane is too large.
-    let tags = vec4(TAGS);
-    let differs = vec4(0x7fu * EACH);
-    let own = vec4(surfaces);
-    let strangers = directions_of(((ring.low ^ own) & tags) + differs, ((ring.high ^ own) & tags) + differs);
-
-    let turn = vec4((TOPS + rates.reach * EACH - keys) & TAGS);
-    let too_far = vec4((0x7fu - 2u * rates.reach) * EACH);
-    let safe = directions_of(
-        (((ring.low & tags) + turn) & tags) + too_far,
-        (((ring.high & tags) + turn) & tags) + too_far,
-    );
-    return Near(~(cells | walls), cells, cells & ~strangers, cells & ~safe);
+fn is_space(seen: vec4<u32>) -> vec4<u32> {
+    return ~(seen | (seen << vec4(1u)));
 }
 
-fn near_lane(near: Near, lane: u32) -> Near {
-    return Near(lane_of(near.space, lane), lane_of(near.cells, lane), lane_of(near.kin, lane), lane_of(near.prey, lane));
+fn tag_differs(seen: vec4<u32>, surfaces: u32) -> vec4<u32> {
+    return ((seen ^ vec4(surfaces)) & vec4(TAGS)) + 0x7fu * EACH;
+}
+
+// A cell whose tag is within reach of the key, kin or not.
+fn is_prey(seen: vec4<u32>, keys: u32) -> vec4<u32> {
+    let turn = (TOPS + rates.reach * EACH - keys) & TAGS;
+    return seen & ~((((seen & vec4(TAGS)) + turn) & vec4(TAGS)) + (0x7fu - 2u * rates.reach) * EACH);
+}
+
+// One, in each lane for which some neighbour passed the test.
+fn in_any(low: vec4<u32>, high: vec4<u32>) -> u32 {
+    let both = low | high;
+    return ((both.x | both.y | both.z | both.w) & TOPS) >> 7u;
+}
+
+// For each lane of a quad: whether each kind of neighbour is there, and how many cells are.
+struct Near {
+    space: u32,
+    prey: u32,
+    kin: u32,
+    stranger: u32,
+    crowd: u32,
+}
+
+fn look(ring: Ring, surfaces: u32, keys: u32) -> Near {
+    let low_differs = tag_differs(ring.low, surfaces);
+    let high_differs = tag_differs(ring.high, surfaces);
+    return Near(
+        in_any(is_space(ring.low), is_space(ring.high)),
+        in_any(is_prey(ring.low, keys), is_prey(ring.high, keys)),
+        in_any(ring.low & ~low_differs, ring.high & ~high_differs),
+        in_any(ring.low & low_differs, ring.high & high_differs),
+        dot(((ring.low & vec4(TOPS)) >> vec4(7u)) + ((ring.high & vec4(TOPS)) >> vec4(7u)), vec4(1u)),
+    );
+}
+
+// The directions in which one cell could aim an action. `ring` has its eight neighbours' surfaces.
+fn options_for(action: u32, ring: vec2<u32>, surface: u32, key: u32) -> u32 {
+    let seen = ring.xyxy;
+    let kin = seen & ~tag_differs(seen, surface * EACH);
+    let passed = select(select(is_space(seen), kin, action == SHARE), is_prey(seen, key * EACH), action == ATTACK);
+    return directions_in(passed.xy);
 }

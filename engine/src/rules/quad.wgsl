@@ -7,8 +7,12 @@ fn lane_of(quad: u32, lane: u32) -> u32 {
     return (quad >> (8u * lane)) & 255u;
 }
 
+fn lanes_of(quad: u32) -> vec4<u32> {
+    return (vec4(quad) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
+}
+
 fn quad_of(lanes: vec4<u32>) -> u32 {
-    return lanes.x | (lanes.y << 8u) | (lanes.z << 16u) | (lanes.w << 24u);
+    return lanes.x + (lanes.y << 8u) + (lanes.z << 16u) + (lanes.w << 24u);
 }
 
 // Where a column of quads lies, and what flanks it.
@@ -53,8 +57,8 @@ fn ring_of(north: Row, middle: Row, south: Row) -> Ring {
     );
 }
 
-// Gathers the top bit of each neighbour's byte into a mask of directions for each lane.
-fn directions_of(low: vec4<u32>, high: vec4<u32>) -> u32 {
-    let bits = ((low & vec4(TOPS)) >> vec4(7u, 6u, 5u, 4u)) | ((high & vec4(TOPS)) >> vec4(3u, 2u, 1u, 0u));
-    return bits.x | bits.y | bits.z | bits.w;
+// The mask of directions whose byte has its top bit set, for one cell's eight neighbours in two
+// words. The product gathers the bits into its top byte.
+fn directions_in(ring: vec2<u32>) -> u32 {
+    return ((((ring.x & TOPS) >> 7u) | ((ring.y & TOPS) >> 3u)) * 0x01020408u) >> 24u;
 }

@@ -5,41 +5,43 @@
 var<storage, read> intents: array<u32>;
 var<storage, read_write> claims: array<u32>;
 
-// The top bit of each lane whose neighbour in these directions aims back at it.
+// A one in each lane whose neighbour in these directions aims back at it.
 fn aims_here(ring: vec4<u32>, directions: vec4<u32>) -> vec4<u32> {
     let wanted = (vec4(AIMED) | (directions ^ vec4(4u))) * EACH;
-    return ~(((ring & vec4(AIM_BITS * EACH)) ^ wanted) + 0x7fu * EACH) & vec4(TOPS);
+    return (~(((ring & vec4(AIM_BITS * EACH)) ^ wanted) + 0x7fu * EACH) >> vec4(7u)) & vec4(EACH);
 }
 
-fn attacks(ring: vec4<u32>) -> vec4<u32> {
-    return (ring & vec4(with_action(0u, ATTACK) * EACH)) + (0x80u - with_action(0u, ATTACK)) * EACH;
-}
-
-// The claims on the quad that starts at `at`.
-fn resolve_quad(at: vec2<u32>, lanes: u32, ring: Ring) -> u32 {
+// For each lane: how many neighbours aim at it, and the claim if that is at most one.
+fn contenders(ring: Ring) -> vec2<u32> {
     let low = aims_here(ring.low, vec4(0u, 1u, 2u, 3u));
     let high = aims_here(ring.high, vec4(4u, 5u, 6u, 7u));
-    let low_ones = low >> vec4(7u);
-    let high_ones = high >> vec4(7u);
-    let alone = (ring.low & (low_ones * 255u)) | (ring.high & (high_ones * 255u));
-    var claim = alone.x | alone.y | alone.z | alone.w;
+    let alone = (ring.low & (low * 255u)) | (ring.high & (high * 255u));
+    return vec2(dot(low + high, vec4(1u)), alone.x | alone.y | alone.z | alone.w);
+}
 
-    let contenders = dot(low_ones + high_ones, vec4(1u));
-    var contested = (contenders + 0x7eu * EACH) & (TOPS >> (8u * (4u - lanes)));
-    while contested != 0u {
-        // Attacks outrank gifts, and then all are equal.
-        let lane = firstLeadingBit(contested) / 8u;
-        let aiming = lane_of(directions_of(low, high), lane);
-        let attacking = lane_of(directions_of(attacks(ring.low), attacks(ring.high)), lane);
-        let options = select(aiming, aiming & attacking, (aiming & attacking) != 0u);
-        let winner = pick(options, draw(FOR_CONTEST, position_at(at) + lane));
-        let intent = lane_of(select(ring.low, ring.high, winner >= 4u)[winner % 4u], lane);
-        let others = ~(255u << (8u * lane));
-        claim = (claim & others) | (intent << (8u * lane));
-        contested &= others;
-        count(CONFLICTS, 1u);
-    }
-    return claim;
+fn intent_at(at: vec2<u32>) -> u32 {
+    return lane_of(intents[index_at(at) / 4u], at.x % 4u);
+}
+
+fn intents_toward(at: vec2<u32>, first: u32) -> vec4<u32> {
+    return vec4(
+        intent_at(neighbour(at, first)),
+        intent_at(neighbour(at, first + 1u)),
+        intent_at(neighbour(at, first + 2u)),
+        intent_at(neighbour(at, first + 3u)),
+    );
+}
+
+// The claim on a position that several want. Attacks outrank gifts, and then all are equal.
+fn contest(at: vec2<u32>) -> u32 {
+    let ring = vec2(quad_of(intents_toward(at, 0u)), quad_of(intents_toward(at, 4u)));
+    let back = vec2(AIMED * EACH) + vec2(0x07060504u, 0x03020100u);
+    let aiming = directions_in(~(((ring & vec2(AIM_BITS * EACH)) ^ back) + 0x7fu * EACH));
+    let attack = with_action(0u, ATTACK);
+    let attacking = directions_in((ring & vec2(attack * EACH)) + (0x80u - attack) * EACH);
+    let options = select(aiming, aiming & attacking, (aiming & attacking) != 0u);
+    let winner = pick(options, draw(FOR_CONTEST, position_at(at)));
+    return lane_of(select(ring.x, ring.y, winner >= 4u), winner % 4u);
 }
 
 // The row before, at or after `y`, for `step` 0, 1 or 2. It wraps even in a walled world, where
@@ -55,12 +57,25 @@ fn resolve_strip(corner: vec2<u32>) {
     let strip = strip_at(corner.x);
     var north = read_row(strip, corner.y, 0u);
     var middle = read_row(strip, corner.y, 1u);
+    var contested = 0u;
     for (var y = corner.y; y < min(corner.y + TILE_ROWS, world.height); y++) {
         let at = vec2(corner.x, y);
         let south = read_row(strip, y, 2u);
-        claims[index_at(at) / 4u] = resolve_quad(at, strip.lanes, ring_of(north, middle, south));
+        let found = contenders(ring_of(north, middle, south));
+        claims[index_at(at) / 4u] = found.y;
+        contested |= (((found.x + 0x7eu * EACH) & TOPS) >> 7u) << (y - corner.y);
         north = middle;
         middle = south;
+    }
+    // Conflicts are rare, so one loop for all eight rows costs less than one for each.
+    contested &= 0xffffffffu >> (8u * (4u - strip.lanes));
+    count(CONFLICTS, countOneBits(contested));
+    while contested != 0u {
+        let mark = firstLeadingBit(contested);
+        let at = corner + vec2(mark / 8u, mark % 8u);
+        let shift = mark / 8u * 8u;
+        claims[index_at(at) / 4u] = (claims[index_at(at) / 4u] & ~(255u << shift)) | (contest(at) << shift);
+        contested ^= 1u << mark;
     }
 }
 

@@ -6,10 +6,10 @@ var<storage, read_write> counters: array<atomic<u32>>;
 
 var<workgroup> tallies: array<atomic<u32>, TALLIES>;
 
-const_assert TALLIES == THREADS;
+const_assert TALLIES <= THREADS;
 
 fn open_tallies(thread: u32) {
-    atomicStore(&tallies[thread], 0u);
+    atomicStore(&tallies[thread % TALLIES], 0u);
     workgroupBarrier();
 }
 
@@ -19,8 +19,8 @@ fn count(tally: u32, amount: u32) {
 
 fn close_tallies(group: vec3<u32>, thread: u32) {
     workgroupBarrier();
-    let amount = atomicLoad(&tallies[thread]);
-    if amount != 0u {
+    let amount = atomicLoad(&tallies[thread % TALLIES]);
+    if amount != 0u && thread < TALLIES {
         let low = 2u * (((group.x + group.y) % STRIPES) * TALLIES + thread);
         // Whichever addition wraps the low word carries, so the total is the same in any order.
         if atomicAdd(&counters[low], amount) > ~amount {
