@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use gigaplate_engine::{Picture, Statistics, Totals};
-use image::imageops::{self, FilterType};
-use image::{DynamicImage, ImageFormat, RgbaImage};
+use image::{ImageFormat, Pixel, RgbImage, RgbaImage};
 
 use crate::BadInput;
 
@@ -74,9 +73,8 @@ impl Folder {
         let image =
             RgbaImage::from_raw(width, height, picture.rgba).context("the picture is cut short")?;
         let zoom = (PICTURE_SIDE / width.max(height)).clamp(1, LARGEST_ZOOM);
-        let image = imageops::resize(&image, width * zoom, height * zoom, FilterType::Nearest);
-        (DynamicImage::from(image)
-            .into_rgb8()
+        let enlarged = |x, y| image.get_pixel(x / zoom, y / zoom).to_rgb();
+        (RgbImage::from_fn(width * zoom, height * zoom, enlarged)
             .save_with_format(self.partial(PICTURE), ImageFormat::Png))
         .with_context(|| self.cannot_write(PICTURE))?;
         self.complete(PICTURE)

@@ -90,6 +90,8 @@ fn host_memory() -> u64 {
             system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
         system.available_memory().min(in_group.unwrap_or(u64::MAX))
     });
+    // Threads take address space when they first allocate, so let them do that first.
+    rayon::broadcast(|_| std::hint::black_box(Box::new(0)));
     // Reserving touches no page, so this probe is cheap.
     let reservable = |bytes: u64| {
         let mut probe = Vec::<u8>::new();

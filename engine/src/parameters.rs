@@ -128,8 +128,10 @@ parameters! {
         "chance a tick that a cell of growth 100 is ready to divide";
     division_energy "division.energy" Whole 60 in 0..=1023
         "least energy that a cell needs to divide";
+    diagonal_division "division.diagonal" Number 0.25 in 0..=1
+        "chance that a division aimed diagonally goes ahead; this value makes colonies round";
     diagonal_chance "aim.diagonal" Number 0.707 in 0..=1
-        "chance that an action aimed diagonally goes ahead";
+        "chance that any other action aimed diagonally goes ahead";
     gift "share.gift" Whole 20 in 0..=255
         "energy passed by one act of sharing";
 

@@ -53,6 +53,7 @@ shared_struct! {
         /// Out of 2^24, for one point of growth.
         division_chance: u32,
         division_energy: u32,
+        diagonal_division: u32,
         diagonal_chance: u32,
         gift: u32,
         bite_base: u32,
@@ -82,6 +83,9 @@ shared_struct! {
         age_hazard: u32,
         background_hazard: u32,
         capacity: u32,
+        padding_a: u32,
+        padding_b: u32,
+        padding_c: u32,
     }
 }
 
@@ -113,6 +117,7 @@ impl Rates {
             antibiotic_hazard: p.antibiotic_kill.scaled_up(certain, dose_ramp.into()),
             division_chance: p.division_chance.scaled_up(256 * FINE, HUNDRED),
             division_energy: p.division_energy.whole(),
+            diagonal_division: fine(p.diagonal_division),
             diagonal_chance: fine(p.diagonal_chance),
             gift: p.gift.whole(),
             bite_base,
@@ -141,6 +146,7 @@ impl Rates {
             age_hazard: p.age_hazard.scaled(certain, 1),
             background_hazard: p.background_hazard.scaled(certain, 1),
             capacity: p.capacity.whole(),
+            ..Self::default()
         }
     }
 }

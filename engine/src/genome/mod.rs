@@ -13,7 +13,7 @@ use crate::{Action, Error, Result};
 /// It prints as text, and parses back from that text with nothing lost.
 ///
 /// ```
-/// let text = "when energy above 160: divide\nwhen prey nearby and not space nearby: attack\n";
+/// let text = "when energy above 160: divide\nwhen not space nearby and prey nearby: attack\n";
 /// let genome: gigaplate_engine::Genome = text.parse()?;
 /// assert_eq!(genome.to_string(), text);
 /// # Ok::<(), gigaplate_engine::Error>(())

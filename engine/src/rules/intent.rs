@@ -102,7 +102,8 @@ pub fn aim(rates: &Rates, rule: Rule, heading: u32, near: Near, draw: u32) -> In
     let straight_on = (action == MOVE) & (rule.turns() == 0) & ((options >> heading) & 1 != 0);
     let direction = select(0, select(pick(options, draw), heading, straight_on), action >= MOVE);
     // A diagonal step is longer. Were it as quick, colonies would grow square.
-    let stumbles = (direction & 1 != 0) & (draw >> 16 >= rates.diagonal_chance);
+    let diagonal_chance = select(rates.diagonal_chance, rates.diagonal_division, action == DIVIDE);
+    let stumbles = (direction & 1 != 0) & (draw >> 16 >= diagonal_chance);
     let aimed = select(
         Intent(0).with_action(action).with_direction(direction).0,
         Intent(0).with_action(REST).0,

@@ -130,7 +130,8 @@ fn aim(at: vec2<u32>, intent: u32) -> u32 {
     let straight_on = action == MOVE && direction_of(intent) == 0u && ((options >> heading_of(cell)) & 1u) != 0u;
     let direction = select(pick(options, drawn), heading_of(cell), straight_on);
     // A diagonal step is longer. Were it as quick, colonies would grow square.
-    if (direction & 1u) != 0u && (drawn >> 16u) >= rates.diagonal_chance {
+    let diagonal_chance = select(rates.diagonal_chance, rates.diagonal_division, action == DIVIDE);
+    if (direction & 1u) != 0u && (drawn >> 16u) >= diagonal_chance {
         return with_action(with_direction(intent, 0u), REST);
     }
     if action >= SHARE {

@@ -11,6 +11,7 @@ use crate::{Error, Result};
 
 /// A scenario is a page or two. This leaves room for ones that a program wrote.
 const MAX_BYTES: usize = 4 << 20;
+const MAX_KEY_PARTS: usize = 16;
 
 #[derive(Debug, Clone)]
 enum Value {
@@ -116,6 +117,11 @@ impl Node {
     /// Puts `value` at a dotted key, making tables on the way.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let source = Source { file: None, line_starts: Vec::new() };
+        if key.split('.').count() > MAX_KEY_PARTS {
+            return Err(Error::input(format!(
+                "an override's key has at most {MAX_KEY_PARTS} parts"
+            )));
+        }
         let mut node = self;
         for name in key.split('.').map(|name| name.trim().to_lowercase()) {
             let fresh = source.node(node.key_of(&name), 0);

@@ -1,0 +1,177 @@
+//! Reading scenarios, and what their regions and events do.
+
+use gigaplate_engine::{BUILT_IN, Backend, Error, PARAMETERS, Scenario, Simulation};
+use gigaplate_runtime::{Gpu, GpuOptions};
+use pollster::FutureExt as _;
+
+use crate::plate::{Plate, assert_share};
+
+fn mistake(toml: &str) -> String {
+    Scenario::from_toml("plate.toml", toml).build().unwrap_err().to_string()
+}
+
+#[test]
+fn a_mistake_names_its_file_line_and_key() {
+    let organism =
+        |genome: &str| format!("\n[organisms.a]\ngenome = '''\ngrowth 90\n{genome}\n'''");
+    let cases = [
+        (
+            "[light]\n\nrat = 3".into(),
+            "plate.toml:3: light.rat: unknown key; did you mean \"rate\"?",
+        ),
+        ("[mutations]".into(), "plate.toml:1: mutations: unknown key; did you mean \"mutation\"?"),
+        ("[light]\nrate = 300".into(), "plate.toml:2: light.rate: expected a number from 0 to 255"),
+        ("[light]\nrate = nan".into(), "plate.toml:2: light.rate: expected a number"),
+        (
+            "[world]\nedges = 'wraped'".into(),
+            "plate.toml:2: world.edges: \"wraped\" is unknown; did you mean \"wrapped\"?",
+        ),
+        (
+            "[[events]]\ndo = 'kill'\n[[events]]\ndo = 'kill'\nshar = 1".into(),
+            "plate.toml:5: events.2.shar: unknown key",
+        ),
+        (
+            "[[walls]]\nwhere = { x = '120%' }".into(),
+            "plate.toml:2: walls.1.where.x: expected a number of positions",
+        ),
+        ("format = 2".into(), "plate.toml:1: format: this version reads formats up to 1"),
+        ("\n[light\n".into(), "plate.toml:2: "),
+        (
+            organism("otherwise: devide"),
+            "plate.toml:5: organisms.a.genome: \"devide\" is not an action; did you mean \"divide\"?",
+        ),
+        (
+            organism("when pray nearby: attack"),
+            "plate.toml:5: organisms.a.genome: \"pray nearby\" is not a condition; did you mean \"prey nearby\"?",
+        ),
+        (
+            organism("when age above 5: move\nwhen age above 6: rest"),
+            "plate.toml:6: organisms.a.genome: a genome has one number",
+        ),
+        (
+            organism(&"otherwise: rest\n".repeat(9)),
+            "plate.toml:13: organisms.a.genome: a genome has at most 8 rules",
+        ),
+    ];
+    for (toml, expected) in cases {
+        let message: String = mistake(&toml as &String);
+        assert!(message.starts_with(expected) && !message.contains('\n'), "{message}");
+    }
+}
+
+#[test]
+fn deep_nesting_and_huge_files_are_refused() {
+    assert!(mistake(&format!("a = {}", "[".repeat(100_000))).starts_with("plate.toml:1"));
+    assert!(mistake(&format!("{}a = 1", "a.".repeat(100_000))).starts_with("plate.toml:1"));
+    assert!(mistake(&"#".repeat(5 << 20)).contains("at most 4 MiB"));
+    assert!(Scenario::from_toml("plate.toml", "").set(&"a.".repeat(100_000), "1").build().is_err());
+}
+
+#[test]
+fn a_file_as_people_save_it_is_the_same_scenario() {
+    for built_in in BUILT_IN {
+        let read =
+            |toml: &str| Scenario::from_toml("", toml).set("description", "''").build().unwrap();
+        let clean = built_in.toml;
+        let shouted = clean
+            .replace("when", "WHEN")
+            .replace("divide", "Divide")
+            .replace("[[maps]]", "[[Maps]]")
+            .replace("\"light\"", "\" Light\"");
+        for untidy in [
+            clean.replace('\n', "\r\n"),
+            format!("\u{feff}{clean}"),
+            clean.replace('\n', "  \n\n\t"),
+            shouted,
+        ] {
+            assert_eq!(read(&untidy), read(clean));
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_parameter() {
+    let manual = include_str!("../../docs/parameters.md");
+    for parameter in PARAMETERS {
+        let default = crate::random_scenario::spell(parameter, parameter.default);
+        let row = format!("| `{}` | {} |", parameter.key, default.trim_end_matches(".0"));
+        assert!(
+            manual.lines().any(|line| line.starts_with(&row) && line.contains(parameter.meaning)),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn regions_cover_what_they_say() {
+    let walls = |keys: &str| {
+        let after = Plate::walled("200x100").with(&format!("[[walls]]; {keys}")).run(0);
+        20_000 - after.statistics.open_ground
+    };
+    assert_eq!(walls("where = { x = ['10%', '35%'], y = [-10, '100%'] }"), 50 * 10);
+    assert_eq!(walls("where = { x = 199, invert = true }"), 199 * 100);
+    assert_eq!(walls("where = { x = [150, 9000] }"), 50 * 100);
+    assert_eq!(walls("where = { x = [300, 400] }"), 0);
+    assert_eq!(walls("where = { radius = 10 }"), 317);
+    assert_eq!(walls("where = { centre = [0, 0], radius = 10 }"), 90);
+    assert_eq!(walls("where = { pattern = 'east', band = [0.5, 0.75] }"), 50 * 100);
+    assert_eq!(walls("count = 77; where = { radius = 30 }"), 77);
+    assert_share(walls("share = 0.3"), 20_000, 0.3);
+    assert!(
+        walls("where = { pattern = 'noise', scale = 40, band = [0.7, 1] }").abs_diff(6000) < 500
+    );
+}
+
+#[test]
+fn terrain_follows_its_own_seed() {
+    let plate =
+        Plate::wrapped("64x64").with("[[walls]]; where = { pattern = 'noise', band = [0, 0.4] }");
+    let walls = |key: &str| plate.clone().set(key, 2).run_on_cpu(0).sites;
+    assert_eq!(walls("world.seed"), plate.run_on_cpu(0).sites);
+    assert_ne!(walls("world.terrain_seed"), plate.run_on_cpu(0).sites);
+}
+
+#[test]
+fn events_run_when_they_are_due() {
+    let plate = Plate::walled("1x1")
+        .cell([0, 0], "rest", "")
+        .with("[[events]]; at = 3; do = 'set'; key = 'cost.upkeep'; value = 2")
+        .with("[[events]]; at = 2; every = 4; until = 10; do = 'inoculate'; organism = 'organism1'; energy = 50");
+    let after = |ticks| plate.run(ticks);
+    assert_eq!(
+        [1, 2, 3, 4, 6, 20].map(|ticks| after(ticks).cell([0, 0]).energy),
+        [100, 50, 50, 48, 50, 30]
+    );
+    assert_eq!(after(20).statistics.totals.inoculated, 4);
+}
+
+#[test]
+fn a_world_too_large_for_gpu_memory_names_one_that_fits() {
+    let options = GpuOptions::default().allow_software(true).memory_budget(64 << 20);
+    let backend = Backend::Gpu(Gpu::request(&options).block_on().unwrap());
+    let genesis = Scenario::built_in("genesis").unwrap();
+    let Err(Error::TooLarge { largest: Some(largest), cause, .. }) =
+        Simulation::new(&genesis.build().unwrap(), &backend).block_on()
+    else {
+        panic!("the full world fitted in 64 MiB");
+    };
+    assert!(cause.contains("GPU memory") && largest.width() >= 1024, "{cause}, {largest}");
+    let mut world =
+        Simulation::new(&genesis.size(largest).build().unwrap(), &backend).block_on().unwrap();
+    world.picture(2048).block_on().unwrap();
+}
+
+#[test]
+fn the_full_world_runs_within_default_limits_and_a_gibibyte() {
+    let backend = crate::plate::adapter("llvmpipe", true);
+    let scenario =
+        Plate::wrapped("8192x4096").sow("otherwise: divide", "", "share = 0.001").scenario();
+    let [on_gpu, on_cpu] = [&backend, &Backend::Cpu].map(|backend| {
+        let mut world = Simulation::new(&scenario, backend).block_on().unwrap();
+        world.step(1).block_on().unwrap();
+        world.hash().block_on().unwrap()
+    });
+    assert_eq!(on_gpu, on_cpu);
+    let Backend::Gpu(gpu) = backend else { unreachable!() };
+    assert!((512 << 20..1 << 30).contains(&gpu.memory().peak));
+}
