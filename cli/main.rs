@@ -8,6 +8,8 @@ mod output;
 mod progress;
 mod run;
 mod scenarios;
+mod sweep;
+mod table;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,6 +23,7 @@ use gigaplate_engine::Error;
 #[command(version)]
 enum Command {
     Run(run::Arguments),
+    Sweep(sweep::Arguments),
     Scenarios(scenarios::Arguments),
     Bench(bench::Arguments),
     Doctor(doctor::Arguments),
@@ -38,7 +41,19 @@ impl std::fmt::Display for BadInput {
 
 impl std::error::Error for BadInput {}
 
+/// With no desktop session, Mesa's layer for choosing a display's GPU prints errors that mean nothing.
+fn quieten_mesa() {
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: this runs first, while the process has one thread.
+        #[expect(unsafe_code)]
+        unsafe {
+            std::env::set_var("NODEVICE_SELECT", "1");
+        }
+    }
+}
+
 fn main() -> ExitCode {
+    quieten_mesa();
     let Err(error) = parse().and_then(|command| pollster::block_on(execute(command))) else {
         return ExitCode::SUCCESS;
     };
@@ -76,6 +91,7 @@ async fn execute(command: Command) -> anyhow::Result<()> {
     let out = &mut io::stdout();
     match command {
         Command::Run(arguments) => run::run(arguments, out).await,
+        Command::Sweep(arguments) => sweep::run(arguments, out).await,
         Command::Scenarios(arguments) => scenarios::run(&arguments, out),
         Command::Bench(arguments) => bench::run(arguments, out).await,
         Command::Doctor(arguments) => doctor::run(arguments, out).await,

@@ -1,7 +1,5 @@
 //! The flags that several subcommands share.
 
-use std::path::Path;
-
 use gigaplate_engine::{Backend, Scenario, Size};
 use gigaplate_runtime::{Gpu, GpuOptions};
 
@@ -20,22 +18,14 @@ pub struct ScenarioFlags {
     set: Vec<(String, String)>,
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.to_owned(), value.to_owned()))
 }
 
 impl ScenarioFlags {
-    /// `source` is a file if it has an extension or a folder, and otherwise a built-in name.
     pub fn load(&self, source: &str) -> anyhow::Result<Scenario> {
-        let path = Path::new(source);
-        let mut builder = if path.extension().is_some() || path.components().count() > 1 {
-            let text = std::fs::read_to_string(path)
-                .map_err(|error| BadInput(format!("{source}: {error}")))?;
-            Scenario::from_toml(source, &text)
-        } else {
-            Scenario::built_in(source)?
-        };
+        let mut builder = Scenario::open(source)?;
         for (key, value) in &self.set {
             builder = builder.set(key, value);
         }

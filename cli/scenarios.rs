@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use gigaplate_engine::{BUILT_IN, BuiltIn, PARAMETERS, ParameterKind, Scenario};
+use gigaplate_engine::{BUILT_IN, BuiltIn, ORGANISMS, PARAMETERS, ParameterKind, Scenario};
 
 /// List the built-in scenarios, or print one as a file to start from
 #[derive(clap::Args)]
@@ -12,11 +12,16 @@ pub struct Arguments {
     /// List every parameter, with its default, range and meaning
     #[arg(long, conflicts_with = "name")]
     parameters: bool,
+    /// Print the designed organisms that any scenario can inoculate by name
+    #[arg(long, conflicts_with_all = ["name", "parameters"])]
+    organisms: bool,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
     if let Some(name) = &arguments.name {
         write!(out, "{}", BuiltIn::named(name)?.toml)?;
+    } else if arguments.organisms {
+        write!(out, "{ORGANISMS}")?;
     } else if arguments.parameters {
         for parameter in PARAMETERS {
             let (default, range) = match parameter.kind {

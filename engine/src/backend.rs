@@ -4,8 +4,9 @@ use std::fmt;
 
 use gigaplate_runtime::{Gpu, GpuOptions};
 
-use crate::Size;
 use crate::capacity::Room;
+use crate::world::Slots;
+use crate::{Result, Size};
 
 /// Where a world lives and runs. The choice changes its speed and nothing else.
 #[derive(Debug, Clone)]
@@ -31,10 +32,16 @@ impl Backend {
         }
     }
 
+    /// Fails as [`Simulation::new`](crate::Simulation::new) would for a world that is known to be
+    /// too large, without making one.
+    pub fn check_room(&self, size: Size) -> Result<()> {
+        Room::on(self).check(size, Slots::Usual)
+    }
+
     /// The largest world of this shape within the known limits. A graphics card does not say how
     /// much memory it has, so there a smaller one may still run out.
     pub fn largest_world(&self, shape: Size) -> Option<Size> {
-        Room::on(self).largest(shape, None)
+        Room::on(self).largest(shape, Slots::Usual)
     }
 }
 

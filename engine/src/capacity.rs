@@ -4,7 +4,7 @@ use gigaplate_runtime::{AdapterKind, Gpu};
 
 use crate::layout::{Origin, Species};
 use crate::lod::{self, Node};
-use crate::world::World;
+use crate::world::{Slots, World};
 use crate::{Backend, Error, Result, Size};
 
 /// Four planes, and a byte each of intent, amount and claim.
@@ -41,7 +41,7 @@ impl Room {
     }
 
     /// Why a world does not fit, if it does not.
-    fn obstacle(&self, size: Size, slots: Option<u32>) -> Option<String> {
+    fn obstacle(&self, size: Size, slots: Slots) -> Option<String> {
         if size.width().max(size.height()) > Size::MAX_SIDE || size.area() > Size::MAX_AREA {
             let (side, area) = (Size::MAX_SIDE, Size::MAX_AREA);
             return Some(format!("the limits are {side} a side and {area} positions"));
@@ -64,7 +64,7 @@ impl Room {
         })
     }
 
-    pub fn largest(&self, shape: Size, slots: Option<u32>) -> Option<Size> {
+    pub fn largest(&self, shape: Size, slots: Slots) -> Option<Size> {
         let sides: Vec<u32> = (1..=Size::MAX_SIDE).collect();
         let fitting =
             sides.partition_point(|&side| self.obstacle(shape.scaled_to(side), slots).is_none());
@@ -73,7 +73,7 @@ impl Room {
         (side > 0).then(|| shape.scaled_to(side as u32))
     }
 
-    pub fn check(&self, size: Size, slots: Option<u32>) -> Result<()> {
+    pub fn check(&self, size: Size, slots: Slots) -> Result<()> {
         match self.obstacle(size, slots) {
             Some(cause) => Err(Error::TooLarge { size, cause, largest: self.largest(size, slots) }),
             None => Ok(()),

@@ -29,6 +29,8 @@ pub(crate) struct Paint {
     /// The levels at the bottom and the top of the pattern. Without one, the first is used.
     pub levels: [u32; 2],
     pub pattern: Option<Pattern>,
+    /// The heights of the pattern that count as its bottom and top.
+    pub band: [u32; 2],
     pub region: Region,
 }
 
@@ -50,7 +52,7 @@ impl Climate {
     pub fn paint(&mut self, paint: &Paint, terrain_seed: u64) {
         let size = self.size;
         let footprint = paint.region.footprint(size, terrain_seed);
-        let field = paint.pattern.map(|pattern| Field::new(pattern, size, terrain_seed));
+        let field = paint.pattern.clone().map(|pattern| Field::new(pattern, size, terrain_seed));
         let with = match paint.map {
             Map::Light => Weather::with_light,
             Map::Temperature => Weather::with_temperature,
@@ -67,7 +69,9 @@ impl Climate {
             if !footprint.contains(at) {
                 return;
             }
-            let height = field.as_ref().map_or(0, |field| field.at(at));
+            let [bottom, top] = paint.band;
+            let height = field.as_ref().map_or(0, |field| field.at(at)).saturating_sub(bottom);
+            let height = (height * TOP / (top - bottom).max(1)).min(TOP);
             let level =
                 (paint.levels[0] * (TOP - height) + paint.levels[1] * height + TOP / 2) / TOP;
             for (season, _) in texel.iter_mut().zip(paint.seasons).filter(|(_, painted)| *painted) {

@@ -12,6 +12,7 @@ use crate::parameters::Amount;
 use crate::rates::CERTAIN;
 use crate::region::{Footprint, Region};
 use crate::rules::edit::*;
+use crate::rules::stencil::Stencil;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Command {
@@ -20,12 +21,31 @@ pub(crate) enum Command {
     Paint(Paint),
     /// Gives the parameter with this key a new value.
     Set(&'static str, Amount),
+    /// Shuffles a region's cells and ground, in this many rounds.
+    Stir(Region, u32),
+    /// Draws all later randomness from this seed.
+    Reseed(u64),
+}
+
+impl Command {
+    /// The markers that it gives to cells.
+    pub fn markers(&self) -> Option<RangeInclusive<u32>> {
+        match self {
+            Self::Edit(
+                _,
+                Operation::Inoculate(Inoculum { markers, .. }) | Operation::Relabel(markers),
+            ) => Some(markers.clone()),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Selection {
     pub region: Region,
     pub portion: Portion,
+    /// Whether it keeps to cells or to empty positions: [`AMONG_ALL`] or one beside it.
+    pub among: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -119,24 +139,16 @@ impl Operation {
 }
 
 impl Portion {
-    /// Completes an [`Edit`] with where it acts, and gives its mask.
-    pub fn place(self, edit: Edit, footprint: &Footprint<'_>, key: [u32; 4]) -> (Edit, Vec<u32>) {
-        let (chance, mask) = match self {
-            Self::Share(share) if footprint.is_rectangle() => (share, Vec::new()),
-            Self::Share(share) => (share, footprint.mask()),
-            Self::Count(count) => (Amount::ONE, thin(footprint.mask(), count, key)),
+    /// Completes an [`Edit`] with how much it touches, and says where it acts.
+    pub fn place(self, edit: Edit, footprint: &Footprint<'_>, key: [u32; 4]) -> (Edit, Stencil) {
+        let (chance, stencil) = match self {
+            Self::Share(share) => (share, footprint.stencil()),
+            Self::Count(count) => {
+                let mask = thin(footprint.mask(), count, key);
+                (Amount::ONE, Stencil::new(&footprint.columns, &footprint.rows, mask))
+            }
         };
-        let edit = Edit {
-            key,
-            left: footprint.columns.start,
-            top: footprint.rows.start,
-            width: footprint.columns.len() as u32,
-            height: footprint.rows.len() as u32,
-            masked: (!mask.is_empty()).into(),
-            chance: chance.scaled(CERTAIN.into(), 1),
-            ..edit
-        };
-        (edit, mask)
+        (Edit { key, chance: chance.scaled(CERTAIN.into(), 1), ..edit }, stencil)
     }
 }
 

@@ -43,12 +43,18 @@ impl Error {
     }
 }
 
+const MOST_LISTED: usize = 30;
+
 /// The end of a message about a word that is none of `known`.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
     let likeness = |other: &str| strsim::normalized_damerau_levenshtein(word, other);
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean \"{nearest}\"?"),
-        _ => format!("the choices are {}", known.join(", ")),
+        None => "there are none".to_owned(),
+        Some(_) if known.len() > MOST_LISTED => {
+            format!("the choices include {}", known[..MOST_LISTED].join(", "))
+        }
+        Some(_) => format!("the choices are {}", known.join(", ")),
     }
 }

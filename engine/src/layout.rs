@@ -27,7 +27,7 @@ packed! {
 packed! {
     /// What drifts from cell to cell at birth. It is stale, and never read, where no cell lives.
     Traits {
-        /// 0 lives on light, 50 on the ground, 100 on prey.
+        /// 0 lives on light, [`GROUND_DIET`] on the ground, and from [`HUNTER_DIET`] on prey.
         diet, with_diet: 0..8,
         /// Percent of a bite that is stopped.
         armour, with_armour: 8..16,
@@ -145,6 +145,7 @@ constants! { constants_wgsl:
 
     MAX_ENERGY = Vitals(u32::MAX).energy();
     MAX_AGE = Vitals(u32::MAX).age();
+    MARKERS = Vitals(u32::MAX).marker() + 1;
     MAX_NUTRIENT = Ground(u32::MAX).nutrient();
     MAX_DETRITUS = Ground(u32::MAX).detritus();
     MAX_TOXIN = Ground(u32::MAX).toxin();
@@ -155,6 +156,10 @@ constants! { constants_wgsl:
     MAX_AMOUNT = 255;
     /// The top of diet, armour and immunity, and the standard affinity and growth.
     PERCENT = 100;
+    /// The diet that feeds best and takes no light. Both skills are out of this.
+    GROUND_DIET = 33;
+    /// From this diet on, a cell can take neither light nor nutrient.
+    HUNTER_DIET = 2 * GROUND_DIET;
 
     WALL = Occupancy(0).with_wall(1).0;
     SEALED = Ground(0).with_sealed(1).0;

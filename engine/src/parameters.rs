@@ -100,7 +100,7 @@ parameters! {
     nutrient_diffusion "nutrient.diffusion" Number 0.2 in 0..=0.25
         "positions squared a tick";
     mouthful "nutrient.mouthful" Number 24 in 0..=255
-        "energy a tick for a feeding cell of diet 50 at saturation";
+        "energy a tick for a feeding cell of diet 33 at saturation";
     half_saturation "nutrient.half_saturation" Number 40 in 0..=4095
         "nutrient at which a cell of affinity 100 feeds at half that rate";
     detritus_decay "detritus.decay" Number 0.05 in 0..=1
@@ -135,6 +135,8 @@ parameters! {
     gift "share.gift" Whole 20 in 0..=255
         "energy passed by one act of sharing";
 
+    attack_diet "attack.diet" Whole 0 in 0..=100
+        "least diet that a cell needs to attack";
     bite "attack.bite" Number 200 in 0..=255
         "energy that a cell of diet 100 bites from unarmoured prey";
     weakest_bite "attack.weakest" Number 0.1 in 0..=1

@@ -1,5 +1,8 @@
 //! Smooth fields over the world, for terrain and maps. Integer code, so every machine agrees.
 
+use std::sync::Arc;
+
+use image::GrayImage;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
@@ -13,7 +16,7 @@ const OCTAVES: u32 = 4;
 const SAMPLES: u32 = 64;
 
 /// A value from 0 to [`TOP`] at each position.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Pattern {
     /// Rising from the western edge.
     East,
@@ -21,8 +24,12 @@ pub(crate) enum Pattern {
     South,
     /// Highest on the middle row, so that it wraps.
     Equator,
+    /// Highest on the middle column.
+    Meridian,
     /// Hills about `scale` positions apart. They wrap, and all heights are equally common.
     Noise { scale: u32, layer: u32 },
+    /// The brightness of a picture that is stretched over the world.
+    Image(Arc<GrayImage>),
 }
 
 /// A pattern laid over one world.
@@ -44,7 +51,7 @@ struct Octave {
 impl Field {
     pub fn new(pattern: Pattern, size: Size, terrain_seed: u64) -> Self {
         let mut field = Self { pattern, size, octaves: Vec::new(), ranks: Vec::new() };
-        let Pattern::Noise { scale, layer } = pattern else { return field };
+        let Pattern::Noise { scale, layer } = field.pattern else { return field };
         let mut random = Pcg32::new(terrain_seed, layer.into());
         field.octaves = (0..OCTAVES)
             .take_while(|&nth| nth == 0 || scale >> nth >= 4)
@@ -64,11 +71,20 @@ impl Field {
 
     pub fn at(&self, [x, y]: [u32; 2]) -> u32 {
         let share = |at: u32, side: u32| ((u64::from(2 * at + 1) << 15) / u64::from(side)) as u32;
-        match self.pattern {
+        match &self.pattern {
             Pattern::East => share(x, self.size.width()),
             Pattern::South => share(y, self.size.height()),
             Pattern::Equator => TOP - (2 * share(y, self.size.height())).abs_diff(TOP),
+            Pattern::Meridian => TOP - (2 * share(x, self.size.width())).abs_diff(TOP),
             Pattern::Noise { .. } => self.ranks[self.noise([x, y]) as usize / 16],
+            Pattern::Image(image) => {
+                let pixel = |at: u32, side: u32, pixels: u32| {
+                    (u64::from(2 * at + 1) * u64::from(pixels) / u64::from(2 * side)) as u32
+                };
+                let x = pixel(x, self.size.width(), image.width());
+                let y = pixel(y, self.size.height(), image.height());
+                u32::from(image[(x, y)].0[0]) * (TOP / 255)
+            }
         }
     }
 

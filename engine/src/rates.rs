@@ -2,7 +2,7 @@
 //!
 //! The ranges in `parameters.rs` keep every product in the rules within 32 bits.
 
-use crate::layout::{FULL_LEVEL, MAX_TAG, PERCENT};
+use crate::layout::{FULL_LEVEL, GROUND_DIET, MAX_TAG, PERCENT};
 use crate::parameters::{Amount, Parameters};
 use crate::rules::heredity::{DRIFTS, MUTATIONS};
 use crate::rules::random::FINE_BITS;
@@ -56,7 +56,9 @@ shared_struct! {
         diagonal_division: u32,
         diagonal_chance: u32,
         gift: u32,
+        attack_diet: u32,
         bite_base: u32,
+        /// For the square of the diet. In a straight line, omnivores would crowd out hunters.
         bite_per_diet: u32,
         digestion: u32,
         reach: u32,
@@ -85,7 +87,6 @@ shared_struct! {
         capacity: u32,
         padding_a: u32,
         padding_b: u32,
-        padding_c: u32,
     }
 }
 
@@ -93,6 +94,7 @@ impl Rates {
     pub fn new(p: &Parameters) -> Self {
         const FINE: u64 = 1 << FINE_BITS;
         const HUNDRED: u64 = PERCENT as u64;
+        const SKILL: u64 = GROUND_DIET as u64;
         const LEVELS: u64 = FULL_LEVEL as u64;
         let fine = |amount: Amount| amount.scaled(FINE, 1);
         let certain = u64::from(CERTAIN);
@@ -101,11 +103,11 @@ impl Rates {
         Self {
             drift: drift(p),
             mutation: mutation(p),
-            light: p.light.scaled((FINE << VIGOUR_SHIFT) * 256, HUNDRED * HUNDRED * LEVELS),
+            light: p.light.scaled((FINE << VIGOUR_SHIFT) * 256, SKILL * HUNDRED * LEVELS),
             supply: p.supply.scaled(FINE * 256, LEVELS),
             washout: fine(p.washout),
             nutrient_diffusion: p.nutrient_diffusion.scaled(2 * FINE, 1),
-            mouthful: p.mouthful.scaled(FINE << VIGOUR_SHIFT, HUNDRED * HUNDRED),
+            mouthful: p.mouthful.scaled(FINE << VIGOUR_SHIFT, SKILL * HUNDRED),
             half_saturation: p.half_saturation.scaled(HUNDRED, 1),
             detritus_decay: fine(p.detritus_decay),
             secretion: p.secretion.whole(),
@@ -120,8 +122,9 @@ impl Rates {
             diagonal_division: fine(p.diagonal_division),
             diagonal_chance: fine(p.diagonal_chance),
             gift: p.gift.whole(),
+            attack_diet: p.attack_diet.whole(),
             bite_base,
-            bite_per_diet: (fine(p.bite) - bite_base).div_ceil(PERCENT),
+            bite_per_diet: (fine(p.bite) - bite_base).div_ceil(PERCENT * PERCENT),
             digestion: fine(p.digestion),
             reach: p.reach.whole(),
             satiation: p.satiation.whole(),

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::Size;
 use crate::pattern::{Field, Pattern};
+use crate::rules::stencil::Stencil;
 
 /// The positions that meet every condition given, or with `inverted` all the others.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,7 +52,10 @@ impl Region {
         };
         Footprint {
             region: self,
-            field: self.band.as_ref().map(|&(pattern, _)| Field::new(pattern, size, terrain_seed)),
+            field: self
+                .band
+                .as_ref()
+                .map(|(pattern, _)| Field::new(pattern.clone(), size, terrain_seed)),
             columns: bound(0, &self.columns, size.width()),
             rows: bound(1, &self.rows, size.height()),
         }
@@ -75,16 +79,21 @@ impl Footprint<'_> {
         meets_all != *inverted
     }
 
-    /// Whether it fills its rectangle, and so needs no mask.
-    pub fn is_rectangle(&self) -> bool {
-        self.region.disc.is_none() && self.region.band.is_none() && !self.region.inverted
+    pub fn stencil(&self) -> Stencil {
+        let Region { disc, band, inverted, .. } = self.region;
+        let fills_its_rectangle = disc.is_none() && band.is_none() && !inverted;
+        Stencil::new(
+            &self.columns,
+            &self.rows,
+            if fills_its_rectangle { Vec::new() } else { self.mask() },
+        )
     }
 
     /// A bit for each position of its rectangle, with each row starting on a word.
     pub fn mask(&self) -> Vec<u32> {
         let stride = self.columns.len().div_ceil(32);
         let mut mask = vec![0; stride * self.rows.len()];
-        mask.par_chunks_mut(stride).zip(self.rows.clone()).for_each(|(words, y)| {
+        mask.par_chunks_mut(stride.max(1)).zip(self.rows.clone()).for_each(|(words, y)| {
             for (offset, x) in self.columns.clone().enumerate() {
                 words[offset / 32] |= u32::from(self.contains([x, y])) << (offset % 32);
             }

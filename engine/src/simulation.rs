@@ -1,6 +1,8 @@
 //! The one API that every front end drives.
 
+mod census;
 mod commands;
+mod export;
 
 use std::fmt;
 use std::ops::Range;
@@ -8,20 +10,22 @@ use std::time::Duration;
 
 use gigaplate_runtime as runtime;
 
+pub use self::census::Stop;
+pub use self::export::{Export, Rows};
 use crate::capacity::Room;
 use crate::climate::Climate;
-use crate::command::{Command, Operation};
+
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
-use crate::layout::RESERVED_SLOTS;
 use crate::parameters::Parameters;
 use crate::rates::Rates;
 use crate::rules::random::fold;
+use crate::rules::stencil::Stencil;
 use crate::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
 use crate::rules::{Pass, Tick};
 use crate::stepper::Stepper;
 use crate::world::World;
-use crate::{Backend, Error, Result, Scenario, Site, Size, Statistics, lod};
+use crate::{Backend, Error, Result, Scenario, Site, Size, Statistics, View, lod};
 
 /// The most ticks that the host prepares at once.
 const TICKS_A_RUN: u64 = 256;
@@ -36,6 +40,10 @@ pub struct Simulation {
     pub(crate) world: World,
     pub(crate) stepper: Stepper,
     elapsed: u64,
+    /// The scenario's, until a command changes it.
+    seed: u64,
+    /// Of the scenario's named regions.
+    stencils: Vec<Stencil>,
     parameters: Parameters,
     climate: Climate,
     /// Whether each organism's founding species holds its slot.
@@ -43,14 +51,6 @@ pub struct Simulation {
     totals: Tallies,
     census: Option<Statistics>,
     stop: Option<Stop>,
-}
-
-/// Why a simulation goes no further.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stop {
-    /// A census found every cell dead, and no inoculation is still to come.
-    Extinction,
 }
 
 /// A hash of the whole state. It prints as 16 hexadecimal digits.
@@ -97,6 +97,8 @@ impl Simulation {
             world,
             stepper,
             elapsed: 0,
+            seed: scenario.seed,
+            stencils: scenario.regions.iter().map(|(_, region)| scenario.stencil(region)).collect(),
             parameters: scenario.parameters.clone(),
             climate: Climate::new(size),
             founded: vec![false; scenario.organisms.len()],
@@ -170,62 +172,24 @@ impl Simulation {
     }
 
     fn tick_after(&self, elapsed: u64) -> Tick {
-        Tick::after(
-            elapsed,
-            self.scenario.seed,
-            &self.world,
-            self.parameters.season_length.whole().into(),
-        )
+        Tick::after(elapsed, self.seed, &self.world, self.parameters.season_length.whole().into())
     }
 
     /// What happens between ticks: the events that are due, and then any census.
     pub(crate) async fn arrive_at(&mut self, tick: u64) -> Result<()> {
         self.elapsed = tick;
         self.run_events().await?;
-        if !tick.is_multiple_of(self.scenario.census_interval) {
-            return Ok(());
+        if tick.is_multiple_of(self.scenario.census_interval) {
+            self.take_census().await?;
         }
-        let census = self.survey(true).await?;
-        let (reserved, _) = self.stepper.read_slots(0..RESERVED_SLOTS as usize).await?;
-        self.founded
-            .iter_mut()
-            .zip(reserved)
-            .for_each(|(founded, species)| *founded = species.taken != 0);
-        let rescue = self.scenario.events.iter().any(|event| {
-            matches!(event.command, Command::Edit(_, Operation::Inoculate(_)))
-                && event.next_from(tick + 1).is_some()
-        });
-        if census.population == 0 && census.totals.inoculated > 0 && !rescue {
-            self.stop = Some(Stop::Extinction);
-        }
-        self.census = Some(census);
         Ok(())
-    }
-
-    /// Counts the world as it stands.
-    pub async fn statistics(&mut self) -> Result<Statistics> {
-        match &self.census {
-            Some(census) if census.tick == self.elapsed => Ok(census.clone()),
-            _ => self.survey(false).await,
-        }
-    }
-
-    async fn survey(&mut self, census: bool) -> Result<Statistics> {
-        self.stepper.survey(census).await?;
-        let survey = self.take_tallies().await?;
-        Ok(Statistics::new(self.elapsed, self.world.size(), &survey, &self.totals))
-    }
-
-    async fn take_tallies(&mut self) -> Result<Tallies> {
-        let recent = self.stepper.take_tallies().await?;
-        self.totals = self.totals.plus(recent);
-        Ok(recent)
     }
 
     /// Hashes the tick, every position, the species table and the maps, where they live.
     pub async fn hash(&mut self) -> Result<StateHash> {
         self.stepper.hash().await?;
-        let tallies = self.take_tallies().await?;
+        let tallies = self.stepper.take_tallies().await?;
+        self.totals = self.totals.plus(tallies);
         let [low, high] = [HASH_LOW, HASH_HIGH].map(|half| u64::from(tallies.get(half) as u32));
         let parts =
             [self.elapsed, self.world.width.into(), self.world.height.into(), high << 32 | low];
@@ -234,9 +198,9 @@ impl Simulation {
 
     /// Draws the whole world, at the finest power of two that keeps both sides within `max_side`
     /// pixels. That is taken as at least 64 and at most 4,096.
-    pub async fn picture(&mut self, max_side: u32) -> Result<Picture> {
+    pub async fn picture(&mut self, view: View, max_side: u32) -> Result<Picture> {
         let level = lod::level_within(self.world.size(), max_side.clamp(64, 4096));
-        let pixels = self.stepper.picture(level).await?;
+        let pixels = self.stepper.picture(level, view).await?;
         Ok(Picture {
             size: self.world.size().in_blocks(level.block),
             block: level.block,

@@ -75,7 +75,7 @@ pub struct Cell {
     pub last_action: Option<Action>,
     /// An inherited label without effect.
     pub marker: u32,
-    /// 0 lives on light, 50 on the ground and 100 on prey.
+    /// 0 lives on light, 33 on the ground, and 66 or more on prey alone.
     pub diet: u32,
     /// Percent of a bite that it stops.
     pub armour: u32,

@@ -7,8 +7,10 @@ use crate::Result;
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
 use crate::layout::{Ground, Occupancy, Origin, Species, Traits, Vitals};
-use crate::lod::Level;
+use crate::lod::{Level, View};
 use crate::rates::Rates;
+use crate::rules::census::Heads;
+use crate::rules::stencil::Stencil;
 use crate::rules::tally::Tallies;
 use crate::rules::{Pass, Tick, edit::Edit};
 
@@ -55,18 +57,23 @@ on_either! {
     fn set_rates(rates: &Rates) -> ();
     fn set_climate(texels: &[[u32; 2]]) -> ();
     fn set_species(slot: usize, species: Species, origin: Origin) -> ();
-    fn edit(edit: &Edit, mask: &[u32]) -> ();
+    /// Says where edits, stirring and surveys act from now on.
+    fn set_stencil(stencil: &Stencil) -> ();
+    fn edit(edit: &Edit) -> ();
+    /// One round.
+    fn stir(key: [u32; 4]) -> ();
     /// Runs whole ticks. On a GPU they may still be running when this returns.
     fn run(ticks: &[Tick]) -> ();
     /// Runs some passes of one tick to their end, and gives the time of each.
     fn run_passes(tick: &Tick, passes: &[Pass]) -> Vec<Duration>;
-    /// Fills the tallies that describe the world, and for a census frees extinct species' slots.
-    fn survey(census: bool) -> ();
+    /// Counts the stencil, and takes the tallies. A census, which must be of the whole world, also
+    /// frees the slots of extinct species.
+    fn survey(census: bool) -> (Tallies, Heads);
     /// Fills the two tallies of the hash.
     fn hash() -> ();
     /// What has been tallied since the last call. It waits for all earlier work.
     fn take_tallies() -> Tallies;
-    fn picture(level: Level) -> Vec<u32>;
+    fn picture(level: Level, view: View) -> Vec<u32>;
     /// `indices` starts and ends on a quad.
     fn read_positions(indices: Range<usize>) -> Excerpt;
     fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);

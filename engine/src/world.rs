@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::layout::{MAP_BLOCK, MAX_SLOTS};
+use crate::layout::{MAP_BLOCK, MAX_SLOTS, RESERVED_SLOTS};
+use crate::parameters::Amount;
 use crate::twin::shared_struct;
 use crate::{Error, Result};
 
@@ -94,7 +95,7 @@ shared_struct! {
 
 impl World {
     /// `size` must be within [`Size::MAX_SIDE`] and [`Size::MAX_AREA`].
-    pub fn new(size: Size, walled: bool, slots: Option<u32>) -> Self {
+    pub fn new(size: Size, walled: bool, slots: Slots) -> Self {
         let pitch = size.width.next_multiple_of(4);
         Self {
             width: size.width,
@@ -102,7 +103,7 @@ impl World {
             pitch,
             padded_area: pitch * size.height,
             walled: walled.into(),
-            slots: slots.unwrap_or_else(|| usual_slots(size)),
+            slots: slots.for_size(size),
             ..Self::default()
         }
     }
@@ -114,6 +115,11 @@ impl World {
     /// The size of the environment maps.
     pub fn map_size(&self) -> Size {
         self.size().in_blocks(MAP_BLOCK)
+    }
+
+    /// The index of the texel of the maps that holds a position.
+    pub fn texel_at(&self, [x, y]: [u32; 2]) -> usize {
+        (y / MAP_BLOCK * self.map_size().width + x / MAP_BLOCK) as usize
     }
 
     /// Names a position to the random hash, whatever the padding of rows.
@@ -128,8 +134,24 @@ impl World {
     }
 }
 
-/// Species grow more slowly than area, so small worlds get more slots for their size.
-fn usual_slots(size: Size) -> u32 {
-    let slots = (size.area() / 16).min(1 << 18).max(size.area() / 128);
-    slots.clamp(1024, MAX_SLOTS.into()) as u32
+/// How long the species table is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Slots {
+    Usual,
+    Count(u32),
+    /// Of the world's positions, beside the reserved slots.
+    Percent(Amount),
+}
+
+impl Slots {
+    fn for_size(self, size: Size) -> u32 {
+        let area = size.area();
+        match self {
+            // Species grow more slowly than area, so small worlds get more slots for their size.
+            Self::Usual => (area / 16).clamp(1024, 1 << 18).max(area / 128) as u32,
+            Self::Count(count) => count,
+            Self::Percent(percent) => RESERVED_SLOTS + percent.scaled(area, 100).max(1),
+        }
+        .min(MAX_SLOTS)
+    }
 }

@@ -1,29 +1,34 @@
 //! The `gigaplate` command, as a user runs it.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
-fn command(folder: &Path, line: &str) -> Command {
+pub fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gigaplate"));
     command.current_dir(folder).args(line.split_whitespace());
     command
 }
 
-fn succeed(command: &mut Command) -> String {
+pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn json(folder: &Path, line: &str) -> Value {
+pub fn table(path: &Path) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+pub fn json(folder: &Path, line: &str) -> Value {
     serde_json::from_str(&succeed(&mut command(folder, line))).unwrap()
 }
 
 /// Checks for a one-line cause and nothing else, and returns it.
 #[track_caller]
-fn refusal(Output { status, stdout, stderr }: Output, code: i32) -> String {
+pub fn refusal(Output { status, stdout, stderr }: Output, code: i32) -> String {
     let cause = String::from_utf8(stderr).unwrap();
     assert_eq!((status.code(), stdout.len(), cause.lines().count()), (Some(code), 0, 1), "{cause}");
     cause
@@ -42,12 +47,11 @@ fn a_run_writes_statistics_that_add_up_and_a_picture_with_content() {
 
     let out = folder.path().join("a/b");
     assert_eq!(std::fs::read_dir(&out).unwrap().count(), 2);
-    let rows: Vec<std::collections::HashMap<String, f64>> =
-        csv::Reader::from_path(out.join("stats.csv"))
-            .unwrap()
-            .deserialize()
-            .map(Result::unwrap)
-            .collect();
+    let rows: Vec<HashMap<_, f64>> = (table(&out.join("stats.csv")).into_iter())
+        .map(|row| {
+            row.into_iter().filter_map(|(name, cell)| Some((name, cell.parse().ok()?))).collect()
+        })
+        .collect();
     assert_eq!(rows.iter().map(|row| row["tick"]).collect::<Vec<_>>(), [0.0, 100.0, 200.0, 250.0]);
     let sum = |names: &str| {
         rows.iter().flat_map(|row| names.split(' ').map(|name| row[name])).sum::<f64>()
@@ -133,6 +137,9 @@ fn bad_input_gets_one_line_before_the_run_starts() {
             "run --size 16384x8192 --backend gpu --browser-conditions",
             "the largest of that shape that fits is 8192x4096",
         ),
+        ("run --out a --export enrgy", "did you mean \"energy\"?"),
+        ("run megaplate --out a --export tip.energy", "did you mean \"top\"?"),
+        ("run /dev/zero", "at most 4 MiB"),
         ("bench --size 16x0", "16x0 world is empty"),
     ];
     for (line, expected) in cases {

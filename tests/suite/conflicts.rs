@@ -102,12 +102,14 @@ fn diet_armour_and_cover_scale_a_bite() {
         100 - plate.run(1).cell([1, 0]).energy
     };
     assert_eq!(bitten("diet = 0", "", "attack.weakest", 0.25), 20);
-    assert_eq!(bitten("diet = 50", "", "attack.weakest", 0.25), 50);
+    assert_eq!(bitten("diet = 50", "", "attack.weakest", 0.25), 35);
     assert_eq!(bitten("diet = 100", "", "attack.weakest", 0.25), 80);
     assert_eq!(bitten("", "armour = 75", "attack.cover", 0.0), 20);
     assert_eq!(bitten("", "", "attack.cover", 0.5), 40);
     assert_eq!(bitten("", "", "attack.cover", 1.0), 0);
     assert_eq!(bitten("", "", "attack.satiation", 100.0), 0);
+    assert_eq!(bitten("diet = 29", "", "attack.diet", 30.0), 0);
+    assert_eq!(bitten("diet = 30", "", "attack.diet", 30.0), 80);
 }
 
 #[test]

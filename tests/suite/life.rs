@@ -87,7 +87,8 @@ fn light_follows_the_map_diet_growth_and_season() {
         assert!((seen - expected).abs() < 0.01, "{seen} is not {expected}")
     };
     near(earned(lawn("", ""), 1), 8.0);
-    near(earned(lawn("", "diet = 30"), 1), 5.6);
+    near(earned(lawn("", "diet = 11"), 1), 8.0 * 2.0 / 3.0);
+    near(earned(lawn("", "diet = 33"), 1), 0.0);
     near(earned(lawn("growth 101", ""), 1), 8.08);
     near(earned(lawn("", "").with("[[maps]]; map = 'light'; value = 0.35"), 1), 2.8);
     let dark_winters = lawn("", "").with("[[maps]]; map = 'light'; season = 'winter'; value = 0");
@@ -101,11 +102,24 @@ fn uptake_saturates_and_affinity_moves_the_half_way_point() {
     for (nutrient, affinity, share) in
         [(40, 100, 0.5), (120, 100, 0.75), (4000, 100, 0.99), (40, 200, 2.0 / 3.0), (20, 50, 0.2)]
     {
-        let plate = lawn(&format!("affinity {affinity}; otherwise: feed"), "diet = 50")
+        let plate = lawn(&format!("affinity {affinity}; otherwise: feed"), "diet = 33")
             .with(&format!("[[events]]; do = 'nutrient'; value = {nutrient}"))
             .set("nutrient.half_saturation", 40)
             .set("nutrient.mouthful", 10);
         assert_share(plate.run_on_cpu(1).statistics.totals.energy_ground / 10, CELLS, share);
+    }
+}
+
+#[test]
+fn feeding_peaks_at_a_third_and_a_hunter_can_live_on_nothing_but_prey() {
+    for (diet, eaten) in [(0, 0), (11, 10), (33, 30), (55, 10), (66, 0), (100, 0)] {
+        let plate = Plate::walled("1x1")
+            .cell([0, 0], "feed", &format!("diet = {diet}"))
+            .with("[[events]]; do = 'nutrient'; value = 99")
+            .set("nutrient.half_saturation", 0)
+            .set("nutrient.mouthful", 30);
+        let after = plate.run(1).statistics;
+        assert_eq!((after.totals.energy_ground, after.hunters), (eaten, u64::from(diet >= 66)));
     }
 }
 

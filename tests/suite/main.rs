@@ -3,6 +3,7 @@
 mod chance;
 mod cli;
 mod conflicts;
+mod events;
 mod ground;
 mod life;
 mod mutation;
@@ -10,3 +11,5 @@ mod parity;
 mod plate;
 mod random_scenario;
 mod scenarios;
+mod statistics;
+mod sweep;

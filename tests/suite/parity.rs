@@ -1,7 +1,9 @@
 //! One history, whatever runs it and however it is watched.
 
 use gigaplate_engine::parity::{Verdict, compare};
-use gigaplate_engine::{BUILT_IN, Backend, PARAMETERS, Scenario, Simulation, StateHash, Totals};
+use gigaplate_engine::{
+    BUILT_IN, Backend, PARAMETERS, Scenario, Simulation, StateHash, Totals, View,
+};
 use pollster::FutureExt as _;
 
 use crate::plate::{LAVAPIPE, Plate, adapter, assert_balanced};
@@ -116,7 +118,7 @@ fn hash_after(
             if watch {
                 world.statistics().await?;
                 world.hash().await?;
-                world.picture(64).await?;
+                world.picture(View::Life, 64).await?;
                 world.step_timed().await?;
             }
             world.step(stride - u64::from(watch)).await?;
@@ -210,15 +212,25 @@ fn pictures_are_the_same_on_both_backends_at_every_level() {
     worlds.iter_mut().for_each(|world| world.step(12).block_on().unwrap());
     let mean =
         |rgba: &[u8]| rgba.iter().map(|&byte| f64::from(byte)).sum::<f64>() / rgba.len() as f64;
-    let finest = worlds[0].picture(2048).block_on().unwrap();
+    let finest = worlds[0].picture(View::Life, 2048).block_on().unwrap();
     assert!(finest.rgba.chunks(4).collect::<std::collections::HashSet<_>>().len() > 500);
     for (side, block) in [(2048, 1), (1030, 2), (300, 4), (129, 8), (65, 16), (64, 32)] {
-        let [ours, theirs] = worlds.each_mut().map(|world| world.picture(side).block_on().unwrap());
+        let [ours, theirs] =
+            worlds.each_mut().map(|world| world.picture(View::Life, side).block_on().unwrap());
         assert_eq!((ours.block, ours.size.width()), (block, 1031_u32.div_ceil(block)));
         assert!(ours == theirs, "pictures differ at blocks of {block}");
         assert!(
             (mean(&ours.rgba) / mean(&finest.rgba) - 1.0).abs() < 0.05,
             "blocks of {block} change the brightness"
         );
+    }
+    let mut seen = vec![finest];
+    for view in [View::Founder, View::Marker, View::Species, View::Resistance] {
+        for side in [2048, 129] {
+            let [ours, theirs] =
+                worlds.each_mut().map(|world| world.picture(view, side).block_on().unwrap());
+            assert!(ours == theirs && !seen.contains(&ours), "{view:?} at {side}");
+            seen.push(ours);
+        }
     }
 }

@@ -102,6 +102,7 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
     let events = [
         "do = 'inoculate'\norganism = 'o0'\ncount = 40",
         "do = 'kill'\nshare = 0.2",
+        "do = 'stir'\nrounds = 2",
         "do = 'wall'\nshare = 0.02",
         "do = 'erase'\nshare = 0.5",
         "do = 'nutrient'\nvalue = 300\nshare = 0.3",
@@ -113,6 +114,11 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
             &format!("[[events]]\nevery = {}\n{event}\n{}\n", 9 + dice.below(30), dice.region());
     }
     toml += "[[events]]\nat = 17\ndo = 'set'\nkey = 'attack.reach'\nvalue = 25\n";
+    toml += "[[events]]\nat = 23\ndo = 'reseed'\nseed = 99\n[regions]\n";
+    for name in ["first", "second"] {
+        toml += &dice.region().replace("where", name);
+        toml.push('\n');
+    }
 
     let mut builder = Scenario::from_toml(&format!("random scenario {seed}"), &toml).seed(seed);
     for parameter in PARAMETERS {

@@ -1,10 +1,10 @@
-//! Reading scenarios, and what their regions and events do.
+//! Reading scenarios, and whether their worlds fit.
 
-use gigaplate_engine::{BUILT_IN, Backend, Error, PARAMETERS, Scenario, Simulation};
+use gigaplate_engine::{BUILT_IN, Backend, Error, PARAMETERS, Scenario, Simulation, View};
 use gigaplate_runtime::{Gpu, GpuOptions};
 use pollster::FutureExt as _;
 
-use crate::plate::{Plate, assert_share};
+use crate::plate::Plate;
 
 fn mistake(toml: &str) -> String {
     Scenario::from_toml("plate.toml", toml).build().unwrap_err().to_string()
@@ -32,7 +32,28 @@ fn a_mistake_names_its_file_line_and_key() {
         ),
         (
             "[[walls]]\nwhere = { x = '120%' }".into(),
-            "plate.toml:2: walls.1.where.x: expected a number of positions",
+            "plate.toml:2: walls.1.where.x: expected a whole number, or a share",
+        ),
+        (
+            "[[walls]]\nwhere = { x = [9, 3] }".into(),
+            "plate.toml:2: walls.1.where.x: this range ends before",
+        ),
+        (
+            "[[founders]]\norganism = 'huntr'".into(),
+            "plate.toml:2: founders.1.organism: \"huntr\" is unknown; did you mean \"hunter\"?",
+        ),
+        ("[regions]\n'../up' = {}".into(), "plate.toml:2: regions.../up: a region's name"),
+        (
+            "[regions.top]\n[[stop]]\nstatistic = 'top.populaton'".into(),
+            "plate.toml:3: stop.1.statistic: \"top.populaton\" is unknown; did you mean \"top.population\"?",
+        ),
+        (
+            "[[stop]]\nstatistic = 'species'".into(),
+            "plate.toml:1: stop.1: give \"above\" or \"below\"",
+        ),
+        (
+            "[[walls]]\nwhere = { image = 'a.png' }".into(),
+            "plate.toml:2: walls.1.where.image: only a scenario that is read from a file",
         ),
         ("format = 2".into(), "plate.toml:1: format: this version reads formats up to 1"),
         ("\n[light\n".into(), "plate.toml:2: "),
@@ -103,49 +124,6 @@ fn the_manual_lists_every_parameter() {
 }
 
 #[test]
-fn regions_cover_what_they_say() {
-    let walls = |keys: &str| {
-        let after = Plate::walled("200x100").with(&format!("[[walls]]; {keys}")).run(0);
-        20_000 - after.statistics.open_ground
-    };
-    assert_eq!(walls("where = { x = ['10%', '35%'], y = [-10, '100%'] }"), 50 * 10);
-    assert_eq!(walls("where = { x = 199, invert = true }"), 199 * 100);
-    assert_eq!(walls("where = { x = [150, 9000] }"), 50 * 100);
-    assert_eq!(walls("where = { x = [300, 400] }"), 0);
-    assert_eq!(walls("where = { radius = 10 }"), 317);
-    assert_eq!(walls("where = { centre = [0, 0], radius = 10 }"), 90);
-    assert_eq!(walls("where = { pattern = 'east', band = [0.5, 0.75] }"), 50 * 100);
-    assert_eq!(walls("count = 77; where = { radius = 30 }"), 77);
-    assert_share(walls("share = 0.3"), 20_000, 0.3);
-    assert!(
-        walls("where = { pattern = 'noise', scale = 40, band = [0.7, 1] }").abs_diff(6000) < 500
-    );
-}
-
-#[test]
-fn terrain_follows_its_own_seed() {
-    let plate =
-        Plate::wrapped("64x64").with("[[walls]]; where = { pattern = 'noise', band = [0, 0.4] }");
-    let walls = |key: &str| plate.clone().set(key, 2).run_on_cpu(0).sites;
-    assert_eq!(walls("world.seed"), plate.run_on_cpu(0).sites);
-    assert_ne!(walls("world.terrain_seed"), plate.run_on_cpu(0).sites);
-}
-
-#[test]
-fn events_run_when_they_are_due() {
-    let plate = Plate::walled("1x1")
-        .cell([0, 0], "rest", "")
-        .with("[[events]]; at = 3; do = 'set'; key = 'cost.upkeep'; value = 2")
-        .with("[[events]]; at = 2; every = 4; until = 10; do = 'inoculate'; organism = 'organism1'; energy = 50");
-    let after = |ticks| plate.run(ticks);
-    assert_eq!(
-        [1, 2, 3, 4, 6, 20].map(|ticks| after(ticks).cell([0, 0]).energy),
-        [100, 50, 50, 48, 50, 30]
-    );
-    assert_eq!(after(20).statistics.totals.inoculated, 4);
-}
-
-#[test]
 fn a_world_too_large_for_gpu_memory_names_one_that_fits() {
     let options = GpuOptions::default().allow_software(true).memory_budget(64 << 20);
     let backend = Backend::Gpu(Gpu::request(&options).block_on().unwrap());
@@ -158,7 +136,7 @@ fn a_world_too_large_for_gpu_memory_names_one_that_fits() {
     assert!(cause.contains("GPU memory") && largest.width() >= 1024, "{cause}, {largest}");
     let mut world =
         Simulation::new(&genesis.size(largest).build().unwrap(), &backend).block_on().unwrap();
-    world.picture(2048).block_on().unwrap();
+    world.picture(View::Life, 2048).block_on().unwrap();
 }
 
 #[test]

@@ -134,13 +134,14 @@ impl Scene<'_> {
         let (first, position, count) =
             (cx.world.index_at(at), cx.world.position_at(at), weather.len());
         let vitals = fetch(&self.planes.vitals[first..], count);
+        let traits = load(&self.planes.traits[first..], count);
         let ground = fetch(&self.planes.ground[first..], count);
         let (weather, physiology) = (load(weather, count), physiologies(self.species, occupancy));
         let (mut sensed, mut rules) = ([Stretch::of(0); 4], Stretch::of(Rule(0)));
         let [a, b, c, d] = &mut sensed;
         for nth in 0..STRETCH {
             let (near, whim) = (near_at(masks, nth), cx.draw(FOR_WHIM, position + nth as u32));
-            let words = (occupancy[nth], vitals[nth], ground[nth]);
+            let words = (occupancy[nth], vitals[nth], traits[nth], ground[nth]);
             [a[nth], b[nth], c[nth], d[nth]] =
                 senses(vitals[nth], ground[nth], near, weather[nth], whim);
             rules[nth] = circumstances(&cx.rates, words, physiology[nth], near, weather[nth], whim);

@@ -4,6 +4,7 @@
 //! the compiler vectorises, and what few cells do runs one at a time afterwards.
 
 mod apply;
+mod commands;
 mod ground;
 mod intent;
 mod picture;
@@ -22,9 +23,9 @@ use web_time::Instant;
 use self::planes::Planes;
 use crate::layout::{Origin, Species, Weather};
 use crate::rates::Rates;
-use crate::rules::edit::{Edit, edit_position};
 use crate::rules::heredity::bidder;
 use crate::rules::speciate::mutate;
+use crate::rules::stencil::Stencil;
 use crate::rules::tally::{SILENT_MUTANTS, SPECIATIONS, Tallies};
 use crate::rules::weather::blend;
 use crate::rules::{Context, Pass, Tick};
@@ -45,6 +46,7 @@ pub(crate) struct CpuStepper {
     climate: Vec<[u32; 2]>,
     /// The climate blended for one point of the year, and which point that is.
     weather: (Vec<Weather>, Option<u32>),
+    stencil: Stencil,
     tallies: Tallies,
 }
 
@@ -63,6 +65,7 @@ impl CpuStepper {
             bids: Vec::new(),
             climate: Vec::new(),
             weather: (Vec::new(), None),
+            stencil: Stencil::default(),
             tallies: Tallies::default(),
         }
     }
@@ -80,24 +83,8 @@ impl CpuStepper {
         (self.species[slot], self.origins[slot]) = (species, origin);
     }
 
-    pub fn edit(&mut self, edit: &Edit, mask: &[u32]) {
-        let world = self.cx.world;
-        let rows = self.planes.bands(world.pitch as usize).skip(edit.top as usize);
-        let edited = rows.take(edit.height as usize).enumerate().map(|(row, mut band)| {
-            let mut tallies = Tallies::default();
-            for column in (0..edit.width).filter(|&column| edit.covers(mask, [column, row as u32]))
-            {
-                let at = [edit.left + column, edit.top + row as u32];
-                edit_position(
-                    edit,
-                    world.position_at(at),
-                    band.words(at[0] as usize),
-                    &mut tallies,
-                );
-            }
-            tallies
-        });
-        self.tallies = self.tallies.plus(edited.reduce(Tallies::default, Tallies::plus));
+    pub fn set_stencil(&mut self, stencil: &Stencil) {
+        self.stencil.clone_from(stencil);
     }
 
     pub fn run(&mut self, ticks: &[Tick]) {

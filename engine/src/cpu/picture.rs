@@ -5,8 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::CpuStepper;
+use crate::layout::Weather;
 use crate::lod::colour::{node_of, shade};
-use crate::lod::{self, BASE_BLOCK, Level, Node};
+use crate::lod::{self, BASE_BLOCK, Level, Node, View};
 
 /// The lines that the nth block covers, which the end of the side may cut short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
@@ -23,15 +24,15 @@ fn blocks_of(level: Level) -> impl IndexedParallelIterator<Item = [u32; 2]> {
 }
 
 impl CpuStepper {
-    fn sum_positions(&self, block: u32, [x, y]: [u32; 2]) -> Node {
+    fn sum_positions(&self, view: View, block: u32, [x, y]: [u32; 2]) -> Node {
         let world = &self.cx.world;
         sum(span(x, block, world.width), span(y, block, world.height), |x, y| {
-            let (cell, own, inherited, ground) = self.planes.words(world.index_at([x, y]));
-            node_of(cell, own, inherited, ground, self.species[cell.slot() as usize].hue)
+            let words = self.planes.words(world.index_at([x, y]));
+            node_of(view, words, &self.species[words.0.slot() as usize])
         })
     }
 
-    fn build_pyramid(&self) -> Vec<Node> {
+    fn build_pyramid(&self, view: View) -> Vec<Node> {
         let size = self.cx.world.size();
         let mut pyramid = vec![Node::default(); lod::node_count(size)];
         let mut beneath = None::<Level>;
@@ -39,7 +40,7 @@ impl CpuStepper {
             let (built, nodes) = pyramid.split_at_mut(level.start as usize);
             nodes.par_iter_mut().zip(blocks_of(level)).for_each(|(node, [x, y])| {
                 *node = match beneath {
-                    None => self.sum_positions(level.block, [x, y]),
+                    None => self.sum_positions(view, level.block, [x, y]),
                     Some(Level { width, height, start, .. }) => {
                         let node_at = |x, y| built[(start + y * width + x) as usize];
                         sum(span(x, 2, width), span(y, 2, height), node_at)
@@ -51,17 +52,18 @@ impl CpuStepper {
         pyramid
     }
 
-    pub fn picture(&self, level: Level) -> Vec<u32> {
+    pub fn picture(&self, level: Level, view: View) -> Vec<u32> {
         let world = &self.cx.world;
-        let pyramid = (level.block >= BASE_BLOCK).then(|| self.build_pyramid());
+        let pyramid = (level.block >= BASE_BLOCK).then(|| self.build_pyramid(view));
         let pixel = |[x, y]: [u32; 2]| {
             let node = match &pyramid {
                 Some(pyramid) => pyramid[(level.start + y * level.width + x) as usize],
-                None => self.sum_positions(level.block, [x, y]),
+                None => self.sum_positions(view, level.block, [x, y]),
             };
             let area =
                 span(x, level.block, world.width).len() * span(y, level.block, world.height).len();
-            shade(node, area as u32)
+            let [in_summer, _] = self.climate[world.texel_at([x * level.block, y * level.block])];
+            shade(view, node, area as u32, Weather(in_summer))
         };
         blocks_of(level).map(pixel).collect()
     }

@@ -64,6 +64,23 @@ impl Band<'_> {
         (&mut occupancy[offset], &mut vitals[offset], &mut traits[offset], &mut ground[offset])
     }
 
+    pub fn split_at(&mut self, offset: usize) -> (Band<'_>, Band<'_>) {
+        let (occupancy, vitals) =
+            (self.occupancy.split_at_mut(offset), self.vitals.split_at_mut(offset));
+        let (traits, ground) = (self.traits.split_at_mut(offset), self.ground.split_at_mut(offset));
+        let band = |start, occupancy, vitals, traits, ground| Band {
+            start,
+            occupancy,
+            vitals,
+            traits,
+            ground,
+        };
+        (
+            band(self.start, occupancy.0, vitals.0, traits.0, ground.0),
+            band(self.start + offset, occupancy.1, vitals.1, traits.1, ground.1),
+        )
+    }
+
     /// Writes an entrant at `index` of the planes, and says whether that lies in this band.
     #[inline(always)]
     pub fn admit(&mut self, index: usize, entrant: &Entrant) -> bool {

@@ -6,41 +6,61 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, fetch, kindreds, physiologies, stretches};
-use crate::rules::census::{FIRST_SURVEYED, survey_position};
+use super::rows::{STRETCH, fetch, kindreds, physiologies};
+use crate::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL};
+use crate::rules::census::{FIRST_SURVEYED, Heads, survey_position};
 use crate::rules::hash::{position_digest, slot_digest};
 use crate::rules::metabolism::Resident;
-use crate::rules::tally::{HASH_HIGH, HASH_LOW, LIVING_SPECIES, Tallies};
+use crate::rules::stencil::Bounds;
+use crate::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
 
 impl CpuStepper {
-    pub fn survey(&mut self, census: bool) {
+    pub fn survey(&mut self, census: bool) -> (Tallies, Heads) {
         let heads: Vec<_> = self.species.iter().map(|_| AtomicU32::new(0)).collect();
-        let rows = (0..self.cx.world.height).into_par_iter();
+        let rows = (0..self.stencil.bounds.height).into_par_iter();
         let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &heads)));
-        self.tallies = self.tallies.plus(rows.reduce(Tallies::default, Tallies::plus));
-        for (species, heads) in self.species.iter_mut().zip(heads) {
-            let living = heads.into_inner() != 0;
-            self.tallies.count(LIVING_SPECIES, living.into());
-            if census && !living {
+        let (tallies, markers) = rows.reduce(
+            || (Tallies::default(), [0; _]),
+            |a, b| (a.0.plus(b.0), std::array::from_fn(|marker| a.1[marker] + b.1[marker])),
+        );
+        let slots: Vec<_> = heads.into_iter().map(AtomicU32::into_inner).collect();
+        let mut founders = vec![0; RESERVED_SLOTS as usize];
+        for (species, &heads) in self.species.iter_mut().zip(&slots) {
+            founders[species.founder as usize] += heads;
+            if census && heads == 0 {
                 species.taken = 0;
             }
         }
+        (self.take_tallies().plus(tallies), Heads { markers: markers.to_vec(), founders, slots })
     }
 
+    /// `y` is an offset into the stencil.
     #[inline(always)]
-    fn survey_row<S: Simd>(&self, simd: S, y: u32, heads: &[AtomicU32]) -> Tallies {
-        let mut tallies = Tallies::default();
+    fn survey_row<S: Simd>(
+        &self,
+        simd: S,
+        y: u32,
+        heads: &[AtomicU32],
+    ) -> (Tallies, [u32; MARKERS as usize]) {
+        let Bounds { left, top, width, .. } = self.stencil.bounds;
+        let (mut tallies, mut markers) = (Tallies::default(), [0; _]);
         // A species keeps its desk, and sums its heads there, until another needs it. Without
         // this, every thread would wait in line for the counter of a leading species.
         let mut desks = [(0, 0); 64];
-        for columns in stretches(&self.cx.world) {
-            let (first, count) = (self.cx.world.index_at([columns.start as u32, y]), columns.len());
-            let occupancy = fetch(&self.planes.occupancy[first..], count);
+        for x in (0..width).step_by(STRETCH) {
+            let first = self.cx.world.index_at([left + x, top + y]);
+            let count = STRETCH.min((width - x) as usize);
+            let mut occupancy = fetch(&self.planes.occupancy[first..], count);
             let vitals = fetch(&self.planes.vitals[first..], count);
-            let (traits, ground) = (
-                fetch(&self.planes.traits[first..], count),
-                fetch(&self.planes.ground[first..], count),
-            );
+            let traits = fetch(&self.planes.traits[first..], count);
+            let mut ground = fetch(&self.planes.ground[first..], count);
+            for nth in 0..STRETCH {
+                // A bare wall adds to nothing.
+                if nth >= count || !self.stencil.covers([x + nth as u32, y]) {
+                    (occupancy[nth], ground[nth]) = (Occupancy(WALL), Ground(0));
+                }
+                markers[vitals[nth].marker() as usize] += occupancy[nth].alive();
+            }
             let physiology = physiologies(&self.species, &occupancy);
             let mut sums = [0; _];
             for nth in 0..STRETCH {
@@ -70,7 +90,7 @@ impl CpuStepper {
         for (slot, sum) in desks.into_iter().filter(|&(_, sum)| sum != 0) {
             heads[slot].fetch_add(sum, Relaxed);
         }
-        tallies
+        (tallies, markers)
     }
 
     pub fn hash(&mut self) {

@@ -13,9 +13,11 @@ use web_time::Instant;
 use self::shaders::{Shader, THREADS, TILE_ROWS};
 use self::store::{MAX_BATCH, Store};
 use crate::layout::{Origin, Species};
-use crate::lod::{self, BASE_BLOCK, Level};
+use crate::lod::{self, BASE_BLOCK, Level, View};
 use crate::rates::Rates;
-use crate::rules::tally::{SLOT_COUNTERS, TALLIES, Tallies};
+use crate::rules::census::Heads;
+use crate::rules::stencil::{Bounds, Stencil};
+use crate::rules::tally::{FOUNDER_COUNTERS, MARKER_COUNTERS, SLOT_COUNTERS, TALLIES, Tallies};
 use crate::rules::{Pass, Tick, edit::Edit};
 use crate::stepper::Excerpt;
 use crate::world::World;
@@ -28,7 +30,10 @@ pub(crate) struct GpuStepper {
     edit: BoundKernel,
     survey: BoundKernel,
     free_extinct: BoundKernel,
-    count_species: BoundKernel,
+    clear_heads: BoundKernel,
+    stir: BoundKernel,
+    /// Of the stencil.
+    bounds: Bounds,
     batch_ticks: usize,
     /// The device's totals when they were last read.
     tallied: Tallies,
@@ -53,7 +58,9 @@ impl GpuStepper {
             edit: store.bind(&Shader::EDIT).await?,
             survey: store.bind(&Shader::SURVEY).await?,
             free_extinct: store.bind(&Shader::FREE_EXTINCT).await?,
-            count_species: store.bind(&Shader::COUNT_SPECIES).await?,
+            clear_heads: store.bind(&Shader::CLEAR_HEADS).await?,
+            stir: store.bind(&Shader::STIR).await?,
+            bounds: Bounds::default(),
             batch_ticks: ((positions_a_batch / world.padded_area) as usize).clamp(1, MAX_BATCH),
             tallied: Tallies::default(),
             world,
@@ -68,6 +75,10 @@ impl GpuStepper {
     /// Workgroups over the world, for threads that each take `lanes` columns of a tile.
     fn over_world(&self, lanes: u32) -> [u32; 3] {
         tiles(self.world.width, self.world.height, THREADS * lanes)
+    }
+
+    fn over_stencil(&self) -> [u32; 3] {
+        tiles(self.bounds.width, self.bounds.height, THREADS)
     }
 
     fn over_slots(&self) -> [u32; 3] {
@@ -103,11 +114,24 @@ impl GpuStepper {
         self.gpu().upload(&self.store.origins, slot, &[origin]).await
     }
 
-    pub async fn edit(&mut self, edit: &Edit, mask: &[u32]) -> Result<()> {
-        self.gpu().upload(&self.store.mask, 0, mask).await?;
+    pub async fn set_stencil(&mut self, stencil: &Stencil) -> Result<()> {
+        self.bounds = stencil.bounds;
+        self.gpu().upload(&self.store.mask, 0, &stencil.mask).await?;
+        self.gpu().set_uniforms(&self.store.bounds, &[stencil.bounds]).await
+    }
+
+    pub async fn edit(&mut self, edit: &Edit) -> Result<()> {
+        self.command(&self.edit, edit).await
+    }
+
+    pub async fn stir(&mut self, key: [u32; 4]) -> Result<()> {
+        self.command(&self.stir, &Edit { key, ..Edit::default() }).await
+    }
+
+    async fn command(&self, kernel: &BoundKernel, edit: &Edit) -> Result<()> {
         self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
-        batch.dispatch(&self.edit, tiles(edit.width, edit.height, THREADS));
+        batch.dispatch(kernel, self.over_stencil());
         batch.submit().await
     }
 
@@ -143,14 +167,22 @@ impl GpuStepper {
         Ok(times)
     }
 
-    pub async fn survey(&mut self, census: bool) -> Result<()> {
+    pub async fn survey(&mut self, census: bool) -> Result<(Tallies, Heads)> {
+        let counters = &self.store.counters;
         let mut batch = self.gpu().batch();
-        batch.dispatch(&self.survey, self.over_world(1));
+        batch.dispatch(&self.survey, self.over_stencil());
         if census {
             batch.dispatch(&self.free_extinct, self.over_slots());
         }
-        batch.dispatch(&self.count_species, self.over_slots());
-        batch.submit().await
+        let [labels, slots] = [0..SLOT_COUNTERS as usize, SLOT_COUNTERS as usize..counters.len()]
+            .map(|range| batch.read(counters, range));
+        let heads = counters.len() as u32 - MARKER_COUNTERS;
+        batch.dispatch(&self.clear_heads, [heads.div_ceil(THREADS), 1, 1]);
+        batch.submit().await?;
+        let mut stripes = labels.collect().await?;
+        let founders = stripes.split_off(FOUNDER_COUNTERS as usize);
+        let markers = stripes.split_off(MARKER_COUNTERS as usize);
+        Ok((self.since_last(&stripes), Heads { markers, founders, slots: slots.collect().await? }))
     }
 
     pub async fn hash(&mut self) -> Result<()> {
@@ -164,15 +196,20 @@ impl GpuStepper {
 
     pub async fn take_tallies(&mut self) -> Result<Tallies> {
         let mut batch = self.gpu().batch();
-        let stripes = batch.read(&self.store.counters, 0..SLOT_COUNTERS as usize);
+        let stripes = batch.read(&self.store.counters, 0..MARKER_COUNTERS as usize);
         batch.submit().await?;
-        let total = (stripes.collect().await?.chunks(2 * TALLIES as usize))
-            .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))
-            .fold(Tallies::default(), Tallies::plus);
-        Ok(total.minus(std::mem::replace(&mut self.tallied, total)))
+        Ok(self.since_last(&stripes.collect().await?))
     }
 
-    pub async fn picture(&mut self, level: Level) -> Result<Vec<u32>> {
+    fn since_last(&mut self, stripes: &[u32]) -> Tallies {
+        let total = (stripes.chunks(2 * TALLIES as usize))
+            .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))
+            .fold(Tallies::default(), Tallies::plus);
+        total.minus(std::mem::replace(&mut self.tallied, total))
+    }
+
+    pub async fn picture(&mut self, level: Level, view: View) -> Result<Vec<u32>> {
+        self.gpu().set_uniforms(&self.store.view, &[[view as u32, 0, 0, 0]]).await?;
         let pixels = self.gpu().buffer("a picture", level.len()).await?;
         let build = self.store.bind(&Shader::BUILD_LEVEL).await?;
         let paint = self.store.bind_with_pixels(&Shader::PAINT_LEVEL, &pixels).await?;

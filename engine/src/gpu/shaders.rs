@@ -28,7 +28,7 @@ macro_rules! files {
 }
 
 const COMMON: &[&str] = files!["rules/context", "rules/random", "rules/compass"];
-const CENSUS: &[&str] = files!["rules/tally", "rules/census"];
+const CENSUS: &[&str] = files!["rules/tally", "rules/stencil", "rules/census"];
 const HASH: &[&str] = files!["rules/tally", "rules/hash"];
 const PYRAMID: &[&str] = files!["lod/colour", "lod/pyramid"];
 
@@ -55,10 +55,11 @@ impl Shader {
     );
     pub const SPECIATE: Self =
         Self::main("speciate", files!["rules/tally", "rules/heredity", "rules/speciate"]);
-    pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/edit"]);
+    pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/stencil", "rules/edit"]);
+    pub const STIR: Self = Self::main("stir", files!["rules/stencil", "rules/stir"]);
     pub const SURVEY: Self = Self::named("survey", CENSUS);
     pub const FREE_EXTINCT: Self = Self::named("free_extinct", CENSUS);
-    pub const COUNT_SPECIES: Self = Self::named("count_species", CENSUS);
+    pub const CLEAR_HEADS: Self = Self::named("clear_heads", CENSUS);
     pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
     pub const HASH_SLOTS: Self = Self::named("hash_slots", HASH);
     pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
@@ -108,16 +109,16 @@ fn prelude() -> String {
         World::wgsl(),
         Tick::wgsl(),
         Edit::wgsl(),
+        rules::stencil::Bounds::wgsl(),
         rates::constants_wgsl(),
         rates::Rates::wgsl(),
-        rules::census::constants_wgsl(),
         rules::compass::constants_wgsl(),
         rules::edit::constants_wgsl(),
         rules::heredity::constants_wgsl(),
         rules::random::constants_wgsl(),
         rules::tally::constants_wgsl(),
         lod::constants_wgsl(),
-        lod::colour::constants_wgsl(),
+        lod::colour::wgsl(),
         lod::Node::wgsl(),
         lod::Level::wgsl(),
     ]
@@ -139,6 +140,7 @@ mod tests {
             S::APPLY,
             S::SPECIATE,
             S::EDIT,
+            S::STIR,
             S::SURVEY,
             S::HASH_SLOTS,
             S::BUILD_LEVEL,

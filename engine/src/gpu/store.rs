@@ -8,6 +8,7 @@ use super::shaders::Shader;
 use crate::layout::{Origin, Species};
 use crate::lod::{self, Level, Node};
 use crate::rates::Rates;
+use crate::rules::stencil::Bounds;
 use crate::rules::tally::SLOT_COUNTERS;
 use crate::rules::{Tick, edit::Edit};
 use crate::world::World;
@@ -33,6 +34,8 @@ pub struct Store {
     pub rates: Uniforms<Rates>,
     pub tick: Uniforms<Tick>,
     pub edit: Buffer<Edit>,
+    pub bounds: Uniforms<Bounds>,
+    pub view: Uniforms<[u32; 4]>,
     /// A slot for each level, by the logarithm of its block.
     pub level: Uniforms<Level>,
 }
@@ -61,6 +64,8 @@ impl Store {
             rates: gpu.uniforms("the rates", 1).await?,
             tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
             edit: gpu.buffer("the edit", 1).await?,
+            bounds: gpu.uniforms("the bounds", 1).await?,
+            view: gpu.uniforms("the view", 1).await?,
             level: gpu.uniforms("the levels", levels.len()).await?,
         };
         gpu.set_uniforms(&store.world, &[*world]).await?;
@@ -111,6 +116,8 @@ impl Store {
             "rates" => self.rates.resource(),
             "tick" => self.tick.resource(),
             "edit" => self.edit.resource(),
+            "bounds" => self.bounds.resource(),
+            "view" => self.view.resource(),
             "level" => self.level.resource(),
             "pixels" => pixels.resource(),
             _ => unreachable!("a built-in shader declares the unknown resource {name}"),

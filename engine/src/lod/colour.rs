@@ -1,6 +1,7 @@
-//! The colour model: diet picks a family of colours, lineage a colour in it, and energy its glow.
+//! The colour model. In the usual view diet picks a family of colours, lineage a colour in it, and
+//! energy its glow.
 
-use super::Node;
+use super::{Node, View};
 use crate::layout::*;
 use crate::twin::constants;
 
@@ -20,6 +21,23 @@ constants! { constants_wgsl:
     DETRITUS_TINT = 0x6b4a32;
     TOXIN_TINT = 0xf5f0ff;
     WALL_COLOUR = 0x39404f;
+    DOSE_TINT = 0x4a3560;
+
+    SENSITIVE = 0x3f6fd8;
+    TOLERANT = 0xd9468f;
+    RESISTANT = 0xff9a3c;
+    IMPERVIOUS = 0xfff6b8;
+    /// Resistance, and dose beyond the base MIC, at the top of their scales.
+    TOP_RESISTANCE = 120;
+}
+
+/// Told apart with any kind of colour vision: the palette of Okabe and Ito, with white for black.
+const PALETTE: [u32; 8] =
+    [0x56b4e9, 0xe69f00, 0x009e73, 0xcc79a7, 0xf0e442, 0x0072b2, 0xd55e00, 0xe8e8e8];
+
+pub(crate) fn wgsl() -> String {
+    let palette = PALETTE.map(|colour| format!("{colour}u")).join(", ");
+    format!("{}const PALETTE = array({palette});\n", constants_wgsl())
 }
 
 type Colour = [u32; 3];
@@ -49,24 +67,64 @@ fn ramp(value: u32, from: u32, span: u32) -> u32 {
 }
 
 #[inline(always)]
-fn cell_colour(cell: Occupancy, own: Vitals, inherited: Traits, hue: u32) -> Colour {
+fn life_colour(cell: Occupancy, own: Vitals, inherited: Traits, hue: u32) -> Colour {
     let turn = (hue + 4 * cell.tag()) % 256;
     let grazer = round_trip(GRAZER_A, GRAZER_B, GRAZER_C, turn);
     let scavenger = round_trip(SCAVENGER_A, SCAVENGER_B, SCAVENGER_C, turn);
     let hunter = round_trip(HUNTER_A, HUNTER_B, HUNTER_C, turn);
-    let guild = towards(grazer, scavenger, ramp(inherited.diet(), 20, 15));
-    let guild = towards(guild, hunter, ramp(inherited.diet(), 60, 15));
+    let guild = towards(grazer, scavenger, ramp(inherited.diet(), 10, 14));
+    let guild = towards(guild, hunter, ramp(inherited.diet(), 52, 14));
     towards(rgb(AGAR), guild, 176 + ramp(own.energy(), 0, 240) * 80 / 256)
+}
+
+/// The first eight labels have the palette's colours, and later ones mixtures of them.
+#[inline(always)]
+fn label_colour(label: u32) -> Colour {
+    let entry = |nth: u32| rgb(PALETTE[nth as usize % 8]);
+    let mixed = towards(entry(label), entry(label + label / 8), 96);
+    towards(mixed, rgb(AGAR), 32 * (label / 64 % 4))
+}
+
+/// Species of one resistance differ in brightness, so that each breakthrough shows as a fan.
+#[inline(always)]
+fn resistance_colour(resistance: u32, slot: u32) -> Colour {
+    let leg = |nth: u32| ramp(resistance, nth * TOP_RESISTANCE / 3, TOP_RESISTANCE / 3);
+    let colour = towards(rgb(SENSITIVE), rgb(TOLERANT), leg(0));
+    let colour = towards(towards(colour, rgb(RESISTANT), leg(1)), rgb(IMPERVIOUS), leg(2));
+    towards(colour, rgb(AGAR), slot * 29 % 80)
+}
+
+#[inline(always)]
+fn cell_colour(
+    view: View,
+    cell: Occupancy,
+    own: Vitals,
+    inherited: Traits,
+    genome: &Species,
+) -> Colour {
+    match view {
+        View::Life => life_colour(cell, own, inherited, genome.hue),
+        View::Founder => label_colour(genome.founder),
+        View::Marker => label_colour(own.marker()),
+        View::Species => label_colour(cell.slot()),
+        View::Resistance => {
+            resistance_colour(Physiology(genome.physiology).resistance(), cell.slot())
+        }
+    }
 }
 
 /// The node of a single position.
 #[inline(always)]
-pub fn node_of(cell: Occupancy, own: Vitals, inherited: Traits, ground: Ground, hue: u32) -> Node {
+pub fn node_of(
+    view: View,
+    (cell, own, inherited, ground): (Occupancy, Vitals, Traits, Ground),
+    genome: &Species,
+) -> Node {
     let terrain = [cell.wall(), ground.nutrient(), ground.detritus(), ground.toxin()];
     if cell.alive() == 0 {
         return Node { life: [0; 4], terrain };
     }
-    let [red, green, blue] = cell_colour(cell, own, inherited, hue);
+    let [red, green, blue] = cell_colour(view, cell, own, inherited, genome);
     Node { life: [1, red, green, blue], terrain }
 }
 
@@ -76,12 +134,19 @@ fn saturation(level: u32, half: u32) -> u32 {
 }
 
 /// The pixel of a node that covers `area` positions, as RGBA from the low byte up.
-pub fn shade(node: Node, area: u32) -> u32 {
+pub fn shade(view: View, node: Node, area: u32, in_summer: Weather) -> u32 {
     let [cells, life @ ..] = node.life;
     let [walls, nutrient, detritus, toxin] = node.terrain;
     let open = (area - walls).max(1);
     let mut floor = towards(rgb(AGAR), rgb(NUTRIENT_TINT), saturation(nutrient / open, 120));
     floor = towards(floor, rgb(DETRITUS_TINT), saturation(detritus / open, 160));
+    if view == View::Resistance {
+        floor = towards(
+            rgb(AGAR),
+            rgb(DOSE_TINT),
+            ramp(in_summer.dose(), BASE_MIC - 20, TOP_RESISTANCE),
+        );
+    }
     let wall = rgb(WALL_COLOUR);
     let mean =
         |nth: usize| (life[nth] + walls * wall[nth] + (area - walls - cells) * floor[nth]) / area;

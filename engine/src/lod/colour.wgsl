@@ -1,4 +1,8 @@
-// The colour model: diet picks a family of colours, lineage a colour in it, and energy its glow.
+// The colour model. In the usual view diet picks a family of colours, lineage a colour in it, and
+// energy its glow.
+
+// The first word says which.
+var<uniform> view: vec4<u32>;
 
 fn rgb(hex: u32) -> vec3<u32> {
     return vec3(hex >> 16u, (hex >> 8u) & 255u, hex & 255u);
@@ -21,20 +25,45 @@ fn ramp(value: u32, start: u32, span: u32) -> u32 {
     return min((max(value, start) - start) * 256u / span, 256u);
 }
 
-fn cell_colour(cell: u32, own: u32, inherited: u32, hue: u32) -> vec3<u32> {
+fn life_colour(cell: u32, own: u32, inherited: u32, hue: u32) -> vec3<u32> {
     let turn = (hue + 4u * tag_of(cell)) % 256u;
     let grazer = round_trip(GRAZER_A, GRAZER_B, GRAZER_C, turn);
     let scavenger = round_trip(SCAVENGER_A, SCAVENGER_B, SCAVENGER_C, turn);
     let hunter = round_trip(HUNTER_A, HUNTER_B, HUNTER_C, turn);
-    var guild = towards(grazer, scavenger, ramp(diet_of(inherited), 20u, 15u));
-    guild = towards(guild, hunter, ramp(diet_of(inherited), 60u, 15u));
+    var guild = towards(grazer, scavenger, ramp(diet_of(inherited), 10u, 14u));
+    guild = towards(guild, hunter, ramp(diet_of(inherited), 52u, 14u));
     return towards(rgb(AGAR), guild, 176u + ramp(energy_of(own), 0u, 240u) * 80u / 256u);
 }
 
+// The first eight labels have the palette's colours, and later ones mixtures of them.
+fn label_colour(label: u32) -> vec3<u32> {
+    let mixed = towards(rgb(PALETTE[label % 8u]), rgb(PALETTE[(label + label / 8u) % 8u]), 96u);
+    return towards(mixed, rgb(AGAR), 32u * (label / 64u % 4u));
+}
+
+// Species of one resistance differ in brightness, so that each breakthrough shows as a fan.
+fn resistance_colour(resistance: u32, slot: u32) -> vec3<u32> {
+    const LEG = TOP_RESISTANCE / 3u;
+    var colour = towards(rgb(SENSITIVE), rgb(TOLERANT), ramp(resistance, 0u, LEG));
+    colour = towards(colour, rgb(RESISTANT), ramp(resistance, LEG, LEG));
+    colour = towards(colour, rgb(IMPERVIOUS), ramp(resistance, 2u * LEG, LEG));
+    return towards(colour, rgb(AGAR), slot * 29u % 80u);
+}
+
+fn cell_colour(cell: u32, own: u32, inherited: u32, genome: Species) -> vec3<u32> {
+    if view.x == RESISTANCE_VIEW {
+        return resistance_colour(resistance_of(genome.physiology), slot_of(cell));
+    }
+    if view.x == FOUNDER_VIEW || view.x == MARKER_VIEW || view.x == SPECIES_VIEW {
+        return label_colour(select(select(slot_of(cell), marker_of(own), view.x == MARKER_VIEW), genome.founder, view.x == FOUNDER_VIEW));
+    }
+    return life_colour(cell, own, inherited, genome.hue);
+}
+
 // The node of a single position.
-fn node_of(cell: u32, own: u32, inherited: u32, underfoot: u32, hue: u32) -> Node {
+fn node_of(cell: u32, own: u32, inherited: u32, underfoot: u32, genome: Species) -> Node {
     let terrain = vec4(wall_of(cell), nutrient_of(underfoot), detritus_of(underfoot), toxin_of(underfoot));
-    return Node(vec4(1u, cell_colour(cell, own, inherited, hue)) * alive_of(cell), terrain);
+    return Node(vec4(1u, cell_colour(cell, own, inherited, genome)) * alive_of(cell), terrain);
 }
 
 // How strongly a mean level tints, out of 256: half at `half`.
@@ -43,12 +72,15 @@ fn saturation(level: u32, half: u32) -> u32 {
 }
 
 // The pixel of a node that covers `area` positions, as RGBA from the low byte up.
-fn shade(node: Node, area: u32) -> u32 {
+fn shade(node: Node, area: u32, in_summer: u32) -> u32 {
     let cells = node.life.x;
     let walls = node.terrain.x;
     let open = max(area - walls, 1u);
     var floor = towards(rgb(AGAR), rgb(NUTRIENT_TINT), saturation(node.terrain.y / open, 120u));
     floor = towards(floor, rgb(DETRITUS_TINT), saturation(node.terrain.z / open, 160u));
+    if view.x == RESISTANCE_VIEW {
+        floor = towards(rgb(AGAR), rgb(DOSE_TINT), ramp(dose_of(in_summer), BASE_MIC - 20u, TOP_RESISTANCE));
+    }
     let mean = (node.life.yzw + walls * rgb(WALL_COLOUR) + (area - walls - cells) * floor) / area;
     let haze = saturation(node.terrain.w / area, 100u) / 2u;
     let colour = towards(mean, rgb(TOXIN_TINT), haze);

@@ -11,6 +11,38 @@ constants! { constants_wgsl:
     BASE_BLOCK = 4;
     /// A larger block's nutrient could overflow a word.
     TOP_BLOCK = 1024;
+
+    FOUNDER_VIEW = View::Founder as u32;
+    MARKER_VIEW = View::Marker as u32;
+    SPECIES_VIEW = View::Species as u32;
+    RESISTANCE_VIEW = View::Resistance as u32;
+}
+
+/// What the colour of a cell shows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum View {
+    /// Green lives on light, blue on the ground and red on prey. Lineages differ in shade.
+    #[default]
+    Life,
+    /// The inoculated organism that it descends from.
+    Founder,
+    /// Its neutral marker.
+    Marker,
+    /// Its species.
+    Species,
+    /// Its MIC, from blue through red to pale yellow. Empty ground shows the dose.
+    Resistance,
+}
+
+impl View {
+    pub(crate) const NAMED: [(&str, Self); 5] = [
+        ("life", Self::Life),
+        ("founder", Self::Founder),
+        ("marker", Self::Marker),
+        ("species", Self::Species),
+        ("resistance", Self::Resistance),
+    ];
 }
 
 shared_struct! {

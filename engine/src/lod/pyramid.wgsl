@@ -8,6 +8,7 @@ var<storage, read> ground: array<u32>;
 var<storage, read> species: array<Species>;
 var<storage, read_write> pyramid: array<Node>;
 var<storage, read_write> pixels: array<u32>;
+var climate: texture_2d<u32>;
 
 fn plus(a: Node, b: Node) -> Node {
     return Node(a.life + b.life, a.terrain + b.terrain);
@@ -25,7 +26,7 @@ fn sum_positions(at: vec2<u32>) -> Node {
         for (var x = at.x * level.block; x < end.x; x++) {
             let index = index_at(vec2(x, y));
             let cell = occupancy[index];
-            sum = plus(sum, node_of(cell, vitals[index], traits[index], ground[index], species[slot_of(cell)].hue));
+            sum = plus(sum, node_of(cell, vitals[index], traits[index], ground[index], species[slot_of(cell)]));
         }
     }
     return sum;
@@ -65,9 +66,10 @@ fn paint_level(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let index = id.y * level.width + id.x;
     let extent = block_end(id.xy) - id.xy * level.block;
+    let in_summer = textureLoad(climate, id.xy * level.block / MAP_BLOCK, 0).x;
     if level.block < BASE_BLOCK {
-        pixels[index] = shade(sum_positions(id.xy), extent.x * extent.y);
+        pixels[index] = shade(sum_positions(id.xy), extent.x * extent.y, in_summer);
     } else {
-        pixels[index] = shade(pyramid[level.start + index], extent.x * extent.y);
+        pixels[index] = shade(pyramid[level.start + index], extent.x * extent.y, in_summer);
     }
 }

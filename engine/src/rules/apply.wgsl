@@ -224,7 +224,7 @@ fn apply_four(tile: vec2<u32>, row: u32, thread: u32, weather: u32) {
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     open_queue(thread);
     open_tallies(thread);
-    let tile = group.xy * vec2(THREADS, TILE_ROWS);
+    let tile = vec2(group.x, tile_row(group, 2u)) * vec2(THREADS, TILE_ROWS);
     var marks = 0u;
     for (var nth = 0u; nth < TILE_QUADS / THREADS; nth++) {
         marks |= triage(tile, thread, nth) << nth;

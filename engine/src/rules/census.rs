@@ -2,24 +2,26 @@
 
 use super::metabolism::Resident;
 use super::tally::*;
-use crate::layout::{Physiology, Traits};
-use crate::twin::{constants, select};
-
-constants! { constants_wgsl:
-    /// From this diet on, a cell is better at hunting than at anything else.
-    HUNTER_DIET = 67;
-}
+use crate::layout::{HUNTER_DIET, Physiology, Traits};
+use crate::twin::select;
 
 /// The tallies that a survey of positions fills follow one another from here.
 pub const FIRST_SURVEYED: u32 = POPULATION;
 pub type Surveyed = [u32; (HASH_LOW - FIRST_SURVEYED) as usize];
+
+/// Living cells by marker, by founder and by slot of the species table.
+pub struct Heads {
+    pub markers: Vec<u32>,
+    pub founders: Vec<u32>,
+    pub slots: Vec<u32>,
+}
 
 /// Adds one position to the sums.
 #[inline(always)]
 pub fn survey_position(here: Resident, sums: &mut Surveyed) {
     let mut count = |tally: u32, amount: u32| sums[(tally - FIRST_SURVEYED) as usize] += amount;
     let living = |value: u32| select(0, value, here.occupancy.alive() != 0);
-    count(WALLS, here.occupancy.wall());
+    count(OPEN_GROUND, 1 - here.occupancy.wall());
     count(IN_NUTRIENT, here.ground.nutrient());
     count(IN_DETRITUS, here.ground.detritus());
     count(TOXIN, here.ground.toxin());

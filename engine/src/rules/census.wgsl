@@ -7,7 +7,7 @@ var<storage, read> ground: array<u32>;
 var<storage, read_write> species: array<Species>;
 
 struct Survey {
-    // Walls, nutrient, detritus and toxin.
+    // Open ground, nutrient, detritus and toxin.
     terrain: vec4<u32>,
     // Population, hunters and energy.
     life: vec3<u32>,
@@ -21,7 +21,7 @@ var<private> seen: Survey;
 
 fn survey_position(index: u32, cell: u32) {
     let underfoot = ground[index];
-    seen.terrain += vec4(wall_of(cell), nutrient_of(underfoot), detritus_of(underfoot), toxin_of(underfoot));
+    seen.terrain += vec4(1u - wall_of(cell), nutrient_of(underfoot), detritus_of(underfoot), toxin_of(underfoot));
     if alive_of(cell) == 0u {
         return;
     }
@@ -37,7 +37,7 @@ fn survey_position(index: u32, cell: u32) {
 }
 
 fn count_survey() {
-    count(WALLS, seen.terrain.x);
+    count(OPEN_GROUND, seen.terrain.x);
     count(IN_NUTRIENT, seen.terrain.y);
     count(IN_DETRITUS, seen.terrain.z);
     count(TOXIN, seen.terrain.w);
@@ -59,7 +59,15 @@ fn count_survey() {
 var<workgroup> desk_holders: array<atomic<u32>, THREADS>;
 var<workgroup> desk_heads: array<atomic<u32>, THREADS>;
 
-fn count_heads(slot: u32, heads: u32) {
+// Heads by marker, and then by founder.
+const LABELS = SLOT_COUNTERS - MARKER_COUNTERS;
+var<workgroup> labelled: array<atomic<u32>, LABELS>;
+
+// `kind` is a slot and a marker.
+fn count_heads(kind: vec2<u32>, heads: u32) {
+    let slot = kind.x;
+    atomicAdd(&labelled[kind.y], heads);
+    atomicAdd(&labelled[MARKERS + species[slot].founder], heads);
     let asked = atomicCompareExchangeWeak(&desk_holders[slot % THREADS], 0u, slot + 1u);
     if asked.exchanged || asked.old_value == slot + 1u {
         atomicAdd(&desk_heads[slot % THREADS], heads);
@@ -68,37 +76,60 @@ fn count_heads(slot: u32, heads: u32) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+// A barrier must follow.
+fn open_heads(thread: u32) {
     atomicStore(&desk_holders[thread], 0u);
     atomicStore(&desk_heads[thread], 0u);
-    open_tallies(thread);
-    let top = group.xy * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
-    // Kin stand together, so a run of one species down the column is one addition.
-    var slot = 0u;
-    var run = 0u;
-    for (var y = top.y; y < min(top.y + TILE_ROWS, world.height) && top.x < world.width; y++) {
-        let index = index_at(vec2(top.x, y));
-        let cell = occupancy[index];
-        survey_position(index, cell);
-        if alive_of(cell) != 0u {
-            if run != 0u && slot_of(cell) != slot {
-                count_heads(slot, run);
-                run = 0u;
-            }
-            slot = slot_of(cell);
-            run++;
-        }
+    for (var label = thread; label < LABELS; label += THREADS) {
+        atomicStore(&labelled[label], 0u);
     }
-    if run != 0u {
-        count_heads(slot, run);
-    }
-    count_survey();
-    close_tallies(group, thread);
+}
+
+// A barrier must come first.
+fn close_heads(thread: u32) {
     let holder = atomicLoad(&desk_holders[thread]);
     if holder != 0u {
         atomicAdd(&counters[SLOT_COUNTERS + holder - 1u], atomicLoad(&desk_heads[thread]));
     }
+    for (var label = thread; label < LABELS; label += THREADS) {
+        let heads = atomicLoad(&labelled[label]);
+        if heads != 0u {
+            atomicAdd(&counters[MARKER_COUNTERS + label], heads);
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    open_heads(thread);
+    open_tallies(thread);
+    // Kin stand together, so a run of one kind down the column is one addition.
+    var kind = vec2(0u);
+    var run = 0u;
+    for (var row = 0u; row < TILE_ROWS; row++) {
+        let offset = offset_of(group, thread, row);
+        if !covers(offset) {
+            continue;
+        }
+        let index = index_at(in_world(offset));
+        let cell = occupancy[index];
+        survey_position(index, cell);
+        if alive_of(cell) != 0u {
+            let next = vec2(slot_of(cell), marker_of(vitals[index]));
+            if run != 0u && any(next != kind) {
+                count_heads(kind, run);
+                run = 0u;
+            }
+            kind = next;
+            run++;
+        }
+    }
+    if run != 0u {
+        count_heads(kind, run);
+    }
+    count_survey();
+    close_tallies(group, thread);
+    close_heads(thread);
 }
 
 @compute @workgroup_size(THREADS)
@@ -109,12 +140,8 @@ fn free_extinct(@builtin(global_invocation_id) id: vec3<u32>) {
 }
 
 @compute @workgroup_size(THREADS)
-fn count_species(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    open_tallies(thread);
-    let slot = group.x * THREADS + thread;
-    if slot < world.slots && atomicLoad(&counters[SLOT_COUNTERS + slot]) != 0u {
-        atomicStore(&counters[SLOT_COUNTERS + slot], 0u);
-        count(LIVING_SPECIES, 1u);
+fn clear_heads(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x < LABELS + world.slots {
+        atomicStore(&counters[MARKER_COUNTERS + id.x], 0u);
     }
-    close_tallies(group, thread);
 }

@@ -13,21 +13,21 @@ constants! { constants_wgsl:
     ERASE_WALL = 3;
     SET_NUTRIENT = 4;
     RELABEL = 5;
+
+    // An edit skips positions whose alive bit is this.
+    AMONG_CELLS = 0;
+    AMONG_SPACE = 1;
+    AMONG_ALL = 2;
 }
 
 shared_struct! {
-    /// One operation over a rectangle.
+    /// One operation over a stencil.
     Edit {
         key: [u32; 4],
-        left: u32,
-        top: u32,
-        width: u32,
-        height: u32,
         operation: u32,
-        /// Whether a bit mask, with each row starting on a word, picks the positions.
-        masked: u32,
         /// The share of positions that it touches, as a hazard.
         chance: u32,
+        among: u32,
         nutrient: u32,
         /// The cell to sow. Its marker also serves to relabel.
         occupancy: u32,
@@ -42,24 +42,16 @@ shared_struct! {
     }
 }
 
-impl Edit {
-    /// Whether the mask covers this offset into the rectangle.
-    #[inline(always)]
-    pub fn covers(&self, mask: &[u32], [x, y]: [u32; 2]) -> bool {
-        self.masked == 0
-            || mask[(y * self.width.div_ceil(32) + x / 32) as usize] >> (x % 32) & 1 != 0
-    }
-}
-
 /// A position's four words.
 pub type Words<'a> = (&'a mut Occupancy, &'a mut Vitals, &'a mut Traits, &'a mut Ground);
 
 #[inline(always)]
 pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut Tallies) {
-    if keyed_draw(edit.key, 0, position) >> (32 - HAZARD_BITS) >= edit.chance {
+    let (occupancy, vitals, traits, ground) = words;
+    let passed_over = keyed_draw(edit.key, 0, position) >> (32 - HAZARD_BITS) >= edit.chance;
+    if passed_over || occupancy.alive() == edit.among {
         return;
     }
-    let (occupancy, vitals, traits, ground) = words;
     if occupancy.wall() != 0 {
         if edit.operation == ERASE_WALL {
             (*occupancy, *ground) = (Occupancy(0), Ground(0));

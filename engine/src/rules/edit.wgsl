@@ -6,18 +6,10 @@ var<storage, read_write> occupancy: array<u32>;
 var<storage, read_write> vitals: array<u32>;
 var<storage, read_write> traits: array<u32>;
 var<storage, read_write> ground: array<u32>;
-var<storage, read> mask: array<u32>;
-
-// Whether the mask covers this offset into the rectangle.
-fn covers(offset: vec2<u32>) -> bool {
-    if edit.masked == 0u {
-        return true;
-    }
-    return ((mask[offset.y * ((edit.width + 31u) / 32u) + offset.x / 32u] >> (offset.x % 32u)) & 1u) != 0u;
-}
 
 fn edit_position(position: u32, index: u32) {
-    if (keyed_draw(edit.key, 0u, position) >> (32u - HAZARD_BITS)) >= edit.chance {
+    let passed_over = (keyed_draw(edit.key, 0u, position) >> (32u - HAZARD_BITS)) >= edit.chance;
+    if passed_over || alive_of(occupancy[index]) == edit.among {
         return;
     }
     if wall_of(occupancy[index]) != 0u {
@@ -65,11 +57,10 @@ fn edit_position(position: u32, index: u32) {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     open_tallies(thread);
-    let top = group.xy * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
-    for (var y = top.y; y < min(top.y + TILE_ROWS, edit.height) && top.x < edit.width; y++) {
-        if covers(vec2(top.x, y)) {
-            let at = vec2(edit.left + top.x, edit.top + y);
-            edit_position(position_at(at), index_at(at));
+    for (var row = 0u; row < TILE_ROWS; row++) {
+        let offset = offset_of(group, thread, row);
+        if covers(offset) {
+            edit_position(position_at(in_world(offset)), index_at(in_world(offset)));
         }
     }
     close_tallies(group, thread);

@@ -34,7 +34,7 @@ fn ready_to_divide(rates: &Rates, physiology: Physiology, weather: Weather, whim
 #[inline(always)]
 pub fn circumstances(
     rates: &Rates,
-    (occupancy, vitals, ground): (Occupancy, Vitals, Ground),
+    (occupancy, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),
     physiology: Physiology,
     near: Near,
     weather: Weather,
@@ -44,6 +44,7 @@ pub fn circumstances(
     let energy = vitals.energy();
     let (space, prey) = (near.space != 0, near.prey != 0);
     let ready = ready_to_divide(rates, physiology, weather, whim);
+    let hungry = (energy < rates.satiation) & (traits.diet() >= rates.attack_diet);
     let facts = flag(space, SPACE_NEARBY)
         | flag(prey, PREY_NEARBY)
         | flag(near.cells != near.kin, STRANGER_NEARBY)
@@ -53,7 +54,7 @@ pub fn circumstances(
         | flag(space, DEED_SHIFT + MOVE)
         | flag(space & ready & (energy >= rates.division_energy), DEED_SHIFT + DIVIDE)
         | flag((near.kin != 0) & (energy != 0), DEED_SHIFT + SHARE)
-        | flag(prey & (energy < rates.satiation), DEED_SHIFT + ATTACK);
+        | flag(prey & hungry, DEED_SHIFT + ATTACK);
     let met = Rule(facts | possible).with_unwanted(Rule(!facts).wanted());
     Rule(!met.with_turns(1).with_toggles(1).0)
 }
@@ -88,7 +89,7 @@ pub fn first_rule<S: Simd>(
 /// Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
 #[inline(always)]
 pub fn bite(rates: &Rates, attacker: Traits, victim: Traits, prey: u32) -> u32 {
-    let strength = (rates.bite_base + rates.bite_per_diet * attacker.diet()) >> 8;
+    let strength = (rates.bite_base + rates.bite_per_diet * attacker.diet().pow(2)) >> 8;
     let exposed = 256 - ((rates.cover * (8 - prey.count_ones())) >> 8);
     (strength * exposed * (PERCENT - victim.armour()) / PERCENT) >> FINE_BITS
 }

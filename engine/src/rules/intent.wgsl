@@ -40,10 +40,13 @@ fn ready_to_divide(physiology: u32, weather: u32, whim: u32) -> bool {
     return (whim >> 16u) < chance;
 }
 
+const_assert TOPS == EACH << ATTACK;
+
 // A byte a lane: three facts about the neighbours, then from bit 4 the aimed actions they allow.
-fn openings(near: Near) -> u32 {
+fn openings(near: Near, diets: u32) -> u32 {
+    let armed = (diets + (0x80u - rates.attack_diet) * EACH) & TOPS;
     return near.space * (1u | (1u << MOVE) | (1u << DIVIDE))
-        + near.prey * ((1u << (PREY_NEARBY - SPACE_NEARBY)) | (1u << ATTACK))
+        + ((near.prey * ((1u << (PREY_NEARBY - SPACE_NEARBY)) | (1u << ATTACK))) & (armed | ~TOPS))
         + near.stranger * (1u << (STRANGER_NEARBY - SPACE_NEARBY))
         + near.kin * (1u << SHARE);
 }
@@ -82,7 +85,7 @@ fn intend(rule: u32) -> u32 {
 
 // Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
 fn bite(attacker: u32, victim: u32, prey: u32) -> u32 {
-    let strength = (rates.bite_base + rates.bite_per_diet * diet_of(attacker)) >> 8u;
+    let strength = (rates.bite_base + rates.bite_per_diet * diet_of(attacker) * diet_of(attacker)) >> 8u;
     let exposed = 256u - ((rates.cover * (8u - countOneBits(prey))) >> 8u);
     return (strength * exposed * (PERCENT - armour_of(victim)) / PERCENT) >> FINE_BITS;
 }
@@ -155,8 +158,9 @@ fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: R
     let underfoot = quad.ground;
     let inherited = quad.traits;
     let keys = quad_of(vec4(key_of(inherited.x), key_of(inherited.y), key_of(inherited.z), key_of(inherited.w)));
+    let diets = quad_of(vec4(diet_of(inherited.x), diet_of(inherited.y), diet_of(inherited.z), diet_of(inherited.w)));
     let near = look(ring, surfaces, keys);
-    let open = lanes_of(openings(near));
+    let open = lanes_of(openings(near, diets));
     let crowd = lanes_of(near.crowd);
     let position = position_at(at);
     let intended = quad_of(vec4(
@@ -224,7 +228,7 @@ fn aim_entry(tile: vec2<u32>, entry: Entry) {
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     open_queue(thread);
     workgroupBarrier();
-    let tile = group.xy * vec2(4u * THREADS, TILE_ROWS);
+    let tile = vec2(group.x, tile_row(group, 0u)) * vec2(4u * THREADS, TILE_ROWS);
     let corner = tile + vec2(4u * thread, 0u);
     let rows = select(0u, min(TILE_ROWS, world.height - tile.y), corner.x < world.width);
     var marks = 0u;

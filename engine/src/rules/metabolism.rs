@@ -50,7 +50,7 @@ pub struct Outcome {
 /// The fine amount that a resting cell takes from the light.
 #[inline(always)]
 fn photosynthesis(rates: &Rates, cell: Resident, weather: Weather) -> u32 {
-    let vigour = (PERCENT - cell.traits.diet()) * cell.physiology.growth();
+    let vigour = GROUND_DIET.saturating_sub(cell.traits.diet()) * cell.physiology.growth();
     (vigour * ((rates.light * weather.light()) >> 8)) >> VIGOUR_SHIFT
 }
 
@@ -59,7 +59,7 @@ fn photosynthesis(rates: &Rates, cell: Resident, weather: Weather) -> u32 {
 fn mouthful(rates: &Rates, cell: Resident, draw: u32) -> u32 {
     let pull = cell.ground.nutrient() * cell.physiology.affinity();
     let caught = ((draw.wrapping_mul(GOLDEN) >> 21) * (pull + rates.half_saturation)) >> 11 < pull;
-    let skill = PERCENT - cell.traits.diet().abs_diff(PERCENT / 2);
+    let skill = cell.traits.diet().min(HUNTER_DIET.saturating_sub(cell.traits.diet()));
     let size =
         round_fine((skill * cell.physiology.growth() * rates.mouthful) >> VIGOUR_SHIFT, draw);
     select(0, size.min(cell.ground.nutrient()), caught)

@@ -37,13 +37,13 @@ struct Outcome {
     heat: u32,
 }
 
-fn gap(a: u32, b: u32) -> u32 {
-    return u32(abs(i32(a) - i32(b)));
+fn surplus(a: u32, b: u32) -> u32 {
+    return u32(max(i32(a) - i32(b), 0));
 }
 
 // The fine amount that a resting cell takes from the light.
 fn photosynthesis(cell: Resident, weather: u32) -> u32 {
-    let vigour = (PERCENT - diet_of(cell.traits)) * growth_of(cell.physiology);
+    let vigour = surplus(GROUND_DIET, diet_of(cell.traits)) * growth_of(cell.physiology);
     return (vigour * ((rates.light * light_of(weather)) >> 8u)) >> VIGOUR_SHIFT;
 }
 
@@ -51,7 +51,7 @@ fn photosynthesis(cell: Resident, weather: u32) -> u32 {
 fn mouthful(cell: Resident, drawn: u32) -> u32 {
     let pull = nutrient_of(cell.ground) * affinity_of(cell.physiology);
     let caught = ((((drawn * GOLDEN) >> 21u) * (pull + rates.half_saturation)) >> 11u) < pull;
-    let skill = PERCENT - gap(diet_of(cell.traits), PERCENT / 2u);
+    let skill = min(diet_of(cell.traits), surplus(HUNTER_DIET, diet_of(cell.traits)));
     let size = round_fine((skill * growth_of(cell.physiology) * rates.mouthful) >> VIGOUR_SHIFT, drawn);
     return select(0u, min(size, nutrient_of(cell.ground)), caught);
 }

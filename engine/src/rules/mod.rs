@@ -17,6 +17,8 @@ pub mod neighbours;
 pub mod random;
 pub mod resolve;
 pub mod speciate;
+pub mod stencil;
+pub mod stir;
 pub mod tally;
 pub mod weather;
 

@@ -59,6 +59,11 @@ pub fn fold(state: u64, value: u64) -> u64 {
     x ^ (x >> 31)
 }
 
+/// The key of one round of a command that takes several.
+pub fn round_key(command: [u32; 4], round: u32) -> [u32; 4] {
+    key(command.into_iter().map(u64::from).fold(0, fold), round.into(), Stream::Tick)
+}
+
 /// Two words of key, and two that step it from one purpose to the next.
 pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
     let stream = match stream {

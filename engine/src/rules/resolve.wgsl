@@ -82,7 +82,7 @@ fn resolve_strip(corner: vec2<u32>) {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     open_tallies(thread);
-    let tile = group.xy * vec2(4u * THREADS, TILE_ROWS);
+    let tile = vec2(group.x, tile_row(group, 1u)) * vec2(4u * THREADS, TILE_ROWS);
     if tile.x + 4u * thread < world.width {
         resolve_strip(tile + vec2(4u * thread, 0u));
     }

@@ -1,5 +1,6 @@
 //! Sums that the rules add to where each event arises. No rule ever reads one.
 
+use crate::layout::{MARKERS, RESERVED_SLOTS};
 use crate::twin::constants;
 
 constants! { constants_wgsl:
@@ -34,15 +35,14 @@ constants! { constants_wgsl:
 
     // From here on they describe one moment, and a survey or a hash fills them.
     POPULATION = 31;
-    LIVING_SPECIES = 32;
-    HUNTERS = 33;
-    WALLS = 34;
-    IN_CELLS = 35;
-    IN_NUTRIENT = 36;
-    IN_DETRITUS = 37;
-    TOXIN = 38;
+    HUNTERS = 32;
+    OPEN_GROUND = 33;
+    IN_CELLS = 34;
+    IN_NUTRIENT = 35;
+    IN_DETRITUS = 36;
+    TOXIN = 37;
     /// One for each surveyed trait.
-    TRAIT_SUMS = 39;
+    TRAIT_SUMS = 38;
     TRAIT_SQUARES = TRAIT_SUMS + SURVEYED_TRAITS;
     HASH_LOW = TRAIT_SQUARES + SURVEYED_TRAITS;
     HASH_HIGH = HASH_LOW + 1;
@@ -52,9 +52,11 @@ constants! { constants_wgsl:
     TALLIES = 64;
     /// Workgroups spread their additions over this many copies of the tallies.
     STRIPES = 64;
-    /// After the stripes, two words a tally, comes a counter for each slot of the species table.
-    /// It holds a bid during a tick, a head count during a census, and otherwise zero.
-    SLOT_COUNTERS = 2 * TALLIES * STRIPES;
+    /// After the stripes, two words a tally, come the head counts of a survey: by marker, by
+    /// founder and by slot. During a tick a slot's counter holds a bid, and otherwise all are zero.
+    MARKER_COUNTERS = 2 * TALLIES * STRIPES;
+    FOUNDER_COUNTERS = MARKER_COUNTERS + MARKERS;
+    SLOT_COUNTERS = FOUNDER_COUNTERS + RESERVED_SLOTS;
 }
 
 /// A sum for each tally.

@@ -1,7 +1,8 @@
 //! A TOML document in which every value knows its file, line and key, for the sake of messages.
 
+use std::fmt;
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -10,7 +11,7 @@ use crate::error::suggestion;
 use crate::{Error, Result};
 
 /// A scenario is a page or two. This leaves room for ones that a program wrote.
-const MAX_BYTES: usize = 4 << 20;
+pub const MAX_BYTES: usize = 4 << 20;
 const MAX_KEY_PARTS: usize = 16;
 
 #[derive(Debug, Clone)]
@@ -27,14 +28,14 @@ enum Value {
 pub struct Node {
     value: Value,
     /// None for an override.
-    file: Option<Rc<str>>,
+    file: Option<Arc<str>>,
     line: usize,
     /// Dotted, with the entries of lists counted from 1.
     key: String,
 }
 
 struct Source {
-    file: Option<Rc<str>>,
+    file: Option<Arc<str>>,
     line_starts: Vec<usize>,
 }
 
@@ -99,7 +100,7 @@ impl Source {
 impl Node {
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         if text.len() > MAX_BYTES {
-            let cause = format!("a scenario may be at most {} MiB", MAX_BYTES >> 20);
+            let cause = format!("the file may be at most {} MiB", MAX_BYTES >> 20);
             return Err(Error::Input { place: Some(file.to_owned()), cause });
         }
         let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
@@ -114,9 +115,22 @@ impl Node {
         Ok(root)
     }
 
-    /// Puts `value` at a dotted key, making tables on the way.
-    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+    /// The value of an override: TOML, or else plain text.
+    pub fn typed(key: &str, value: &str) -> Result<Self> {
         let source = Source { file: None, line_starts: Vec::new() };
+        let (key, value) = (
+            key.split('.').map(str::trim).collect::<Vec<_>>().join(".").to_lowercase(),
+            value.trim(),
+        );
+        match DeValue::parse(value) {
+            // A size such as 0x16 would otherwise read as hexadecimal.
+            Ok(parsed) if !value.starts_with("0x") => source.convert(key, &parsed),
+            _ => Ok(Self { value: Value::Text(value.to_owned()), ..source.node(key, 0) }),
+        }
+    }
+
+    /// Puts `value` at a dotted key, making tables on the way.
+    pub fn set(&mut self, key: &str, value: Self) -> Result<()> {
         if key.split('.').count() > MAX_KEY_PARTS {
             return Err(Error::input(format!(
                 "an override's key has at most {MAX_KEY_PARTS} parts"
@@ -124,7 +138,12 @@ impl Node {
         }
         let mut node = self;
         for name in key.split('.').map(|name| name.trim().to_lowercase()) {
-            let fresh = source.node(node.key_of(&name), 0);
+            let fresh = Self {
+                value: Value::Table(Vec::new()),
+                file: value.file.clone(),
+                line: value.line,
+                key: node.key_of(&name),
+            };
             node = match &mut node.value {
                 Value::Table(entries) => {
                     let found = entries.iter().position(|(known, _)| *known == name);
@@ -143,13 +162,22 @@ impl Node {
                 _ => return Err(fresh.error("there are no keys inside a plain value")),
             };
         }
-        let (key, value) = (node.key.clone(), value.trim());
-        *node = match DeValue::parse(value) {
-            // A size such as 0x16 would otherwise read as hexadecimal.
-            Ok(parsed) if !value.starts_with("0x") => source.convert(key, &parsed)?,
-            _ => Self { value: Value::Text(value.to_owned()), ..source.node(key, 0) },
-        };
+        *node = value;
         Ok(())
+    }
+
+    /// Every value within that is not a table, with its dotted key from here.
+    pub fn leaves(&self) -> Result<Vec<(String, &Self)>> {
+        let mut leaves = Vec::new();
+        for (name, node) in self.entries()? {
+            match node.value {
+                Value::Table(_) => leaves.extend(
+                    node.leaves()?.into_iter().map(|(rest, leaf)| (format!("{name}.{rest}"), leaf)),
+                ),
+                _ => leaves.push((name.clone(), node)),
+            }
+        }
+        Ok(leaves)
     }
 
     fn key_of(&self, name: &str) -> String {
@@ -248,7 +276,7 @@ impl Node {
         }
     }
 
-    pub fn whole<T: TryFrom<i128> + PartialOrd + std::fmt::Display>(
+    pub fn whole<T: TryFrom<i128> + PartialOrd + fmt::Display>(
         &self,
         range: RangeInclusive<T>,
     ) -> Result<T> {
@@ -267,6 +295,21 @@ impl Node {
             })
     }
 
+    /// Refuses a file of a later format than `newest`.
+    pub fn check_format(&self, newest: u32) -> Result<()> {
+        match self.get("format") {
+            Some(node) if node.whole(1..=u32::MAX)? > newest => Err(node.error(format!(
+                "this version reads formats up to {newest}; a newer Gigaplate is needed"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Places an error that arose from this value.
+    pub fn blame<T>(&self, outcome: Result<T>) -> Result<T> {
+        outcome.map_err(|error| self.error(error))
+    }
+
     /// The value that goes with a word, in any letter case.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
         let word = self.text()?.trim().to_lowercase();
@@ -276,5 +319,28 @@ impl Node {
                 suggestion(&word, choices.iter().map(|choice| choice.0))
             ))
         })
+    }
+}
+
+/// The value, much as it would be written in TOML, but with text bare.
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let joined = |parts: Vec<String>| parts.join(", ");
+        match &self.value {
+            Value::Integer(number) => number.fmt(f),
+            Value::Float(number) => number.fmt(f),
+            Value::Switch(on) => on.fmt(f),
+            Value::Text(text) => text.fmt(f),
+            Value::List(items) => {
+                write!(f, "[{}]", joined(items.iter().map(Self::to_string).collect()))
+            }
+            Value::Table(entries) => {
+                write!(
+                    f,
+                    "{{ {} }}",
+                    joined(entries.iter().map(|(name, node)| format!("{name} = {node}")).collect())
+                )
+            }
+        }
     }
 }

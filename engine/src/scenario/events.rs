@@ -3,20 +3,25 @@
 use std::ops::RangeInclusive;
 
 use super::document::Node;
+use super::organisms::Roster;
+use super::places::{self, Atlas};
 use super::read::{parameter_value, temperature};
-use super::{Scenario, places};
 use crate::Result;
 use crate::climate::{Map, Paint};
 use crate::command::{Command, Event, Inoculum, Operation, Portion, Selection};
 use crate::layout::{BASE_MIC, FULL_LEVEL, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
 use crate::parameters::{Amount, PARAMETERS};
+use crate::pattern::TOP;
 use crate::rates::DOUBLING;
+use crate::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
 
 /// The lists of commands, in the order in which they run within a tick.
 pub const LISTS: [&str; 4] = ["walls", "maps", "founders", "events"];
 
 /// Each pause between ticks looks at every event.
 const MAX_EVENTS: usize = 10_000;
+/// After this many rounds of stirring, one pair of neighbours in 65,536 is still together.
+const USUAL_ROUNDS: u32 = 16;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -28,9 +33,11 @@ enum Kind {
     Relabel,
     Paint,
     Set,
+    Stir,
+    Reseed,
 }
 
-const KINDS: [(&str, Kind); 8] = [
+const KINDS: [(&str, Kind); 10] = [
     ("inoculate", Kind::Inoculate),
     ("kill", Kind::Kill),
     ("wall", Kind::Wall),
@@ -39,11 +46,13 @@ const KINDS: [(&str, Kind); 8] = [
     ("relabel", Kind::Relabel),
     ("paint", Kind::Paint),
     ("set", Kind::Set),
+    ("stir", Kind::Stir),
+    ("reseed", Kind::Reseed),
 ];
 
 impl Kind {
     fn keys(self) -> Vec<&'static str> {
-        let edit = |own: &[&'static str]| [own, &["where", "share", "count"]].concat();
+        let edit = |own: &[&'static str]| [own, &["where", "among", "share", "count"]].concat();
         match self {
             Self::Inoculate => edit(&["organism", "energy", "age", "heading", "marker"]),
             Self::Kill | Self::Wall | Self::Erase => edit(&[]),
@@ -53,11 +62,13 @@ impl Kind {
                 [&["map", "value", "season", "where"][..], &places::PATTERN_KEYS].concat()
             }
             Self::Set => vec!["key", "value"],
+            Self::Stir => vec!["where", "rounds"],
+            Self::Reseed => vec!["seed"],
         }
     }
 }
 
-pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<Event>> {
+pub fn read(document: &Node, atlas: &mut Atlas, roster: &mut Roster) -> Result<Vec<Event>> {
     let mut events = Vec::new();
     for (list, implied) in
         LISTS.into_iter().zip([Some(Kind::Wall), Some(Kind::Paint), Some(Kind::Inoculate), None])
@@ -68,13 +79,18 @@ pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<Event>> {
                     "a scenario has at most {MAX_EVENTS} walls, maps, founders and events"
                 )));
             }
-            events.push(event(table, implied, scenario)?);
+            events.push(event(table, implied, atlas, roster)?);
         }
     }
     Ok(events)
 }
 
-fn event(table: &Node, implied: Option<Kind>, scenario: &Scenario) -> Result<Event> {
+fn event(
+    table: &Node,
+    implied: Option<Kind>,
+    atlas: &mut Atlas,
+    roster: &mut Roster,
+) -> Result<Event> {
     let (kind, timing) = match implied {
         Some(kind) => (kind, &[][..]),
         None => (table.require("do")?.choice(&KINDS)?, &["do", "at", "every", "until"][..]),
@@ -88,12 +104,22 @@ fn event(table: &Node, implied: Option<Kind>, scenario: &Scenario) -> Result<Eve
         (None, Some(_)) => u64::MAX,
         (None, None) => at,
     };
-    Ok(Event { at, every: every.unwrap_or(1), until, command: command(table, kind, scenario)? })
+    Ok(Event {
+        at,
+        every: every.unwrap_or(1),
+        until,
+        command: command(table, kind, atlas, roster)?,
+    })
 }
 
-fn command(table: &Node, kind: Kind, scenario: &Scenario) -> Result<Command> {
+fn command(table: &Node, kind: Kind, atlas: &mut Atlas, roster: &mut Roster) -> Result<Command> {
     let operation = match kind {
-        Kind::Paint => return paint(table, scenario).map(Command::Paint),
+        Kind::Paint => return paint(table, atlas).map(Command::Paint),
+        Kind::Stir => {
+            let rounds = table.optional("rounds", |node| node.whole(1..=64))?;
+            return Ok(Command::Stir(places::place(table, atlas)?, rounds.unwrap_or(USUAL_ROUNDS)));
+        }
+        Kind::Reseed => return table.require("seed")?.whole(0..=u64::MAX).map(Command::Reseed),
         Kind::Set => {
             let choices: Vec<_> =
                 PARAMETERS.iter().map(|parameter| (parameter.key, parameter)).collect();
@@ -103,23 +129,27 @@ fn command(table: &Node, kind: Kind, scenario: &Scenario) -> Result<Command> {
                 parameter_value(parameter, table.require("value")?)?,
             ));
         }
-        Kind::Inoculate => Operation::Inoculate(inoculum(table, scenario)?),
+        Kind::Inoculate => Operation::Inoculate(inoculum(table, roster)?),
         Kind::Kill => Operation::Kill,
         Kind::Wall => Operation::Wall,
         Kind::Erase => Operation::Erase,
         Kind::Nutrient => Operation::SetNutrient(table.require("value")?.whole(0..=MAX_NUTRIENT)?),
         Kind::Relabel => Operation::Relabel(span(table.require("marker")?, 255)?),
     };
+    let choices = [("all", AMONG_ALL), ("cells", AMONG_CELLS), ("space", AMONG_SPACE)];
+    let among = table.optional("among", |node| node.choice(&choices))?.unwrap_or(AMONG_ALL);
     let portion = match (table.get("share"), table.get("count")) {
         (Some(_), Some(count)) => return Err(count.error("give a share or a count, not both")),
+        (None, Some(count)) if among != AMONG_ALL => {
+            return Err(
+                count.error("a count is drawn from all positions; with \"among\", give a share")
+            );
+        }
         (Some(share), None) => Portion::Share(Amount::of(share.number(0.0..=1.0)?)),
         (None, Some(count)) => Portion::Count(count.whole(0..=u32::MAX)?),
         (None, None) => Portion::Share(Amount::ONE),
     };
-    Ok(Command::Edit(
-        Selection { region: places::region(table, scenario.size)?, portion },
-        operation,
-    ))
+    Ok(Command::Edit(Selection { region: places::place(table, atlas)?, portion, among }, operation))
 }
 
 /// One number, or the lowest and highest to draw from.
@@ -129,20 +159,14 @@ fn span(node: &Node, most: u32) -> Result<RangeInclusive<u32>> {
     Ok(low..=high.whole(low..=most)?)
 }
 
-fn inoculum(table: &Node, scenario: &Scenario) -> Result<Inoculum> {
+fn inoculum(table: &Node, roster: &mut Roster) -> Result<Inoculum> {
     const COMPASS: [&str; 8] =
         ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
-    let name = table.require("organism")?;
-    let organisms: Vec<_> =
-        scenario.organisms.iter().map(|organism| organism.name.as_str()).zip(0..).collect();
-    if organisms.is_empty() {
-        return Err(name.error("the scenario has no [organisms.NAME] table"));
-    }
     let heading = table.optional("heading", |node| {
         node.choice(&COMPASS.into_iter().zip(0..).collect::<Vec<_>>())
     })?;
     Ok(Inoculum {
-        organism: name.choice(&organisms)?,
+        organism: roster.find(table.require("organism")?)?,
         energy: table.optional("energy", |node| node.whole(0..=MAX_ENERGY))?.unwrap_or(100),
         headings: heading.map_or(0..=7, |heading| heading..=heading),
         ages: table.optional("age", |node| span(node, MAX_AGE))?.unwrap_or(0..=0),
@@ -150,7 +174,7 @@ fn inoculum(table: &Node, scenario: &Scenario) -> Result<Inoculum> {
     })
 }
 
-fn paint(table: &Node, scenario: &Scenario) -> Result<Paint> {
+fn paint(table: &Node, atlas: &mut Atlas) -> Result<Paint> {
     let map = table.require("map")?.choice(&[
         ("light", Map::Light),
         ("temperature", Map::Temperature),
@@ -164,11 +188,10 @@ fn paint(table: &Node, scenario: &Scenario) -> Result<Paint> {
         Map::Temperature => temperature(node),
         Map::Antibiotic => dose(node),
     };
-    let (value, pattern) = (table.require("value")?, places::pattern(table, scenario.size)?);
+    let (value, pattern) = (table.require("value")?, places::pattern(table, atlas)?);
     if pattern.is_some() != (value.items().len() == 2) {
-        return Err(
-            value.error("give one value, or a pattern and the values at its bottom and top")
-        );
+        return Err(value
+            .error("give one value, or a pattern or image and the values at its bottom and top"));
     }
     let [bottom, top] = value.ends()?;
     let seasons = [("summer", [true, false]), ("winter", [false, true]), ("both", [true, true])];
@@ -177,7 +200,8 @@ fn paint(table: &Node, scenario: &Scenario) -> Result<Paint> {
         seasons: table.optional("season", |node| node.choice(&seasons))?.unwrap_or([true, true]),
         levels: [level(bottom)?, level(top)?],
         pattern,
-        region: places::region(table, scenario.size)?,
+        band: table.optional("band", places::band)?.unwrap_or([0, TOP]),
+        region: places::place(table, atlas)?,
     })
 }
 

@@ -2,13 +2,25 @@
 
 mod document;
 mod events;
+mod files;
+mod organisms;
 mod places;
+mod plan;
 mod read;
+mod stops;
 
+use std::path::{Path, PathBuf};
+
+use self::document::Node;
+pub use self::organisms::ORGANISMS;
+pub use self::plan::{Plan, Trial};
 use crate::command::{Event, Organism};
 use crate::error::suggestion;
 use crate::parameters::Parameters;
-use crate::{Error, Result, Size};
+use crate::region::Region;
+use crate::rules::stencil::Stencil;
+use crate::world::Slots;
+use crate::{Error, Result, Size, View};
 
 /// A scenario that ships with the engine.
 #[derive(Debug)]
@@ -27,7 +39,16 @@ macro_rules! built_in {
 }
 
 /// Every built-in scenario.
-pub static BUILT_IN: &[BuiltIn] = built_in!["genesis", "crowded"];
+pub static BUILT_IN: &[BuiltIn] = built_in![
+    "genesis",
+    "islands",
+    "predator-prey",
+    "megaplate",
+    "sectors",
+    "rock-paper-scissors",
+    "chemostat",
+    "crowded"
+];
 
 impl BuiltIn {
     /// The one with this name, in any letter case.
@@ -50,11 +71,15 @@ pub struct Scenario {
     pub(crate) seed: u64,
     pub(crate) terrain_seed: u64,
     pub(crate) census_interval: u64,
-    /// None follows the size.
-    pub(crate) species_slots: Option<u32>,
+    pub(crate) species_slots: Slots,
     pub(crate) parameters: Parameters,
     pub(crate) organisms: Vec<Organism>,
     pub(crate) events: Vec<Event>,
+    /// Those that the events give out, in order.
+    pub(crate) markers: Vec<u32>,
+    pub(crate) regions: Vec<(String, Region)>,
+    pub(crate) stops: Vec<stops::Condition>,
+    pub(crate) view: View,
 }
 
 impl Scenario {
@@ -65,7 +90,32 @@ impl Scenario {
 
     /// Starts from the text of a scenario file. Messages call it `name`.
     pub fn from_toml(name: &str, toml: &str) -> ScenarioBuilder {
-        ScenarioBuilder { name: name.to_owned(), toml: toml.to_owned(), overrides: Vec::new() }
+        ScenarioBuilder {
+            name: name.to_owned(),
+            toml: toml.to_owned(),
+            folder: None,
+            overrides: Vec::new(),
+        }
+    }
+
+    /// Starts from a scenario file. The pictures that it names are found from its folder.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<ScenarioBuilder> {
+        let path = path.as_ref();
+        let builder = Self::from_toml(&path.display().to_string(), &files::read_text(path)?);
+        Ok(ScenarioBuilder { folder: path.parent().map(Path::to_owned), ..builder })
+    }
+
+    /// Starts from a file if `source` has an extension or a folder, and else from a built-in one.
+    pub fn open(source: &str) -> Result<ScenarioBuilder> {
+        Self::open_from(Path::new(""), source)
+    }
+
+    fn open_from(folder: &Path, source: &str) -> Result<ScenarioBuilder> {
+        let path = Path::new(source);
+        if path.extension().is_some() || path.components().count() > 1 {
+            return Self::from_file(folder.join(path));
+        }
+        Self::built_in(source)
     }
 
     /// The name that it was given.
@@ -87,6 +137,23 @@ impl Scenario {
     pub fn seed(&self) -> u64 {
         self.seed
     }
+
+    /// How it is best drawn.
+    pub fn view(&self) -> View {
+        self.view
+    }
+
+    pub(crate) fn region(&self, name: &str) -> Result<&Region> {
+        let found = self.regions.iter().find(|(known, _)| known == name);
+        found.map(|(_, region)| region).ok_or_else(|| {
+            let hint = suggestion(name, self.regions.iter().map(|(known, _)| known.as_str()));
+            Error::input(format!("no region is called \"{name}\"; {hint}"))
+        })
+    }
+
+    pub(crate) fn stencil(&self, region: &Region) -> Stencil {
+        region.footprint(self.size, self.terrain_seed).stencil()
+    }
 }
 
 /// A scenario's text, and changes to it.
@@ -95,14 +162,15 @@ impl Scenario {
 pub struct ScenarioBuilder {
     name: String,
     toml: String,
-    overrides: Vec<(String, String)>,
+    folder: Option<PathBuf>,
+    overrides: Vec<(String, Result<Node>)>,
 }
 
 impl ScenarioBuilder {
     /// Overrides one key, such as `light.rate` or `founders.1.share`. The value is read as TOML,
     /// or as text if it is not that.
     pub fn set(mut self, key: &str, value: &str) -> Self {
-        self.overrides.push((key.to_owned(), value.to_owned()));
+        self.overrides.push((key.to_owned(), Node::typed(key, value)));
         self
     }
 
@@ -118,10 +186,10 @@ impl ScenarioBuilder {
 
     /// Checks every key and value.
     pub fn build(&self) -> Result<Scenario> {
-        let mut document = document::Node::parse(&self.name, &self.toml)?;
+        let mut document = Node::parse(&self.name, &self.toml)?;
         for (key, value) in &self.overrides {
-            document.set(key, value)?;
+            document.set(key, value.clone()?)?;
         }
-        read::scenario(&self.name, &document)
+        read::scenario(&self.name, &document, files::Images::in_folder(self.folder.clone()))
     }
 }

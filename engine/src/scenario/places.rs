@@ -3,24 +3,37 @@
 use std::ops::Range;
 
 use super::document::Node;
+use super::files::Images;
 use crate::parameters::Amount;
 use crate::pattern::{Pattern, TOP};
 use crate::region::Region;
 use crate::{Result, Size};
 
-pub const PATTERN_KEYS: [&str; 3] = ["pattern", "scale", "layer"];
+pub const PATTERN_KEYS: [&str; 5] = ["pattern", "scale", "layer", "image", "band"];
+
+const DARK_HALF: [u32; 2] = [0, TOP / 2];
+
+/// What places are measured against.
+pub struct Atlas {
+    pub size: Size,
+    pub images: Images,
+}
+
+pub fn percentage(node: &Node) -> Result<Amount> {
+    let percent =
+        node.text()?.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
+    let cause = "expected a whole number, or a share from \"0%\" to \"100%\"";
+    percent
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .map(Amount::of)
+        .ok_or_else(|| node.error(cause))
+}
 
 /// A number of positions, or a percentage of `side`. Negative ones count back from `side`.
 fn length(node: &Node, side: u32) -> Result<u32> {
     let longest = i64::from(Size::MAX_SIDE);
     let positions = match node.text() {
-        Ok(text) => {
-            let percent =
-                text.trim().strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok());
-            let percent = percent.filter(|percent| (0.0..=100.0).contains(percent));
-            let cause = "expected a number of positions, or a share from \"0%\" to \"100%\"";
-            Amount::of(percent.ok_or_else(|| node.error(cause))?).scaled(side.into(), 100).into()
-        }
+        Ok(_) => percentage(node)?.scaled(side.into(), 100).into(),
         Err(_) => node.whole(-longest..=longest)?,
     };
     let from_start = if positions < 0 { positions + i64::from(side) } else { positions };
@@ -32,35 +45,62 @@ fn lines(node: &Node, side: u32) -> Result<Range<u32>> {
     let [first, last] = node.ends()?;
     let start = length(first, side)?;
     let end = if node.items().len() == 1 { start + 1 } else { length(last, side)? };
+    // A mixture of shares and positions may cross in a small world, and is then merely empty.
+    let alike = first.text().is_ok() == last.text().is_ok()
+        && first.to_string().starts_with('-') == last.to_string().starts_with('-');
+    if end < start && alike {
+        return Err(node.error("this range ends before it starts"));
+    }
     Ok(start.min(side)..end.min(side))
 }
 
-pub fn pattern(table: &Node, size: Size) -> Result<Option<Pattern>> {
-    let longer = size.width().max(size.height());
+pub fn pattern(table: &Node, atlas: &mut Atlas) -> Result<Option<Pattern>> {
+    if let Some(image) = table.get("image") {
+        return match ["pattern", "scale", "layer"].into_iter().find_map(|key| table.get(key)) {
+            Some(node) => Err(node.error("this does not go with an image")),
+            None => Ok(Some(Pattern::Image(atlas.images.named(image)?))),
+        };
+    }
+    let longer = atlas.size.width().max(atlas.size.height());
     let noise = Pattern::Noise {
         scale: table.optional("scale", |node| length(node, longer))?.unwrap_or(longer / 4).max(2),
         layer: table.optional("layer", |node| node.whole(0..=u32::MAX))?.unwrap_or(0),
     };
     let choices = [
-        ("noise", noise),
-        ("east", Pattern::East),
-        ("south", Pattern::South),
-        ("equator", Pattern::Equator),
+        ("noise", &noise),
+        ("east", &Pattern::East),
+        ("south", &Pattern::South),
+        ("equator", &Pattern::Equator),
+        ("meridian", &Pattern::Meridian),
     ];
     let pattern = table.optional("pattern", |node| node.choice(&choices))?;
+    if let (Some(band), None) = (table.get("band"), pattern) {
+        return Err(band.error("a band needs a pattern or an image"));
+    }
     match table.get("scale").or(table.get("layer")) {
-        Some(node) if pattern != Some(noise) => {
+        Some(node) if pattern != Some(&noise) => {
             Err(node.error("this goes with pattern = \"noise\""))
         }
-        _ => Ok(pattern),
+        _ => Ok(pattern.cloned()),
     }
 }
 
+/// Two heights of a pattern.
+pub fn band(node: &Node) -> Result<[u32; 2]> {
+    let [low, high] = node.ends()?;
+    let low = low.number(0.0..=1.0)?;
+    Ok([low, high.number(low..=1.0)?].map(|share| Amount::of(share).scaled(TOP.into(), 1)))
+}
+
 /// The region under the key `where`, or else the whole world.
-pub fn region(parent: &Node, size: Size) -> Result<Region> {
+pub fn place(parent: &Node, atlas: &mut Atlas) -> Result<Region> {
+    parent.get("where").map_or(Ok(Region::everywhere(atlas.size)), |table| region(table, atlas))
+}
+
+pub fn region(table: &Node, atlas: &mut Atlas) -> Result<Region> {
+    let size = atlas.size;
     let mut region = Region::everywhere(size);
-    let Some(table) = parent.get("where") else { return Ok(region) };
-    table.only(&[&["x", "y", "centre", "radius", "band", "invert"][..], &PATTERN_KEYS].concat())?;
+    table.only(&[&["x", "y", "centre", "radius", "invert"][..], &PATTERN_KEYS].concat())?;
     let (width, height) = (size.width(), size.height());
     region.columns = table.optional("x", |node| lines(node, width))?.unwrap_or(region.columns);
     region.rows = table.optional("y", |node| lines(node, height))?.unwrap_or(region.rows);
@@ -74,14 +114,13 @@ pub fn region(parent: &Node, size: Size) -> Result<Region> {
         let radius = length(table.require("radius")?, width.min(height))?;
         region.disc = Some((centre.unwrap_or([width / 2, height / 2]), radius));
     }
-    if let Some(pattern) = pattern(table, size)? {
-        let [low, high] = table.require("band")?.ends()?;
-        let low = low.number(0.0..=1.0)?;
-        let [low, high] =
-            [low, high.number(low..=1.0)?].map(|share| Amount::of(share).scaled(TOP.into(), 1));
+    if let Some(pattern) = pattern(table, atlas)? {
+        let [low, high] = match (table.get("band"), &pattern) {
+            (None, Pattern::Image(_)) => DARK_HALF,
+            _ => band(table.require("band")?)?,
+        };
+
         region.band = Some((pattern, low..=high));
-    } else if let Some(band) = table.get("band") {
-        return Err(band.error("a band needs a pattern"));
     }
     Ok(region)
 }

@@ -1,26 +1,28 @@
-//! Reading a scenario's settings, parameters and organisms.
+//! Reading a scenario's settings, parameters and named regions.
+
+use std::collections::BTreeSet;
 
 use super::document::Node;
-use super::{Scenario, events};
-use crate::climate::ROOM_TEMPERATURE;
-use crate::command::Organism;
-use crate::layout::{MAX_SLOTS, MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
+use super::files::Images;
+use super::organisms::Roster;
+use super::places::{self, Atlas};
+use super::{Scenario, events, stops};
+use crate::layout::{MAX_SLOTS, RESERVED_SLOTS};
 use crate::parameters::{Amount, PARAMETERS, Parameter, ParameterKind, Parameters};
 use crate::rates::DEGREE;
-use crate::{Genome, Result, Size};
+use crate::region::Region;
+use crate::world::Slots;
+use crate::{Result, Size, View};
+
+/// Each census counts every region, and the host keeps a mask for each.
+const MAX_REGIONS: usize = 64;
 
 /// The newest version of the file format that this build reads.
 const FORMAT: u32 = 1;
 
-pub fn scenario(name: &str, document: &Node) -> Result<Scenario> {
-    if let Some(node) = document.get("format")
-        && node.whole(1..=u32::MAX)? > FORMAT
-    {
-        return Err(node.error(format!(
-            "this version reads formats up to {FORMAT}; a newer Gigaplate is needed"
-        )));
-    }
-    let mut keys = vec!["format", "description", "world", "organisms"];
+pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario> {
+    document.check_format(FORMAT)?;
+    let mut keys = vec!["format", "description", "view", "world", "organisms", "regions", "stop"];
     keys.extend(events::LISTS);
     keys.extend(sections().map(|(section, _)| section));
     document.only(&keys)?;
@@ -37,14 +39,43 @@ pub fn scenario(name: &str, document: &Node) -> Result<Scenario> {
         seed: 1,
         terrain_seed: 1,
         census_interval: 100,
-        species_slots: None,
+        species_slots: Slots::Usual,
         parameters: parameters(document)?,
-        organisms: document.optional("organisms", organisms)?.unwrap_or_default(),
+        view: document.optional("view", |node| node.choice(&View::NAMED))?.unwrap_or_default(),
+        organisms: Vec::new(),
         events: Vec::new(),
+        markers: Vec::new(),
+        regions: Vec::new(),
+        stops: Vec::new(),
     };
     document.optional("world", |node| world(node, &mut scenario))?;
-    scenario.events = events::read(document, &scenario)?;
+    let (mut atlas, mut roster) = (Atlas { size: scenario.size, images }, Roster::read(document)?);
+    scenario.events = events::read(document, &mut atlas, &mut roster)?;
+    scenario.organisms = roster.enrolled;
+    let markers = scenario.events.iter().filter_map(|event| event.command.markers());
+    scenario.markers = markers.flatten().collect::<BTreeSet<_>>().into_iter().collect();
+    scenario.regions =
+        document.optional("regions", |node| regions(node, &mut atlas))?.unwrap_or_default();
+    scenario.stops = stops::read(document, &scenario)?;
     Ok(scenario)
+}
+
+fn regions(table: &Node, atlas: &mut Atlas) -> Result<Vec<(String, Region)>> {
+    if table.entries()?.len() > MAX_REGIONS {
+        return Err(table.error(format!("a scenario names at most {MAX_REGIONS} regions")));
+    }
+    let region = |(name, node): &(String, Node)| {
+        // The name goes into the names of columns and files.
+        let plain = |letter: char| letter.is_alphanumeric() || "_- ".contains(letter);
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(plain) || name.len() > 100
+        {
+            return Err(node.error(
+                "a region's name is a letter or digit, and then up to 99 more, or spaces, _ and -",
+            ));
+        }
+        Ok((name.clone(), places::region(node, atlas)?))
+    };
+    table.entries()?.iter().map(region).collect()
 }
 
 fn world(table: &Node, scenario: &mut Scenario) -> Result<()> {
@@ -56,10 +87,17 @@ fn world(table: &Node, scenario: &mut Scenario) -> Result<()> {
             "seed" => scenario.seed = node.whole(0..=u64::MAX)?,
             "terrain_seed" => scenario.terrain_seed = node.whole(0..=u64::MAX)?,
             "census_interval" => scenario.census_interval = node.whole(1..=1_000_000)?,
-            _ => scenario.species_slots = Some(node.whole(RESERVED_SLOTS + 1..=MAX_SLOTS)?),
+            _ => scenario.species_slots = slots(node)?,
         }
     }
     Ok(())
+}
+
+fn slots(node: &Node) -> Result<Slots> {
+    match node.text() {
+        Ok(_) => places::percentage(node).map(Slots::Percent),
+        Err(_) => node.whole(RESERVED_SLOTS + 1..=MAX_SLOTS).map(Slots::Count),
+    }
 }
 
 fn split(parameter: &Parameter) -> (&'static str, &'static str) {
@@ -95,29 +133,4 @@ pub fn parameter_value(parameter: &Parameter, node: &Node) -> Result<Amount> {
 /// Degrees, as the steps that cells and maps store.
 pub fn temperature(node: &Node) -> Result<u32> {
     Ok(Amount::of(node.number(0.0..=255.0 / DEGREE as f64)?).scaled(DEGREE, 1))
-}
-
-fn organisms(table: &Node) -> Result<Vec<Organism>> {
-    if table.entries()?.len() > RESERVED_SLOTS as usize {
-        return Err(table.error(format!("a scenario has at most {RESERVED_SLOTS} organisms")));
-    }
-    table.entries()?.iter().map(|(name, node)| organism(name, node)).collect()
-}
-
-fn organism(name: &str, table: &Node) -> Result<Organism> {
-    table.only(&["genome", "diet", "armour", "optimum", "key", "tag"])?;
-    let text = table.require("genome")?;
-    let up_to = |name, most: u32| table.optional(name, |node| node.whole(0..=most));
-    let optimum = table.optional("optimum", temperature)?;
-    Ok(Organism {
-        name: name.to_owned(),
-        genome: Genome::parse(text.text()?)
-            .map_err(|(line, cause)| text.error_within(line, cause))?,
-        traits: Traits(0)
-            .with_diet(up_to("diet", PERCENT)?.unwrap_or(0))
-            .with_armour(up_to("armour", PERCENT)?.unwrap_or(0))
-            .with_key(up_to("key", MAX_TAG)?.unwrap_or(0))
-            .with_optimum(optimum.unwrap_or(ROOM_TEMPERATURE * DEGREE as u32)),
-        tag: up_to("tag", MAX_TAG)?.unwrap_or(0),
-    })
 }

@@ -6,6 +6,8 @@ use crate::command::{Command, Operation, Selection};
 use crate::layout::{NO_PARENT, Occupancy, Origin, Species, Traits};
 use crate::parameters::PARAMETERS;
 use crate::rates::Rates;
+use crate::region::Region;
+use crate::rules::edit::Edit;
 use crate::rules::random::{self, Stream};
 
 impl Simulation {
@@ -15,7 +17,7 @@ impl Simulation {
         let due = self.scenario.events.iter().filter(|event| event.next_from(now) == Some(now));
         let commands: Vec<_> = due.map(|event| event.command.clone()).collect();
         for (nth, command) in (0..).zip(commands) {
-            let key = random::key(self.scenario.seed, now, Stream::Command(nth));
+            let key = random::key(self.seed, now, Stream::Command(nth));
             self.run_command(&command, key).await?;
         }
         Ok(())
@@ -34,6 +36,11 @@ impl Simulation {
                 }
                 self.stepper.set_rates(&Rates::new(&self.parameters)).await
             }
+            Command::Stir(region, rounds) => self.stir(region, *rounds, key).await,
+            Command::Reseed(seed) => {
+                self.seed = *seed;
+                Ok(())
+            }
         }
     }
 
@@ -48,11 +55,18 @@ impl Simulation {
             _ => Default::default(),
         };
         let footprint = selection.region.footprint(self.world.size(), self.scenario.terrain_seed);
-        if footprint.columns.is_empty() || footprint.rows.is_empty() {
-            return Ok(());
+        let edit = Edit { among: selection.among, ..operation.edit(sown) };
+        let (edit, stencil) = selection.portion.place(edit, &footprint, key);
+        self.stepper.set_stencil(&stencil).await?;
+        self.stepper.edit(&edit).await
+    }
+
+    async fn stir(&mut self, region: &Region, rounds: u32, key: [u32; 4]) -> Result<()> {
+        self.stepper.set_stencil(&self.scenario.stencil(region)).await?;
+        for round in 0..rounds {
+            self.stepper.stir(random::round_key(key, round)).await?;
         }
-        let (edit, mask) = selection.portion.place(operation.edit(sown), &footprint, key);
-        self.stepper.edit(&edit, &mask).await
+        Ok(())
     }
 
     /// A cell of the nth organism, whose species has the nth reserved slot. While that species

@@ -1,60 +1,7 @@
-//! What the host learns of a world: counts at one moment, and totals since the start.
+//! What has happened in a world.
 
-use crate::Size;
 use crate::layout::{ATTACK, DIVIDE, FEED, MOVE, REST, SECRETE, SHARE};
-use crate::rates::{DEGREE, DOUBLING};
 use crate::rules::tally::*;
-
-/// A world at one tick.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// Ticks done.
-    pub tick: u64,
-    /// Living cells.
-    pub population: u64,
-    /// Species with a living cell.
-    pub species: u64,
-    /// Cells of diet 67 or more, which are better at hunting than at anything else.
-    pub hunters: u64,
-    /// Positions without a wall.
-    pub open_ground: u64,
-    /// Energy in cells.
-    pub in_cells: u64,
-    /// Energy in the ground as nutrient.
-    pub in_nutrient: u64,
-    /// Energy in the ground as detritus.
-    pub in_detritus: u64,
-    /// Toxin in the ground.
-    pub toxin: u64,
-    /// Diet, armour, optimum, resistance, immunity, affinity and growth over all cells.
-    pub traits: Vec<Spread>,
-    /// Everything that has happened since the start.
-    pub totals: Totals,
-}
-
-/// One trait over all living cells, in the units of scenarios. With no cells, both figures are zero.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Spread {
-    /// The trait.
-    pub name: &'static str,
-    /// Its mean.
-    pub mean: f64,
-    /// Its standard deviation.
-    pub deviation: f64,
-}
-
-/// Each surveyed trait, and its steps in one unit.
-const TRAITS: [(&str, u64); SURVEYED_TRAITS as usize] = [
-    ("diet", 1),
-    ("armour", 1),
-    ("optimum", DEGREE),
-    ("resistance", DOUBLING),
-    ("immunity", 1),
-    ("affinity", 1),
-    ("growth", 1),
-];
 
 macro_rules! totals {
     (|$tally:ident| $($(#[$meta:meta])* $field:ident = $value:expr;)*) => {
@@ -66,7 +13,7 @@ macro_rules! totals {
         }
 
         impl Totals {
-            fn new($tally: impl Fn(u32) -> u64) -> Self {
+            pub(crate) fn new($tally: impl Fn(u32) -> u64) -> Self {
                 Self { $($field: $value,)* }
             }
 
@@ -163,37 +110,5 @@ impl Totals {
         let sum = |terms: [u64; 3]| terms.map(i128::from).iter().sum::<i128>();
         sum([self.energy_light, self.energy_supplied, self.energy_added])
             - sum([self.energy_heat, self.energy_washed_out, self.energy_taken_away])
-    }
-}
-
-impl Statistics {
-    pub(crate) fn new(tick: u64, size: Size, survey: &Tallies, totals: &Tallies) -> Self {
-        let population = survey.get(POPULATION);
-        let spread = |(nth, (name, steps)): (u32, (&'static str, u64))| {
-            let [cells, sum, squares] =
-                [population.max(1), survey.get(TRAIT_SUMS + nth), survey.get(TRAIT_SQUARES + nth)]
-                    .map(u128::from);
-            let scale = cells as f64 * steps as f64;
-            let deviation = ((cells * squares - sum * sum) as f64).sqrt() / scale;
-            Spread { name, mean: sum as f64 / scale, deviation }
-        };
-        Self {
-            tick,
-            population,
-            species: survey.get(LIVING_SPECIES),
-            hunters: survey.get(HUNTERS),
-            open_ground: size.area() - survey.get(WALLS),
-            in_cells: survey.get(IN_CELLS),
-            in_nutrient: survey.get(IN_NUTRIENT),
-            in_detritus: survey.get(IN_DETRITUS),
-            toxin: survey.get(TOXIN),
-            traits: (0..).zip(TRAITS).map(spread).collect(),
-            totals: Totals::new(|tally| totals.get(tally)),
-        }
-    }
-
-    /// All the energy in cells and in the ground. It always equals [`Totals::net_energy`].
-    pub fn stored_energy(&self) -> u64 {
-        self.in_cells + self.in_nutrient + self.in_detritus
     }
 }

@@ -1,0 +1,34 @@
+//! One round of stirring: the stencil is mirrored through a random point, and each position swaps
+//! with its image or not, on the toss of a coin.
+//!
+//! Two neighbours stay together only while their coins agree, so each round halves what is left of
+//! any pattern. Cells and ground toss separately, or a cell would keep the patch that it has grazed.
+
+use super::edit::Words;
+use super::random::keyed_draw;
+use super::stencil::Bounds;
+
+/// The image of a line, along one axis of the rectangle.
+#[inline(always)]
+pub fn mirror(key: [u32; 4], axis: u32, line: u32, bounds: &Bounds) -> u32 {
+    let side = [bounds.width, bounds.height][axis as usize];
+    let pivot = keyed_draw(key, 0, axis) % side;
+    if line <= pivot { pivot - line } else { pivot + side - line }
+}
+
+/// `position` is the earlier of the two. Walls stay, and so does whatever faces one.
+#[inline(always)]
+pub fn stir_pair(key: [u32; 4], position: u32, here: Words<'_>, there: Words<'_>) {
+    if here.0.wall() | there.0.wall() != 0 {
+        return;
+    }
+    let coins = keyed_draw(key, 1, position);
+    if coins & 1 != 0 {
+        std::mem::swap(here.0, there.0);
+        std::mem::swap(here.1, there.1);
+        std::mem::swap(here.2, there.2);
+    }
+    if coins & 2 != 0 {
+        std::mem::swap(here.3, there.3);
+    }
+}

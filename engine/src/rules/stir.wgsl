@@ -1,0 +1,50 @@
+// One round of stirring: the stencil is mirrored through a random point, and each position swaps
+// with its image or not, on the toss of a coin.
+
+// Only its key is used.
+var<storage, read> edit: Edit;
+var<storage, read_write> occupancy: array<u32>;
+var<storage, read_write> vitals: array<u32>;
+var<storage, read_write> traits: array<u32>;
+var<storage, read_write> ground: array<u32>;
+
+// The image of a line, along one axis of the rectangle.
+fn mirror(axis: u32, line: u32, side: u32) -> u32 {
+    let pivot = keyed_draw(edit.key, 0u, axis) % side;
+    return select(pivot + side - line, pivot - line, line <= pivot);
+}
+
+// `position` is the earlier of the two. Walls stay, and so does whatever faces one.
+fn stir_pair(position: u32, here: u32, there: u32) {
+    if wall_of(occupancy[here] | occupancy[there]) != 0u {
+        return;
+    }
+    let coins = keyed_draw(edit.key, 1u, position);
+    if (coins & 1u) != 0u {
+        let cell = vec3(occupancy[here], vitals[here], traits[here]);
+        occupancy[here] = occupancy[there];
+        vitals[here] = vitals[there];
+        traits[here] = traits[there];
+        occupancy[there] = cell.x;
+        vitals[there] = cell.y;
+        traits[there] = cell.z;
+    }
+    if (coins & 2u) != 0u {
+        let underfoot = ground[here];
+        ground[here] = ground[there];
+        ground[there] = underfoot;
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    for (var row = 0u; row < TILE_ROWS; row++) {
+        let offset = offset_of(group, thread, row);
+        let image = vec2(mirror(0u, offset.x, bounds.width), mirror(1u, offset.y, bounds.height));
+        let here = in_world(offset);
+        let there = in_world(image);
+        if covers(offset) && covers(image) && position_at(here) < position_at(there) {
+            stir_pair(position_at(here), index_at(here), index_at(there));
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Reading a scenario's text, and the pictures that it names, within limits.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use image::{GrayImage, ImageFormat, ImageReader, Limits, Luma};
+
+use super::document::{MAX_BYTES, Node};
+use crate::{Error, Result};
+
+/// For all of a scenario's pictures together: four full worlds.
+const MAX_PIXELS: u64 = 1 << 27;
+
+/// A longer file is cut just past the limit, and the parser then refuses it.
+pub fn read_text(path: &Path) -> Result<String> {
+    let text =
+        File::open(path).and_then(|file| io::read_to_string(file.take(MAX_BYTES as u64 + 1)));
+    text.map_err(|error| Error::Input {
+        place: Some(path.display().to_string()),
+        cause: error.to_string(),
+    })
+}
+
+/// The pictures of one scenario, each read once.
+pub struct Images {
+    /// None for a scenario that did not come from a file.
+    folder: Option<PathBuf>,
+    read: HashMap<PathBuf, Arc<GrayImage>>,
+}
+
+impl Images {
+    pub fn in_folder(folder: Option<PathBuf>) -> Self {
+        Self { folder, read: HashMap::new() }
+    }
+
+    pub fn named(&mut self, node: &Node) -> Result<Arc<GrayImage>> {
+        let cause = "only a scenario that is read from a file can name a picture";
+        let path = self.folder.as_ref().ok_or_else(|| node.error(cause))?.join(node.text()?.trim());
+        if let Some(image) = self.read.get(&path) {
+            return Ok(Arc::clone(image));
+        }
+        let room = MAX_PIXELS - self.read.values().map(|image| image.len() as u64).sum::<u64>();
+        let image = brightness(&path, room)
+            .map_err(|cause| node.error(format!("{}: {cause}", path.display())))?;
+        Ok(Arc::clone(self.read.entry(path).or_insert(Arc::new(image))))
+    }
+}
+
+/// What is transparent counts as white, so a shape may be drawn on nothing.
+fn brightness(path: &Path, most_pixels: u64) -> Result<GrayImage, Box<dyn std::error::Error>> {
+    let open = || {
+        ImageReader::open(path).map(|mut reader| {
+            reader.set_format(ImageFormat::Png);
+            reader
+        })
+    };
+    let (width, height) = open()?.into_dimensions()?;
+    if u64::from(width) * u64::from(height) > most_pixels {
+        return Err(format!("a scenario's pictures may hold {MAX_PIXELS} pixels in all").into());
+    }
+    let mut reader = open()?;
+    let mut limits = Limits::default();
+    // Four channels of sixteen bits.
+    limits.max_alloc = Some(9 * MAX_PIXELS);
+    reader.limits(limits);
+    let picture = reader.decode()?.into_luma_alpha8();
+    Ok(GrayImage::from_fn(width, height, |x, y| {
+        let [grey, opacity] = picture[(x, y)].0.map(u32::from);
+        Luma([(255 - (255 - grey) * opacity / 255) as u8])
+    }))
+}

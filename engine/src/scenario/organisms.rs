@@ -1,0 +1,72 @@
+//! Reading organisms: a scenario's own, and the designed ones that any scenario may name.
+
+use super::document::Node;
+use super::read::temperature;
+use crate::climate::ROOM_TEMPERATURE;
+use crate::command::Organism;
+use crate::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
+use crate::rates::DEGREE;
+use crate::{Genome, Result};
+
+/// Designed organisms, as TOML. A scenario can inoculate any of them by name.
+pub static ORGANISMS: &str = include_str!("../../organisms.toml");
+
+/// A scenario's organisms, in the order of their reserved slots.
+pub struct Roster {
+    pub enrolled: Vec<Organism>,
+    designed: Vec<Organism>,
+}
+
+impl Roster {
+    pub fn read(document: &Node) -> Result<Self> {
+        let all = |document: &Node| {
+            let entries = document.optional("organisms", Node::entries)?.unwrap_or_default();
+            if let Some((_, node)) = entries.get(RESERVED_SLOTS as usize) {
+                return Err(too_many(node));
+            }
+            entries.iter().map(|(name, node)| organism(name, node)).collect()
+        };
+        Ok(Self { enrolled: all(document)?, designed: all(&Node::parse("organisms", ORGANISMS)?)? })
+    }
+
+    /// The place of the organism that `name` gives. A designed one joins at its first mention.
+    pub fn find(&mut self, name: &Node) -> Result<u32> {
+        let own = |designed: &&Organism| self.enrolled.iter().all(|own| own.name != designed.name);
+        let known = self.enrolled.iter().chain(self.designed.iter().filter(own));
+        let choices: Vec<_> = known
+            .enumerate()
+            .map(|(nth, organism)| (organism.name.as_str(), (nth, organism)))
+            .collect();
+        let (nth, organism) = name.choice(&choices)?;
+        if nth < self.enrolled.len() {
+            return Ok(nth as u32);
+        }
+        if self.enrolled.len() == RESERVED_SLOTS as usize {
+            return Err(too_many(name));
+        }
+        self.enrolled.push(organism.clone());
+        Ok(self.enrolled.len() as u32 - 1)
+    }
+}
+
+fn too_many(node: &Node) -> crate::Error {
+    node.error(format!("a scenario has at most {RESERVED_SLOTS} organisms"))
+}
+
+fn organism(name: &str, table: &Node) -> Result<Organism> {
+    table.only(&["genome", "diet", "armour", "optimum", "key", "tag"])?;
+    let text = table.require("genome")?;
+    let up_to = |name, most: u32| table.optional(name, |node| node.whole(0..=most));
+    let optimum = table.optional("optimum", temperature)?;
+    Ok(Organism {
+        name: name.to_owned(),
+        genome: Genome::parse(text.text()?)
+            .map_err(|(line, cause)| text.error_within(line, cause))?,
+        traits: Traits(0)
+            .with_diet(up_to("diet", PERCENT)?.unwrap_or(0))
+            .with_armour(up_to("armour", PERCENT)?.unwrap_or(0))
+            .with_key(up_to("key", MAX_TAG)?.unwrap_or(0))
+            .with_optimum(optimum.unwrap_or(ROOM_TEMPERATURE * DEGREE as u32)),
+        tag: up_to("tag", MAX_TAG)?.unwrap_or(0),
+    })
+}

@@ -1,0 +1,200 @@
+//! A sweep's plan: one scenario, the values to try in it, and replicate seeds.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::document::Node;
+use super::{Scenario, ScenarioBuilder, files};
+use crate::{Export, Result, Size, Statistics, Totals};
+
+/// The newest version of the file format that this build reads.
+const FORMAT: u32 = 1;
+/// Every combination is checked before the first run.
+const MAX_COMBINATIONS: usize = 10_000;
+const MAX_SEEDS: u64 = 100_000;
+
+/// Every combination of some values of a scenario's keys, each with the same seeds.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    base: ScenarioBuilder,
+    varied: Vec<(String, Vec<Node>)>,
+    seeds: Vec<u64>,
+    ticks: u64,
+    every: Option<u64>,
+    pictures: bool,
+    exports: Vec<Export>,
+    statistics: Vec<String>,
+    largest: Size,
+}
+
+/// One run of a [`Plan`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Trial {
+    /// What to run, with its seed.
+    pub scenario: Scenario,
+    /// The value of each of the plan's [varied keys](Plan::varied_keys).
+    pub values: Vec<String>,
+}
+
+impl Plan {
+    /// Reads a plan, and checks every scenario that it makes. `overrides` are keys of the plan,
+    /// such as `seeds`, with their values.
+    pub fn from_file(path: impl AsRef<Path>, overrides: &[(String, String)]) -> Result<Self> {
+        let path = path.as_ref();
+        let mut document = Node::parse(&path.display().to_string(), &files::read_text(path)?)?;
+        for (key, value) in overrides {
+            document.set(key, Node::typed(key, value)?)?;
+        }
+        document.check_format(FORMAT)?;
+        document.only(&[
+            "format", "scenario", "size", "ticks", "seeds", "every", "export", "pictures", "set",
+            "vary",
+        ])?;
+        let mut plan = Self {
+            base: base(&document, path.parent().unwrap_or(path))?,
+            varied: document.optional("vary", varied)?.unwrap_or_default(),
+            seeds: document.optional("seeds", seeds)?.unwrap_or_default(),
+            ticks: document.require("ticks")?.whole(0..=u64::MAX)?,
+            every: document.optional("every", |node| node.whole(1..=u64::MAX))?,
+            pictures: document.optional("pictures", Node::switch)?.unwrap_or(false),
+            exports: Vec::new(),
+            statistics: Vec::new(),
+            largest: Size::new(1, 1)?,
+        };
+        let sets_seed = |table| {
+            document.get(table).and_then(|node| {
+                node.leaves().ok()?.into_iter().find(|(key, _)| key == "world.seed")
+            })
+        };
+        if let (Some(_), Some((_, node))) =
+            (document.get("seeds"), sets_seed("set").or(sets_seed("vary")))
+        {
+            return Err(node.error("the plan's \"seeds\" would replace this"));
+        }
+        plan.check(document.get("export").map_or(&[], Node::items))?;
+        Ok(plan)
+    }
+
+    /// Builds every combination, and gathers what they have between them.
+    fn check(&mut self, exports: &[Node]) -> Result<()> {
+        let mut named = HashSet::new();
+        for combination in 0..self.combinations() {
+            let scenario = self.combination(combination)?.scenario;
+            let export = |node: &Node| node.blame(Export::new(&scenario, node.text()?));
+            self.exports = exports.iter().map(export).collect::<Result<_>>()?;
+            let names = Statistics::blank(&scenario).figures(&Totals::default());
+            self.statistics.extend(
+                names.into_iter().map(|(name, _)| name).filter(|name| named.insert(name.clone())),
+            );
+            self.largest = std::cmp::max_by_key(self.largest, scenario.size, |size| size.area());
+        }
+        Ok(())
+    }
+
+    fn combinations(&self) -> u64 {
+        self.varied.iter().map(|(_, values)| values.len() as u64).product()
+    }
+
+    /// The last key varies fastest.
+    fn combination(&self, nth: u64) -> Result<Trial> {
+        let (mut builder, mut values, mut stride) =
+            (self.base.clone(), Vec::new(), self.combinations());
+        for (key, choices) in &self.varied {
+            stride /= choices.len() as u64;
+            let value = &choices[(nth / stride) as usize % choices.len()];
+            builder.overrides.push((key.clone(), Ok(value.clone())));
+            values.push(value.to_string());
+        }
+        Ok(Trial { scenario: builder.build()?, values })
+    }
+
+    fn replicates(&self) -> u64 {
+        self.seeds.len().max(1) as u64
+    }
+
+    /// How many runs it makes.
+    pub fn trials(&self) -> u64 {
+        self.combinations() * self.replicates()
+    }
+
+    /// One of them, counted from zero. The replicates of a combination follow one another.
+    pub fn trial(&self, nth: u64) -> Result<Trial> {
+        let mut trial = self.combination(nth / self.replicates())?;
+        if let Some(&seed) = self.seeds.get((nth % self.replicates()) as usize) {
+            trial.scenario.seed = seed;
+        }
+        Ok(trial)
+    }
+
+    /// The keys that differ between runs.
+    pub fn varied_keys(&self) -> impl Iterator<Item = &str> {
+        self.varied.iter().map(|(key, _)| key.as_str())
+    }
+
+    /// The name of every [figure](Statistics::figures) that any run has.
+    pub fn statistics(&self) -> &[String] {
+        &self.statistics
+    }
+
+    /// The largest world of any run.
+    pub fn largest(&self) -> Size {
+        self.largest
+    }
+
+    /// The length of a run that does not stop by itself.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Ticks between rows of results. With none, a run has one row, at its end.
+    pub fn every(&self) -> Option<u64> {
+        self.every
+    }
+
+    /// Whether each run ends with a picture.
+    pub fn pictures(&self) -> bool {
+        self.pictures
+    }
+
+    /// The planes that each run ends with.
+    pub fn exports(&self) -> &[Export] {
+        &self.exports
+    }
+}
+
+fn base(document: &Node, folder: &Path) -> Result<ScenarioBuilder> {
+    let source = document.require("scenario")?;
+    let mut builder = source.blame(Scenario::open_from(folder, source.text()?.trim()))?;
+    let size = document.get("size").map(|node| ("world.size".to_owned(), node));
+    let fixed = document.optional("set", Node::leaves)?.unwrap_or_default();
+    builder
+        .overrides
+        .extend(size.into_iter().chain(fixed).map(|(key, node)| (key, Ok(node.clone()))));
+    Ok(builder)
+}
+
+fn varied(table: &Node) -> Result<Vec<(String, Vec<Node>)>> {
+    let mut combinations = 1;
+    let values = |(key, node): (String, &Node)| {
+        combinations *= node.items().len();
+        match combinations {
+            0 => Err(node.error("give at least one value")),
+            1..=MAX_COMBINATIONS => Ok((key, node.items().to_vec())),
+            _ => {
+                Err(node
+                    .error(format!("a plan has at most {MAX_COMBINATIONS} combinations of values")))
+            }
+        }
+    };
+    table.leaves()?.into_iter().map(values).collect()
+}
+
+/// A count, which stands for the seeds from 1 up, or a list.
+fn seeds(node: &Node) -> Result<Vec<u64>> {
+    match node.items() {
+        [] => Err(node.error("give a number of seeds, or a list of them")),
+        [only] if std::ptr::eq(only, node) => Ok((1..=node.whole(1..=MAX_SEEDS)?).collect()),
+        listed => listed.iter().map(|seed| seed.whole(0..=u64::MAX)).collect(),
+    }
+}

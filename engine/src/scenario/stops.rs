@@ -1,0 +1,68 @@
+//! Conditions that end a run at a census.
+
+use super::Scenario;
+use super::document::Node;
+use crate::parameters::Amount;
+use crate::{Figure, Result, Statistics, Totals};
+
+const MAX_CONDITIONS: usize = 64;
+/// Beyond any count that a run could reach.
+const LARGEST: f64 = 1e19;
+
+/// One statistic within bounds, which are in trillionths.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Condition {
+    pub name: String,
+    statistic: String,
+    above: Option<u128>,
+    below: Option<u128>,
+    /// The first tick at which it counts.
+    from: u64,
+}
+
+fn trillionths(number: f64) -> u128 {
+    (number * Amount::ONE.0 as f64).round() as u128
+}
+
+impl Condition {
+    pub fn holds(&self, tick: u64, figures: &[(String, Figure)]) -> bool {
+        let figure = figures.iter().find(|(name, _)| *name == self.statistic);
+        let within = |value| {
+            self.above.is_none_or(|above| value > above)
+                && self.below.is_none_or(|below| value < below)
+        };
+        tick >= self.from
+            && figure.and_then(|(_, figure)| figure.number()).map(trillionths).is_some_and(within)
+    }
+}
+
+pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<Condition>> {
+    let tables = document.get("stop").map_or(&[][..], Node::items);
+    if let Some(table) = tables.get(MAX_CONDITIONS) {
+        return Err(table.error(format!("a scenario has at most {MAX_CONDITIONS} stop conditions")));
+    }
+    let figures = Statistics::blank(scenario).figures(&Totals::default());
+    let numbers = figures
+        .iter()
+        .map(|(name, _)| name.as_str())
+        .filter(|name| name.rsplit('.').next() != Some("leader"));
+    let choices: Vec<_> = numbers.map(|name| (name, name)).collect();
+    tables.iter().map(|table| condition(table, &choices)).collect()
+}
+
+fn condition(table: &Node, statistics: &[(&str, &str)]) -> Result<Condition> {
+    table.only(&["name", "statistic", "above", "below", "from"])?;
+    let statistic = table.require("statistic")?.choice(statistics)?;
+    let bound = |key| table.optional(key, |node| node.number(0.0..=LARGEST).map(trillionths));
+    let (above, below) = (bound("above")?, bound("below")?);
+    if above.or(below).is_none() {
+        return Err(table.error("give \"above\" or \"below\""));
+    }
+    Ok(Condition {
+        name: table.optional("name", Node::text)?.unwrap_or(statistic).trim().to_owned(),
+        statistic: statistic.to_owned(),
+        above,
+        below,
+        from: table.optional("from", |node| node.whole(0..=u64::MAX))?.unwrap_or(0),
+    })
+}

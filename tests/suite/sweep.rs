@@ -1,0 +1,101 @@
+//! `gigaplate sweep`, and the files that it shares with `run`.
+
+use std::fs;
+
+use crate::cli::{command, json, refusal, succeed, table};
+
+const PLAN: &str = "
+scenario = 'crowded'
+size = '24x16'
+ticks = 250
+seeds = [7, 9]
+every = 100
+pictures = true
+export = ['west.energy']
+
+[set]
+regions.west = { x = [0, 10] }
+
+[vary]
+cost.upkeep = [1.5, 900]
+description = ['=1+1', 'a, \"b\"']
+";
+
+fn folder_with(plan: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("plan.toml"), plan).unwrap();
+    folder
+}
+
+#[test]
+fn a_sweep_gives_each_run_what_run_gives_it() {
+    let folder = folder_with(PLAN);
+    let path = folder.path();
+    succeed(&mut command(path, "sweep plan.toml --out sweep"));
+    let rows = table(&path.join("sweep/sweep.csv"));
+    let column = |name: &str| rows.iter().map(|row| row[name].as_str()).collect::<Vec<_>>();
+    assert_eq!(
+        column("tick"),
+        [["0", "100", "200", "250"].repeat(4), ["0", "100"].repeat(4)].concat()
+    );
+    assert_eq!(column("stopped")[15..18], ["", "", "extinction"]);
+    assert_eq!([&rows[0]["description"], &rows[8]["description"]], ["'=1+1", "a, \"b\""]);
+
+    let line = "run crowded --size 24x16 --ticks 250 --seed 9 --set regions.west.x=[0,10] --out run --export west.energy --json";
+    assert_eq!(rows[7]["hash"], json(path, line)["hash"]);
+    for (alone, swept) in table(&path.join("run/stats.csv")).iter().zip(&rows[4..8]) {
+        assert!(
+            alone.contains_key("west.founder_hunter")
+                && alone.iter().all(|(name, cell)| swept[name] == *cell)
+        );
+    }
+    let read = |name: &str| fs::read(path.join(name)).unwrap();
+    assert_eq!(read("run/final.png"), read("sweep/run-2.png"));
+    assert_eq!(read("run/west.energy.npy"), read("sweep/run-2.west.energy.npy"));
+    let array = read("run/west.energy.npy");
+    let array = npyz::NpyFile::new(&array[..]).unwrap();
+    assert_eq!(array.shape(), [16, 10]);
+    let energy: f32 = array.into_vec::<f32>().unwrap().iter().filter(|value| !value.is_nan()).sum();
+    assert_eq!(energy.to_string(), rows[7]["west.stored_cells"]);
+}
+
+#[test]
+fn the_table_is_the_same_on_any_backend_and_is_not_overwritten_unasked() {
+    let folder = folder_with(&format!("\u{feff}{}", PLAN.replace('\n', "\r\n")));
+    let line = "sweep plan.toml --out out --set ticks=30 --set seeds=2";
+    let sweep = |rest: &str, threads: &str| {
+        succeed(
+            command(folder.path(), &format!("{line} --overwrite {rest}"))
+                .env("RAYON_NUM_THREADS", threads),
+        );
+        fs::read_to_string(folder.path().join("out/sweep.csv")).unwrap()
+    };
+    let first = sweep("--backend cpu", "1");
+    assert_eq!(first.lines().count(), 1 + 8 * 2);
+    assert_eq!(sweep("--backend cpu", "5"), first);
+    assert_eq!(sweep("--backend gpu", "2"), first);
+    assert!(refusal(command(folder.path(), line).output().unwrap(), 2).contains("--overwrite"));
+}
+
+#[test]
+fn a_mistake_anywhere_in_a_plan_is_found_before_the_first_run() {
+    let many = format!("{:?}", (0..5001).collect::<Vec<_>>());
+    let cases = [
+        ("ticks =", "tiks =", "plan.toml:4: tiks: unknown key; did you mean \"ticks\"?"),
+        ("900]", "9000]", "plan.toml:14: vary.cost.upkeep.2: expected a number from 0 to 1023"),
+        ("cost.upkeep", "cots.upkeep", "plan.toml:14: cots: unknown key; did you mean \"cost\"?"),
+        ("[1.5, 900]", "[]", "plan.toml:14: vary.cost.upkeep: give at least one value"),
+        ("[1.5, 900]", &many, "at most 10000 combinations"),
+        ("cost.upkeep", "world.seed", "plan.toml:14: vary.world.seed: the plan's \"seeds\""),
+        ("'crowded'", "'gone.toml'", "plan.toml:2: scenario: gone.toml: No such file"),
+        ("'west.energy'", "'east.energy'", "plan.toml:8: export.1: no region is called \"east\""),
+        ("24x16", "99999x99999", "the largest of that shape that fits"),
+    ];
+    for (right, wrong, expected) in cases {
+        let folder = folder_with(&PLAN.replace(right, wrong));
+        let cause =
+            refusal(command(folder.path(), "sweep plan.toml --out out").output().unwrap(), 2);
+        assert!(cause.contains(expected), "{cause}");
+        assert!(!folder.path().join("out/sweep.csv.partial").exists());
+    }
+}
