@@ -1,20 +1,23 @@
 # Sourced. Installs two independent software Vulkan drivers, and hides all others from this shell.
 
-lavapipe=/usr/share/vulkan/icd.d/lvp_icd*.json
-swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json
-
-if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 >/dev/null 2>&1; then
+install_packages() {
   if ! command -v apt-get >/dev/null; then
-    echo "The tests need Debian's libvulkan1, mesa-vulkan-drivers and chromium-common." >&2
+    echo "The tests need these Debian packages: $*" >&2
     exit 1
   fi
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update
-  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-    libvulkan1 mesa-vulkan-drivers chromium-common
+  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+}
+
+lavapipe=/usr/share/vulkan/icd.d/lvp_icd*.json
+swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json
+
+if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 >/dev/null 2>&1; then
+  install_packages libvulkan1 mesa-vulkan-drivers chromium-common
 fi
 
 VK_ICD_FILENAMES="$(ls $lavapipe | head -n 1):$swiftshader"
 export VK_ICD_FILENAMES VK_DRIVER_FILES=$VK_ICD_FILENAMES
 # Without this, Mesa complains on standard error about a display that the tests never use.
-export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/tmp}
+export NODEVICE_SELECT=1

@@ -1,0 +1,1 @@
+"""Experiments that check the model, through the command line alone."""

@@ -1,0 +1,67 @@
+"""Rising bands of antibiotic are crossed, and one jump is not (Baym and others 2016)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .lab import BLUE, ORANGE, PINK, Finding, Lab, Run, on_most
+
+DOSES = {"low": 3, "medium": 30, "high": 300, "top": 3000}
+
+
+def arrival(run: Run, band: str) -> int | None:
+    """The first row with a cell in the middle of a band."""
+    rows = np.flatnonzero(run[f"{band}.population"])
+    return int(rows[0]) if len(rows) else None
+
+
+def crossed_by_mutants(run: Run) -> bool:
+    """Whether each band's first settlers have an MIC above its dose."""
+    rows = [(band, arrival(run, band)) for band in DOSES]
+    return all(
+        row is not None and 2 ** run[f"{band}.resistance_mean"][row] > DOSES[band]
+        for band, row in rows
+    )
+
+
+def waits(runs: list[Run]) -> list[float]:
+    """The mean ticks from the middle of each band to the middle of the next."""
+    ticks = [[run["tick"][arrival(run, band) or -1] for band in ["clean", *DOSES]] for run in runs]
+    return list(np.diff(ticks).mean(axis=0))
+
+
+def dosed(dose: int) -> list[str]:
+    return [f"set.maps.{nth + 1}.value={dose}" for nth in range(len(DOSES))]
+
+
+def check(lab: Lab) -> Iterator[Finding]:
+    quick = ["seeds=3", "size=320x96", "ticks=12000", "set.mutation.resistance=0.0005"]
+    graded = lab.sweep("megaplate", quick=quick)
+    yield on_most(
+        [crossed_by_mutants(run) for run in graded],
+        0.9,
+        "graded bands are crossed, each by a mutant that resists it",
+    )
+    stalled, free = waits(graded), waits(lab.sweep("megaplate", *dosed(0), quick=quick))
+    yield Finding(
+        all(slow > 2 * fast for slow, fast in zip(stalled, free, strict=True)),
+        f"the front stalls at every band: {np.round(stalled).tolist()} ticks from one to the next, "
+        f"against {np.round(free).tolist()} with no drug",
+    )
+    jump = lab.sweep("megaplate", *dosed(DOSES["top"]), quick=quick)
+    frozen = lab.sweep("megaplate", "set.mutation.scale=0", quick=quick)
+    for runs, share, text in [(jump, 0.9, "with one jump"), (frozen, 1, "with mutation off")]:
+        held = [arrival(run, "low") is None and run["clean.population"][-1] > 0 for run in runs]
+        yield on_most(held, share, f"{text}, nothing crosses in {runs[0].last('tick')} ticks")
+
+    with lab.plot("megaplate", 1) as [panel]:
+        groups = [
+            (graded, "graded", BLUE),
+            (jump, "one jump", ORANGE),
+            (frozen, "no mutation", PINK),
+        ]
+        for runs, name, colour in groups:
+            for run in runs:
+                style, label = ":" if runs is frozen else "-", name if run is runs[0] else None
+                panel.plot(run["tick"], run["occupancy"], style, color=colour, lw=0.9, label=label)
+        panel.set(xlabel="ticks", ylabel="share of the plate covered", ylim=(0, 1))
