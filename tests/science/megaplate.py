@@ -35,7 +35,7 @@ def dosed(dose: int) -> list[str]:
 
 
 def check(lab: Lab) -> Iterator[Finding]:
-    quick = ["seeds=3", "size=320x96", "ticks=12000", "set.mutation.resistance=0.0005"]
+    quick = ["seeds=3", "size=320x96", "ticks=16000", "set.mutation.resistance=0.0002"]
     graded = lab.sweep("megaplate", quick=quick)
     yield on_most(
         [crossed_by_mutants(run) for run in graded],

@@ -75,10 +75,16 @@ impl Scene<'_> {
                     store(&mut intents[offset..], columns.len(), &Stretch::of(0));
                     continue;
                 }
-                let masks = self.look_around(at, &window, columns.len());
+                let traits = fetch(&self.planes.traits[world.index_at(at)..], columns.len());
+                let masks = self.look_around(at, &window, &traits);
                 let occupancy = fetch(&self.planes.occupancy[world.index_at(at)..], columns.len());
-                let rules =
-                    self.choose_rules(simd, at, &occupancy, &masks, &weather[columns.clone()]);
+                let rules = self.choose_rules(
+                    simd,
+                    at,
+                    (&occupancy, &traits),
+                    &masks,
+                    &weather[columns.clone()],
+                );
                 let planned = self.aim(at, &occupancy, &masks, &rules);
                 store(&mut intents[offset..], columns.len(), &planned);
 
@@ -102,12 +108,10 @@ impl Scene<'_> {
     }
 
     #[inline(always)]
-    fn look_around(&self, at: [u32; 2], window: &Window, count: usize) -> Masks {
+    fn look_around(&self, at: [u32; 2], window: &Window, traits: &Stretch<Traits>) -> Masks {
         let (rings, surfaces) = (window.rings(at[0] as usize), window.centre(at[0] as usize));
         let mut keys = Stretch::of(0);
-        for (key, traits) in
-            keys.iter_mut().zip(&fetch(&self.planes.traits[self.cx.world.index_at(at)..], count).0)
-        {
+        for (key, traits) in keys.iter_mut().zip(&traits.0) {
             *key = traits.key() as u8;
         }
         let reach = self.cx.rates.reach as u8;
@@ -125,7 +129,7 @@ impl Scene<'_> {
         &self,
         simd: S,
         at: [u32; 2],
-        occupancy: &Stretch<Occupancy>,
+        (occupancy, traits): (&Stretch<Occupancy>, &Stretch<Traits>),
         masks: &Masks,
         weather: &[Weather],
     ) -> Stretch<Rule> {
@@ -134,7 +138,7 @@ impl Scene<'_> {
         let (first, position, count) =
             (cx.world.index_at(at), cx.world.position_at(at), weather.len());
         let vitals = fetch(&self.planes.vitals[first..], count);
-        let traits = load(&self.planes.traits[first..], count);
+
         let ground = fetch(&self.planes.ground[first..], count);
         let (weather, physiology) = (load(weather, count), physiologies(self.species, occupancy));
         let (mut sensed, mut rules) = ([Stretch::of(0); 4], Stretch::of(Rule(0)));
