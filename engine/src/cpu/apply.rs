@@ -18,11 +18,23 @@ use crate::twin::select;
 
 impl CpuStepper {
     pub(super) fn apply(&mut self) -> Tallies {
-        let Self { cx, simd, planes, species, weather, intents, amounts, claims, bids, .. } = self;
+        let Self {
+            cx,
+            simd,
+            planes,
+            species,
+            physiologies,
+            weather,
+            intents,
+            amounts,
+            claims,
+            bids,
+            ..
+        } = self;
         let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
         let reports: Vec<_> = (planes.bands(length).with_max_len(1))
             .map(|band| {
-                let scene = Scene { cx: *cx, intents, amounts, claims, species };
+                let scene = Scene { cx: *cx, intents, amounts, claims, species, physiologies };
                 dispatch!(*simd, simd => scene.apply_band(simd, band, &weather.0))
             })
             .collect();
@@ -45,6 +57,7 @@ struct Scene<'a> {
     amounts: &'a [u8],
     claims: &'a [u8],
     species: &'a [Species],
+    physiologies: &'a [Physiology],
 }
 
 #[derive(Default)]
@@ -183,11 +196,17 @@ impl Scene<'_> {
         let cx = &{ self.cx };
         let (offset, position, count) =
             (cx.world.index_at(at) - band.start, cx.world.position_at(at), weather.len());
-        let mut occupancy = fetch(&band.occupancy[offset..], count);
-        let mut vitals = fetch(&band.vitals[offset..], count);
-        let mut ground = fetch(&band.ground[offset..], count);
-        let (traits, weather) = (fetch(&band.traits[offset..], count), load(weather, count));
-        let physiology = physiologies(self.species, &occupancy);
+        let mut spare = (None, None, None, None, None);
+        prefetch(&band.occupancy[offset..]);
+        prefetch(&band.traits[offset..]);
+        let occupancy = borrow_mut(&mut band.occupancy[offset..], count, &mut spare.0);
+        let vitals = borrow_mut(&mut band.vitals[offset..], count, &mut spare.1);
+        let ground = borrow_mut(&mut band.ground[offset..], count, &mut spare.2);
+        let traits = borrow(&band.traits[offset..], count, &mut spare.3);
+        let weather = borrow(weather, count, &mut spare.4);
+        let physiology = physiologies(self.physiologies, occupancy);
+        prefetch(vitals);
+        prefetch(ground);
         let [mut light, mut uptake, mut heat, mut given, mut digested, mut bites] = [0; 6];
         let mut sequels = Stretch::of(0);
         for nth in 0..STRETCH {
@@ -216,9 +235,9 @@ impl Scene<'_> {
             digested += exchange.digested;
             bites += u32::from(exchange.won & (action == ATTACK));
         }
-        store(&mut band.occupancy[offset..], count, &occupancy);
-        store(&mut band.vitals[offset..], count, &vitals);
-        store(&mut band.ground[offset..], count, &ground);
+        give_back(&mut band.occupancy[offset..], count, &spare.0);
+        give_back(&mut band.vitals[offset..], count, &spare.1);
+        give_back(&mut band.ground[offset..], count, &spare.2);
 
         tallies.count(LIGHT_INTAKE, light);
         tallies.count(GROUND_INTAKE, uptake);

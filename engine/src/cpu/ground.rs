@@ -5,7 +5,7 @@ use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, Stretch, WeatherRow, band_rows};
+use super::rows::{STRETCH, Stretch, WeatherRow, band_rows, prefetch};
 use crate::layout::{Ground, SEALED, Weather};
 use crate::rules::Context;
 use crate::rules::ground::{Flows, turn_block};
@@ -109,6 +109,9 @@ fn turn_blocks(
     let ([mut a, mut b], [mut c, mut d]) =
         (unzip(upper, Ground(SEALED)), unzip(lower, Ground(SEALED)));
     let (above, below) = (unzip(weather[0], Weather(0)), unzip(weather[1], Weather(0)));
+    for row in [&upper, &lower] {
+        prefetch(row.as_chunks::<2>().0);
+    }
     let mut flows = Flows::default();
     for nth in 0..STRETCH {
         let corners = [a[nth], b[nth], c[nth], d[nth]];

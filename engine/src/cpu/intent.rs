@@ -16,11 +16,11 @@ use crate::twin::select;
 
 impl CpuStepper {
     pub(super) fn intent(&mut self) {
-        let Self { cx, simd, planes, species, weather, intents, amounts, .. } = self;
+        let Self { cx, simd, planes, species, physiologies, weather, intents, amounts, .. } = self;
         let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
         let bands = intents.par_chunks_mut(length).zip(amounts.par_chunks_mut(length));
         bands.enumerate().with_max_len(1).for_each(|(nth, (intents, amounts))| {
-            let scene = Scene { cx: *cx, planes, species, weather: &weather.0 };
+            let scene = Scene { cx: *cx, planes, species, physiologies, weather: &weather.0 };
             dispatch!(*simd, simd => scene.plan_band(simd, nth * length, intents, amounts));
         });
     }
@@ -30,8 +30,12 @@ struct Scene<'a> {
     cx: Context,
     planes: &'a Planes,
     species: &'a [Species],
+    physiologies: &'a [Physiology],
     weather: &'a [Weather],
 }
+
+/// Where a cell bites or gives, its intent, and the directions of its prey.
+type Touch = ([u32; 2], Intent, u32);
 
 /// Space, cells, kin and prey, for each cell of a stretch.
 type Masks = [Stretch<u8>; 4];
@@ -52,7 +56,7 @@ impl Scene<'_> {
         let world = &self.cx.world;
         let mut window = Window::new(world, SURFACE_WALL as u8);
         let mut weather = WeatherRow::new(world, self.weather);
-        let mut touches = Vec::new();
+        let [mut touches, mut earlier] = [Vec::new(), Vec::new()];
         for y in rows_of(world, start, intents.len()) {
             window.centre_on(
                 world,
@@ -75,17 +79,26 @@ impl Scene<'_> {
                     store(&mut intents[offset..], columns.len(), &Stretch::of(0));
                     continue;
                 }
-                let traits = fetch(&self.planes.traits[world.index_at(at)..], columns.len());
-                let masks = self.look_around(at, &window, &traits);
-                let occupancy = fetch(&self.planes.occupancy[world.index_at(at)..], columns.len());
+                let (first, count, mut spare) = (world.index_at(at), columns.len(), (None, None));
+                let traits = borrow(&self.planes.traits[first..], count, &mut spare.0);
+                let occupancy = borrow(&self.planes.occupancy[first..], count, &mut spare.1);
+                prefetch(traits);
+                let masks = self.look_around(at, &window, traits);
                 let rules = self.choose_rules(
                     simd,
                     at,
-                    (&occupancy, &traits),
+                    (occupancy, traits),
                     &masks,
                     &weather[columns.clone()],
                 );
-                let planned = self.aim(at, &occupancy, &masks, &rules);
+                // The window reads whole rows, so this fetches for the next one that it takes in.
+                prefetch(
+                    self.planes
+                        .occupancy
+                        .get(first + 2 * world.pitch as usize..)
+                        .unwrap_or_default(),
+                );
+                let planned = self.aim(at, occupancy, &masks, &rules);
                 store(&mut intents[offset..], columns.len(), &planned);
 
                 let mut touching = Stretch::of(0);
@@ -100,18 +113,25 @@ impl Scene<'_> {
                     ));
                 }
             }
+            // A row late, so that the rows which they reach into are in the cache.
+            self.fix_amounts(&mut earlier, start, amounts);
+            std::mem::swap(&mut touches, &mut earlier);
         }
-        // By now the rows that these reach into are in the cache.
-        for (at, intent, prey) in touches {
-            amounts[world.index_at(at) - start] = self.amount(at, intent, prey) as u8;
+        self.fix_amounts(&mut earlier, start, amounts);
+    }
+
+    #[inline(always)]
+    fn fix_amounts(&self, touches: &mut Vec<Touch>, start: usize, amounts: &mut [u8]) {
+        for (at, intent, prey) in touches.drain(..) {
+            amounts[self.cx.world.index_at(at) - start] = self.amount(at, intent, prey) as u8;
         }
     }
 
     #[inline(always)]
-    fn look_around(&self, at: [u32; 2], window: &Window, traits: &Stretch<Traits>) -> Masks {
+    fn look_around(&self, at: [u32; 2], window: &Window, traits: &[Traits; STRETCH]) -> Masks {
         let (rings, surfaces) = (window.rings(at[0] as usize), window.centre(at[0] as usize));
         let mut keys = Stretch::of(0);
-        for (key, traits) in keys.iter_mut().zip(&traits.0) {
+        for (key, traits) in keys.iter_mut().zip(traits) {
             *key = traits.key() as u8;
         }
         let reach = self.cx.rates.reach as u8;
@@ -129,29 +149,32 @@ impl Scene<'_> {
         &self,
         simd: S,
         at: [u32; 2],
-        (occupancy, traits): (&Stretch<Occupancy>, &Stretch<Traits>),
+        (occupancy, traits): (&[Occupancy; STRETCH], &[Traits; STRETCH]),
         masks: &Masks,
         weather: &[Weather],
-    ) -> Stretch<Rule> {
+    ) -> Stretch<u32> {
         // A copy, so that the compiler sees the rates stay the same through the loop.
         let cx = &{ self.cx };
         let (first, position, count) =
             (cx.world.index_at(at), cx.world.position_at(at), weather.len());
-        let vitals = fetch(&self.planes.vitals[first..], count);
-
-        let ground = fetch(&self.planes.ground[first..], count);
-        let (weather, physiology) = (load(weather, count), physiologies(self.species, occupancy));
-        let (mut sensed, mut rules) = ([Stretch::of(0); 4], Stretch::of(Rule(0)));
+        let mut spare = (None, None, None);
+        let vitals = borrow(&self.planes.vitals[first..], count, &mut spare.0);
+        let ground = borrow(&self.planes.ground[first..], count, &mut spare.1);
+        let weather = borrow(weather, count, &mut spare.2);
+        let physiology = physiologies(self.physiologies, occupancy);
+        prefetch(vitals);
+        let (mut sensed, mut unmet) = ([Stretch::of(0); 4], Stretch::of(0));
         let [a, b, c, d] = &mut sensed;
         for nth in 0..STRETCH {
             let (near, whim) = (near_at(masks, nth), cx.draw(FOR_WHIM, position + nth as u32));
             let words = (occupancy[nth], vitals[nth], traits[nth], ground[nth]);
             [a[nth], b[nth], c[nth], d[nth]] =
                 senses(vitals[nth], ground[nth], near, weather[nth], whim);
-            rules[nth] = circumstances(&cx.rates, words, physiology[nth], near, weather[nth], whim);
+            unmet[nth] =
+                circumstances(&cx.rates, words, physiology[nth], near, weather[nth], whim).0;
         }
-        self.follow_genomes(simd, occupancy, &sensed, &mut rules);
-        rules
+        prefetch(ground);
+        self.follow_genomes(simd, occupancy, &sensed, &unmet)
     }
 
     /// Turns each cell's unmet needs into its rule. Each species in a vector is tried on all of it.
@@ -159,39 +182,40 @@ impl Scene<'_> {
     fn follow_genomes<S: Simd>(
         &self,
         simd: S,
-        occupancy: &Stretch<Occupancy>,
+        occupancy: &[Occupancy; STRETCH],
         sensed: &[Stretch<u32>; 4],
-        rules: &mut Stretch<Rule>,
-    ) {
-        let rules: &mut [u32; STRETCH] = bytemuck::cast_mut(&mut rules.0);
-        for start in (0..STRETCH).step_by(S::u32s::LEN) {
-            let lanes = start..start + S::u32s::LEN;
+        unmet: &Stretch<u32>,
+    ) -> Stretch<u32> {
+        let mut rules = Stretch::of(0);
+        for Kindred { slot, lanes, kin } in kindreds(simd, occupancy) {
             let vector = |words: &[u32; STRETCH]| S::u32s::from_slice(simd, &words[lanes.clone()]);
-            let unmet = vector(rules);
             let sensed =
                 [vector(&sensed[0]), vector(&sensed[1]), vector(&sensed[2]), vector(&sensed[3])];
-            let mut chosen = unmet;
-            for (slot, kin) in kindreds(simd, occupancy, start) {
-                chosen = kin.select(first_rule(simd, &self.species[slot], sensed, unmet), chosen);
-            }
-            chosen.store_slice(&mut rules[lanes]);
+            let chosen = first_rule(simd, &self.species[slot], sensed, vector(unmet));
+            kin.select(chosen, vector(&rules)).store_slice(&mut rules[lanes]);
         }
+        rules
     }
 
     #[inline(always)]
     fn aim(
         &self,
         at: [u32; 2],
-        occupancy: &Stretch<Occupancy>,
+        occupancy: &[Occupancy; STRETCH],
         masks: &Masks,
-        rules: &Stretch<Rule>,
+        rules: &Stretch<u32>,
     ) -> Stretch<u8> {
         let cx = &{ self.cx };
         let mut planned = Stretch::of(0);
         for nth in 0..STRETCH {
             let draw = cx.draw(FOR_AIM, cx.world.position_at(at) + nth as u32);
-            let intent =
-                aim(&cx.rates, rules[nth], occupancy[nth].heading(), near_at(masks, nth), draw);
+            let intent = aim(
+                &cx.rates,
+                Rule(rules[nth]),
+                occupancy[nth].heading(),
+                near_at(masks, nth),
+                draw,
+            );
             planned[nth] = select(0, intent.0, occupancy[nth].alive() != 0) as u8;
         }
         planned

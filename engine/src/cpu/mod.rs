@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use web_time::Instant;
 
 use self::planes::Planes;
-use crate::layout::{Origin, Species, Weather};
+use crate::layout::{MAX_SLOTS, Origin, Physiology, Species, Weather};
 use crate::rates::Rates;
 use crate::rules::heredity::bidder;
 use crate::rules::speciate::mutate;
@@ -41,6 +41,8 @@ pub(crate) struct CpuStepper {
     claims: Vec<u8>,
     species: Vec<Species>,
     origins: Vec<Origin>,
+    /// That word of each species again, packed so that it stays in the cache.
+    physiologies: Vec<Physiology>,
     /// This tick's slots and bids, from apply to speciate.
     bids: Vec<(u32, u32)>,
     climate: Vec<[u32; 2]>,
@@ -62,6 +64,7 @@ impl CpuStepper {
             claims: vec![0; area],
             species: bytemuck::zeroed_vec(slots),
             origins: bytemuck::zeroed_vec(slots),
+            physiologies: bytemuck::zeroed_vec(MAX_SLOTS as usize),
             bids: Vec::new(),
             climate: Vec::new(),
             weather: (Vec::new(), None),
@@ -81,6 +84,7 @@ impl CpuStepper {
 
     pub fn set_species(&mut self, slot: usize, species: Species, origin: Origin) {
         (self.species[slot], self.origins[slot]) = (species, origin);
+        self.physiologies[slot] = Physiology(species.physiology);
     }
 
     pub fn set_stencil(&mut self, stencil: &Stencil) {
@@ -134,6 +138,7 @@ impl CpuStepper {
                 continue;
             };
             self.species[slot as usize] = species;
+            self.physiologies[slot as usize] = Physiology(species.physiology);
             self.origins[slot as usize] =
                 Origin { born_low: tick.number_low, born_high: tick.number_high, parent, position };
             *mutant = mutant.with_slot(slot);

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 use bytemuck::Pod;
 use fearless_simd::{prelude::*, u8x64};
 
-use crate::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology, Species, Weather};
+use crate::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology, Weather};
 use crate::rules::compass::{along, steps};
 use crate::world::World;
 
@@ -52,20 +52,63 @@ pub fn load<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
     padded
 }
 
-/// Like [`load`], and asks the cache for the next stretch, to arrive while this one is worked on.
+/// Asks the cache for the stretch after the first, to arrive while other work is done. Only a few
+/// lines can be on their way at once, so passes spread these calls between their stages.
 #[inline(always)]
-pub fn fetch<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
+pub fn prefetch<T>(_values: &[T]) {
     #[cfg(target_arch = "x86_64")]
     for line in (0..size_of::<[T; STRETCH]>()).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let next = values.as_ptr().wrapping_add(STRETCH).cast::<i8>().wrapping_add(line);
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        let next = _values.as_ptr().wrapping_add(STRETCH).cast::<i8>().wrapping_add(line);
         // SAFETY: a prefetch is a hint that never faults, and every x86-64 processor has it.
         #[expect(unsafe_code)]
         unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(next)
+            _mm_prefetch::<_MM_HINT_T1>(next)
         };
     }
+}
+
+/// [`load`] and [`prefetch`].
+#[inline(always)]
+pub fn fetch<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
+    prefetch(values);
     load(values, count)
+}
+
+/// Room for a padded copy, which only the short stretch at the end of a row needs.
+pub type Spare<T> = Option<Stretch<T>>;
+
+/// The first `count` values, padded with zeros, and in place if they need no padding.
+#[inline(always)]
+pub fn borrow<'a, T: Pod>(
+    values: &'a [T],
+    count: usize,
+    spare: &'a mut Spare<T>,
+) -> &'a [T; STRETCH] {
+    match (values.first_chunk(), count) {
+        (Some(whole), STRETCH) => whole,
+        _ => spare.insert(load(values, count)),
+    }
+}
+
+/// Like [`borrow`], and to be followed by [`give_back`].
+#[inline(always)]
+pub fn borrow_mut<'a, T: Pod>(
+    values: &'a mut [T],
+    count: usize,
+    spare: &'a mut Spare<T>,
+) -> &'a mut [T; STRETCH] {
+    match count {
+        STRETCH => &mut values[..STRETCH].as_chunks_mut().0[0],
+        _ => spare.insert(load(values, count)),
+    }
+}
+
+#[inline(always)]
+pub fn give_back<T: Pod>(values: &mut [T], count: usize, spare: &Spare<T>) {
+    if let Some(padded) = spare {
+        values[..count].copy_from_slice(&padded[..count]);
+    }
 }
 
 /// Undoes [`load`].
@@ -85,37 +128,49 @@ fn view<T>(row: &[T], start: usize) -> &[T; STRETCH] {
 
 /// The physiology of each position's species. Empty ones read slot 0.
 #[inline(always)]
-pub fn physiologies(species: &[Species], occupancy: &Stretch<Occupancy>) -> Stretch<Physiology> {
+pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; STRETCH]) -> Stretch<Physiology> {
     let mut found = Stretch::of(Physiology(0));
-    // Every slot is in the table. Saying so with `min` lets the loop run without a branch.
-    let Some(last) = species.len().checked_sub(1) else { return found };
-    for (physiology, cell) in found.iter_mut().zip(&occupancy.0) {
-        *physiology = Physiology(species[(cell.slot() as usize).min(last)].physiology);
+    // A table with room for any slot lets the loop run without a branch.
+    let table = &table[..MAX_SLOTS as usize];
+    for (physiology, cell) in found.iter_mut().zip(occupancy) {
+        *physiology = table[cell.slot() as usize];
     }
     found
 }
 
-/// The slot of each species that lives in the vector of cells from `start`, with its lanes. Kin
-/// stand together, so there are few.
+/// The cells of one species within one vector of a stretch.
+pub struct Kindred<S: Simd> {
+    pub slot: usize,
+    /// The vector's columns.
+    pub lanes: Range<usize>,
+    pub kin: S::mask32s,
+}
+
+/// Kin stand together, so there are few. One loop over all vectors ends only once, where a loop for
+/// each would end unpredictably every time.
 #[inline(always)]
 pub fn kindreds<S: Simd>(
     simd: S,
-    occupancy: &Stretch<Occupancy>,
-    start: usize,
-) -> impl Iterator<Item = (usize, S::mask32s)> {
+    occupancy: &[Occupancy; STRETCH],
+) -> impl Iterator<Item = Kindred<S>> {
     const ALIVE: u32 = Occupancy(0).with_alive(1).0;
-    let cells =
-        S::u32s::from_slice(simd, bytemuck::cast_slice(&occupancy[start..][..S::u32s::LEN]));
-    let kinds = cells & (ALIVE | (MAX_SLOTS - 1));
-    let mut pending = (cells & ALIVE).simd_eq(ALIVE).to_bitmask();
+    let cells: &[u32; STRETCH] = bytemuck::cast_ref(occupancy);
+    let mut pending = 0_u128;
+    for (nth, vector) in cells.chunks_exact(S::u32s::LEN).enumerate() {
+        let alive = (S::u32s::from_slice(simd, vector) & ALIVE).simd_eq(ALIVE);
+        pending |= u128::from(alive.to_bitmask()) << (nth * S::u32s::LEN);
+    }
     std::iter::from_fn(
         #[inline(always)]
         move || {
-            let slot = (pending != 0)
-                .then(|| occupancy[(start + pending.trailing_zeros() as usize) % STRETCH].slot())?;
+            let first = (pending != 0).then(|| pending.trailing_zeros() as usize % STRETCH)?;
+            let (slot, start) = (occupancy[first].slot(), first & !(S::u32s::LEN - 1));
+            let lanes = start..start + S::u32s::LEN;
+            let kinds =
+                S::u32s::from_slice(simd, &cells[lanes.clone()]) & (ALIVE | (MAX_SLOTS - 1));
             let kin = kinds.simd_eq(ALIVE | slot);
-            pending &= !kin.to_bitmask();
-            Some((slot as usize, kin))
+            pending ^= u128::from(kin.to_bitmask()) << start;
+            Some(Kindred { slot: slot as usize, lanes, kin })
         },
     )
 }

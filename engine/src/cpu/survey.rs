@@ -6,7 +6,7 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, fetch, kindreds, physiologies};
+use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
 use crate::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL};
 use crate::rules::census::{FIRST_SURVEYED, Heads, survey_position};
 use crate::rules::hash::{position_digest, slot_digest};
@@ -61,7 +61,7 @@ impl CpuStepper {
                 }
                 markers[vitals[nth].marker() as usize] += occupancy[nth].alive();
             }
-            let physiology = physiologies(&self.species, &occupancy);
+            let physiology = physiologies(&self.physiologies, &occupancy);
             let mut sums = [0; _];
             for nth in 0..STRETCH {
                 let here = Resident {
@@ -74,17 +74,15 @@ impl CpuStepper {
                 survey_position(here, &mut sums);
             }
             (FIRST_SURVEYED..).zip(sums).for_each(|(tally, sum)| tallies.count(tally, sum));
-            for start in (0..STRETCH).step_by(S::u32s::LEN) {
-                for (slot, kin) in kindreds(simd, &occupancy, start) {
-                    let desk = &mut desks[slot % 64];
-                    if desk.0 != slot {
-                        if desk.1 != 0 {
-                            heads[desk.0].fetch_add(desk.1, Relaxed);
-                        }
-                        *desk = (slot, 0);
+            for Kindred { slot, kin, .. } in kindreds(simd, &occupancy) {
+                let desk = &mut desks[slot % 64];
+                if desk.0 != slot {
+                    if desk.1 != 0 {
+                        heads[desk.0].fetch_add(desk.1, Relaxed);
                     }
-                    desk.1 += kin.to_bitmask().count_ones();
+                    *desk = (slot, 0);
                 }
+                desk.1 += kin.to_bitmask().count_ones();
             }
         }
         for (slot, sum) in desks.into_iter().filter(|&(_, sum)| sum != 0) {
