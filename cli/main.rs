@@ -3,11 +3,16 @@
 mod bench;
 mod doctor;
 mod floor;
+mod notebook;
 mod options;
 mod output;
 mod progress;
+mod render;
+mod replay;
 mod run;
 mod scenarios;
+mod session;
+mod source;
 mod sweep;
 mod table;
 
@@ -23,6 +28,8 @@ use gigaplate_engine::Error;
 #[command(version)]
 enum Command {
     Run(run::Arguments),
+    Replay(replay::Arguments),
+    Render(render::Arguments),
     Sweep(sweep::Arguments),
     Scenarios(scenarios::Arguments),
     Bench(bench::Arguments),
@@ -91,6 +98,8 @@ async fn execute(command: Command) -> anyhow::Result<()> {
     let out = &mut io::stdout();
     match command {
         Command::Run(arguments) => run::run(arguments, out).await,
+        Command::Replay(arguments) => replay::run(arguments, out).await,
+        Command::Render(arguments) => render::run(arguments, out).await,
         Command::Sweep(arguments) => sweep::run(arguments, out).await,
         Command::Scenarios(arguments) => scenarios::run(&arguments, out),
         Command::Bench(arguments) => bench::run(arguments, out).await,

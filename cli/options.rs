@@ -9,13 +9,13 @@ use crate::BadInput;
 pub struct ScenarioFlags {
     /// The world's size [default: the scenario's, or 8192x4096]
     #[arg(long, value_name = "WxH")]
-    size: Option<Size>,
+    pub size: Option<Size>,
     /// The seed of the history [default: the scenario's, or 1]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// Override a key of the scenario, such as light.rate=12; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -1,22 +1,21 @@
 //! The folder of `--out`. Each file is written under another name and renamed when it is whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use gigaplate_engine::{Export, Simulation};
-use image::{ImageFormat, Pixel, RgbImage, RgbaImage};
-use npyz::WriterBuilder;
 
 use crate::BadInput;
 
-/// The longer side of a picture, in pixels. Small worlds are enlarged toward it.
-const PICTURE_SIDE: u32 = 2048;
-const LARGEST_ZOOM: u32 = 16;
+pub type Sink = BufWriter<File>;
 
 /// A folder that is known to take files, and to hold no results that should be kept.
-pub struct Folder(PathBuf);
+pub struct Folder {
+    path: PathBuf,
+    /// Ends the name of a file until it is whole.
+    unfinished: String,
+}
 
 impl Folder {
     /// `names` are the files that will be written.
@@ -32,72 +31,78 @@ impl Folder {
             return Err(unwritable(io::ErrorKind::NotADirectory.into()));
         }
         fs::create_dir_all(path).map_err(unwritable)?;
-        tempfile::tempfile_in(path).map_err(unwritable)?;
+        tempfile::tempfile_in(path.join(".")).map_err(unwritable)?;
         for earlier in names.into_iter().map(|name| path.join(name)) {
+            let shown = earlier.display();
             if earlier.is_dir() {
+                return Err(BadInput(format!("cannot write to {shown}: it is a folder")));
+            }
+            if let Some(file) = earlier.parent().filter(|parent| parent.is_file()) {
                 return Err(BadInput(format!(
-                    "cannot write to {}: it is a folder",
-                    earlier.display()
+                    "cannot write to {shown}: {} is not a folder",
+                    file.display()
                 )));
             }
             if earlier.exists() && !overwrite {
-                let cause = format!(
-                    "{} exists; choose another folder, or add --overwrite",
-                    earlier.display()
-                );
-                return Err(BadInput(cause));
+                return Err(BadInput(format!(
+                    "{shown} exists; choose another place, or add --overwrite"
+                )));
             }
         }
-        Ok(Self(path.to_owned()))
+        Ok(Self { path: path.to_owned(), unfinished: "partial".to_owned() })
     }
 
-    /// Where a file stands until it is [complete](Self::complete).
-    pub fn partial(&self, name: &str) -> PathBuf {
-        self.0.join(format!("{name}.partial"))
+    /// For one of several processes that may write the same file at once.
+    pub fn shared_as(self, writer: u64) -> Self {
+        Self { unfinished: format!("{writer}.partial"), ..self }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    fn partial(&self, name: &str) -> PathBuf {
+        self.path(&format!("{name}.{}", self.unfinished))
     }
 
     pub fn cannot_write(&self, name: &str) -> String {
-        format!("cannot write {}", self.0.join(name).display())
+        format!("cannot write {}", self.path(name).display())
     }
 
+    /// Starts a file, which takes its name when it is [complete](Self::complete).
+    pub fn start(&self, name: &str) -> anyhow::Result<Sink> {
+        let partial = self.partial(name);
+        let file = partial
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| File::create(&partial));
+        file.map(BufWriter::new).with_context(|| self.cannot_write(name))
+    }
+
+    /// The data reaches the disk before the name does, so a crash leaves the old file or the new.
     pub fn complete(&self, name: &str) -> anyhow::Result<()> {
         let rename = || {
             File::options().write(true).open(self.partial(name))?.sync_all()?;
-            fs::rename(self.partial(name), self.0.join(name))
+            fs::rename(self.partial(name), self.path(name))
         };
         rename().with_context(|| self.cannot_write(name))
     }
 
-    pub async fn save_picture(&self, name: &str, world: &mut Simulation) -> anyhow::Result<()> {
-        let picture = world.picture(world.scenario().view(), PICTURE_SIDE).await?;
-        let (width, height) = (picture.size.width(), picture.size.height());
-        let image =
-            RgbaImage::from_raw(width, height, picture.rgba).context("the picture is cut short")?;
-        let zoom = (PICTURE_SIDE / width.max(height)).clamp(1, LARGEST_ZOOM);
-        let enlarged = |x, y| image.get_pixel(x / zoom, y / zoom).to_rgb();
-        (RgbImage::from_fn(width * zoom, height * zoom, enlarged)
-            .save_with_format(self.partial(name), ImageFormat::Png))
-        .with_context(|| self.cannot_write(name))?;
-        self.complete(name)
-    }
-
-    pub async fn save_plane(
+    /// Writes a whole file, or else leaves the folder as it was.
+    pub async fn write(
         &self,
         name: &str,
-        world: &mut Simulation,
-        export: &Export,
+        fill: impl AsyncFnOnce(&mut Sink) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let mut rows = world.export(export).await?;
-        let write = async {
-            let file = BufWriter::new(File::create(self.partial(name))?);
-            let options = npyz::WriteOptions::<f32>::new().default_dtype();
-            let mut array = options.shape(&rows.shape().map(u64::from)).writer(file).begin_nd()?;
-            while let Some(band) = rows.next_band().await? {
-                array.extend(band)?;
-            }
-            anyhow::Ok(array.finish()?)
-        };
-        write.await.with_context(|| self.cannot_write(name))?;
-        self.complete(name)
+        let mut sink = self.start(name)?;
+        let filled = async { fill(&mut sink).await.and_then(|()| Ok(sink.flush()?)) }.await;
+        drop(sink);
+        filled
+            .with_context(|| self.cannot_write(name))
+            .and_then(|()| self.complete(name))
+            .inspect_err(|_| {
+                // The first error is the one to report.
+                let _ = fs::remove_file(self.partial(name));
+            })
     }
 }

@@ -1,158 +1,176 @@
 //! `gigaplate run`.
 
 use std::io::Write;
-use std::path::PathBuf;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
 
-use gigaplate_engine::{Export, Simulation, Statistics, Stop, Totals};
-use indicatif::HumanCount;
-use serde_json::json;
+use anyhow::{anyhow, bail};
+use gigaplate_engine::Simulation;
 
+use crate::BadInput;
+use crate::notebook::{self, NotebookFlags};
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::output::Folder;
-use crate::progress::{Progress, note};
-use crate::table::Table;
-
-const STATISTICS: &str = "stats.csv";
-const PICTURE: &str = "final.png";
+use crate::session::Session;
+use crate::source::Source;
 
 /// Evolve a world, with no window
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A built-in scenario, or a .toml file
+    /// A built-in scenario, a .toml file, or a .gplate snapshot to go on from
     #[arg(default_value = "genesis")]
     source: String,
     #[command(flatten)]
     scenario: ScenarioFlags,
-    /// How many ticks to run
+    /// How many more ticks to run
     #[arg(long, value_name = "N", default_value_t = 5000)]
     ticks: u64,
+    /// Do this first, in the words of a scenario's event: 'do = "kill", share = 0.5'; may be repeated
+    #[arg(long, value_name = "KEYS")]
+    event: Vec<String>,
     #[command(flatten)]
     backend: BackendFlags,
-    /// Write stats.csv and final.png into this folder
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Also write these planes there as .npy files, such as energy,diet or REGION.marker
-    #[arg(long, value_name = "PLANES", value_delimiter = ',', requires = "out")]
-    export: Vec<String>,
-    /// Replace earlier results in that folder
-    #[arg(long, requires = "out")]
-    overwrite: bool,
+    #[command(flatten)]
+    notebook: NotebookFlags,
+    /// Save checkpoint.gplate in that folder every N ticks [default: every 10 minutes]
+    #[arg(long, value_name = "N", requires = "out", value_parser = clap::value_parser!(u64).range(1..))]
+    checkpoint: Option<u64>,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
-    let scenario = arguments.scenario.load(&arguments.source)?;
-    let exports = arguments.export.iter().map(|name| Export::new(&scenario, name));
-    let exports = exports.collect::<Result<Vec<_>, _>>()?;
-    let plane_file = |export: &Export| format!("{}.npy", export.name());
-    let files =
-        [STATISTICS, PICTURE].map(str::to_owned).into_iter().chain(exports.iter().map(plane_file));
-    let folder = arguments
-        .out
-        .as_ref()
-        .map(|path| Folder::prepare(path, files, arguments.overwrite))
-        .transpose()?;
+    let source = Source::open(&arguments.source, &arguments.scenario)?;
+    if matches!(source, Source::Recording(_)) {
+        return Err(
+            BadInput(format!("{} is a recording; use gigaplate replay", arguments.source)).into()
+        );
+    }
+    let resumed = matches!(source, Source::Snapshot(..));
+    let (first, end) = (source.first_tick(), source.first_tick().saturating_add(arguments.ticks));
+    let desk = arguments.notebook.prepare(source.scenario(), first..=end)?;
     let backend = arguments.backend.open().await?;
-    let mut world = Simulation::new(&scenario, &backend).await?;
-    note(&format!(
-        "{}, {}, seed {}, on {backend}",
-        scenario.name(),
-        scenario.size(),
-        scenario.seed()
-    ));
+    let mut world = source.start(&backend).await?;
+    for event in &arguments.event {
+        let braced = event.trim_start().starts_with('{');
+        world.command(&if braced { event.clone() } else { format!("{{ {event} }}") }).await?;
+    }
 
-    let mut table = folder.as_ref().map(|folder| Table::start(folder, STATISTICS)).transpose()?;
-    let mut earlier = None;
-    let record = |row: &Statistics| {
-        table.as_mut().map_or(Ok(()), |table| add_row(table, row, earlier.replace(row.totals)))
-    };
-    let (last, seconds) = evolve(&mut world, arguments.ticks, record).await?;
-    table.map(Table::finish).transpose()?;
-    if let Some(folder) = &folder {
-        folder.save_picture(PICTURE, &mut world).await?;
-        for export in &exports {
-            folder.save_plane(&plane_file(export), &mut world, export).await?;
+    let mut session =
+        Session::new(world, &backend, desk.as_ref().map(|desk| desk.open()).transpose()?);
+    session.guard(arguments.checkpoint)?;
+    let finish = async {
+        let last = session.run_to(end).await?;
+        let result = session.result(&last).await?;
+        if let Some(notebook) = session.notebook.take() {
+            let repeat = (!resumed).then(|| arguments.repeat(&session.world));
+            notebook.close(&mut session.world, &result, repeat).await?;
         }
-    }
+        anyhow::Ok(if arguments.json { result.to_string() } else { session.summary(&last).await? })
+    };
+    let said = finish.await.map_err(|error| match session.latest_checkpoint() {
+        Some((tick, file)) => {
+            anyhow!("{error:#}. To go on from tick {tick}: {}", arguments.resume(file, *tick, end))
+        }
+        None => anyhow!(
+            "{error:#}. No checkpoint was made. To start again: {}",
+            arguments.resume_at_source(first)
+        ),
+    })?;
 
-    let (hash, rate) = (world.hash().await?, last.tick as f64 / seconds);
-    if arguments.json {
-        let result = json!({
-            "scenario": scenario.name(),
-            "size": scenario.size().to_string(),
-            "seed": scenario.seed(),
-            "tick": last.tick,
-            "hash": hash.to_string(),
-            "population": last.population,
-            "species": last.species,
-            "stopped": world.stopped().map(Stop::to_string),
-            "backend": backend.kind(),
-            "adapter": backend.to_string(),
-            "ticks_per_second": rate,
-        });
-        return Ok(writeln!(out, "{result}")?);
-    }
-    if let Some(stop) = world.stopped() {
-        writeln!(out, "{}", explain(stop, &last))?;
-    }
-    let [tick, cells, species] = [last.tick, last.population, last.species].map(HumanCount);
-    writeln!(
-        out,
-        "Tick {tick}: {cells} cells in {species} species, at {rate:.1} ticks/s. Hash {hash}"
-    )?;
-    if let Some(path) = &arguments.out {
-        writeln!(out, "The picture and statistics are in {}", path.display())?;
+    let (tick, cut_short) =
+        (session.world.tick(), session.world.tick() < end && session.world.stopped().is_none());
+    let saved = match &arguments.notebook.out {
+        Some(folder) => Some(folder.join(notebook::SNAPSHOT)),
+        None if cut_short => Some(rescue(&mut session.world).await?),
+        None => None,
+    };
+    writeln!(out, "{said}")?;
+    match (saved, &arguments.notebook.out) {
+        (Some(file), _) if cut_short => bail!(
+            "interrupted at tick {tick}, and saved. To go on: {}",
+            arguments.resume(&file, tick, end)
+        ),
+        (_, Some(folder)) if !arguments.json => {
+            writeln!(out, "Open {} to see the results", folder.join(notebook::REPORT).display())?
+        }
+        _ => {}
     }
     Ok(())
 }
 
-/// Totals cover the ticks since the row before. The first row follows the header.
-fn add_row(table: &mut Table<'_>, row: &Statistics, earlier: Option<Totals>) -> anyhow::Result<()> {
-    let (names, figures): (Vec<_>, Vec<_>) =
-        row.figures(&earlier.unwrap_or_default()).into_iter().unzip();
-    if earlier.is_none() {
-        table.add(names)?;
-    }
-    table.add(figures.iter().map(ToString::to_string))
-}
-
-fn explain(stop: &Stop, last: &Statistics) -> String {
-    let tick = HumanCount(last.tick);
-    if *stop != Stop::Extinction {
-        return format!("Stopped at tick {tick}: {stop}");
-    }
-    let causes = last.totals.deaths_by_cause().filter(|&(_, count)| count > 0);
-    let causes: Vec<_> =
-        causes.map(|(cause, count)| format!("{cause} {}", HumanCount(count))).collect();
-    format!("Extinct by tick {tick}. Deaths: {}", causes.join(", "))
-}
-
-/// Hands over a row at the start, at each census and at the end. Returns the last, and the seconds
-/// that the ticks took.
-async fn evolve(
-    world: &mut Simulation,
-    ticks: u64,
-    mut record: impl FnMut(&Statistics) -> anyhow::Result<()>,
-) -> anyhow::Result<(Statistics, f64)> {
-    let mut latest = world.statistics().await?;
-    record(&latest)?;
-    let (start, mut progress) = (Instant::now(), Progress::new("tick", ticks)?);
-    while world.tick() < ticks && world.stopped().is_none() {
-        let to_row = world.ticks_to_census().min(ticks - world.tick());
-        let stride = to_row.min(progress.stride());
-        world.step(stride).await?;
-        if stride == to_row {
-            latest = world.statistics().await?;
-            record(&latest)?;
+/// Saves a run that has no folder, under a name that is free.
+async fn rescue(world: &mut Simulation) -> anyhow::Result<PathBuf> {
+    let mut name = format!("gigaplate-{}.gplate", world.tick());
+    for nth in 2.. {
+        if !Path::new(&name).exists() {
+            break;
         }
-        let [cells, species] = [latest.population, latest.species].map(HumanCount);
-        progress.show(
-            world.tick(),
-            &format!("{cells} cells, {species} species, {:.0} ticks/s", progress.rate()),
-        );
+        name = format!("gigaplate-{}-{nth}.gplate", world.tick());
     }
-    Ok((latest, start.elapsed().as_secs_f64().max(1e-9)))
+    Folder::prepare(Path::new("."), [], false)?
+        .write(&name, async |sink| Ok(world.save(sink).await?))
+        .await?;
+    Ok(name.into())
+}
+
+/// A line for a POSIX shell.
+fn shell(source: &str, flags: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    let source = if source.starts_with('-') { format!("./{source}") } else { source.to_owned() };
+    let mut words = vec!["gigaplate".to_owned(), "run".to_owned(), source];
+    for (flag, value) in flags {
+        match value.starts_with('-') {
+            true => words.push(format!("{flag}={value}")),
+            false => words.extend([flag.to_owned(), value]),
+        }
+    }
+    // Only a NUL cannot be quoted, and no argument holds one.
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}
+
+impl Arguments {
+    /// The flags that change the world before its first tick.
+    fn changes(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let settings =
+            self.scenario.set.iter().map(|(key, value)| ("--set", format!("{key}={value}")));
+        settings.chain(self.event.iter().map(|event| ("--event", event.clone())))
+    }
+
+    /// The flags for results, in a new folder so that none are lost.
+    fn results(&self, tick: u64) -> impl Iterator<Item = (&'static str, String)> {
+        let NotebookFlags { out, export, frames, .. } = &self.notebook;
+        let folder = out.as_ref().map(|out| out.join(format!("from-{tick}")).display().to_string());
+        let planes = Some(export.join(",")).filter(|planes| !planes.is_empty());
+        let [frames, checkpoint] =
+            [frames, &self.checkpoint].map(|ticks| ticks.map(|ticks| ticks.to_string()));
+        let flags = [
+            ("--out", folder),
+            ("--export", planes),
+            ("--frames", frames),
+            ("--checkpoint", checkpoint),
+        ];
+        flags.into_iter().filter_map(|(flag, value)| Some((flag, value?)))
+    }
+
+    fn repeat(&self, world: &Simulation) -> String {
+        let scenario = world.scenario();
+        let flags = [
+            ("--size", scenario.size().to_string()),
+            ("--seed", scenario.seed().to_string()),
+            ("--ticks", world.tick().to_string()),
+        ];
+        shell(&self.source, flags.into_iter().chain(self.changes()))
+    }
+
+    fn resume(&self, snapshot: &Path, tick: u64, end: u64) -> String {
+        let ticks = ("--ticks", (end - tick).to_string());
+        shell(&snapshot.display().to_string(), [ticks].into_iter().chain(self.results(tick)))
+    }
+
+    fn resume_at_source(&self, tick: u64) -> String {
+        let size = self.scenario.size.map(|size| ("--size", size.to_string()));
+        let seed = self.scenario.seed.map(|seed| ("--seed", seed.to_string()));
+        let flags = size.into_iter().chain(seed).chain([("--ticks", self.ticks.to_string())]);
+        shell(&self.source, flags.chain(self.changes()).chain(self.results(tick)))
+    }
 }

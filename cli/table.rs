@@ -1,16 +1,10 @@
-//! A CSV file that grows a row at a time.
+//! CSV whose text stays text.
 
-use std::fs::File;
+use std::io::Write;
 
 use anyhow::Context;
 
-use crate::output::Folder;
-
-pub struct Table<'a> {
-    folder: &'a Folder,
-    name: &'a str,
-    writer: csv::Writer<File>,
-}
+use crate::output::{Folder, Sink};
 
 /// A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
 fn inert(cell: String) -> String {
@@ -19,22 +13,35 @@ fn inert(cell: String) -> String {
     if formula { format!("'{cell}") } else { cell }
 }
 
+pub fn write_rows<R: IntoIterator<Item = String>>(
+    sink: impl Write,
+    rows: impl IntoIterator<Item = R>,
+) -> anyhow::Result<()> {
+    let mut writer = csv::Writer::from_writer(sink);
+    for row in rows {
+        writer.write_record(row.into_iter().map(inert))?;
+    }
+    Ok(writer.flush()?)
+}
+
+/// A file that grows a row at a time, so that a long run can be watched.
+pub struct Table<'a> {
+    folder: &'a Folder,
+    name: &'a str,
+    sink: Sink,
+}
+
 impl<'a> Table<'a> {
     pub fn start(folder: &'a Folder, name: &'a str) -> anyhow::Result<Self> {
-        let writer = csv::Writer::from_path(folder.partial(name))
-            .with_context(|| folder.cannot_write(name))?;
-        Ok(Self { folder, name, writer })
+        Ok(Self { folder, name, sink: folder.start(name)? })
     }
 
-    /// The row reaches the file at once, so that a long run can be watched.
     pub fn add(&mut self, cells: impl IntoIterator<Item = String>) -> anyhow::Result<()> {
-        let cells = cells.into_iter().map(inert);
-        let written = self.writer.write_record(cells).and_then(|()| Ok(self.writer.flush()?));
-        written.with_context(|| self.folder.cannot_write(self.name))
+        write_rows(&mut self.sink, [cells]).with_context(|| self.folder.cannot_write(self.name))
     }
 
     pub fn finish(self) -> anyhow::Result<()> {
-        drop(self.writer);
+        drop(self.sink);
         self.folder.complete(self.name)
     }
 }

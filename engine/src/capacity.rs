@@ -2,15 +2,17 @@
 
 use gigaplate_runtime::{AdapterKind, Gpu};
 
-use crate::layout::{Origin, Species};
+use crate::layout::{Newcomer, Origin, Species};
 use crate::lod::{self, Node};
 use crate::world::{Slots, World};
 use crate::{Backend, Error, Result, Size};
 
 /// Four planes, and a byte each of intent, amount and claim.
 const BYTES_A_POSITION: u64 = 4 * 4 + 3;
-/// For pictures, readbacks, uniforms and tallies.
+/// For pictures, snapshots, the lineage and the like.
 const SPARE_BYTES: u64 = 32 << 20;
+/// The same, for each position up to this many.
+const SPARE_BYTES_A_POSITION: (u64, u64) = (32, 4 << 20);
 
 /// What a world may use.
 pub(crate) struct Room {
@@ -48,12 +50,14 @@ impl Room {
         }
         let world = World::new(size, false, slots);
         let pyramid = lod::node_count(size) as u64 * size_of::<Node>() as u64;
-        let table = u64::from(world.slots) * size_of::<Species>() as u64;
+        let table = u64::from(world.slots) * size_of::<Newcomer>() as u64;
         let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
         let mask_and_maps = u64::from(world.padded_area) / 8 + 8 * world.map_size().area();
+        let spare =
+            SPARE_BYTES + SPARE_BYTES_A_POSITION.0 * size.area().min(SPARE_BYTES_A_POSITION.1);
         let total = BYTES_A_POSITION * u64::from(world.padded_area)
-            + (pyramid + table + mask_and_maps + SPARE_BYTES)
-            + u64::from(world.slots) * (size_of::<Origin>() as u64 + 4);
+            + (pyramid + table + mask_and_maps + spare)
+            + u64::from(world.slots) * (size_of::<(Species, Origin)>() as u64 + 4);
         if largest_buffer > self.buffer_bytes {
             let (needed, limit) = (largest_buffer.div_ceil(1 << 20), self.buffer_bytes >> 20);
             return Some(format!("it needs a buffer of {needed} MiB and the GPU allows {limit}"));

@@ -1,10 +1,11 @@
 //! The environment maps. They are small, so the host keeps them and paints them.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::Size;
 use crate::layout::{FULL_LEVEL, MAP_BLOCK, Weather};
-use crate::pattern::{Field, Pattern, TOP};
+use crate::pattern::{Field, Pattern, TOP, Terrain};
 use crate::rates::DEGREE;
 use crate::region::Region;
 use crate::rules::random::fold;
@@ -12,7 +13,8 @@ use crate::rules::random::fold;
 /// Degrees, where a scenario sets no temperature or optimum.
 pub(crate) const ROOM_TEMPERATURE: u32 = 25;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Map {
     Light,
     Temperature,
@@ -21,7 +23,7 @@ pub(crate) enum Map {
 }
 
 /// Sets one map within a region.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Paint {
     pub map: Map,
     /// Whether it touches the summer map, and the winter one.
@@ -35,9 +37,10 @@ pub(crate) struct Paint {
 }
 
 pub(crate) struct Climate {
-    size: Size,
+    /// Kept until the maps change.
+    digest: Option<u64>,
     /// The [`Weather`] of each block at midsummer and at midwinter.
-    pub texels: Vec<[u32; 2]>,
+    texels: Vec<[u32; 2]>,
 }
 
 impl Climate {
@@ -45,14 +48,23 @@ impl Climate {
     pub fn new(size: Size) -> Self {
         let mild =
             Weather(0).with_light(FULL_LEVEL).with_temperature(ROOM_TEMPERATURE * DEGREE as u32);
-        Self { size, texels: vec![[mild.0; 2]; size.in_blocks(MAP_BLOCK).area() as usize] }
+        Self::of(vec![[mild.0; 2]; size.in_blocks(MAP_BLOCK).area() as usize])
+    }
+
+    pub fn of(texels: Vec<[u32; 2]>) -> Self {
+        Self { digest: None, texels }
+    }
+
+    pub fn texels(&self) -> &[[u32; 2]] {
+        &self.texels
     }
 
     /// A block is painted if the region holds its middle.
-    pub fn paint(&mut self, paint: &Paint, terrain_seed: u64) {
-        let size = self.size;
-        let footprint = paint.region.footprint(size, terrain_seed);
-        let field = paint.pattern.clone().map(|pattern| Field::new(pattern, size, terrain_seed));
+    pub fn paint(&mut self, paint: &Paint, terrain: Terrain<'_>) {
+        self.digest = None;
+        let size = terrain.size;
+        let footprint = paint.region.footprint(terrain);
+        let field = paint.pattern.clone().map(|pattern| Field::new(pattern, terrain));
         let with = match paint.map {
             Map::Light => Weather::with_light,
             Map::Temperature => Weather::with_temperature,
@@ -80,11 +92,13 @@ impl Climate {
         });
     }
 
-    /// Folds the maps into a hash of the state.
-    pub fn fold_into(&self, hash: u64) -> u64 {
-        self.texels.as_flattened().iter().map(|&word| Weather(word)).fold(hash, |hash, weather| {
+    /// Stands for the maps in a hash of the state.
+    pub fn digest(&mut self) -> u64 {
+        let absorb = |hash, weather: Weather| {
             let maps = [weather.light(), weather.temperature(), weather.supply(), weather.dose()];
             fold(hash, maps.into_iter().fold(0, |all, level| all << 16 | u64::from(level)))
-        })
+        };
+        let seasons = self.texels.as_flattened().iter().map(|&word| Weather(word));
+        *self.digest.get_or_insert_with(|| seasons.fold(0, absorb))
     }
 }

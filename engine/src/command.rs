@@ -1,9 +1,12 @@
 //! The changes that can be made to a world between ticks, and when a scenario makes them.
+//!
+//! Snapshots and recordings store these types under the names of their variants and fields.
 
 use std::ops::RangeInclusive;
 
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
+use serde::{Deserialize, Serialize};
 
 use crate::Genome;
 use crate::climate::Paint;
@@ -14,13 +17,14 @@ use crate::region::{Footprint, Region};
 use crate::rules::edit::*;
 use crate::rules::stencil::Stencil;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Command {
     /// Changes some positions of the planes.
     Edit(Selection, Operation),
     Paint(Paint),
     /// Gives the parameter with this key a new value.
-    Set(&'static str, Amount),
+    Set(String, Amount),
     /// Shuffles a region's cells and ground, in this many rounds.
     Stir(Region, u32),
     /// Draws all later randomness from this seed.
@@ -28,6 +32,10 @@ pub(crate) enum Command {
 }
 
 impl Command {
+    pub fn inoculates(&self) -> bool {
+        matches!(self, Self::Edit(_, Operation::Inoculate(_)))
+    }
+
     /// The markers that it gives to cells.
     pub fn markers(&self) -> Option<RangeInclusive<u32>> {
         match self {
@@ -40,7 +48,7 @@ impl Command {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Selection {
     pub region: Region,
     pub portion: Portion,
@@ -48,7 +56,8 @@ pub(crate) struct Selection {
     pub among: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Portion {
     /// Each position of the region, with this probability.
     Share(Amount),
@@ -56,7 +65,8 @@ pub(crate) enum Portion {
     Count(u32),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Operation {
     Inoculate(Inoculum),
     Kill,
@@ -67,7 +77,7 @@ pub(crate) enum Operation {
 }
 
 /// A genome with the traits that its first cells have.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Organism {
     pub name: String,
     pub genome: Genome,
@@ -76,7 +86,7 @@ pub(crate) struct Organism {
 }
 
 /// Cells to sow. Each draws its own heading, age and marker from the ranges.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Inoculum {
     /// Its place among the scenario's organisms.
     pub organism: u32,
@@ -87,7 +97,7 @@ pub(crate) struct Inoculum {
 }
 
 /// A command that runs when tick `at` is done, and then `every` so many ticks up to `until`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Event {
     pub at: u64,
     pub every: u64,

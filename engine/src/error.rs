@@ -9,7 +9,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A mistake in a scenario, a genome or an argument.
+    /// A mistake in a scenario, a genome or an argument, or a damaged file.
     #[error("{}{cause}", place.as_ref().map_or(String::new(), |place| format!("{place}: ")))]
     #[non_exhaustive]
     Input {
@@ -32,6 +32,18 @@ pub enum Error {
         /// The largest size of the same shape that fits.
         largest: Option<Size>,
     },
+    /// A replay found a hash that is not the recorded one.
+    #[error("the replay differs from the recording at tick {tick}: {cause}")]
+    #[non_exhaustive]
+    Diverged {
+        /// The first checked tick that differs.
+        tick: u64,
+        /// What was found there, and what was recorded.
+        cause: String,
+    },
+    /// A snapshot or a recording could not be written.
+    #[error("{0}")]
+    Write(String),
     /// The GPU failed.
     #[error(transparent)]
     Gpu(#[from] gigaplate_runtime::Error),
@@ -40,6 +52,16 @@ pub enum Error {
 impl Error {
     pub(crate) fn input(cause: impl Into<String>) -> Self {
         Self::Input { place: None, cause: cause.into() }
+    }
+
+    /// Says which file bad input came from.
+    pub(crate) fn in_file(self, name: &str) -> Self {
+        match self {
+            Self::Input { place: None, cause } => {
+                Self::Input { place: Some(name.to_owned()), cause }
+            }
+            other => other,
+        }
     }
 }
 

@@ -111,7 +111,7 @@ shared_struct! {
         /// Sixteen bits for each of the first [`THRESHOLDS`] facts.
         thresholds: [u32; 4],
         physiology: u32,
-        /// Zero marks a free slot.
+        /// Zero marks a free slot. A species is [`UNLISTED`] until its first census, then [`LISTED`].
         taken: u32,
         /// Which inoculated organism it descends from.
         founder: u32,
@@ -128,6 +128,18 @@ shared_struct! {
         /// The parent's slot, or [`NO_PARENT`].
         parent: u32,
         position: u32,
+    }
+}
+
+shared_struct! {
+    /// A species that has arisen since the last census, as the next hands it to the host.
+    Newcomer {
+        species: Species,
+        origin: Origin,
+        slot: u32,
+        padding_a: u32,
+        padding_b: u32,
+        padding_c: u32,
     }
 }
 
@@ -195,11 +207,20 @@ constants! { constants_wgsl:
     /// Slots before this one are kept for inoculated organisms.
     RESERVED_SLOTS = 256;
     NO_PARENT = u32::MAX;
+    LISTED = 1;
+    UNLISTED = 2;
 }
 
 /// The largest value of each sense that has a threshold.
 pub(crate) const SENSE_LIMITS: [u32; THRESHOLDS as usize] =
     [MAX_ENERGY, MAX_ENERGY, MAX_AGE, 8, MAX_NUTRIENT, MAX_TOXIN, PERCENT, PERCENT];
+
+impl Traits {
+    /// Whether every field is within its range.
+    pub fn is_sound(self) -> bool {
+        self.diet().max(self.armour()) <= PERCENT && self.key() <= MAX_TAG
+    }
+}
 
 impl Rule {
     #[inline(always)]
@@ -229,6 +250,12 @@ impl Species {
     }
 }
 
+impl Origin {
+    pub fn born(&self) -> u64 {
+        u64::from(self.born_high) << 32 | u64::from(self.born_low)
+    }
+}
+
 /// All of the above, in WGSL.
 pub(crate) fn wgsl() -> String {
     let limits = SENSE_LIMITS.map(|limit| format!("{limit}u")).join(", ");
@@ -246,6 +273,7 @@ pub(crate) fn wgsl() -> String {
         RULE_WGSL.to_owned(),
         Species::wgsl(),
         Origin::wgsl(),
+        Newcomer::wgsl(),
     ]
     .concat()
 }

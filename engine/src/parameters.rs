@@ -1,7 +1,11 @@
 //! Every rate and cost of the model, in the units that scenarios use.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 /// An exact decimal: a whole number of trillionths, so that a scenario holds only integers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Amount(pub u64);
 
 impl Amount {
@@ -59,11 +63,49 @@ pub struct Parameter {
     pub(crate) field: fn(&mut Parameters) -> &mut Amount,
 }
 
+impl Parameters {
+    pub fn set(&mut self, key: &str, value: Amount) -> Result<(), String> {
+        let found = PARAMETERS.iter().find(|parameter| parameter.key == key);
+        let parameter = found.ok_or_else(|| format!("no parameter is called {key:?}"))?;
+        if !(Amount::of(parameter.least)..=Amount::of(parameter.most)).contains(&value) {
+            return Err(format!("{key} is out of its range"));
+        }
+        *(parameter.field)(self) = value;
+        Ok(())
+    }
+}
+
+type ByKey = BTreeMap<String, Amount>;
+
+impl From<Parameters> for ByKey {
+    fn from(mut parameters: Parameters) -> Self {
+        PARAMETERS
+            .iter()
+            .map(|known| (known.key.to_owned(), *(known.field)(&mut parameters)))
+            .collect()
+    }
+}
+
+impl TryFrom<ByKey> for Parameters {
+    type Error = String;
+
+    /// Nothing takes a default, which a later version could change.
+    fn try_from(stored: ByKey) -> Result<Self, String> {
+        let mut parameters = Self::default();
+        stored.iter().try_for_each(|(key, &value)| parameters.set(key, value))?;
+        match PARAMETERS.iter().find(|known| !stored.contains_key(known.key)) {
+            Some(missing) => Err(format!("{} is missing", missing.key)),
+            None => Ok(parameters),
+        }
+    }
+}
+
 macro_rules! parameters {
     ($($field:ident $key:literal $kind:ident $default:literal in $least:literal..=$most:literal
         $meaning:literal;)*) => {
         /// A value for every [`Parameter`].
-        #[derive(Debug, Clone, PartialEq, Eq)]
+        #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(into = "ByKey", try_from = "ByKey")]
         pub(crate) struct Parameters {
             $(pub $field: Amount,)*
         }

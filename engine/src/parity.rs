@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::layout::{Intent, Origin, Physiology, SHARE, Species, Traits, Vitals};
-use crate::stepper::Excerpt;
+use crate::planes::Planes;
+use crate::stepper::Scratch;
 use crate::{Backend, Pass, Result, Scenario, Simulation, StateHash, Statistics};
 
 /// Positions compared at a time, so that neither world is ever copied whole.
@@ -123,8 +124,11 @@ async fn difference(
     let (area, pitch) = (world.padded_area as usize, world.pitch as usize);
     for start in (0..area).step_by(CHUNK) {
         let indices = start..area.min(start + CHUNK);
-        let ours = a.stepper.read_positions(indices.clone()).await?;
-        let theirs = b.stepper.read_positions(indices.clone()).await?;
+        let read = async |side: &mut Simulation| {
+            let planes = side.stepper.read_positions(indices.clone()).await?;
+            Result::<_>::Ok((planes, side.stepper.read_scratch(indices.clone()).await?))
+        };
+        let (ours, theirs) = (read(a).await?, read(b).await?);
         for index in indices.filter(|index| index % pitch < world.width as usize) {
             if let Some(field) =
                 first_unequal([&ours, &theirs].map(|side| position_fields(side, index - start)))
@@ -162,16 +166,16 @@ fn first_unequal<T: Into<u64>>(
 
 /// Earlier passes' fields come first, since they are the cause of later ones.
 fn position_fields(
-    excerpt: &Excerpt,
+    (planes, scratch): &(Planes, Scratch),
     offset: usize,
 ) -> impl Iterator<Item = (&'static str, u32)> + use<> {
-    let (occupancy, mut vitals, mut traits, ground) = excerpt.words(offset);
+    let (occupancy, mut vitals, mut traits, ground) = planes.words(offset);
     if occupancy.alive() == 0 {
         (vitals, traits) = (Vitals(0), Traits(0));
     }
-    let intent = Intent(excerpt.intents[offset].into());
-    let amount = if intent.action() >= SHARE { excerpt.amounts[offset] } else { 0 };
-    let plans = [("amount", amount.into()), ("claim", excerpt.claims[offset].into())];
+    let intent = Intent(scratch.intents[offset].into());
+    let amount = if intent.action() >= SHARE { scratch.amounts[offset] } else { 0 };
+    let plans = [("amount", amount.into()), ("claim", scratch.claims[offset].into())];
     (intent.fields().chain(plans))
         .chain(occupancy.fields().chain(vitals.fields()))
         .chain(traits.fields().chain(ground.fields()))

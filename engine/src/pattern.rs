@@ -6,6 +6,8 @@ use image::GrayImage;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Size;
 
 /// The top of every field's range.
@@ -16,7 +18,8 @@ const OCTAVES: u32 = 4;
 const SAMPLES: u32 = 64;
 
 /// A value from 0 to [`TOP`] at each position.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Pattern {
     /// Rising from the western edge.
     East,
@@ -28,13 +31,22 @@ pub(crate) enum Pattern {
     Meridian,
     /// Hills about `scale` positions apart. They wrap, and all heights are equally common.
     Noise { scale: u32, layer: u32 },
-    /// The brightness of a picture that is stretched over the world.
-    Image(Arc<GrayImage>),
+    /// The brightness of the nth of the scenario's pictures, stretched over the world.
+    Image(usize),
+}
+
+/// What patterns are laid over.
+#[derive(Clone, Copy)]
+pub(crate) struct Terrain<'a> {
+    pub size: Size,
+    pub seed: u64,
+    pub images: &'a [Arc<GrayImage>],
 }
 
 /// A pattern laid over one world.
-pub(crate) struct Field {
+pub(crate) struct Field<'a> {
     pattern: Pattern,
+    images: &'a [Arc<GrayImage>],
     size: Size,
     octaves: Vec<Octave>,
     /// For each sixteenth step of raw noise, the share of the world that lies lower.
@@ -48,11 +60,11 @@ struct Octave {
     heights: Vec<u16>,
 }
 
-impl Field {
-    pub fn new(pattern: Pattern, size: Size, terrain_seed: u64) -> Self {
-        let mut field = Self { pattern, size, octaves: Vec::new(), ranks: Vec::new() };
+impl<'a> Field<'a> {
+    pub fn new(pattern: Pattern, Terrain { size, seed, images }: Terrain<'a>) -> Self {
+        let mut field = Self { pattern, images, size, octaves: Vec::new(), ranks: Vec::new() };
         let Pattern::Noise { scale, layer } = field.pattern else { return field };
-        let mut random = Pcg32::new(terrain_seed, layer.into());
+        let mut random = Pcg32::new(seed, layer.into());
         field.octaves = (0..OCTAVES)
             .take_while(|&nth| nth == 0 || scale >> nth >= 4)
             .map(|nth| Octave::new(size, scale, nth, &mut random))
@@ -77,7 +89,8 @@ impl Field {
             Pattern::Equator => TOP - (2 * share(y, self.size.height())).abs_diff(TOP),
             Pattern::Meridian => TOP - (2 * share(x, self.size.width())).abs_diff(TOP),
             Pattern::Noise { .. } => self.ranks[self.noise([x, y]) as usize / 16],
-            Pattern::Image(image) => {
+            Pattern::Image(nth) => {
+                let image = &self.images[*nth];
                 let pixel = |at: u32, side: u32, pixels: u32| {
                     (u64::from(2 * at + 1) * u64::from(pixels) / u64::from(2 * side)) as u32
                 };

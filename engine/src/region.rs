@@ -3,13 +3,14 @@
 use std::ops::{Range, RangeInclusive};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::Size;
-use crate::pattern::{Field, Pattern};
+use crate::pattern::{Field, Pattern, Terrain};
 use crate::rules::stencil::Stencil;
 
 /// The positions that meet every condition given, or with `inverted` all the others.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Region {
     /// Within the world.
     pub columns: Range<u32>,
@@ -24,7 +25,7 @@ pub(crate) struct Region {
 /// A region laid over one world.
 pub(crate) struct Footprint<'a> {
     region: &'a Region,
-    field: Option<Field>,
+    field: Option<Field<'a>>,
     /// The rectangle that holds all of it.
     pub columns: Range<u32>,
     pub rows: Range<u32>,
@@ -41,7 +42,8 @@ impl Region {
         }
     }
 
-    pub fn footprint(&self, size: Size, terrain_seed: u64) -> Footprint<'_> {
+    pub fn footprint<'a>(&'a self, terrain: Terrain<'a>) -> Footprint<'a> {
+        let size = terrain.size;
         let bound = |axis: usize, lines: &Range<u32>, side: u32| match self.disc {
             _ if self.inverted => 0..side,
             Some((centre, radius)) => {
@@ -52,10 +54,7 @@ impl Region {
         };
         Footprint {
             region: self,
-            field: self
-                .band
-                .as_ref()
-                .map(|(pattern, _)| Field::new(pattern.clone(), size, terrain_seed)),
+            field: self.band.as_ref().map(|(pattern, _)| Field::new(pattern.clone(), terrain)),
             columns: bound(0, &self.columns, size.width()),
             rows: bound(1, &self.rows, size.height()),
         }
@@ -69,7 +68,7 @@ impl Footprint<'_> {
         let in_disc = |&([cx, cy], radius): &([u32; 2], u32)| {
             squared(x.abs_diff(cx)) + squared(y.abs_diff(cy)) <= squared(radius)
         };
-        let in_band = |(field, (_, band)): (&Field, &(_, RangeInclusive<u32>))| {
+        let in_band = |(field, (_, band)): (&Field<'_>, &(_, RangeInclusive<u32>))| {
             band.contains(&field.at([x, y]))
         };
         let meets_all = columns.contains(&x)

@@ -3,8 +3,13 @@
 mod census;
 mod commands;
 mod export;
+mod hash;
+mod picture;
+mod replay;
+mod snapshot;
+mod specimens;
 
-use std::fmt;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -12,29 +17,32 @@ use gigaplate_runtime as runtime;
 
 pub use self::census::Stop;
 pub use self::export::{Export, Rows};
+pub use self::hash::StateHash;
+pub use self::picture::Picture;
+pub use self::snapshot::Snapshot;
+pub use self::specimens::Specimen;
 use crate::capacity::Room;
 use crate::climate::Climate;
-
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
+use crate::lineage::Genealogy;
 use crate::parameters::Parameters;
 use crate::rates::Rates;
-use crate::rules::random::fold;
 use crate::rules::stencil::Stencil;
-use crate::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
 use crate::rules::{Pass, Tick};
 use crate::stepper::Stepper;
+use crate::storage::{Entry, Journal};
 use crate::world::World;
-use crate::{Backend, Error, Result, Scenario, Site, Size, Statistics, View, lod};
+use crate::{Backend, Error, Result, Scenario, Site, Statistics, Totals};
 
 /// The most ticks that the host prepares at once.
 const TICKS_A_RUN: u64 = 256;
 
 /// A running world.
 ///
-/// Its history depends on its scenario alone: not on the backend, on how the ticks are split
-/// between calls, or on what is looked at along the way. Let each call finish, since a future
-/// that is dropped half-way can leave a tick half-counted.
+/// Its history depends on its scenario and [commands](Self::command) alone: not on the backend, on
+/// how the ticks are split between calls, on saving and loading, or on what is looked at along the
+/// way. Let each call finish, since a future that is dropped half-way can leave a tick half-counted.
 pub struct Simulation {
     scenario: Scenario,
     pub(crate) world: World,
@@ -48,36 +56,31 @@ pub struct Simulation {
     climate: Climate,
     /// Whether each organism's founding species holds its slot.
     founded: Vec<bool>,
-    totals: Tallies,
-    census: Option<Statistics>,
+    totals: Totals,
+    /// The totals at the last census, and at the one before.
+    marks: [Totals; 2],
+    /// The latest count, while the world stands as it did then.
+    counted: Option<Statistics>,
     stop: Option<Stop>,
-}
-
-/// A hash of the whole state. It prints as 16 hexadecimal digits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct StateHash(pub(crate) u64);
-
-impl fmt::Display for StateHash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
-/// The whole world as an image.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Picture {
-    /// In pixels.
-    pub size: Size,
-    /// Positions along the side of one pixel.
-    pub block: u32,
-    /// Red, green, blue and alpha for each pixel, row by row.
-    pub rgba: Vec<u8>,
+    genealogy: Genealogy,
+    /// A census and its heads by slot, which the genealogy takes in while the next ticks run.
+    untraced: Option<(Statistics, Vec<u32>)>,
+    journal: Journal,
+    /// What is left of a recording that it follows.
+    script: VecDeque<(u64, Entry)>,
 }
 
 impl Simulation {
     /// Sets the world up as it stands at tick 0.
     pub async fn new(scenario: &Scenario, backend: &Backend) -> Result<Self> {
+        let mut simulation = Self::empty(scenario, backend).await?;
+        simulation.stepper.set_rates(&Rates::new(&simulation.parameters)).await?;
+        simulation.stepper.set_climate(simulation.climate.texels()).await?;
+        simulation.arrive_at(0).await?;
+        Ok(simulation)
+    }
+
+    async fn empty(scenario: &Scenario, backend: &Backend) -> Result<Self> {
         let Scenario { size, walled, species_slots, .. } = *scenario;
         Room::on(backend).check(size, species_slots)?;
         let world = World::new(size, walled, species_slots);
@@ -92,7 +95,7 @@ impl Simulation {
                 Err(error) => return Err(error.into()),
             },
         };
-        let mut simulation = Self {
+        Ok(Self {
             scenario: scenario.clone(),
             world,
             stepper,
@@ -102,14 +105,15 @@ impl Simulation {
             parameters: scenario.parameters.clone(),
             climate: Climate::new(size),
             founded: vec![false; scenario.organisms.len()],
-            totals: Tallies::default(),
-            census: None,
+            totals: Totals::default(),
+            marks: Default::default(),
+            counted: None,
             stop: None,
-        };
-        simulation.stepper.set_rates(&Rates::new(&simulation.parameters)).await?;
-        simulation.stepper.set_climate(&simulation.climate.texels).await?;
-        simulation.run_events().await?;
-        Ok(simulation)
+            genealogy: Genealogy::new(world.slots),
+            untraced: None,
+            journal: Journal::default(),
+            script: VecDeque::new(),
+        })
     }
 
     /// The scenario that it runs.
@@ -127,11 +131,6 @@ impl Simulation {
         self.stop.as_ref()
     }
 
-    /// What the latest census found.
-    pub fn last_census(&self) -> Option<&Statistics> {
-        self.census.as_ref()
-    }
-
     /// Ticks from now to the next census.
     pub fn ticks_to_census(&self) -> u64 {
         self.scenario.census_interval - self.elapsed % self.scenario.census_interval
@@ -144,16 +143,22 @@ impl Simulation {
     pub async fn step(&mut self, ticks: u64) -> Result<()> {
         let end = self.elapsed.saturating_add(ticks);
         while self.elapsed < end && self.stop.is_none() {
-            let events =
-                self.scenario.events.iter().filter_map(|event| event.next_from(self.elapsed + 1));
-            let pause = events
-                .fold(end.min(self.elapsed + self.ticks_to_census().min(TICKS_A_RUN)), u64::min);
+            let pause = self.next_pause().min(end);
             let run: Vec<_> =
                 (self.elapsed..pause).map(|elapsed| self.tick_after(elapsed)).collect();
             self.stepper.run(&run).await?;
             self.arrive_at(pause).await?;
         }
         Ok(())
+    }
+
+    /// The next tick at which the host has something to do.
+    fn next_pause(&self) -> u64 {
+        let next = self.elapsed + 1;
+        let events = self.scenario.events.iter().filter_map(|event| event.next_from(next));
+        let check = next.next_multiple_of(Journal::spacing(next));
+        (events.chain(self.script.front().map(|&(tick, _)| tick)))
+            .fold(check.min(self.elapsed + self.ticks_to_census().min(TICKS_A_RUN)), u64::min)
     }
 
     /// Advances by one tick unless it has stopped, and gives the time that each pass took.
@@ -175,49 +180,36 @@ impl Simulation {
         Tick::after(elapsed, self.seed, &self.world, self.parameters.season_length.whole().into())
     }
 
-    /// What happens between ticks: the events that are due, and then any census.
+    /// What happens between ticks: the events that are due, any census, and then the records.
     pub(crate) async fn arrive_at(&mut self, tick: u64) -> Result<()> {
-        self.elapsed = tick;
+        self.trace().await?;
+        (self.elapsed, self.counted) = (tick, None);
         self.run_events().await?;
         if tick.is_multiple_of(self.scenario.census_interval) {
             self.take_census().await?;
         }
+        if tick.is_multiple_of(Journal::spacing(tick)) {
+            let hash = self.hash().await?;
+            self.journal.add_check(tick, hash);
+        }
+        self.follow_script().await
+    }
+
+    fn check_rectangle(&self, columns: &Range<u32>, rows: &Range<u32>) -> Result<()> {
+        let size = self.world.size();
+        if columns.end > size.width() || rows.end > size.height() {
+            return Err(Error::input(format!(
+                "columns {columns:?} and rows {rows:?} leave the {size} world"
+            )));
+        }
         Ok(())
-    }
-
-    /// Hashes the tick, every position, the species table and the maps, where they live.
-    pub async fn hash(&mut self) -> Result<StateHash> {
-        self.stepper.hash().await?;
-        let tallies = self.stepper.take_tallies().await?;
-        self.totals = self.totals.plus(tallies);
-        let [low, high] = [HASH_LOW, HASH_HIGH].map(|half| u64::from(tallies.get(half) as u32));
-        let parts =
-            [self.elapsed, self.world.width.into(), self.world.height.into(), high << 32 | low];
-        Ok(StateHash(self.climate.fold_into(parts.into_iter().fold(0, fold))))
-    }
-
-    /// Draws the whole world, at the finest power of two that keeps both sides within `max_side`
-    /// pixels. That is taken as at least 64 and at most 4,096.
-    pub async fn picture(&mut self, view: View, max_side: u32) -> Result<Picture> {
-        let level = lod::level_within(self.world.size(), max_side.clamp(64, 4096));
-        let pixels = self.stepper.picture(level, view).await?;
-        Ok(Picture {
-            size: self.world.size().in_blocks(level.block),
-            block: level.block,
-            rgba: pixels.into_iter().flat_map(u32::to_le_bytes).collect(),
-        })
     }
 
     /// Everything in a rectangle of the world, row by row. It copies whole rows and the species
     /// that live there to the host, so it is meant for small parts of large worlds.
     pub async fn sites(&mut self, columns: Range<u32>, rows: Range<u32>) -> Result<Vec<Site>> {
         let world = self.world;
-        if columns.end > world.width || rows.end > world.height {
-            let size = world.size();
-            return Err(Error::input(format!(
-                "columns {columns:?} and rows {rows:?} leave the {size} world"
-            )));
-        }
+        self.check_rectangle(&columns, &rows)?;
         if columns.is_empty() || rows.is_empty() {
             return Ok(Vec::new());
         }

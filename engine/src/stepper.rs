@@ -6,29 +6,20 @@ use std::time::Duration;
 use crate::Result;
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
-use crate::layout::{Ground, Occupancy, Origin, Species, Traits, Vitals};
-use crate::lod::{Level, View};
+use crate::layout::{Newcomer, Origin, Species};
+use crate::lod::{Frame, Level};
+use crate::planes::Planes;
 use crate::rates::Rates;
-use crate::rules::census::Heads;
+use crate::rules::census::{Heads, Purpose};
 use crate::rules::stencil::Stencil;
 use crate::rules::tally::Tallies;
 use crate::rules::{Pass, Tick, edit::Edit};
 
-/// A copy of some whole quads of the planes, and of what the last tick planned for them.
-pub(crate) struct Excerpt {
-    pub occupancy: Vec<Occupancy>,
-    pub vitals: Vec<Vitals>,
-    pub traits: Vec<Traits>,
-    pub ground: Vec<Ground>,
+/// What the last tick planned for some positions.
+pub(crate) struct Scratch {
     pub intents: Vec<u8>,
     pub amounts: Vec<u8>,
     pub claims: Vec<u8>,
-}
-
-impl Excerpt {
-    pub fn words(&self, offset: usize) -> (Occupancy, Vitals, Traits, Ground) {
-        (self.occupancy[offset], self.vitals[offset], self.traits[offset], self.ground[offset])
-    }
 }
 
 pub(crate) enum Stepper {
@@ -56,7 +47,8 @@ macro_rules! on_either {
 on_either! {
     fn set_rates(rates: &Rates) -> ();
     fn set_climate(texels: &[[u32; 2]]) -> ();
-    fn set_species(slot: usize, species: Species, origin: Origin) -> ();
+    fn write_slots(first: usize, species: &[Species], origins: &[Origin]) -> ();
+    fn write_positions(start: usize, excerpt: &Planes) -> ();
     /// Says where edits, stirring and surveys act from now on.
     fn set_stencil(stencil: &Stencil) -> ();
     fn edit(edit: &Edit) -> ();
@@ -66,15 +58,17 @@ on_either! {
     fn run(ticks: &[Tick]) -> ();
     /// Runs some passes of one tick to their end, and gives the time of each.
     fn run_passes(tick: &Tick, passes: &[Pass]) -> Vec<Duration>;
-    /// Counts the stencil, and takes the tallies. A census, which must be of the whole world, also
-    /// frees the slots of extinct species.
-    fn survey(census: bool) -> (Tallies, Heads);
+    /// Counts the stencil, and takes the tallies.
+    fn survey(purpose: Purpose) -> (Tallies, Heads);
+    /// Those that the last survey listed, in any order. It waits for no later work.
+    fn take_newcomers() -> Vec<Newcomer>;
     /// Fills the two tallies of the hash.
     fn hash() -> ();
     /// What has been tallied since the last call. It waits for all earlier work.
     fn take_tallies() -> Tallies;
-    fn picture(level: Level, view: View) -> Vec<u32>;
+    fn picture(level: Level, frame: Frame) -> Vec<u32>;
+    fn read_positions(indices: Range<usize>) -> Planes;
     /// `indices` starts and ends on a quad.
-    fn read_positions(indices: Range<usize>) -> Excerpt;
+    fn read_scratch(indices: Range<usize>) -> Scratch;
     fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);
 }

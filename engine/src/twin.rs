@@ -20,6 +20,7 @@ macro_rules! packed {
     }) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[repr(transparent)]
         pub(crate) struct $name(pub u32);
 
@@ -69,6 +70,13 @@ macro_rules! shared_struct {
                 assert!(size_of::<$name>() % alignment == 0);
             )*
         };
+
+        impl $crate::twin::WgslType for $name {
+            const ALIGNMENT: usize = 16;
+            fn wgsl_type() -> String {
+                stringify!($name).to_owned()
+            }
+        }
 
         impl $name {
             pub fn wgsl() -> String {

@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::layout::{MAP_BLOCK, MAX_SLOTS, RESERVED_SLOTS};
 use crate::parameters::Amount;
+use crate::storage::stored_as_text;
 use crate::twin::shared_struct;
 use crate::{Error, Result};
 
@@ -78,6 +81,8 @@ impl FromStr for Size {
     }
 }
 
+stored_as_text!(Size);
+
 shared_struct! {
     /// A world's dimensions, as the rules see them.
     World {
@@ -135,7 +140,8 @@ impl World {
 }
 
 /// How long the species table is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Slots {
     Usual,
     Count(u32),
@@ -144,8 +150,8 @@ pub(crate) enum Slots {
 }
 
 impl Slots {
-    fn for_size(self, size: Size) -> u32 {
-        let area = size.area();
+    pub fn for_size(self, size: Size) -> u32 {
+        let area = size.area().min(Size::MAX_AREA);
         match self {
             // Species grow more slowly than area, so small worlds get more slots for their size.
             Self::Usual => (area / 16).clamp(1024, 1 << 18).max(area / 128) as u32,

@@ -22,6 +22,14 @@ pub fn table(path: &Path) -> Vec<HashMap<String, String>> {
     csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
 pub fn json(folder: &Path, line: &str) -> Value {
     serde_json::from_str(&succeed(&mut command(folder, line))).unwrap()
 }
@@ -46,7 +54,11 @@ fn a_run_writes_statistics_that_add_up_and_a_picture_with_content() {
     );
 
     let out = folder.path().join("a/b");
-    assert_eq!(std::fs::read_dir(&out).unwrap().count(), 2);
+    assert_eq!(
+        names_in(&out).join(" "),
+        "clades.csv final.gplate final.png genomes.toml muller-parents.csv muller-populations.csv \
+         phylogeny.csv phylogeny.nwk report.html run.gprec run.json stats.csv"
+    );
     let rows: Vec<HashMap<_, f64>> = (table(&out.join("stats.csv")).into_iter())
         .map(|row| {
             row.into_iter().filter_map(|(name, cell)| Some((name, cell.parse().ok()?))).collect()

@@ -74,7 +74,9 @@ fn the_table_is_the_same_on_any_backend_and_is_not_overwritten_unasked() {
     assert_eq!(first.lines().count(), 1 + 8 * 2);
     assert_eq!(sweep("--backend cpu", "5"), first);
     assert_eq!(sweep("--backend gpu", "2"), first);
-    assert!(refusal(command(folder.path(), line).output().unwrap(), 2).contains("--overwrite"));
+    let another = command(folder.path(), &format!("{line} --set set.light.rate=9")).output();
+    assert!(refusal(another.unwrap(), 2).contains("holds runs of another plan"));
+    assert_eq!(fs::read_to_string(folder.path().join("out/sweep.csv")).unwrap(), first);
 }
 
 #[test]

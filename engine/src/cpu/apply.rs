@@ -4,9 +4,9 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::planes::Band;
 use super::rows::*;
 use crate::layout::*;
+use crate::planes::Band;
 use crate::rules::Context;
 use crate::rules::apply::{Entrant, Plans, deal, enter};
 use crate::rules::compass::opposite;

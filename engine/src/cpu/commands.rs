@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::planes::{Band, Planes};
+use crate::planes::{Band, Planes};
 use crate::rules::edit::{Edit, edit_position};
 use crate::rules::stencil::Bounds;
 use crate::rules::stir::{mirror, stir_pair};

@@ -4,9 +4,9 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::planes::Planes;
 use super::rows::*;
 use crate::layout::*;
+use crate::planes::Planes;
 use crate::rules::Context;
 use crate::rules::compass::neighbour;
 use crate::rules::intent::{aim, bite, circumstances, first_rule, senses};

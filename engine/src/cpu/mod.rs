@@ -8,7 +8,7 @@ mod commands;
 mod ground;
 mod intent;
 mod picture;
-mod planes;
+
 mod resolve;
 mod rows;
 mod survey;
@@ -20,8 +20,8 @@ use fearless_simd::Level as SimdLevel;
 use rayon::prelude::*;
 use web_time::Instant;
 
-use self::planes::Planes;
-use crate::layout::{MAX_SLOTS, Origin, Physiology, Species, Weather};
+use crate::layout::{MAX_SLOTS, Newcomer, Origin, Physiology, Species, Weather};
+use crate::planes::Planes;
 use crate::rates::Rates;
 use crate::rules::heredity::bidder;
 use crate::rules::speciate::mutate;
@@ -29,7 +29,7 @@ use crate::rules::stencil::Stencil;
 use crate::rules::tally::{SILENT_MUTANTS, SPECIATIONS, Tallies};
 use crate::rules::weather::blend;
 use crate::rules::{Context, Pass, Tick};
-use crate::stepper::Excerpt;
+use crate::stepper::Scratch;
 use crate::world::World;
 
 pub(crate) struct CpuStepper {
@@ -45,6 +45,7 @@ pub(crate) struct CpuStepper {
     physiologies: Vec<Physiology>,
     /// This tick's slots and bids, from apply to speciate.
     bids: Vec<(u32, u32)>,
+    newcomers: Vec<Newcomer>,
     climate: Vec<[u32; 2]>,
     /// The climate blended for one point of the year, and which point that is.
     weather: (Vec<Weather>, Option<u32>),
@@ -66,6 +67,7 @@ impl CpuStepper {
             origins: bytemuck::zeroed_vec(slots),
             physiologies: bytemuck::zeroed_vec(MAX_SLOTS as usize),
             bids: Vec::new(),
+            newcomers: Vec::new(),
             climate: Vec::new(),
             weather: (Vec::new(), None),
             stencil: Stencil::default(),
@@ -82,9 +84,15 @@ impl CpuStepper {
         self.weather.1 = None;
     }
 
-    pub fn set_species(&mut self, slot: usize, species: Species, origin: Origin) {
-        (self.species[slot], self.origins[slot]) = (species, origin);
-        self.physiologies[slot] = Physiology(species.physiology);
+    pub fn write_slots(&mut self, first: usize, species: &[Species], origins: &[Origin]) {
+        for (slot, (species, origin)) in (first..).zip(species.iter().zip(origins)) {
+            (self.species[slot], self.origins[slot]) = (*species, *origin);
+            self.physiologies[slot] = Physiology(species.physiology);
+        }
+    }
+
+    pub fn write_positions(&mut self, start: usize, excerpt: &Planes) {
+        self.planes.overwrite(start, excerpt);
     }
 
     pub fn set_stencil(&mut self, stencil: &Stencil) {
@@ -151,12 +159,16 @@ impl CpuStepper {
         std::mem::take(&mut self.tallies)
     }
 
-    pub fn read_positions(&self, indices: Range<usize>) -> Excerpt {
-        Excerpt {
-            occupancy: self.planes.occupancy[indices.clone()].to_vec(),
-            vitals: self.planes.vitals[indices.clone()].to_vec(),
-            traits: self.planes.traits[indices.clone()].to_vec(),
-            ground: self.planes.ground[indices.clone()].to_vec(),
+    pub fn take_newcomers(&mut self) -> Vec<Newcomer> {
+        std::mem::take(&mut self.newcomers)
+    }
+
+    pub fn read_positions(&self, indices: Range<usize>) -> Planes {
+        self.planes.excerpt(indices)
+    }
+
+    pub fn read_scratch(&self, indices: Range<usize>) -> Scratch {
+        Scratch {
             intents: self.intents[indices.clone()].to_vec(),
             amounts: self.amounts[indices.clone()].to_vec(),
             claims: self.claims[indices].to_vec(),

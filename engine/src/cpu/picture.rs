@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::CpuStepper;
 use crate::layout::Weather;
 use crate::lod::colour::{node_of, shade};
-use crate::lod::{self, BASE_BLOCK, Level, Node, View};
+use crate::lod::{self, BASE_BLOCK, Frame, Level, Node, View};
 
 /// The lines that the nth block covers, which the end of the side may cut short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
@@ -19,8 +19,8 @@ fn sum(columns: Range<u32>, rows: Range<u32>, node_at: impl Fn(u32, u32) -> Node
     nodes.map(|(x, y)| node_at(x, y)).fold(Node::default(), Node::plus)
 }
 
-fn blocks_of(level: Level) -> impl IndexedParallelIterator<Item = [u32; 2]> {
-    (0..level.len() as u32).into_par_iter().map(move |nth| [nth % level.width, nth / level.width])
+fn blocks_of(width: u32, height: u32) -> impl IndexedParallelIterator<Item = [u32; 2]> {
+    (0..width * height).into_par_iter().map(move |nth| [nth % width, nth / width])
 }
 
 impl CpuStepper {
@@ -38,22 +38,24 @@ impl CpuStepper {
         let mut beneath = None::<Level>;
         for level in lod::stored_levels(size) {
             let (built, nodes) = pyramid.split_at_mut(level.start as usize);
-            nodes.par_iter_mut().zip(blocks_of(level)).for_each(|(node, [x, y])| {
-                *node = match beneath {
-                    None => self.sum_positions(view, level.block, [x, y]),
-                    Some(Level { width, height, start, .. }) => {
-                        let node_at = |x, y| built[(start + y * width + x) as usize];
-                        sum(span(x, 2, width), span(y, 2, height), node_at)
-                    }
-                };
-            });
+            nodes.par_iter_mut().zip(blocks_of(level.width, level.height)).for_each(
+                |(node, [x, y])| {
+                    *node = match beneath {
+                        None => self.sum_positions(view, level.block, [x, y]),
+                        Some(Level { width, height, start, .. }) => {
+                            let node_at = |x, y| built[(start + y * width + x) as usize];
+                            sum(span(x, 2, width), span(y, 2, height), node_at)
+                        }
+                    };
+                },
+            );
             beneath = Some(level);
         }
         pyramid
     }
 
-    pub fn picture(&self, level: Level, view: View) -> Vec<u32> {
-        let world = &self.cx.world;
+    pub fn picture(&self, level: Level, frame: Frame) -> Vec<u32> {
+        let (world, (_, view)) = (&self.cx.world, View::NAMED[frame.view as usize]);
         let pyramid = (level.block >= BASE_BLOCK).then(|| self.build_pyramid(view));
         let pixel = |[x, y]: [u32; 2]| {
             let node = match &pyramid {
@@ -65,6 +67,8 @@ impl CpuStepper {
             let [in_summer, _] = self.climate[world.texel_at([x * level.block, y * level.block])];
             shade(view, node, area as u32, Weather(in_summer))
         };
-        blocks_of(level).map(pixel).collect()
+        blocks_of(frame.width, frame.height)
+            .map(|[x, y]| pixel([frame.left + x, frame.top + y]))
+            .collect()
     }
 }

@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use super::CpuStepper;
 use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
 use crate::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL};
-use crate::rules::census::{FIRST_SURVEYED, Heads, survey_position};
+use crate::rules::census::{FIRST_SURVEYED, Heads, Purpose, survey_position};
 use crate::rules::hash::{position_digest, slot_digest};
 use crate::rules::metabolism::Resident;
 use crate::rules::stencil::Bounds;
 use crate::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
+use crate::rules::turnover::{free_extinct, list_newcomers};
 
 impl CpuStepper {
-    pub fn survey(&mut self, census: bool) -> (Tallies, Heads) {
+    pub fn survey(&mut self, purpose: Purpose) -> (Tallies, Heads) {
         let heads: Vec<_> = self.species.iter().map(|_| AtomicU32::new(0)).collect();
         let rows = (0..self.stencil.bounds.height).into_par_iter();
         let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &heads)));
@@ -25,11 +26,14 @@ impl CpuStepper {
         );
         let slots: Vec<_> = heads.into_iter().map(AtomicU32::into_inner).collect();
         let mut founders = vec![0; RESERVED_SLOTS as usize];
-        for (species, &heads) in self.species.iter_mut().zip(&slots) {
+        for (species, &heads) in self.species.iter().zip(&slots) {
             founders[species.founder as usize] += heads;
-            if census && heads == 0 {
-                species.taken = 0;
-            }
+        }
+        if purpose != Purpose::Count {
+            self.newcomers = list_newcomers(&self.species, &self.origins);
+        }
+        if purpose == Purpose::Census {
+            free_extinct(&mut self.species, &slots);
         }
         (self.take_tallies().plus(tallies), Heads { markers: markers.to_vec(), founders, slots })
     }

@@ -6,11 +6,13 @@ use std::fmt;
 
 use crate::layout::*;
 use crate::rates::DOUBLING;
+use crate::storage::stored_as_text;
 use crate::{Action, Error, Result};
 
 /// The stepwise traits, thresholds and ordered rules that a species shares.
 ///
-/// It prints as text, and parses back from that text with nothing lost.
+/// It prints as text, and parses back from that text with nothing lost. A semicolon may stand
+/// for a line break.
 ///
 /// ```
 /// let text = "when energy above 160: divide\nwhen not space nearby and prey nearby: attack\n";
@@ -80,6 +82,28 @@ impl Genome {
         }
     }
 
+    /// Resistance in doublings of the MIC, and then immunity, affinity and growth in percent.
+    pub fn stepwise_traits(&self) -> impl Iterator<Item = (&'static str, f64)> + use<> {
+        self.physiology.fields().map(|(name, value)| {
+            let steps = if name == "resistance" { DOUBLING as f64 } else { 1.0 };
+            (name, f64::from(value) / steps)
+        })
+    }
+
+    /// Whether a text could have given it, as is so for every genome that evolves.
+    pub(crate) fn is_sound(&self) -> bool {
+        let sound =
+            |rule: Rule| rule.wanted() & rule.unwanted() == 0 && rule.deed().count_ones() <= 1;
+        self.rules().all(sound)
+            && self.rules[self.rules().count()..].iter().all(|&rule| rule == NO_RULE)
+            && self
+                .thresholds
+                .into_iter()
+                .zip(SENSE_LIMITS)
+                .all(|(threshold, limit)| u32::from(threshold) <= limit)
+            && self.physiology.immunity() <= PERCENT
+    }
+
     fn rules(&self) -> impl Iterator<Item = Rule> {
         self.rules.into_iter().take_while(|&rule| rule != NO_RULE).map(Rule)
     }
@@ -113,12 +137,10 @@ impl Genome {
 
 impl fmt::Display for Genome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for ((name, value), (_, usual)) in
-            self.physiology.fields().zip(Self::BLANK.physiology.fields())
+        for ((name, value), (_, usual)) in self.stepwise_traits().zip(Self::BLANK.stepwise_traits())
         {
-            let steps = if name == "resistance" { DOUBLING as f64 } else { 1.0 };
             if value != usual {
-                writeln!(f, "{name} {}", f64::from(value) / steps)?;
+                writeln!(f, "{name} {value}")?;
             }
         }
         self.rules().try_for_each(|rule| self.write_rule(f, rule))?;
@@ -144,3 +166,5 @@ impl std::str::FromStr for Genome {
         })
     }
 }
+
+stored_as_text!(Genome);

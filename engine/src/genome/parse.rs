@@ -22,9 +22,11 @@ impl Genome {
         for (number, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
             let line =
                 line.split('#').next().unwrap_or_default().to_lowercase().replace(':', " : ");
-            parser
-                .line(&line.split_whitespace().collect::<Vec<_>>())
-                .map_err(|cause| (number, cause))?;
+            for line in line.split(';') {
+                parser
+                    .line(&line.split_whitespace().collect::<Vec<_>>())
+                    .map_err(|cause| (number, cause))?;
+            }
         }
         Ok(parser.genome)
     }

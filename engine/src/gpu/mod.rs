@@ -2,24 +2,25 @@
 
 mod shaders;
 mod store;
+mod transfer;
 
-use std::ops::Range;
 use std::time::Duration;
 
-use bytemuck::cast_vec;
-use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Result};
+use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback, Result};
 use web_time::Instant;
 
 use self::shaders::{Shader, THREADS, TILE_ROWS};
 use self::store::{MAX_BATCH, Store};
-use crate::layout::{Origin, Species};
-use crate::lod::{self, BASE_BLOCK, Level, View};
+use crate::layout::Newcomer;
+use crate::lod::{self, BASE_BLOCK, Frame, Level};
 use crate::rates::Rates;
-use crate::rules::census::Heads;
+use crate::rules::census::{Heads, Purpose};
 use crate::rules::stencil::{Bounds, Stencil};
-use crate::rules::tally::{FOUNDER_COUNTERS, MARKER_COUNTERS, SLOT_COUNTERS, TALLIES, Tallies};
+use crate::rules::tally::{
+    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, TALLIES, Tallies,
+};
 use crate::rules::{Pass, Tick, edit::Edit};
-use crate::stepper::Excerpt;
+
 use crate::world::World;
 
 pub(crate) struct GpuStepper {
@@ -29,6 +30,7 @@ pub(crate) struct GpuStepper {
     passes: [BoundKernel; 4],
     edit: BoundKernel,
     survey: BoundKernel,
+    list_newcomers: BoundKernel,
     free_extinct: BoundKernel,
     clear_heads: BoundKernel,
     stir: BoundKernel,
@@ -37,6 +39,7 @@ pub(crate) struct GpuStepper {
     batch_ticks: usize,
     /// The device's totals when they were last read.
     tallied: Tallies,
+    newcomers: Option<Readback<Newcomer>>,
 }
 
 impl GpuStepper {
@@ -44,7 +47,7 @@ impl GpuStepper {
         let store = Store::new(gpu, &world).await?;
         // A submission that runs for seconds can lose the device.
         let positions_a_batch: u32 = match gpu.report().kind {
-            AdapterKind::Discrete => 1 << 28,
+            AdapterKind::Discrete => 1 << 29,
             AdapterKind::Software => 1 << 22,
             _ => 1 << 26,
         };
@@ -57,12 +60,14 @@ impl GpuStepper {
             ],
             edit: store.bind(&Shader::EDIT).await?,
             survey: store.bind(&Shader::SURVEY).await?,
+            list_newcomers: store.bind(&Shader::LIST_NEWCOMERS).await?,
             free_extinct: store.bind(&Shader::FREE_EXTINCT).await?,
             clear_heads: store.bind(&Shader::CLEAR_HEADS).await?,
             stir: store.bind(&Shader::STIR).await?,
             bounds: Bounds::default(),
             batch_ticks: ((positions_a_batch / world.padded_area) as usize).clamp(1, MAX_BATCH),
             tallied: Tallies::default(),
+            newcomers: None,
             world,
             store,
         })
@@ -104,16 +109,6 @@ impl GpuStepper {
         self.gpu().set_texture(&self.store.climate, texels).await
     }
 
-    pub async fn set_species(
-        &mut self,
-        slot: usize,
-        species: Species,
-        origin: Origin,
-    ) -> Result<()> {
-        self.gpu().upload(&self.store.species, slot, &[species]).await?;
-        self.gpu().upload(&self.store.origins, slot, &[origin]).await
-    }
-
     pub async fn set_stencil(&mut self, stencil: &Stencil) -> Result<()> {
         self.bounds = stencil.bounds;
         self.gpu().upload(&self.store.mask, 0, &stencil.mask).await?;
@@ -136,7 +131,9 @@ impl GpuStepper {
     }
 
     pub async fn run(&mut self, ticks: &[Tick]) -> Result<()> {
-        for ticks in ticks.chunks(self.batch_ticks) {
+        // A short first batch is soon recorded, and sets an idle device to work.
+        let (first, rest) = ticks.split_at(self.batch_ticks.div_ceil(4).min(ticks.len()));
+        for ticks in [first].into_iter().chain(rest.chunks(self.batch_ticks)) {
             self.gpu().set_uniforms(&self.store.tick, ticks).await?;
             let mut batch = self.gpu().batch();
             (0..ticks.len() as u32).for_each(|slot| self.record(&mut batch, slot, &Pass::TICK));
@@ -167,22 +164,38 @@ impl GpuStepper {
         Ok(times)
     }
 
-    pub async fn survey(&mut self, census: bool) -> Result<(Tallies, Heads)> {
+    pub async fn survey(&mut self, purpose: Purpose) -> Result<(Tallies, Heads)> {
         let counters = &self.store.counters;
         let mut batch = self.gpu().batch();
         batch.dispatch(&self.survey, self.over_stencil());
-        if census {
+        if purpose != Purpose::Count {
+            batch.dispatch(&self.list_newcomers, self.over_slots());
+        }
+        if purpose == Purpose::Census {
             batch.dispatch(&self.free_extinct, self.over_slots());
         }
         let [labels, slots] = [0..SLOT_COUNTERS as usize, SLOT_COUNTERS as usize..counters.len()]
             .map(|range| batch.read(counters, range));
-        let heads = counters.len() as u32 - MARKER_COUNTERS;
+        let heads = counters.len() as u32 - NEWCOMER_COUNTER;
         batch.dispatch(&self.clear_heads, [heads.div_ceil(THREADS), 1, 1]);
         batch.submit().await?;
         let mut stripes = labels.collect().await?;
         let founders = stripes.split_off(FOUNDER_COUNTERS as usize);
         let markers = stripes.split_off(MARKER_COUNTERS as usize);
+        let listed = stripes.split_off(NEWCOMER_COUNTER as usize)[0];
+        if purpose != Purpose::Count {
+            let mut batch = self.store.gpu.batch();
+            self.newcomers = Some(batch.read(&self.store.newcomers, 0..listed as usize));
+            batch.submit().await?;
+        }
         Ok((self.since_last(&stripes), Heads { markers, founders, slots: slots.collect().await? }))
+    }
+
+    pub async fn take_newcomers(&mut self) -> Result<Vec<Newcomer>> {
+        match self.newcomers.take() {
+            Some(listed) => listed.collect().await,
+            None => Ok(Vec::new()),
+        }
     }
 
     pub async fn hash(&mut self) -> Result<()> {
@@ -196,7 +209,7 @@ impl GpuStepper {
 
     pub async fn take_tallies(&mut self) -> Result<Tallies> {
         let mut batch = self.gpu().batch();
-        let stripes = batch.read(&self.store.counters, 0..MARKER_COUNTERS as usize);
+        let stripes = batch.read(&self.store.counters, 0..NEWCOMER_COUNTER as usize);
         batch.submit().await?;
         Ok(self.since_last(&stripes.collect().await?))
     }
@@ -208,53 +221,22 @@ impl GpuStepper {
         total.minus(std::mem::replace(&mut self.tallied, total))
     }
 
-    pub async fn picture(&mut self, level: Level, view: View) -> Result<Vec<u32>> {
-        self.gpu().set_uniforms(&self.store.view, &[[view as u32, 0, 0, 0]]).await?;
-        let pixels = self.gpu().buffer("a picture", level.len()).await?;
+    pub async fn picture(&mut self, level: Level, frame: Frame) -> Result<Vec<u32>> {
+        self.gpu().set_uniforms(&self.store.frame, &[frame]).await?;
+        let pixels = self.gpu().buffer("a picture", (frame.width * frame.height) as usize).await?;
         let build = self.store.bind(&Shader::BUILD_LEVEL).await?;
         let paint = self.store.bind_with_pixels(&Shader::PAINT_LEVEL, &pixels).await?;
-        let groups = |level: Level| tiles(level.width, level.height, THREADS / TILE_ROWS);
+        let groups = |width, height| tiles(width, height, THREADS / TILE_ROWS);
         let mut batch = self.gpu().batch();
         if level.block >= BASE_BLOCK {
             for level in lod::stored_levels(self.world.size()) {
-                batch.dispatch_slot(&build, level.block.ilog2(), groups(level));
+                batch.dispatch_slot(&build, level.block.ilog2(), groups(level.width, level.height));
             }
         }
-        batch.dispatch_slot(&paint, level.block.ilog2(), groups(level));
-        let painted = batch.read(&pixels, 0..level.len());
+        batch.dispatch_slot(&paint, level.block.ilog2(), groups(frame.width, frame.height));
+        let painted = batch.read(&pixels, 0..pixels.len());
         batch.submit().await?;
         painted.collect().await
-    }
-
-    pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Excerpt> {
-        let store = &self.store;
-        let quads = |skip: usize| (skip + indices.start) / 4..(skip + indices.end) / 4;
-        let mut batch = self.gpu().batch();
-        let [occupancy, vitals, traits, ground] =
-            [&store.occupancy, &store.vitals, &store.traits, &store.ground]
-                .map(|plane| batch.read(plane, indices.clone()));
-        let intents = batch.read(&store.intents, quads(0));
-        let amounts = batch.read(&store.claims, quads(self.world.padded_area as usize));
-        let claims = batch.read(&store.claims, quads(0));
-        batch.submit().await?;
-        let bytes = |quads: Vec<u32>| bytemuck::cast_slice(&quads).to_vec();
-        Ok(Excerpt {
-            occupancy: cast_vec(occupancy.collect().await?),
-            vitals: cast_vec(vitals.collect().await?),
-            traits: cast_vec(traits.collect().await?),
-            ground: cast_vec(ground.collect().await?),
-            intents: bytes(intents.collect().await?),
-            amounts: bytes(amounts.collect().await?),
-            claims: bytes(claims.collect().await?),
-        })
-    }
-
-    pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
-        let mut batch = self.gpu().batch();
-        let species = batch.read(&self.store.species, slots.clone());
-        let origins = batch.read(&self.store.origins, slots);
-        batch.submit().await?;
-        Ok((species.collect().await?, origins.collect().await?))
     }
 }
 

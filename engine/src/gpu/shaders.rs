@@ -29,6 +29,7 @@ macro_rules! files {
 
 const COMMON: &[&str] = files!["rules/context", "rules/random", "rules/compass"];
 const CENSUS: &[&str] = files!["rules/tally", "rules/stencil", "rules/census"];
+const TURNOVER: &[&str] = files!["rules/turnover"];
 const HASH: &[&str] = files!["rules/tally", "rules/hash"];
 const PYRAMID: &[&str] = files!["lod/colour", "lod/pyramid"];
 
@@ -58,8 +59,9 @@ impl Shader {
     pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/stencil", "rules/edit"]);
     pub const STIR: Self = Self::main("stir", files!["rules/stencil", "rules/stir"]);
     pub const SURVEY: Self = Self::named("survey", CENSUS);
-    pub const FREE_EXTINCT: Self = Self::named("free_extinct", CENSUS);
-    pub const CLEAR_HEADS: Self = Self::named("clear_heads", CENSUS);
+    pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);
+    pub const CLEAR_HEADS: Self = Self::named("clear_heads", TURNOVER);
+    pub const LIST_NEWCOMERS: Self = Self::named("list_newcomers", TURNOVER);
     pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
     pub const HASH_SLOTS: Self = Self::named("hash_slots", HASH);
     pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
@@ -121,6 +123,7 @@ fn prelude() -> String {
         lod::colour::wgsl(),
         lod::Node::wgsl(),
         lod::Level::wgsl(),
+        lod::Frame::wgsl(),
     ]
     .concat()
 }
@@ -142,6 +145,7 @@ mod tests {
             S::EDIT,
             S::STIR,
             S::SURVEY,
+            S::LIST_NEWCOMERS,
             S::HASH_SLOTS,
             S::BUILD_LEVEL,
         ];

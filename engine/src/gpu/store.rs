@@ -5,8 +5,8 @@ use gigaplate_runtime::{
 };
 
 use super::shaders::Shader;
-use crate::layout::{Origin, Species};
-use crate::lod::{self, Level, Node};
+use crate::layout::{Newcomer, Origin, Species};
+use crate::lod::{self, Frame, Level, Node};
 use crate::rates::Rates;
 use crate::rules::stencil::Bounds;
 use crate::rules::tally::SLOT_COUNTERS;
@@ -26,6 +26,7 @@ pub struct Store {
     pub claims: Buffer<u32>,
     pub species: Buffer<Species>,
     pub origins: Buffer<Origin>,
+    pub newcomers: Buffer<Newcomer>,
     pub counters: Buffer<u32>,
     pub mask: Buffer<u32>,
     pub pyramid: Buffer<Node>,
@@ -35,7 +36,7 @@ pub struct Store {
     pub tick: Uniforms<Tick>,
     pub edit: Buffer<Edit>,
     pub bounds: Uniforms<Bounds>,
-    pub view: Uniforms<[u32; 4]>,
+    pub frame: Uniforms<Frame>,
     /// A slot for each level, by the logarithm of its block.
     pub level: Uniforms<Level>,
 }
@@ -56,6 +57,7 @@ impl Store {
             claims: gpu.buffer("the claims and amounts", 2 * area / 4).await?,
             species: gpu.buffer("the species table", slots).await?,
             origins: gpu.buffer("the species' origins", slots).await?,
+            newcomers: gpu.buffer("the list of new species", slots).await?,
             counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
             mask: gpu.buffer("the brush mask", mask_words).await?,
             pyramid: gpu.buffer("the pyramid", lod::node_count(world.size())).await?,
@@ -65,7 +67,7 @@ impl Store {
             tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
             edit: gpu.buffer("the edit", 1).await?,
             bounds: gpu.uniforms("the bounds", 1).await?,
-            view: gpu.uniforms("the view", 1).await?,
+            frame: gpu.uniforms("the frame", 1).await?,
             level: gpu.uniforms("the levels", levels.len()).await?,
         };
         gpu.set_uniforms(&store.world, &[*world]).await?;
@@ -89,8 +91,9 @@ impl Store {
             KernelDescriptor::new(shader.label, &source, &bindings).entry_point(shader.entry_point);
         // SAFETY: these are the engine's own shaders, over buffers that `new` sized for the same
         // `World`. Coordinates are compared with its sides or wrapped into them, rectangles are
-        // clipped by the host, slots come only from the table's range, no divisor can be zero,
-        // every loop has a fixed bound, and workgroup memory is set before its first barrier.
+        // clipped by the host, slots come only from the table's range (a snapshot's are checked),
+        // no divisor can be zero, every loop has a fixed bound, and workgroup memory is set before
+        // its first barrier.
         // The parity tests run the same shaders with the checks on.
         #[expect(unsafe_code)]
         let descriptor = unsafe { descriptor.unchecked() };
@@ -108,6 +111,7 @@ impl Store {
             "claims" => self.claims.resource(),
             "species" => self.species.resource(),
             "origins" => self.origins.resource(),
+            "newcomers" => self.newcomers.resource(),
             "counters" => self.counters.resource(),
             "mask" => self.mask.resource(),
             "pyramid" => self.pyramid.resource(),
@@ -117,7 +121,7 @@ impl Store {
             "tick" => self.tick.resource(),
             "edit" => self.edit.resource(),
             "bounds" => self.bounds.resource(),
-            "view" => self.view.resource(),
+            "frame" => self.frame.resource(),
             "level" => self.level.resource(),
             "pixels" => pixels.resource(),
             _ => unreachable!("a built-in shader declares the unknown resource {name}"),

@@ -1,8 +1,7 @@
 // The colour model. In the usual view diet picks a family of colours, lineage a colour in it, and
 // energy its glow.
 
-// The first word says which.
-var<uniform> view: vec4<u32>;
+var<uniform> frame: Frame;
 
 fn rgb(hex: u32) -> vec3<u32> {
     return vec3(hex >> 16u, (hex >> 8u) & 255u, hex & 255u);
@@ -51,11 +50,11 @@ fn resistance_colour(resistance: u32, slot: u32) -> vec3<u32> {
 }
 
 fn cell_colour(cell: u32, own: u32, inherited: u32, genome: Species) -> vec3<u32> {
-    if view.x == RESISTANCE_VIEW {
+    if frame.view == RESISTANCE_VIEW {
         return resistance_colour(resistance_of(genome.physiology), slot_of(cell));
     }
-    if view.x == FOUNDER_VIEW || view.x == MARKER_VIEW || view.x == SPECIES_VIEW {
-        return label_colour(select(select(slot_of(cell), marker_of(own), view.x == MARKER_VIEW), genome.founder, view.x == FOUNDER_VIEW));
+    if frame.view == FOUNDER_VIEW || frame.view == MARKER_VIEW || frame.view == SPECIES_VIEW {
+        return label_colour(select(select(slot_of(cell), marker_of(own), frame.view == MARKER_VIEW), genome.founder, frame.view == FOUNDER_VIEW));
     }
     return life_colour(cell, own, inherited, genome.hue);
 }
@@ -78,7 +77,7 @@ fn shade(node: Node, area: u32, in_summer: u32) -> u32 {
     let open = max(area - walls, 1u);
     var floor = towards(rgb(AGAR), rgb(NUTRIENT_TINT), saturation(node.terrain.y / open, 120u));
     floor = towards(floor, rgb(DETRITUS_TINT), saturation(node.terrain.z / open, 160u));
-    if view.x == RESISTANCE_VIEW {
+    if frame.view == RESISTANCE_VIEW {
         floor = towards(rgb(AGAR), rgb(DOSE_TINT), ramp(dose_of(in_summer), BASE_MIC - 20u, TOP_RESISTANCE));
     }
     let mean = (node.life.yzw + walls * rgb(WALL_COLOUR) + (area - walls - cells) * floor) / area;

@@ -4,8 +4,11 @@
 
 pub mod colour;
 
-use crate::Size;
+use serde::{Deserialize, Serialize};
+
+use crate::error::suggestion;
 use crate::twin::{constants, shared_struct};
+use crate::{Error, Result, Size};
 
 constants! { constants_wgsl:
     BASE_BLOCK = 4;
@@ -18,8 +21,9 @@ constants! { constants_wgsl:
     RESISTANCE_VIEW = View::Resistance as u32;
 }
 
-/// What the colour of a cell shows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+/// What the colour of a cell shows. It reads from its name, such as `life`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum View {
     /// Green lives on light, blue on the ground and red on prey. Lineages differ in shade.
@@ -43,6 +47,35 @@ impl View {
         ("species", Self::Species),
         ("resistance", Self::Resistance),
     ];
+}
+
+impl std::str::FromStr for View {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let name = name.trim().to_lowercase();
+        Self::NAMED.into_iter().find(|(known, _)| *known == name).map(|(_, view)| view).ok_or_else(
+            || {
+                let hint = suggestion(&name, Self::NAMED.map(|(known, _)| known));
+                Error::input(format!("no view is called \"{name}\"; {hint}"))
+            },
+        )
+    }
+}
+
+shared_struct! {
+    /// The blocks of a level that a picture shows, and how.
+    Frame {
+        left: u32,
+        top: u32,
+        width: u32,
+        height: u32,
+        /// Its place in [`View::NAMED`].
+        view: u32,
+        padding_a: u32,
+        padding_b: u32,
+        padding_c: u32,
+    }
 }
 
 shared_struct! {
@@ -100,11 +133,4 @@ pub fn stored_levels(size: Size) -> impl Iterator<Item = Level> {
 
 pub fn node_count(size: Size) -> usize {
     stored_levels(size).map(|level| level.len()).sum()
-}
-
-/// The finest level with neither side over `max_side`, or else the top one.
-pub fn level_within(size: Size, max_side: u32) -> Level {
-    let fits =
-        |level: &Level| level.width.max(level.height) <= max_side || level.block == TOP_BLOCK;
-    levels(size).find(fits).unwrap_or_default()
 }

@@ -61,15 +61,16 @@ fn build_level(@builtin(global_invocation_id) id: vec3<u32>) {
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)
 fn paint_level(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= level.width || id.y >= level.height {
+    if id.x >= frame.width || id.y >= frame.height {
         return;
     }
-    let index = id.y * level.width + id.x;
-    let extent = block_end(id.xy) - id.xy * level.block;
-    let in_summer = textureLoad(climate, id.xy * level.block / MAP_BLOCK, 0).x;
+    let index = id.y * frame.width + id.x;
+    let at = vec2(frame.left, frame.top) + id.xy;
+    let extent = block_end(at) - at * level.block;
+    let in_summer = textureLoad(climate, at * level.block / MAP_BLOCK, 0).x;
     if level.block < BASE_BLOCK {
-        pixels[index] = shade(sum_positions(id.xy), extent.x * extent.y, in_summer);
+        pixels[index] = shade(sum_positions(at), extent.x * extent.y, in_summer);
     } else {
-        pixels[index] = shade(pyramid[level.start + index], extent.x * extent.y, in_summer);
+        pixels[index] = shade(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, in_summer);
     }
 }

@@ -1,5 +1,7 @@
 //! Counting what is there. A census is a survey that also frees the slots of extinct species.
 
+use fearless_simd::{Level, dispatch};
+
 use super::metabolism::Resident;
 use super::tally::*;
 use crate::layout::{HUNTER_DIET, Physiology, Traits};
@@ -9,11 +11,37 @@ use crate::twin::select;
 pub const FIRST_SURVEYED: u32 = POPULATION;
 pub type Surveyed = [u32; (HASH_LOW - FIRST_SURVEYED) as usize];
 
+/// How far a survey goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Count,
+    /// It is of the whole world, and also lists the newcomers.
+    Trace,
+    /// It also takes them off the next list, and frees the slots of extinct species.
+    Census,
+}
+
 /// Living cells by marker, by founder and by slot of the species table.
 pub struct Heads {
     pub markers: Vec<u32>,
     pub founders: Vec<u32>,
     pub slots: Vec<u32>,
+}
+
+impl Heads {
+    /// Over the slots: how many have cells, the sum of their squares, and the most in one. The GPU
+    /// waits for this, so it is a single pass in vectors.
+    pub fn spread(&self) -> (u32, u64, u32) {
+        dispatch!(Level::new(), _simd => {
+            let (mut species, mut squares, mut most) = (0, 0, 0);
+            for &cells in &self.slots {
+                species += u32::from(cells != 0);
+                squares += u64::from(cells) * u64::from(cells);
+                most = cells.max(most);
+            }
+            (species, squares, most)
+        })
+    }
 }
 
 /// Adds one position to the sums.

@@ -4,7 +4,7 @@ var<storage, read> occupancy: array<u32>;
 var<storage, read> vitals: array<u32>;
 var<storage, read> traits: array<u32>;
 var<storage, read> ground: array<u32>;
-var<storage, read_write> species: array<Species>;
+var<storage, read> species: array<Species>;
 
 struct Survey {
     // Open ground, nutrient, detritus and toxin.
@@ -130,18 +130,4 @@ fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
     count_survey();
     close_tallies(group, thread);
     close_heads(thread);
-}
-
-@compute @workgroup_size(THREADS)
-fn free_extinct(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < world.slots && atomicLoad(&counters[SLOT_COUNTERS + id.x]) == 0u {
-        species[id.x].taken = 0u;
-    }
-}
-
-@compute @workgroup_size(THREADS)
-fn clear_heads(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < LABELS + world.slots {
-        atomicStore(&counters[MARKER_COUNTERS + id.x], 0u);
-    }
 }

@@ -20,11 +20,15 @@ pub mod speciate;
 pub mod stencil;
 pub mod stir;
 pub mod tally;
+pub mod turnover;
 pub mod weather;
 
 use crate::rates::Rates;
 use crate::twin::shared_struct;
 use crate::world::World;
+
+/// Names the rules in snapshots and recordings. It rises with any change to a history.
+pub const RULES_VERSION: u32 = 1;
 
 /// One stage of a tick.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -38,7 +38,9 @@ constants! { constants_wgsl:
 pub enum Stream {
     Tick,
     Blocks,
-    /// The nth command at a tick.
+    /// The nth event at a tick.
+    Event(u32),
+    /// The nth command from outside the scenario at a tick.
     Command(u32),
 }
 
@@ -69,7 +71,8 @@ pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
     let stream = match stream {
         Stream::Tick => 0,
         Stream::Blocks => 1,
-        Stream::Command(nth) => 2 + u64::from(nth),
+        Stream::Event(nth) => 2 + u64::from(nth),
+        Stream::Command(nth) => 1 << 32 | u64::from(nth),
     };
     let state = [seed, tick, stream].into_iter().fold(0, fold);
     let [first, step] = [1, 2].map(|half| fold(state, half));

@@ -86,7 +86,11 @@ pub fn mutate(cx: &Context, parent: &Species, position: u32) -> Option<Species> 
         _ => rules.swap(chosen as usize, below(count, first) as usize),
     }
     child.rules = bytemuck::cast(rules);
-    (child != *parent).then(|| Species { hue: drift_hue(cx, parent.hue, position), ..child })
+    (child != *parent).then(|| Species {
+        taken: UNLISTED,
+        hue: drift_hue(cx, parent.hue, position),
+        ..child
+    })
 }
 
 /// Relatives look alike, and yet each new species shows against its parent.

@@ -119,6 +119,7 @@ fn found(slot: u32, position: u32) {
         return;
     }
     child.hue = drift_hue(parent.hue, position);
+    child.taken = UNLISTED;
     species[slot] = child;
     origins[slot] = Origin(tick.number_low, tick.number_high, parent_slot, position);
     occupancy[index] = with_slot(occupancy[index], slot);

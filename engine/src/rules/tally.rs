@@ -52,9 +52,11 @@ constants! { constants_wgsl:
     TALLIES = 64;
     /// Workgroups spread their additions over this many copies of the tallies.
     STRIPES = 64;
-    /// After the stripes, two words a tally, come the head counts of a survey: by marker, by
-    /// founder and by slot. During a tick a slot's counter holds a bid, and otherwise all are zero.
-    MARKER_COUNTERS = 2 * TALLIES * STRIPES;
+    /// After the stripes, two words a tally, come the counts of a survey: of newcomers, and of
+    /// heads by marker, by founder and by slot. During a tick a slot's counter holds a bid, and
+    /// otherwise all are zero.
+    NEWCOMER_COUNTER = 2 * TALLIES * STRIPES;
+    MARKER_COUNTERS = NEWCOMER_COUNTER + 1;
     FOUNDER_COUNTERS = MARKER_COUNTERS + MARKERS;
     SLOT_COUNTERS = FOUNDER_COUNTERS + RESERVED_SLOTS;
 }

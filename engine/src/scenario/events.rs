@@ -19,9 +19,10 @@ use crate::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
 pub const LISTS: [&str; 4] = ["walls", "maps", "founders", "events"];
 
 /// Each pause between ticks looks at every event.
-const MAX_EVENTS: usize = 10_000;
+pub const MAX_EVENTS: usize = 10_000;
 /// After this many rounds of stirring, one pair of neighbours in 65,536 is still together.
 const USUAL_ROUNDS: u32 = 16;
+pub const MAX_ROUNDS: u32 = 64;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -85,6 +86,13 @@ pub fn read(document: &Node, atlas: &mut Atlas, roster: &mut Roster) -> Result<V
     Ok(events)
 }
 
+/// The keys of an event without those of its timing, beside any organisms.
+pub fn untimed(table: &Node, atlas: &mut Atlas, roster: &mut Roster) -> Result<Command> {
+    let kind = table.require("do")?.choice(&KINDS)?;
+    table.only(&[&kind.keys(), &["do", "organisms"][..]].concat())?;
+    command(table, kind, atlas, roster)
+}
+
 fn event(
     table: &Node,
     implied: Option<Kind>,
@@ -116,7 +124,7 @@ fn command(table: &Node, kind: Kind, atlas: &mut Atlas, roster: &mut Roster) -> 
     let operation = match kind {
         Kind::Paint => return paint(table, atlas).map(Command::Paint),
         Kind::Stir => {
-            let rounds = table.optional("rounds", |node| node.whole(1..=64))?;
+            let rounds = table.optional("rounds", |node| node.whole(1..=MAX_ROUNDS))?;
             return Ok(Command::Stir(places::place(table, atlas)?, rounds.unwrap_or(USUAL_ROUNDS)));
         }
         Kind::Reseed => return table.require("seed")?.whole(0..=u64::MAX).map(Command::Reseed),
@@ -125,7 +133,7 @@ fn command(table: &Node, kind: Kind, atlas: &mut Atlas, roster: &mut Roster) -> 
                 PARAMETERS.iter().map(|parameter| (parameter.key, parameter)).collect();
             let parameter = table.require("key")?.choice(&choices)?;
             return Ok(Command::Set(
-                parameter.key,
+                parameter.key.to_owned(),
                 parameter_value(parameter, table.require("value")?)?,
             ));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -28,37 +28,39 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub struct Images {
     /// None for a scenario that did not come from a file.
     folder: Option<PathBuf>,
-    read: HashMap<PathBuf, Arc<GrayImage>>,
+    numbers: HashMap<PathBuf, usize>,
+    pub read: Vec<Arc<GrayImage>>,
 }
 
 impl Images {
     pub fn in_folder(folder: Option<PathBuf>) -> Self {
-        Self { folder, read: HashMap::new() }
+        Self { folder, numbers: HashMap::new(), read: Vec::new() }
     }
 
-    pub fn named(&mut self, node: &Node) -> Result<Arc<GrayImage>> {
+    /// The number of the picture that `node` names.
+    pub fn named(&mut self, node: &Node) -> Result<usize> {
         let cause = "only a scenario that is read from a file can name a picture";
         let path = self.folder.as_ref().ok_or_else(|| node.error(cause))?.join(node.text()?.trim());
-        if let Some(image) = self.read.get(&path) {
-            return Ok(Arc::clone(image));
+        if let Some(&number) = self.numbers.get(&path) {
+            return Ok(number);
         }
-        let room = MAX_PIXELS - self.read.values().map(|image| image.len() as u64).sum::<u64>();
-        let image = brightness(&path, room)
+        let image = brightness(|| File::open(&path).map(BufReader::new), &self.read)
             .map_err(|cause| node.error(format!("{}: {cause}", path.display())))?;
-        Ok(Arc::clone(self.read.entry(path).or_insert(Arc::new(image))))
+        self.read.push(Arc::new(image));
+        Ok(*self.numbers.entry(path).or_insert(self.read.len() - 1))
     }
 }
 
-/// What is transparent counts as white, so a shape may be drawn on nothing.
-fn brightness(path: &Path, most_pixels: u64) -> Result<GrayImage, Box<dyn std::error::Error>> {
-    let open = || {
-        ImageReader::open(path).map(|mut reader| {
-            reader.set_format(ImageFormat::Png);
-            reader
-        })
-    };
+/// Reads a PNG that joins `earlier` ones. What is transparent counts as white, so a shape may be
+/// drawn on nothing.
+pub fn brightness<R: BufRead + Seek>(
+    open: impl Fn() -> io::Result<R>,
+    earlier: &[Arc<GrayImage>],
+) -> Result<GrayImage, Box<dyn std::error::Error>> {
+    let open = || open().map(|bytes| ImageReader::with_format(bytes, ImageFormat::Png));
     let (width, height) = open()?.into_dimensions()?;
-    if u64::from(width) * u64::from(height) > most_pixels {
+    let pixels = earlier.iter().map(|image| image.len() as u64).sum::<u64>();
+    if pixels + u64::from(width) * u64::from(height) > MAX_PIXELS {
         return Err(format!("a scenario's pictures may hold {MAX_PIXELS} pixels in all").into());
     }
     let mut reader = open()?;

@@ -1,5 +1,6 @@
 //! Scenarios: everything that decides a history, read from TOML and resolved to integers.
 
+mod commands;
 mod document;
 mod events;
 mod files;
@@ -8,18 +9,25 @@ mod places;
 mod plan;
 mod read;
 mod stops;
+pub(crate) mod stored;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use image::GrayImage;
 
 use self::document::Node;
 pub use self::organisms::ORGANISMS;
 pub use self::plan::{Plan, Trial};
 use crate::command::{Event, Organism};
 use crate::error::suggestion;
+use crate::lineage::Pruning;
 use crate::parameters::Parameters;
+use crate::pattern::Terrain;
 use crate::region::Region;
 use crate::rules::stencil::Stencil;
 use crate::world::Slots;
+
 use crate::{Error, Result, Size, View};
 
 /// A scenario that ships with the engine.
@@ -62,6 +70,8 @@ impl BuiltIn {
 }
 
 /// A world's size, seed, parameters, organisms and events, with nothing left to a default.
+///
+/// It serialises as snapshots and recordings hold it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Scenario {
     pub(crate) name: String,
@@ -80,6 +90,9 @@ pub struct Scenario {
     pub(crate) regions: Vec<(String, Region)>,
     pub(crate) stops: Vec<stops::Condition>,
     pub(crate) view: View,
+    pub(crate) lineage: Pruning,
+    /// Those that patterns name by number.
+    pub(crate) images: Vec<Arc<GrayImage>>,
 }
 
 impl Scenario {
@@ -152,7 +165,11 @@ impl Scenario {
     }
 
     pub(crate) fn stencil(&self, region: &Region) -> Stencil {
-        region.footprint(self.size, self.terrain_seed).stencil()
+        region.footprint(self.terrain()).stencil()
+    }
+
+    pub(crate) fn terrain(&self) -> Terrain<'_> {
+        Terrain { size: self.size, seed: self.terrain_seed, images: &self.images }
     }
 }
 

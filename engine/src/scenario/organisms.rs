@@ -18,15 +18,12 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn read(document: &Node) -> Result<Self> {
-        let all = |document: &Node| {
-            let entries = document.optional("organisms", Node::entries)?.unwrap_or_default();
-            if let Some((_, node)) = entries.get(RESERVED_SLOTS as usize) {
-                return Err(too_many(node));
-            }
-            entries.iter().map(|(name, node)| organism(name, node)).collect()
-        };
-        Ok(Self { enrolled: all(document)?, designed: all(&Node::parse("organisms", ORGANISMS)?)? })
+    /// Adds the organisms of a document to those that are `enrolled` already.
+    pub fn read(document: &Node, enrolled: Vec<Organism>) -> Result<Self> {
+        Ok(Self {
+            enrolled: enrol(document, enrolled)?,
+            designed: enrol(&Node::parse("organisms", ORGANISMS)?, Vec::new())?,
+        })
     }
 
     /// The place of the organism that `name` gives. A designed one joins at its first mention.
@@ -47,6 +44,19 @@ impl Roster {
         self.enrolled.push(organism.clone());
         Ok(self.enrolled.len() as u32 - 1)
     }
+}
+
+fn enrol(document: &Node, mut enrolled: Vec<Organism>) -> Result<Vec<Organism>> {
+    for (name, node) in document.optional("organisms", Node::entries)?.unwrap_or_default() {
+        let organism = organism(name, node)?;
+        match enrolled.iter().find(|known| known.name == *name) {
+            Some(known) if *known == organism => {}
+            Some(_) => return Err(node.error("another organism has this name")),
+            None if enrolled.len() == RESERVED_SLOTS as usize => return Err(too_many(node)),
+            None => enrolled.push(organism),
+        }
+    }
+    Ok(enrolled)
 }
 
 fn too_many(node: &Node) -> crate::Error {

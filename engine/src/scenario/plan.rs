@@ -3,15 +3,20 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use serde::Serialize;
+
 use super::document::Node;
 use super::{Scenario, ScenarioBuilder, files};
-use crate::{Export, Result, Size, Statistics, Totals};
+use crate::rules::random::fold;
+use crate::{Export, RULES_VERSION, Result, Size, Statistics, Totals};
 
 /// The newest version of the file format that this build reads.
 const FORMAT: u32 = 1;
 /// Every combination is checked before the first run.
 const MAX_COMBINATIONS: usize = 10_000;
 const MAX_SEEDS: u64 = 100_000;
+/// Each leaves a file.
+const MAX_RUNS: u64 = 1_000_000;
 
 /// Every combination of some values of a scenario's keys, each with the same seeds.
 #[derive(Debug, Clone)]
@@ -25,6 +30,7 @@ pub struct Plan {
     exports: Vec<Export>,
     statistics: Vec<String>,
     largest: Size,
+    fingerprint: u64,
 }
 
 /// One run of a [`Plan`].
@@ -61,6 +67,7 @@ impl Plan {
             exports: Vec::new(),
             statistics: Vec::new(),
             largest: Size::new(1, 1)?,
+            fingerprint: 0,
         };
         let sets_seed = |table| {
             document.get(table).and_then(|node| {
@@ -72,6 +79,9 @@ impl Plan {
         {
             return Err(node.error("the plan's \"seeds\" would replace this"));
         }
+        if plan.trials() > MAX_RUNS {
+            return Err(document.error(format!("a plan makes at most {MAX_RUNS} runs")));
+        }
         plan.check(document.get("export").map_or(&[], Node::items))?;
         Ok(plan)
     }
@@ -80,7 +90,9 @@ impl Plan {
     fn check(&mut self, exports: &[Node]) -> Result<()> {
         let mut named = HashSet::new();
         for combination in 0..self.combinations() {
-            let scenario = self.combination(combination)?.scenario;
+            let Trial { scenario, values } = self.combination(combination)?;
+            // A file's name holds the folder that it was read from, which may differ between machines.
+            self.absorb(&(Scenario { name: String::new(), ..scenario.clone() }, values));
             let export = |node: &Node| node.blame(Export::new(&scenario, node.text()?));
             self.exports = exports.iter().map(export).collect::<Result<_>>()?;
             let names = Statistics::blank(&scenario).figures(&Totals::default());
@@ -89,7 +101,29 @@ impl Plan {
             );
             self.largest = std::cmp::max_by_key(self.largest, scenario.size, |size| size.area());
         }
+        let keys: Vec<_> = self.varied_keys().map(str::to_owned).collect();
+        let exports: Vec<_> = self.exports.iter().map(|export| export.name().to_owned()).collect();
+        self.absorb(&(
+            RULES_VERSION,
+            keys,
+            self.seeds.clone(),
+            self.ticks,
+            self.every,
+            self.pictures,
+            exports,
+            self.statistics.clone(),
+        ));
         Ok(())
+    }
+
+    fn absorb(&mut self, part: &impl Serialize) {
+        let bytes = serde_json::to_vec(part).unwrap_or_default();
+        self.fingerprint = bytes.into_iter().map(u64::from).fold(self.fingerprint, fold);
+    }
+
+    /// Equal for plans that give the same results, however they are written and wherever they lie.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
     }
 
     fn combinations(&self) -> u64 {

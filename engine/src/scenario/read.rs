@@ -8,6 +8,7 @@ use super::organisms::Roster;
 use super::places::{self, Atlas};
 use super::{Scenario, events, stops};
 use crate::layout::{MAX_SLOTS, RESERVED_SLOTS};
+use crate::lineage::Pruning;
 use crate::parameters::{Amount, PARAMETERS, Parameter, ParameterKind, Parameters};
 use crate::rates::DEGREE;
 use crate::region::Region;
@@ -15,14 +16,16 @@ use crate::world::Slots;
 use crate::{Result, Size, View};
 
 /// Each census counts every region, and the host keeps a mask for each.
-const MAX_REGIONS: usize = 64;
+pub const MAX_REGIONS: usize = 64;
+pub const MAX_CENSUS_INTERVAL: u64 = 1_000_000;
 
 /// The newest version of the file format that this build reads.
 const FORMAT: u32 = 1;
 
 pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario> {
     document.check_format(FORMAT)?;
-    let mut keys = vec!["format", "description", "view", "world", "organisms", "regions", "stop"];
+    let mut keys =
+        vec!["format", "description", "view", "world", "organisms", "regions", "stop", "lineage"];
     keys.extend(events::LISTS);
     keys.extend(sections().map(|(section, _)| section));
     document.only(&keys)?;
@@ -47,17 +50,40 @@ pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario>
         markers: Vec::new(),
         regions: Vec::new(),
         stops: Vec::new(),
+        lineage: document.optional("lineage", pruning)?.unwrap_or_default(),
+        images: Vec::new(),
     };
     document.optional("world", |node| world(node, &mut scenario))?;
-    let (mut atlas, mut roster) = (Atlas { size: scenario.size, images }, Roster::read(document)?);
+    let (mut atlas, mut roster) =
+        (Atlas { size: scenario.size, images }, Roster::read(document, Vec::new())?);
     scenario.events = events::read(document, &mut atlas, &mut roster)?;
     scenario.organisms = roster.enrolled;
     let markers = scenario.events.iter().filter_map(|event| event.command.markers());
     scenario.markers = markers.flatten().collect::<BTreeSet<_>>().into_iter().collect();
     scenario.regions =
         document.optional("regions", |node| regions(node, &mut atlas))?.unwrap_or_default();
+    scenario.images = atlas.images.read;
     scenario.stops = stops::read(document, &scenario)?;
     Ok(scenario)
+}
+
+fn pruning(table: &Node) -> Result<Pruning> {
+    table.only(&["established", "budget"])?;
+    let usual = Pruning::default();
+    Ok(Pruning {
+        established: table
+            .optional("established", |node| node.whole(0..=u32::MAX))?
+            .unwrap_or(usual.established),
+        budget: table
+            .optional("budget", |node| node.whole(Pruning::BUDGETS))?
+            .unwrap_or(usual.budget),
+    })
+}
+
+/// Whether a region's name can go into the names of columns and files.
+pub fn is_plain(name: &str) -> bool {
+    let plain = |letter: char| letter.is_alphanumeric() || "_- ".contains(letter);
+    name.starts_with(char::is_alphanumeric) && name.chars().all(plain) && name.len() <= 100
 }
 
 fn regions(table: &Node, atlas: &mut Atlas) -> Result<Vec<(String, Region)>> {
@@ -65,10 +91,7 @@ fn regions(table: &Node, atlas: &mut Atlas) -> Result<Vec<(String, Region)>> {
         return Err(table.error(format!("a scenario names at most {MAX_REGIONS} regions")));
     }
     let region = |(name, node): &(String, Node)| {
-        // The name goes into the names of columns and files.
-        let plain = |letter: char| letter.is_alphanumeric() || "_- ".contains(letter);
-        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(plain) || name.len() > 100
-        {
+        if !is_plain(name) {
             return Err(node.error(
                 "a region's name is a letter or digit, and then up to 99 more, or spaces, _ and -",
             ));
@@ -80,13 +103,14 @@ fn regions(table: &Node, atlas: &mut Atlas) -> Result<Vec<(String, Region)>> {
 
 fn world(table: &Node, scenario: &mut Scenario) -> Result<()> {
     table.only(&["size", "edges", "seed", "terrain_seed", "census_interval", "species_slots"])?;
+
     for (name, node) in table.entries()? {
         match name.as_str() {
             "size" => scenario.size = node.text()?.parse().map_err(|error| node.error(error))?,
             "edges" => scenario.walled = node.choice(&[("wrapped", false), ("walled", true)])?,
             "seed" => scenario.seed = node.whole(0..=u64::MAX)?,
             "terrain_seed" => scenario.terrain_seed = node.whole(0..=u64::MAX)?,
-            "census_interval" => scenario.census_interval = node.whole(1..=1_000_000)?,
+            "census_interval" => scenario.census_interval = node.whole(1..=MAX_CENSUS_INTERVAL)?,
             _ => scenario.species_slots = slots(node)?,
         }
     }

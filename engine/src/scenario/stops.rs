@@ -1,16 +1,18 @@
 //! Conditions that end a run at a census.
 
+use serde::{Deserialize, Serialize};
+
 use super::Scenario;
 use super::document::Node;
 use crate::parameters::Amount;
 use crate::{Figure, Result, Statistics, Totals};
 
-const MAX_CONDITIONS: usize = 64;
+pub const MAX_CONDITIONS: usize = 64;
 /// Beyond any count that a run could reach.
 const LARGEST: f64 = 1e19;
 
 /// One statistic within bounds, which are in trillionths.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Condition {
     pub name: String,
     statistic: String,

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::Simulation;
-use crate::command::{Command, Operation};
 use crate::region::Region;
-use crate::{Genome, Leader, Result, SpeciesId, Statistics, Survey, Totals};
+use crate::rules::census::Purpose;
+use crate::{Genome, Leader, Lineage, Result, SpeciesId, Statistics, Survey};
 
 /// Why a simulation goes no further. It prints as `extinction`, or as the condition's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,65 +29,84 @@ impl fmt::Display for Stop {
 impl Simulation {
     /// Counts the world as it stands.
     pub async fn statistics(&mut self) -> Result<Statistics> {
-        match &self.census {
-            Some(census) if census.tick == self.elapsed => Ok(census.clone()),
-            _ => self.count(false).await,
+        match &self.counted {
+            Some(counted) => Ok(counted.clone()),
+            None => Ok(self.count(Purpose::Count).await?.0),
         }
     }
 
+    /// The tree of life as it stands, with what has been born and has died since the last census.
+    pub async fn lineage(&mut self) -> Result<Lineage> {
+        self.trace().await?;
+        let (statistics, heads) = self.count(Purpose::Trace).await?;
+        let newcomers = self.stepper.take_newcomers().await?;
+        // On a copy, since looking must change nothing.
+        let mut genealogy = self.genealogy.clone();
+        genealogy.update(&self.scenario, &statistics, &heads, &newcomers);
+        Ok(genealogy.unpack(&self.scenario, &heads))
+    }
+
+    /// The one at tick 0 stops nothing, since a scenario may have yet to begin.
     pub(super) async fn take_census(&mut self) -> Result<()> {
-        let census = self.count(true).await?;
-        self.stop = self.reason_to_stop(&census);
-        self.census = Some(census);
+        self.marks[1] = self.marks[0];
+        let (census, heads) = self.count(Purpose::Census).await?;
+        self.marks[0] = census.totals;
+        self.founded.iter_mut().zip(&heads).for_each(|(founded, &cells)| *founded = cells != 0);
+        self.stop = self.reason_to_stop(&census).filter(|_| census.tick > 0);
+        self.counted = Some(census.clone());
+        self.untraced = Some((census, heads));
         Ok(())
     }
 
-    async fn count(&mut self, census: bool) -> Result<Statistics> {
-        self.stepper
-            .set_stencil(&self.scenario.stencil(&Region::everywhere(self.world.size())))
-            .await?;
-        let whole = self.survey(census).await?;
+    /// Brings the genealogy up to the last census.
+    pub(super) async fn trace(&mut self) -> Result<()> {
+        if let Some((census, heads)) = self.untraced.take() {
+            let newcomers = self.stepper.take_newcomers().await?;
+            self.genealogy.update(&self.scenario, &census, &heads, &newcomers);
+        }
+        Ok(())
+    }
+
+    /// The statistics, and the cells in each slot.
+    pub(super) async fn count(&mut self, purpose: Purpose) -> Result<(Statistics, Vec<u32>)> {
+        let everywhere = self.scenario.stencil(&Region::everywhere(self.world.size()));
+        self.stepper.set_stencil(&everywhere).await?;
+        let (whole, heads) = self.survey(purpose).await?;
         let mut regions = Vec::new();
         for nth in 0..self.stencils.len() {
             self.stepper.set_stencil(&self.stencils[nth]).await?;
-            regions.push((self.scenario.regions[nth].0.clone(), self.survey(false).await?));
+            regions
+                .push((self.scenario.regions[nth].0.clone(), self.survey(Purpose::Count).await?.0));
         }
-        let totals = Totals::new(|tally| self.totals.get(tally));
-        Ok(Statistics { tick: self.elapsed, whole, regions, totals })
+        let at_census = self.elapsed.is_multiple_of(self.scenario.census_interval);
+        let recent = self.totals.since(&self.marks[usize::from(at_census)]);
+        Ok((Statistics { tick: self.elapsed, whole, regions, totals: self.totals, recent }, heads))
     }
 
     /// Counts what is under the stepper's stencil.
-    async fn survey(&mut self, census: bool) -> Result<Survey> {
-        let (tallies, heads) = self.stepper.survey(census).await?;
-        self.totals = self.totals.plus(tallies);
-        if census {
-            self.founded
-                .iter_mut()
-                .zip(&heads.slots)
-                .for_each(|(founded, &cells)| *founded = cells != 0);
+    async fn survey(&mut self, purpose: Purpose) -> Result<(Survey, Vec<u32>)> {
+        let (tallies, heads) = self.stepper.survey(purpose).await?;
+        self.totals.add(&tallies);
+        let (mut survey, leading) = Survey::new(&self.scenario, &tallies, &heads);
+        if let Some(slot) = leading {
+            let (id, genome) = self.identify(slot).await?;
+            survey.leader = Some(Leader { id, population: heads.slots[slot].into(), genome });
         }
-        let leader = self.leader(&heads.slots).await?;
-        Ok(Survey { leader, ..Survey::new(&self.scenario, &tallies, &heads) })
+        Ok((survey, heads.slots))
     }
 
-    async fn leader(&mut self, heads: &[u32]) -> Result<Option<Leader>> {
-        let most = heads.iter().fold(1, |most, &cells| most.max(cells));
-        let Some(slot) = heads.iter().position(|&cells| cells == most) else { return Ok(None) };
+    pub(super) async fn identify(&mut self, slot: usize) -> Result<(SpeciesId, Genome)> {
         let (species, origins) = self.stepper.read_slots(slot..slot + 1).await?;
-        let born = u64::from(origins[0].born_high) << 32 | u64::from(origins[0].born_low);
-        let id = SpeciesId { born, slot: slot as u32 };
-        Ok(Some(Leader { id, population: most.into(), genome: Genome::of(&species[0]) }))
+        Ok((SpeciesId { born: origins[0].born(), slot: slot as u32 }, Genome::of(&species[0])))
     }
 
     fn reason_to_stop(&self, census: &Statistics) -> Option<Stop> {
-        let rescue = self.scenario.events.iter().any(|event| {
-            matches!(event.command, Command::Edit(_, Operation::Inoculate(_)))
-                && event.next_from(census.tick + 1).is_some()
-        });
+        let rescue = (self.scenario.events.iter())
+            .any(|event| event.command.inoculates() && event.next_from(census.tick + 1).is_some());
         if census.population == 0 && census.totals.inoculated > 0 && !rescue {
             return Some(Stop::Extinction);
         }
-        let figures = census.figures(&Totals::default());
+        let figures = census.figures(&census.totals);
         let met =
             self.scenario.stops.iter().find(|condition| condition.holds(census.tick, &figures));
         met.map(|condition| Stop::Condition(condition.name.clone()))

@@ -144,7 +144,7 @@ impl Rows<'_> {
                 return f32::NAN;
             }
             let species = &self.species[occupancy.slot() as usize];
-            let weather = blend(self.simulation.climate.texels[world.texel_at(at)], winter);
+            let weather = blend(self.simulation.climate.texels()[world.texel_at(at)], winter);
             let physiology = Physiology(species.physiology);
             read(&Spot { occupancy, vitals, traits, ground, species, physiology, weather })
         };

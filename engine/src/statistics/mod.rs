@@ -23,6 +23,8 @@ pub struct Statistics {
     pub regions: Vec<(String, Survey)>,
     /// Everything that has happened since the start.
     pub totals: Totals,
+    /// What has happened since the last census before this tick.
+    pub recent: Totals,
 }
 
 impl std::ops::Deref for Statistics {
@@ -73,15 +75,21 @@ impl Statistics {
     /// Those of a world of this scenario with nothing in it, for the sake of their names.
     pub(crate) fn blank(scenario: &Scenario) -> Self {
         let heads = Heads { markers: Vec::new(), founders: Vec::new(), slots: Vec::new() };
-        let whole = Survey::new(scenario, &Tallies::default(), &heads);
+        let whole = Survey::new(scenario, &Tallies::default(), &heads).0;
         let regions = scenario.regions.iter().map(|(name, _)| (name.clone(), whole.clone()));
-        Self { tick: 0, regions: regions.collect(), whole, totals: Totals::default() }
+        Self {
+            tick: 0,
+            regions: regions.collect(),
+            whole,
+            totals: Totals::default(),
+            recent: Totals::default(),
+        }
     }
 
-    /// A row of a table: each figure with its name, which for a region's is `REGION.NAME`. Totals
-    /// cover what happened after `earlier`.
-    pub fn figures(&self, earlier: &Totals) -> Vec<(String, Figure)> {
-        let totals = self.totals.since(earlier).named();
+    /// A row of a table: each figure with its name, which for a region's is `REGION.NAME`. The
+    /// counts of events are those of `span`, such as its own `recent` or `totals`.
+    pub fn figures(&self, span: &Totals) -> Vec<(String, Figure)> {
+        let totals = span.named();
         let regions = self.regions.iter().flat_map(|(region, survey)| {
             survey.figures().map(move |(name, figure)| (format!("{region}.{name}"), figure))
         });

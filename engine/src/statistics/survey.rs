@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Figure;
+use crate::layout::MAX_SLOTS;
 use crate::rates::{DEGREE, DOUBLING};
 use crate::rules::census::Heads;
 use crate::rules::tally::*;
@@ -59,6 +60,23 @@ pub struct SpeciesId {
     pub(crate) slot: u32,
 }
 
+impl SpeciesId {
+    /// The tick in which it arose.
+    pub fn born(self) -> u64 {
+        self.born
+    }
+
+    /// Its place in the species table, which it holds until it is extinct.
+    pub fn slot(self) -> u32 {
+        self.slot
+    }
+
+    /// The id as one number, which is unique for the first 2^44 ticks and rises with the tick.
+    pub fn number(self) -> u64 {
+        self.born << MAX_SLOTS.ilog2() | u64::from(self.slot)
+    }
+}
+
 impl fmt::Display for SpeciesId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "t{}s{}", self.born, self.slot)
@@ -89,8 +107,12 @@ const TRAITS: [(&str, u64); SURVEYED_TRAITS as usize] = [
 ];
 
 impl Survey {
-    /// It lacks its leader, whose genome is still on the backend.
-    pub(crate) fn new(scenario: &Scenario, tallies: &Tallies, heads: &Heads) -> Self {
+    /// It lacks its leader, whose genome is still on the backend, and comes with that one's slot.
+    pub(crate) fn new(
+        scenario: &Scenario,
+        tallies: &Tallies,
+        heads: &Heads,
+    ) -> (Self, Option<usize>) {
         let population = tallies.get(POPULATION);
         let spread = |(nth, (name, steps)): (u32, (&'static str, u64))| {
             let [cells, sum, squares] = [
@@ -103,11 +125,11 @@ impl Survey {
             let deviation = ((cells * squares - sum * sum) as f64).sqrt() / scale;
             Spread { name, mean: sum as f64 / scale, deviation }
         };
-        let squares: u64 = heads.slots.iter().map(|&cells| u64::from(cells).pow(2)).sum();
+        let (species, squares, most) = heads.spread();
         let among = |counts: &[u32], nth: usize| counts.get(nth).map_or(0, |&cells| cells.into());
-        Self {
+        let survey = Self {
             population,
-            species: heads.slots.iter().map(|&cells| u32::from(cells != 0)).sum::<u32>().into(),
+            species: species.into(),
             diversity: population.pow(2) as f64 / squares.max(1) as f64,
             leader: None,
             hunters: tallies.get(HUNTERS),
@@ -123,7 +145,8 @@ impl Survey {
             founders: (scenario.organisms.iter().enumerate())
                 .map(|(nth, organism)| (organism.name.clone(), among(&heads.founders, nth)))
                 .collect(),
-        }
+        };
+        (survey, heads.slots.iter().position(|&cells| cells == most.max(1)))
     }
 
     /// All the energy in cells and in the ground. For a whole world it always equals

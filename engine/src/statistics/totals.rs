@@ -7,14 +7,17 @@ macro_rules! totals {
     (|$tally:ident| $($(#[$meta:meta])* $field:ident = $value:expr;)*) => {
         /// Counts of events, and sums of energy, over a span of ticks.
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub struct Totals {
             $($(#[$meta])* pub $field: u64,)*
         }
 
         impl Totals {
-            pub(crate) fn new($tally: impl Fn(u32) -> u64) -> Self {
-                Self { $($field: $value,)* }
+            /// Adds what whole ticks and commands have tallied.
+            pub(crate) fn add(&mut self, tallies: &Tallies) {
+                let $tally = |tally| tallies.get(tally);
+                $(self.$field = self.$field.saturating_add($value);)*
             }
 
             /// What happened after `earlier`, which is from the same run.
@@ -102,7 +105,7 @@ impl Totals {
 
     /// Deaths by all causes.
     pub fn deaths(&self) -> u64 {
-        self.deaths_by_cause().map(|(_, count)| count).sum()
+        self.deaths_by_cause().map(|(_, count)| count).fold(0, u64::saturating_add)
     }
 
     /// Inflow, less heat and removal: by how much the stored energy must have changed.

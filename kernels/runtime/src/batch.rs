@@ -95,8 +95,8 @@ impl<'a> Batch<'a> {
         gpu.until_in_flight(MAX_IN_FLIGHT - 1).await?;
         let record = |device: &wgpu::Device| {
             let mut encoder = device.create_command_encoder(&Default::default());
-            let mut reads = encode(device, &mut encoder, steps, stopwatch.as_ref());
-            reads.extend(stopwatch.map(|stopwatch| stopwatch.resolve(device, &mut encoder)));
+            let mut reads = encode(gpu, &mut encoder, steps, stopwatch.as_ref());
+            reads.extend(stopwatch.map(|stopwatch| stopwatch.resolve(gpu, &mut encoder)));
             (encoder.finish(), reads)
         };
         let (commands, reads) = gpu.guarded("a batch", record).await?;
@@ -116,7 +116,7 @@ impl<'a> Batch<'a> {
 
 /// Runs of dispatches share a compute pass, unless each needs its own timestamps.
 fn encode(
-    device: &wgpu::Device,
+    gpu: &Gpu,
     encoder: &mut wgpu::CommandEncoder,
     steps: Vec<Step<'_>>,
     stopwatch: Option<&Stopwatch>,
@@ -144,7 +144,7 @@ fn encode(
             }
             Step::Read { source, offset, staging } => {
                 open_pass = None;
-                staging.copy_from(device, encoder, source, offset);
+                staging.copy_from(gpu, encoder, source, offset);
                 reads.push(staging);
             }
         }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::health::{Health, Pending};
 use crate::kernel::{Kernel, KernelKey};
 use crate::memory::Ledger;
+use crate::readback::Pool;
 use crate::{AdapterReport, Error, GpuOptions, MemoryUse, Result};
 
 /// A device and its queue. Clones share them.
@@ -20,6 +21,7 @@ pub(crate) struct Shared {
     pub memory: Arc<Ledger>,
     pub health: Arc<Health>,
     pub in_flight: Mutex<VecDeque<Pending>>,
+    pub staging: Pool,
     pub kernels: Mutex<HashMap<KernelKey, Kernel>>,
     #[cfg(not(target_arch = "wasm32"))]
     pub waiter: crate::wait::Waiter,
@@ -56,6 +58,7 @@ impl Gpu {
             always_check: options.browser_conditions,
             memory: Arc::new(Ledger::new(options.memory_budget)),
             in_flight: Mutex::default(),
+            staging: Pool::default(),
             kernels: Mutex::default(),
             #[cfg(not(target_arch = "wasm32"))]
             waiter: crate::wait::Waiter::start(device.clone(), Arc::clone(&health)),

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::{Error, Result};
 
-/// Bytes held by buffers, textures and readbacks. The driver's own overhead is not included.
+/// Bytes held by buffers, textures and readbacks. The driver's own overhead is not included, nor
+/// up to 64 MiB of the host's memory that is kept for later readbacks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryUse {

@@ -4,14 +4,48 @@
 //! dropped however far the device runs ahead.
 
 use std::marker::PhantomData;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytemuck::Pod;
 
 use crate::buffer::bytes_of;
+use crate::device::lock;
 use crate::health::{Pending, Signal};
 use crate::memory::Charge;
 use crate::{Error, Gpu, Result};
+
+/// Staging buffers that have been read are kept up to this size in all, since a driver can take
+/// longer to allocate one than to fill it.
+const POOL_BYTES: u64 = 64 << 20;
+
+/// Staging buffers to use again, oldest first. Their sizes are powers of two.
+#[derive(Default)]
+pub(crate) struct Pool(Mutex<Vec<wgpu::Buffer>>);
+
+impl Pool {
+    fn take(&self, device: &wgpu::Device, bytes: u64) -> wgpu::Buffer {
+        let size = if bytes <= POOL_BYTES { bytes.next_power_of_two() } else { bytes };
+        let mut idle = lock(&self.0);
+        match idle.iter().position(|buffer| buffer.size() == size) {
+            Some(nth) => idle.remove(nth),
+            None => device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("readback"),
+                size,
+                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            }),
+        }
+    }
+
+    fn put_back(&self, buffer: &wgpu::Buffer) {
+        buffer.unmap();
+        let mut idle = lock(&self.0);
+        idle.push(buffer.clone());
+        while idle.len() > 64 || idle.iter().map(wgpu::Buffer::size).sum::<u64>() > POOL_BYTES {
+            idle.remove(0);
+        }
+    }
+}
 
 /// A ticket for data on its way from the device.
 #[must_use = "collect the readback to get its data"]
@@ -19,6 +53,7 @@ pub struct Readback<T> {
     buffer: Arc<OnceLock<wgpu::Buffer>>,
     mapped: Pending,
     len: usize,
+    gpu: Gpu,
     _charge: Charge,
     element: PhantomData<T>,
 }
@@ -28,9 +63,18 @@ impl<T: Pod> Readback<T> {
     pub async fn collect(self) -> Result<Vec<T>> {
         self.mapped.wait().await?;
         let buffer = self.buffer.get().ok_or(Error::NotSubmitted)?;
-        let view = buffer.get_mapped_range(..).map_err(|e| Error::DeviceLost(e.to_string()))?;
-        Ok(bytemuck::pod_collect_to_vec(&view[..self.len * size_of::<T>()]))
+        let bytes = bytes_of::<T>(self.len);
+        let view = (buffer.get_mapped_range(..mapped_bytes(bytes)))
+            .map_err(|e| Error::DeviceLost(e.to_string()))?;
+        let values = bytemuck::pod_collect_to_vec(&view[..bytes as usize]);
+        drop(view);
+        self.gpu.guarded("a readback", |_| self.gpu.0.staging.put_back(buffer)).await?;
+        Ok(values)
     }
+}
+
+fn mapped_bytes(bytes: u64) -> u64 {
+    bytes.max(wgpu::MAP_ALIGNMENT)
 }
 
 /// The batch's end of a [`Readback`].
@@ -46,25 +90,19 @@ impl Staging {
         let (buffer, bytes) = (Arc::<OnceLock<_>>::default(), bytes_of::<T>(len));
         let staging = Self { buffer: Arc::clone(&buffer), bytes, mapped: signal };
         let _charge = gpu.0.memory.charge(bytes);
-        (staging, Readback { buffer, mapped, len, _charge, element: PhantomData })
+        (staging, Readback { buffer, mapped, len, gpu: gpu.clone(), _charge, element: PhantomData })
     }
 
     /// The buffer is made here, inside the batch's error scopes.
     pub fn copy_from(
         &self,
-        device: &wgpu::Device,
+        gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         source: &wgpu::Buffer,
         offset: u64,
     ) {
-        let buffer = self.buffer.get_or_init(|| {
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("readback"),
-                size: self.bytes.max(wgpu::MAP_ALIGNMENT),
-                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            })
-        });
+        let buffer =
+            self.buffer.get_or_init(|| gpu.0.staging.take(&gpu.0.device, mapped_bytes(self.bytes)));
         encoder.copy_buffer_to_buffer(source, offset, buffer, 0, self.bytes);
     }
 
@@ -72,7 +110,7 @@ impl Staging {
         let Some(buffer) = self.buffer.get() else { return };
         // With its ticket gone the buffer would be freed mid-map, which reads as a lost device.
         let keep_alive = buffer.clone();
-        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| {
+        buffer.map_async(wgpu::MapMode::Read, ..mapped_bytes(self.bytes), move |outcome| {
             match outcome {
                 Ok(()) => self.mapped.done(),
                 Err(_) => self.mapped.lost("it failed to deliver a read"),

@@ -76,11 +76,11 @@ impl Stopwatch {
         }
     }
 
-    pub fn resolve(self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) -> Staging {
+    pub fn resolve(self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> Staging {
         if self.count > 0 {
             encoder.resolve_query_set(&self.queries, 0..self.count, &self.resolved, 0);
         }
-        self.staging.copy_from(device, encoder, &self.resolved, 0);
+        self.staging.copy_from(gpu, encoder, &self.resolved, 0);
         self.staging
     }
 }

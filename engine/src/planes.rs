@@ -1,4 +1,6 @@
-//! The four planes in memory, whole or as a band for one thread.
+//! The four planes in memory: a whole world, a band of it for one thread, or a copy of a part.
+
+use std::ops::Range;
 
 use bytemuck::zeroed_vec;
 use rayon::prelude::*;
@@ -37,6 +39,24 @@ impl Planes {
     #[inline(always)]
     pub fn words(&self, index: usize) -> (Occupancy, Vitals, Traits, Ground) {
         (self.occupancy[index], self.vitals[index], self.traits[index], self.ground[index])
+    }
+
+    pub fn excerpt(&self, indices: Range<usize>) -> Self {
+        Self {
+            occupancy: self.occupancy[indices.clone()].to_vec(),
+            vitals: self.vitals[indices.clone()].to_vec(),
+            traits: self.traits[indices.clone()].to_vec(),
+            ground: self.ground[indices].to_vec(),
+        }
+    }
+
+    /// Undoes [`Self::excerpt`].
+    pub fn overwrite(&mut self, start: usize, excerpt: &Self) {
+        let indices = start..start + excerpt.occupancy.len();
+        self.occupancy[indices.clone()].copy_from_slice(&excerpt.occupancy);
+        self.vitals[indices.clone()].copy_from_slice(&excerpt.vitals);
+        self.traits[indices.clone()].copy_from_slice(&excerpt.traits);
+        self.ground[indices].copy_from_slice(&excerpt.ground);
     }
 
     pub fn whole(&mut self) -> Band<'_> {

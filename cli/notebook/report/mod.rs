@@ -1,0 +1,136 @@
+//! `report.html`: one page that needs no other file, no network and no script.
+
+mod chart;
+mod clades;
+mod series;
+
+use std::io::{Cursor, Write};
+
+use base64::prelude::*;
+use gigaplate_engine::{Lineage, Simulation, Specimen, View};
+use html_escape::encode_text as text;
+use indicatif::HumanCount;
+
+use super::{RECORDING, pictures};
+
+const PICTURE_SIDE: u32 = 1024;
+const GENOMES_SHOWN: usize = 8;
+
+pub struct Report<'a> {
+    pub lineage: &'a Lineage,
+    pub leaders: &'a [Specimen],
+    pub recording: &'a [u8],
+    pub repeat: Option<String>,
+}
+
+pub fn hex([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn caption(view: View) -> &'static str {
+    match view {
+        View::Life => {
+            "Green cells live on light, blue ones on the ground and red ones on prey. Lineages differ in shade."
+        }
+        View::Founder => "Each colour descends from one inoculated organism.",
+        View::Marker => "Each colour is a neutral marker.",
+        View::Resistance => {
+            "Resistance rises from blue through red to pale yellow. Empty ground shows the dose."
+        }
+        _ => "Each colour is a species.",
+    }
+}
+
+impl Report<'_> {
+    pub async fn write(&self, page: &mut impl Write, world: &mut Simulation) -> anyhow::Result<()> {
+        let (hash, now) = (world.hash().await?, world.statistics().await?);
+        let mut png = Cursor::new(Vec::new());
+        pictures::write_png(&mut png, world, PICTURE_SIDE).await?;
+        let scenario = world.scenario();
+        let (name, description) = (text(scenario.name()), text(scenario.description()));
+        writeln!(page, "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>")?;
+        writeln!(page, "<meta name=viewport content='width=device-width, initial-scale=1'>")?;
+        writeln!(
+            page,
+            "<link rel=icon href='data:,'><title>{name} · Gigaplate</title>\n<style>{}</style>",
+            include_str!("style.css")
+        )?;
+        writeln!(page, "<h1>{name}</h1>\n<p>{description}</p>\n<dl>")?;
+        let counts = [
+            ("Ticks", now.tick),
+            ("Cells", now.population),
+            ("Living species", now.species),
+            ("Mutants that founded one", now.totals.new_species),
+        ];
+        let figures = [
+            ("World", scenario.size().to_string().replace('x', "×")),
+            ("Seed", scenario.seed().to_string()),
+        ]
+        .into_iter()
+        .chain(counts.map(|(label, count)| (label, HumanCount(count).to_string())))
+        .chain(world.stopped().map(|stop| ("Stopped", stop.to_string())));
+        for (label, value) in figures {
+            writeln!(page, "<div><dt>{label}</dt><dd>{}</dd></div>", text(&value))?;
+        }
+        let png = BASE64_STANDARD.encode(png.into_inner());
+        writeln!(
+            page,
+            "</dl>\n<img alt='The world at the last tick' src='data:image/png;base64,{png}'>"
+        )?;
+        writeln!(page, "<p>{}</p>", caption(scenario.view()))?;
+
+        series::write(page, &self.lineage.samples)?;
+        clades::write(page, self.lineage)?;
+        self.write_leaders(page, now.population)?;
+
+        let recording = BASE64_STANDARD.encode(self.recording);
+        writeln!(page, "<section><h2>Repeat this run</h2>")?;
+        if let Some(command) = &self.repeat {
+            writeln!(page, "<p>From its scenario:</p>\n<pre id=repeat>{}</pre>", text(command))?;
+        }
+        writeln!(
+            page,
+            "<p>From <a download={RECORDING} href='data:application/octet-stream;base64,{recording}'>its recording</a>, which this page holds:</p>"
+        )?;
+        writeln!(page, "<pre>gigaplate replay {RECORDING} --out again</pre>")?;
+        writeln!(
+            page,
+            "<p>On any GPU or CPU it ends with the hash {hash}. Made by Gigaplate {}.</p></section>",
+            env!("CARGO_PKG_VERSION")
+        )?;
+        Ok(())
+    }
+
+    fn write_leaders(&self, page: &mut impl Write, cells: u64) -> std::io::Result<()> {
+        if self.leaders.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            page,
+            "<h2>Leading genomes</h2>\n<p>The most numerous species. A cell follows the first rule that holds.</p>\n<div class=pair>"
+        )?;
+        let Lineage { species, clades, .. } = self.lineage;
+        for Specimen { id, population, diet, armour, optimum, genome, .. } in
+            self.leaders.iter().take(GENOMES_SHOWN)
+        {
+            let Ok(found) = species.binary_search_by_key(id, |taxon| taxon.id) else { continue };
+            let clade = &clades[species[found].clade];
+            writeln!(
+                page,
+                "<article><h3><i style='background:{}'></i>{} · {id}</h3>",
+                hex(clade.colour),
+                text(&clade.name)
+            )?;
+            let share = 100.0 * *population as f64 / cells as f64;
+            writeln!(
+                page,
+                "<p>{} cells, {share:.1}% of all · diet {diet} · armour {armour}% · best at {optimum} °C</p>",
+                HumanCount(*population)
+            )?;
+            let genome = genome.to_string();
+            let used: Vec<_> = genome.lines().filter(|line| !line.starts_with("unused")).collect();
+            writeln!(page, "<pre>{}</pre></article>", text(&used.join("\n")))?;
+        }
+        writeln!(page, "</div>")
+    }
+}

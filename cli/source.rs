@@ -1,0 +1,94 @@
+//! What a world starts from: a scenario, a snapshot or a recording, and changes to it.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use anyhow::Context;
+use gigaplate_engine::{Backend, Recording, Scenario, Simulation, Snapshot};
+
+use crate::BadInput;
+use crate::options::ScenarioFlags;
+
+pub enum Source {
+    Scenario(Scenario),
+    /// With the commands that stand for `--set` and `--seed`.
+    Snapshot(Snapshot<BufReader<File>>, Vec<String>),
+    Recording(Recording),
+}
+
+fn open_file(path: &str) -> Result<BufReader<File>, BadInput> {
+    File::open(path).map(BufReader::new).map_err(|error| BadInput(format!("{path}: {error}")))
+}
+
+pub fn read_recording(path: &str) -> anyhow::Result<Recording> {
+    Ok(Recording::read(path, open_file(path)?)?)
+}
+
+impl Source {
+    pub fn open(source: &str, flags: &ScenarioFlags) -> anyhow::Result<Self> {
+        let is = |extension| {
+            Path::new(source).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        };
+        if is("gprec") {
+            if flags.size.is_some() || flags.seed.is_some() || !flags.set.is_empty() {
+                return Err(BadInput(format!(
+                    "{source}: --size, --seed and --set cannot change a recording"
+                ))
+                .into());
+            }
+            return read_recording(source).map(Self::Recording);
+        }
+        if !is("gplate") {
+            return flags.load(source).map(Self::Scenario);
+        }
+        let snapshot = Snapshot::open(source, open_file(source)?)?;
+        let size = snapshot.recording().scenario().size();
+        if flags.size.is_some_and(|asked| asked != size) {
+            return Err(BadInput(format!(
+                "{source}: its world is {size}, and --size cannot change that"
+            ))
+            .into());
+        }
+        let set = |(key, value): &(String, String)| {
+            format!(
+                "{{ do = 'set', key = {}, value = {value} }}",
+                serde_json::Value::from(key.as_str())
+            )
+        };
+        let reseed = flags.seed.map(|seed| format!("{{ do = 'reseed', seed = {seed} }}"));
+        Ok(Self::Snapshot(snapshot, flags.set.iter().map(set).chain(reseed).collect()))
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        match self {
+            Self::Scenario(scenario) => scenario,
+            Self::Snapshot(snapshot, _) => snapshot.recording().scenario(),
+            Self::Recording(recording) => recording.scenario(),
+        }
+    }
+
+    pub fn first_tick(&self) -> u64 {
+        match self {
+            Self::Snapshot(snapshot, _) => snapshot.recording().tick(),
+            _ => 0,
+        }
+    }
+
+    pub async fn start(self, backend: &Backend) -> anyhow::Result<Simulation> {
+        Ok(match self {
+            Self::Scenario(scenario) => Simulation::new(&scenario, backend).await?,
+            Self::Recording(recording) => Simulation::replay(&recording, backend).await?,
+            Self::Snapshot(snapshot, commands) => {
+                let mut world = Simulation::load(snapshot, backend).await?;
+                for command in commands {
+                    world
+                        .command(&command)
+                        .await
+                        .context("on a snapshot, --set changes only parameters")?;
+                }
+                world
+            }
+        })
+    }
+}

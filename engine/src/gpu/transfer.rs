@@ -1,0 +1,72 @@
+//! Copying parts of the world to the host and back.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_vec};
+use gigaplate_runtime::Result;
+
+use super::GpuStepper;
+use crate::layout::{Origin, Species};
+use crate::planes::Planes;
+use crate::stepper::Scratch;
+
+impl GpuStepper {
+    pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Planes> {
+        let store = &self.store;
+        let mut batch = self.gpu().batch();
+        let [occupancy, vitals, traits, ground] =
+            [&store.occupancy, &store.vitals, &store.traits, &store.ground]
+                .map(|plane| batch.read(plane, indices.clone()));
+        batch.submit().await?;
+        Ok(Planes {
+            occupancy: cast_vec(occupancy.collect().await?),
+            vitals: cast_vec(vitals.collect().await?),
+            traits: cast_vec(traits.collect().await?),
+            ground: cast_vec(ground.collect().await?),
+        })
+    }
+
+    pub async fn write_positions(&mut self, start: usize, excerpt: &Planes) -> Result<()> {
+        let (gpu, store) = (self.gpu(), &self.store);
+        gpu.upload(&store.occupancy, start, cast_slice(&excerpt.occupancy)).await?;
+        gpu.upload(&store.vitals, start, cast_slice(&excerpt.vitals)).await?;
+        gpu.upload(&store.traits, start, cast_slice(&excerpt.traits)).await?;
+        gpu.upload(&store.ground, start, cast_slice(&excerpt.ground)).await?;
+        // Uploads wait in the host's memory until a submission takes them.
+        gpu.finished().await
+    }
+
+    pub async fn read_scratch(&mut self, indices: Range<usize>) -> Result<Scratch> {
+        let store = &self.store;
+        let quads = |skip: usize| (skip + indices.start) / 4..(skip + indices.end) / 4;
+        let mut batch = self.gpu().batch();
+        let intents = batch.read(&store.intents, quads(0));
+        let amounts = batch.read(&store.claims, quads(self.world.padded_area as usize));
+        let claims = batch.read(&store.claims, quads(0));
+        batch.submit().await?;
+        let bytes = |quads: Vec<u32>| cast_slice(&quads).to_vec();
+        Ok(Scratch {
+            intents: bytes(intents.collect().await?),
+            amounts: bytes(amounts.collect().await?),
+            claims: bytes(claims.collect().await?),
+        })
+    }
+
+    pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
+        let mut batch = self.gpu().batch();
+        let species = batch.read(&self.store.species, slots.clone());
+        let origins = batch.read(&self.store.origins, slots);
+        batch.submit().await?;
+        Ok((species.collect().await?, origins.collect().await?))
+    }
+
+    pub async fn write_slots(
+        &mut self,
+        first: usize,
+        species: &[Species],
+        origins: &[Origin],
+    ) -> Result<()> {
+        self.gpu().upload(&self.store.species, first, species).await?;
+        self.gpu().upload(&self.store.origins, first, origins).await
+    }
+}

@@ -1,0 +1,77 @@
+//! Censuses kept for charts, evenly spaced over the whole run.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Statistics, Totals};
+
+/// Past this many, every other sample goes.
+pub const MOST_SAMPLES: usize = 512;
+
+/// The world at one census.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sample {
+    /// Ticks done.
+    pub tick: u64,
+    /// Living cells.
+    pub population: u64,
+    /// Species with a living cell.
+    pub species: u64,
+    /// Cells that can live only on prey.
+    pub hunters: u64,
+    /// Everything that had happened since the start.
+    pub totals: Totals,
+    /// Each living clade, by its place in [`Lineage::clades`](crate::Lineage::clades), and its cells.
+    /// Those of the clades that descend from it are not included.
+    pub clades: Vec<(usize, u64)>,
+}
+
+impl Sample {
+    pub(super) fn of(census: &Statistics, clades: Vec<u32>) -> Self {
+        let clades = clades.into_iter().map(u64::from).enumerate();
+        Self {
+            tick: census.tick,
+            population: census.population,
+            species: census.species,
+            hunters: census.hunters,
+            totals: census.totals,
+            clades: clades.filter(|&(_, cells)| cells > 0).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct History {
+    /// The last is always the latest, whether or not it falls on the spacing.
+    pub samples: Vec<Sample>,
+    /// How many times the spacing has doubled.
+    halvings: u32,
+}
+
+impl History {
+    pub fn add(&mut self, sample: Sample, census_interval: u64) {
+        let spaced = |tick: u64, halvings: u32| {
+            tick.is_multiple_of(census_interval)
+                && (tick / census_interval).trailing_zeros() >= halvings
+        };
+        self.samples.pop_if(|last| last.tick == sample.tick || !spaced(last.tick, self.halvings));
+        if self.samples.len() >= MOST_SAMPLES {
+            self.halvings = self.halvings.saturating_add(1);
+            self.samples.retain(|kept| spaced(kept.tick, self.halvings));
+        }
+        self.samples.push(sample);
+    }
+
+    /// Moves each clade's cells to its heir.
+    pub fn regroup(&mut self, heirs: &[u32]) {
+        for sample in &mut self.samples {
+            let mut merged = BTreeMap::new();
+            for &(clade, cells) in &sample.clades {
+                *merged.entry(heirs[clade] as usize).or_default() += cells;
+            }
+            sample.clades = merged.into_iter().collect();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The tree of life, as the host keeps it from census to census.
+//!
+//! The tree holds every species that matters, clades group them for people, and the history samples
+//! both through time. None of it reaches the world, and all of it is the same on every backend.
+
+mod clades;
+mod history;
+mod names;
+pub(crate) mod stored;
+mod tree;
+mod view;
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use self::clades::Clades;
+use self::history::History;
+pub use self::history::Sample;
+use self::tree::{LIVING, NONE, Node, Tree};
+pub use self::view::{Clade, Lineage, Taxon};
+use crate::layout::{Newcomer, Species};
+use crate::{Scenario, Statistics};
+
+/// How much of the past is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Pruning {
+    /// The cells that a census must have found, for a species to be kept with no descendants.
+    pub established: u32,
+    /// By how many the extinct species in the tree may outnumber the living.
+    pub budget: u32,
+}
+
+impl Pruning {
+    pub const BUDGETS: RangeInclusive<u32> = 100..=100_000_000;
+}
+
+impl Default for Pruning {
+    fn default() -> Self {
+        Self { established: 100, budget: 100_000 }
+    }
+}
+
+/// What every census needs of a living species, by slot, so that it seldom touches the tree.
+#[derive(Clone, Copy)]
+struct Holder {
+    /// [`NONE`] for a free slot.
+    node: u32,
+    peak: u32,
+    clade: u32,
+}
+
+impl Holder {
+    const FREE: Self = Self { node: NONE, peak: 0, clade: NONE };
+}
+
+#[derive(Clone)]
+pub(crate) struct Genealogy {
+    tree: Tree,
+    holders: Vec<Holder>,
+    clades: Clades,
+    history: History,
+}
+
+impl Genealogy {
+    pub fn new(slots: u32) -> Self {
+        Self {
+            tree: Tree::default(),
+            holders: vec![Holder::FREE; slots as usize],
+            clades: Clades::default(),
+            history: History::default(),
+        }
+    }
+
+    /// Takes in a census: its figures, the cells in each slot, and the species that it listed.
+    pub fn update(
+        &mut self,
+        scenario: &Scenario,
+        census: &Statistics,
+        heads: &[u32],
+        newcomers: &[Newcomer],
+    ) {
+        let mut births: Vec<_> = (newcomers.iter().zip(0_u32..))
+            .map(|(newcomer, nth)| (newcomer.origin.born(), newcomer.slot, nth))
+            .collect();
+        births.sort_unstable();
+        for (.., nth) in births {
+            self.admit(scenario, &newcomers[nth as usize]);
+        }
+        let Pruning { established, budget } = scenario.lineage;
+        for (holder, &cells) in self.holders.iter_mut().zip(heads) {
+            holder.peak = holder.peak.max(cells);
+            if (cells == 0) & (holder.node != NONE) {
+                self.tree.bury(holder.node, census.tick, holder.peak, established);
+                *holder = Holder::FREE;
+            }
+        }
+        self.found_clades(heads, census.population, established);
+        self.merge_clades(budget);
+        self.tree.thin(budget);
+        let cells = self.count_clades(heads);
+        self.history.add(Sample::of(census, cells), scenario.census_interval);
+    }
+
+    /// Its parent's slot has not been freed since its birth, so it still names the parent.
+    fn admit(&mut self, scenario: &Scenario, newcomer: &Newcomer) {
+        let Newcomer { species, origin, slot, .. } = *newcomer;
+        let parent = self.holders.get(origin.parent as usize).copied().unwrap_or(Holder::FREE);
+        let founds = if parent.node == NONE {
+            self.clades.of_organism(scenario, species.founder)
+        } else {
+            NONE
+        };
+        let node = self.tree.add(Node {
+            born: origin.born(),
+            extinct: LIVING,
+            species: Species { taken: 0, ..species },
+            slot,
+            position: origin.position,
+            parent: parent.node,
+            founds,
+            ..Node::default()
+        });
+        let clade = if parent.node == NONE { founds } else { parent.clade };
+        self.holders[slot as usize] = Holder { node, peak: 0, clade };
+    }
+
+    /// Every node with parents before children, and with indices that count in that order.
+    fn in_order(&self) -> impl ExactSizeIterator<Item = Node> {
+        let order = self.tree.order();
+        let mut places = vec![NONE; self.tree.capacity()];
+        (0..).zip(&order).for_each(|(place, &index)| places[index as usize] = place);
+        order.into_iter().map(move |index| {
+            let node = self.tree[index];
+            let peak = if node.extinct == LIVING {
+                self.holders[node.slot as usize].peak
+            } else {
+                node.peak
+            };
+            Node { parent: places.get(node.parent as usize).copied().unwrap_or(NONE), peak, ..node }
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! Species and their parents: pruned as each dies out, and thinned when too many have.
+
+use std::cmp::Reverse;
+use std::ops::{Index, IndexMut};
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::layout::Species;
+
+/// No node, or no clade.
+pub const NONE: u32 = u32::MAX;
+/// The tick of an extinction that has not happened.
+pub const LIVING: u64 = u64::MAX;
+/// The birth tick of a place that holds no node.
+const VACANT: u64 = u64::MAX;
+
+/// One species. Snapshots hold these as they are.
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Node {
+    pub born: u64,
+    /// The tick of the census that found it gone.
+    pub extinct: u64,
+    pub species: Species,
+    /// Speciations from its founder to it, which thinning does not shorten.
+    pub depth: u64,
+    pub slot: u32,
+    pub position: u32,
+    /// Its nearest ancestor in the tree.
+    pub parent: u32,
+    pub children: u32,
+    /// Set when it dies out.
+    pub peak: u32,
+    /// The clade that starts with it. Every root has one.
+    pub founds: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Tree {
+    nodes: Vec<Node>,
+    vacant: Vec<u32>,
+    living: usize,
+    /// Species that thinning has dropped.
+    pub thinned: u64,
+}
+
+impl Index<u32> for Tree {
+    type Output = Node;
+
+    fn index(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+}
+
+impl IndexMut<u32> for Tree {
+    fn index_mut(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+}
+
+impl Tree {
+    /// Every index is under this.
+    pub fn capacity(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len() - self.vacant.len()
+    }
+
+    /// Adds a species one step from its parent.
+    pub fn add(&mut self, node: Node) -> u32 {
+        let parent = self.nodes.get(node.parent as usize);
+        self.restore(Node {
+            depth: parent.map_or(0, |parent| parent.depth.saturating_add(1)),
+            ..node
+        })
+    }
+
+    /// Adds a species that knows its depth.
+    pub fn restore(&mut self, node: Node) -> u32 {
+        if node.parent != NONE {
+            self[node.parent].children += 1;
+        }
+        self.living += usize::from(node.extinct == LIVING);
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            self.nodes.push(node);
+            self.nodes.len() as u32 - 1
+        });
+        self[index] = Node { children: 0, ..node };
+        index
+    }
+
+    fn remove(&mut self, index: u32) {
+        self[index].born = VACANT;
+        self.vacant.push(index);
+    }
+
+    /// Marks a species extinct, and prunes what no longer leads to a living or established one.
+    pub fn bury(&mut self, mut index: u32, tick: u64, peak: u32, established: u32) {
+        (self[index].extinct, self[index].peak) = (tick, peak);
+        self.living -= 1;
+        while let Some(&node) = self.nodes.get(index as usize) {
+            // An inoculation that sowed nothing may be tried again under the same id.
+            let never_lived = node.parent == NONE && node.extinct == node.born;
+            if node.extinct == LIVING
+                || node.children > 0
+                || (node.peak >= established && !never_lived)
+            {
+                return;
+            }
+            self.remove(index);
+            index = node.parent;
+            if index != NONE {
+                self[index].children -= 1;
+            }
+        }
+    }
+
+    /// The indices of all nodes by id, so that parents come before their children.
+    pub fn order(&self) -> Vec<u32> {
+        let present = self.nodes.iter().zip(0..).filter(|(node, _)| node.born != VACANT);
+        let mut ids: Vec<_> = present.map(|(node, index)| (node.born, node.slot, index)).collect();
+        ids.sort_unstable();
+        ids.into_iter().map(|(.., index)| index).collect()
+    }
+
+    /// Past the budget, keeps only the living, the founders of clades, a quarter of the budget with
+    /// the highest peaks, and the forks and roots that join them. A tree has fewer forks than tips,
+    /// and clades are an eighth of the budget at most, so that leaves a quarter of it free.
+    pub fn thin(&mut self, budget: u32) {
+        if self.len() - self.living <= self.living + budget as usize {
+            return;
+        }
+        let order = self.order();
+        let mut kept = vec![false; self.capacity()];
+        let extinct = order.iter().enumerate().filter(|&(_, &index)| self[index].extinct != LIVING);
+        let mut ranks: Vec<_> =
+            extinct.map(|(age, &index)| (Reverse(self[index].peak), age)).collect();
+        let (notable, ..) = ranks.select_nth_unstable(budget as usize / 4);
+        notable.iter().for_each(|&(_, age)| kept[order[age] as usize] = true);
+
+        let mut branches = vec![0_u32; self.capacity()];
+        for &index in order.iter().rev() {
+            let (node, own) = (&self[index], branches[index as usize]);
+            let root = node.parent == NONE;
+            let joins = own >= 2 || (root && own > 0);
+            kept[index as usize] |=
+                node.extinct == LIVING || joins || (!root && node.founds != NONE);
+            if !root && (kept[index as usize] || own > 0) {
+                branches[node.parent as usize] += 1;
+            }
+        }
+        for &index in &order {
+            let parent = self[index].parent;
+            if parent != NONE && !kept[parent as usize] {
+                self[index].parent = self[parent].parent;
+            }
+            self[index].children = branches[index as usize];
+            if !kept[index as usize] {
+                self.remove(index);
+                self.thinned += 1;
+            }
+        }
+    }
+
+    /// The first node from `index` up that founds a clade, unless one born before `since` comes first.
+    pub fn clade_from(&self, mut index: u32, since: u64) -> Option<u32> {
+        loop {
+            let node = self.nodes.get(index as usize).filter(|node| node.born >= since)?;
+            if node.founds != NONE {
+                return Some(node.founds);
+            }
+            index = node.parent;
+        }
+    }
+
+    /// Gives each clade that a node founds a new number, or [`NONE`].
+    pub fn renumber_clades(&mut self, numbers: &[u32]) {
+        for node in self.nodes.iter_mut().filter(|node| node.born != VACANT && node.founds != NONE)
+        {
+            node.founds = numbers[node.founds as usize];
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The typical cell of a species. Traits drift from cell to cell, so a genome alone is not enough.
+
+use std::fmt;
+
+use super::Simulation;
+use crate::rates::DEGREE;
+use crate::rules::census::Purpose;
+use crate::storage::POSITIONS_AT_ONCE;
+use crate::{Genome, Result, SpeciesId};
+
+/// The most species in one call.
+const MOST: usize = 255;
+
+/// A genome, with the median or, on the circle of tags, the commonest traits of its cells.
+///
+/// It prints as the keys of an organism in a scenario.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Specimen {
+    /// Its species.
+    pub id: SpeciesId,
+    /// How many cells that has.
+    pub population: u64,
+    /// As in a [`Cell`](crate::Cell).
+    pub diet: u32,
+    /// Percent of a bite that it stops.
+    pub armour: u32,
+    /// In degrees.
+    pub optimum: f64,
+    /// What neighbours see of it.
+    pub tag: u32,
+    /// The tag that it can attack.
+    pub key: u32,
+    /// Its genome.
+    pub genome: Genome,
+}
+
+impl fmt::Display for Specimen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { diet, armour, optimum, tag, key, genome, .. } = self;
+        writeln!(
+            f,
+            "diet = {diet}\narmour = {armour}\noptimum = {optimum}\ntag = {tag}\nkey = {key}"
+        )?;
+        writeln!(f, "genome = \"\"\"\n{genome}\"\"\"")
+    }
+}
+
+/// Cells by the value of one trait.
+type Counts = [u32; 256];
+
+fn median(counts: &Counts) -> u32 {
+    let (half, mut seen) = (counts.iter().sum::<u32>().div_ceil(2), 0);
+    let below = counts.iter().take_while(|&&count| {
+        seen += count;
+        seen < half
+    });
+    below.count() as u32
+}
+
+fn commonest(counts: &Counts) -> u32 {
+    (0..256).rev().max_by_key(|&value| counts[value as usize]).unwrap_or_default()
+}
+
+impl Simulation {
+    /// Specimens of the `count` most numerous species, up to 255, and the largest first. It reads
+    /// the whole world, as an export does.
+    pub async fn leaders(&mut self, count: usize) -> Result<Vec<Specimen>> {
+        let (_, heads) = self.count(Purpose::Count).await?;
+        let mut slots: Vec<_> = (0..heads.len()).filter(|&slot| heads[slot] > 0).collect();
+        slots.sort_by_key(|&slot| std::cmp::Reverse(heads[slot]));
+        slots.truncate(count.min(MOST));
+        let mut ranks = vec![MOST as u8; heads.len()];
+        (0..).zip(&slots).for_each(|(rank, &slot)| ranks[slot] = rank);
+
+        let mut counts = vec![[[0; _]; 5]; slots.len()];
+        let area = self.world.padded_area as usize;
+        for start in (0..area).step_by(POSITIONS_AT_ONCE) {
+            let excerpt =
+                self.stepper.read_positions(start..area.min(start + POSITIONS_AT_ONCE)).await?;
+            for (cell, traits) in
+                excerpt.occupancy.iter().zip(&excerpt.traits).filter(|(cell, _)| cell.alive() != 0)
+            {
+                let Some(counts) = counts.get_mut(usize::from(ranks[cell.slot() as usize])) else {
+                    continue;
+                };
+                let values =
+                    [traits.diet(), traits.armour(), traits.optimum(), cell.tag(), traits.key()];
+                counts
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(counts, value): (&mut Counts, _)| counts[value as usize] += 1);
+            }
+        }
+
+        let mut specimens = Vec::new();
+        for (slot, [diet, armour, optimum, tag, key]) in slots.into_iter().zip(&counts) {
+            let (id, genome) = self.identify(slot).await?;
+            specimens.push(Specimen {
+                id,
+                population: heads[slot].into(),
+                diet: median(diet),
+                armour: median(armour),
+                optimum: f64::from(median(optimum)) / DEGREE as f64,
+                tag: commonest(tag),
+                key: commonest(key),
+                genome,
+            });
+        }
+        Ok(specimens)
+    }
+}

@@ -1,0 +1,271 @@
+//! What both kinds of file share: a signature, two versions, and checksummed blocks of DEFLATE.
+//!
+//! Blocks are small and independent, so that all cores pack them and no file is ever held whole.
+
+use std::io::{self, Read, Seek, Write};
+
+use bytemuck::Pod;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::sound;
+use crate::rules::RULES_VERSION;
+use crate::{Error, Result};
+
+/// The newest version of both formats.
+const FORMAT: u32 = 1;
+/// The most that a block holds, unpacked.
+pub const BLOCK_BYTES: usize = 2 << 20;
+/// Room for a scenario's pictures.
+const MAX_JSON_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Snapshot,
+    Recording,
+}
+
+impl Kind {
+    /// As in PNG, the first and last bytes show a transfer that took the file for text.
+    const SIGNATURES: [(Self, &[u8; 10], &str); 2] = [
+        (Self::Snapshot, b"\x89GPLATE\r\n\x1a", "snapshot"),
+        (Self::Recording, b"\x89GPRECO\r\n\x1a", "recording"),
+    ];
+
+    fn preamble(self, format: u32, rules: u32) -> Vec<u8> {
+        [&Self::SIGNATURES[self as usize].1[..], &format.to_le_bytes(), &rules.to_le_bytes()]
+            .concat()
+    }
+}
+
+/// Each checksum goes on from the last, so blocks cannot be swapped or left out.
+fn checksum(last: u32, packed: &[u8]) -> u32 {
+    let mut crc = crc32fast::Hasher::new_with_initial(last);
+    crc.update(packed);
+    crc.finalize()
+}
+
+pub struct Writer<W> {
+    sink: W,
+    checksum: u32,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn start(kind: Kind, sink: W) -> Result<Self> {
+        let preamble = kind.preamble(FORMAT, RULES_VERSION);
+        let mut writer = Self { sink, checksum: checksum(0, &preamble) };
+        writer.put(&[&preamble, &writer.checksum.to_le_bytes()])?;
+        Ok(writer)
+    }
+
+    fn put(&mut self, parts: &[&[u8]]) -> Result<()> {
+        let written = parts.iter().try_for_each(|part| self.sink.write_all(part));
+        written.map_err(|error| Error::Write(error.to_string()))
+    }
+
+    fn put_block(&mut self, packed: &[u8]) -> Result<()> {
+        self.checksum = checksum(self.checksum, packed);
+        self.put(&[&(packed.len() as u32).to_le_bytes(), packed, &self.checksum.to_le_bytes()])
+    }
+
+    /// Writes blocks of up to [`BLOCK_BYTES`], in order. The fastest level suits the noise of a world.
+    pub fn blocks(
+        &mut self,
+        blocks: impl IndexedParallelIterator<Item = impl AsRef<[u8]>>,
+    ) -> Result<()> {
+        let pack = |block: &[u8]| {
+            miniz_oxide::deflate::compress_to_vec(block, if block.len() < 1 << 16 { 6 } else { 1 })
+        };
+        let packed: Vec<_> = blocks.map(|block| pack(block.as_ref())).collect();
+        packed.iter().try_for_each(|block| self.put_block(block))
+    }
+
+    /// As many whole records to a block as fit.
+    pub fn records<T: Pod + Sync>(&mut self, mut records: impl Iterator<Item = T>) -> Result<()> {
+        let per_block = BLOCK_BYTES / size_of::<T>();
+        loop {
+            let some: Vec<_> = records.by_ref().take(8 * per_block).collect();
+            if some.is_empty() {
+                return Ok(());
+            }
+            self.blocks(some.par_chunks(per_block).map(bytemuck::cast_slice::<T, u8>))?;
+        }
+    }
+
+    /// A block with the length of the text, and then the text.
+    pub fn json(&mut self, value: &impl Serialize) -> Result<()> {
+        let text = serde_json::to_vec(value).map_err(|error| Error::Write(error.to_string()))?;
+        if text.len() > MAX_JSON_BYTES {
+            return Err(Error::Write(format!(
+                "a scenario and its commands may take {} MiB",
+                MAX_JSON_BYTES >> 20
+            )));
+        }
+        self.records([text.len() as u64].into_iter())?;
+        self.blocks(text.par_chunks(BLOCK_BYTES))
+    }
+
+    /// An empty block marks the end.
+    pub fn finish(mut self) -> Result<()> {
+        self.put_block(&[])?;
+        self.sink.flush().map_err(|error| Error::Write(error.to_string()))
+    }
+}
+
+pub struct Reader<R> {
+    source: R,
+    checksum: u32,
+    offset: u64,
+    /// Those that have yet to be read.
+    pub blocks_left: u64,
+}
+
+fn unreadable(error: io::Error) -> Error {
+    Error::input(error.to_string())
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// Checks the whole file, which is quick beside unpacking it, and returns to its first block.
+    pub fn open(kind: Kind, source: R) -> Result<Self> {
+        let mut reader = Self { source, checksum: 0, offset: 0, blocks_left: 0 };
+        reader.preamble(kind)?;
+        let start =
+            (reader.checksum, reader.offset, reader.source.stream_position().map_err(unreadable)?);
+        while !reader.packed()?.is_empty() {
+            reader.blocks_left += 1;
+        }
+        if reader.source.read(&mut [0]).map_err(unreadable)? > 0 {
+            return Err(reader.damaged("something follows its end"));
+        }
+        (reader.checksum, reader.offset) = (start.0, start.1);
+        reader.source.seek(io::SeekFrom::Start(start.2)).map_err(unreadable)?;
+        Ok(reader)
+    }
+}
+
+impl<R: Read> Reader<R> {
+    fn damaged(&self, sign: &str) -> Error {
+        Error::input(format!("the file is damaged near byte {}: {sign}", self.offset))
+    }
+
+    /// Fewer than `count` only at the end of the file.
+    fn up_to(&mut self, count: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(count);
+        self.offset +=
+            self.source.by_ref().take(count as u64).read_to_end(&mut bytes).map_err(unreadable)?
+                as u64;
+        Ok(bytes)
+    }
+
+    fn bytes(&mut self, count: usize) -> Result<Vec<u8>> {
+        let bytes = self.up_to(count)?;
+        if bytes.len() < count {
+            return Err(Error::input(format!("the file is cut short, at byte {}", self.offset)));
+        }
+        Ok(bytes)
+    }
+
+    fn word(&mut self) -> Result<u32> {
+        Ok(u32::from_le(bytemuck::pod_read_unaligned(&self.bytes(4)?)))
+    }
+
+    fn preamble(&mut self, kind: Kind) -> Result<()> {
+        let (_, signature, name) = Kind::SIGNATURES[kind as usize];
+        let found = self.up_to(signature.len())?;
+        if !signature.starts_with(&found) {
+            return Err(Error::input(
+                match Kind::SIGNATURES.iter().find(|known| known.1[..] == found) {
+                    Some((.., other)) => format!("this is a {other}, not a {name}"),
+                    None => format!("this is not a Gigaplate {name}"),
+                },
+            ));
+        }
+        let (format, rules) = (self.word()?, self.word()?);
+        self.verify(&kind.preamble(format, rules))?;
+        for (what, found, newest) in [("format", format, FORMAT), ("rules", rules, RULES_VERSION)] {
+            if !(1..=newest).contains(&found) {
+                return Err(Error::input(format!(
+                    "this {name} has {what} version {found}, and this Gigaplate reads up to {newest}; a newer one is needed"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, bytes: &[u8]) -> Result<()> {
+        self.checksum = checksum(self.checksum, bytes);
+        if self.word()? != self.checksum {
+            return Err(self.damaged("a checksum does not match"));
+        }
+        Ok(())
+    }
+
+    fn packed(&mut self) -> Result<Vec<u8>> {
+        let length = self.word()? as usize;
+        if length > 2 * BLOCK_BYTES {
+            return Err(self.damaged("a block is too long"));
+        }
+        let packed = self.bytes(length)?;
+        self.verify(&packed)?;
+        Ok(packed)
+    }
+
+    /// Unpacks the blocks that hold `length` bytes, `per_block` to each but the last.
+    pub fn blocks(&mut self, length: usize, per_block: usize) -> Result<Vec<Vec<u8>>> {
+        let count = length.div_ceil(per_block);
+        sound(count as u64 <= self.blocks_left, "its length")?;
+        self.blocks_left -= count as u64;
+        let packed = (0..count).map(|_| self.packed()).collect::<Result<Vec<_>>>()?;
+        let unpack = |(nth, packed): (usize, Vec<u8>)| {
+            let expected = per_block.min(length - nth * per_block);
+            let block = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, expected)
+                .unwrap_or_default();
+            sound(block.len() == expected, "the length of a block").map(|()| block)
+        };
+        packed.into_par_iter().enumerate().map(unpack).collect()
+    }
+
+    /// Undoes [`Writer::records`].
+    pub fn each_record<T: Pod>(
+        &mut self,
+        mut count: usize,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let (size, per_block) = (size_of::<T>(), BLOCK_BYTES / size_of::<T>());
+        while count > 0 {
+            let some = count.min(8 * per_block);
+            for block in self.blocks(some * size, per_block * size)? {
+                block.chunks(size).map(bytemuck::pod_read_unaligned).try_for_each(&mut take)?;
+            }
+            count -= some;
+        }
+        Ok(())
+    }
+
+    pub fn records<T: Pod>(&mut self, count: usize) -> Result<Vec<T>> {
+        let mut records = Vec::new();
+        self.each_record(count, |record| {
+            records.push(record);
+            Ok(())
+        })?;
+        Ok(records)
+    }
+
+    pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
+        let length = self.records::<u64>(1)?[0];
+        sound(length <= MAX_JSON_BYTES as u64, "the length of its description")?;
+        let mut text = Vec::new();
+        while text.len() < length as usize {
+            text.append(
+                &mut self.blocks(BLOCK_BYTES.min(length as usize - text.len()), BLOCK_BYTES)?[0],
+            );
+        }
+        serde_json::from_slice(&text)
+            .map_err(|error| Error::input(format!("the file is not valid: {error}")))
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        sound(self.blocks_left == 0, "its length")
+    }
+}

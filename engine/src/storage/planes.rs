@@ -1,0 +1,100 @@
+//! The four planes in a snapshot.
+//!
+//! A block holds one byte of every position, then the next, and so on through all sixteen. Like
+//! then stands by like, which packs far better than whole words.
+
+use std::io::{Read, Write};
+
+use rayon::prelude::*;
+
+use super::container::BLOCK_BYTES;
+use super::{Reader, Writer, sound};
+use crate::Result;
+use crate::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
+use crate::planes::{Band, Planes};
+use crate::world::World;
+
+const POSITION_BYTES: usize = 16;
+const BLOCK_POSITIONS: usize = BLOCK_BYTES / POSITION_BYTES;
+/// A block for each of many cores, in 32 MiB.
+pub const POSITIONS_AT_ONCE: usize = 16 * BLOCK_POSITIONS;
+
+fn words<'a>(band: Band<'a>) -> [&'a mut [u32]; 4] {
+    use bytemuck::cast_slice_mut as cast;
+    [cast(band.occupancy), cast(band.vitals), cast(band.traits), cast(band.ground)]
+}
+
+/// What is stale becomes zero, so that equal worlds give equal files.
+fn pack(band: Band<'_>) -> Vec<u8> {
+    for (cell, (vitals, traits)) in
+        band.occupancy.iter().zip(band.vitals.iter_mut().zip(&mut *band.traits))
+    {
+        (vitals.0, traits.0) = (vitals.0 * cell.alive(), traits.0 * cell.alive());
+    }
+    let mut block = Vec::with_capacity(POSITION_BYTES * band.occupancy.len());
+    for plane in words(band) {
+        for shift in [0, 8, 16, 24] {
+            block.extend(plane.iter().map(|word| (word >> shift) as u8));
+        }
+    }
+    block
+}
+
+fn unpack(block: &[u8], band: Band<'_>) {
+    let mut bytes = block.chunks(band.occupancy.len());
+    for plane in words(band) {
+        for (shift, bytes) in [0, 8, 16, 24].into_iter().zip(&mut bytes) {
+            plane.iter_mut().zip(bytes).for_each(|(word, &byte)| *word |= u32::from(byte) << shift);
+        }
+    }
+}
+
+/// The rules trust these ranges, and the shaders index the table with a cell's slot unchecked.
+fn is_sound(
+    (cell, _, traits, ground): (Occupancy, Vitals, Traits, Ground),
+    species: &[Species],
+) -> bool {
+    match cell.0 {
+        WALL => ground.0 == SEALED,
+        0 => ground.sealed() == 0,
+        _ => {
+            let known = species.get(cell.slot() as usize).is_some_and(|species| species.taken != 0);
+            known && cell.alive() == 1 && cell.wall() | ground.sealed() == 0 && traits.is_sound()
+        }
+    }
+}
+
+impl<W: Write> Writer<W> {
+    pub fn positions(&mut self, mut excerpt: Planes) -> Result<()> {
+        self.blocks(excerpt.bands(BLOCK_POSITIONS).map(pack))
+    }
+}
+
+impl<R: Read> Reader<R> {
+    /// Refuses a world that the rest of the file is too short to hold, before any is allocated.
+    pub fn expect_positions(&self, area: u64) -> Result<()> {
+        sound(
+            area.div_ceil(BLOCK_POSITIONS as u64) <= self.blocks_left,
+            "the size of its world, which is more than it holds",
+        )
+    }
+
+    /// Up to [`POSITIONS_AT_ONCE`] of them, from index `start`.
+    pub fn positions(
+        &mut self,
+        start: usize,
+        world: &World,
+        species: &[Species],
+    ) -> Result<Planes> {
+        let count = POSITIONS_AT_ONCE.min(world.padded_area as usize - start);
+        let blocks = self.blocks(count * POSITION_BYTES, BLOCK_BYTES)?;
+        let mut excerpt = Planes::new(count);
+        excerpt.bands(BLOCK_POSITIONS).zip(blocks).for_each(|(band, block)| unpack(&block, band));
+        let valid = (0..count).into_par_iter().with_min_len(1 << 14).all(|offset| {
+            let words @ (cell, _, _, ground) = excerpt.words(offset);
+            let padding = (start + offset) as u32 % world.pitch >= world.width;
+            if padding { cell.0 | ground.0 == 0 } else { is_sound(words, species) }
+        });
+        sound(valid, "the cells and the ground").map(|()| excerpt)
+    }
+}
