@@ -52,7 +52,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     Ok(match end == recording.tick() {
         true => writeln!(
             out,
-            "All {} recorded hashes agree, with {} commands",
+            "Every recorded hash agrees (hashes: {}, commands: {})",
             recording.checks(),
             recording.commands()
         ),

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::Context;
 use gigaplate_engine::{Backend, Recording, Scenario, Simulation, Snapshot};
+use serde_json::Value;
 
 use crate::BadInput;
 use crate::options::ScenarioFlags;
@@ -51,10 +52,11 @@ impl Source {
             .into());
         }
         let set = |(key, value): &(String, String)| {
-            format!(
-                "{{ do = 'set', key = {}, value = {value} }}",
-                serde_json::Value::from(key.as_str())
-            )
+            let value = value.trim().to_lowercase();
+            let plain =
+                value.replace('_', "").parse::<f64>().is_ok() || value.parse::<bool>().is_ok();
+            let value = if plain { value } else { Value::from(value).to_string() };
+            format!("{{ do = 'set', key = {}, value = {value} }}", Value::from(key.trim()))
         };
         let reseed = flags.seed.map(|seed| format!("{{ do = 'reseed', seed = {seed} }}"));
         Ok(Self::Snapshot(snapshot, flags.set.iter().map(set).chain(reseed).collect()))

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::cli::{command, json, refusal, succeed, table};
+use crate::cli::{command, json, names_in, refusal, succeed, table};
+use crate::faults::{spawn, wait_for};
 
 const PLAN: &str = "
 scenario = 'crowded'
@@ -100,4 +101,37 @@ fn a_mistake_anywhere_in_a_plan_is_found_before_the_first_run() {
         assert!(cause.contains(expected), "{cause}");
         assert!(!folder.path().join("out/sweep.csv.partial").exists());
     }
+}
+
+#[test]
+fn three_shards_with_one_killed_and_started_again_give_the_table_of_a_straight_run() {
+    let folder = folder_with(PLAN);
+    let path = folder.path();
+    let sweep = |rest: &str| {
+        let mut sweep = command(
+            path,
+            &format!("sweep plan.toml --backend cpu --set seeds=9 --set ticks=1500 {rest}"),
+        );
+        sweep.env("RAYON_NUM_THREADS", "1");
+        sweep
+    };
+    let [first, mut second, third] =
+        [1, 2, 3].map(|part| spawn(&mut sweep(&format!("--out split --shard {part}/3"))));
+    wait_for(&path.join("split/runs/2.csv"));
+    second.kill().unwrap();
+    assert_eq!(
+        [first, second, third].map(|mut shard| shard.wait().unwrap().success()),
+        [true, false, true]
+    );
+    assert!(!path.join("split/sweep.csv").exists());
+
+    let written = || fs::metadata(path.join("split/runs/2.csv")).unwrap().modified().unwrap();
+    let before = written();
+    assert!(succeed(&mut sweep("--out split --shard 2/3")).starts_with("36 runs are in"));
+    assert_eq!(written(), before);
+    succeed(&mut sweep("--out straight"));
+    assert_eq!(names_in(&path.join("split")), names_in(&path.join("straight")));
+    let [split, straight] = ["split", "straight"]
+        .map(|out| fs::read_to_string(path.join(out).join("sweep.csv")).unwrap());
+    assert!(split == straight && split.lines().count() > 300);
 }

@@ -41,6 +41,7 @@ pub fn write(page: &mut impl Write, lineage: &Lineage) -> Result<()> {
         page,
         "<p>A Muller plot. Each band is a clade's share of all cells, and opens inside the clade that it arose from.</p>"
     )?;
+    family.write_legend(page)?;
     family.write_muller(page)?;
     writeln!(page, "<h2>The tree of clades</h2>")?;
     let (shown, all) = (TREE_ROWS.min(lineage.clades.len()), lineage.clades.len());
@@ -152,6 +153,22 @@ impl<'a> Family<'a> {
             hex(own.colour),
             text(&label)
         )
+    }
+
+    /// Thin bands have no room for a label, and a step in resistance may be in one.
+    fn write_legend(&self, page: &mut impl Write) -> Result<()> {
+        write!(page, "<p class=legend id=clades>")?;
+        for clade in self.notable() {
+            let own = &self.lineage.clades[clade];
+            let label = self.label(clade, own.parent);
+            write!(
+                page,
+                "<span><i style='background:{}'></i>{}</span> ",
+                hex(own.colour),
+                text(&label)
+            )?;
+        }
+        writeln!(page, "</p>")
     }
 
     fn write_muller(&self, page: &mut impl Write) -> Result<()> {

@@ -60,7 +60,7 @@ impl Report<'_> {
             ("Ticks", now.tick),
             ("Cells", now.population),
             ("Living species", now.species),
-            ("Mutants that founded one", now.totals.new_species),
+            ("Species evolved", now.totals.new_species),
         ];
         let figures = [
             ("World", scenario.size().to_string().replace('x', "×")),
@@ -107,7 +107,7 @@ impl Report<'_> {
         }
         writeln!(
             page,
-            "<h2>Leading genomes</h2>\n<p>The most numerous species. A cell follows the first rule that holds.</p>\n<div class=pair>"
+            "<h2>Leading genomes</h2>\n<p>The most numerous species. A cell follows the first rule that holds and is possible, or else rests.</p>\n<div class=pair>"
         )?;
         let Lineage { species, clades, .. } = self.lineage;
         for Specimen { id, population, diet, armour, optimum, genome, .. } in

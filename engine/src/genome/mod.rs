@@ -118,7 +118,7 @@ impl Genome {
         }
     }
 
-    fn write_rule(&self, f: &mut fmt::Formatter<'_>, rule: Rule) -> fmt::Result {
+    fn write_rule(&self, f: &mut fmt::Formatter<'_>, rule: Rule, last: bool) -> fmt::Result {
         let condition = |fact: usize| {
             let negated = (rule.unwanted() >> fact & 1 != 0) != (fact == ENERGY_BELOW);
             format!("{}{}", if negated { "not " } else { "" }, self.phrase(fact))
@@ -126,7 +126,8 @@ impl Genome {
         let tested =
             (0..PHRASES.len()).filter(|fact| (rule.wanted() | rule.unwanted()) >> fact & 1 != 0);
         match tested.map(condition).collect::<Vec<_>>().join(" and ").as_str() {
-            "" => write!(f, "otherwise: ")?,
+            "" if last => write!(f, "otherwise: ")?,
+            "" => write!(f, "when possible: ")?,
             conditions => write!(f, "when {conditions}: ")?,
         }
         let turn = if rule.turns() != 0 { " and turn" } else { "" };
@@ -143,7 +144,10 @@ impl fmt::Display for Genome {
                 writeln!(f, "{name} {value}")?;
             }
         }
-        self.rules().try_for_each(|rule| self.write_rule(f, rule))?;
+        let count = self.rules().count();
+        (1..)
+            .zip(self.rules())
+            .try_for_each(|(nth, rule)| self.write_rule(f, rule, nth == count))?;
         let tested = self.rules().fold(0, |all, rule| all | rule.wanted() | rule.unwanted());
         for (fact, (threshold, usual)) in
             self.thresholds.into_iter().zip(Self::BLANK.thresholds).enumerate()

@@ -64,7 +64,7 @@ impl Parser {
         };
         let mut rule = deed(&words[colon + 1..])?;
         match &words[..colon] {
-            ["otherwise"] => {}
+            ["otherwise"] | ["when", "possible"] => {}
             ["when", conditions @ ..] => {
                 for condition in conditions.split(|&word| word == "and") {
                     rule = self.condition(condition, rule)?;

@@ -1,0 +1,83 @@
+//! A Vulkan driver that is lavapipe until the file named by `LOSE_DEVICE_AT` exists, and from then
+//! on reports a lost device, as a real one does after a reset.
+
+#![expect(unsafe_code, reason = "a driver is a C interface")]
+
+use std::ffi::{CStr, c_char};
+use std::sync::{LazyLock, OnceLock};
+
+use libloading::Library;
+
+/// Every argument that passes through here fits a register, and is only handed on.
+type Word = usize;
+type Lookup = extern "C" fn(Word, *const c_char) -> Word;
+type Submit = extern "C" fn(Word, u32, Word, Word) -> i32;
+type Wait = extern "C" fn(Word, Word, u64) -> i32;
+type Query = extern "C" fn(Word, Word, Word) -> i32;
+
+const DEVICE_LOST: i32 = -4;
+
+// SAFETY: lavapipe is made to be loaded at run time.
+static LAVAPIPE: LazyLock<Library> =
+    LazyLock::new(|| unsafe { Library::new("libvulkan_lvp.so") }.unwrap());
+static LOOKUP: OnceLock<Lookup> = OnceLock::new();
+static SUBMIT: OnceLock<Submit> = OnceLock::new();
+static WAIT: OnceLock<Wait> = OnceLock::new();
+static QUERY: OnceLock<Query> = OnceLock::new();
+
+/// The work is still done, so that lavapipe can shut down.
+fn unless_lost(result: i32) -> i32 {
+    let lost = std::fs::exists(std::env::var("LOSE_DEVICE_AT").unwrap()).unwrap();
+    if lost { DEVICE_LOST } else { result }
+}
+
+extern "C" fn lookup(device: Word, name: *const c_char) -> Word {
+    intercept(name, LOOKUP.wait()(device, name))
+}
+
+extern "C" fn submit(queue: Word, count: u32, submissions: Word, fence: Word) -> i32 {
+    unless_lost(SUBMIT.wait()(queue, count, submissions, fence))
+}
+
+extern "C" fn wait(device: Word, semaphores: Word, timeout: u64) -> i32 {
+    unless_lost(WAIT.wait()(device, semaphores, timeout))
+}
+
+extern "C" fn query(device: Word, semaphore: Word, value: Word) -> i32 {
+    unless_lost(QUERY.wait()(device, semaphore, value))
+}
+
+fn intercept(name: *const c_char, real: Word) -> Word {
+    fn swap<F: Copy>(kept: &OnceLock<F>, real: Word, ours: F) -> Word {
+        // SAFETY: `F` is the pointer type of the function that `real` is the address of.
+        unsafe {
+            kept.get_or_init(|| std::mem::transmute_copy(&real));
+            std::mem::transmute_copy(&ours)
+        }
+    }
+    // SAFETY: the loader passes a C string.
+    match unsafe { CStr::from_ptr(name) }.to_bytes() {
+        _ if real == 0 => real,
+        b"vkGetDeviceProcAddr" => swap(&LOOKUP, real, lookup),
+        b"vkQueueSubmit" => swap(&SUBMIT, real, submit),
+        b"vkWaitSemaphores" => swap(&WAIT, real, wait),
+        b"vkGetSemaphoreCounterValue" => swap(&QUERY, real, query),
+        _ => real,
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn vk_icdGetInstanceProcAddr(instance: Word, name: *const c_char) -> Word {
+    // SAFETY: the loader's interface gives it this signature.
+    let real = unsafe { LAVAPIPE.get::<Lookup>(b"vk_icdGetInstanceProcAddr") }.unwrap();
+    intercept(name, real(instance, name))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn vk_icdNegotiateLoaderICDInterfaceVersion(version: Word) -> i32 {
+    type Negotiate = extern "C" fn(Word) -> i32;
+    // SAFETY: the loader's interface gives it this signature.
+    unsafe { LAVAPIPE.get::<Negotiate>(b"vk_icdNegotiateLoaderICDInterfaceVersion") }.unwrap()(
+        version,
+    )
+}

@@ -1,0 +1,182 @@
+//! Files that are cut short, damaged, foreign, newer or forged.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use gigaplate_engine::{Backend, Error, Scenario, Simulation};
+use pollster::FutureExt as _;
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+use serde_json::Value;
+
+use crate::cli::{command, refusal, succeed};
+use crate::snapshots::{loaded, saved};
+
+/// A file taken apart as `docs/formats.md` says, to be put together again with good checksums.
+#[derive(Clone)]
+struct Parts {
+    preamble: Vec<u8>,
+    blocks: Vec<Vec<u8>>,
+}
+
+impl Parts {
+    fn of(file: &[u8]) -> Self {
+        let (mut rest, mut blocks) = (&file[22..], Vec::new());
+        while rest.len() > 8 {
+            let length = u32::from_le_bytes(*rest.first_chunk().unwrap()) as usize;
+            blocks.push(miniz_oxide::inflate::decompress_to_vec(&rest[4..][..length]).unwrap());
+            rest = &rest[length + 8..];
+        }
+        Self { preamble: file[..18].to_vec(), blocks }
+    }
+
+    fn file(&self) -> Vec<u8> {
+        let (mut file, mut crc) = (self.preamble.clone(), crc32fast::Hasher::new());
+        crc.update(&file);
+        file.extend(crc.clone().finalize().to_le_bytes());
+        let packed =
+            self.blocks.iter().map(|block| miniz_oxide::deflate::compress_to_vec(block, 1));
+        for block in packed.chain([Vec::new()]) {
+            crc.update(&block);
+            let (length, crc) = (block.len() as u32, crc.clone().finalize());
+            file.extend([&length.to_le_bytes()[..], &block, &crc.to_le_bytes()].concat());
+        }
+        file
+    }
+
+    /// Changes a value in the recording that both kinds of file start with.
+    fn with(&self, pointer: &str, value: impl Into<Value>) -> Vec<u8> {
+        let (mut forged, mut json) =
+            (self.clone(), serde_json::from_slice::<Value>(&self.blocks[1]).unwrap());
+        *json.pointer_mut(pointer).unwrap_or_else(|| panic!("no {pointer}")) = value.into();
+        forged.blocks[1] = json.to_string().into();
+        forged.blocks[0] = (forged.blocks[1].len() as u64).to_le_bytes().into();
+        forged.file()
+    }
+
+    fn with_byte(&self, at: usize, value: u8) -> Vec<u8> {
+        let mut forged = self.clone();
+        forged.preamble[at] = value;
+        forged.file()
+    }
+}
+
+fn small_snapshot() -> Vec<u8> {
+    let scenario = Scenario::built_in("crowded").unwrap().size("12x9".parse().unwrap());
+    let scenario =
+        scenario.set("world.species_slots", "300").set("mutation.scale", "20").build().unwrap();
+    let mut world = Simulation::new(&scenario, &Backend::Cpu).block_on().unwrap();
+    world.step(130).block_on().unwrap();
+    saved(&mut world)
+}
+
+fn refused_within_500_mb(folder: &Path, line: &str) -> String {
+    let line = format!("ulimit -v 500000 -t 5; exec \"$0\" {line} --backend cpu");
+    let mut shell = Command::new("bash");
+    shell.args(["-c", &line, env!("CARGO_BIN_EXE_gigaplate")]).env("RAYON_NUM_THREADS", "2");
+    refusal(shell.current_dir(folder).output().unwrap(), 2)
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_cause_under_a_memory_cap() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path();
+    succeed(&mut command(path, "run crowded --size 64x64 --ticks 9 --backend cpu --out ."));
+    let [snapshot, recording, picture] =
+        ["final.gplate", "run.gprec", "final.png"].map(|name| fs::read(path.join(name)).unwrap());
+    for (line, good, other, mistaken, too_large) in [
+        (
+            "run bad.gplate",
+            &snapshot,
+            &recording,
+            "a recording, not a snapshot",
+            "more than it holds",
+        ),
+        ("replay bad.gprec", &recording, &snapshot, "a snapshot, not a recording", "is too large"),
+    ] {
+        let (parts, mut flipped, mut endless) = (Parts::of(good), good.clone(), Parts::of(good));
+        flipped[good.len() / 2] ^= 16;
+        endless.blocks[0] = u64::MAX.to_le_bytes().into();
+        let cases = [
+            (Vec::new(), "cut short, at byte 0"),
+            (good[..good.len() / 2].to_vec(), "cut short, at byte"),
+            (flipped, "damaged near byte"),
+            ([&good[..], b"\n"].concat(), "something follows its end"),
+            (picture.clone(), "this is not a Gigaplate"),
+            (other.clone(), mistaken),
+            (parts.with_byte(10, 2), "format version 2, and this Gigaplate reads up to 1"),
+            (parts.with_byte(14, 99), "rules version 99"),
+            (parts.with("/scenario/size", "32768x32768"), too_large),
+            (parts.with("/scenario/census_interval", 0), "not valid in the census interval"),
+            (endless.file(), "not valid in the length"),
+        ];
+        let name = line.split_once(' ').unwrap().1;
+        for (file, expected) in cases {
+            fs::write(path.join(name), file).unwrap();
+            let cause = refused_within_500_mb(path, line);
+            assert!(cause.contains(expected), "{line}, {expected}: {cause}");
+            assert!(cause.contains(name) || cause.contains("32768x32768"), "{cause}");
+        }
+    }
+}
+
+#[test]
+fn every_cut_and_every_damaged_byte_is_noticed() {
+    let good = small_snapshot();
+    assert!(loaded(&good, &Backend::Cpu).is_ok());
+    for at in 0..good.len() {
+        let mut flipped = good.clone();
+        flipped[at] ^= 1 << (at % 8);
+        for bad in [&flipped[..], &good[..at]] {
+            assert!(matches!(loaded(bad, &Backend::Cpu), Err(Error::Input { .. })), "at byte {at}");
+        }
+    }
+}
+
+#[test]
+fn damage_under_good_checksums_is_refused_or_gives_a_world_that_runs() {
+    let (good, mut dice, mut refused) = (Parts::of(&small_snapshot()), Pcg32::new(1, 0), 0);
+    for _ in 0..600 {
+        let (mut forged, mut below) =
+            (good.clone(), |limit: usize| dice.next_u32() as usize % limit);
+        let block = &mut forged.blocks[below(good.blocks.len())];
+        // In JSON, a digit for a digit keeps it readable.
+        let text = block[0] == b'{';
+        let places: Vec<_> =
+            (0..block.len()).filter(|&at| !text || block[at].is_ascii_digit()).collect();
+        block[places[below(places.len())]] =
+            if text { b'0' + below(10) as u8 } else { below(256) as u8 };
+        match loaded(&forged.file(), &Backend::Cpu) {
+            Ok(mut world) => {
+                world.step(80).block_on().unwrap();
+                world.lineage().block_on().unwrap();
+            }
+            Err(error) => {
+                assert!(matches!(error, Error::Input { .. }), "{error}");
+                refused += 1;
+            }
+        }
+    }
+    assert!((200..590).contains(&refused), "{refused}");
+}
+
+#[test]
+fn a_replay_names_the_first_checked_tick_that_differs() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path();
+    succeed(&mut command(path, "run crowded --size 16x16 --ticks 620 --out a"));
+    succeed(&mut command(path, "run a/final.gplate --seed 5 --ticks 900 --out b"));
+    let recording = Parts::of(&fs::read(path.join("b/run.gprec")).unwrap());
+    fs::write(path.join("other.gprec"), recording.with("/journal/2/1/command/reseed", 6)).unwrap();
+    for backend in ["cpu", "gpu"] {
+        let output =
+            command(path, &format!("replay other.gprec --backend {backend}")).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(1)
+                && said.contains("differs from the recording at tick 1000:"),
+            "{said}"
+        );
+    }
+}

@@ -1,0 +1,125 @@
+//! Kills, signals, full disks and lost devices lose nothing that was saved.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::cli::{command, json, names_in, succeed};
+
+pub fn spawn(command: &mut Command) -> Child {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+pub fn wait_for(file: &Path) {
+    let start = Instant::now();
+    while !file.exists() {
+        assert!(start.elapsed() < Duration::from_secs(120), "{} never came", file.display());
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}
+
+fn hash_after(ticks: &Value) -> Value {
+    json(Path::new("."), &format!("{RUN} --backend cpu --ticks {ticks} --json"))["hash"].clone()
+}
+
+const RUN: &str = "run crowded --size 96x64";
+
+/// Checks that a run failed for `cause`, and gives the arguments that it says will resume it.
+fn advice(output: Output, cause: &str) -> Vec<String> {
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        output.status.code() == Some(1) && said.contains(cause) && !said.contains("panicked"),
+        "{said}"
+    );
+    shlex::split(said.lines().last().unwrap().rsplit_once(": gigaplate ").unwrap().1).unwrap()
+}
+
+fn follow(folder: &Path, advice: &[String]) -> Value {
+    serde_json::from_str(&succeed(command(folder, "").args(advice).arg("--json"))).unwrap()
+}
+
+#[test]
+fn a_kill_at_any_moment_of_a_save_leaves_a_whole_checkpoint() {
+    let mut in_mid_save = 0;
+    for attempt in 0..24 {
+        let folder = tempfile::tempdir().unwrap();
+        let [whole, partial] =
+            ["checkpoint.gplate", "checkpoint.gplate.partial"].map(|name| folder.path().join(name));
+        let mut run = spawn(&mut command(
+            folder.path(),
+            &format!("{RUN} --backend cpu --checkpoint 1 --out ."),
+        ));
+        wait_for(&whole);
+        std::thread::sleep(Duration::from_micros(700 * attempt));
+        run.kill().unwrap();
+        run.wait().unwrap();
+        in_mid_save += u32::from(partial.exists());
+        let resumed = json(folder.path(), "run checkpoint.gplate --backend cpu --ticks 3 --json");
+        assert_eq!(resumed["hash"], hash_after(&resumed["tick"]));
+    }
+    assert!(in_mid_save >= 3, "only {in_mid_save} kills fell within a save");
+}
+
+#[test]
+fn a_full_disk_leaves_the_last_checkpoint_and_says_how_to_go_on() {
+    for (blocked, saved_at) in [("checkpoint.gplate", 10), ("final.gplate", 50), ("stats.csv", 10)]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, line) = (folder.path(), format!("{RUN} --backend cpu --out out --overwrite"));
+        succeed(&mut command(path, &format!("{line} --ticks 10 --checkpoint 10")));
+        let (names, earlier) =
+            (names_in(&path.join("out")), fs::read(path.join("out").join(blocked)).unwrap());
+        std::os::unix::fs::symlink("/dev/full", path.join(format!("out/{blocked}.partial")))
+            .unwrap();
+
+        let output = command(path, &format!("{line} --ticks 60 --checkpoint 25")).output().unwrap();
+        let advice =
+            advice(output, &format!("cannot write out/{blocked}: No space left on device"));
+        assert_eq!(fs::read(path.join("out").join(blocked)).unwrap(), earlier);
+        assert!(names.iter().all(|name| path.join("out").join(name).is_file()));
+        assert_eq!(json(path, "run out/checkpoint.gplate --ticks 0 --json")["tick"], saved_at);
+        assert_eq!(follow(path, &advice)["hash"], hash_after(&60.into()));
+    }
+}
+
+#[test]
+fn ctrl_c_and_sigterm_save_and_say_how_to_go_on() {
+    for signal in ["-INT", "-TERM"] {
+        let folder = tempfile::tempdir().unwrap();
+        let out = folder.path().join("it's $HOME");
+        let run = spawn(
+            command(folder.path(), &format!("{RUN} --ticks 1000000000 --checkpoint 50 --out"))
+                .arg(&out),
+        );
+        wait_for(&out.join("checkpoint.gplate"));
+        succeed(Command::new("sh").args(["-c", &format!("kill {signal} {}", run.id())]));
+        let mut advice = advice(run.wait_with_output().unwrap(), "interrupted at tick");
+        let left: u64 = std::mem::replace(&mut advice[3], "7".into()).parse().unwrap();
+        assert!(out.join("report.html").exists() && out.join("stats.csv").exists());
+        assert_eq!(
+            follow(folder.path(), &advice)["hash"],
+            hash_after(&(1_000_000_007 - left).into())
+        );
+    }
+}
+
+#[test]
+fn a_lost_device_ends_the_run_with_the_command_that_resumes_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, manifest) = (folder.path(), folder.path().join("driver.json"));
+    let driver =
+        Path::new(env!("CARGO_BIN_EXE_gigaplate")).with_file_name("examples/libfailing_driver.so");
+    let description = json!({ "file_format_version": "1.0.0", "ICD": { "library_path": driver, "api_version": "1.3.0" } });
+    fs::write(&manifest, description.to_string()).unwrap();
+    let output =
+        command(path, &format!("{RUN} --backend gpu --ticks 150 --checkpoint 40 --out out"))
+            .envs([("VK_ICD_FILENAMES", &manifest), ("VK_DRIVER_FILES", &manifest)])
+            .env("LOSE_DEVICE_AT", "out/checkpoint.gplate")
+            .output();
+    let advice = advice(output.unwrap(), "the GPU was lost");
+    assert_eq!(advice[..4], ["run", "out/checkpoint.gplate", "--ticks", "110"]);
+    assert_eq!(follow(path, &advice)["hash"], hash_after(&150.into()));
+}

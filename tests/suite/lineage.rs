@@ -1,0 +1,179 @@
+//! The tree of life, against one that is built from every birth.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use gigaplate_engine::{
+    Backend, Genome, Lineage, Scenario, ScenarioBuilder, Simulation, Site, Taxon,
+};
+use pollster::FutureExt as _;
+
+use crate::plate::LAVAPIPE;
+
+const SIDE: u32 = 32;
+const CENSUS: u64 = 25;
+const TICKS: u64 = 610;
+/// By heading.
+const STEPS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+
+/// A birth tick and a slot.
+type Id = (u64, u32);
+
+#[derive(Debug, Clone, PartialEq)]
+struct Life {
+    parent: Option<Id>,
+    birthplace: Option<[u32; 2]>,
+    genome: Genome,
+    extinct: Option<u64>,
+    peak: u64,
+    population: u64,
+}
+
+/// Short lives and many mutants, in so small a table that every slot is used many times.
+fn restless(lineage: &str) -> ScenarioBuilder {
+    (Scenario::built_in("crowded").unwrap().size(format!("{SIDE}x{SIDE}").parse().unwrap()))
+        .set("world.census_interval", &CENSUS.to_string())
+        .set("world.species_slots", "656")
+        .set("death.background", "0.03")
+        .set("mutation.scale", "70")
+        .set("lineage", lineage)
+}
+
+fn lineage_of(builder: ScenarioBuilder, backend: &Backend, ticks: u64) -> Lineage {
+    let mut world = Simulation::new(&builder.build().unwrap(), backend).block_on().unwrap();
+    world.step(ticks).block_on().unwrap();
+    world.lineage().block_on().unwrap()
+}
+
+/// Looks at every position after every tick. A newborn's parent stood one step behind it.
+fn by_brute_force() -> BTreeMap<Id, Life> {
+    let mut world =
+        Simulation::new(&restless("{}").build().unwrap(), &Backend::Cpu).block_on().unwrap();
+    let (mut lives, mut holders) = (BTreeMap::new(), HashMap::new());
+    let mut before = Vec::<Site>::new();
+    for tick in 0..=TICKS {
+        let sites = world.sites(0..SIDE, 0..SIDE).block_on().unwrap();
+        let cells = || {
+            (0..)
+                .zip(&sites)
+                .filter_map(|(at, site)| Some(([at % SIDE, at / SIDE], site.cell.as_ref()?)))
+        };
+        for (at, cell) in cells().filter(|(_, cell)| tick == 0 || cell.age == 0) {
+            let [x, y] = [0, 1].map(|axis| {
+                at[axis].wrapping_sub_signed(STEPS[cell.heading as usize][axis]) % SIDE
+            });
+            let parent =
+                before.get((y * SIDE + x) as usize).map(|site| site.cell.as_ref().unwrap().slot);
+            if parent != Some(cell.slot) {
+                let parent = parent.map(|slot| holders[&slot]);
+                let (birthplace, genome) = (parent.map(|_| at), cell.genome);
+                lives.insert(
+                    (tick, cell.slot),
+                    Life { parent, birthplace, genome, extinct: None, peak: 0, population: 0 },
+                );
+                holders.insert(cell.slot, (tick, cell.slot));
+            }
+        }
+        if tick % CENSUS == 0 || tick == TICKS {
+            for (id, life) in lives.iter_mut().filter(|(_, life)| life.extinct.is_none()) {
+                life.population =
+                    cells().filter(|(_, cell)| holders[&cell.slot] == *id).count() as u64;
+                life.peak = life.peak.max(life.population);
+                life.extinct = (life.population == 0).then_some(tick);
+            }
+        }
+        before = sites;
+        world.step(1).block_on().unwrap();
+    }
+    lives
+}
+
+fn id(taxon: &Taxon) -> Id {
+    (taxon.id.born(), taxon.id.slot())
+}
+
+fn lives_in(lineage: &Lineage) -> BTreeMap<Id, Life> {
+    let life = |&Taxon { parent, birthplace, genome, extinct, peak, population, .. }| {
+        let parent = parent.map(|parent| id(&lineage.species[parent]));
+        Life { parent, birthplace, genome, extinct, peak, population }
+    };
+    lineage.species.iter().map(|taxon| (id(taxon), life(taxon))).collect()
+}
+
+/// A species, and then each of its ancestors.
+fn descent(lives: &BTreeMap<Id, Life>, from: Id) -> impl Iterator<Item = Id> {
+    std::iter::successors(Some(from), |id| lives[id].parent)
+}
+
+#[test]
+fn the_pruned_tree_is_the_one_that_every_birth_gives() {
+    let all = by_brute_force();
+    let slots: BTreeSet<_> = all.keys().map(|id| id.1).collect();
+    assert!(all.len() > 3 * slots.len() && slots.len() > 200, "{} in {}", all.len(), slots.len());
+    for established in [0, 5, 1_000_000] {
+        let matter =
+            all.iter().filter(|(_, life)| life.extinct.is_none() || life.peak >= established);
+        let kept = matter.flat_map(|(&id, _)| descent(&all, id));
+        let expected: BTreeMap<_, _> = kept.map(|id| (id, all[&id].clone())).collect();
+        assert_eq!(expected.len() == all.len(), established == 0);
+        for backend in [&Backend::Cpu, &LAVAPIPE] {
+            let lineage =
+                lineage_of(restless(&format!("{{ established = {established} }}")), backend, TICKS);
+            assert!(lives_in(&lineage) == expected, "established at {established}, on {backend}");
+            for taxon in &lineage.species {
+                let ancestors: Vec<_> = descent(&expected, id(taxon)).collect();
+                assert_eq!(
+                    (ancestors.last().unwrap().0, ancestors.len() as u64),
+                    (0, taxon.depth + 1)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn thinning_keeps_to_the_budget_and_keeps_the_living_in_their_places() {
+    let [whole, thin] = ["{ established = 0 }", "{ established = 0, budget = 100 }"]
+        .map(|lineage| lineage_of(restless(lineage), &Backend::Cpu, 3000));
+    let (all, kept) = (lives_in(&whole), lives_in(&thin));
+    let living =
+        |lives: &BTreeMap<Id, Life>| lives.values().filter(|life| life.extinct.is_none()).count();
+    assert_eq!(
+        (whole.thinned, thin.thinned as usize, living(&kept)),
+        (0, all.len() - kept.len(), living(&all))
+    );
+    assert!(
+        kept.len() <= 2 * living(&kept) + 100 && all.len() > 5 * kept.len(),
+        "{} of {}",
+        kept.len(),
+        all.len()
+    );
+    for (&id, life) in &kept {
+        let parent = descent(&all, id).skip(1).find(|ancestor| kept.contains_key(ancestor));
+        assert_eq!(*life, Life { parent, ..all[&id].clone() });
+        assert_eq!(parent.is_none(), id.0 == 0);
+    }
+}
+
+#[test]
+fn clades_share_out_every_cell_and_the_history_stays_evenly_spaced() {
+    let builder = restless("{ established = 4, budget = 160 }").set("world.census_interval", "2");
+    let Lineage { species, clades, samples, .. } = lineage_of(builder, &Backend::Cpu, 2501);
+    let ticks: Vec<_> = samples.iter().map(|sample| sample.tick).collect();
+    assert_eq!(ticks, (0..=2500).step_by(8).chain([2501]).collect::<Vec<_>>());
+    for sample in &samples {
+        assert_eq!(sample.clades.iter().map(|(_, cells)| cells).sum::<u64>(), sample.population);
+    }
+    for &(clade, cells) in &samples.last().unwrap().clades {
+        assert_eq!(clades[clade].population, cells);
+    }
+    let names: BTreeSet<_> = clades.iter().map(|clade| &clade.name).collect();
+    assert!(names.len() == clades.len() && (15..=24).contains(&clades.len()), "{names:?}");
+    for (nth, taxon) in species.iter().enumerate() {
+        let (clade, inherited) =
+            (&clades[taxon.clade], taxon.parent.map(|parent| species[parent].clade));
+        assert_eq!(
+            inherited,
+            if clade.founder == Some(nth) { clade.parent } else { Some(taxon.clade) }
+        );
+    }
+}
