@@ -33,6 +33,8 @@ pub(crate) struct GpuStepper {
     list_newcomers: BoundKernel,
     free_extinct: BoundKernel,
     clear_heads: BoundKernel,
+    hash_positions: BoundKernel,
+    hash_slots: BoundKernel,
     stir: BoundKernel,
     /// Of the stencil.
     bounds: Bounds,
@@ -63,6 +65,8 @@ impl GpuStepper {
             list_newcomers: store.bind(&Shader::LIST_NEWCOMERS).await?,
             free_extinct: store.bind(&Shader::FREE_EXTINCT).await?,
             clear_heads: store.bind(&Shader::CLEAR_HEADS).await?,
+            hash_positions: store.bind(&Shader::HASH_POSITIONS).await?,
+            hash_slots: store.bind(&Shader::HASH_SLOTS).await?,
             stir: store.bind(&Shader::STIR).await?,
             bounds: Bounds::default(),
             batch_ticks: ((positions_a_batch / world.padded_area) as usize).clamp(1, MAX_BATCH),
@@ -199,11 +203,9 @@ impl GpuStepper {
     }
 
     pub async fn hash(&mut self) -> Result<()> {
-        let positions = self.store.bind(&Shader::HASH_POSITIONS).await?;
-        let slots = self.store.bind(&Shader::HASH_SLOTS).await?;
         let mut batch = self.gpu().batch();
-        batch.dispatch(&positions, self.over_world(1));
-        batch.dispatch(&slots, self.over_slots());
+        batch.dispatch(&self.hash_positions, self.over_world(1));
+        batch.dispatch(&self.hash_slots, self.over_slots());
         batch.submit().await
     }
 
