@@ -1,4 +1,5 @@
-# Sourced. Installs two independent software Vulkan drivers, and hides all others from this shell.
+# Sourced. Installs a browser and two independent software Vulkan drivers, and hides all other
+# drivers from this shell.
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -13,8 +14,8 @@ install_packages() {
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd*.json
 swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json
 
-if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 >/dev/null 2>&1; then
-  install_packages libvulkan1 mesa-vulkan-drivers chromium-common
+if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 /usr/bin/chromium >/dev/null 2>&1; then
+  install_packages libvulkan1 mesa-vulkan-drivers chromium
 fi
 
 VK_ICD_FILENAMES="$(ls $lavapipe | head -n 1):$swiftshader"

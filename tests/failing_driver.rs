@@ -1,9 +1,10 @@
-//! A Vulkan driver that is lavapipe until the file named by `LOSE_DEVICE_AT` exists, and from then
-//! on reports a lost device, as a real one does after a reset.
+//! A Vulkan driver that is lavapipe until the file named by `LOSE_DEVICE_AT` exists. From the next
+//! call named by `LOSE_DEVICE_IN` on, it reports a lost device, as a real one does after a reset.
 
 #![expect(unsafe_code, reason = "a driver is a C interface")]
 
 use std::ffi::{CStr, c_char};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
 use libloading::Library;
@@ -24,11 +25,13 @@ static LOOKUP: OnceLock<Lookup> = OnceLock::new();
 static SUBMIT: OnceLock<Submit> = OnceLock::new();
 static WAIT: OnceLock<Wait> = OnceLock::new();
 static QUERY: OnceLock<Query> = OnceLock::new();
+static LOST: AtomicBool = AtomicBool::new(false);
 
 /// The work is still done, so that lavapipe can shut down.
-fn unless_lost(result: i32) -> i32 {
-    let lost = std::fs::exists(std::env::var("LOSE_DEVICE_AT").unwrap()).unwrap();
-    if lost { DEVICE_LOST } else { result }
+fn unless_lost(call: &str, result: i32) -> i32 {
+    let [file, fatal] = ["LOSE_DEVICE_AT", "LOSE_DEVICE_IN"].map(|name| std::env::var(name).unwrap());
+    LOST.fetch_or(call == fatal && std::fs::exists(file).unwrap(), Relaxed);
+    if LOST.load(Relaxed) { DEVICE_LOST } else { result }
 }
 
 extern "C" fn lookup(device: Word, name: *const c_char) -> Word {
@@ -36,15 +39,15 @@ extern "C" fn lookup(device: Word, name: *const c_char) -> Word {
 }
 
 extern "C" fn submit(queue: Word, count: u32, submissions: Word, fence: Word) -> i32 {
-    unless_lost(SUBMIT.wait()(queue, count, submissions, fence))
+    unless_lost("submit", SUBMIT.wait()(queue, count, submissions, fence))
 }
 
 extern "C" fn wait(device: Word, semaphores: Word, timeout: u64) -> i32 {
-    unless_lost(WAIT.wait()(device, semaphores, timeout))
+    unless_lost("wait", WAIT.wait()(device, semaphores, timeout))
 }
 
 extern "C" fn query(device: Word, semaphore: Word, value: Word) -> i32 {
-    unless_lost(QUERY.wait()(device, semaphore, value))
+    unless_lost("query", QUERY.wait()(device, semaphore, value))
 }
 
 fn intercept(name: *const c_char, real: Word) -> Word {

@@ -108,6 +108,10 @@ fn ctrl_c_and_sigterm_save_and_say_how_to_go_on() {
 
 #[test]
 fn a_lost_device_ends_the_run_with_the_command_that_resumes_it() {
+["submit", "wait", "query"].into_iter().for_each(lose_the_device_in);
+}
+
+fn lose_the_device_in(call: &str) {
     let folder = tempfile::tempdir().unwrap();
     let (path, manifest) = (folder.path(), folder.path().join("driver.json"));
     let driver =
@@ -117,7 +121,7 @@ fn a_lost_device_ends_the_run_with_the_command_that_resumes_it() {
     let output =
         command(path, &format!("{RUN} --backend gpu --ticks 150 --checkpoint 40 --out out"))
             .envs([("VK_ICD_FILENAMES", &manifest), ("VK_DRIVER_FILES", &manifest)])
-            .env("LOSE_DEVICE_AT", "out/checkpoint.gplate")
+            .envs([("LOSE_DEVICE_AT", "out/checkpoint.gplate"), ("LOSE_DEVICE_IN", call)])
             .output();
     let advice = advice(output.unwrap(), "the GPU was lost");
     assert_eq!(advice[..4], ["run", "out/checkpoint.gplate", "--ticks", "110"]);

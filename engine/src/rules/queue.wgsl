@@ -4,7 +4,7 @@
 
 // Workgroup memory limits how many groups a multiprocessor runs at once, so the queue is short,
 // and a thread keeps what does not fit.
-const QUEUE_LENGTH = 4u * THREADS;
+const QUEUE_LENGTH = 5u * THREADS;
 
 var<workgroup> queue: array<u32, QUEUE_LENGTH>;
 var<workgroup> queued: atomic<u32>;
