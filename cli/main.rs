@@ -59,8 +59,19 @@ fn quieten_mesa() {
     }
 }
 
+/// wgpu panics when it waits for a lost device. The runtime turns that into an error, which says it better.
+fn quieten_wgpu() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.payload_as_str().is_some_and(|text| text.starts_with("Error in Device::poll")) {
+            usual(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
     quieten_mesa();
+    quieten_wgpu();
     let Err(error) = parse().and_then(|command| pollster::block_on(execute(command))) else {
         return ExitCode::SUCCESS;
     };

@@ -29,7 +29,8 @@ static LOST: AtomicBool = AtomicBool::new(false);
 
 /// The work is still done, so that lavapipe can shut down.
 fn unless_lost(call: &str, result: i32) -> i32 {
-    let [file, fatal] = ["LOSE_DEVICE_AT", "LOSE_DEVICE_IN"].map(|name| std::env::var(name).unwrap());
+    let [file, fatal] =
+        ["LOSE_DEVICE_AT", "LOSE_DEVICE_IN"].map(|name| std::env::var(name).unwrap());
     LOST.fetch_or(call == fatal && std::fs::exists(file).unwrap(), Relaxed);
     if LOST.load(Relaxed) { DEVICE_LOST } else { result }
 }

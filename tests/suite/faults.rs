@@ -108,7 +108,7 @@ fn ctrl_c_and_sigterm_save_and_say_how_to_go_on() {
 
 #[test]
 fn a_lost_device_ends_the_run_with_the_command_that_resumes_it() {
-["submit", "wait", "query"].into_iter().for_each(lose_the_device_in);
+    ["submit", "wait", "query"].into_iter().for_each(lose_the_device_in);
 }
 
 fn lose_the_device_in(call: &str) {

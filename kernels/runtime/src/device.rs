@@ -46,7 +46,7 @@ impl Gpu {
         let gpu = Self::new(device, queue, options);
         let health = Arc::clone(&gpu.0.health);
         gpu.0.device.set_device_lost_callback(move |reason, message| {
-            health.lose(format!("{reason:?} {message}").trim());
+            health.lose(&if message.is_empty() { format!("{reason:?}") } else { message });
         });
         Ok(gpu)
     }
