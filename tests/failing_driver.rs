@@ -14,6 +14,7 @@ type Word = usize;
 type Lookup = extern "C" fn(Word, *const c_char) -> Word;
 type Submit = extern "C" fn(Word, u32, Word, Word) -> i32;
 type Wait = extern "C" fn(Word, Word, u64) -> i32;
+type Drain = extern "C" fn(Word) -> i32;
 type Query = extern "C" fn(Word, Word, Word) -> i32;
 
 const DEVICE_LOST: i32 = -4;
@@ -24,10 +25,10 @@ static LAVAPIPE: LazyLock<Library> =
 static LOOKUP: OnceLock<Lookup> = OnceLock::new();
 static SUBMIT: OnceLock<Submit> = OnceLock::new();
 static WAIT: OnceLock<Wait> = OnceLock::new();
+static DRAIN: OnceLock<Drain> = OnceLock::new();
 static QUERY: OnceLock<Query> = OnceLock::new();
 static LOST: AtomicBool = AtomicBool::new(false);
 
-/// The work is still done, so that lavapipe can shut down.
 fn unless_lost(call: &str, result: i32) -> i32 {
     let [file, fatal] =
         ["LOSE_DEVICE_AT", "LOSE_DEVICE_IN"].map(|name| std::env::var(name).unwrap());
@@ -39,8 +40,15 @@ extern "C" fn lookup(device: Word, name: *const c_char) -> Word {
     intercept(name, LOOKUP.wait()(device, name))
 }
 
+/// The work is finished here. A device that is really lost runs none, so its buffers are freed at once.
 extern "C" fn submit(queue: Word, count: u32, submissions: Word, fence: Word) -> i32 {
-    unless_lost("submit", SUBMIT.wait()(queue, count, submissions, fence))
+    let result = SUBMIT.wait()(queue, count, submissions, fence);
+    drain(queue);
+    unless_lost("submit", result)
+}
+
+extern "C" fn drain(queue: Word) -> i32 {
+    DRAIN.wait()(queue)
 }
 
 extern "C" fn wait(device: Word, semaphores: Word, timeout: u64) -> i32 {
@@ -64,6 +72,7 @@ fn intercept(name: *const c_char, real: Word) -> Word {
         _ if real == 0 => real,
         b"vkGetDeviceProcAddr" => swap(&LOOKUP, real, lookup),
         b"vkQueueSubmit" => swap(&SUBMIT, real, submit),
+        b"vkQueueWaitIdle" => swap(&DRAIN, real, drain),
         b"vkWaitSemaphores" => swap(&WAIT, real, wait),
         b"vkGetSemaphoreCounterValue" => swap(&QUERY, real, query),
         _ => real,
