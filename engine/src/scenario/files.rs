@@ -18,10 +18,11 @@ const MAX_PIXELS: u64 = 1 << 27;
 pub fn read_text(path: &Path) -> Result<String> {
     let text =
         File::open(path).and_then(|file| io::read_to_string(file.take(MAX_BYTES as u64 + 1)));
-    text.map_err(|error| Error::Input {
-        place: Some(path.display().to_string()),
-        cause: error.to_string(),
-    })
+    let refuse = |cause: String| Error::Input { place: Some(path.display().to_string()), cause };
+    match text {
+        Ok(text) if text.trim().is_empty() => Err(refuse("the file is empty".to_owned())),
+        text => text.map_err(|error| refuse(error.to_string())),
+    }
 }
 
 /// The pictures of one scenario, each read once.
