@@ -141,7 +141,7 @@ fn bad_input_gets_one_line_before_the_run_starts() {
         ("run genisis", "did you mean \"genesis\"?"),
         ("run missing.toml", "missing.toml: No such file"),
         ("run ./file", "./file: the file is empty"),
-("run --set light.rat=1", "did you mean \"rate\"?"),
+        ("run --set light.rat=1", "did you mean \"rate\"?"),
         ("run --out file/results", "cannot write to file/results"),
         ("run --out file", "cannot write to file"),
         ("run --out /proc", "cannot write to /proc"),

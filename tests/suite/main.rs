@@ -6,6 +6,7 @@ mod conflicts;
 mod damage;
 mod events;
 mod faults;
+mod fixtures;
 mod ground;
 mod life;
 mod lineage;
