@@ -27,8 +27,9 @@ pub fn children(after: &Outcome) -> impl Iterator<Item = ([u32; 2], &Cell)> {
     after.cells().filter(|(_, cell)| cell.age == 0)
 }
 
+/// A rule with no condition is spelled the same here, whether or not it is the last.
 fn lines(genome: &Genome) -> Vec<String> {
-    genome.to_string().lines().map(str::to_owned).collect()
+    genome.to_string().replace("otherwise:", "when possible:").lines().map(str::to_owned).collect()
 }
 
 fn mutants(kind: &str) -> (Vec<String>, Vec<Vec<String>>) {
