@@ -56,7 +56,7 @@ async fn rate(mut copy: impl AsyncFnMut(u32) -> anyhow::Result<()>) -> anyhow::R
 
 async fn on_gpu(gpu: &Gpu, quads: usize) -> anyhow::Result<f64> {
     let kernel = gpu
-        .kernel(&KernelDescriptor::new("copy", COPY, &[Binding::Read, Binding::ReadWrite]))
+        .kernel(&KernelDescriptor::new("copy", COPY, &[Binding::READ, Binding::READ_WRITE]))
         .await?;
     let mut planes = Vec::new();
     for _ in 0..PLANES {

@@ -1,11 +1,13 @@
 //! What a world starts from: a scenario, a snapshot or a recording, and changes to it.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use anyhow::Context;
-use gigaplate_engine::{Backend, Recording, Scenario, Simulation, Snapshot};
+use gigaplate_engine::{
+    BUILT_IN, Backend, FileKind, Recording, Scenario, Simulation, Snapshot, file_kind,
+};
 use serde_json::Value;
 
 use crate::BadInput;
@@ -26,12 +28,26 @@ pub fn read_recording(path: &str) -> anyhow::Result<Recording> {
     Ok(Recording::read(path, open_file(path)?)?)
 }
 
+/// Our own extensions are taken at their word, so that a damaged file is refused as one.
+fn kind_of(source: &str) -> Option<FileKind> {
+    let path = Path::new(source);
+    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "gplate" => Some(FileKind::Snapshot),
+        Some(extension) if extension == "gprec" => Some(FileKind::Recording),
+        // A pipe cannot be read twice.
+        _ if !path.is_file() || BUILT_IN.iter().any(|known| known.name == source) => None,
+        _ => {
+            let mut start = Vec::new();
+            File::open(path).ok()?.take(16).read_to_end(&mut start).ok()?;
+            file_kind(&start)
+        }
+    }
+}
+
 impl Source {
     pub fn open(source: &str, flags: &ScenarioFlags) -> anyhow::Result<Self> {
-        let is = |extension| {
-            Path::new(source).extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-        };
-        if is("gprec") {
+        let kind = kind_of(source);
+        if kind == Some(FileKind::Recording) {
             if flags.size.is_some() || flags.seed.is_some() || !flags.set.is_empty() {
                 return Err(BadInput(format!(
                     "{source}: --size, --seed and --set cannot change a recording"
@@ -40,8 +56,13 @@ impl Source {
             }
             return read_recording(source).map(Self::Recording);
         }
-        if !is("gplate") {
-            return flags.load(source).map(Self::Scenario);
+        match kind {
+            None => return flags.load(source).map(Self::Scenario),
+            Some(FileKind::Snapshot) => {}
+            Some(other) => {
+                let cause = format!("this is {other}, not a scenario, a snapshot or a recording");
+                return Err(BadInput(format!("{source}: {cause}")).into());
+            }
         }
         let snapshot = Snapshot::open(source, open_file(source)?)?;
         let size = snapshot.recording().scenario().size();

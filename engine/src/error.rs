@@ -65,6 +65,16 @@ impl Error {
     }
 }
 
+/// The engine gives the kernels only shapes of its own, so it is the device that fails.
+pub(crate) fn from_kernels(error: gigaplate_kernels::Error) -> Error {
+    Error::Gpu(match error {
+        gigaplate_kernels::Error::Gpu(error) => error,
+        other => {
+            gigaplate_runtime::Error::Invalid { label: "a kernel", message: other.to_string() }
+        }
+    })
+}
+
 const MOST_LISTED: usize = 30;
 
 /// The end of a message about a word that is none of `known`.

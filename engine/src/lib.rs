@@ -52,8 +52,10 @@ pub use lod::View;
 pub use parameters::{PARAMETERS, Parameter, ParameterKind};
 pub use rules::{Pass, RULES_VERSION};
 pub use scenario::{BUILT_IN, BuiltIn, ORGANISMS, Plan, Scenario, ScenarioBuilder, Trial};
-pub use simulation::{Export, Picture, Rows, Simulation, Snapshot, Specimen, StateHash, Stop};
+pub use simulation::{
+    Export, Patches, Picture, Rows, Simulation, Snapshot, Specimen, StateHash, Stop, TraitHistogram,
+};
 pub use site::{Action, Cell, Site};
 pub use statistics::{Figure, Leader, SpeciesId, Spread, Statistics, Survey, Totals};
-pub use storage::Recording;
+pub use storage::{FileKind, Recording, file_kind};
 pub use world::Size;

@@ -17,5 +17,6 @@ mod plate;
 mod random_scenario;
 mod scenarios;
 mod snapshots;
+mod spreads;
 mod statistics;
 mod sweep;

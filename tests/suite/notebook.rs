@@ -158,3 +158,33 @@ fn flags_on_a_snapshot_become_commands_and_mistakes_in_them_write_nothing() {
         assert!(names_in(&path.join("c")).is_empty());
     }
 }
+
+#[test]
+fn a_file_is_known_by_its_first_bytes_whatever_its_name() {
+    use gigaplate_engine::{FileKind, file_kind};
+
+    let folder = tempfile::tempdir().unwrap();
+    let first = json(
+        folder.path(),
+        "run --size 32x32 --ticks 10 --backend cpu --out a --export energy --frames 5 --json",
+    );
+    let kinds = [
+        ("final.gplate", Some(FileKind::Snapshot)),
+        ("run.gprec", Some(FileKind::Recording)),
+        ("final.png", Some(FileKind::Png)),
+        ("timelapse.gif", Some(FileKind::Gif)),
+        ("energy.npy", Some(FileKind::Npy)),
+        ("genomes.toml", None),
+    ];
+    for (name, kind) in kinds {
+        let bytes = std::fs::read(folder.path().join("a").join(name)).unwrap();
+        assert_eq!((file_kind(&bytes[..16]), file_kind(&bytes[..2])), (kind, None), "{name}");
+    }
+    assert_eq!(file_kind(b"BMI = 'a key in TOML'"), None);
+
+    std::fs::copy(folder.path().join("a/final.gplate"), folder.path().join("download")).unwrap();
+    let again = json(folder.path(), "run download --ticks 0 --backend cpu --json");
+    assert_eq!(again["hash"], first["hash"]);
+    let cause = refusal(command(folder.path(), "run a/final.png").output().unwrap(), 2);
+    assert!(cause.contains("a/final.png: this is a PNG image"), "{cause}");
+}

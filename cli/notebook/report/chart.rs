@@ -1,4 +1,4 @@
-//! The frame of an SVG chart, with ticks along the bottom.
+//! The frame of an SVG chart.
 
 use std::io::{Result, Write};
 
@@ -11,7 +11,9 @@ pub struct Chart {
     pub height: f64,
     /// The margin on the right.
     pub right: f64,
-    pub last_tick: u64,
+    /// The label at the left end of the bottom, and the value at its right end.
+    pub zero: &'static str,
+    pub last_mark: u64,
     /// The value at the top.
     pub most: f64,
 }
@@ -36,8 +38,12 @@ fn short(value: f64) -> String {
 }
 
 impl Chart {
-    pub fn x(&self, tick: u64) -> f64 {
-        LEFT + (self.width - LEFT - self.right) * tick as f64 / self.last_tick.max(1) as f64
+    pub fn x(&self, mark: u64) -> f64 {
+        self.x_between(mark as f64)
+    }
+
+    pub fn x_between(&self, value: f64) -> f64 {
+        LEFT + (self.width - LEFT - self.right) * value / self.last_mark.max(1) as f64
     }
 
     pub fn y(&self, value: f64) -> f64 {
@@ -63,9 +69,9 @@ impl Chart {
                 short(value)
             )?;
         }
-        for tick in marks(self.last_tick.max(1) as f64).filter(|tick| tick.fract() == 0.0) {
+        for mark in marks(self.last_mark.max(1) as f64).filter(|mark| mark.fract() == 0.0) {
             let (x, label) =
-                (self.x(tick as u64), if tick == 0.0 { "tick 0".to_owned() } else { short(tick) });
+                (self.x(mark as u64), if mark == 0.0 { self.zero.to_owned() } else { short(mark) });
             writeln!(page, "<path class=grid d='M{x:.1} {TOP}V{floor}' />")?;
             writeln!(page, "<text x={x:.1} y={} text-anchor=middle>{label}</text>", floor + 18.0)?;
         }
@@ -74,7 +80,7 @@ impl Chart {
 
     pub fn points(&self, values: impl Iterator<Item = (u64, f64)>) -> String {
         values
-            .map(|(tick, value)| format!("{:.1},{:.1}", self.x(tick), self.y(value)))
+            .map(|(mark, value)| format!("{:.1},{:.1}", self.x(mark), self.y(value)))
             .collect::<Vec<_>>()
             .join(" ")
     }

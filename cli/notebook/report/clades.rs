@@ -176,7 +176,8 @@ impl<'a> Family<'a> {
             width: WIDTH,
             height: 440.0,
             right: 16.0,
-            last_tick: self.last_tick,
+            zero: "tick 0",
+            last_mark: self.last_tick,
             most: 100.0,
         };
         chart.open(page, "Muller plot", Some("%"))?;
@@ -248,7 +249,8 @@ impl<'a> Family<'a> {
             width: WIDTH,
             height: 36.0 + ROW_HEIGHT * most,
             right: 230.0,
-            last_tick: self.last_tick,
+            zero: "tick 0",
+            last_mark: self.last_tick,
             most,
         };
         chart.open(page, "Tree of clades", None)?;

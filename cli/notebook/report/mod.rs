@@ -3,6 +3,7 @@
 mod chart;
 mod clades;
 mod series;
+mod spreads;
 
 use std::io::{Cursor, Write};
 
@@ -44,6 +45,8 @@ fn caption(view: View) -> &'static str {
 impl Report<'_> {
     pub async fn write(&self, page: &mut impl Write, world: &mut Simulation) -> anyhow::Result<()> {
         let (hash, now) = (world.hash().await?, world.statistics().await?);
+        let (traits, view) = (world.trait_histograms().await?, world.scenario().view());
+        let patches = world.patches(view).await?;
         let mut png = Cursor::new(Vec::new());
         pictures::write_png(&mut png, world, PICTURE_SIDE).await?;
         let scenario = world.scenario();
@@ -77,10 +80,11 @@ impl Report<'_> {
             page,
             "</dl>\n<img alt='The world at the last tick' src='data:image/png;base64,{png}'>"
         )?;
-        writeln!(page, "<p>{}</p>", caption(scenario.view()))?;
+        writeln!(page, "<p>{}</p>", caption(view))?;
 
         series::write(page, &self.lineage.samples)?;
         clades::write(page, self.lineage)?;
+        spreads::write(page, &traits, &patches)?;
         self.write_leaders(page, now.population)?;
 
         let recording = BASE64_STANDARD.encode(self.recording);

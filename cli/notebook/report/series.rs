@@ -73,7 +73,14 @@ fn write_chart(
     lines.retain(|line| line.values.iter().any(|&(_, value)| value > 0.0));
     let values = lines.iter().flat_map(|line| &line.values).map(|&(_, value)| value);
     let most = values.reduce(f64::max).unwrap_or(1.0);
-    let chart = Chart { width: 500.0, height: 220.0, right: 16.0, last_tick, most: 1.05 * most };
+    let chart = Chart {
+        width: 500.0,
+        height: 220.0,
+        right: 16.0,
+        zero: "tick 0",
+        last_mark: last_tick,
+        most: 1.05 * most,
+    };
     write!(
         page,
         "<div><h3>{title}</h3><p class=legend>{}",

@@ -1,13 +1,14 @@
-//! Building the pyramid, and painting a level of it. The twin of `lod/pyramid.wgsl`.
+//! Looking at the world: the twins of `lod/pyramid.wgsl` and of `rules/gauge.wgsl`.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use crate::layout::Weather;
+use crate::layout::{Physiology, Weather};
 use crate::lod::colour::{node_of, shade};
 use crate::lod::{self, BASE_BLOCK, Frame, Level, Node, View};
+use crate::rules::gauge::gauge;
 
 /// The lines that the nth block covers, which the end of the side may cut short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
@@ -52,6 +53,18 @@ impl CpuStepper {
             beneath = Some(level);
         }
         pyramid
+    }
+
+    pub fn gauge(&self, band: Frame) -> Vec<f32> {
+        let values = blocks_of(band.width, band.height).map(|[x, y]| {
+            let (cell, _, traits, _) = self.planes.words(self.cx.world.index_at([x, band.top + y]));
+            gauge(
+                cell.alive() != 0,
+                traits,
+                Physiology(self.species[cell.slot() as usize].physiology),
+            )
+        });
+        values.collect::<Vec<_>>().into_flattened()
     }
 
     pub fn picture(&self, level: Level, frame: Frame) -> Vec<u32> {

@@ -6,6 +6,8 @@ mod transfer;
 
 use std::time::Duration;
 
+use gigaplate_kernels::Planner;
+use gigaplate_kernels::histogram::Bins;
 use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback, Result};
 use web_time::Instant;
 
@@ -17,7 +19,8 @@ use crate::rates::Rates;
 use crate::rules::census::{Heads, Purpose};
 use crate::rules::stencil::{Bounds, Stencil};
 use crate::rules::tally::{
-    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, TALLIES, Tallies,
+    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, SURVEYED_TRAITS, TALLIES,
+    Tallies,
 };
 use crate::rules::{Pass, Tick, edit::Edit};
 
@@ -221,6 +224,24 @@ impl GpuStepper {
             .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))
             .fold(Tallies::default(), Tallies::plus);
         total.minus(std::mem::replace(&mut self.tallied, total))
+    }
+
+    pub async fn count_traits(
+        &self,
+        band: Frame,
+        bins: &Bins,
+    ) -> gigaplate_kernels::Result<Vec<u32>> {
+        let gpu = self.gpu();
+        gpu.set_uniforms(&self.store.frame, &[band]).await?;
+        let values =
+            gpu.buffer("the traits", (SURVEYED_TRAITS * band.width * band.height) as usize).await?;
+        let counts = gpu.buffer("the histograms", bins.count()).await?;
+        let gauge = self.store.bind_with_pixels(&Shader::GAUGE, &values.cast()).await?;
+        let mut batch = gpu.batch();
+        batch.dispatch(&gauge, tiles(band.width, band.height, THREADS / TILE_ROWS));
+        batch.submit().await?;
+        Planner::new(gpu.clone()).histogram(bins, &values, &counts).await?.submit().await?;
+        Ok(gpu.read(&counts).await?)
     }
 
     pub async fn picture(&mut self, level: Level, frame: Frame) -> Result<Vec<u32>> {

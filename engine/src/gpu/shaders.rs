@@ -58,6 +58,7 @@ impl Shader {
         Self::main("speciate", files!["rules/tally", "rules/heredity", "rules/speciate"]);
     pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/stencil", "rules/edit"]);
     pub const STIR: Self = Self::main("stir", files!["rules/stencil", "rules/stir"]);
+    pub const GAUGE: Self = Self::main("gauge", files!["rules/gauge"]);
     pub const SURVEY: Self = Self::named("survey", CENSUS);
     pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);
     pub const CLEAR_HEADS: Self = Self::named("clear_heads", TURNOVER);
@@ -94,11 +95,11 @@ impl Shader {
 fn resource_in(line: &str) -> Option<(&str, Binding)> {
     let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
     let binding = match declaration {
-        "var<uniform>" if matches!(name, "tick" | "level") => Binding::Slotted,
-        "var<uniform>" => Binding::Uniform,
-        "var<storage, read>" => Binding::Read,
-        "var<storage, read_write>" => Binding::ReadWrite,
-        "var" => Binding::Texture,
+        "var<uniform>" if matches!(name, "tick" | "level") => Binding::UNIFORM.dynamic_offset(),
+        "var<uniform>" => Binding::UNIFORM,
+        "var<storage, read>" => Binding::READ,
+        "var<storage, read_write>" => Binding::READ_WRITE,
+        "var" => Binding::TEXTURE,
         _ => return None,
     };
     Some((name, binding))
@@ -116,6 +117,7 @@ fn prelude() -> String {
         rates::Rates::wgsl(),
         rules::compass::constants_wgsl(),
         rules::edit::constants_wgsl(),
+        rules::gauge::constants_wgsl(),
         rules::heredity::constants_wgsl(),
         rules::random::constants_wgsl(),
         rules::tally::constants_wgsl(),
@@ -144,6 +146,7 @@ mod tests {
             S::SPECIATE,
             S::EDIT,
             S::STIR,
+            S::GAUGE,
             S::SURVEY,
             S::LIST_NEWCOMERS,
             S::HASH_SLOTS,
@@ -156,7 +159,7 @@ mod tests {
             Validator::new(ValidationFlags::all(), Capabilities::empty())
                 .validate(&module)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-            let storage = |(_, kind): &&_| matches!(kind, Binding::Read | Binding::ReadWrite);
+            let storage = |(_, kind): &&_| [Binding::READ, Binding::READ_WRITE].contains(kind);
             assert!(resources.iter().filter(storage).count() <= 8, "{}", shader.label);
         }
     }

@@ -8,6 +8,7 @@ pub mod apply;
 pub mod census;
 pub mod compass;
 pub mod edit;
+pub mod gauge;
 pub mod ground;
 pub mod hash;
 pub mod heredity;

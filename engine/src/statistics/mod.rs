@@ -5,6 +5,7 @@ mod totals;
 
 use std::fmt;
 
+pub(crate) use self::survey::TRAITS;
 pub use self::survey::{Leader, SpeciesId, Spread, Survey};
 pub use self::totals::Totals;
 use crate::Scenario;

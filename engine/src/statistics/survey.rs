@@ -96,7 +96,7 @@ pub struct Spread {
 }
 
 /// Each surveyed trait, and its steps in one unit.
-const TRAITS: [(&str, u64); SURVEYED_TRAITS as usize] = [
+pub const TRAITS: [(&str, u64); SURVEYED_TRAITS as usize] = [
     ("diet", 1),
     ("armour", 1),
     ("optimum", DEGREE),

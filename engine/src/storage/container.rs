@@ -33,9 +33,12 @@ impl Kind {
         (Self::Recording, b"\x89GPRECO\r\n\x1a", "recording"),
     ];
 
+    pub fn signature(self) -> &'static [u8] {
+        Self::SIGNATURES[self as usize].1
+    }
+
     fn preamble(self, format: u32, rules: u32) -> Vec<u8> {
-        [&Self::SIGNATURES[self as usize].1[..], &format.to_le_bytes(), &rules.to_le_bytes()]
-            .concat()
+        [self.signature(), &format.to_le_bytes(), &rules.to_le_bytes()].concat()
     }
 }
 

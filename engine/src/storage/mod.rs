@@ -1,11 +1,13 @@
 //! The files that users keep: snapshots and recordings. `docs/formats.md` describes them.
 
 mod container;
+mod kind;
 mod planes;
 mod recording;
 mod table;
 
 pub(crate) use self::container::{Kind, Reader, Writer};
+pub use self::kind::{FileKind, file_kind};
 pub(crate) use self::planes::POSITIONS_AT_ONCE;
 pub use self::recording::Recording;
 pub(crate) use self::recording::{Entry, Journal};

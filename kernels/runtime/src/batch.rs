@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::buffer::bytes_of;
 use crate::device::lock;
 use crate::readback::{Readback, Staging};
 use crate::timing::Stopwatch;
@@ -18,17 +17,27 @@ const MAX_IN_FLIGHT: usize = 3;
 pub struct Batch<'a> {
     gpu: &'a Gpu,
     steps: Vec<Step<'a>>,
+    /// The first mistake in recording, which submitting reports.
+    mistake: Option<Error>,
 }
 
 enum Step<'a> {
-    Dispatch { kernel: &'a BoundKernel, slot: u32, groups: [u32; 3] },
+    Dispatch { kernel: &'a BoundKernel, offsets: Vec<u32>, groups: [u32; 3] },
     Read { source: &'a wgpu::Buffer, offset: u64, staging: Staging },
 }
 
 impl Gpu {
     /// An empty batch.
     pub fn batch(&self) -> Batch<'_> {
-        Batch { gpu: self, steps: Vec::new() }
+        Batch { gpu: self, steps: Vec::new(), mistake: None }
+    }
+
+    /// The whole of `buffer`, after everything submitted so far.
+    pub async fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
+        let mut batch = self.batch();
+        let contents = batch.read(buffer, 0..buffer.len());
+        batch.submit().await?;
+        contents.collect().await
     }
 
     /// Resolves when everything submitted or uploaded so far has run.
@@ -57,17 +66,38 @@ impl<'a> Batch<'a> {
         self.dispatch_slot(kernel, 0, groups);
     }
 
-    /// Runs `kernel` with its [`Slotted`](crate::Binding::Slotted) uniforms at `slot`.
+    /// Runs `kernel` with those [`Uniforms`](crate::Uniforms) that have a dynamic offset at `slot`.
     pub fn dispatch_slot(&mut self, kernel: &'a BoundKernel, slot: u32, groups: [u32; 3]) {
-        self.steps.push(Step::Dispatch { kernel, slot, groups });
+        let offsets = kernel.slot_strides.iter().map(|stride| stride.saturating_mul(slot));
+        self.dispatch_at(kernel, offsets.collect(), groups);
+    }
+
+    /// Runs `kernel` with an offset, in bytes, for each binding that has a dynamic one.
+    pub fn dispatch_at(&mut self, kernel: &'a BoundKernel, offsets: Vec<u32>, groups: [u32; 3]) {
+        self.steps.push(Step::Dispatch { kernel, offsets, groups });
     }
 
     /// Asks for `range` of `buffer` as it stands at this point of the batch.
     pub fn read<T: Pod>(&mut self, buffer: &'a Buffer<T>, range: Range<usize>) -> Readback<T> {
         let (staging, readback) = Staging::new(self.gpu, range.len());
-        let offset = bytes_of::<T>(range.start);
-        self.steps.push(Step::Read { source: &buffer.raw, offset, staging });
+        match buffer.slice(range) {
+            Ok(Buffer { offset, .. }) => {
+                self.steps.push(Step::Read { source: &buffer.raw, offset, staging });
+            }
+            Err(mistake) => self.mistake = self.mistake.take().or(Some(mistake)),
+        }
         readback
+    }
+
+    /// Reports what submitting would refuse, and runs nothing.
+    pub async fn validate(self) -> Result<()> {
+        self.commands(None).await.map(drop)
+    }
+
+    /// Records the dispatches alone.
+    pub(crate) fn record(mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.steps.retain(|step| matches!(step, Step::Dispatch { .. }));
+        encode(self.gpu, encoder, self.steps, None);
     }
 
     /// Hands the work to the device. Resolves once it is queued, which waits only while three
@@ -90,16 +120,25 @@ impl<'a> Batch<'a> {
         Ok(timings)
     }
 
-    async fn submit_with(self, stopwatch: Option<Stopwatch>) -> Result<()> {
-        let Self { gpu, steps } = self;
-        gpu.until_in_flight(MAX_IN_FLIGHT - 1).await?;
+    async fn commands(
+        self,
+        stopwatch: Option<Stopwatch>,
+    ) -> Result<(wgpu::CommandBuffer, Vec<Staging>)> {
+        let Self { gpu, steps, mistake } = self;
+        mistake.map_or(Ok(()), Err)?;
         let record = |device: &wgpu::Device| {
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut reads = encode(gpu, &mut encoder, steps, stopwatch.as_ref());
             reads.extend(stopwatch.map(|stopwatch| stopwatch.resolve(gpu, &mut encoder)));
             (encoder.finish(), reads)
         };
-        let (commands, reads) = gpu.guarded("a batch", record).await?;
+        gpu.guarded("a batch", record).await
+    }
+
+    async fn submit_with(self, stopwatch: Option<Stopwatch>) -> Result<()> {
+        let gpu = self.gpu;
+        gpu.until_in_flight(MAX_IN_FLIGHT - 1).await?;
+        let (commands, reads) = self.commands(stopwatch).await?;
         let (finished, pending) = gpu.0.health.expect();
         let submit = |_: &_| {
             let _submission = gpu.0.queue.submit([commands]);
@@ -126,7 +165,7 @@ fn encode(
     let mut dispatches = 0;
     for step in steps {
         match step {
-            Step::Dispatch { kernel, slot, groups: [x, y, z] } => {
+            Step::Dispatch { kernel, offsets, groups: [x, y, z] } => {
                 if stopwatch.is_some() {
                     open_pass = None;
                 }
@@ -135,8 +174,6 @@ fn encode(
                     let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
                     encoder.begin_compute_pass(&descriptor).forget_lifetime()
                 });
-                let offsets: Vec<_> =
-                    kernel.slot_strides.iter().map(|stride| stride.saturating_mul(slot)).collect();
                 pass.set_pipeline(&kernel.pipeline);
                 pass.set_bind_group(0, &kernel.group, &offsets);
                 pass.dispatch_workgroups(x, y, z);

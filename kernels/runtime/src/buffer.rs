@@ -1,25 +1,30 @@
 //! Typed buffers, and uploads into them.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use wgpu::BufferUsages as Usage;
 
-use crate::kernel::{Resource, ResourceKind};
+use crate::binding::{Resource, ResourceKind};
 use crate::memory::Charge;
-use crate::{Error, Gpu, Result};
+use crate::{Error, Gpu, Result, Usage};
 
 /// An upload stages this much at a time, so the host never holds a second copy of a large one.
 const UPLOAD_CHUNK_BYTES: usize = 16 << 20;
 
 /// An array of `T` on the device, zeroed when made. `T` is a whole number of 32-bit words.
+///
+/// Clones, slices and casts are views of the same memory.
+#[derive(Clone)]
 pub struct Buffer<T> {
     pub(crate) raw: wgpu::Buffer,
+    /// In bytes, from the start of `raw`.
+    pub(crate) offset: u64,
     pub(crate) charge: Arc<Charge>,
     pub(crate) label: &'static str,
-    len: usize,
-    element: PhantomData<T>,
+    pub(crate) len: usize,
+    pub(crate) element: PhantomData<T>,
 }
 
 impl<T: Pod> Buffer<T> {
@@ -33,10 +38,47 @@ impl<T: Pod> Buffer<T> {
         self.len == 0
     }
 
-    /// The buffer as a kernel's [`Read`](crate::Binding::Read) or
-    /// [`ReadWrite`](crate::Binding::ReadWrite) binding.
+    /// A view of some of the elements. To be bound, it must start at a multiple of the device's
+    /// offset alignment, which 256 bytes always is.
+    pub fn slice(&self, range: Range<usize>) -> Result<Self> {
+        if range.start > range.end || range.end > self.len {
+            let message = format!("elements {range:?} are not among its {}", self.len);
+            return Err(Error::Invalid { label: self.label, message });
+        }
+        let offset = self.offset + bytes_of::<T>(range.start);
+        Ok(Self { offset, len: range.len(), ..self.clone() })
+    }
+
+    /// The same bytes as elements of `U`, as many as fit whole.
+    pub fn cast<U: Pod>(&self) -> Buffer<U> {
+        let Self { raw, offset, charge, label, len, .. } = self.clone();
+        let len = (bytes_of::<T>(len) / bytes_of::<U>(1)) as usize;
+        Buffer { raw, offset, charge, label, len, element: PhantomData }
+    }
+
+    /// Whether both are views of one buffer. WebGPU will not bind one of them as read-only beside
+    /// the other as writable, even if they do not overlap.
+    pub fn shares_buffer<U>(&self, other: &Buffer<U>) -> bool {
+        self.raw == other.raw
+    }
+
+    /// Whether any byte belongs to both.
+    pub fn overlaps<U: Pod>(&self, other: &Buffer<U>) -> bool {
+        let ends = [self.offset + bytes_of::<T>(self.len), other.offset + bytes_of::<U>(other.len)];
+        self.shares_buffer(other) && self.offset.max(other.offset) < ends[0].min(ends[1])
+    }
+
+    /// The buffer as a kernel's binding. An empty one is bound as one element.
     pub fn resource(&self) -> Resource<'_> {
-        Resource { kind: ResourceKind::Buffer(&self.raw), charge: &self.charge }
+        let (offset, size) = (self.offset, bytes_of::<T>(self.len.max(1)));
+        let kind = ResourceKind::Buffer { buffer: &self.raw, offset, size, slot_stride: 0 };
+        Resource { kind, charge: &self.charge }
+    }
+}
+
+impl<T> std::fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Buffer({:?}, {} elements)", self.label, self.len)
     }
 }
 
@@ -51,13 +93,14 @@ pub struct Uniforms<T> {
 }
 
 impl<T: Pod> Uniforms<T> {
-    /// The slots as a kernel's [`Uniform`](crate::Binding::Uniform) binding, which sees the first,
-    /// or as its [`Slotted`](crate::Binding::Slotted) one.
+    /// The slots as a kernel's [`UNIFORM`](crate::Binding::UNIFORM) binding. Without a dynamic
+    /// offset it sees the first.
     pub fn resource(&self) -> Resource<'_> {
-        let kind = ResourceKind::Slots {
+        let kind = ResourceKind::Buffer {
             buffer: &self.words.raw,
+            offset: 0,
             size: size_of::<T>() as u64,
-            stride: self.stride as u32,
+            slot_stride: self.stride as u32,
         };
         Resource { kind, charge: &self.words.charge }
     }
@@ -69,9 +112,16 @@ pub(crate) fn bytes_of<T>(elements: usize) -> u64 {
 }
 
 impl Gpu {
-    /// Allocates `len` zeroed elements.
+    /// Allocates `len` zeroed elements, for storage, uploads and reads.
     pub async fn buffer<T: Pod>(&self, label: &'static str, len: usize) -> Result<Buffer<T>> {
-        self.allocate(label, len, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST).await
+        self.buffer_for(label, len, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST).await
+    }
+
+    /// Allocates a copy of `data`.
+    pub async fn buffer_from<T: Pod>(&self, label: &'static str, data: &[T]) -> Result<Buffer<T>> {
+        let buffer = self.buffer(label, data.len()).await?;
+        self.upload(&buffer, 0, data).await?;
+        Ok(buffer)
     }
 
     /// Allocates `slots` zeroed uniform values.
@@ -79,15 +129,16 @@ impl Gpu {
         let alignment = self.0.device.limits().min_uniform_buffer_offset_alignment;
         let stride = (bytes_of::<T>(1) as usize).next_multiple_of(alignment as usize);
         let words = slots.saturating_mul(stride / 4);
-        let words = self.allocate(label, words, Usage::UNIFORM | Usage::COPY_DST).await?;
+        let words = self.buffer_for(label, words, Usage::UNIFORM | Usage::COPY_DST).await?;
         Ok(Uniforms { words, stride, element: PhantomData })
     }
 
-    async fn allocate<T>(
+    /// Allocates `len` zeroed elements for the given uses alone.
+    pub async fn buffer_for<T: Pod>(
         &self,
         label: &'static str,
         len: usize,
-        usage: Usage,
+        Usage(usage): Usage,
     ) -> Result<Buffer<T>> {
         // WebGPU cannot bind an empty buffer.
         let size = bytes_of::<T>(len.max(1));
@@ -100,7 +151,7 @@ impl Gpu {
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         let raw = self.guarded(label, |device| device.create_buffer(&descriptor)).await?;
         let charge = Arc::new(self.0.memory.charge(size));
-        Ok(Buffer { raw, charge, label, len, element: PhantomData })
+        Ok(Buffer { raw, offset: 0, charge, label, len, element: PhantomData })
     }
 
     /// Writes `data` from element `start` on. It lands after every batch submitted so far, and
@@ -110,7 +161,7 @@ impl Gpu {
             let message = format!("{} elements at {start} overrun its {}", data.len(), buffer.len);
             return Err(Error::Invalid { label: buffer.label, message });
         }
-        let mut offset = bytes_of::<T>(start);
+        let mut offset = buffer.offset + bytes_of::<T>(start);
         for chunk in bytemuck::cast_slice::<T, u8>(data).chunks(UPLOAD_CHUNK_BYTES) {
             let write = |_: &_| self.0.queue.write_buffer(&buffer.raw, offset, chunk);
             self.guarded(buffer.label, write).await?;

@@ -17,7 +17,8 @@ pub(crate) struct Shared {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub report: AdapterReport,
-    pub always_check: bool,
+    /// How it was opened, unless it was adopted.
+    pub options: Option<GpuOptions>,
     pub memory: Arc<Ledger>,
     pub health: Arc<Health>,
     pub in_flight: Mutex<VecDeque<Pending>>,
@@ -43,7 +44,7 @@ impl Gpu {
         let (device, queue) = (adapter.request_device(&descriptor).await)
             .map_err(|error| Error::NoAdapter(format!("{}: {error}", adapter.get_info().name)))?;
 
-        let gpu = Self::new(device, queue, options);
+        let gpu = Self::new(device, queue, Some(options.clone()));
         let health = Arc::clone(&gpu.0.health);
         gpu.0.device.set_device_lost_callback(move |reason, message| {
             health.lose(&if message.is_empty() { format!("{reason:?}") } else { message });
@@ -51,12 +52,16 @@ impl Gpu {
         Ok(gpu)
     }
 
-    pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, options: &GpuOptions) -> Self {
+    pub(crate) fn new(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        options: Option<GpuOptions>,
+    ) -> Self {
         let health = Arc::<Health>::default();
         Self(Arc::new(Shared {
             report: AdapterReport::new(device.adapter_info(), &device.limits(), device.features()),
-            always_check: options.browser_conditions,
-            memory: Arc::new(Ledger::new(options.memory_budget)),
+            memory: Arc::new(Ledger::new(options.as_ref().and_then(|o| o.memory_budget))),
+            options,
             in_flight: Mutex::default(),
             staging: Pool::default(),
             kernels: Mutex::default(),
@@ -78,6 +83,34 @@ impl Gpu {
         self.0.memory.read()
     }
 
+    /// Sends a word to the device and back, to learn whether it still works.
+    pub async fn probe(&self) -> Result<()> {
+        const WORD: u32 = 0x600d_f00d;
+        let buffer = self.buffer_from("a probe", &[WORD]).await?;
+        if self.read(&buffer).await? != [WORD] {
+            self.0.health.lose("it gave back other data than it was sent");
+        }
+        self.0.health.check()
+    }
+
+    /// Resolves, with the cause, when the device is lost.
+    ///
+    /// An adopted device keeps its owner's callback, so its loss shows only when it is next used.
+    pub async fn lost(&self) -> Error {
+        let (_never_done, loss) = self.0.health.expect();
+        let outcome = match self.0.health.check() {
+            Ok(()) => loss.wait().await,
+            lost => lost,
+        };
+        outcome.err().unwrap_or(Error::NotSubmitted)
+    }
+
+    /// Opens a new, empty device with the options of this one. An adopted device has none.
+    pub async fn reopen(&self) -> Result<Self> {
+        let adopted = || Error::NoAdapter("only its owner can replace an adopted device".into());
+        Self::request(self.0.options.as_ref().ok_or_else(adopted)?).await
+    }
+
     /// Runs `work` inside error scopes, so that a fault comes back as a value. It never reaches
     /// the device's uncaptured-error handler, which panics or belongs to someone else.
     pub(crate) async fn guarded<T>(
@@ -85,6 +118,16 @@ impl Gpu {
         label: &'static str,
         work: impl FnOnce(&wgpu::Device) -> T,
     ) -> Result<T> {
+        let (value, fault) = self.scoped(label, work).await?;
+        fault.map(|()| value)
+    }
+
+    /// Like [`Gpu::guarded`], and keeps the value beside the fault.
+    pub(crate) async fn scoped<T>(
+        &self,
+        label: &'static str,
+        work: impl FnOnce(&wgpu::Device) -> T,
+    ) -> Result<(T, Result<()>)> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         self.0.health.check()?;
         let (value, faults) = {
@@ -93,18 +136,18 @@ impl Gpu {
                 [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
             (work(device), [memory.pop(), internal.pop(), validation.pop()])
         };
+        let mut outcome = Ok(());
         for fault in faults {
-            let Some(fault) = fault.await else { continue };
-            self.0.health.check()?;
-            return Err(match fault {
-                wgpu::Error::OutOfMemory { .. } => {
-                    Error::OutOfMemory { label, in_use: self.memory().in_use }
+            outcome = outcome.and(match fault.await {
+                None => Ok(()),
+                Some(wgpu::Error::OutOfMemory { .. }) => {
+                    Err(Error::OutOfMemory { label, in_use: self.memory().in_use })
                 }
-                other => Error::Invalid { label, message: other.to_string() },
+                Some(other) => Err(Error::Invalid { label, message: other.to_string() }),
             });
         }
         self.0.health.check()?;
-        Ok(value)
+        Ok((value, outcome))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What can go wrong on a device.
 
+use crate::Diagnostic;
+
 /// A result whose error is the runtime's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -41,10 +43,22 @@ pub enum Error {
         /// The cause.
         message: String,
     },
+    /// A shader does not compile.
+    #[error("{label} does not compile: {}", lines(.diagnostics))]
+    Shader {
+        /// The kernel.
+        label: &'static str,
+        /// Its errors and warnings.
+        diagnostics: Vec<Diagnostic>,
+    },
     /// The batch that would have delivered a result was dropped, or failed.
     #[error("the batch that holds this read was never submitted")]
     NotSubmitted,
     /// Timing was asked of a device without timestamp queries.
     #[error("this device has no timestamp queries")]
     NoTimestamps,
+}
+
+fn lines(diagnostics: &[Diagnostic]) -> String {
+    diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
 }

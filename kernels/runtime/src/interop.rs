@@ -1,12 +1,35 @@
 //! Sharing a device with other wgpu code. wgpu's types reach the public API only here.
 
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use bytemuck::Pod;
 pub use wgpu;
 
-use crate::{Buffer, Gpu, GpuOptions};
+use crate::buffer::bytes_of;
+use crate::{Batch, Buffer, Error, Gpu, Result};
 
 /// Runs on the caller's own device, within its limits, and leaves its callbacks alone.
 pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
-    Gpu::new(device, queue, &GpuOptions::default())
+    Gpu::new(device, queue, None)
+}
+
+/// A view of `len` elements of the caller's own buffer, from `offset` bytes in.
+///
+/// To be bound, the offset must be a multiple of the device's alignment, which 256 always is.
+pub fn wrap<T: Pod>(gpu: &Gpu, raw: &wgpu::Buffer, offset: u64, len: usize) -> Result<Buffer<T>> {
+    let (label, bytes) = ("a wrapped buffer", bytes_of::<T>(len));
+    if offset.saturating_add(bytes) > raw.size() {
+        let message = format!("{bytes} bytes at {offset} overrun its {}", raw.size());
+        return Err(Error::Invalid { label, message });
+    }
+    let charge = Arc::new(gpu.0.memory.charge(0));
+    Ok(Buffer { raw: raw.clone(), offset, charge, label, len, element: PhantomData })
+}
+
+/// Records the dispatches of `batch` into the caller's own encoder. Its reads are not delivered.
+pub fn record(batch: Batch<'_>, encoder: &mut wgpu::CommandEncoder) {
+    batch.record(encoder);
 }
 
 /// The device behind `gpu`.
@@ -19,7 +42,7 @@ pub fn queue(gpu: &Gpu) -> &wgpu::Queue {
     &gpu.0.queue
 }
 
-/// The buffer behind `buffer`. It has storage, copy-source and copy-destination usage.
-pub fn buffer<T>(buffer: &Buffer<T>) -> &wgpu::Buffer {
-    &buffer.raw
+/// The buffer behind `buffer`, and the offset in bytes at which this view of it starts.
+pub fn buffer<T>(buffer: &Buffer<T>) -> (&wgpu::Buffer, u64) {
+    (&buffer.raw, buffer.offset)
 }

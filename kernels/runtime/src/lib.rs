@@ -14,9 +14,8 @@
 //!
 //! # pollster::block_on(async {
 //! let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).await?;
-//! let values = gpu.buffer::<u32>("values", 3).await?;
-//! gpu.upload(&values, 0, &[1, 2, 3]).await?;
-//! let kernel = gpu.kernel(&KernelDescriptor::new("double", DOUBLE, &[Binding::ReadWrite])).await?;
+//! let values = gpu.buffer_from("values", &[1_u32, 2, 3]).await?;
+//! let kernel = gpu.kernel(&KernelDescriptor::new("double", DOUBLE, &[Binding::READ_WRITE])).await?;
 //! let double = gpu.bind(&kernel, &[values.resource()]).await?;
 //!
 //! let mut batch = gpu.batch();
@@ -32,8 +31,10 @@
 
 mod adapter;
 mod batch;
+mod binding;
 mod buffer;
 mod device;
+mod diagnostic;
 mod error;
 mod health;
 pub mod interop;
@@ -42,16 +43,20 @@ mod memory;
 mod readback;
 mod texture;
 mod timing;
+mod usage;
 #[cfg(not(target_arch = "wasm32"))]
 mod wait;
 
 pub use adapter::{AdapterKind, AdapterReport, GpuOptions, Limits, adapters};
 pub use batch::Batch;
+pub use binding::{Binding, BoundKernel, Resource};
 pub use buffer::{Buffer, Uniforms};
 pub use device::Gpu;
+pub use diagnostic::{Diagnostic, Severity};
 pub use error::{Error, Result};
-pub use kernel::{Binding, BoundKernel, Kernel, KernelDescriptor, Resource};
+pub use kernel::{Kernel, KernelDescriptor};
 pub use memory::MemoryUse;
 pub use readback::Readback;
 pub use texture::Texture;
 pub use timing::{DispatchTime, Timings};
+pub use usage::Usage;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::binding::{Resource, ResourceKind};
 use crate::buffer::bytes_of;
-use crate::kernel::{Resource, ResourceKind};
 use crate::memory::Charge;
 use crate::{Error, Gpu, Result};
 
@@ -18,7 +18,7 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// The grid as a kernel's [`Texture`](crate::Binding::Texture) binding.
+    /// The grid as a kernel's [`TEXTURE`](crate::Binding::TEXTURE) binding.
     pub fn resource(&self) -> Resource<'_> {
         Resource { kind: ResourceKind::Texture(&self.view), charge: &self.charge }
     }

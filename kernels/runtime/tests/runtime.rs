@@ -27,7 +27,7 @@ fn adder(gpu: &Gpu) -> (Buffer<u32>, BoundKernel) {
         let values = gpu.buffer("values", 1).await?;
         let amounts = gpu.uniforms("amounts", 3).await?;
         gpu.set_uniforms(&amounts, &[[1_u32; 4], [10; 4], [100; 4]]).await?;
-        let bindings = [Binding::Slotted, Binding::ReadWrite];
+        let bindings = [Binding::UNIFORM.dynamic_offset(), Binding::READ_WRITE];
         let kernel = gpu.kernel(&KernelDescriptor::new("add", ADD, &bindings)).await?;
         let bound = gpu.bind(&kernel, &[amounts.resource(), values.resource()]).await?;
         Ok::<_, Error>((values, bound))
@@ -37,10 +37,7 @@ fn adder(gpu: &Gpu) -> (Buffer<u32>, BoundKernel) {
 }
 
 fn read(gpu: &Gpu, buffer: &Buffer<u32>) -> Result<Vec<u32>, Error> {
-    let mut batch = gpu.batch();
-    let ticket = batch.read(buffer, 0..buffer.len());
-    batch.submit().block_on()?;
-    ticket.collect().block_on()
+    gpu.read(buffer).block_on()
 }
 
 #[test]
@@ -149,7 +146,7 @@ fn an_adopted_device_works_and_never_hears_of_our_faults() {
 
     let gpu = interop::adopt(device, queue);
     let broken = gpu.kernel(&KernelDescriptor::new("broken", "fn (", &[])).block_on();
-    assert!(matches!(broken, Err(Error::Invalid { label: "broken", .. })));
+    assert!(matches!(broken, Err(Error::Shader { label: "broken", .. })));
     let (values, add) = adder(&gpu);
     let mut batch = gpu.batch();
     batch.dispatch_slot(&add, 3, [1, 1, 1]);

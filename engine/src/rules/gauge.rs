@@ -1,0 +1,30 @@
+//! A cell's traits as numbers for one histogram, in which each trait has a range of bins.
+
+use crate::layout::{Physiology, Traits};
+use crate::rules::tally::SURVEYED_TRAITS;
+use crate::twin::constants;
+
+constants! { constants_wgsl:
+    /// Every trait is a byte.
+    TRAIT_STEPS = 256;
+}
+
+/// With no cell, they lie below every bin.
+pub fn gauge(
+    alive: bool,
+    traits: Traits,
+    physiology: Physiology,
+) -> [f32; SURVEYED_TRAITS as usize] {
+    let steps = [
+        traits.diet(),
+        traits.armour(),
+        traits.optimum(),
+        physiology.resistance(),
+        physiology.immunity(),
+        physiology.affinity(),
+        physiology.growth(),
+    ];
+    std::array::from_fn(
+        |nth| if alive { (nth as u32 * TRAIT_STEPS + steps[nth]) as f32 } else { -1.0 },
+    )
+}

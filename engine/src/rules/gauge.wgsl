@@ -1,0 +1,31 @@
+// A cell's traits as numbers for one histogram, over the rows of the frame.
+
+var<uniform> frame: Frame;
+var<storage, read> occupancy: array<u32>;
+var<storage, read> traits: array<u32>;
+var<storage, read> species: array<Species>;
+var<storage, read_write> pixels: array<f32>;
+
+@compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= frame.width || id.y >= frame.height {
+        return;
+    }
+    let index = index_at(vec2(id.x, frame.top + id.y));
+    let cell = occupancy[index];
+    let inherited = traits[index];
+    let physiology = species[slot_of(cell)].physiology;
+    var steps = array(
+        diet_of(inherited),
+        armour_of(inherited),
+        optimum_of(inherited),
+        resistance_of(physiology),
+        immunity_of(physiology),
+        affinity_of(physiology),
+        growth_of(physiology),
+    );
+    for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
+        pixels[(nth * frame.height + id.y) * frame.width + id.x] =
+            select(-1.0, f32(nth * TRAIT_STEPS + steps[nth]), alive_of(cell) != 0u);
+    }
+}

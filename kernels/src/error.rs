@@ -1,0 +1,126 @@
+//! What a kernel refuses, and the checks that both backends share.
+
+/// A result whose error is the kernels'.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Every index then fits a shader's `u32`, with room to round up.
+const MAX_ELEMENTS: u64 = 1 << 31;
+
+/// Why a kernel did not run, or has no result.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An array's length is not the one that the shape gives.
+    #[error("{array} has {found} elements, and the shape needs {expected}")]
+    Shape {
+        /// The argument.
+        array: &'static str,
+        /// The length that would fit.
+        expected: usize,
+        /// Its length.
+        found: usize,
+    },
+    /// An array does not divide into whole rows.
+    #[error("{array} has {found} elements, which is not a multiple of {row}")]
+    Ragged {
+        /// The argument.
+        array: &'static str,
+        /// The elements in one row, frame or point.
+        row: usize,
+        /// Its length.
+        found: usize,
+    },
+    /// The operation has no meaning on an empty array.
+    #[error("{0} is empty, and needs at least one element")]
+    Empty(&'static str),
+    /// A parameter is outside its range.
+    #[error("{name} is {found}, and must be {allowed}")]
+    Parameter {
+        /// The parameter.
+        name: &'static str,
+        /// Its value.
+        found: String,
+        /// Its range.
+        allowed: &'static str,
+    },
+    /// The arrays of a sparse matrix contradict each other.
+    #[error("{array}[{index}] of a CSR matrix is {found}, and must be {allowed}")]
+    Csr {
+        /// `offsets` or `columns`.
+        array: &'static str,
+        /// The first wrong entry.
+        index: usize,
+        /// Its value.
+        found: u32,
+        /// What would be right.
+        allowed: String,
+    },
+    /// A simulation would blow up with these parameters.
+    #[error("unstable: {quantity} is {found}, and the limit is {limit}")]
+    Unstable {
+        /// What is too large.
+        quantity: &'static str,
+        /// Its value.
+        found: f32,
+        /// The most that is stable.
+        limit: f32,
+    },
+    /// A fluid has blown up.
+    #[error("the fluid diverged: raise its viscosity, lower its speed or refine its grid")]
+    Diverged,
+    /// An array would be too large on any backend. A device's own limit is in [`Error::Gpu`].
+    #[error("{0} would have more than {MAX_ELEMENTS} elements")]
+    TooLarge(&'static str),
+    /// A buffer that a plan writes has bytes in common with another of its buffers.
+    #[error("{0} overlaps another buffer of the plan")]
+    Overlap(&'static str),
+    /// The device failed, or cannot hold the problem.
+    #[error(transparent)]
+    Gpu(#[from] gigaplate_runtime::Error),
+}
+
+pub(crate) fn check_len(array: &'static str, found: usize, expected: usize) -> Result<()> {
+    if found == expected { Ok(()) } else { Err(Error::Shape { array, expected, found }) }
+}
+
+/// How many rows an array of `found` elements has. `row` is not zero.
+pub(crate) fn whole_rows(array: &'static str, found: usize, row: usize) -> Result<usize> {
+    elements(array, &[found])?;
+    if found.is_multiple_of(row) {
+        Ok(found / row)
+    } else {
+        Err(Error::Ragged { array, row, found })
+    }
+}
+
+/// The length of an array of this shape.
+pub(crate) fn elements(array: &'static str, shape: &[usize]) -> Result<usize> {
+    let product = shape.iter().fold(1_u64, |product, &side| product.saturating_mul(side as u64));
+    let fits = product <= MAX_ELEMENTS && shape.iter().all(|&side| side as u64 <= MAX_ELEMENTS);
+    if fits { Ok(product as usize) } else { Err(Error::TooLarge(array)) }
+}
+
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    found: impl std::fmt::Debug,
+    allowed: &'static str,
+) -> Result<()> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Parameter { name, found: format!("{found:?}"), allowed })
+    }
+}
+
+pub(crate) fn finite(name: &'static str, values: &[f32]) -> Result<()> {
+    values.iter().try_for_each(|value| require(value.is_finite(), name, value, "finite"))
+}
+
+pub(crate) fn positive(name: &'static str, value: f32) -> Result<()> {
+    require(value > 0.0 && value.is_finite(), name, value, "above 0 and finite")
+}
+
+pub(crate) fn not_negative(name: &'static str, value: f32) -> Result<()> {
+    require(value >= 0.0 && value.is_finite(), name, value, "0 or more, and finite")
+}

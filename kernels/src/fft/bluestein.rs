@@ -1,0 +1,110 @@
+//! Lengths with a large prime factor, as Bluestein's convolution with a chirp.
+//!
+//! That convolution needs twice the length. Its even and its odd frequencies are done one after the
+//! other, each at half of that, so a prime just under 2²⁴ fits the same 128 MiB as 2²⁴ itself.
+
+use rayon::prelude::*;
+
+use super::factors::{blocks, padded_len};
+use super::gpu::{Axis, Points};
+use super::roots::root;
+use super::{CpuFft, Direction, Fft};
+use crate::plan::{Draft, Pass};
+use crate::{Complex32, Result};
+
+/// A batch goes through scratch space of at most this many points, or one line.
+const POINTS_AT_ONCE: usize = 1 << 24;
+
+/// e^(-πi · k² / len)
+fn chirp(k: usize, len: usize) -> Complex32 {
+    root(k as u64 * k as u64, 2 * len as u64)
+}
+
+/// The even or the odd bins of the spectrum of the conjugate chirp, which lies about zero on a
+/// circle of twice `padded`.
+fn response(len: usize, padded: usize, is_odd: bool) -> Vec<Complex32> {
+    let tap = |k: usize| if k < len { chirp(k, len).conj() } else { Complex32::ZERO };
+    let folded = (0..padded).into_par_iter().with_min_len(1 << 12).map(|k| match is_odd {
+        true => (tap(k) - tap(padded - k)) * root(k as u64, 2 * padded as u64),
+        false => tap(k) + tap(padded - k),
+    });
+    CpuFft::default().fft(&Fft::new(padded), Direction::Forward, folded.collect())
+}
+
+impl Draft<'_> {
+    pub(super) async fn by_chirps(
+        &mut self,
+        axis: Axis,
+        input: &Points,
+        output: &Points,
+    ) -> Result<()> {
+        let (planner, len, padded) = (self.planner, axis.len, padded_len(axis.len));
+        let (lines, blocks) =
+            (input.len() / len, blocks(padded, false).expect("it is padded to be smooth"));
+        let at_once = (POINTS_AT_ONCE / padded).clamp(1, lines);
+        let (signals, spectra) =
+            (self.scratch(at_once * padded).await?, self.scratch(at_once * padded).await?);
+        let chirps =
+            || (0..len).into_par_iter().with_min_len(1 << 12).map(|k| chirp(k, len)).collect();
+        let chirps = planner.table("a chirp", &[len], chirps).await?;
+
+        for is_odd in [false, true] {
+            let key = [len, is_odd.into()];
+            let response =
+                planner.table("a chirp's spectrum", &key, || response(len, padded, is_odd)).await?;
+            for first in (0..lines).step_by(at_once) {
+                let count = at_once.min(lines - first);
+                let (signals, spectra) =
+                    (signals.slice(0..count * padded)?, spectra.slice(0..count * padded)?);
+                let pass = |label, wgsl, items| {
+                    let pass = Pass::each(label, wgsl, items)
+                        .include(include_str!("chirp.wgsl"))
+                        .count("len", len)
+                        .count("padded", padded)
+                        .count("stride", axis.stride)
+                        .count("first", first)
+                        .word("is_odd", is_odd.into())
+                        .float("sign", axis.sign())
+                        .float("scale", (f64::from(axis.scale) / (2 * padded) as f64) as f32)
+                        .reads("chirps", "vec2f", &chirps);
+                    planner.with_roots(pass, 2 * padded)
+                };
+                let spread =
+                    pass("chirp in", include_str!("chirp_in.wgsl"), count * padded).await?;
+                self.add(
+                    spread.reads("input", "vec2f", input).writes("signals", "vec2f", &signals),
+                );
+                self.by_blocks(
+                    Axis::rows(padded, Direction::Forward, 1.0),
+                    &blocks,
+                    &signals,
+                    &spectra,
+                )
+                .await?;
+                self.multiply_spectra(&spectra, &response);
+                self.by_blocks(
+                    Axis::rows(padded, Direction::Inverse, 1.0),
+                    &blocks,
+                    &spectra,
+                    &signals,
+                )
+                .await?;
+                let collect =
+                    pass("chirp out", include_str!("chirp_out.wgsl"), count * len).await?;
+                self.add(
+                    collect.reads("signals", "vec2f", &signals).writes("output", "vec2f", output),
+                );
+            }
+        }
+        [signals, spectra].into_iter().for_each(|scratch| self.release(scratch));
+        Ok(())
+    }
+
+    /// Multiplies each of `spectra` by `response`, bin by bin.
+    pub fn multiply_spectra(&mut self, spectra: &Points, response: &Points) {
+        let wgsl = "fn each(i: u32) { spectra[i] = product(spectra[i], response[i % job.bins]); }";
+        let pass =
+            Pass::each("multiply spectra", wgsl, spectra.len()).count("bins", response.len());
+        self.add(pass.reads("response", "vec2f", response).writes("spectra", "vec2f", spectra));
+    }
+}

@@ -1,0 +1,133 @@
+//! Rows through `rustfft` and `realfft`, side by side on the cores. Columns are gathered into rows.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use rustfft::{FftDirection, FftPlanner};
+
+use super::{Direction, Fft};
+use crate::Complex32;
+use crate::plan::Cache;
+
+/// Fewer points than this are not worth another thread.
+const POINTS_A_TASK: usize = 1 << 14;
+/// Columns that are gathered together: two cache lines of each row.
+const STRIP: usize = 16;
+/// The most that a plan's tables hold for each point, which is at a prime length.
+const PLAN_BYTES_A_POINT: usize = 64;
+
+/// Plans by length. The crates' own planners would keep every one for ever.
+#[derive(Clone, Default)]
+pub(crate) struct CpuFft {
+    complex: Cache<(usize, Direction), Arc<dyn rustfft::Fft<f32>>>,
+    real: Cache<usize, RealPlans>,
+}
+
+type RealPlans = (Arc<dyn RealToComplex<f32>>, Arc<dyn ComplexToReal<f32>>);
+
+fn scale<T: Send + std::ops::MulAssign<f32>>(values: &mut [T], factor: f32) {
+    if factor != 1.0 {
+        values.par_iter_mut().with_min_len(POINTS_A_TASK * 8).for_each(|value| *value *= factor);
+    }
+}
+
+impl CpuFft {
+    pub fn fft(&self, fft: &Fft, direction: Direction, mut data: Vec<Complex32>) -> Vec<Complex32> {
+        if !data.is_empty() {
+            let plan = self.complex(fft.columns, direction);
+            let rows = POINTS_A_TASK.div_ceil(fft.columns);
+            data.par_chunks_mut(rows * fft.columns).for_each(|rows| plan.process(rows));
+            self.columns(&mut data, fft.rows, fft.columns, direction);
+            scale(&mut data, fft.scale(direction));
+        }
+        data
+    }
+
+    pub fn rfft(&self, fft: &Fft, input: &[f32]) -> Vec<Complex32> {
+        let (len, bins) = (fft.columns, fft.row_bins());
+        let mut output = bytemuck::zeroed_vec(input.len() / len * bins);
+        if !output.is_empty() {
+            let ((plan, _), rows) = (self.real(len), POINTS_A_TASK.div_ceil(len));
+            let tasks = input.par_chunks(rows * len).zip(output.par_chunks_mut(rows * bins));
+            tasks.for_each(|(input, output)| {
+                let (mut input, mut scratch) = (input.to_vec(), plan.make_scratch_vec());
+                for (row, spectrum) in input.chunks_mut(len).zip(output.chunks_mut(bins)) {
+                    plan.process_with_scratch(row, spectrum, &mut scratch)
+                        .expect("the lengths fit");
+                }
+            });
+            self.columns(&mut output, fft.rows, bins, Direction::Forward);
+            scale(&mut output, fft.scale(Direction::Forward));
+        }
+        output
+    }
+
+    pub fn irfft(&self, fft: &Fft, mut input: Vec<Complex32>) -> Vec<f32> {
+        let (len, bins) = (fft.columns, fft.row_bins());
+        let mut output = vec![0.0; input.len() / bins * len];
+        if !output.is_empty() {
+            self.columns(&mut input, fft.rows, bins, Direction::Inverse);
+            let ((_, plan), rows) = (self.real(len), POINTS_A_TASK.div_ceil(len));
+            let tasks = input.par_chunks_mut(rows * bins).zip(output.par_chunks_mut(rows * len));
+            tasks.for_each(|(input, output)| {
+                let mut scratch = plan.make_scratch_vec();
+                for (spectrum, row) in input.chunks_mut(bins).zip(output.chunks_mut(len)) {
+                    spectrum[0].im = 0.0;
+                    if len.is_multiple_of(2) {
+                        spectrum[bins - 1].im = 0.0;
+                    }
+                    plan.process_with_scratch(spectrum, row, &mut scratch)
+                        .expect("both ends are real");
+                }
+            });
+            scale(&mut output, fft.scale(Direction::Inverse));
+        }
+        output
+    }
+
+    fn columns(&self, data: &mut [Complex32], rows: usize, columns: usize, direction: Direction) {
+        if rows == 1 {
+            return;
+        }
+        let plan = self.complex(rows, direction);
+        data.par_chunks_mut(rows * columns).for_each(|grid| {
+            let mut turned: Vec<Complex32> = bytemuck::zeroed_vec(grid.len());
+            transpose(grid, columns, &mut turned, |strip| plan.process(strip));
+            transpose(&turned, rows, grid, |_| {});
+        });
+    }
+
+    fn complex(&self, len: usize, direction: Direction) -> Arc<dyn rustfft::Fft<f32>> {
+        self.complex.get_or_make((len, direction), len.saturating_mul(PLAN_BYTES_A_POINT), || {
+            let forward = direction == Direction::Forward;
+            let direction = if forward { FftDirection::Forward } else { FftDirection::Inverse };
+            FftPlanner::new().plan_fft(len, direction)
+        })
+    }
+
+    fn real(&self, len: usize) -> RealPlans {
+        self.real.get_or_make(len, len.saturating_mul(2 * PLAN_BYTES_A_POINT), || {
+            let mut planner = RealFftPlanner::new();
+            (planner.plan_fft_forward(len), planner.plan_fft_inverse(len))
+        })
+    }
+}
+
+/// Calls `then` on each strip of the output while it is still in the cache.
+fn transpose(
+    input: &[Complex32],
+    columns: usize,
+    output: &mut [Complex32],
+    then: impl Fn(&mut [Complex32]) + Sync,
+) {
+    let rows = input.len() / columns;
+    let strips = output.par_chunks_mut(STRIP * rows).enumerate();
+    strips.with_min_len(POINTS_A_TASK.div_ceil(STRIP * rows)).for_each(|(nth, strip)| {
+        for (y, row) in input.chunks(columns).enumerate() {
+            let down = strip[y..].iter_mut().step_by(rows);
+            down.zip(&row[nth * STRIP..]).for_each(|(to, from)| *to = *from);
+        }
+        then(strip);
+    });
+}

@@ -1,0 +1,31 @@
+//! Roots of unity, computed in `f64`: a shader's own sines are good to only 11 bits.
+
+use std::f64::consts::TAU;
+
+use crate::plan::Pass;
+use crate::{Buffer, Complex32, Planner, Result};
+
+/// A root is the product of a fine one, of which there are this many, and a coarse one.
+const FINE_ROOTS: usize = 1024;
+
+/// e^(-2πi · power / order)
+pub(super) fn root(power: u64, order: u64) -> Complex32 {
+    let (sin, cos) = (-TAU * (power % order) as f64 / order as f64).sin_cos();
+    Complex32::new(cos as f32, sin as f32)
+}
+
+impl Planner {
+    pub(super) async fn all_roots(&self, order: usize) -> Result<Buffer<Complex32>> {
+        let roots = || (0..order as u64).map(|power| root(power, order as u64)).collect();
+        self.table("all roots", &[order], roots).await
+    }
+
+    /// Gives `pass` a function `root(power)`, for powers up to `order`.
+    pub(super) async fn with_roots(&self, pass: Pass, order: usize) -> Result<Pass> {
+        let powers = (0..FINE_ROOTS).chain((0..=order).step_by(FINE_ROOTS));
+        let roots = || powers.map(|power| root(power as u64, order as u64)).collect();
+        let roots = self.table("roots", &[order], roots).await?;
+        let pass = pass.include(include_str!("roots.wgsl")).constant("FINE_ROOTS", FINE_ROOTS);
+        Ok(pass.reads("roots", "vec2f", &roots))
+    }
+}

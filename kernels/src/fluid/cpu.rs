@@ -1,0 +1,93 @@
+//! A run of a row at a time: copy the populations in, mend those by a wall, collide in vectors.
+
+use rayon::prelude::*;
+
+use super::lattice::{Lattice, SOLID, STEPS};
+use crate::{Error, Result};
+
+const RUN: usize = 128;
+/// Fewer cells than this are not worth another thread.
+const CELLS_A_TASK: usize = 1 << 13;
+
+pub(super) fn advance(lattice: &Lattice, state: &mut Vec<f32>, steps: usize) -> Result<()> {
+    if state.is_empty() {
+        return Ok(());
+    }
+    let (width, cells) = (lattice.size[0], lattice.cells());
+    let rows = CELLS_A_TASK.div_ceil(width);
+    let mut next = vec![0.0; state.len()];
+    for _ in 0..steps {
+        let mut bands: Vec<Vec<&mut [f32]>> =
+            (0..cells.div_ceil(rows * width)).map(|_| Vec::new()).collect();
+        for grid in next.chunks_mut(cells) {
+            bands
+                .iter_mut()
+                .zip(grid.chunks_mut(rows * width))
+                .for_each(|(band, part)| band.push(part));
+        }
+        let step =
+            |(nth, mut band): (usize, Vec<_>)| step_band(lattice, state, nth * rows, &mut band);
+        if !bands.into_par_iter().enumerate().all(step) {
+            return Err(Error::Diverged);
+        }
+        std::mem::swap(state, &mut next);
+    }
+    Ok(())
+}
+
+/// Whether every cell is still sound.
+fn step_band(lattice: &Lattice, state: &[f32], first_row: usize, band: &mut [&mut [f32]]) -> bool {
+    let width = lattice.size[0];
+    let (mut run, mut sound) = ([[0.0; RUN]; 9], true);
+    for y in first_row..first_row + band[0].len() / width {
+        for first in (0..width).step_by(RUN) {
+            let len = RUN.min(width - first);
+            stream(lattice, state, [first, y], len, &mut run);
+            #[expect(clippy::needless_range_loop, reason = "`x` is the inner index")]
+            for x in 0..len {
+                let mut f = std::array::from_fn(|direction| run[direction][x]);
+                sound &= lattice.collide(&mut f);
+                (0..9).for_each(|direction| run[direction][x] = f[direction]);
+            }
+            let links = &lattice.links[lattice.cell([first, y])..][..len];
+            for (x, _) in links.iter().enumerate().filter(|(_, links)| **links == SOLID) {
+                run.iter_mut().for_each(|populations| populations[x] = 0.0);
+            }
+            for (grid, populations) in band.iter_mut().zip(&run) {
+                grid[(y - first_row) * width + first..][..len].copy_from_slice(&populations[..len]);
+            }
+        }
+    }
+    sound
+}
+
+fn stream(
+    lattice: &Lattice,
+    state: &[f32],
+    [first, y]: [usize; 2],
+    len: usize,
+    run: &mut [[f32; RUN]; 9],
+) {
+    let [width, height] = lattice.size;
+    let is_inner_row = y > 0 && y + 1 < height;
+    let inner = first.max(1)..(first + len).min(width - 1);
+    if is_inner_row && !inner.is_empty() {
+        for (direction, [dx, dy]) in STEPS.into_iter().enumerate() {
+            let source = [
+                inner.start.wrapping_add_signed(-dx as isize),
+                y.wrapping_add_signed(-dy as isize),
+            ];
+            let source =
+                &state[direction * lattice.cells() + lattice.cell(source)..][..inner.len()];
+            run[direction][inner.start - first..inner.end - first].copy_from_slice(source);
+        }
+    }
+    for (x, &links) in (first..).zip(&lattice.links[lattice.cell([first, y])..][..len]) {
+        if links != 0 || !is_inner_row || !inner.contains(&x) {
+            for (direction, populations) in run.iter_mut().enumerate() {
+                let arriving = || lattice.arriving(state, [x, y], direction);
+                populations[x - first] = if links == SOLID { 0.0 } else { arriving() };
+            }
+        }
+    }
+}

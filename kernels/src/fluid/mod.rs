@@ -1,0 +1,59 @@
+//! Two-dimensional flow by the lattice Boltzmann method, D2Q9.
+//!
+//! Lengths are in cells and times in steps, with x to the right and y up: the first row is the
+//! bottom one. Keep speeds near 0.1 or below, since the error grows with their square.
+//!
+//! The equilibrium is He and Luo's incompressible one. Collisions have two relaxation times, tied
+//! so that a wall lies exactly half a cell out, whatever the viscosity. The state is nine grids,
+//! each a population less its value at rest, so all zeros is still fluid.
+//!
+//! ```
+//! use gigaplate_kernels::Kernels;
+//! use gigaplate_kernels::fluid::{Field, Fluid, Side};
+//!
+//! # pollster::block_on(async {
+//! let kernels = Kernels::auto().await?;
+//! let shear = Fluid::new([4, 5], 0.2).left_right(Side::Periodic, Side::Periodic);
+//! let shear = shear.bottom_top(Side::Wall, Side::Moving(0.1));
+//! let state = kernels.fluid(&shear, &vec![0.0; shear.state_len()], 500).await?.value;
+//! let speeds = kernels.fluid_field(&shear, Field::VelocityX, &state).await?.value;
+//! assert!((speeds[2 * 4] - 0.05).abs() < 1e-5); // half the lid's speed, half way up
+//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
+//! ```
+
+mod cpu;
+mod gpu;
+mod lattice;
+mod measure;
+mod setup;
+
+pub use self::measure::Field;
+pub use self::setup::{Fluid, Side};
+use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+
+impl Kernels {
+    /// The state after `steps` steps, or [`Error::Diverged`](crate::Error::Diverged) if a cell
+    /// stops being finite or reaches a speed of 1.
+    pub async fn fluid(
+        &self,
+        fluid: &Fluid,
+        state: &[f32],
+        steps: usize,
+    ) -> Result<Done<Vec<f32>>> {
+        let lattice = fluid.lattice(state.len())?;
+        let cpu = |state: &mut Vec<f32>| cpu::advance(&lattice, state, steps);
+        let plan = async |planner: &Planner, state: &_| planner.fluid(fluid, state, steps).await;
+        self.update(Family::Fluid, &[lattice.cells(), steps], state, cpu, plan).await
+    }
+}
+
+impl Planner {
+    /// Plans [`Kernels::fluid`], in place. [`Plan::run`] and [`Plan::finished`] report divergence.
+    /// An odd number of steps costs a copy of the state.
+    pub async fn fluid(&self, fluid: &Fluid, state: &Buffer<f32>, steps: usize) -> Result<Plan> {
+        let lattice = fluid.lattice(state.len())?;
+        let mut draft = self.draft(&[], &[])?;
+        gpu::advance(&mut draft, &lattice, state, steps).await?;
+        draft.finish().await
+    }
+}

@@ -1,0 +1,131 @@
+//! A fluid as its user describes it.
+
+use super::lattice::{Edge, Lattice, equilibrium};
+use crate::error::{check_len, elements, finite, positive, require};
+use crate::mask::Mask;
+use crate::{Error, Result};
+
+/// Past about half the speed of sound, the method no longer describes a fluid.
+const MAX_SPEED: f32 = 0.3;
+
+/// What bounds one side of the grid.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Side {
+    /// Fluid sticks to it.
+    Wall,
+    /// A wall that slides along itself at this speed, rightwards or upwards.
+    Moving(f32),
+    /// Fluid enters at this speed.
+    Inflow(f32),
+    /// Fluid enters as from a long channel, with this speed in the middle.
+    ParabolicInflow(f32),
+    /// Fluid leaves freely, into a density of 1.
+    Outflow,
+    /// Joined to the opposite side, which must be the same.
+    Periodic,
+}
+
+impl Side {
+    /// `inward` is the unit vector into the grid.
+    fn edge(self, inward: [f32; 2]) -> Result<Edge> {
+        let (speed, direction) = match self {
+            Self::Periodic => return Ok(Edge::Periodic),
+            Self::Outflow => return Ok(Edge::Open),
+            Self::Wall => (0.0, inward),
+            Self::Moving(speed) => (speed, [inward[1].abs(), inward[0].abs()]),
+            Self::Inflow(speed) | Self::ParabolicInflow(speed) => (speed, inward),
+        };
+        finite("the speed at a side", &[speed])?;
+        if speed.abs() > MAX_SPEED {
+            let quantity = "the speed at a side, in cells a step,";
+            return Err(Error::Unstable { quantity, found: speed.abs(), limit: MAX_SPEED });
+        }
+        let is_parabolic = matches!(self, Self::ParabolicInflow(_));
+        Ok(Edge::Closed { velocity: direction.map(|part| part * speed), is_parabolic })
+    }
+}
+
+/// A box of fluid.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fluid {
+    size: [usize; 2],
+    viscosity: f32,
+    sides: [[Side; 2]; 2],
+    force: [f32; 2],
+    obstacles: Mask,
+}
+
+impl Fluid {
+    /// A grid of this width and height, with walls all round. The kinematic viscosity is
+    /// speed × length ÷ Reynolds number.
+    pub fn new(size: [usize; 2], viscosity: f32) -> Self {
+        Self {
+            size,
+            viscosity,
+            sides: [[Side::Wall; 2]; 2],
+            force: [0.0; 2],
+            obstacles: Mask::default(),
+        }
+    }
+
+    /// The sides at the least and the greatest x.
+    #[must_use]
+    pub fn left_right(self, left: Side, right: Side) -> Self {
+        Self { sides: [[left, right], self.sides[1]], ..self }
+    }
+
+    /// The sides at the least and the greatest y.
+    #[must_use]
+    pub fn bottom_top(self, bottom: Side, top: Side) -> Self {
+        Self { sides: [self.sides[0], [bottom, top]], ..self }
+    }
+
+    /// An acceleration of all the fluid.
+    #[must_use]
+    pub fn force(self, force: [f32; 2]) -> Self {
+        Self { force, ..self }
+    }
+
+    /// Makes each cell `[x, y]` solid for which `is_solid` holds.
+    #[must_use]
+    pub fn obstacles(self, is_solid: impl Fn([usize; 2]) -> bool) -> Self {
+        Self { obstacles: Mask::new(self.size, is_solid), ..self }
+    }
+
+    /// The length of a state.
+    pub fn state_len(&self) -> usize {
+        self.size[0].saturating_mul(self.size[1]).saturating_mul(9)
+    }
+
+    /// The state in which each cell `[x, y]` has the density and the velocity that `flow` gives.
+    pub fn state(&self, flow: impl Fn([usize; 2]) -> (f32, [f32; 2])) -> Result<Vec<f32>> {
+        let mut state = vec![0.0; elements("the state", &[9, self.size[0], self.size[1]])?];
+        let cells = state.len() / 9;
+        for cell in (0..cells).filter(|&cell| !self.obstacles.has(cell)) {
+            let (density, velocity) = flow([cell % self.size[0], cell / self.size[0]]);
+            let momentum = [0, 1].map(|axis| velocity[axis] + 0.5 * self.force[axis]);
+            for direction in 0..9 {
+                let (even, odd) = equilibrium(direction, density - 1.0, momentum);
+                state[direction * cells + cell] = even + odd;
+            }
+        }
+        Ok(state)
+    }
+
+    pub(super) fn lattice(&self, state: usize) -> Result<Lattice> {
+        check_len("the state", state, elements("the state", &[9, self.size[0], self.size[1]])?)?;
+        positive("the viscosity", self.viscosity)?;
+        finite("the force", &self.force)?;
+        for pair in self.sides {
+            let matched = (pair[0] == Side::Periodic) == (pair[1] == Side::Periodic);
+            require(matched, "a pair of sides", pair, "both periodic, or neither")?;
+        }
+        let [[left, right], [bottom, top]] = self.sides;
+        let edges = [
+            [left.edge([1.0, 0.0])?, right.edge([-1.0, 0.0])?],
+            [bottom.edge([0.0, 1.0])?, top.edge([0.0, -1.0])?],
+        ];
+        Ok(Lattice::new(self.size, edges, self.viscosity, self.force, &self.obstacles))
+    }
+}

@@ -1,0 +1,140 @@
+//! Colours for a grid of numbers.
+//!
+//! As in Matplotlib, the range is cut into 256 equal steps, and values beyond it take the colour
+//! of its ends. NaN is transparent. The pixels are sRGB bytes with alpha, in the order of the values.
+//!
+//! ```
+//! use gigaplate_kernels::Kernels;
+//! use gigaplate_kernels::heatmap::{ColourMap, Span};
+//!
+//! # pollster::block_on(async {
+//! let kernels = Kernels::auto().await?;
+//! let pixels = kernels.heatmap(ColourMap::Viridis, Span::new(0.0, 1.0), &[0.0, 1.0]).await?;
+//! assert_eq!(pixels.value, [[68, 1, 84, 255], [253, 231, 37, 255]]);
+//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
+//! ```
+
+use rayon::prelude::*;
+
+use crate::error::{check_len, elements, require};
+use crate::plan::{Pass, Values};
+use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+
+const STEPS: usize = 256;
+
+/// Red, green, blue and alpha.
+pub type Pixel = [u8; 4];
+
+/// A scale of colours, from the `colorous` crate, which rounds a little differently from Matplotlib.
+/// All but turbo suit colour-blind eyes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
+pub enum ColourMap {
+    /// Violet through green to yellow.
+    #[default]
+    Viridis,
+    /// Black through purple to cream.
+    Magma,
+    /// Black through red to yellow.
+    Inferno,
+    /// Blue through magenta to yellow.
+    Plasma,
+    /// Navy through grey to yellow.
+    Cividis,
+    /// A smooth rainbow.
+    Turbo,
+    /// Black to white.
+    Grey,
+    /// Blue through white to red, for values about a middle.
+    BlueRed,
+}
+
+impl ColourMap {
+    /// Its 256 colours, as for a legend.
+    pub fn colours(self) -> Vec<Pixel> {
+        let colour = |step: usize| {
+            let (gradient, step) = match self {
+                Self::Viridis => (colorous::VIRIDIS, step),
+                Self::Magma => (colorous::MAGMA, step),
+                Self::Inferno => (colorous::INFERNO, step),
+                Self::Plasma => (colorous::PLASMA, step),
+                Self::Cividis => (colorous::CIVIDIS, step),
+                Self::Turbo => (colorous::TURBO, step),
+                Self::Grey => return [step as u8, step as u8, step as u8, u8::MAX],
+                Self::BlueRed => (colorous::RED_BLUE, STEPS - 1 - step),
+            };
+            let colorous::Color { r, g, b } = gradient.eval_rational(step, STEPS);
+            [r, g, b, u8::MAX]
+        };
+        (0..STEPS).map(colour).collect()
+    }
+}
+
+/// The values at the two ends of the scale.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Span {
+    first: f32,
+    last: f32,
+}
+
+impl Span {
+    /// With `first` above `last` the scale is reversed. If they are equal, it has one colour.
+    pub fn new(first: f32, last: f32) -> Self {
+        Self { first, last }
+    }
+
+    fn steps_a_unit(&self) -> Result<f32> {
+        let width = self.last - self.first;
+        require(width.is_finite(), "the span of a heatmap", [self.first, self.last], "finite")?;
+        Ok(if width == 0.0 { 0.0 } else { (STEPS as f32 / width).clamp(f32::MIN, f32::MAX) })
+    }
+}
+
+impl Kernels {
+    /// A pixel for each of `values`.
+    pub async fn heatmap(
+        &self,
+        map: ColourMap,
+        span: Span,
+        values: &[f32],
+    ) -> Result<Done<Vec<Pixel>>> {
+        let (shape, scale) =
+            ((values, elements("the input", &[values.len()])?), span.steps_a_unit()?);
+        let cpu = || {
+            let colours = map.colours();
+            let pixel = |&value: &f32| match value.is_nan() {
+                true => [0; 4],
+                false => colours[(((value - span.first) * scale) as usize).min(STEPS - 1)],
+            };
+            values.par_iter().with_min_len(1 << 14).map(pixel).collect()
+        };
+        self.map(Family::Heatmap, shape, cpu, async |p, i, o| p.heatmap(map, span, i, o).await)
+            .await
+    }
+}
+
+impl Planner {
+    /// Plans [`Kernels::heatmap`].
+    pub async fn heatmap(
+        &self,
+        map: ColourMap,
+        span: Span,
+        values: &Buffer<f32>,
+        pixels: &Buffer<Pixel>,
+    ) -> Result<Plan<Span>> {
+        check_len("the output", pixels.len(), values.len())?;
+        let mut draft = self.draft_map(values, pixels)?;
+        let colours = self.table("colours", &[map as usize], || map.colours()).await?;
+        draft.add(
+            Pass::each("heatmap", include_str!("heatmap.wgsl"), values.len())
+                .constant("STEPS", STEPS)
+                .reads("values", "u32", values)
+                .reads("colours", "u32", &colours)
+                .writes("pixels", "u32", pixels),
+        );
+        let values_of = |span: &Span| {
+            Ok(Values::default().float("first", span.first).float("scale", span.steps_a_unit()?))
+        };
+        draft.finish_with(&span, values_of).await
+    }
+}

@@ -1,0 +1,9 @@
+// Four at a time keeps the loops short. Past the last coordinate, they repeat it.
+fn four_from(row: u32, first: u32) -> vec4u {
+    return row * DIMENSIONS + min(first + vec4(0u, 1u, 2u, 3u), vec4(DIMENSIONS - 1u));
+}
+
+fn coordinates(point: u32, first: u32) -> vec4f {
+    let at = four_from(point, first);
+    return vec4(points[at.x], points[at.y], points[at.z], points[at.w]);
+}

@@ -1,0 +1,77 @@
+//! Numerical kernels that run on any GPU through wgpu, or on the CPU, with NumPy's conventions.
+//!
+//! There are two levels. [`Kernels`] takes slices and gives a vector, on the backend that suits:
+//!
+//! ```
+//! use gigaplate_kernels::{Kernels, fft::Fft};
+//!
+//! # pollster::block_on(async {
+//! let kernels = Kernels::auto().await?;
+//! let spectrum = kernels.rfft(&Fft::new(4), &[1.0, 1.0, 1.0, 1.0]).await?;
+//! assert_eq!(spectrum.value[0].re, 4.0);
+//! println!("{}", spectrum.report); // which backend ran, why, and for how long
+//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
+//! ```
+//!
+//! A [`Planner`] has the same methods on device buffers. Each gives a [`Plan`] to run any number
+//! of times, so kernels chain and simulations step with no readback:
+//!
+//! ```
+//! use gigaplate_kernels::reduce::{Reduction, Scan};
+//! use gigaplate_kernels::{Gpu, GpuOptions, Planner};
+//!
+//! # pollster::block_on(async {
+//! let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).await?;
+//! let values = gpu.buffer_from("values", &[3, -1, 4, -5]).await?;
+//! let (sums, peak) = (gpu.buffer("sums", 4).await?, gpu.buffer("peak", 1).await?);
+//!
+//! let planner = Planner::new(gpu.clone());
+//! planner.scan(Scan::Inclusive, &values, &sums).await?.submit().await?;
+//! planner.reduce(Reduction::Max, &sums, &peak).await?.submit().await?;
+//! assert_eq!(gpu.read(&peak).await?, [6]);
+//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
+//! ```
+//!
+//! Plans also record into another wgpu program's encoder, through [`interop`], and [`custom`]
+//! makes one from your own WGSL.
+//!
+//! # What holds for every kernel
+//!
+//! - Arrays are row by row, and hold at most 2³¹ elements. On a GPU each must fit one binding.
+//! - The same input on the same device gives the same bits. No float is added by an atomic.
+//! - **NaN is a missing number.** Whatever is computed from one is NaN, a minimum too. It has no
+//!   place, so it is in no bin, pixel or cluster, and a heatmap leaves it transparent.
+//! - A GPU may take numbers below 1.2e-38 as zero.
+//! - Calls are futures, and never block on the GPU. The CPU paths run on rayon's threads while
+//!   the future is polled.
+
+// wgpu's handles are not `Send` in a browser, where there is one thread.
+#![cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
+
+pub mod binning;
+mod call;
+pub mod custom;
+mod error;
+pub mod fft;
+pub mod fluid;
+pub mod heatmap;
+pub mod histogram;
+pub mod interop;
+pub mod kmeans;
+mod mask;
+pub mod matmul;
+pub mod nbody;
+pub mod particles;
+mod plan;
+pub mod points;
+mod random;
+pub mod reduce;
+pub mod signal;
+pub mod spmv;
+pub mod wave;
+
+pub use call::{Backend, Done, Family, Kernels, Reason, Report};
+pub use error::{Error, Result};
+pub use gigaplate_runtime::{self as runtime, Buffer, Gpu, GpuOptions};
+pub use num_complex::Complex32;
+pub use plan::{Plan, Planner};

@@ -1,0 +1,134 @@
+//! Independent particles under gravity, which bounce off the walls of a box, in 1 to 4 dimensions.
+//!
+//! A step changes the velocity and then the position. A particle that ends beyond a wall is
+//! mirrored in it, with its overshoot and its speed across the wall scaled by the restitution.
+//!
+//! ```
+//! use gigaplate_kernels::{Kernels, particles::Motion};
+//!
+//! # pollster::block_on(async {
+//! let motion = Motion::new([0.0, 0.0], [10.0, 10.0], 1.0);
+//! let moved = Kernels::auto().await?.particles(&motion, &[[[9.0, 5.0], [3.0, 1.0]]], 1).await?;
+//! assert_eq!(moved.value, [[[8.0, 6.0], [-3.0, 1.0]]]);
+//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
+//! ```
+
+use rayon::prelude::*;
+
+use crate::error::{elements, finite, positive, require};
+use crate::plan::{Pass, Values};
+use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+
+/// A dispatch keeps a particle in registers for up to this many steps.
+const STEPS_A_PASS: usize = 1024;
+
+/// A position, and then a velocity.
+pub type Particle<const D: usize> = [[f32; D]; 2];
+
+/// The box, the time step and the forces.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Motion<const D: usize> {
+    low: [f32; D],
+    high: [f32; D],
+    time_step: f32,
+    gravity: [f32; D],
+    restitution: f32,
+}
+
+impl<const D: usize> Motion<D> {
+    /// A box between two corners, with no gravity and no loss at the walls.
+    pub fn new(low: [f32; D], high: [f32; D], time_step: f32) -> Self {
+        const { assert!(D >= 1 && D <= 4, "particles have 1 to 4 dimensions") };
+        Self { low, high, time_step, gravity: [0.0; D], restitution: 1.0 }
+    }
+
+    /// An acceleration.
+    #[must_use]
+    pub fn gravity(self, gravity: [f32; D]) -> Self {
+        Self { gravity, ..self }
+    }
+
+    /// The share of its speed that a particle keeps in a bounce, from 0 to 1.
+    #[must_use]
+    pub fn restitution(self, restitution: f32) -> Self {
+        Self { restitution, ..self }
+    }
+
+    fn values(&self) -> Result<Values> {
+        let Self { low, high, time_step, gravity, restitution } = *self;
+        finite("a corner of the box", [low, high].as_flattened())?;
+        let ordered = (0..D).all(|axis| low[axis] <= high[axis]);
+        require(ordered, "the box", [low, high], "a low corner and then a high one")?;
+        positive("the time step", time_step)?;
+        finite("gravity", &gravity)?;
+        require((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;
+        let padded = |vector: [f32; D]| [&vector[..], &[0.0; 4][D..]].concat();
+        Ok(Values::default()
+            .vectors("low", "vec4f", &padded(low))
+            .vectors("high", "vec4f", &padded(high))
+            .vectors("gravity", "vec4f", &padded(gravity))
+            .float("time_step", time_step)
+            .float("restitution", restitution))
+    }
+
+    fn step(&self, [position, velocity]: &mut Particle<D>) {
+        for axis in 0..D {
+            let (x, v) = (&mut position[axis], &mut velocity[axis]);
+            let inside = |x: f32| x.clamp(self.low[axis], self.high[axis]);
+            *v += self.gravity[axis] * self.time_step;
+            *x += *v * self.time_step;
+            let wall = inside(*x);
+            if x.is_finite() && wall != *x {
+                *x = inside(wall + (wall - *x) * self.restitution);
+                *v *= -self.restitution;
+            }
+        }
+    }
+}
+
+impl Kernels {
+    /// The particles after `steps` steps.
+    pub async fn particles<const D: usize>(
+        &self,
+        motion: &Motion<D>,
+        particles: &[Particle<D>],
+        steps: usize,
+    ) -> Result<Done<Vec<Particle<D>>>> {
+        motion.values()?;
+        elements("the input", &[particles.len(), 2 * D])?;
+        let cpu = |particles: &mut Vec<Particle<D>>| {
+            particles.par_chunks_mut(1024).for_each(|block| {
+                (0..steps).for_each(|_| block.iter_mut().for_each(|each| motion.step(each)));
+            });
+            Ok(())
+        };
+        let plan =
+            async |planner: &Planner, state: &_| planner.particles(motion, state, steps).await;
+        self.update(Family::Particles, &[particles.len(), steps], particles, cpu, plan).await
+    }
+}
+
+impl Planner {
+    /// Plans [`Kernels::particles`], in place.
+    pub async fn particles<const D: usize>(
+        &self,
+        motion: &Motion<D>,
+        particles: &Buffer<Particle<D>>,
+        steps: usize,
+    ) -> Result<Plan<Motion<D>>> {
+        let mut draft = self.draft(&[], &[])?;
+        for (steps, times) in [(STEPS_A_PASS, steps / STEPS_A_PASS), (steps % STEPS_A_PASS, 1)] {
+            if steps > 0 && times > 0 {
+                let wgsl = include_str!("particles.wgsl");
+                draft.add(
+                    Pass::each_costing("particles", wgsl, particles.len() * D, 16 * steps)
+                        .constant("AXES", D)
+                        .count("steps", steps)
+                        .writes("particles", "f32", particles),
+                );
+                draft.repeat(times);
+            }
+        }
+        draft.finish_with(motion, Motion::values).await
+    }
+}

@@ -1,0 +1,147 @@
+//! The level of device buffers.
+//!
+//! A kernel describes each of its shaders as a [`Pass`], and lists them in a [`Draft`], which
+//! becomes a [`Plan`].
+
+mod cache;
+mod draft;
+mod pass;
+mod planner;
+mod stage;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use gigaplate_runtime::{Batch, BoundKernel};
+
+pub(crate) use self::cache::Cache;
+pub(crate) use self::draft::Draft;
+pub(crate) use self::pass::{Pass, THREADS, Values};
+pub use self::planner::Planner;
+use self::stage::{Stage, bind, budget};
+use crate::{Buffer, Error, Gpu, Result};
+
+/// Bounds what the host records before the device has something to do.
+const DISPATCHES_A_BATCH: usize = 512;
+/// A run looks for a fault this often, so that it does not go on long after one.
+const BATCHES_A_CHECK: usize = 4;
+
+/// A kernel, compiled and bound to its buffers, to run any number of times.
+///
+/// `P` holds the parameters that [`Plan::with`] can change.
+#[must_use = "a plan does nothing until it is submitted or recorded"]
+pub struct Plan<P = ()> {
+    gpu: Gpu,
+    stages: Vec<Stage>,
+    bound: Vec<Arc<BoundKernel>>,
+    loops: Vec<Loop>,
+    scratch: Vec<Buffer<u32>>,
+    /// A word that a shader sets, and what that means.
+    alarm: Option<(Buffer<u32>, Error)>,
+    values_of: fn(&P) -> Result<Values>,
+}
+
+/// Stages that run in order, several times over.
+#[derive(Clone)]
+struct Loop {
+    stages: Range<usize>,
+    times: usize,
+}
+
+impl Plan {
+    /// One dispatch of the caller's own kernel.
+    pub(crate) async fn custom(
+        gpu: &Gpu,
+        kernel: BoundKernel,
+        offsets: Vec<u32>,
+        groups: [u32; 3],
+    ) -> Result<Self> {
+        let stages = vec![Stage::custom(kernel, offsets, groups)];
+        Ok(Self {
+            gpu: gpu.clone(),
+            bound: bind(gpu, &stages, &Values::default()).await?,
+            stages,
+            loops: vec![Loop { stages: 0..1, times: 1 }],
+            scratch: Vec::new(),
+            alarm: None,
+            values_of: |()| Ok(Values::default()),
+        })
+    }
+}
+
+impl<P> Plan<P> {
+    /// Queues the work, after all that was queued before, and reads nothing back. Long work goes
+    /// as many short submissions, so that no driver gives up on it.
+    pub async fn submit(&self) -> Result<()> {
+        for batch in self.batches() {
+            batch.submit().await?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the device, and reports a fault that any run so far has met there, such as
+    /// [`Error::Diverged`].
+    pub async fn finished(&self) -> Result<()> {
+        match &self.alarm {
+            Some((word, fault)) if self.gpu.read(word).await? != [0] => Err(fault.clone()),
+            Some(_) => Ok(()),
+            None => Ok(self.gpu.finished().await?),
+        }
+    }
+
+    /// Submits the work and waits for it. It stops soon after a fault.
+    pub async fn run(&self) -> Result<()> {
+        for (nth, batch) in (1_usize..).zip(self.batches()) {
+            batch.submit().await?;
+            if self.alarm.is_some() && nth.is_multiple_of(BATCHES_A_CHECK) {
+                self.finished().await?;
+            }
+        }
+        self.finished().await
+    }
+
+    /// The same plan on the same buffers, with other parameters. Nothing is compiled, and the two
+    /// can be recorded into one encoder.
+    pub async fn with(&self, parameters: &P) -> Result<Self> {
+        let bound = bind(&self.gpu, &self.stages, &(self.values_of)(parameters)?).await?;
+        Ok(Self {
+            bound,
+            gpu: self.gpu.clone(),
+            stages: self.stages.clone(),
+            loops: self.loops.clone(),
+            scratch: self.scratch.clone(),
+            alarm: self.alarm.clone(),
+            values_of: self.values_of,
+        })
+    }
+
+    pub(crate) fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
+        let budget = budget(&self.gpu);
+        let mut dispatches = (self.loops.iter())
+            .flat_map(|part| std::iter::repeat_n(part.stages.clone(), part.times).flatten())
+            .flat_map(|nth| self.stages[nth].dispatches.iter().map(move |each| (nth, each)))
+            .peekable();
+        std::iter::from_fn(move || {
+            dispatches.peek()?;
+            let (mut batch, mut cost) = (self.gpu.batch(), 0);
+            for (nth, dispatch) in dispatches.by_ref().take(DISPATCHES_A_BATCH) {
+                batch.dispatch_at(&self.bound[nth], dispatch.offsets.clone(), dispatch.groups);
+                cost += dispatch.cost;
+                if cost >= budget {
+                    break;
+                }
+            }
+            Some(batch)
+        })
+    }
+
+    pub(crate) fn into_scratch(self) -> Vec<Buffer<u32>> {
+        self.scratch
+    }
+}
+
+impl<P> std::fmt::Debug for Plan<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Plan({} passes on {:?})", self.stages.len(), self.gpu)
+    }
+}

@@ -1,0 +1,172 @@
+//! One shader over a row of workgroups.
+//!
+//! A kernel's WGSL holds only its mathematics. The constants, bindings and `job` that it names are
+//! declared from here.
+
+use std::fmt::Write as _;
+
+use bytemuck::Pod;
+use gigaplate_runtime::Binding;
+
+use crate::Buffer;
+
+/// The most that WebGPU's default limits allow in a workgroup.
+pub(crate) const THREADS: usize = 256;
+/// The cost of a workgroup that only moves a few words to a thread.
+const LIGHT: u64 = 1 << 16;
+
+/// The values of one dispatch. At 256 bytes, its size suits any device's alignment.
+pub(super) type Job = [u32; 64];
+
+/// Named fields of `job`.
+#[derive(Clone, Default)]
+pub(crate) struct Values(Vec<(&'static str, &'static str, Vec<u32>)>);
+
+impl Values {
+    pub fn float(self, name: &'static str, value: f32) -> Self {
+        self.field(name, "f32", vec![value.to_bits()])
+    }
+
+    /// `wgsl` is a type made of `vec4f`s.
+    pub fn vectors(self, name: &'static str, wgsl: &'static str, value: &[f32]) -> Self {
+        self.field(name, wgsl, bytemuck::cast_slice(value).to_vec())
+    }
+
+    fn field(mut self, name: &'static str, wgsl: &'static str, words: Vec<u32>) -> Self {
+        self.0.push((name, wgsl, words));
+        self
+    }
+}
+
+pub(super) struct Array {
+    pub name: &'static str,
+    element: &'static str,
+    writable: bool,
+    pub buffer: Buffer<u32>,
+}
+
+pub(crate) struct Pass {
+    pub(super) label: &'static str,
+    wgsl: String,
+    pub(super) groups: usize,
+    pub(super) cost: u64,
+    values: Values,
+    pub(super) arrays: Vec<Array>,
+    pub(super) checked: bool,
+}
+
+impl Pass {
+    /// `wgsl` defines `run(group, thread)`.
+    pub fn groups(label: &'static str, wgsl: &str, groups: usize) -> Self {
+        let (values, arrays) = Default::default();
+        Self { label, wgsl: wgsl.to_owned(), groups, cost: LIGHT, values, arrays, checked: false }
+    }
+
+    /// `wgsl` defines `each(item)`, which does little.
+    pub fn each(label: &'static str, wgsl: &str, items: usize) -> Self {
+        Self::each_in_turns(label, wgsl, items, 4)
+    }
+
+    /// `wgsl` defines `each(item)`, which does about `cost` multiplications.
+    pub fn each_costing(label: &'static str, wgsl: &str, items: usize, cost: usize) -> Self {
+        Self::each_in_turns(label, wgsl, items, 1).cost(THREADS * cost)
+    }
+
+    fn each_in_turns(label: &'static str, wgsl: &str, items: usize, turns: usize) -> Self {
+        Self::groups(label, wgsl, items.div_ceil(THREADS * turns))
+            .include(include_str!("each.wgsl"))
+            .constant("ITEMS_A_THREAD", turns)
+            .count("items", items)
+    }
+
+    pub fn include(mut self, wgsl: &str) -> Self {
+        self.wgsl += "\n";
+        self.wgsl += wgsl;
+        self
+    }
+
+    /// About how many multiplications a workgroup does.
+    pub fn cost(self, cost: usize) -> Self {
+        Self { cost: LIGHT.max(cost as u64), ..self }
+    }
+
+    /// Keeps the runtime checks, for a shader that follows indices which the host has not seen.
+    pub fn checked(self) -> Self {
+        Self { checked: true, ..self }
+    }
+
+    /// Each value of a constant is a shader of its own.
+    pub fn constant(self, name: &str, value: usize) -> Self {
+        self.include(&format!("const {name} = {value}u;"))
+    }
+
+    pub fn flag(self, name: &str, value: bool) -> Self {
+        self.include(&format!("const {name} = {value};"))
+    }
+
+    pub fn word(self, name: &'static str, value: u32) -> Self {
+        Self { values: self.values.field(name, "u32", vec![value]), ..self }
+    }
+
+    /// A length or an index, which the limit on elements keeps within a `u32`.
+    pub fn count(self, name: &'static str, value: usize) -> Self {
+        self.word(name, value as u32)
+    }
+
+    pub fn float(self, name: &'static str, value: f32) -> Self {
+        Self { values: self.values.float(name, value), ..self }
+    }
+
+    pub fn vectors(self, name: &'static str, wgsl: &'static str, value: &[f32]) -> Self {
+        Self { values: self.values.vectors(name, wgsl, value), ..self }
+    }
+
+    pub fn reads<T: Pod>(
+        self,
+        name: &'static str,
+        element: &'static str,
+        from: &Buffer<T>,
+    ) -> Self {
+        self.array(Array { name, element, writable: false, buffer: from.cast() })
+    }
+
+    pub fn writes<T: Pod>(self, name: &'static str, element: &'static str, to: &Buffer<T>) -> Self {
+        self.array(Array { name, element, writable: true, buffer: to.cast() })
+    }
+
+    fn array(mut self, array: Array) -> Self {
+        self.arrays.push(array);
+        self
+    }
+
+    /// Vectors first, so that no field needs padding.
+    fn fields<'a>(&'a self, shared: &'a Values) -> Vec<&'a (&'static str, &'static str, Vec<u32>)> {
+        let mut fields: Vec<_> = self.values.0.iter().chain(&shared.0).collect();
+        fields.sort_by_key(|(_, _, words)| words.len() == 1);
+        fields
+    }
+
+    pub(super) fn source(&self, shared: &Values) -> (String, Vec<Binding>) {
+        let mut wgsl = format!("const THREADS = {THREADS}u;\nstruct Job {{ ");
+        for (name, ty, _) in self.fields(shared) {
+            _ = write!(wgsl, "{name}: {ty}, ");
+        }
+        wgsl += "first_group: u32 }\n@group(0) @binding(0) var<uniform> job: Job;\n";
+        let mut bindings = vec![Binding::UNIFORM.dynamic_offset()];
+        for (nth, Array { name, element, buffer, .. }) in (1..).zip(&self.arrays) {
+            // WebGPU lets parts of one buffer be bound together only if all are writable, or none.
+            let writable = self.arrays.iter().any(|a| a.writable && a.buffer.shares_buffer(buffer));
+            let access = if writable { "read_write" } else { "read" };
+            let place = format!("@group(0) @binding({nth}) var<storage, {access}>");
+            _ = writeln!(wgsl, "{place} {name}: array<{element}>;");
+            bindings.push(if writable { Binding::READ_WRITE } else { Binding::READ });
+        }
+        (wgsl + include_str!("prelude.wgsl") + &self.wgsl, bindings)
+    }
+
+    pub(super) fn job(&self, shared: &Values, first_group: u32) -> Job {
+        let words = self.fields(shared).into_iter().flat_map(|field| &field.2);
+        let mut words = words.copied().chain([first_group]);
+        std::array::from_fn(|_| words.next().unwrap_or(0))
+    }
+}

@@ -1,0 +1,157 @@
+//! Point clouds: through a camera, into an image of counts, or down to a budget.
+//!
+//! ```
+//! use gigaplate_kernels::{Kernels, points::Camera};
+//!
+//! # pollster::block_on(async {
+//! let identity = std::array::from_fn(|i| if i % 5 == 0 { 1.0 } else { 0.0 });
+//! let points = [[-0.5, 0.5, 0.5], [-0.6, 0.9, 0.1], [0.5, -0.5, 0.5], [3.0, 0.0, 0.5]];
+//! let kernels = Kernels::auto().await?;
+//! let image = kernels.density(&Camera::new(identity), [2, 2], &points).await?;
+//! assert_eq!(image.value, [2, 0, 0, 1]);
+//! assert_eq!(kernels.downsample(&points, 2, 0).await?.value.len(), 2);
+//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
+//! ```
+
+mod downsample;
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::error::{check_len, elements, finite, require};
+use crate::plan::{Pass, Values};
+use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+
+/// Past this a pixel's coordinate no longer fits an `f32`.
+const MAX_SIDE: usize = 1 << 24;
+const POINTS_A_TASK: usize = 1 << 12;
+
+/// x, y and z.
+pub type Point = [f32; 3];
+
+/// A view and a projection in one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Camera([f32; 16]);
+
+impl Camera {
+    /// A matrix, column by column as glam's `to_cols_array` gives it, into wgpu's clip space:
+    /// x to the right and y up from -1 to 1, and depth from 0 to 1.
+    pub fn new(matrix: [f32; 16]) -> Self {
+        Self(matrix)
+    }
+
+    fn values(&self) -> Result<Values> {
+        finite("an element of the camera's matrix", &self.0)?;
+        Ok(Values::default().vectors("camera", "mat4x4f", &self.0))
+    }
+
+    fn project(&self, [width, height]: [usize; 2], p: Point) -> Option<Point> {
+        let m = &self.0;
+        let [x, y, z, w] =
+            [0, 1, 2, 3].map(|i| m[i] * p[0] + m[4 + i] * p[1] + m[8 + i] * p[2] + m[12 + i]);
+        let (width, height) = (width as f32, height as f32);
+        let [x, y, depth] = [(0.5 + 0.5 * x / w) * width, (0.5 - 0.5 * y / w) * height, z / w];
+        let in_frame = (0.0..width).contains(&x) && (0.0..height).contains(&y);
+        (w > 0.0 && in_frame && (0.0..=1.0).contains(&depth)).then_some([x, y, depth])
+    }
+}
+
+/// The number of pixels.
+fn check(camera: &Camera, size: [usize; 2], points: usize) -> Result<usize> {
+    camera.values()?;
+    elements("the input", &[points])?;
+    require(
+        size.iter().all(|&side| side <= MAX_SIDE),
+        "the image's size",
+        size,
+        "at most 2^24 a side",
+    )?;
+    elements("the image", &size)
+}
+
+impl Kernels {
+    /// Each point as x and y in pixels from the top left of an image of `size`, and its depth.
+    /// A point out of view becomes NaN.
+    pub async fn project(
+        &self,
+        camera: &Camera,
+        size: [usize; 2],
+        points: &[Point],
+    ) -> Result<Done<Vec<Point>>> {
+        check(camera, size, points.len())?;
+        let project = |&point: &Point| camera.project(size, point).unwrap_or([f32::NAN; 3]);
+        let cpu = || points.par_iter().with_min_len(POINTS_A_TASK).map(project).collect();
+        let shape = (points, points.len());
+        self.map(Family::Points, shape, cpu, async |p, i, o| p.project(camera, size, i, o).await)
+            .await
+    }
+
+    /// How many points fall in each pixel of an image of `size`, which is its width and height.
+    pub async fn density(
+        &self,
+        camera: &Camera,
+        size: [usize; 2],
+        points: &[Point],
+    ) -> Result<Done<Vec<u32>>> {
+        let pixels = check(camera, size, points.len())?;
+        let cpu = || {
+            let counts: Vec<_> = (0..pixels).map(|_| AtomicU32::new(0)).collect();
+            let seen = points.par_iter().with_min_len(POINTS_A_TASK);
+            seen.filter_map(|&point| camera.project(size, point)).for_each(|[x, y, _]| {
+                counts[y as usize * size[0] + x as usize].fetch_add(1, Relaxed);
+            });
+            counts.into_iter().map(AtomicU32::into_inner).collect()
+        };
+        let shape = (points, pixels);
+        self.map(Family::Points, shape, cpu, async |p, i, o| p.density(camera, size, i, o).await)
+            .await
+    }
+}
+
+fn through_camera(
+    label: &'static str,
+    wgsl: &str,
+    size: [usize; 2],
+    points: &Buffer<Point>,
+) -> Pass {
+    Pass::each(label, wgsl, points.len())
+        .include(include_str!("camera.wgsl"))
+        .count("width", size[0])
+        .count("height", size[1])
+        .reads("points", "array<f32, 3>", points)
+}
+
+impl Planner {
+    /// Plans [`Kernels::project`].
+    pub async fn project(
+        &self,
+        camera: &Camera,
+        size: [usize; 2],
+        points: &Buffer<Point>,
+        projected: &Buffer<Point>,
+    ) -> Result<Plan<Camera>> {
+        check(camera, size, points.len())?;
+        check_len("the output", projected.len(), points.len())?;
+        let mut draft = self.draft_map(points, projected)?;
+        let pass = through_camera("project", include_str!("project.wgsl"), size, points);
+        draft.add(pass.writes("projected", "array<u32, 3>", projected));
+        draft.finish_with(camera, Camera::values).await
+    }
+
+    /// Plans [`Kernels::density`]. Each run starts the counts from zero.
+    pub async fn density(
+        &self,
+        camera: &Camera,
+        size: [usize; 2],
+        points: &Buffer<Point>,
+        counts: &Buffer<u32>,
+    ) -> Result<Plan<Camera>> {
+        check_len("the output", counts.len(), check(camera, size, points.len())?)?;
+        let mut draft = self.draft_map(points, counts)?;
+        draft.fill(counts, 0);
+        let pass = through_camera("density", include_str!("density.wgsl"), size, points);
+        draft.add(pass.checked().writes("counts", "atomic<u32>", counts));
+        draft.finish_with(camera, Camera::values).await
+    }
+}

@@ -1,0 +1,108 @@
+//! Sum, minimum, maximum and prefix sums, of `f32`, `u32` or `i32`.
+//!
+//! Floats are added as a tree, so the error grows with the logarithm of the length. Integers wrap.
+//!
+//! ```
+//! use gigaplate_kernels::Kernels;
+//! use gigaplate_kernels::reduce::{Reduction, Scan};
+//!
+//! # pollster::block_on(async {
+//! let kernels = Kernels::auto().await?;
+//! assert_eq!(kernels.reduce(Reduction::Max, &[1.5, 4.0, -2.0]).await?.value, 4.0);
+//! assert_eq!(kernels.scan(Scan::Exclusive, &[1, 2, 3]).await?.value, [0, 1, 3]);
+//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
+//! ```
+
+mod cpu;
+mod gpu;
+
+pub(crate) use self::cpu::sum;
+use crate::call::Trip;
+use crate::error::{check_len, elements};
+use crate::{Buffer, Done, Error, Family, Kernels, Plan, Planner, Result};
+
+/// `f32`, `u32` or `i32`.
+pub trait Number: cpu::Arithmetic {}
+
+impl Number for f32 {}
+impl Number for u32 {}
+impl Number for i32 {}
+
+/// What to make of all the values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reduction {
+    /// Zero for no values.
+    Sum,
+    /// An error for no values.
+    Min,
+    /// An error for no values.
+    Max,
+}
+
+impl Reduction {
+    fn check(self, len: usize) -> Result<()> {
+        match elements("the input", &[len])? {
+            0 if self != Self::Sum => Err(Error::Empty("the input of a minimum or maximum")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Which prefix each sum covers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Scan {
+    /// Up to and with its own element, as NumPy's `cumsum`.
+    Inclusive,
+    /// The elements before its own, so the first is zero.
+    Exclusive,
+}
+
+impl Kernels {
+    /// The sum, minimum or maximum of `values`.
+    pub async fn reduce<T: Number>(&self, reduction: Reduction, values: &[T]) -> Result<Done<T>> {
+        reduction.check(values.len())?;
+        let gpu = async |trip: &mut Trip| {
+            let (input, output) = (trip.input(values).await?, trip.output(1).await?);
+            trip.run(trip.planner().reduce(reduction, &input, &output).await?).await?;
+            Ok(trip.read(&output).await?[0])
+        };
+        self.call(Family::Reduce, &[values.len()], || Ok(cpu::reduce(reduction, values)), gpu).await
+    }
+
+    /// The prefix sums of `values`.
+    pub async fn scan<T: Number>(&self, scan: Scan, values: &[T]) -> Result<Done<Vec<T>>> {
+        let len = elements("the input", &[values.len()])?;
+        let cpu = || cpu::scan(scan, values);
+        self.map(Family::Reduce, (values, len), cpu, async |p, i, o| p.scan(scan, i, o).await).await
+    }
+}
+
+impl Planner {
+    /// Plans [`Kernels::reduce`], into a buffer of one element.
+    pub async fn reduce<T: Number>(
+        &self,
+        reduction: Reduction,
+        values: &Buffer<T>,
+        output: &Buffer<T>,
+    ) -> Result<Plan> {
+        reduction.check(values.len())?;
+        check_len("the output", output.len(), 1)?;
+        let mut draft = self.draft_map(values, output)?;
+        draft.reduce(reduction, values, output, 0).await?;
+        draft.finish().await
+    }
+
+    /// Plans [`Kernels::scan`].
+    pub async fn scan<T: Number>(
+        &self,
+        scan: Scan,
+        values: &Buffer<T>,
+        sums: &Buffer<T>,
+    ) -> Result<Plan> {
+        check_len("the output", sums.len(), values.len())?;
+        let mut draft = self.draft_map(values, sums)?;
+        draft.scan(scan, values, sums).await?;
+        draft.finish().await
+    }
+}

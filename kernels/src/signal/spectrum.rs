@@ -1,0 +1,118 @@
+//! Levels in decibels, frame by frame.
+
+use rayon::prelude::*;
+
+use super::{Taper, Window};
+use crate::error::{check_len, elements, require};
+use crate::fft::{Fft, rfftfreq};
+use crate::plan::Pass;
+use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+
+/// -300 dB.
+const LEAST_POWER: f32 = 1e-30;
+
+/// A spectrum analyser. Whatever the window, a sine of amplitude 1 at a bin's frequency reads
+/// 0 dB, and so does a constant of 1. Silence reads -300 dB.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Analyser {
+    frame: usize,
+    hop: usize,
+    window: Window,
+}
+
+impl Analyser {
+    /// Frames of `frame` samples, end to end, under Hann's window.
+    pub fn new(frame: usize) -> Self {
+        Self { frame, hop: frame, window: Window::Hann }
+    }
+
+    /// The samples from the start of one frame to the start of the next.
+    #[must_use]
+    pub fn hop(self, hop: usize) -> Self {
+        Self { hop, ..self }
+    }
+
+    /// The window, which is used in its periodic form.
+    #[must_use]
+    pub fn window(self, window: Window) -> Self {
+        Self { window, ..self }
+    }
+
+    /// The levels that each frame gives.
+    pub fn bins(&self) -> usize {
+        self.frame / 2 + 1
+    }
+
+    /// The whole frames in a signal. What is left over is not analysed.
+    pub fn frames(&self, samples: usize) -> usize {
+        samples.checked_sub(self.frame).map_or(0, |spare| spare / self.hop.max(1) + 1)
+    }
+
+    /// The frequency of each bin, in the unit of `sample_rate`.
+    pub fn frequencies(&self, sample_rate: f64) -> Vec<f32> {
+        rfftfreq(self.frame, sample_rate.recip())
+    }
+
+    fn taper(&self) -> Taper {
+        self.window.periodic(self.frame)
+    }
+
+    /// The number of levels.
+    fn check(&self, samples: usize) -> Result<usize> {
+        require(self.hop > 0, "the hop", self.hop, "at least 1")?;
+        let frames = self.frames(elements("the input", &[samples])?);
+        elements("the array of frames", &[frames, self.taper().check()?])?;
+        Ok(frames * self.bins())
+    }
+
+    /// From a bin to the amplitude of a constant.
+    fn gain(&self) -> f32 {
+        self.taper().weights().into_iter().map(f64::from).sum::<f64>().recip() as f32
+    }
+}
+
+impl Kernels {
+    /// The level of each bin of each frame.
+    pub async fn spectrum(&self, analyser: &Analyser, signal: &[f32]) -> Result<Done<Vec<f32>>> {
+        let shape = (signal, analyser.check(signal.len())?);
+        let cpu = || {
+            let frames =
+                analyser.taper().frames(signal, analyser.hop, analyser.frames(signal.len()));
+            let spectra = self.cpu_fft.rfft(&Fft::new(analyser.frame), &frames);
+            let gain = analyser.gain();
+            let level = |(nth, value): (usize, &crate::Complex32)| {
+                let bin = nth % analyser.bins();
+                let sides = if bin == 0 || 2 * bin == analyser.frame { 1.0 } else { 2.0 };
+                10.0 * (value * (gain * sides)).norm_sqr().clamp(LEAST_POWER, f32::INFINITY).log10()
+            };
+            spectra.par_iter().enumerate().with_min_len(1 << 12).map(level).collect()
+        };
+        self.map(Family::Signal, shape, cpu, async |p, i, o| p.spectrum(analyser, i, o).await).await
+    }
+}
+
+impl Planner {
+    /// Plans [`Kernels::spectrum`].
+    pub async fn spectrum(
+        &self,
+        analyser: &Analyser,
+        signal: &Buffer<f32>,
+        levels: &Buffer<f32>,
+    ) -> Result<Plan> {
+        check_len("the output", levels.len(), analyser.check(signal.len())?)?;
+        let mut draft = self.draft_map(signal, levels)?;
+        let frames = draft.scratch(analyser.frames(signal.len()) * analyser.frame).await?;
+        let spectra = draft.scratch(levels.len()).await?;
+        draft.frames(&analyser.taper(), signal, analyser.hop, &frames).await?;
+        draft.rfft(&Fft::new(analyser.frame), &frames, &spectra).await?;
+        draft.add(
+            Pass::each("decibels", include_str!("decibels.wgsl"), levels.len())
+                .count("frame", analyser.frame)
+                .float("gain", analyser.gain())
+                .float("least_power", LEAST_POWER)
+                .reads("spectra", "vec2f", &spectra)
+                .writes("levels", "u32", levels),
+        );
+        draft.finish().await
+    }
+}

@@ -1,0 +1,140 @@
+//! Windows, with SciPy's values.
+
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+
+use crate::error::{check_len, elements, require, whole_rows};
+use crate::plan::{Draft, Pass};
+use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+
+/// The shape of a window.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Window {
+    /// All ones: the narrowest peaks, and the most leakage.
+    Rectangular,
+    /// A good choice for most signals.
+    Hann,
+    /// The nearest side lobe is lower than Hann's, and the far ones higher.
+    Hamming,
+    /// Little leakage, and wider peaks.
+    Blackman,
+    /// Reads a tone's level to 0.01 dB wherever it falls between bins.
+    FlatTop,
+}
+
+impl Window {
+    /// `len` weights that end as they start, as for designing a filter.
+    pub fn symmetric(self, len: usize) -> Taper {
+        Taper { window: self, len, period: len.saturating_sub(1) }
+    }
+
+    /// `len` weights that repeat seamlessly, as for a spectrum.
+    pub fn periodic(self, len: usize) -> Taper {
+        Taper { window: self, len, period: len }
+    }
+
+    /// The weight of each harmonic, with alternating signs.
+    fn cosines(self) -> &'static [f64] {
+        match self {
+            Self::Rectangular => &[1.0],
+            Self::Hann => &[0.5, -0.5],
+            Self::Hamming => &[0.54, -0.46],
+            Self::Blackman => &[0.42, -0.5, 0.08],
+            Self::FlatTop => &[0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368],
+        }
+    }
+}
+
+/// A window of some length.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Taper {
+    window: Window,
+    len: usize,
+    period: usize,
+}
+
+impl Taper {
+    /// Its weights.
+    pub fn weights(&self) -> Vec<f32> {
+        if self.len == 1 {
+            return vec![1.0];
+        }
+        let weight = |nth: usize| {
+            let angle = TAU * nth as f64 / self.period as f64;
+            let terms = (0..).zip(self.window.cosines());
+            terms.map(|(k, weight)| weight * (f64::from(k) * angle).cos()).sum::<f64>() as f32
+        };
+        (0..self.len).map(weight).collect()
+    }
+
+    pub(super) fn check(&self) -> Result<usize> {
+        require(self.len > 0, "the length of a window", self.len, "at least 1")?;
+        elements("a window", &[self.len])
+    }
+
+    /// `count` frames that start `hop` apart, each times the weights.
+    pub(super) fn frames(&self, signal: &[f32], hop: usize, count: usize) -> Vec<f32> {
+        let mut frames = vec![0.0; count * self.len];
+        if count > 0 {
+            let (weights, least) = (self.weights(), (1_usize << 14).div_ceil(self.len));
+            frames.par_chunks_mut(self.len).enumerate().with_min_len(least).for_each(
+                |(nth, frame)| {
+                    for (out, (sample, weight)) in
+                        frame.iter_mut().zip(signal[nth * hop..].iter().zip(&weights))
+                    {
+                        *out = sample * weight;
+                    }
+                },
+            );
+        }
+        frames
+    }
+}
+
+impl Draft<'_> {
+    pub(super) async fn frames(
+        &mut self,
+        taper: &Taper,
+        signal: &Buffer<f32>,
+        hop: usize,
+        frames: &Buffer<f32>,
+    ) -> Result<()> {
+        let wgsl = "fn each(i: u32) {
+            frames[i] = signal[i / job.len * job.hop + i % job.len] * weights[i % job.len];
+        }";
+        let key = [taper.window as usize, taper.len, taper.period];
+        let weights = self.planner.table("a window", &key, || taper.weights()).await?;
+        let pass =
+            Pass::each("window", wgsl, frames.len()).count("len", taper.len).count("hop", hop);
+        let pass = pass.reads("signal", "f32", signal).reads("weights", "f32", &weights);
+        self.add(pass.writes("frames", "f32", frames));
+        Ok(())
+    }
+}
+
+impl Kernels {
+    /// Multiplies each frame of `frames` by the window.
+    pub async fn window(&self, taper: &Taper, frames: &[f32]) -> Result<Done<Vec<f32>>> {
+        let count = whole_rows("the input", frames.len(), taper.check()?)?;
+        let (shape, cpu) = ((frames, frames.len()), || taper.frames(frames, taper.len, count));
+        self.map(Family::Signal, shape, cpu, async |p, i, o| p.window(taper, i, o).await).await
+    }
+}
+
+impl Planner {
+    /// Plans [`Kernels::window`].
+    pub async fn window(
+        &self,
+        taper: &Taper,
+        frames: &Buffer<f32>,
+        output: &Buffer<f32>,
+    ) -> Result<Plan> {
+        whole_rows("the input", frames.len(), taper.check()?)?;
+        check_len("the output", output.len(), frames.len())?;
+        let mut draft = self.draft_map(frames, output)?;
+        draft.frames(taper, frames, taper.len, output).await?;
+        draft.finish().await
+    }
+}

@@ -1,0 +1,69 @@
+//! Each step writes over the older grid, so the two change roles.
+
+use super::{Wave, Weights};
+use crate::plan::{Draft, Pass};
+use crate::{Buffer, Result};
+
+const SWAP: &str = "fn each(cell: u32) {
+    let first = state[cell];
+    state[cell] = state[job.items + cell];
+    state[job.items + cell] = first;
+}";
+
+pub(super) async fn advance(
+    draft: &mut Draft<'_>,
+    wave: &Wave,
+    weights: &Weights,
+    state: &Buffer<f32>,
+    steps: usize,
+) -> Result<()> {
+    let (gpu, cells) = (draft.planner.gpu(), state.len() / 2);
+    let (mut sources, mut samples) = (Vec::new(), Vec::<f32>::new());
+    for source in wave.sources.iter().filter(|source| !source.signal.is_empty()) {
+        let fields =
+            [wave.cell(source.place), samples.len(), source.signal.len(), source.repeats.into()];
+        sources.push(fields.map(|field| field as u32));
+        samples.extend(&source.signal);
+    }
+    sources.sort_by_key(|[cell, ..]| *cell);
+    let sources = gpu.buffer_from("sources", &sources).await?;
+    let samples = gpu.buffer_from("the samples of the sources", &samples).await?;
+    let clock = gpu.buffer_from("a clock", &[wave.first_step]).await?;
+    let barriers = gpu.buffer_from("barriers", wave.barriers.words()).await?;
+
+    let step = |draft: &mut Draft<'_>, now: usize| {
+        let next = cells - now;
+        draft.add(
+            Pass::each("wave", include_str!("step.wgsl"), cells)
+                .flag("WRAPS", wave.wraps)
+                .flag("HAS_BARRIERS", !barriers.is_empty())
+                .count("width", wave.size[0])
+                .count("now", now)
+                .count("next", next)
+                .float("of_now", weights.now)
+                .float("of_before", weights.before)
+                .float("of_curvature", weights.curvature)
+                .reads("barriers", "u32", &barriers)
+                .writes("state", "f32", state),
+        );
+        draft.add(
+            Pass::groups("wave sources", include_str!("sources.wgsl"), sources.len().min(1))
+                .count("count", sources.len())
+                .count("next", next)
+                .reads("sources", "Source", &sources)
+                .reads("samples", "f32", &samples)
+                .writes("clock", "u32", &clock)
+                .writes("state", "f32", state),
+        );
+    };
+    if steps > 1 {
+        step(draft, 0);
+        step(draft, cells);
+        draft.repeat(steps / 2);
+    }
+    if !steps.is_multiple_of(2) {
+        step(draft, 0);
+        draft.add(Pass::each("swap", SWAP, cells).writes("state", "u32", state));
+    }
+    Ok(())
+}

@@ -1,0 +1,218 @@
+//! Transforms, against the defining sum.
+
+use std::f64::consts::TAU;
+
+use gigaplate_kernels::Complex32;
+use gigaplate_kernels::fft::{self, Fft, Norm};
+use num_complex::Complex64;
+use rayon::prelude::*;
+
+use crate::checker::{Random, TIGHT, check, flat, is_full, size};
+
+const FORWARD: f64 = -1.0;
+const INVERSE: f64 = 1.0;
+
+fn turn(sign: f64, power: usize, len: usize) -> Complex64 {
+    Complex64::cis(sign * TAU * (power % len) as f64 / len as f64)
+}
+
+pub fn dft(points: &[Complex64], sign: f64) -> Vec<Complex64> {
+    let len = points.len();
+    let turns: Vec<_> = (0..len).map(|power| turn(sign, power, len)).collect();
+    let bin = |k: usize| {
+        let (mut sum, mut power) = (Complex64::ZERO, 0);
+        for point in points {
+            sum += point * turns[power];
+            power += k;
+            power -= if power >= len { len } else { 0 };
+        }
+        sum
+    };
+    (0..len).map(bin).collect()
+}
+
+/// Over both axes of each grid.
+pub fn dft2(points: &[Complex64], [rows, columns]: [usize; 2], sign: f64) -> Vec<Complex64> {
+    let mut all: Vec<_> = points.chunks(columns).flat_map(|row| dft(row, sign)).collect();
+    for grid in all.chunks_mut(rows * columns).filter(|_| rows > 1) {
+        for x in 0..columns {
+            let column: Vec<_> = grid[x..].iter().step_by(columns).copied().collect();
+            grid[x..]
+                .iter_mut()
+                .step_by(columns)
+                .zip(dft(&column, sign))
+                .for_each(|(to, bin)| *to = bin);
+        }
+    }
+    all
+}
+
+fn wide(points: &[Complex32]) -> Vec<Complex64> {
+    points.iter().map(|point| Complex64::new(point.re.into(), point.im.into())).collect()
+}
+
+fn narrow(points: &[Complex64]) -> Vec<Complex32> {
+    points.iter().map(|point| Complex32::new(point.re as f32, point.im as f32)).collect()
+}
+
+pub fn real(samples: &[f32]) -> Vec<Complex64> {
+    samples.iter().map(|&sample| f64::from(sample).into()).collect()
+}
+
+fn parts(points: &[Complex64], scale: f64) -> Vec<f64> {
+    points.iter().flat_map(|point| [point.re * scale, point.im * scale]).collect()
+}
+
+fn first_bins(spectra: &[Complex64], columns: usize) -> Vec<Complex64> {
+    spectra.chunks(columns).flat_map(|row| &row[..columns / 2 + 1]).copied().collect()
+}
+
+/// The columns come back first. Then each row stands for itself and its mirror image, and only
+/// real parts remain.
+fn real_inverse(spectra: &[Complex64], [rows, columns]: [usize; 2]) -> Vec<f64> {
+    let weighted = |row: &[Complex64]| {
+        let weight = |bin: usize| if bin == 0 || 2 * bin == columns { 1.0 } else { 2.0 };
+        (0..columns)
+            .map(|bin| row.get(bin).map_or(Complex64::ZERO, |value| value * weight(bin)))
+            .collect::<Vec<_>>()
+    };
+    let padded: Vec<_> = spectra.chunks(columns / 2 + 1).flat_map(weighted).collect();
+    dft2(&padded, [rows, columns], INVERSE).iter().map(|point| point.re).collect()
+}
+
+/// All four transforms. The input of `irfft` is as random at zero and at Nyquist as anywhere.
+fn check_shape(shape @ [rows, columns]: [usize; 2], batch: usize, norm: Norm) {
+    let (fft, points) = (Fft::grid(rows, columns).norm(norm), rows * columns);
+    let [there, back] = match norm {
+        Norm::Backward => [1.0, 1.0 / points as f64],
+        Norm::Ortho => [1.0 / (points as f64).sqrt(); 2],
+        Norm::Forward => [1.0 / points as f64, 1.0],
+    };
+    let mut random = Random::new(points);
+    let case = |name| {
+        format!("{}{name} of {batch} × {rows} × {columns}, {norm:?}", size(100 * batch * points))
+    };
+
+    let input = random.many::<Complex32>(batch * points);
+    let expected = parts(&dft2(&wide(&input), shape, FORWARD), there);
+    check(&case("fft"), &expected, TIGHT, async |k| k.fft(&fft, &input).await);
+    let expected = parts(&dft2(&wide(&input), shape, INVERSE), back);
+    check(&case("ifft"), &expected, TIGHT, async |k| k.ifft(&fft, &input).await);
+
+    let input = random.floats(batch * points);
+    let expected = parts(&first_bins(&dft2(&real(&input), shape, FORWARD), columns), there);
+    check(&case("rfft"), &expected, TIGHT, async |k| k.rfft(&fft, &input).await);
+    let input = random.many::<Complex32>(batch * fft.real_bins());
+    let expected: Vec<_> = real_inverse(&wide(&input), shape).iter().map(|x| x * back).collect();
+    check(&case("irfft"), &expected, TIGHT, async |k| k.irfft(&fft, &input).await);
+}
+
+#[test]
+fn lengths_up_to_4096() {
+    let mut random = Random::new(1);
+    let edges = [1, 2, 3, 13, 17, 510, 606, 1001, 2048, 4096];
+    let sample = edges.into_iter().chain((0..6).map(|_| 1 + random.below(4096)));
+    let lengths: Vec<_> = if is_full() { (1..=4096).collect() } else { sample.collect() };
+    lengths
+        .into_par_iter()
+        .for_each(|len| check_shape([1, len], if len < 600 { 5 } else { 2 }, Norm::Backward));
+}
+
+#[test]
+fn longer_lengths_that_other_libraries_got_wrong() {
+    check_shape([1, 6140], 1, Norm::Backward);
+}
+
+#[test]
+fn norms_and_empty_batches() {
+    for norm in [Norm::Ortho, Norm::Forward] {
+        check_shape([1, 17], 2, norm);
+        check_shape([3, 2], 2, norm);
+    }
+    check_shape([1, 17], 0, Norm::Backward);
+    check_shape([3, 2], 0, Norm::Backward);
+}
+
+#[test]
+fn a_batch_of_more_than_65535() {
+    check_shape([1, 3], 70_001, Norm::Backward);
+    check_shape([2, 17], 66_000, Norm::Backward);
+}
+
+#[test]
+fn grids() {
+    for shape in [[256, 243], [17, 1], [1024, 3], [34, 19]] {
+        check_shape(shape, 2, Norm::Backward);
+    }
+}
+
+#[test]
+fn a_large_grid_of_two_products() {
+    let (side, mut random) = (1208, Random::new(2));
+    let factors = [(); 4].map(|()| wide(&random.many(side)));
+    let grid = |[a, b, c, d]: &[Vec<Complex64>; 4]| -> Vec<_> {
+        (0..side * side).map(|i| a[i / side] * b[i % side] + c[i / side] * d[i % side]).collect()
+    };
+    let input = narrow(&grid(&factors));
+    let expected = parts(&grid(&factors.map(|factor| dft(&factor, FORWARD))), 1.0);
+    check("large: fft of 1208²", &expected, TIGHT, async |k| {
+        k.fft(&Fft::grid(side, side), &input).await
+    });
+}
+
+/// A tone and some clicks have a spectrum in closed form. The tone fills every sample and the
+/// clicks every bin, with about the same energy.
+fn check_long(len: usize) {
+    let mut random = Random::new(len);
+    let clicks = [(); 3].map(|()| random.below(len));
+    let tone = random.below(len) * 4 + 1;
+    let (loud, whole) = ((len as f64).sqrt(), Complex64::ONE - turn(INVERSE, tone, 4));
+    let sample = |j: usize| {
+        turn(INVERSE, tone * j, 4 * len)
+            + loud * clicks.iter().filter(|&&at| at == j).count() as f64
+    };
+    let bin = |k: usize| {
+        // One less a turn that is nearly whole, without cancellation.
+        let half = 0.5 * TAU * (tone as f64 - 4.0 * k as f64) / (4 * len) as f64;
+        let gap = Complex64::new(0.0, -2.0 * half.sin()) * Complex64::cis(half);
+        whole / gap + loud * clicks.iter().map(|at| turn(FORWARD, at * k, len)).sum::<Complex64>()
+    };
+    let input = narrow(&(0..len).into_par_iter().map(sample).collect::<Vec<_>>());
+    let expected = parts(&(0..len).into_par_iter().map(bin).collect::<Vec<_>>(), 1.0);
+    check(&format!("{}fft of {len}", size(100 * len)), &expected, TIGHT, async |k| {
+        k.fft(&Fft::new(len), &input).await
+    });
+}
+
+#[test]
+fn long_transforms() {
+    let full = if is_full() { &[1 << 24, 16_777_213, 14_348_907][..] } else { &[] };
+    [65_537, 1 << 20, 720_720].iter().chain(full).for_each(|&len| check_long(len));
+}
+
+#[test]
+fn a_nan_spoils_its_own_transform_and_no_other() {
+    for len in [8, 17] {
+        let mut input = vec![Complex32::ZERO; 2 * len];
+        input[3] = Complex32::new(f32::NAN, f32::NAN);
+        let expected = [vec![f64::NAN; 2 * len], vec![0.0; 2 * len]].concat();
+        check("fft of NaN", &expected, TIGHT, async |k| k.fft(&Fft::new(len), &input).await);
+    }
+}
+
+#[test]
+fn frequencies_and_shifts_are_numpys() {
+    assert_eq!(fft::fftfreq(4, 0.5), [0.0, 0.5, -1.0, -0.5]);
+    assert_eq!(fft::fftfreq(5, 0.1), [0.0, 2.0, 4.0, -4.0, -2.0]);
+    assert_eq!(flat(&fft::rfftfreq(4, 0.5)), [0.0, 0.5, 1.0]);
+    let mut line = [0, 1, 2, -2, -1];
+    fft::fftshift(&mut line);
+    assert_eq!(line, [-2, -1, 0, 1, 2]);
+    fft::ifftshift(&mut line);
+    assert_eq!(line, [0, 1, 2, -2, -1]);
+    let mut grid = [0, 1, 2, 3, 4, 5];
+    fft::fftshift2(&mut grid, 2).unwrap();
+    assert_eq!(grid, [5, 4, 1, 0, 3, 2]);
+    fft::ifftshift2(&mut grid, 2).unwrap();
+    assert_eq!(grid, [0, 1, 2, 3, 4, 5]);
+}

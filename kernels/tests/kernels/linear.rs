@@ -1,0 +1,102 @@
+//! Dense and sparse products.
+
+use gigaplate_kernels::matmul::{Matmul, Weights};
+use gigaplate_kernels::spmv::Csr;
+
+use crate::checker::{EXACT, Random, check, size};
+
+/// For a sum of `terms` products, added in any order.
+fn bound(terms: usize) -> f64 {
+    1e-7 * (terms as f64 + 4.0).sqrt()
+}
+
+fn check_product([batch, m, n, k]: [usize; 4], [turn_a, turn_b]: [bool; 2]) {
+    let mut random = Random::new(m + n + k);
+    let [a, b, c] = [m * k, k * n, m * n].map(|len| random.floats(batch * len));
+    let element = |at: usize| {
+        let (nth, row, column) = (at / (m * n), at / n % m, at % n);
+        let a = |i| f64::from(a[nth * m * k + if turn_a { i * m + row } else { row * k + i }]);
+        let b =
+            |i| f64::from(b[nth * k * n + if turn_b { column * k + i } else { i * n + column }]);
+        (0..k).map(|i| a(i) * b(i)).sum::<f64>()
+    };
+    let product: Vec<_> = (0..c.len()).map(element).collect();
+    let shape = Matmul::new(m, n, k).batch(batch);
+    let shape = if turn_a { shape.transpose_a() } else { shape };
+    let shape = if turn_b { shape.transpose_b() } else { shape };
+    let case = format!("{}{shape:?}", size(c.len() * k));
+    check(&case, &product, bound(k), async |kernels| kernels.matmul(&shape, &a, &b).await);
+
+    let weights = Weights { alpha: -0.5, beta: 3.0 };
+    let expected: Vec<_> =
+        product.iter().zip(&c).map(|(ab, &c)| 3.0 * f64::from(c) - 0.5 * ab).collect();
+    check(&case, &expected, bound(k), async |kernels| {
+        kernels.matmul_add(&shape, weights, &a, &b, &c).await
+    });
+}
+
+#[test]
+fn matmul_of_any_shape() {
+    let empty = [[1, 0, 3, 2], [1, 3, 0, 2], [1, 3, 2, 0], [0, 2, 2, 2]];
+    for shape in empty.into_iter().chain([
+        [1, 1, 1, 1],
+        [3, 65, 130, 7],
+        [1, 600, 1, 33],
+        [9, 5, 6, 70_001],
+        [1, 30, 20, 8200],
+        [1, 30, 20, 0],
+    ]) {
+        for turns in [[false, false], [true, false], [false, true], [true, true]] {
+            check_product(shape, turns);
+        }
+    }
+}
+
+#[test]
+fn matmul_on_large_tiles() {
+    check_product([32, 129, 131, 21], [false, false]);
+    check_product([32, 129, 131, 21], [true, true]);
+}
+
+#[test]
+fn matmul_of_more_than_65535_workgroups() {
+    check_product([4_200_000, 2, 2, 1], [false, false]);
+}
+
+#[test]
+fn matmul_spreads_nan_but_never_reads_c_for_a_beta_of_zero() {
+    let (shape, nan) = (Matmul::new(2, 1, 1), f32::NAN);
+    let run = async |k: &gigaplate_kernels::Kernels| {
+        k.matmul_add(&shape, Weights::PLAIN, &[nan, 2.0], &[3.0], &[nan; 2]).await
+    };
+    check("matmul with NaN", &[f64::NAN, 6.0], EXACT, run);
+}
+
+fn check_sparse(case: &str, width: usize, lengths: &[usize]) {
+    let mut random = Random::new(lengths.len());
+    let mut offsets = vec![0];
+    lengths.iter().for_each(|&len| offsets.push(offsets.last().unwrap() + len as u32));
+    let nonzeros = lengths.iter().sum();
+    let columns: Vec<_> = (0..nonzeros).map(|_| random.below(width) as u32).collect();
+    let (values, x) = (random.floats(nonzeros), random.floats(width));
+    let term =
+        |at: u32| f64::from(values[at as usize]) * f64::from(x[columns[at as usize] as usize]);
+    let expected: Vec<f64> =
+        offsets.windows(2).map(|row| (row[0]..row[1]).map(term).sum()).collect();
+    let matrix = Csr::new(lengths.len(), width, &offsets, &columns, &values).unwrap();
+    let longest = lengths.iter().copied().max().unwrap_or(0);
+    check(case, &expected, bound(longest.min(1024)), async |k| k.spmv(&matrix, &x).await);
+}
+
+#[test]
+fn spmv_with_rows_of_any_length() {
+    check_sparse("no rows", 3, &[]);
+    check_sparse("no columns", 0, &[0; 3]);
+    check_sparse("one element", 1, &[1]);
+    check_sparse("empty rows", 5, &[0; 3000]);
+    check_sparse("rows about a block long", 50, &[1023, 1, 1024, 0, 1025, 2048, 0, 2049, 3]);
+    check_sparse("an even matrix", 1000, &[5; 3001]);
+    let mut random = Random::new(4);
+    let uneven: Vec<_> = (0..20_000).map(|_| 20_000 / (1 + random.below(20_000)) - 1).collect();
+    check_sparse("a power law", 9999, &[&uneven[..], &[400_000], &uneven[..99]].concat());
+}

@@ -1,0 +1,13 @@
+//! Every kernel on both backends, against references in `f64` that share no code with them.
+
+mod arrays;
+mod checker;
+mod clustering;
+mod faults;
+mod fft;
+mod flow;
+mod linear;
+mod motion;
+mod plans;
+mod signal;
+mod stencils;

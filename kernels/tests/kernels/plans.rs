@@ -1,0 +1,216 @@
+//! Plans on someone else's device, users' own kernels, and the caches.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use gigaplate_kernels::custom::{Binding, Dispatch, KernelDescriptor, Severity, Usage};
+use gigaplate_kernels::fft::Fft;
+use gigaplate_kernels::interop::{self, wgpu};
+use gigaplate_kernels::matmul::{Matmul, Weights};
+use gigaplate_kernels::reduce::Scan;
+use gigaplate_kernels::wave::Wave;
+use gigaplate_kernels::{Backend, Complex32, Error, Kernels, Planner, Result, runtime};
+use pollster::FutureExt as _;
+
+use crate::checker::{BACKENDS, Random, error, flat, open, options};
+
+fn planner() -> &'static Planner {
+    BACKENDS[1].1.planner().unwrap()
+}
+
+#[test]
+fn plans_share_one_buffer_and_one_encoder_with_their_host() -> Result<()> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let adapter = instance.request_adapter(&Default::default()).block_on().unwrap();
+    let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
+    let heard = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&heard);
+    device.on_uncaptured_error(Arc::new(move |_| _ = counter.fetch_add(1, Relaxed)));
+    let usage =
+        wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+    let arena = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 1024,
+        usage,
+        mapped_at_creation: false,
+    });
+    queue.write_buffer(&arena, 0, bytemuck::cast_slice(&[2.0_f32; 256]));
+
+    let gpu = interop::adopt(device.clone(), queue.clone());
+    let (planner, part) =
+        (Planner::new(gpu.clone()), |offset, len| interop::wrap::<f32>(&gpu, &arena, offset, len));
+    async {
+        let (twos, sums, dot) = (part(256, 3)?, part(512, 3)?, part(768, 1)?);
+        let scan = planner.scan(Scan::Inclusive, &twos, &sums).await?;
+        let once =
+            planner.matmul(&Matmul::new(1, 1, 3), Weights::PLAIN, &twos, &sums, &dot).await?;
+        let again = once.with(&Weights { alpha: 10.0, beta: 1.0 }).await?;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        interop::record(&scan, &mut encoder);
+        interop::record(&once, &mut encoder);
+        interop::record(&again, &mut encoder);
+        drop((scan, once, again));
+        queue.submit([encoder.finish()]);
+
+        let mut expected = [2.0; 256];
+        (expected[129], expected[130], expected[192]) = (4.0, 6.0, 24.0 + 240.0);
+        assert_eq!(gpu.read(&part(0, 256)?).await?, expected);
+
+        let overlapping = planner.scan(Scan::Inclusive, &part(0, 65)?, &part(256, 65)?).await;
+        assert_eq!(overlapping.unwrap_err(), Error::Overlap("the output"));
+        let unaligned = planner.scan(Scan::Inclusive, &part(4, 3)?, &sums).await.unwrap_err();
+        assert!(unaligned.to_string().contains("alignment"), "{unaligned}");
+        assert!(matches!(
+            planner.scan(Scan::Inclusive, &twos, &dot).await,
+            Err(Error::Shape { .. })
+        ));
+        assert!(part(1020, 2).is_err() && gpu.reopen().await.is_err());
+        Ok::<_, Error>(())
+    }
+    .block_on()?;
+    assert_eq!(heard.load(Relaxed), 0);
+    _ = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: u64::MAX,
+        usage,
+        mapped_at_creation: false,
+    });
+    assert_eq!(heard.load(Relaxed), 1, "the host's callback is still its own");
+    Ok(())
+}
+
+#[test]
+fn a_transform_between_parts_of_one_buffer_touches_nothing_else() -> Result<()> {
+    async {
+        let (gpu, len) = (planner().gpu(), 4099);
+        let start: Vec<Complex32> = Random::new(8).many(10_000);
+        let whole = gpu.buffer_from("whole", &start).await?;
+        let (input, output) = (whole.slice(32..32 + len)?, whole.slice(4160..4160 + len)?);
+        planner().fft(&Fft::new(len), &input, &output).await?.run().await?;
+        let mut expected = start.clone();
+        expected[4160..][..len]
+            .copy_from_slice(&Kernels::cpu().fft(&Fft::new(len), &start[32..][..len]).await?.value);
+        assert!(error(&flat(&gpu.read(&whole).await?), &flat(&expected)) < 2e-6);
+        Ok(())
+    }
+    .block_on()
+}
+
+#[test]
+fn a_simulation_goes_on_from_run_to_run() -> Result<()> {
+    async {
+        let wave = Wave::new([9, 9], 0.5).source([4, 4], &Random::new(9).floats(20));
+        let state = planner().gpu().buffer("state", wave.state_len()).await?;
+        let three = planner().wave(&wave, &state, 3).await?;
+        for _ in 0..5 {
+            three.submit().await?;
+        }
+        let straight = BACKENDS[1].1.wave(&wave, &vec![0.0; wave.state_len()], 15).await?.value;
+        assert_eq!(planner().gpu().read(&state).await?, straight);
+        Ok(())
+    }
+    .block_on()
+}
+
+#[test]
+fn the_caches_are_used_and_bounded() {
+    let gpu = open(options());
+    let kernels = Kernels::on(gpu.clone()).only(Backend::Gpu);
+    let values = vec![1_u32; 24 << 20];
+    let held_after = |len: usize| {
+        kernels.scan(Scan::Inclusive, &values[..len]).block_on().unwrap();
+        gpu.memory().in_use
+    };
+    let first = held_after(1 << 20);
+    assert!(first >= 8 << 20);
+    assert_eq!(held_after(1 << 20), first);
+    assert!([12, 16, 24].iter().all(|millions| held_after(millions << 20) <= (256 << 20) + 1024));
+    kernels.planner().unwrap().trim();
+    assert_eq!(gpu.memory().in_use, 0);
+}
+
+#[test]
+fn calls_can_move_between_threads() {
+    fn sendable<T: Send>(future: T) -> T {
+        future
+    }
+    let (k, fft) = (&BACKENDS[1].1, Fft::new(2));
+    let spectrum = sendable(k.rfft(&fft, &[1.0, 2.0])).block_on().unwrap().value;
+    assert_eq!(spectrum, [3.0.into(), Complex32::from(-1.0)]);
+    let product =
+        sendable(k.matmul(&Matmul::new(1, 1, 1), &[2.0], &[3.0])).block_on().unwrap().value;
+    assert_eq!(product, [6.0]);
+    let calm = sendable(k.wave(&Wave::new([1, 1], 0.5), &[0.0; 2], 1)).block_on().unwrap().value;
+    assert_eq!(calm, [0.0; 2]);
+}
+
+const ADD: &str = "
+    @group(0) @binding(0) var<uniform> amount: u32;
+    @group(0) @binding(1) var<storage, read> places: array<u32>;
+    @group(0) @binding(2) var<storage, read_write> values: array<u32>;
+    @compute @workgroup_size(1)
+    fn main(@builtin(global_invocation_id) id: vec3<u32>) { values[places[id.x]] += amount; }";
+const BINDINGS: [Binding; 3] = [
+    Binding::UNIFORM.dynamic_offset(),
+    Binding::READ.min_size(8),
+    Binding::READ_WRITE.dynamic_offset(),
+];
+
+#[test]
+fn a_users_kernel_runs_at_its_offsets_and_stays_in_bounds() -> Result<()> {
+    // On the device where the library's own shaders go unchecked.
+    let planner = BACKENDS[2].1.planner().unwrap();
+    let gpu = planner.gpu();
+    async {
+        let amounts =
+            gpu.buffer_for::<u32>("amounts", 128, Usage::UNIFORM | Usage::COPY_DST).await?;
+        gpu.upload(&amounts, 64, &[7]).await?;
+        let (places, values) = (
+            gpu.buffer_from("places", &[0, 100_u32]).await?,
+            gpu.buffer::<u32>("values", 256).await?,
+        );
+        let (amount, window, short) =
+            (amounts.slice(0..4)?, values.slice(0..4)?, places.slice(0..1)?);
+        let resources = [amount.resource(), places.resource(), window.resource()];
+        let shader = KernelDescriptor::new("add", ADD, &BINDINGS);
+        planner
+            .run_custom(&shader, &resources, Dispatch::new([2, 1, 1]).offsets(&[256, 512]))
+            .await?;
+        let found = gpu.read(&values).await?;
+        assert!(
+            found[128] >= 7 && found[..128].iter().chain(&found[132..]).all(|&value| value == 0)
+        );
+
+        let kernel = gpu.kernel(&shader).await?;
+        let one = || Dispatch::new([1, 1, 1]);
+        let mistakes = [
+            (resources, one(), "dynamic offset"),
+            (resources, one().offsets(&[0, 1024]), "overrun"),
+            (resources, Dispatch::new([u32::MAX, 1, 1]).offsets(&[0, 0]), "group size"),
+            ([resources[0], short.resource(), resources[2]], one().offsets(&[0, 0]), "minimum"),
+            ([resources[0], amount.resource(), resources[2]], one().offsets(&[0, 0]), "STORAGE"),
+        ];
+        for (resources, dispatch, words) in mistakes {
+            let refused = planner.custom(&kernel, &resources, dispatch).await.unwrap_err();
+            assert!(refused.to_string().contains(words), "{refused}");
+        }
+        Ok(())
+    }
+    .block_on()
+}
+
+#[test]
+fn a_users_mistake_has_a_line_and_a_column() {
+    let mistakes = [
+        ("// é\r\n/* é */ fn main() { let a = b; }", (2, 29), "`b`"),
+        ("@compute @workgroup_size(1)\nfn main() {\n    let a: u32 = 1.5;\n}", (3, 9), "u32"),
+    ];
+    for (wgsl, place, words) in mistakes {
+        let refused = planner().gpu().kernel(&KernelDescriptor::new("mine", wgsl, &[])).block_on();
+        let Err(runtime::Error::Shader { diagnostics, .. }) = refused else {
+            panic!("{wgsl} compiled")
+        };
+        assert_eq!((diagnostics[0].severity, diagnostics[0].place), (Severity::Error, Some(place)));
+        assert!(diagnostics[0].message.contains(words), "{}", diagnostics[0]);
+    }
+}
