@@ -105,7 +105,7 @@ async fn wave(kernels: &Kernels) -> Result<Drawing> {
     let tank = tank.barriers(|[x, y]| x == 0 || screen([x, y]));
     let mut state = kernels.wave(&tank, &vec![0.0; tank.state_len()], 900).await?.value;
     state.truncate(WIDTH * HEIGHT);
-    Ok((cut_out(state, screen), ColourMap::BlueRed, [-3.0, 3.0]))
+    Ok((cut_out(state, screen), ColourMap::BlueRed, [-8.0, 8.0]))
 }
 
 async fn nbody(kernels: &Kernels) -> Result<Drawing> {
@@ -134,9 +134,9 @@ async fn nbody(kernels: &Kernels) -> Result<Drawing> {
     let mut points = Vec::new();
     for _ in 0..16 {
         bodies = kernels.nbody(&gravity(0.01), &bodies, 1).await?.value;
-        points.extend(bodies.iter().map(|body| [body.position[1], body.position[0], 0.0]));
+        points.extend(bodies.iter().map(|body| body.position));
     }
-    Ok((glow(kernels, &points, 2.6).await?, ColourMap::Inferno, [0.0, 3.6]))
+    Ok((glow(kernels, &points, 2.0).await?, ColourMap::Inferno, [0.0, 3.6]))
 }
 
 async fn particles(kernels: &Kernels) -> Result<Drawing> {
