@@ -56,6 +56,7 @@ def fit(panel: Axes, x: Series, squares: Series, expected: float, margin: float)
     panel.loglog(x, spread, "o", color=BLUE, label=f"measured: {found:.3f}")
     line = x**expected * np.exp(np.mean(np.log(spread / x**expected)))
     panel.loglog(x, line, color="black", linewidth=1, label=f"theory: {expected}")
+    panel.tick_params(axis="x", which="minor", labelbottom=False)
     return Finding(
         abs(found - expected) <= margin,
         f"{panel.get_title()}: exponent {found:.3f} (95% interval {low:.3f} to {high:.3f}) "

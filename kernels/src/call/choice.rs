@@ -43,7 +43,7 @@ pub enum Family {
     Heatmap,
     /// Points.
     Points,
-    /// Input elements, of a reduction or a scan.
+    /// Input elements, of a reduction, a scan, or a fluid's field or force.
     Reduce,
 }
 

@@ -44,7 +44,7 @@ impl<'a> Buffers<'a> {
         draft.add(self.over_points("k-means entry", include_str!("enter.wgsl"), 1));
         draft.repeat(1);
         self.move_a_centre_to_the_best_point(draft, true);
-        draft.add(self.offer(true, 0, 1));
+        draft.add(self.offer(true, 0, 1).checked());
         draft.repeat(self.kmeans.clusters);
     }
 

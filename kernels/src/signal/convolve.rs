@@ -46,13 +46,13 @@ impl Kernels {
     pub async fn convolve(&self, extent: Extent, a: &[f32], b: &[f32]) -> Result<Done<Vec<f32>>> {
         let (padded, kept) = extent.layout(a.len(), b.len())?;
         let cpu = || {
-            let fft = Fft::new(padded);
+            let (fft, cpu_fft) = (Fft::new(padded), &self.cpu_fft);
             let spectrum = |signal: &[f32]| {
-                self.cpu_fft.rfft(&fft, &[signal, &vec![0.0; padded - signal.len()]].concat())
+                cpu_fft.rfft(&fft, &[signal, &vec![0.0; padded - signal.len()]].concat())
             };
             let (a, b) = rayon::join(|| spectrum(a), || spectrum(b));
             let product = a.iter().zip(b).map(|(a, b)| a * b).collect();
-            Ok(self.cpu_fft.irfft(&fft, product)[kept.clone()].to_vec())
+            Ok(cpu_fft.irfft(&fft, product)[kept.clone()].to_vec())
         };
         let gpu = async |trip: &mut Trip| {
             let (a, b) = (trip.input(a).await?, trip.input(b).await?);

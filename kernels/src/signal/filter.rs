@@ -77,6 +77,9 @@ impl Kernels {
     pub async fn filter(&self, filter: &ImageFilter, images: &[f32]) -> Result<Done<Vec<f32>>> {
         let (fft, shape) = (filter.check(images.len())?, (images, images.len()));
         let cpu = || {
+            if images.is_empty() {
+                return Vec::new();
+            }
             let mut spectra = self.cpu_fft.rfft(&fft, images);
             spectra
                 .iter_mut()
@@ -99,6 +102,9 @@ impl Planner {
         let (fft, [width, height]) = (filter.check(images.len())?, filter.size);
         check_len("the output", output.len(), images.len())?;
         let mut draft = self.draft_map(images, output)?;
+        if images.is_empty() {
+            return draft.finish().await;
+        }
         let spectra = draft.scratch(images.len() / (width * height) * fft.real_bins()).await?;
         let [above, up_to] =
             [filter.above, filter.up_to].map(|f| f.map_or(0, f32::to_bits) as usize);

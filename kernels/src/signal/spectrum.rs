@@ -76,6 +76,9 @@ impl Kernels {
     pub async fn spectrum(&self, analyser: &Analyser, signal: &[f32]) -> Result<Done<Vec<f32>>> {
         let shape = (signal, analyser.check(signal.len())?);
         let cpu = || {
+            if signal.len() < analyser.frame {
+                return Vec::new();
+            }
             let frames =
                 analyser.taper().frames(signal, analyser.hop, analyser.frames(signal.len()));
             let spectra = self.cpu_fft.rfft(&Fft::new(analyser.frame), &frames);
@@ -101,6 +104,9 @@ impl Planner {
     ) -> Result<Plan> {
         check_len("the output", levels.len(), analyser.check(signal.len())?)?;
         let mut draft = self.draft_map(signal, levels)?;
+        if levels.is_empty() {
+            return draft.finish().await;
+        }
         let frames = draft.scratch(analyser.frames(signal.len()) * analyser.frame).await?;
         let spectra = draft.scratch(levels.len()).await?;
         draft.frames(&analyser.taper(), signal, analyser.hop, &frames).await?;

@@ -134,7 +134,9 @@ impl Planner {
         whole_rows("the input", frames.len(), taper.check()?)?;
         check_len("the output", output.len(), frames.len())?;
         let mut draft = self.draft_map(frames, output)?;
-        draft.frames(taper, frames, taper.len, output).await?;
+        if !frames.is_empty() {
+            draft.frames(taper, frames, taper.len, output).await?;
+        }
         draft.finish().await
     }
 }

@@ -16,7 +16,7 @@ fn hann(nth: usize, period: usize) -> f64 {
 
 #[test]
 fn windows_weigh_each_frame() {
-    for (len, frames) in [(7, 0), (7, 1), (1000, 9)] {
+    for (len, frames) in [(1 << 31, 0), (7, 1), (1000, 9)] {
         let input = Random::new(len).floats(len * frames);
         for (taper, period) in
             [(Window::Hann.periodic(len), len), (Window::Hann.symmetric(len), len - 1)]
@@ -37,7 +37,7 @@ fn windows_weigh_each_frame() {
 
 #[test]
 fn spectra_of_overlapping_frames() {
-    for (frame, hop, len) in [(64, 24, 1000), (17, 40, 200), (64, 64, 63), (64, 64, 0)] {
+    for (frame, hop, len) in [(64, 24, 1000), (17, 40, 200), (64, 64, 63), (1 << 31, 64, 0)] {
         let signal = Random::new(len).floats(len);
         let mut expected = Vec::new();
         for samples in signal.windows(frame).step_by(hop) {
@@ -119,8 +119,9 @@ fn image_filters() {
         let back = dft2(&spectra, [height, width], 1.0);
         let expected: Vec<_> = back.iter().map(|x| x.re / (width * height) as f64).collect();
         check(&format!("{filter:?}"), &expected, TIGHT, async |k| k.filter(&filter, &images).await);
-        check("a filter of no images", &[], TIGHT, async |k| k.filter(&filter, &[]).await);
     }
+    let vast = ImageFilter::low_pass([1 << 15; 2], 0.1);
+    check("a vast filter of no images", &[], TIGHT, async |k| k.filter(&vast, &[]).await);
     let one = ImageFilter::low_pass([1, 1], 0.1);
     check("a filter of one pixel", &[2.0], TIGHT, async |k| k.filter(&one, &[2.0]).await);
 }

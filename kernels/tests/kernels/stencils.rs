@@ -71,7 +71,7 @@ fn a_wave_travels_at_its_speed() {
     let wave =
         Wave::new([400, 3], time_step as f32).speed(speed as f32).spacing(spacing as f32).wrapped();
     let expected: Vec<_> = pulse(steps as f64 * time_step).collect();
-    // It goes fifteen times its width, so a speed that is out by 0.1% would be past the bound.
+    // It goes fifteen times its width, so a speed that is out by 0.2% would be past the bound.
     check("a pulse", &expected, 0.01, async |k| {
         Ok(k.wave(&wave, &state, steps).await?.value[..1200].to_vec())
     });
