@@ -228,6 +228,8 @@ impl Scene<'_> {
         let here = world.index_at(at);
         let source =
             select(here, world.index_at(neighbour(world, at, intent.direction())), attacks);
+        // A giver may have no prey, and the bite that is worked out and dropped must not overflow.
+        let prey = select(1, prey, attacks);
         let most = select(
             rates.gift,
             bite(rates, self.planes.traits[here], self.planes.traits[source], prey),
