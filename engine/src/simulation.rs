@@ -29,7 +29,7 @@ use crate::capacity::Room;
 use crate::climate::Climate;
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
-use crate::lineage::Genealogy;
+use crate::lineage::{Genealogy, Tracer};
 use crate::parameters::Parameters;
 use crate::rates::Rates;
 use crate::rules::stencil::Stencil;
@@ -66,7 +66,7 @@ pub struct Simulation {
     /// The latest count, while the world stands as it did then.
     counted: Option<Statistics>,
     stop: Option<Stop>,
-    genealogy: Genealogy,
+    tracer: Tracer,
     /// A census and its heads by slot, which the genealogy takes in while the next ticks run.
     untraced: Option<(Statistics, Vec<u32>)>,
     journal: Journal,
@@ -113,7 +113,7 @@ impl Simulation {
             marks: Default::default(),
             counted: None,
             stop: None,
-            genealogy: Genealogy::new(world.slots),
+            tracer: Tracer::new(Genealogy::new(world.slots)),
             untraced: None,
             journal: Journal::default(),
             script: VecDeque::new(),

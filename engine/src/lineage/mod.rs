@@ -7,6 +7,7 @@ mod clades;
 mod history;
 mod names;
 pub(crate) mod stored;
+mod tracer;
 mod tree;
 mod view;
 
@@ -17,9 +18,10 @@ use serde::{Deserialize, Serialize};
 use self::clades::Clades;
 use self::history::History;
 pub use self::history::Sample;
+pub(crate) use self::tracer::Tracer;
 use self::tree::{LIVING, NONE, Node, Tree};
 pub use self::view::{Clade, Lineage, Taxon};
-use crate::layout::{Newcomer, Species};
+use crate::layout::{NO_PARENT, Newcomer, Species};
 use crate::{Scenario, Statistics};
 
 /// How much of the past is kept.
@@ -80,26 +82,41 @@ impl Genealogy {
         heads: &[u32],
         newcomers: &[Newcomer],
     ) {
-        let mut births: Vec<_> = (newcomers.iter().zip(0_u32..))
-            .map(|(newcomer, nth)| (newcomer.origin.born(), newcomer.slot, nth))
-            .collect();
-        births.sort_unstable();
-        for (.., nth) in births {
-            self.admit(scenario, &newcomers[nth as usize]);
-        }
         let Pruning { established, budget } = scenario.lineage;
+        self.admit_all(scenario, heads, newcomers);
+        // Listed first, so that many of the tree's cache misses are waited for at once.
+        let mut gone = Vec::new();
         for (holder, &cells) in self.holders.iter_mut().zip(heads) {
             holder.peak = holder.peak.max(cells);
             if (cells == 0) & (holder.node != NONE) {
-                self.tree.bury(holder.node, census.tick, holder.peak, established);
-                *holder = Holder::FREE;
+                gone.push(std::mem::replace(holder, Holder::FREE));
             }
         }
+        self.tree.bury(gone.iter().map(|gone| (gone.node, gone.peak)), census.tick, established);
         self.found_clades(heads, census.population, established);
         self.merge_clades(budget);
         self.tree.thin(budget);
         let cells = self.count_clades(heads);
         self.history.add(Sample::of(census, cells), scenario.census_interval);
+    }
+
+    /// The order of the list reaches only the indices of nodes, which nothing outside sees.
+    fn admit_all(&mut self, scenario: &Scenario, heads: &[u32], newcomers: &[Newcomer]) {
+        let mut matters: Vec<_> = heads.iter().map(|&cells| cells > 0).collect();
+        for Newcomer { origin, slot, .. } in newcomers {
+            matters[if origin.parent == NO_PARENT { *slot } else { origin.parent } as usize] = true;
+        }
+        // Half of them have come and gone with no descendant, and would be pruned at once.
+        let keeps_all = scenario.lineage.established == 0;
+        let mut waiting = Vec::new();
+        for newcomer in newcomers.iter().filter(|new| keeps_all || matters[new.slot as usize]) {
+            match self.holders.get(newcomer.origin.parent as usize) {
+                Some(parent) if parent.node != NONE => self.admit(scenario, newcomer),
+                _ => waiting.push(newcomer),
+            }
+        }
+        waiting.sort_unstable_by_key(|newcomer| (newcomer.origin.born(), newcomer.slot));
+        waiting.into_iter().for_each(|newcomer| self.admit(scenario, newcomer));
     }
 
     /// Its parent's slot has not been freed since its birth, so it still names the parent.

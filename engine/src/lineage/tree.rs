@@ -96,10 +96,20 @@ impl Tree {
         self.vacant.push(index);
     }
 
-    /// Marks a species extinct, and prunes what no longer leads to a living or established one.
-    pub fn bury(&mut self, mut index: u32, tick: u64, peak: u32, established: u32) {
-        (self[index].extinct, self[index].peak) = (tick, peak);
-        self.living -= 1;
+    /// Marks species extinct, each with its peak, and prunes what no longer leads to a living or
+    /// established one.
+    pub fn bury(&mut self, gone: impl Iterator<Item = (u32, u32)>, tick: u64, established: u32) {
+        let mut tips = Vec::new();
+        for (index, peak) in gone {
+            (self[index].extinct, self[index].peak) = (tick, peak);
+            self.living -= 1;
+            tips.push(index);
+        }
+        tips.retain(|&index| self[index].children == 0);
+        tips.into_iter().for_each(|tip| self.prune(tip, established));
+    }
+
+    fn prune(&mut self, mut index: u32, established: u32) {
         while let Some(&node) = self.nodes.get(index as usize) {
             // An inoculation that sowed nothing may be tried again under the same id.
             let never_lived = node.parent == NONE && node.extinct == node.born;

@@ -41,7 +41,7 @@ impl Simulation {
         let (statistics, heads) = self.count(Purpose::Trace).await?;
         let newcomers = self.stepper.take_newcomers().await?;
         // On a copy, since looking must change nothing.
-        let mut genealogy = self.genealogy.clone();
+        let mut genealogy = self.tracer.genealogy().await.clone();
         genealogy.update(&self.scenario, &statistics, &heads, &newcomers);
         Ok(genealogy.unpack(&self.scenario, &heads))
     }
@@ -58,11 +58,11 @@ impl Simulation {
         Ok(())
     }
 
-    /// Brings the genealogy up to the last census.
+    /// Hands the last census to the genealogy.
     pub(super) async fn trace(&mut self) -> Result<()> {
-        if let Some((census, heads)) = self.untraced.take() {
+        if let Some(census) = self.untraced.take() {
             let newcomers = self.stepper.take_newcomers().await?;
-            self.genealogy.update(&self.scenario, &census, &heads, &newcomers);
+            self.tracer.take_in(&self.scenario, census, newcomers).await;
         }
         Ok(())
     }

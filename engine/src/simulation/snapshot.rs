@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Simulation, Stop};
 use crate::climate::Climate;
 use crate::layout::{FULL_LEVEL, Weather};
-use crate::lineage::Genealogy;
+use crate::lineage::{Genealogy, Tracer};
 use crate::parameters::Parameters;
 use crate::rates::Rates;
 use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Writer, sound};
@@ -70,7 +70,7 @@ impl Simulation {
             },
         })?;
         file.records(self.climate.texels().iter().copied())?;
-        self.genealogy.write(&mut file)?;
+        self.tracer.genealogy().await.write(&mut file)?;
         let (species, origins) = self.stepper.read_slots(0..self.world.slots as usize).await?;
         file.table(&species, &origins)?;
         drop((species, origins));
@@ -113,8 +113,9 @@ impl Simulation {
     }
 
     async fn read_life(&mut self, scenario: &Scenario, file: &mut Reader<impl Read>) -> Result<()> {
-        self.genealogy = Genealogy::read(file, self.world.slots, self.elapsed)?;
-        let (species, origins) = file.table(scenario, self.elapsed, &self.genealogy)?;
+        let genealogy = Genealogy::read(file, self.world.slots, self.elapsed)?;
+        let (species, origins) = file.table(scenario, self.elapsed, &genealogy)?;
+        self.tracer = Tracer::new(genealogy);
         self.stepper.write_slots(0, &species, &origins).await?;
         drop(origins);
         self.founded

@@ -48,19 +48,20 @@ pub enum Family {
 }
 
 impl Family {
-    /// Estimates: a call pays for an upload and a readback, which take longer than a CPU takes
-    /// to pass over the same memory once.
+    /// Where an H100 overtakes 16 cores, by `benches/crossover.rs`. A call pays for an upload and a
+    /// readback, which take longer than a CPU takes to pass over the same memory a few times.
     pub(super) fn default_threshold(self) -> u64 {
         match self {
-            Self::Fft | Self::Signal | Self::Fluid => 1 << 22,
-            Self::NBody | Self::KMeans => 1 << 24,
-            Self::Wave | Self::Particles => 1 << 26,
-            Self::Matmul => 1 << 29,
-            Self::Spmv
+            Self::Fluid | Self::Particles | Self::Points => 1 << 18,
+            Self::Wave => 1 << 20,
+            Self::NBody | Self::KMeans => 1 << 22,
+            Self::Matmul => 1 << 34,
+            Self::Fft
+            | Self::Signal
+            | Self::Spmv
             | Self::Histogram
             | Self::Binning
             | Self::Heatmap
-            | Self::Points
             | Self::Reduce => u64::MAX,
         }
     }

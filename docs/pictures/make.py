@@ -1,0 +1,69 @@
+"""Draws the manual's pictures of worlds: python3 docs/pictures/make.py BINARY
+
+The plots come from the commands beside them.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+PICTURES = Path(__file__).parent
+MARGIN, CAPTION = 6, 26
+MOMENTS = {
+    "islands": 8000,
+    "predator-prey": 1500,
+    "megaplate": 5900,
+    "sectors": 2900,
+    "rock-paper-scissors": 1500,
+}
+
+
+def gigaplate(*arguments: object) -> None:
+    subprocess.run([sys.argv[1], *map(str, arguments)], check=True)
+
+
+def render(source: object, flags: str) -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder:
+        gigaplate("render", source, *flags.split(), "--out", f"{folder}/world.png")
+        return Image.open(f"{folder}/world.png").copy()
+
+
+def sheet(name: str, panels: dict[str, Image.Image]) -> None:
+    """Two panels to a row, each above its caption."""
+    left, right = list(panels.values())[:2]
+    pitch = left.height + CAPTION + MARGIN
+    size = (left.width + right.width + 3 * MARGIN, len(panels) // 2 * pitch + MARGIN)
+    page = Image.new("RGB", size, "white")
+    for nth, (caption, panel) in enumerate(panels.items()):
+        x, y = MARGIN + nth % 2 * (left.width + MARGIN), MARGIN + nth // 2 * pitch
+        page.paste(panel, (x, y))
+        place = (x + panel.width / 2, y + panel.height + CAPTION / 2)
+        ImageDraw.Draw(page).text(place, caption, "black", ImageFont.load_default(16), "mm")
+    page.save(PICTURES / name, quality=85)
+
+
+def main() -> None:
+    panels = {
+        name: render(name, f"--size 1024x512 --ticks {ticks} --zoom 0.75")
+        for name, ticks in MOMENTS.items()
+    }
+    panels["chemostat"] = render("chemostat", "--size 256x128 --ticks 150 --zoom 3")
+    sheet("scenarios.jpg", panels)
+
+    with tempfile.TemporaryDirectory() as work:
+        panels, source, before = {}, "genesis", 0
+        for tick in [500, 5000, 50_000]:
+            out = f"{work}/{tick}"
+            gigaplate("run", source, "--size", "2048x1024", "--ticks", tick - before, "--out", out)
+            source, before = f"{out}/final.gplate", tick
+            panels[f"tick {tick:,}"] = render(source, "--zoom 0.5")
+            panels[f"close at {tick:,}"] = render(source, "--region 896,448,128x128 --zoom 4")
+        sheet("genesis-ages.jpg", panels)
+        wide = render(f"{work}/5000/final.gplate", "--region 0,128,2048x768 --zoom 0.78125")
+        wide.save(PICTURES / "genesis.jpg", quality=86, subsampling=0)
+
+
+main()
