@@ -26,7 +26,7 @@ pub struct Arguments {
     /// The PNG file to write
     #[arg(short, long, value_name = "FILE.png")]
     out: PathBuf,
-    /// What colours show: life, founder, marker, species or resistance [default: the scenario's]
+    /// What colours show: life, clade, diet, energy, nutrient, light or another view [default: the scenario's]
     #[arg(long)]
     view: Option<View>,
     /// Pixels to a position, such as 8 or 0.25 [default: what fits the region in 2048 pixels]

@@ -57,7 +57,7 @@ impl Room {
             SPARE_BYTES + SPARE_BYTES_A_POSITION.0 * size.area().min(SPARE_BYTES_A_POSITION.1);
         let total = BYTES_A_POSITION * u64::from(world.padded_area)
             + (pyramid + table + mask_and_maps + spare)
-            + u64::from(world.slots) * (size_of::<(Species, Origin)>() as u64 + 4);
+            + u64::from(world.slots) * (size_of::<(Species, Origin)>() as u64 + 8);
         if largest_buffer > self.buffer_bytes {
             let (needed, limit) = (largest_buffer.div_ceil(1 << 20), self.buffer_bytes >> 20);
             return Some(format!("it needs a buffer of {needed} MiB and the GPU allows {limit}"));

@@ -47,13 +47,13 @@ pub use backend::Backend;
 pub use error::{Error, Result};
 pub use genome::Genome;
 pub use gigaplate_runtime as runtime;
-pub use lineage::{Clade, Lineage, Sample, Taxon};
-pub use lod::View;
+pub use lineage::{Ancestor, Band, Clade, Family, Lineage, Outline, Sample, Taxon};
+pub use lod::{Legend, Pixels, View};
 pub use parameters::{PARAMETERS, Parameter, ParameterKind};
 pub use rules::{Pass, RULES_VERSION};
-pub use scenario::{BUILT_IN, BuiltIn, ORGANISMS, Plan, Scenario, ScenarioBuilder, Trial};
+pub use scenario::{BUILT_IN, BuiltIn, Design, ORGANISMS, Plan, Scenario, ScenarioBuilder, Trial};
 pub use simulation::{
-    Export, Patches, Picture, Rows, Simulation, Snapshot, Specimen, StateHash, Stop, TraitHistogram,
+    Detail, Drawing, Export, Highlight, Inspection, Layer, Patches, Placement, Picture, Rows, Simulation, Snapshot, Specimen, StateHash, Stop, TraitHistogram,
 };
 pub use site::{Action, Cell, Site};
 pub use statistics::{Figure, Leader, SpeciesId, Spread, Statistics, Survey, Totals};

@@ -41,12 +41,16 @@ impl Planes {
         (self.occupancy[index], self.vitals[index], self.traits[index], self.ground[index])
     }
 
-    pub fn excerpt(&self, indices: Range<usize>) -> Self {
+    /// The stretches, one after another.
+    pub fn excerpt(&self, stretches: &[Range<usize>]) -> Self {
+        fn join<T: Copy>(plane: &[T], stretches: &[Range<usize>]) -> Vec<T> {
+            stretches.iter().map(|indices| &plane[indices.clone()]).collect::<Vec<_>>().concat()
+        }
         Self {
-            occupancy: self.occupancy[indices.clone()].to_vec(),
-            vitals: self.vitals[indices.clone()].to_vec(),
-            traits: self.traits[indices.clone()].to_vec(),
-            ground: self.ground[indices].to_vec(),
+            occupancy: join(&self.occupancy, stretches),
+            vitals: join(&self.vitals, stretches),
+            traits: join(&self.traits, stretches),
+            ground: join(&self.ground, stretches),
         }
     }
 

@@ -2,9 +2,11 @@
 
 mod census;
 mod commands;
+mod drawing;
 mod export;
 mod hash;
 mod histograms;
+mod inspect;
 mod patches;
 mod picture;
 mod replay;
@@ -18,6 +20,8 @@ use std::time::Duration;
 use gigaplate_runtime as runtime;
 
 pub use self::census::Stop;
+pub use self::drawing::{Detail, Drawing, Highlight, Layer, Placement};
+pub use self::inspect::Inspection;
 pub use self::export::{Export, Rows};
 pub use self::hash::StateHash;
 pub use self::histograms::TraitHistogram;
@@ -30,7 +34,8 @@ use crate::climate::Climate;
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
 use crate::lineage::{Genealogy, Tracer};
-use crate::parameters::Parameters;
+use crate::lod::lens::Lens;
+use crate::parameters::{Amount, Parameter, Parameters};
 use crate::rates::Rates;
 use crate::rules::stencil::Stencil;
 use crate::rules::{Pass, Tick};
@@ -41,6 +46,8 @@ use crate::{Backend, Error, Result, Scenario, Site, Statistics, Totals};
 
 /// The most ticks that the host prepares at once.
 const TICKS_A_RUN: u64 = 256;
+/// After a census a GPU is given this many ticks to be busy with, before its newcomers are fetched.
+const TICKS_BEFORE_TRACING: u64 = 12;
 
 /// A running world.
 ///
@@ -69,6 +76,10 @@ pub struct Simulation {
     tracer: Tracer,
     /// A census and its heads by slot, which the genealogy takes in while the next ticks run.
     untraced: Option<(Statistics, Vec<u32>)>,
+    /// The census that the backend's tints are from, and the clade that they highlight.
+    tinted: Option<(u64, Option<String>)>,
+    /// What the pyramid shows, while the world stands as it did then.
+    in_pyramid: Option<Lens>,
     journal: Journal,
     /// What is left of a recording that it follows.
     script: VecDeque<(u64, Entry)>,
@@ -115,6 +126,8 @@ impl Simulation {
             stop: None,
             tracer: Tracer::new(Genealogy::new(world.slots)),
             untraced: None,
+            tinted: None,
+            in_pyramid: None,
             journal: Journal::default(),
             script: VecDeque::new(),
         })
@@ -133,6 +146,19 @@ impl Simulation {
     /// Why it has stopped, if it has.
     pub fn stopped(&self) -> Option<&Stop> {
         self.stop.as_ref()
+    }
+
+    /// The value that a parameter has now.
+    pub fn parameter(&self, parameter: &Parameter) -> f64 {
+        (parameter.field)(&mut self.parameters.clone()).0 as f64 / Amount::ONE.0 as f64
+    }
+
+    /// Has a GPU run each pass over the world in this many parts, and wait after each, so that a
+    /// window on the same device is served in between. It changes nothing but time.
+    pub fn slice_work(&mut self, slices: u32) {
+        if let Stepper::Gpu(gpu) = &mut self.stepper {
+            gpu.slices = slices.max(1);
+        }
     }
 
     /// Ticks from now to the next census.
@@ -186,10 +212,13 @@ impl Simulation {
 
     /// What happens between ticks: the events that are due, any census, and then the records.
     pub(crate) async fn arrive_at(&mut self, tick: u64) -> Result<()> {
-        self.trace().await?;
-        (self.elapsed, self.counted) = (tick, None);
+        let interval = self.scenario.census_interval;
+        if !(1..TICKS_BEFORE_TRACING).contains(&(tick % interval)) {
+            self.trace().await?;
+        }
+        (self.elapsed, self.counted, self.in_pyramid) = (tick, None, None);
         self.run_events().await?;
-        if tick.is_multiple_of(self.scenario.census_interval) {
+        if tick.is_multiple_of(interval) {
             self.take_census().await?;
         }
         if tick.is_multiple_of(Journal::spacing(tick)) {
@@ -223,6 +252,6 @@ impl Simulation {
             .flat_map(|y| columns.clone().map(move |x| world.index_at([x, y])));
         let slots = offsets.clone().map(|offset| excerpt.occupancy[offset].slot() as usize + 1);
         let (species, _) = self.stepper.read_slots(0..slots.max().unwrap_or(0)).await?;
-        Ok(offsets.map(|offset| Site::unpack(excerpt.words(offset), &species)).collect())
+        Ok(offsets.map(|offset| Site::unpack(excerpt.words(offset), |slot| species[slot])).collect())
     }
 }

@@ -35,6 +35,16 @@ impl Action {
         ("share", Self::Share),
         ("attack", Self::Attack),
     ];
+
+    /// Every action, in the order of their numbers, which start at 1.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::NAMED.into_iter().map(|(_, action)| action)
+    }
+
+    /// Its name in genomes.
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize - 1].0
+    }
 }
 
 /// Everything at one position.
@@ -88,11 +98,11 @@ pub struct Cell {
 impl Site {
     pub(crate) fn unpack(
         (occupancy, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),
-        species: &[Species],
+        species: impl FnOnce(usize) -> Species,
     ) -> Self {
         let cell = (occupancy.alive() != 0).then(|| Cell {
             slot: occupancy.slot(),
-            genome: Genome::of(&species[occupancy.slot() as usize]),
+            genome: Genome::of(&species(occupancy.slot() as usize)),
             heading: occupancy.heading(),
             memory: occupancy.memory() != 0,
             tag: occupancy.tag(),

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
 use crate::layout::{Newcomer, Origin, Species};
-use crate::lod::{Frame, Level};
+use crate::lod::{Job, Pixels};
 use crate::planes::Planes;
 use crate::rates::Rates;
 use crate::rules::census::{Heads, Purpose};
@@ -44,6 +44,12 @@ macro_rules! on_either {
     };
 }
 
+impl Stepper {
+    pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Planes> {
+        self.read_stretches(&[indices]).await
+    }
+}
+
 on_either! {
     fn set_rates(rates: &Rates) -> ();
     fn set_climate(texels: &[[u32; 2]]) -> ();
@@ -66,8 +72,11 @@ on_either! {
     fn hash() -> ();
     /// What has been tallied since the last call. It waits for all earlier work.
     fn take_tallies() -> Tallies;
-    fn picture(level: Level, frame: Frame) -> Vec<u32>;
-    fn read_positions(indices: Range<usize>) -> Planes;
+    /// A colour for each slot.
+    fn set_tints(tints: &[u32]) -> ();
+    fn draw(job: &Job) -> Pixels;
+    /// One after another.
+    fn read_stretches(stretches: &[Range<usize>]) -> Planes;
     /// `indices` starts and ends on a quad.
     fn read_scratch(indices: Range<usize>) -> Scratch;
     fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);

@@ -93,8 +93,9 @@ shared_struct! {
         padded_area: u32,
         walled: u32,
         slots: u32,
-        padding_a: u32,
-        padding_b: u32,
+        /// The row of workgroups at which a dispatch starts, when a GPU works in slices.
+        first_band: u32,
+        padding: u32,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{Result, Write};
 
-use gigaplate_engine::{Lineage, Sample};
+use gigaplate_engine::{Band, Lineage};
 use html_escape::encode_text as text;
 use indicatif::HumanCount;
 
@@ -15,15 +15,6 @@ const TREE_ROWS: usize = 28;
 const ROW_HEIGHT: f64 = 19.0;
 /// About the width of a letter.
 const LETTER: f64 = 6.6;
-
-/// Where a clade lies in one sample, in percent of all cells.
-#[derive(Clone, Copy, Default)]
-struct Band {
-    low: f64,
-    /// With its descendants, which lie in its middle.
-    whole: f64,
-    own: f64,
-}
 
 struct Family<'a> {
     lineage: &'a Lineage,
@@ -54,39 +45,8 @@ pub fn write(page: &mut impl Write, lineage: &Lineage) -> Result<()> {
 
 impl<'a> Family<'a> {
     fn of(lineage: &'a Lineage) -> Self {
-        let clades = &lineage.clades;
-        let children = |parent| {
-            let mut children: Vec<_> =
-                (0..clades.len()).filter(|&clade| clades[clade].parent == parent).collect();
-            children.sort_by_key(|&clade| Reverse(clades[clade].founder));
-            children
-        };
-        let (mut order, mut waiting) = (Vec::new(), children(None));
-        while let Some(clade) = waiting.pop() {
-            order.push(clade);
-            waiting.extend(children(Some(clade)));
-        }
-        let stack = |sample: &Sample| {
-            let mut bands = vec![Band::default(); clades.len()];
-            for &(clade, cells) in &sample.clades {
-                bands[clade].own = 100.0 * cells as f64 / sample.population.max(1) as f64;
-            }
-            for &clade in order.iter().rev() {
-                bands[clade].whole += bands[clade].own;
-                let whole = bands[clade].whole;
-                clades[clade].parent.into_iter().for_each(|parent| bands[parent].whole += whole);
-            }
-            // How far each clade is filled with its children, and last the whole plot.
-            let mut filled = vec![0.0; clades.len() + 1];
-            for &clade in &order {
-                let within = &mut filled[clades[clade].parent.unwrap_or(clades.len())];
-                bands[clade].low = *within;
-                *within += bands[clade].whole;
-                filled[clade] = bands[clade].low + bands[clade].own / 2.0;
-            }
-            bands
-        };
-        let bands = lineage.samples.iter().map(stack).collect();
+        let gigaplate_engine::Family { order, bands, .. } =
+            gigaplate_engine::Family::of(&lineage.clades, &lineage.samples);
         Self {
             lineage,
             order,

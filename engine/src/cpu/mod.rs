@@ -8,7 +8,6 @@ mod commands;
 mod ground;
 mod intent;
 mod picture;
-
 mod resolve;
 mod rows;
 mod survey;
@@ -21,6 +20,7 @@ use rayon::prelude::*;
 use web_time::Instant;
 
 use crate::layout::{MAX_SLOTS, Newcomer, Origin, Physiology, Species, Weather};
+use crate::lod::Node;
 use crate::planes::Planes;
 use crate::rates::Rates;
 use crate::rules::heredity::bidder;
@@ -51,6 +51,9 @@ pub(crate) struct CpuStepper {
     weather: (Vec<Weather>, Option<u32>),
     stencil: Stencil,
     tallies: Tallies,
+    tints: Vec<u32>,
+    /// Empty until it is first drawn from.
+    pyramid: Vec<Node>,
 }
 
 impl CpuStepper {
@@ -72,6 +75,8 @@ impl CpuStepper {
             weather: (Vec::new(), None),
             stencil: Stencil::default(),
             tallies: Tallies::default(),
+            tints: vec![0; slots],
+            pyramid: Vec::new(),
         }
     }
 
@@ -163,8 +168,8 @@ impl CpuStepper {
         std::mem::take(&mut self.newcomers)
     }
 
-    pub fn read_positions(&self, indices: Range<usize>) -> Planes {
-        self.planes.excerpt(indices)
+    pub fn read_stretches(&self, stretches: &[Range<usize>]) -> Planes {
+        self.planes.excerpt(stretches)
     }
 
     pub fn read_scratch(&self, indices: Range<usize>) -> Scratch {

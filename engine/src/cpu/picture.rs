@@ -1,87 +1,113 @@
-//! Looking at the world: the twins of `lod/pyramid.wgsl` and of `rules/gauge.wgsl`.
+//! Drawing the world: the twin of `lod/pyramid.wgsl`.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use crate::layout::{Physiology, Weather};
-use crate::lod::colour::{node_of, shade};
-use crate::lod::{self, BASE_BLOCK, Frame, Level, Node, View};
-use crate::rules::gauge::gauge;
+use crate::lod::colour::{anatomy, node_of, shade, vigour};
+use crate::lod::lens::Lens;
+use crate::lod::tints::inherit_tint;
+use crate::lod::{self, BASE_BLOCK, Frame, Job, Level, Node, Pixels};
+use crate::rules::weather::blend;
 
 /// The lines that the nth block covers, which the end of the side may cut short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
     nth * block..side.min((nth + 1) * block)
 }
 
+#[inline(always)]
 fn sum(columns: Range<u32>, rows: Range<u32>, node_at: impl Fn(u32, u32) -> Node) -> Node {
-    let nodes = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
-    nodes.map(|(x, y)| node_at(x, y)).fold(Node::default(), Node::plus)
+    let mut sum = Node::default();
+    for y in rows {
+        for x in columns.clone() {
+            sum = sum.plus(node_at(x, y));
+        }
+    }
+    sum
 }
 
-fn blocks_of(width: u32, height: u32) -> impl IndexedParallelIterator<Item = [u32; 2]> {
-    (0..width * height).into_par_iter().map(move |nth| [nth % width, nth / width])
+/// Sets `width` elements of each row.
+fn fill<T: Send>(rows: &mut [T], [width, pitch]: [u32; 2], value: impl Fn([u32; 2]) -> T + Sync) {
+    rows.par_chunks_mut(pitch as usize).enumerate().for_each(|(y, row)| {
+        (0..width).zip(row).for_each(|(x, element)| *element = value([x, y as u32]));
+    });
 }
 
 impl CpuStepper {
-    fn sum_positions(&self, view: View, block: u32, [x, y]: [u32; 2]) -> Node {
+    pub fn set_tints(&mut self, tints: &[u32]) {
+        self.tints.copy_from_slice(tints);
+    }
+
+    #[inline(always)]
+    fn sum_positions(&self, lens: &Lens, block: u32, [x, y]: [u32; 2]) -> Node {
         let world = &self.cx.world;
         sum(span(x, block, world.width), span(y, block, world.height), |x, y| {
             let words = self.planes.words(world.index_at([x, y]));
-            node_of(view, words, &self.species[words.0.slot() as usize])
+            node_of(lens, words, &self.species, &self.tints)
         })
     }
 
-    fn build_pyramid(&self, view: View) -> Vec<Node> {
-        let size = self.cx.world.size();
-        let mut pyramid = vec![Node::default(); lod::node_count(size)];
+    fn build_pyramid(&mut self, lens: &Lens) {
+        let (size, mut pyramid) = (self.cx.world.size(), std::mem::take(&mut self.pyramid));
+        pyramid.resize(lod::node_count(size), Node::default());
         let mut beneath = None::<Level>;
         for level in lod::stored_levels(size) {
             let (built, nodes) = pyramid.split_at_mut(level.start as usize);
-            nodes.par_iter_mut().zip(blocks_of(level.width, level.height)).for_each(
-                |(node, [x, y])| {
-                    *node = match beneath {
-                        None => self.sum_positions(view, level.block, [x, y]),
-                        Some(Level { width, height, start, .. }) => {
-                            let node_at = |x, y| built[(start + y * width + x) as usize];
-                            sum(span(x, 2, width), span(y, 2, height), node_at)
-                        }
-                    };
-                },
-            );
+            fill(&mut nodes[..level.len()], [level.width; 2], |[x, y]| match beneath {
+                None => self.sum_positions(lens, level.block, [x, y]),
+                Some(Level { width, height, start, .. }) => {
+                    let node_at = |x, y| built[(start + y * width + x) as usize];
+                    sum(span(x, 2, width), span(y, 2, height), node_at)
+                }
+            });
             beneath = Some(level);
         }
-        pyramid
+        self.pyramid = pyramid;
     }
 
-    pub fn gauge(&self, band: Frame) -> Vec<f32> {
-        let values = blocks_of(band.width, band.height).map(|[x, y]| {
-            let (cell, _, traits, _) = self.planes.words(self.cx.world.index_at([x, band.top + y]));
-            gauge(
-                cell.alive() != 0,
-                traits,
-                Physiology(self.species[cell.slot() as usize].physiology),
-            )
-        });
-        values.collect::<Vec<_>>().into_flattened()
+    fn pixel(&self, lens: &Lens, level: &Level, frame: &Frame, [x, y]: [u32; 2]) -> u32 {
+        let (world, block) = (&self.cx.world, level.block);
+        let weather = blend(self.climate[world.texel_at([x * block, y * block])], lens.winter);
+        if block >= BASE_BLOCK {
+            let area = span(x, block, world.width).len() * span(y, block, world.height).len();
+            let node = self.pyramid[(level.start + y * level.width + x) as usize];
+            return shade(lens, node, area as u32, weather);
+        }
+        let node = self.sum_positions(lens, block, [x, y]);
+        if block > 1 {
+            let area = span(x, block, world.width).len() * span(y, block, world.height).len();
+            return shade(lens, node, area as u32, weather);
+        }
+        let (cell, own, ..) = self.planes.words(world.index_at([x, y]));
+        match frame.detail {
+            lod::ANATOMY => anatomy(lens, node, cell, own, weather),
+            lod::VIGOUR => vigour(lens, node, own, weather),
+            _ => shade(lens, node, 1, weather),
+        }
     }
 
-    pub fn picture(&self, level: Level, frame: Frame) -> Vec<u32> {
-        let (world, (_, view)) = (&self.cx.world, View::NAMED[frame.view as usize]);
-        let pyramid = (level.block >= BASE_BLOCK).then(|| self.build_pyramid(view));
-        let pixel = |[x, y]: [u32; 2]| {
-            let node = match &pyramid {
-                Some(pyramid) => pyramid[(level.start + y * level.width + x) as usize],
-                None => self.sum_positions(view, level.block, [x, y]),
-            };
-            let area =
-                span(x, level.block, world.width).len() * span(y, level.block, world.height).len();
-            let [in_summer, _] = self.climate[world.texel_at([x * level.block, y * level.block])];
-            shade(view, node, area as u32, Weather(in_summer))
-        };
-        blocks_of(frame.width, frame.height)
-            .map(|[x, y]| pixel([frame.left + x, frame.top + y]))
-            .collect()
+    pub fn draw(&mut self, job: &Job) -> Pixels {
+        let lens = &job.lens;
+        if lens.needs_tints() {
+            let slots = (0..self.cx.world.slots).into_par_iter();
+            self.tints =
+                slots.map(|slot| inherit_tint(lens, &self.origins, &self.tints, slot)).collect();
+        }
+        if job.builds_pyramid {
+            self.build_pyramid(lens);
+        }
+        let mut pixels = vec![0; job.len()];
+        for (level, frame) in &job.layers {
+            fill(&mut pixels[frame.range()], [frame.width, frame.pitch], |[x, y]| {
+                self.pixel(lens, level, frame, [frame.left + x, frame.top + y])
+            });
+        }
+        Pixels::Host(pixels)
+    }
+
+    #[cfg(test)]
+    pub fn read_pyramid(&self) -> Vec<Node> {
+        self.pyramid.clone()
     }
 }

@@ -1,4 +1,4 @@
-//! The census and the hash over rows.
+//! The census, the gauge and the hash over rows.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -9,6 +9,8 @@ use super::CpuStepper;
 use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
 use crate::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL};
 use crate::rules::census::{FIRST_SURVEYED, Heads, Purpose, survey_position};
+use crate::lod::Frame;
+use crate::rules::gauge::gauge;
 use crate::rules::hash::{position_digest, slot_digest};
 use crate::rules::metabolism::Resident;
 use crate::rules::stencil::Bounds;
@@ -16,6 +18,16 @@ use crate::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
 use crate::rules::turnover::{free_extinct, list_newcomers};
 
 impl CpuStepper {
+    /// The twin of `rules/gauge.wgsl`, in another order.
+    pub fn gauge(&self, band: Frame) -> Vec<f32> {
+        let rows = [band.top, band.top + band.height].map(|y| self.cx.world.index_at([0, y]));
+        let values = (rows[0]..rows[1]).into_par_iter().map(|index| {
+            let (cell, _, traits, _) = self.planes.words(index);
+            gauge(cell.alive() != 0, traits, self.physiologies[cell.slot() as usize])
+        });
+        values.collect::<Vec<_>>().into_flattened()
+    }
+
     pub fn survey(&mut self, purpose: Purpose) -> (Tallies, Heads) {
         let heads: Vec<_> = self.species.iter().map(|_| AtomicU32::new(0)).collect();
         let rows = (0..self.stencil.bounds.height).into_par_iter();

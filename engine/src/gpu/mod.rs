@@ -1,30 +1,32 @@
 //! The backend that keeps the world on a GPU and runs the WGSL twins there.
 
+mod picture;
 mod shaders;
 mod store;
 mod transfer;
 
 use std::time::Duration;
 
-use gigaplate_kernels::Planner;
-use gigaplate_kernels::histogram::Bins;
 use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback, Result};
 use web_time::Instant;
 
+use self::picture::Easel;
 use self::shaders::{Shader, THREADS, TILE_ROWS};
 use self::store::{MAX_BATCH, Store};
 use crate::layout::Newcomer;
-use crate::lod::{self, BASE_BLOCK, Frame, Level};
 use crate::rates::Rates;
 use crate::rules::census::{Heads, Purpose};
 use crate::rules::stencil::{Bounds, Stencil};
 use crate::rules::tally::{
-    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, SURVEYED_TRAITS, TALLIES,
+    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, TALLIES,
     Tallies,
 };
 use crate::rules::{Pass, Tick, edit::Edit};
 
 use crate::world::World;
+
+/// Workgroups.
+const SMALLEST_SLICE: u32 = 16;
 
 pub(crate) struct GpuStepper {
     world: World,
@@ -42,6 +44,9 @@ pub(crate) struct GpuStepper {
     /// Of the stencil.
     bounds: Bounds,
     batch_ticks: usize,
+    /// Into how many parts each pass over the world is cut.
+    pub slices: u32,
+    easel: Option<Easel>,
     /// The device's totals when they were last read.
     tallied: Tallies,
     newcomers: Option<Readback<Newcomer>>,
@@ -75,6 +80,8 @@ impl GpuStepper {
             batch_ticks: ((positions_a_batch / world.padded_area) as usize).clamp(1, MAX_BATCH),
             tallied: Tallies::default(),
             newcomers: None,
+            slices: 1,
+            easel: None,
             world,
             store,
         })
@@ -97,15 +104,44 @@ impl GpuStepper {
         [self.world.slots.div_ceil(THREADS), 1, 1]
     }
 
+    fn over_pass(&self, pass: Pass) -> [u32; 3] {
+        match pass {
+            Pass::Intent | Pass::Resolve => self.over_world(4),
+            Pass::Apply => self.over_world(1),
+            Pass::Speciate => self.over_slots(),
+        }
+    }
+
     fn record<'a>(&'a self, batch: &mut Batch<'a>, slot: u32, passes: &[Pass]) {
         for &pass in passes {
-            let groups = match pass {
-                Pass::Intent | Pass::Resolve => self.over_world(4),
-                Pass::Apply => self.over_world(1),
-                Pass::Speciate => self.over_slots(),
-            };
-            batch.dispatch_slot(&self.passes[pass as usize], slot, groups);
+            batch.dispatch_slot(&self.passes[pass as usize], slot, self.over_pass(pass));
         }
+    }
+
+    /// Records a dispatch. When work is sliced, it runs the batch so far and then the dispatch, a
+    /// slice at a time, and others get the device in between.
+    async fn sweep<'a>(
+        &'a self,
+        batch: &mut Batch<'a>,
+        kernel: &'a BoundKernel,
+        slot: u32,
+        groups @ [across, down, _]: [u32; 3],
+    ) -> Result<()> {
+        // The cost of a workgroup differs by kernel, so all are cut alike, down to small ones.
+        let bands = down.div_ceil(self.slices).max(SMALLEST_SLICE.div_ceil(across.max(1)));
+        if self.slices == 1 || bands >= down {
+            batch.dispatch_slot(kernel, slot, groups);
+            return Ok(());
+        }
+        std::mem::replace(batch, self.gpu().batch()).submit().await?;
+        for first_band in (0..down).step_by(bands as usize) {
+            self.gpu().set_uniforms(&self.store.world, &[World { first_band, ..self.world }]).await?;
+            let mut slice = self.gpu().batch();
+            slice.dispatch_slot(kernel, slot, [across, bands.min(down - first_band), 1]);
+            slice.submit().await?;
+            self.gpu().finished().await?;
+        }
+        self.gpu().set_uniforms(&self.store.world, &[self.world]).await
     }
 
     pub async fn set_rates(&mut self, rates: &Rates) -> Result<()> {
@@ -133,7 +169,7 @@ impl GpuStepper {
     async fn command(&self, kernel: &BoundKernel, edit: &Edit) -> Result<()> {
         self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
-        batch.dispatch(kernel, self.over_stencil());
+        self.sweep(&mut batch, kernel, 0, self.over_stencil()).await?;
         batch.submit().await
     }
 
@@ -143,7 +179,11 @@ impl GpuStepper {
         for ticks in [first].into_iter().chain(rest.chunks(self.batch_ticks)) {
             self.gpu().set_uniforms(&self.store.tick, ticks).await?;
             let mut batch = self.gpu().batch();
-            (0..ticks.len() as u32).for_each(|slot| self.record(&mut batch, slot, &Pass::TICK));
+            for slot in 0..ticks.len() as u32 {
+                for (pass, kernel) in Pass::TICK.into_iter().zip(&self.passes) {
+                    self.sweep(&mut batch, kernel, slot, self.over_pass(pass)).await?;
+                }
+            }
             batch.submit().await?;
         }
         Ok(())
@@ -174,7 +214,7 @@ impl GpuStepper {
     pub async fn survey(&mut self, purpose: Purpose) -> Result<(Tallies, Heads)> {
         let counters = &self.store.counters;
         let mut batch = self.gpu().batch();
-        batch.dispatch(&self.survey, self.over_stencil());
+        self.sweep(&mut batch, &self.survey, 0, self.over_stencil()).await?;
         if purpose != Purpose::Count {
             batch.dispatch(&self.list_newcomers, self.over_slots());
         }
@@ -207,7 +247,7 @@ impl GpuStepper {
 
     pub async fn hash(&mut self) -> Result<()> {
         let mut batch = self.gpu().batch();
-        batch.dispatch(&self.hash_positions, self.over_world(1));
+        self.sweep(&mut batch, &self.hash_positions, 0, self.over_world(1)).await?;
         batch.dispatch(&self.hash_slots, self.over_slots());
         batch.submit().await
     }
@@ -224,42 +264,6 @@ impl GpuStepper {
             .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))
             .fold(Tallies::default(), Tallies::plus);
         total.minus(std::mem::replace(&mut self.tallied, total))
-    }
-
-    pub async fn count_traits(
-        &self,
-        band: Frame,
-        bins: &Bins,
-    ) -> gigaplate_kernels::Result<Vec<u32>> {
-        let gpu = self.gpu();
-        gpu.set_uniforms(&self.store.frame, &[band]).await?;
-        let values =
-            gpu.buffer("the traits", (SURVEYED_TRAITS * band.width * band.height) as usize).await?;
-        let counts = gpu.buffer("the histograms", bins.count()).await?;
-        let gauge = self.store.bind_with_pixels(&Shader::GAUGE, &values.cast()).await?;
-        let mut batch = gpu.batch();
-        batch.dispatch(&gauge, tiles(band.width, band.height, THREADS / TILE_ROWS));
-        batch.submit().await?;
-        Planner::new(gpu.clone()).histogram(bins, &values, &counts).await?.submit().await?;
-        Ok(gpu.read(&counts).await?)
-    }
-
-    pub async fn picture(&mut self, level: Level, frame: Frame) -> Result<Vec<u32>> {
-        self.gpu().set_uniforms(&self.store.frame, &[frame]).await?;
-        let pixels = self.gpu().buffer("a picture", (frame.width * frame.height) as usize).await?;
-        let build = self.store.bind(&Shader::BUILD_LEVEL).await?;
-        let paint = self.store.bind_with_pixels(&Shader::PAINT_LEVEL, &pixels).await?;
-        let groups = |width, height| tiles(width, height, THREADS / TILE_ROWS);
-        let mut batch = self.gpu().batch();
-        if level.block >= BASE_BLOCK {
-            for level in lod::stored_levels(self.world.size()) {
-                batch.dispatch_slot(&build, level.block.ilog2(), groups(level.width, level.height));
-            }
-        }
-        batch.dispatch_slot(&paint, level.block.ilog2(), groups(frame.width, frame.height));
-        let painted = batch.read(&pixels, 0..pixels.len());
-        batch.submit().await?;
-        painted.collect().await
     }
 }
 

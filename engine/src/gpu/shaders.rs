@@ -31,7 +31,7 @@ const COMMON: &[&str] = files!["rules/context", "rules/random", "rules/compass"]
 const CENSUS: &[&str] = files!["rules/tally", "rules/stencil", "rules/census"];
 const TURNOVER: &[&str] = files!["rules/turnover"];
 const HASH: &[&str] = files!["rules/tally", "rules/hash"];
-const PYRAMID: &[&str] = files!["lod/colour", "lod/pyramid"];
+const PYRAMID: &[&str] = files!["rules/weather", "lod/colour", "lod/pyramid"];
 
 impl Shader {
     pub const INTENT: Self = Self::main(
@@ -59,6 +59,7 @@ impl Shader {
     pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/stencil", "rules/edit"]);
     pub const STIR: Self = Self::main("stir", files!["rules/stencil", "rules/stir"]);
     pub const GAUGE: Self = Self::main("gauge", files!["rules/gauge"]);
+    pub const INHERIT_TINTS: Self = Self::main("tints", files!["lod/tints"]);
     pub const SURVEY: Self = Self::named("survey", CENSUS);
     pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);
     pub const CLEAR_HEADS: Self = Self::named("clear_heads", TURNOVER);
@@ -95,7 +96,7 @@ impl Shader {
 fn resource_in(line: &str) -> Option<(&str, Binding)> {
     let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
     let binding = match declaration {
-        "var<uniform>" if matches!(name, "tick" | "level") => Binding::UNIFORM.dynamic_offset(),
+        "var<uniform>" if matches!(name, "tick" | "level" | "frame") => Binding::UNIFORM.dynamic_offset(),
         "var<uniform>" => Binding::UNIFORM,
         "var<storage, read>" => Binding::READ,
         "var<storage, read_write>" => Binding::READ_WRITE,
@@ -123,6 +124,9 @@ fn prelude() -> String {
         rules::tally::constants_wgsl(),
         lod::constants_wgsl(),
         lod::colour::wgsl(),
+        lod::lens::constants_wgsl(),
+        lod::lens::Lens::wgsl(),
+        lod::tints::constants_wgsl(),
         lod::Node::wgsl(),
         lod::Level::wgsl(),
         lod::Frame::wgsl(),
@@ -147,6 +151,7 @@ mod tests {
             S::EDIT,
             S::STIR,
             S::GAUGE,
+            S::INHERIT_TINTS,
             S::SURVEY,
             S::LIST_NEWCOMERS,
             S::HASH_SLOTS,

@@ -6,7 +6,7 @@ use gigaplate_runtime::{
 
 use super::shaders::Shader;
 use crate::layout::{Newcomer, Origin, Species};
-use crate::lod::{self, Frame, Level, Node};
+use crate::lod::{self, Frame, Level, MOST_LAYERS, Node, lens::Lens};
 use crate::rates::Rates;
 use crate::rules::stencil::Bounds;
 use crate::rules::tally::SLOT_COUNTERS;
@@ -30,21 +30,23 @@ pub struct Store {
     pub counters: Buffer<u32>,
     pub mask: Buffer<u32>,
     pub pyramid: Buffer<Node>,
+    pub tints: Buffer<u32>,
     pub climate: Texture,
     pub world: Uniforms<World>,
     pub rates: Uniforms<Rates>,
     pub tick: Uniforms<Tick>,
     pub edit: Buffer<Edit>,
     pub bounds: Uniforms<Bounds>,
+    pub lens: Uniforms<Lens>,
+    /// These two have a slot for each level that a drawing builds, and each layer that it paints.
     pub frame: Uniforms<Frame>,
-    /// A slot for each level, by the logarithm of its block.
     pub level: Uniforms<Level>,
 }
 
 impl Store {
     pub async fn new(gpu: &Gpu, world: &World) -> Result<Self> {
         let (area, slots) = (world.padded_area as usize, world.slots as usize);
-        let levels: Vec<_> = lod::levels(world.size()).collect();
+        let steps = lod::stored_levels(world.size()).count() + MOST_LAYERS;
         let mask_words = world.width.div_ceil(32) as usize * world.height as usize;
         let maps = world.map_size();
         let store = Self {
@@ -61,17 +63,18 @@ impl Store {
             counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
             mask: gpu.buffer("the brush mask", mask_words).await?,
             pyramid: gpu.buffer("the pyramid", lod::node_count(world.size())).await?,
+            tints: gpu.buffer("the tints", slots).await?,
             climate: gpu.texture("the environment maps", maps.width(), maps.height()).await?,
             world: gpu.uniforms("the dimensions", 1).await?,
             rates: gpu.uniforms("the rates", 1).await?,
             tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
             edit: gpu.buffer("the edit", 1).await?,
             bounds: gpu.uniforms("the bounds", 1).await?,
-            frame: gpu.uniforms("the frame", 1).await?,
-            level: gpu.uniforms("the levels", levels.len()).await?,
+            lens: gpu.uniforms("the lens", 1).await?,
+            frame: gpu.uniforms("the frames", steps).await?,
+            level: gpu.uniforms("the levels", steps).await?,
         };
         gpu.set_uniforms(&store.world, &[*world]).await?;
-        gpu.set_uniforms(&store.level, &levels).await?;
         Ok(store)
     }
 
@@ -115,6 +118,8 @@ impl Store {
             "counters" => self.counters.resource(),
             "mask" => self.mask.resource(),
             "pyramid" => self.pyramid.resource(),
+            "tints" => self.tints.resource(),
+            "lens" => self.lens.resource(),
             "climate" => self.climate.resource(),
             "world" => self.world.resource(),
             "rates" => self.rates.resource(),

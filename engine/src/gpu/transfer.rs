@@ -3,26 +3,36 @@
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_vec};
-use gigaplate_runtime::Result;
+use gigaplate_runtime::{Readback, Result};
 
 use super::GpuStepper;
 use crate::layout::{Origin, Species};
 use crate::planes::Planes;
 use crate::stepper::Scratch;
 
+async fn joined(tickets: Vec<Readback<u32>>) -> Result<Vec<u32>> {
+    let mut all = Vec::new();
+    for ticket in tickets {
+        let words = ticket.collect().await?;
+        if all.is_empty() { all = words } else { all.extend(words) }
+    }
+    Ok(all)
+}
+
 impl GpuStepper {
-    pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Planes> {
+    pub async fn read_stretches(&mut self, stretches: &[Range<usize>]) -> Result<Planes> {
         let store = &self.store;
         let mut batch = self.gpu().batch();
         let [occupancy, vitals, traits, ground] =
-            [&store.occupancy, &store.vitals, &store.traits, &store.ground]
-                .map(|plane| batch.read(plane, indices.clone()));
+            [&store.occupancy, &store.vitals, &store.traits, &store.ground].map(|plane| {
+                stretches.iter().map(|indices| batch.read(plane, indices.clone())).collect()
+            });
         batch.submit().await?;
         Ok(Planes {
-            occupancy: cast_vec(occupancy.collect().await?),
-            vitals: cast_vec(vitals.collect().await?),
-            traits: cast_vec(traits.collect().await?),
-            ground: cast_vec(ground.collect().await?),
+            occupancy: cast_vec(joined(occupancy).await?),
+            vitals: cast_vec(joined(vitals).await?),
+            traits: cast_vec(joined(traits).await?),
+            ground: cast_vec(joined(ground).await?),
         })
     }
 

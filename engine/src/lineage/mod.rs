@@ -4,8 +4,10 @@
 //! both through time. None of it reaches the world, and all of it is the same on every backend.
 
 mod clades;
+mod family;
 mod history;
 mod names;
+mod outline;
 pub(crate) mod stored;
 mod tracer;
 mod tree;
@@ -16,6 +18,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use self::clades::Clades;
+pub use self::family::{Band, Family};
+pub use self::outline::{Ancestor, Outline};
 use self::history::History;
 pub use self::history::Sample;
 pub(crate) use self::tracer::Tracer;
@@ -62,6 +66,8 @@ pub(crate) struct Genealogy {
     holders: Vec<Holder>,
     clades: Clades,
     history: History,
+    /// The slots of the most numerous species, each with its cells.
+    leading: Vec<(usize, u32)>,
 }
 
 impl Genealogy {
@@ -71,6 +77,7 @@ impl Genealogy {
             holders: vec![Holder::FREE; slots as usize],
             clades: Clades::default(),
             history: History::default(),
+            leading: Vec::new(),
         }
     }
 
@@ -96,6 +103,7 @@ impl Genealogy {
         self.found_clades(heads, census.population, established);
         self.merge_clades(budget);
         self.tree.thin(budget);
+        self.rank(heads);
         let cells = self.count_clades(heads);
         self.history.add(Sample::of(census, cells), scenario.census_interval);
     }

@@ -23,6 +23,14 @@ impl Tracer {
         Self { genealogy, away: None }
     }
 
+    /// Whether [`Self::genealogy`] would answer at once.
+    pub fn is_idle(&mut self) -> bool {
+        if let Some(Ok(Some(back))) = self.away.as_mut().map(oneshot::Receiver::try_recv) {
+            (self.genealogy, self.away) = (back, None);
+        }
+        self.away.is_none()
+    }
+
     /// With every census that has been handed over.
     pub async fn genealogy(&mut self) -> &mut Genealogy {
         if let Some(away) = &mut self.away {

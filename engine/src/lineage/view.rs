@@ -1,7 +1,7 @@
 //! The lineage, unpacked for people.
 
 use super::tree::{LIVING, NONE};
-use super::{Genealogy, Sample, names};
+use super::{Genealogy, Sample};
 use crate::{Genome, Scenario, SpeciesId};
 
 /// The tree of life of a world, as it stands at one tick.
@@ -58,6 +58,8 @@ pub struct Clade {
     pub parent: Option<usize>,
     /// Its first species' place in [`Lineage::species`], unless pruning has left none of it.
     pub founder: Option<usize>,
+    /// The tick in which it arose, or for an inoculated organism that of the first sample with it.
+    pub born: u64,
     /// Its cells now.
     pub population: u64,
     /// The most cells that any census found.
@@ -68,24 +70,13 @@ impl Genealogy {
     /// `heads` are those of the last update.
     pub fn unpack(self, scenario: &Scenario, heads: &[u32]) -> Lineage {
         let width = scenario.size.width();
-        let mut clades: Vec<_> = (self.clades.0.iter())
-            .map(|group| Clade {
-                name: group.name.clone(),
-                colour: names::rgb(group.hue, group.shade),
-                parent: None,
-                founder: None,
-                population: 0,
-                peak: group.peak.into(),
-            })
-            .collect();
+        let mut clades: Vec<_> = (0..self.clades.0.len()).map(|nth| self.clade(nth)).collect();
         let mut species = Vec::<Taxon>::with_capacity(self.tree.len());
         for node in self.in_order() {
             let parent = (node.parent != NONE).then_some(node.parent as usize);
             let inherited = parent.map(|parent| species[parent].clade);
             let clade = inherited.filter(|_| node.founds == NONE).unwrap_or(node.founds as usize);
-            if clades[clade].founder.is_none() {
-                (clades[clade].founder, clades[clade].parent) = (Some(species.len()), inherited);
-            }
+            clades[clade].founder.get_or_insert(species.len());
             let extinct = (node.extinct != LIVING).then_some(node.extinct);
             let population = extinct.map_or(heads[node.slot as usize].into(), |_| 0);
             clades[clade].population += population;

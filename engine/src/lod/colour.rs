@@ -1,7 +1,10 @@
 //! The colour model. In the usual view diet picks a family of colours, lineage a colour in it, and
 //! energy its glow.
 
-use super::{Node, View};
+use std::sync::LazyLock;
+
+use super::Node;
+use super::lens::*;
 use crate::layout::*;
 use crate::twin::constants;
 
@@ -22,6 +25,8 @@ constants! { constants_wgsl:
     TOXIN_TINT = 0xf5f0ff;
     WALL_COLOUR = 0x39404f;
     DOSE_TINT = 0x4a3560;
+    /// What cells fade to when others are highlighted.
+    UNLIT = 0x161b28;
 
     SENSITIVE = 0x3f6fd8;
     TOLERANT = 0xd9468f;
@@ -35,12 +40,36 @@ constants! { constants_wgsl:
 const PALETTE: [u32; 8] =
     [0x56b4e9, 0xe69f00, 0x009e73, 0xcc79a7, 0xf0e442, 0x0072b2, 0xd55e00, 0xe8e8e8];
 
+/// Viridis, which rises evenly in lightness, less its darkest end, which is lost against the agar.
+static SCALE: LazyLock<[u32; 9]> = LazyLock::new(|| {
+    std::array::from_fn(|nth| {
+        let colour = colorous::VIRIDIS.eval_rational(1 + 2 * nth, 18);
+        u32::from_be_bytes([0, colour.r, colour.g, colour.b])
+    })
+});
+
 pub(crate) fn wgsl() -> String {
     let palette = PALETTE.map(|colour| format!("{colour}u")).join(", ");
-    format!("{}const PALETTE = array({palette});\n", constants_wgsl())
+    let scale = SCALE.map(|colour| format!("{colour}u")).join(", ");
+    let constants = constants_wgsl();
+    format!("{constants}const PALETTE = array({palette});\nconst SCALE = array({scale});\n")
 }
 
 type Colour = [u32; 3];
+
+pub fn bytes(colour: Colour) -> [u8; 3] {
+    colour.map(|level| level as u8)
+}
+
+/// A colour of each way of life.
+pub fn guilds() -> Vec<([u8; 3], String)> {
+    let guild = |a, b, name: &str| (bytes(towards(rgb(a), rgb(b), 80)), format!("lives on {name}"));
+    vec![
+        guild(GRAZER_C, GRAZER_B, "light"),
+        guild(SCAVENGER_A, SCAVENGER_B, "the ground"),
+        guild(HUNTER_A, HUNTER_B, "prey"),
+    ]
+}
 
 #[inline(always)]
 fn rgb(hex: u32) -> Colour {
@@ -79,7 +108,7 @@ fn life_colour(cell: Occupancy, own: Vitals, inherited: Traits, hue: u32) -> Col
 
 /// The first eight labels have the palette's colours, and later ones mixtures of them.
 #[inline(always)]
-fn label_colour(label: u32) -> Colour {
+pub fn label_colour(label: u32) -> Colour {
     let entry = |nth: u32| rgb(PALETTE[nth as usize % 8]);
     let mixed = towards(entry(label), entry(label + label / 8), 96);
     towards(mixed, rgb(AGAR), 32 * (label / 64 % 4))
@@ -87,70 +116,124 @@ fn label_colour(label: u32) -> Colour {
 
 /// Species of one resistance differ in brightness, so that each breakthrough shows as a fan.
 #[inline(always)]
-fn resistance_colour(resistance: u32, slot: u32) -> Colour {
+pub fn resistance_colour(resistance: u32, slot: u32) -> Colour {
     let leg = |nth: u32| ramp(resistance, nth * TOP_RESISTANCE / 3, TOP_RESISTANCE / 3);
     let colour = towards(rgb(SENSITIVE), rgb(TOLERANT), leg(0));
     let colour = towards(towards(colour, rgb(RESISTANT), leg(1)), rgb(IMPERVIOUS), leg(2));
     towards(colour, rgb(AGAR), slot * 29 % 80)
 }
 
+/// `height` is out of 256.
+#[inline(always)]
+pub fn on_scale(height: u32) -> Colour {
+    let nth = (height / 32).min(7);
+    towards(rgb(SCALE[nth as usize]), rgb(SCALE[nth as usize + 1]), 8 * (height - 32 * nth))
+}
+
 #[inline(always)]
 fn cell_colour(
-    view: View,
-    cell: Occupancy,
-    own: Vitals,
-    inherited: Traits,
+    lens: &Lens,
+    (cell, own, inherited): (Occupancy, Vitals, Traits),
     genome: &Species,
+    tints: &[u32],
 ) -> Colour {
-    match view {
-        View::Life => life_colour(cell, own, inherited, genome.hue),
-        View::Founder => label_colour(genome.founder),
-        View::Marker => label_colour(own.marker()),
-        View::Species => label_colour(cell.slot()),
-        View::Resistance => {
-            resistance_colour(Physiology(genome.physiology).resistance(), cell.slot())
-        }
+    let field = || {
+        lens.field_in([cell.0, own.0, inherited.0, genome.physiology][lens.word as usize])
+    };
+    match lens.kind {
+        BY_LIVING => life_colour(cell, own, inherited, genome.hue),
+        BY_TINT => rgb(tints[cell.slot() as usize] % LIT),
+        BY_FOUNDER => label_colour(genome.founder),
+        BY_LABEL => label_colour(field()),
+        BY_RESISTANCE => resistance_colour(Physiology(genome.physiology).resistance(), cell.slot()),
+        OF_CELLS => on_scale(ramp(field(), lens.low, lens.span)),
+        _ => [0; 3],
     }
 }
 
 /// The node of a single position.
 #[inline(always)]
 pub fn node_of(
-    view: View,
+    lens: &Lens,
     (cell, own, inherited, ground): (Occupancy, Vitals, Traits, Ground),
-    genome: &Species,
+    species: &[Species],
+    tints: &[u32],
 ) -> Node {
     let terrain = [cell.wall(), ground.nutrient(), ground.detritus(), ground.toxin()];
     if cell.alive() == 0 {
         return Node { life: [0; 4], terrain };
     }
-    let [red, green, blue] = cell_colour(view, cell, own, inherited, genome);
+    let is_lit = match lens.highlight {
+        ALL_LIT => true,
+        SLOT_LIT => cell.slot() == lens.lit_slot,
+        _ => tints[cell.slot() as usize] >= LIT,
+    };
+    let colour = cell_colour(lens, (cell, own, inherited), &species[cell.slot() as usize], tints);
+    let [red, green, blue] = match lens.kind {
+        COUNTING => [is_lit.into(), 0, 0],
+        _ if is_lit => colour,
+        _ => towards(colour, rgb(UNLIT), 220),
+    };
     Node { life: [1, red, green, blue], terrain }
 }
 
 /// How strongly a mean level tints, out of 256: half at `half`.
+#[inline(always)]
 fn saturation(level: u32, half: u32) -> u32 {
     256 * level / (level + half)
 }
 
-/// The pixel of a node that covers `area` positions, as RGBA from the low byte up.
-pub fn shade(view: View, node: Node, area: u32, in_summer: Weather) -> u32 {
-    let [cells, life @ ..] = node.life;
-    let [walls, nutrient, detritus, toxin] = node.terrain;
-    let open = (area - walls).max(1);
-    let mut floor = towards(rgb(AGAR), rgb(NUTRIENT_TINT), saturation(nutrient / open, 120));
-    floor = towards(floor, rgb(DETRITUS_TINT), saturation(detritus / open, 160));
-    if view == View::Resistance {
-        floor = towards(
-            rgb(AGAR),
-            rgb(DOSE_TINT),
-            ramp(in_summer.dose(), BASE_MIC - 20, TOP_RESISTANCE),
-        );
+/// The colour of a node's `open` positions, were there no cells on them.
+#[inline(always)]
+fn floor_colour(lens: &Lens, node: Node, open: u32, weather: Weather) -> Colour {
+    let mean = |nth: u32| node.terrain[nth as usize] / open;
+    match lens.kind {
+        BY_DENSITY => on_scale(256 * node.life[0] / open),
+        OF_GROUND => on_scale(saturation(mean(lens.word), lens.span)),
+        OF_MAPS => on_scale(ramp(lens.field_in(weather.0), lens.low, lens.span)),
+        BY_RESISTANCE => {
+            towards(rgb(AGAR), rgb(DOSE_TINT), ramp(weather.dose(), BASE_MIC - 20, TOP_RESISTANCE))
+        }
+        OF_CELLS => rgb(AGAR),
+        _ => {
+            let fed = towards(rgb(AGAR), rgb(NUTRIENT_TINT), saturation(mean(1), 120));
+            towards(fed, rgb(DETRITUS_TINT), saturation(mean(2), 160))
+        }
     }
-    let wall = rgb(WALL_COLOUR);
+}
+
+/// The pixel of a node that covers `area` positions, as RGBA from the low byte up.
+#[inline(always)]
+pub fn shade(lens: &Lens, node: Node, area: u32, weather: Weather) -> u32 {
+    if lens.kind == COUNTING {
+        return node.life[1];
+    }
+    let [cells, life @ ..] = if lens.kind < BY_DENSITY { node.life } else { [0; 4] };
+    let [walls, .., toxin] = node.terrain;
+    let (wall, floor) = (rgb(WALL_COLOUR), floor_colour(lens, node, (area - walls).max(1), weather));
     let mean =
         |nth: usize| (life[nth] + walls * wall[nth] + (area - walls - cells) * floor[nth]) / area;
-    let haze = saturation(toxin / area, 100) / 2;
+    // A haze would falsify a scale.
+    let haze = if lens.kind < OF_CELLS { saturation(toxin / area, 100) / 2 } else { 0 };
     let [red, green, blue] = towards([mean(0), mean(1), mean(2)], rgb(TOXIN_TINT), haze);
     red | green << 8 | blue << 16 | 255 << 24
+}
+
+#[inline(always)]
+fn with_alpha(pixel: u32, alpha: u32) -> u32 {
+    pixel & 0xff_ffff | alpha << 24
+}
+
+/// The pixel of a single position, with its cell's energy.
+#[inline(always)]
+pub fn vigour(lens: &Lens, node: Node, own: Vitals, weather: Weather) -> u32 {
+    let fullness = 1 + 254 * own.energy().min(lens.capacity) / lens.capacity;
+    with_alpha(shade(lens, node, 1, weather), fullness * node.life[0])
+}
+
+/// The pixel of the ground beneath a single position, with its cell's last action and heading.
+#[inline(always)]
+pub fn anatomy(lens: &Lens, node: Node, cell: Occupancy, own: Vitals, weather: Weather) -> u32 {
+    let ground = shade(lens, Node { life: [0; 4], ..node }, 1, weather);
+    with_alpha(ground, (8 * own.last_action() + cell.heading()) * node.life[0])
 }

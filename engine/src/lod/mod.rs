@@ -3,78 +3,84 @@
 //! Its base sums 4×4 positions, and each level above sums 2×2 nodes of the one beneath.
 
 pub mod colour;
+pub mod lens;
+#[cfg(test)]
+mod tests;
+pub mod tints;
+mod view;
 
-use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-use crate::error::suggestion;
+use gigaplate_runtime::{Buffer, Gpu};
+
+use self::lens::Lens;
+pub use self::view::{Legend, View};
 use crate::twin::{constants, shared_struct};
-use crate::{Error, Result, Size};
+use crate::{Result, Size};
 
 constants! { constants_wgsl:
     BASE_BLOCK = 4;
     /// A larger block's nutrient could overflow a word.
     TOP_BLOCK = 1024;
 
-    FOUNDER_VIEW = View::Founder as u32;
-    MARKER_VIEW = View::Marker as u32;
-    SPECIES_VIEW = View::Species as u32;
-    RESISTANCE_VIEW = View::Resistance as u32;
+    /// What a frame's pixels hold, as in [`Detail`](crate::Detail).
+    COLOUR = 0;
+    VIGOUR = 1;
+    ANATOMY = 2;
 }
 
-/// What the colour of a cell shows. It reads from its name, such as `life`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum View {
-    /// Green lives on light, blue on the ground and red on prey. Lineages differ in shade.
-    #[default]
-    Life,
-    /// The inoculated organism that it descends from.
-    Founder,
-    /// Its neutral marker.
-    Marker,
-    /// Its species.
-    Species,
-    /// Its MIC, from blue through red to pale yellow. Empty ground shows the dose.
-    Resistance,
-}
-
-impl View {
-    pub(crate) const NAMED: [(&str, Self); 5] = [
-        ("life", Self::Life),
-        ("founder", Self::Founder),
-        ("marker", Self::Marker),
-        ("species", Self::Species),
-        ("resistance", Self::Resistance),
-    ];
-}
-
-impl std::str::FromStr for View {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let name = name.trim().to_lowercase();
-        Self::NAMED.into_iter().find(|(known, _)| *known == name).map(|(_, view)| view).ok_or_else(
-            || {
-                let hint = suggestion(&name, Self::NAMED.map(|(known, _)| known));
-                Error::input(format!("no view is called \"{name}\"; {hint}"))
-            },
-        )
-    }
-}
+pub const MOST_LAYERS: usize = 4;
 
 shared_struct! {
-    /// The blocks of a level that a picture shows, and how.
+    /// The blocks of a level that a layer shows, and where among the pixels they go.
     Frame {
         left: u32,
         top: u32,
         width: u32,
         height: u32,
-        /// Its place in [`View::NAMED`].
-        view: u32,
-        padding_a: u32,
-        padding_b: u32,
-        padding_c: u32,
+        start: u32,
+        pitch: u32,
+        detail: u32,
+        padding: u32,
+    }
+}
+
+impl Frame {
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..(self.start + self.pitch * self.height) as usize
+    }
+}
+
+/// One drawing.
+pub(crate) struct Job {
+    pub lens: Lens,
+    pub builds_pyramid: bool,
+    pub layers: Vec<(Level, Frame)>,
+}
+
+impl Job {
+    /// Its pixels.
+    pub fn len(&self) -> usize {
+        self.layers.last().map_or(0, |(_, frame)| frame.range().end)
+    }
+}
+
+/// Pixels as words, with red in the low byte.
+#[derive(Debug)]
+pub enum Pixels {
+    /// From the CPU backend.
+    Host(Vec<u32>),
+    /// From a GPU, where they still are.
+    Device(Gpu, Buffer<u32>),
+}
+
+impl Pixels {
+    /// Brings them to the host.
+    pub async fn read(self) -> Result<Vec<u32>> {
+        match self {
+            Self::Host(pixels) => Ok(pixels),
+            Self::Device(gpu, pixels) => Ok(gpu.read(&pixels).await?),
+        }
     }
 }
 

@@ -1,14 +1,15 @@
-// Building a level of the pyramid, and painting one.
+// Building a level of the pyramid, and painting a layer.
 
 var<uniform> level: Level;
-var<storage, read> occupancy: array<u32>;
-var<storage, read> vitals: array<u32>;
-var<storage, read> traits: array<u32>;
-var<storage, read> ground: array<u32>;
-var<storage, read> species: array<Species>;
+var<uniform> frame: Frame;
+var<storage, read> occupancy: array<vec4<u32>>;
+var<storage, read> vitals: array<vec4<u32>>;
+var<storage, read> traits: array<vec4<u32>>;
+var<storage, read> ground: array<vec4<u32>>;
 var<storage, read_write> pyramid: array<Node>;
 var<storage, read_write> pixels: array<u32>;
-var climate: texture_2d<u32>;
+
+const_assert BASE_BLOCK == 4u;
 
 fn plus(a: Node, b: Node) -> Node {
     return Node(a.life + b.life, a.terrain + b.terrain);
@@ -19,14 +20,31 @@ fn block_end(at: vec2<u32>) -> vec2<u32> {
     return min((at + 1u) * level.block, vec2(world.width, world.height));
 }
 
+// A block of the base is a quad wide. The padding of a row is zero, and adds nothing.
+fn sum_quads(at: vec2<u32>) -> Node {
+    var sum = Node();
+    for (var y = at.y * BASE_BLOCK; y < block_end(at).y; y++) {
+        let quad = y * world.pitch / 4u + at.x;
+        let cells = occupancy[quad];
+        let own = vitals[quad];
+        let inherited = traits[quad];
+        let underfoot = ground[quad];
+        sum = plus(sum, node_of(cells.x, own.x, inherited.x, underfoot.x));
+        sum = plus(sum, node_of(cells.y, own.y, inherited.y, underfoot.y));
+        sum = plus(sum, node_of(cells.z, own.z, inherited.z, underfoot.z));
+        sum = plus(sum, node_of(cells.w, own.w, inherited.w, underfoot.w));
+    }
+    return sum;
+}
+
 fn sum_positions(at: vec2<u32>) -> Node {
     let end = block_end(at);
     var sum = Node();
     for (var y = at.y * level.block; y < end.y; y++) {
         for (var x = at.x * level.block; x < end.x; x++) {
-            let index = index_at(vec2(x, y));
-            let cell = occupancy[index];
-            sum = plus(sum, node_of(cell, vitals[index], traits[index], ground[index], species[slot_of(cell)]));
+            let quad = index_at(vec2(x, y)) / 4u;
+            let lane = x % 4u;
+            sum = plus(sum, node_of(occupancy[quad][lane], vitals[quad][lane], traits[quad][lane], ground[quad][lane]));
         }
     }
     return sum;
@@ -48,29 +66,39 @@ fn sum_nodes(at: vec2<u32>) -> Node {
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)
 fn build_level(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= level.width || id.y >= level.height {
+    let at = id.xy + vec2(0u, world.first_band * TILE_ROWS);
+    if at.x >= level.width || at.y >= level.height {
         return;
     }
-    let index = level.start + id.y * level.width + id.x;
+    let index = level.start + at.y * level.width + at.x;
     if level.block == BASE_BLOCK {
-        pyramid[index] = sum_positions(id.xy);
+        pyramid[index] = sum_quads(at);
     } else {
-        pyramid[index] = sum_nodes(id.xy);
+        pyramid[index] = sum_nodes(at);
     }
+}
+
+fn pixel(at: vec2<u32>) -> u32 {
+    let extent = block_end(at) - at * level.block;
+    let weather = weather_in(at * level.block, lens.winter);
+    if level.block >= BASE_BLOCK {
+        return shade(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, weather);
+    }
+    let node = sum_positions(at);
+    if frame.detail == COLOUR {
+        return shade(node, extent.x * extent.y, weather);
+    }
+    let own = vitals[index_at(at) / 4u][at.x % 4u];
+    if frame.detail == VIGOUR {
+        return vigour(node, own, weather);
+    }
+    return anatomy(node, occupancy[index_at(at) / 4u][at.x % 4u], own, weather);
 }
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)
 fn paint_level(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= frame.width || id.y >= frame.height {
-        return;
-    }
-    let index = id.y * frame.width + id.x;
-    let at = vec2(frame.left, frame.top) + id.xy;
-    let extent = block_end(at) - at * level.block;
-    let in_summer = textureLoad(climate, at * level.block / MAP_BLOCK, 0).x;
-    if level.block < BASE_BLOCK {
-        pixels[index] = shade(sum_positions(at), extent.x * extent.y, in_summer);
-    } else {
-        pixels[index] = shade(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, in_summer);
+    let offset = id.xy + vec2(0u, world.first_band * TILE_ROWS);
+    if offset.x < frame.width && offset.y < frame.height {
+        pixels[frame.start + offset.y * frame.pitch + offset.x] = pixel(vec2(frame.left, frame.top) + offset);
     }
 }

@@ -21,5 +21,6 @@ fn index_at(at: vec2<u32>) -> u32 {
 // The row of tiles that a workgroup takes. Each pass sweeps against the one before, and so starts
 // on what is still in the cache. `nth` is the place of the pass in the tick.
 fn tile_row(group: vec3<u32>, nth: u32) -> u32 {
-    return select(group.y, (world.height - 1u) / TILE_ROWS - group.y, ((tick.number_low + nth) & 1u) != 0u);
+    let band = world.first_band + group.y;
+    return select(band, (world.height - 1u) / TILE_ROWS - band, ((tick.number_low + nth) & 1u) != 0u);
 }

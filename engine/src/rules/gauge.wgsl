@@ -11,8 +11,10 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= frame.width || id.y >= frame.height {
         return;
     }
-    let index = index_at(vec2(id.x, frame.top + id.y));
-    let cell = occupancy[index];
+    // The last band may reach past the world.
+    let inside = frame.top + id.y < world.height;
+    let index = select(0u, index_at(vec2(id.x, frame.top + id.y)), inside);
+    let cell = select(0u, occupancy[index], inside);
     let inherited = traits[index];
     let physiology = species[slot_of(cell)].physiology;
     var steps = array(

@@ -66,7 +66,7 @@ fn count_digest(sum: vec2<u32>) {
 @compute @workgroup_size(THREADS)
 fn hash_positions(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     open_tallies(thread);
-    let top = group.xy * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
+    let top = (group.xy + vec2(0u, world.first_band)) * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
     var sum = vec2(0u);
     for (var y = top.y; y < min(top.y + TILE_ROWS, world.height) && top.x < world.width; y++) {
         sum += position_digest(vec2(top.x, y));

@@ -1,6 +1,7 @@
 //! Scenarios: everything that decides a history, read from TOML and resolved to integers.
 
 mod commands;
+mod design;
 mod document;
 mod events;
 mod files;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use image::GrayImage;
 
+pub use self::design::Design;
 use self::document::Node;
 pub use self::organisms::ORGANISMS;
 pub use self::plan::{Plan, Trial};

@@ -46,7 +46,7 @@ impl Roster {
     }
 }
 
-fn enrol(document: &Node, mut enrolled: Vec<Organism>) -> Result<Vec<Organism>> {
+pub fn enrol(document: &Node, mut enrolled: Vec<Organism>) -> Result<Vec<Organism>> {
     for (name, node) in document.optional("organisms", Node::entries)?.unwrap_or_default() {
         let organism = organism(name, node)?;
         match enrolled.iter().find(|known| known.name == *name) {

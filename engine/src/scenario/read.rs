@@ -20,7 +20,7 @@ pub const MAX_REGIONS: usize = 64;
 pub const MAX_CENSUS_INTERVAL: u64 = 1_000_000;
 
 /// The newest version of the file format that this build reads.
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario> {
     document.check_format(FORMAT)?;
@@ -44,7 +44,7 @@ pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario>
         census_interval: 100,
         species_slots: Slots::Usual,
         parameters: parameters(document)?,
-        view: document.optional("view", |node| node.choice(&View::NAMED))?.unwrap_or_default(),
+        view: document.optional("view", |node| node.choice(View::NAMED))?.unwrap_or_default(),
         organisms: Vec::new(),
         events: Vec::new(),
         markers: Vec::new(),

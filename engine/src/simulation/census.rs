@@ -5,7 +5,7 @@ use std::fmt;
 use super::Simulation;
 use crate::region::Region;
 use crate::rules::census::Purpose;
-use crate::{Genome, Leader, Lineage, Result, SpeciesId, Statistics, Survey};
+use crate::{Genome, Leader, Lineage, Outline, Result, SpeciesId, Statistics, Survey};
 
 /// Why a simulation goes no further. It prints as `extinction`, or as the condition's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,6 +44,19 @@ impl Simulation {
         let mut genealogy = self.tracer.genealogy().await.clone();
         genealogy.update(&self.scenario, &statistics, &heads, &newcomers);
         Ok(genealogy.unpack(&self.scenario, &heads))
+    }
+
+    /// The clades and leading species as of the last census. It is light enough to ask for often.
+    pub async fn outline(&mut self) -> Result<Outline> {
+        self.trace().await?;
+        Ok(self.tracer.genealogy().await.outline())
+    }
+
+    /// Whether the last census found this species gone.
+    pub async fn is_extinct(&mut self, id: SpeciesId) -> Result<bool> {
+        self.trace().await?;
+        let genealogy = self.tracer.genealogy().await;
+        Ok(id.born < genealogy.tick() && !genealogy.holds(id))
     }
 
     /// The one at tick 0 stops nothing, since a scenario may have yet to begin.

@@ -35,7 +35,7 @@ impl Simulation {
 
     pub(super) async fn obey(&mut self, command: Command) -> Result<()> {
         let nth = self.journal.commands_at(self.elapsed) as u32;
-        (self.counted, self.stop) = (None, None);
+        (self.counted, self.stop, self.in_pyramid) = (None, None, None);
         self.run_command(&command, random::key(self.seed, self.elapsed, Stream::Command(nth)))
             .await?;
         self.journal.0.push((self.elapsed, Entry::Command(command)));

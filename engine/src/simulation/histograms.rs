@@ -32,16 +32,21 @@ impl Simulation {
         let mut cells = vec![0; TRAITS.len() * TRAIT_STEPS as usize];
         let bins = Bins::linear(cells.len(), 0.0, cells.len() as f64).map_err(from_kernels)?;
         let (width, rows) = (self.world.width, BAND.div_ceil(self.world.width));
-        for top in (0..self.world.height).step_by(rows as usize) {
-            let band =
-                Frame { top, width, height: rows.min(self.world.height - top), ..Frame::default() };
-            let counts = match &self.stepper {
-                Stepper::Gpu(gpu) => gpu.count_traits(band, &bins).await,
-                Stepper::Cpu(cpu) => {
-                    Kernels::cpu().histogram(&bins, &cpu.gauge(band)).await.map(|done| done.value)
+        let band = |top| {
+            Frame { top, width, height: rows.min(self.world.height - top), ..Frame::default() }
+        };
+        let bands: Vec<_> = (0..self.world.height).step_by(rows as usize).map(band).collect();
+        let mut counts = Vec::new();
+        match &self.stepper {
+            Stepper::Gpu(gpu) => counts = gpu.count_traits(&bands, &bins).await.map_err(from_kernels)?,
+            Stepper::Cpu(cpu) => {
+                for &band in &bands {
+                    let counted = Kernels::cpu().histogram(&bins, &cpu.gauge(band)).await;
+                    counts.push(counted.map_err(from_kernels)?.value);
                 }
-            };
-            let counts = counts.map_err(from_kernels)?;
+            }
+        }
+        for counts in counts {
             cells.iter_mut().zip(counts).for_each(|(cells, more)| *cells += u64::from(more));
         }
         let histogram = |((name, steps), cells): ((_, u64), &[u64])| TraitHistogram {

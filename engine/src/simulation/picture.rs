@@ -3,11 +3,7 @@
 use std::ops::Range;
 
 use super::Simulation;
-use crate::lod::{self, Frame, TOP_BLOCK};
-use crate::{Error, Result, Size, View};
-
-/// As many as the full world has positions, which fills one buffer of a browser's GPU.
-const MOST_PIXELS: u64 = 1 << 25;
+use crate::{Detail, Highlight, Layer, Result, Size, View};
 
 /// An image of a world.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,30 +35,12 @@ impl Simulation {
         rows: Range<u32>,
         block: u32,
     ) -> Result<Picture> {
-        self.check_rectangle(&columns, &rows)?;
-        let level =
-            lod::levels(self.world.size()).find(|level| level.block == block).ok_or_else(|| {
-                Error::input(format!(
-                    "a pixel's side is a power of two up to {TOP_BLOCK}, not {block}"
-                ))
-            })?;
-        let [across, down] =
-            [columns, rows].map(|lines| lines.start / block..lines.end.div_ceil(block));
-        let size = Size::new(across.len() as u32, down.len() as u32)?;
-        if size.area() > MOST_PIXELS {
-            return Err(Error::input(format!(
-                "a picture may have {MOST_PIXELS} pixels, and {size} is more"
-            )));
-        }
-        let frame = Frame {
-            left: across.start,
-            top: down.start,
-            width: size.width(),
-            height: size.height(),
-            view: view as u32,
-            ..Frame::default()
-        };
-        let pixels = self.stepper.picture(level, frame).await?;
-        Ok(Picture { size, block, rgba: pixels.into_iter().flat_map(u32::to_le_bytes).collect() })
+        self.trace().await?;
+        self.tracer.genealogy().await;
+        let lens = self.lens(view, &Highlight::Everything).await?;
+        let job = self.job(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
+        let (frame, pixels) = (job.layers[0].1, self.run_job(&job).await?.read().await?);
+        let rgba = pixels.into_iter().flat_map(u32::to_le_bytes).collect();
+        Ok(Picture { size: Size::new(frame.width, frame.height)?, block, rgba })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use crate::storage::Entry;
-use crate::{Backend, Error, Recording, Result};
+use crate::{Backend, Error, Recording, Result, Scenario};
 
 impl Simulation {
     /// All that has happened since tick 0, even before a snapshot that it was loaded from.
@@ -14,12 +14,43 @@ impl Simulation {
     /// Starts a recorded run again. As it steps it makes the recorded commands and checks the
     /// recorded hashes, and the first that differs is an [`Error::Diverged`].
     pub async fn replay(recording: &Recording, backend: &Backend) -> Result<Self> {
-        let recorded = &recording.0;
-        let mut simulation = Self::new(&recorded.scenario, backend).await?;
-        simulation.script = recorded.journal.0.clone().into();
-        simulation.script.push_back((recorded.tick, Entry::Hash(recorded.hash)));
-        simulation.follow_script().await?;
+        let mut simulation = Self::new(recording.scenario(), backend).await?;
+        simulation.follow(recording).await?;
         Ok(simulation)
+    }
+
+    /// Goes on as a [replay](Self::replay) would, along a recording of this same run that was made
+    /// now or later. With a snapshot, that reaches a tick sooner than a replay from the start.
+    pub async fn follow(&mut self, recording: &Recording) -> Result<()> {
+        let (recorded, now) = (&recording.0, self.elapsed);
+        let enrolled = Scenario {
+            organisms: recorded.scenario.organisms.clone(),
+            markers: recorded.scenario.markers.clone(),
+            ..self.scenario.clone()
+        };
+        let is_command = |(_, entry): &&(u64, Entry)| matches!(entry, Entry::Command(_));
+        let entries = &recorded.journal.0;
+        let mut commands = entries.iter().filter(is_command);
+        let agrees = self.journal.0.iter().filter(is_command).all(|own| commands.next() == Some(own));
+        let pending = commands.next();
+        if !(agrees
+            && enrolled == recorded.scenario
+            && enrolled.organisms.starts_with(&self.scenario.organisms)
+            && pending.map_or(recorded.tick, |&(tick, _)| tick) >= now)
+        {
+            return Err(Error::input("the recording does not go on from this world"));
+        }
+        let mut done = self.journal.commands_at(now);
+        let is_ahead = |entry: &&(u64, Entry)| {
+            let behind = entry.0 < now || (entry.0 == now && done > 0);
+            done -= usize::from(entry.0 == now && done > 0 && is_command(entry));
+            !behind
+        };
+        self.script = entries.iter().filter(is_ahead).cloned().collect();
+        self.script.push_back((recorded.tick, Entry::Hash(recorded.hash)));
+        self.founded.resize(enrolled.organisms.len(), false);
+        self.scenario = enrolled;
+        self.follow_script().await
     }
 
     pub(super) async fn follow_script(&mut self) -> Result<()> {

@@ -10,6 +10,7 @@ use crate::layout::{FULL_LEVEL, Weather};
 use crate::lineage::{Genealogy, Tracer};
 use crate::parameters::Parameters;
 use crate::rates::Rates;
+use crate::rules::census::Purpose;
 use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Writer, sound};
 use crate::{Backend, Recording, Result, Scenario, Totals};
 
@@ -92,7 +93,10 @@ impl Simulation {
             simulation.read_standing(&mut file).await?;
             simulation.read_life(&recorded.scenario, &mut file).await?;
             file.finish()?;
-            sound(simulation.hash().await? == recorded.hash, "its hash")
+            sound(simulation.hash().await? == recorded.hash, "its hash")?;
+            let (_, heads) = simulation.count(Purpose::Count).await?;
+            simulation.tracer.genealogy().await.rank(&heads);
+            Ok::<_, crate::Error>(())
         };
         fill.await.map_err(|error| error.in_file(&name))?;
         Ok(simulation)

@@ -1,0 +1,66 @@
+//! Clades in the order of a tree, and stacked as in a Muller plot.
+
+use std::cmp::Reverse;
+
+use super::{Clade, Sample};
+
+/// Where a clade lies in one sample of a Muller plot, in percent of all cells.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Band {
+    /// Its lower edge.
+    pub low: f64,
+    /// Its height with its descendants, which lie in its middle.
+    pub whole: f64,
+    /// Its height without them.
+    pub own: f64,
+}
+
+/// The layout that a tree and a Muller plot of clades share.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Family {
+    /// The place of every clade, each followed by its descendants. Painting bands in this order
+    /// puts each on top of its parent's.
+    pub order: Vec<usize>,
+    /// For each sample and clade.
+    pub bands: Vec<Vec<Band>>,
+}
+
+impl Family {
+    /// Lays out the clades and samples of one [`Lineage`](crate::Lineage) or [`Outline`](crate::Outline).
+    pub fn of(clades: &[Clade], samples: &[Sample]) -> Self {
+        let children = |parent| {
+            let mut children: Vec<_> =
+                (0..clades.len()).filter(|&clade| clades[clade].parent == parent).collect();
+            children.sort_by_key(|&clade| Reverse((clades[clade].born, clade)));
+            children
+        };
+        let (mut order, mut waiting) = (Vec::new(), children(None));
+        while let Some(clade) = waiting.pop() {
+            order.push(clade);
+            waiting.extend(children(Some(clade)));
+        }
+        let stack = |sample: &Sample| {
+            let mut bands = vec![Band::default(); clades.len()];
+            for &(clade, cells) in &sample.clades {
+                bands[clade].own = 100.0 * cells as f64 / sample.population.max(1) as f64;
+            }
+            for &clade in order.iter().rev() {
+                bands[clade].whole += bands[clade].own;
+                let whole = bands[clade].whole;
+                clades[clade].parent.into_iter().for_each(|parent| bands[parent].whole += whole);
+            }
+            // How far each clade is filled with its children, and last the whole plot.
+            let mut filled = vec![0.0; clades.len() + 1];
+            for &clade in &order {
+                let within = &mut filled[clades[clade].parent.unwrap_or(clades.len())];
+                bands[clade].low = *within;
+                *within += bands[clade].whole;
+                filled[clade] = bands[clade].low + bands[clade].own / 2.0;
+            }
+            bands
+        };
+        Self { bands: samples.iter().map(stack).collect(), order }
+    }
+}

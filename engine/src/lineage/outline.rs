@@ -1,0 +1,150 @@
+//! What a window shows of the lineage as it grows. None of it copies the tree.
+
+use super::tree::{LIVING, NONE};
+use super::{Clade, Genealogy, Sample, names};
+use crate::layout::{RESERVED_SLOTS, Species};
+use crate::lod::lens::LIT;
+use crate::{Genome, Scenario, SpeciesId};
+
+/// How many leading species are kept.
+const LEADERS: usize = 16;
+
+/// The clades and leading species of a world, as of its last census.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outline {
+    /// As in a [`Lineage`](crate::Lineage), but with no `founder`.
+    pub clades: Vec<Clade>,
+    /// Up to 512 evenly spaced censuses, and the last.
+    pub samples: Vec<Sample>,
+    /// The 16 most numerous species, each with its cells, and the largest first.
+    pub leaders: Vec<(Ancestor, u64)>,
+}
+
+/// A species in a line of descent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ancestor {
+    /// Its id.
+    pub id: SpeciesId,
+    /// Speciations from the inoculated species to this one.
+    pub depth: u64,
+    /// The name of its clade.
+    pub clade: String,
+    /// Whether the last census found it gone.
+    pub extinct: bool,
+    /// Its genome.
+    pub genome: Genome,
+}
+
+impl Genealogy {
+    /// Of the last census that it has taken in.
+    pub fn tick(&self) -> u64 {
+        self.history.samples.last().map_or(0, |sample| sample.tick)
+    }
+
+    /// Notes the most numerous of the species that it knows.
+    pub fn rank(&mut self, heads: &[u32]) {
+        let (mut least, mut leading) = (0, Vec::new());
+        for (slot, &cells) in heads.iter().enumerate() {
+            if cells > least && self.holders[slot].node != NONE {
+                leading.insert(leading.partition_point(|&(_, more)| more >= cells), (slot, cells));
+                leading.truncate(LEADERS);
+                least = leading.get(LEADERS - 1).map_or(0, |&(_, cells)| cells);
+            }
+        }
+        self.leading = leading;
+    }
+
+    pub fn holds(&self, id: SpeciesId) -> bool {
+        (id.slot as usize) < self.holders.len() && self.holder_born(id.slot as usize) == Some(id.born)
+    }
+
+    fn parent_of(&self, clade: usize) -> Option<usize> {
+        let founder = Some(self.clades.0[clade].founder).filter(|&founder| founder != NONE)?;
+        self.tree.clade_from(self.tree[founder].parent, 0).map(|parent| parent as usize)
+    }
+
+    pub(super) fn clade(&self, clade: usize) -> Clade {
+        let group = &self.clades.0[clade];
+        let first_seen = || {
+            let holds = |sample: &&Sample| sample.clades.iter().any(|&(nth, _)| nth == clade);
+            self.history.samples.iter().find(holds).map_or(0, |sample| sample.tick)
+        };
+        Clade {
+            name: group.name.clone(),
+            colour: names::rgb(group.hue, group.shade),
+            parent: self.parent_of(clade),
+            founder: None,
+            born: if group.founder == NONE { first_seen() } else { self.tree[group.founder].born },
+            population: 0,
+            peak: group.peak.into(),
+        }
+    }
+
+    pub fn outline(&self) -> Outline {
+        let samples = self.history.samples.clone();
+        let mut clades: Vec<_> = (0..self.clades.0.len()).map(|nth| self.clade(nth)).collect();
+        for &(clade, cells) in samples.last().map_or(&[][..], |last| &last.clades) {
+            clades[clade].population = cells;
+        }
+        let leader = |&(slot, cells): &(usize, u32)| (self.ancestor(self.holders[slot].node), cells.into());
+        Outline { clades, samples, leaders: self.leading.iter().map(leader).collect() }
+    }
+
+    fn ancestor(&self, index: u32) -> Ancestor {
+        let (node, clade) = (self.tree[index], self.tree.clade_from(index, 0).unwrap_or_default());
+        Ancestor {
+            id: SpeciesId { born: node.born, slot: node.slot },
+            depth: node.depth,
+            clade: self.clades.0[clade as usize].name.clone(),
+            extinct: node.extinct != LIVING,
+            genome: Genome::of(&node.species),
+        }
+    }
+
+    /// The `young`, who have met no census, and then the species in `slot` and its ancestors.
+    pub fn ancestry(
+        &self,
+        scenario: &Scenario,
+        young: &[(SpeciesId, Species)],
+        slot: u32,
+        most: usize,
+    ) -> Vec<Ancestor> {
+        let known = |index: &u32| *index != NONE;
+        let first = self.holders.get(slot as usize).map(|holder| holder.node).filter(known);
+        let mut line: Vec<_> =
+            std::iter::successors(first, |&index| Some(self.tree[index].parent).filter(known))
+                .collect();
+        line.drain(most.min(line.len().saturating_sub(1))..line.len().saturating_sub(1));
+        let mut ancestry: Vec<_> = line.into_iter().map(|index| self.ancestor(index)).collect();
+        for (id, species) in young.iter().rev() {
+            let founder = || (0, scenario.organisms[species.founder as usize].name.clone());
+            let (depth, clade) = (ancestry.first())
+                .map_or_else(founder, |parent| (parent.depth.saturating_add(1), parent.clade.clone()));
+            let genome = Genome::of(species);
+            ancestry.insert(0, Ancestor { id: *id, depth, clade, extinct: false, genome });
+        }
+        ancestry
+    }
+
+    /// The colour of each slot's clade, with [`LIT`] if that is or descends from the one named.
+    pub fn tints(&self, lit: Option<&str>) -> Vec<u32> {
+        let groups = &self.clades.0;
+        let hex = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
+        let parents: Vec<_> = (0..groups.len()).map(|clade| self.parent_of(clade)).collect();
+        let tint = |clade: usize| {
+            let mut line = std::iter::successors(Some(clade), |&clade| parents[clade]);
+            let is_lit = line.any(|clade| Some(groups[clade].name.as_str()) == lit);
+            hex(names::rgb(groups[clade].hue, groups[clade].shade)) | if is_lit { LIT } else { 0 }
+        };
+        let by_clade: Vec<_> = (0..groups.len()).map(tint).collect();
+        let of_slot = |(slot, holder): (u32, &super::Holder)| match by_clade.get(holder.clade as usize) {
+            Some(&tint) => tint,
+            // An organism that is inoculated later will have this.
+            None if slot < RESERVED_SLOTS => hex(names::rgb(names::first_hue(slot), 1)),
+            None => crate::lod::tints::UNKNOWN_TINT,
+        };
+        (0..).zip(&self.holders).map(of_slot).collect()
+    }
+}

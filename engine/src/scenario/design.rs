@@ -1,0 +1,81 @@
+//! An organism as people write it, to keep and to put in another world.
+
+use std::fmt;
+
+use super::Scenario;
+use super::document::Node;
+use super::organisms::enrol;
+use crate::command::Organism;
+use crate::rates::DEGREE;
+use crate::{Cell, Genome, Result};
+
+/// A named genome with the traits of its first cells. It prints as its table in a scenario.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Design {
+    /// What commands call it.
+    pub name: String,
+    /// As in a [`Cell`].
+    pub diet: u32,
+    /// Percent of a bite that it stops.
+    pub armour: u32,
+    /// In degrees.
+    pub optimum: f64,
+    /// What neighbours see of it.
+    pub tag: u32,
+    /// The tag that it can attack.
+    pub key: u32,
+    /// Its genome.
+    pub genome: Genome,
+}
+
+impl Design {
+    /// The organisms of a file that holds nothing else, such as [`ORGANISMS`](crate::ORGANISMS).
+    /// Any other TOML gives `None`. Messages call it `name`.
+    pub fn read(name: &str, toml: &str) -> Result<Option<Vec<Self>>> {
+        let document = Node::parse(name, toml)?;
+        if document.only(&["format", "organisms"]).is_err() {
+            return Ok(None);
+        }
+        document.check_format(super::read::FORMAT)?;
+        Ok(Some(enrol(&document, Vec::new())?.iter().map(Self::of).collect()))
+    }
+
+    /// One that would inoculate copies of this cell.
+    pub fn like(name: &str, cell: &Cell) -> Self {
+        let Cell { diet, armour, optimum, tag, key, genome, .. } = *cell;
+        Self { name: name.to_owned(), diet, armour, optimum, tag, key, genome }
+    }
+
+    fn of(Organism { name, genome, traits, tag }: &Organism) -> Self {
+        Self {
+            name: name.clone(),
+            diet: traits.diet(),
+            armour: traits.armour(),
+            optimum: f64::from(traits.optimum()) / DEGREE as f64,
+            tag: *tag,
+            key: traits.key(),
+            genome: *genome,
+        }
+    }
+}
+
+impl fmt::Display for Design {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, diet, armour, optimum, tag, key, genome } = self;
+        let is_bare = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
+        match !name.is_empty() && name.chars().all(is_bare) {
+            true => writeln!(f, "[organisms.{name}]")?,
+            false => writeln!(f, "[organisms.{}]", serde_json::Value::from(name.as_str()))?,
+        }
+        writeln!(f, "diet = {diet}\narmour = {armour}\noptimum = {optimum}")?;
+        writeln!(f, "tag = {tag}\nkey = {key}\ngenome = \"\"\"\n{genome}\"\"\"")
+    }
+}
+
+impl Scenario {
+    /// Its own organisms, and those that commands have brought since.
+    pub fn organisms(&self) -> impl Iterator<Item = Design> {
+        self.organisms.iter().map(Design::of)
+    }
+}

@@ -1,0 +1,213 @@
+//! Layers of pixels for a window, left where the world lives.
+
+use std::ops::Range;
+
+use super::Simulation;
+use crate::lod::colour::{bytes, label_colour};
+use crate::lod::lens::{COUNTING, Lens, SLOT_LIT, TINTS_LIT};
+use crate::lod::{self, BASE_BLOCK, Frame, Job, MOST_LAYERS, Pixels, TOP_BLOCK};
+use crate::{Error, Legend, Result, SpeciesId, View};
+
+/// As many as the full world has positions, which fills one buffer of a browser's GPU.
+const MOST_PIXELS: u64 = 1 << 25;
+/// A row of this many pixels has the 256 bytes that a copy to a texture needs.
+const ROW_ALIGNMENT: u32 = 64;
+
+/// The cells that keep their colour, while the rest are dimmed.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Highlight {
+    /// All of them.
+    #[default]
+    Everything,
+    /// Those of a living species.
+    Species(SpeciesId),
+    /// Those of the clade with this name, and of the clades that descend from it.
+    Clade(String),
+}
+
+/// What the four bytes of each pixel of a [`Layer`] hold. The first three are red, green and blue.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Detail {
+    /// The colour of a square of positions with this side, a power of two up to 1,024. Alpha is 255.
+    Blocks(u32),
+    /// The colour of one position. Alpha is 0 with no cell, and else from 1 to 255 by its energy.
+    Vigour,
+    /// The colour of the ground beneath one position. Alpha is 8 times the number of the cell's last
+    /// [`Action`](crate::Action), or of none, plus its heading.
+    Anatomy,
+}
+
+/// A rectangle of the world to draw.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// In positions.
+    pub columns: Range<u32>,
+    /// In positions.
+    pub rows: Range<u32>,
+    /// What its pixels hold.
+    pub detail: Detail,
+}
+
+impl Layer {
+    /// It has a pixel for each block that the rectangle touches.
+    pub fn new(columns: Range<u32>, rows: Range<u32>, detail: Detail) -> Self {
+        Self { columns, rows, detail }
+    }
+
+    /// Positions along the side of one pixel.
+    pub fn block(&self) -> u32 {
+        if let Detail::Blocks(block) = self.detail { block } else { 1 }
+    }
+}
+
+/// Where a layer lies in the world, and among the pixels of a [`Drawing`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The position at the corner of its first pixel.
+    pub corner: [u32; 2],
+    /// Its width and height in pixels.
+    pub size: [u32; 2],
+    /// The index of its first pixel.
+    pub start: usize,
+    /// Pixels from one row to the next: a multiple of 64.
+    pub pitch: usize,
+}
+
+/// What [`Simulation::draw`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Drawing {
+    /// Of all layers.
+    pub pixels: Pixels,
+    /// For each layer.
+    pub placements: Vec<Placement>,
+}
+
+impl Simulation {
+    /// Draws up to four layers, with 2^25 pixels in all. On a GPU nothing is read back or waited
+    /// for, and the next drawing overwrites the buffer. Clades may be those of an earlier census.
+    pub async fn draw(
+        &mut self,
+        view: View,
+        highlight: &Highlight,
+        layers: &[Layer],
+    ) -> Result<Drawing> {
+        let lens = self.lens(view, highlight).await?;
+        let job = self.job(lens, layers, ROW_ALIGNMENT)?;
+        let place = |(level, frame): &(lod::Level, Frame)| Placement {
+            corner: [frame.left, frame.top].map(|line| line * level.block),
+            size: [frame.width, frame.height],
+            start: frame.start as usize,
+            pitch: frame.pitch as usize,
+        };
+        let placements = job.layers.iter().map(place).collect();
+        Ok(Drawing { pixels: self.run_job(&job).await?, placements })
+    }
+
+    /// What the colours of a view mean in this world. Clades have theirs in the [`Outline`](crate::Outline).
+    pub fn legend(&self, view: View) -> Legend {
+        let kind = |label: u32, name: String| (bytes(label_colour(label)), name);
+        let organisms = (0..).zip(&self.scenario.organisms);
+        let markers = self.scenario.markers.iter();
+        let kinds = match view {
+            View::Founder => organisms.map(|(nth, own)| kind(nth, own.name.clone())).collect(),
+            View::Marker => markers.map(|&marker| kind(marker, marker.to_string())).collect(),
+            _ => return view.legend(&self.parameters),
+        };
+        Legend { kinds, ..Legend::default() }
+    }
+
+    /// A highlighted cell, from where they are thickest. There may be none.
+    pub async fn locate(&mut self, highlight: &Highlight) -> Result<Option<[u32; 2]>> {
+        let lens = Lens { kind: COUNTING, ..self.lens(View::Life, highlight).await? };
+        let sides = [self.world.width, self.world.height];
+        let (mut corner, mut side) = ([0; 2], sides[0].max(sides[1]));
+        loop {
+            let block = side.div_ceil(64).next_power_of_two();
+            let [columns, rows] = [0, 1].map(|n| corner[n]..sides[n].min(corner[n] + side));
+            let job = self.job(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
+            let (counts, width) = (self.run_job(&job).await?.read().await?, job.layers[0].1.width);
+            let found = (0..).zip(counts).filter(|&(_, cells)| cells > 0);
+            let Some((nth, _)) = found.max_by_key(|&(_, cells)| cells) else { return Ok(None) };
+            corner = [corner[0] + nth % width * block, corner[1] + nth / width * block];
+            side = block;
+            if block == 1 {
+                return Ok(Some(corner));
+            }
+        }
+    }
+
+    /// Also brings the tints up to date, as far as that takes no waiting.
+    pub(crate) async fn lens(&mut self, view: View, highlight: &Highlight) -> Result<Lens> {
+        let winter = self.tick_after(self.elapsed).winter;
+        let mut lens = Lens { winter, ..view.lens(&self.parameters) };
+        let mut lit = None;
+        match highlight {
+            Highlight::Everything => {}
+            Highlight::Species(id) => (lens.highlight, lens.lit_slot) = (SLOT_LIT, id.slot),
+            Highlight::Clade(name) => (lens.highlight, lit) = (TINTS_LIT, Some(name.clone())),
+        }
+        if !lens.needs_tints() {
+            return Ok(lens);
+        }
+        let same = self.tinted.as_ref().filter(|(_, was_lit)| *was_lit == lit);
+        let mut tick = same.map(|(tick, _)| *tick);
+        if tick.is_none() || self.tracer.is_idle() {
+            let genealogy = self.tracer.genealogy().await;
+            if tick.replace(genealogy.tick()) != Some(genealogy.tick()) {
+                self.stepper.set_tints(&genealogy.tints(lit.as_deref())).await?;
+                (self.tinted, self.in_pyramid) = (Some((genealogy.tick(), lit)), None);
+            }
+        }
+        let tick = tick.unwrap_or_default();
+        Ok(Lens { tinted_low: tick as u32, tinted_high: (tick >> 32) as u32, ..lens })
+    }
+
+    pub(super) fn job(&self, lens: Lens, layers: &[Layer], alignment: u32) -> Result<Job> {
+        if layers.len() > MOST_LAYERS {
+            return Err(Error::input(format!("a drawing has at most {MOST_LAYERS} layers")));
+        }
+        let (mut placed, mut start) = (Vec::new(), 0);
+        for layer in layers {
+            self.check_rectangle(&layer.columns, &layer.rows)?;
+            let block = layer.block();
+            let level = lod::levels(self.world.size()).find(|level| level.block == block);
+            let level = level.ok_or_else(|| {
+                Error::input(format!(
+                    "a pixel's side is a power of two up to {TOP_BLOCK}, not {block}"
+                ))
+            })?;
+            let [across, down] = [&layer.columns, &layer.rows]
+                .map(|lines| lines.start / block..lines.end.div_ceil(block));
+            let size = crate::Size::new(across.len() as u32, down.len() as u32)?;
+            let (width, height) = (size.width(), size.height());
+            let pitch = width.next_multiple_of(alignment);
+            if u64::from(start) + u64::from(pitch) * u64::from(height) > MOST_PIXELS {
+                return Err(Error::input(format!(
+                    "a picture may have {MOST_PIXELS} pixels, and {size} is more"
+                )));
+            }
+            let detail = match layer.detail {
+                Detail::Blocks(_) => lod::COLOUR,
+                Detail::Vigour => lod::VIGOUR,
+                Detail::Anatomy => lod::ANATOMY,
+            };
+            let (left, top) = (across.start, down.start);
+            placed.push((level, Frame { left, top, width, height, start, pitch, detail, padding: 0 }));
+            start += pitch * height;
+        }
+        let uses_pyramid = layers.iter().any(|layer| layer.block() >= BASE_BLOCK);
+        let builds_pyramid = uses_pyramid && self.in_pyramid != Some(lens);
+        Ok(Job { lens, builds_pyramid, layers: placed })
+    }
+
+    pub(super) async fn run_job(&mut self, job: &Job) -> Result<Pixels> {
+        let pixels = self.stepper.draw(job).await?;
+        self.in_pyramid = if job.builds_pyramid { Some(job.lens) } else { self.in_pyramid };
+        Ok(pixels)
+    }
+}

@@ -1,0 +1,124 @@
+//! One position, with what its cell is about to do and where that comes from.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::Simulation;
+use crate::layout::*;
+use crate::planes::Planes;
+use crate::rates::{DEGREE, DOUBLING, Rates};
+use crate::rules::compass::{neighbour, steps};
+use crate::rules::intent::{circumstances, first_rule, senses};
+use crate::rules::neighbours::{Near, look};
+use crate::rules::random::FOR_WHIM;
+use crate::rules::weather::blend;
+use crate::rules::Context;
+use crate::{Ancestor, Error, Result, Site, SpeciesId};
+
+/// The most ancestors that an inspection lists, beside the first of all.
+const MOST_ANCESTORS: usize = 24;
+
+/// What [`Simulation::inspect`] finds.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// Ticks done.
+    pub tick: u64,
+    /// The position.
+    pub at: [u32; 2],
+    /// What is there.
+    pub site: Site,
+    /// From 0 to 1.
+    pub light: f64,
+    /// In degrees.
+    pub temperature: f64,
+    /// The dose, in multiples of the MIC of a strain with no resistance.
+    pub antibiotic: f64,
+    /// Which of its genome's rules the cell will follow in the next tick. With none, it rests.
+    pub rule: Option<usize>,
+    /// The cell's species, and then up to 24 ancestors that the tree has kept, and the first of all.
+    pub ancestry: Vec<Ancestor>,
+}
+
+impl Simulation {
+    /// Looks closely at one position. It reads only that and its neighbours.
+    pub async fn inspect(&mut self, at @ [x, y]: [u32; 2]) -> Result<Inspection> {
+        let world = self.world;
+        if x >= world.width || y >= world.height {
+            return Err(Error::input(format!("{x},{y} is outside the {} world", world.size())));
+        }
+        let around = (0..8).map(|direction| neighbour(&world, at, direction)).chain([at]);
+        let indices = around.map(|at| world.index_at(at)).map(|index| index..index + 1);
+        let nine = self.stepper.read_stretches(&indices.collect::<Vec<_>>()).await?;
+        let (words, tick) = (nine.words(8), self.tick_after(self.elapsed));
+        let weather = blend(self.climate.texels()[world.texel_at(at)], tick.winter);
+        let slot = words.0.slot();
+        let species = self.stepper.read_slots(slot as usize..slot as usize + 1).await?.0[0];
+
+        let (mut rule, mut ancestry) = (None, Vec::new());
+        if words.0.alive() != 0 {
+            let cx = Context { world, rates: Rates::new(&self.parameters), tick };
+            rule = next_rule(&cx, at, &nine, &species, weather);
+            ancestry = self.ancestry(slot).await?;
+        }
+        let doublings = (f64::from(weather.dose()) - f64::from(BASE_MIC)) / DOUBLING as f64;
+        Ok(Inspection {
+            tick: self.elapsed,
+            at,
+            site: Site::unpack(words, |_| species),
+            light: f64::from(weather.light()) / f64::from(FULL_LEVEL),
+            temperature: f64::from(weather.temperature()) / DEGREE as f64,
+            antibiotic: if weather.dose() == 0 { 0.0 } else { doublings.exp2() },
+            rule,
+            ancestry,
+        })
+    }
+
+    /// Species that are younger than the last census are known only to the backend.
+    async fn ancestry(&mut self, mut slot: u32) -> Result<Vec<Ancestor>> {
+        self.trace().await?;
+        let mut young = Vec::new();
+        while slot != NO_PARENT && young.len() < MOST_ANCESTORS {
+            let (species, origins) =
+                self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
+            if species[0].taken != UNLISTED {
+                break;
+            }
+            young.push((SpeciesId { born: origins[0].born(), slot }, species[0]));
+            slot = origins[0].parent;
+        }
+        let genealogy = self.tracer.genealogy().await;
+        Ok(genealogy.ancestry(&self.scenario, &young, slot, MOST_ANCESTORS))
+    }
+}
+
+/// `nine` holds the neighbours in the order of the compass, and then the cell.
+fn next_rule(
+    cx: &Context,
+    at: [u32; 2],
+    nine: &Planes,
+    species: &Species,
+    weather: Weather,
+) -> Option<usize> {
+    let (words, sides) = (nine.words(8), [cx.world.width, cx.world.height]);
+    let surface = |nth: usize| (nine.occupancy[nth].0 >> SURFACE_SHIFT) as u8;
+    let ring = |direction: usize| {
+        let inside = |n: usize| (1..=sides[n]).contains(&(at[n] + steps(direction as u32)[n]));
+        let open = cx.world.walled == 0 || (inside(0) && inside(1));
+        if open { surface(direction) } else { SURFACE_WALL as u8 }
+    };
+    let masks = look(ring, surface(8), words.2.key() as u8, cx.rates.reach as u8);
+    let [space, cells, kin, prey] = <[u8; 4]>::from(masks).map(u32::from);
+    let near = Near { space, cells, kin, prey };
+    let whim = cx.draw(FOR_WHIM, cx.world.position_at(at));
+    let sensed = senses(words.1, words.3, near, weather, whim);
+    let unmet = circumstances(&cx.rates, words, Physiology(species.physiology), near, weather, whim);
+    let first = dispatch!(Level::new(), simd => in_one_lane(simd, species, sensed, unmet.0));
+    species.rule_list().iter().position(|&rule| rule == first)
+}
+
+#[inline(always)]
+fn in_one_lane<S: Simd>(simd: S, species: &Species, sensed: [u32; 4], unmet: u32) -> u32 {
+    let splat = |word| S::u32s::splat(simd, word);
+    first_rule(simd, species, sensed.map(splat), splat(unmet))[0]
+}
