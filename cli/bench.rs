@@ -31,6 +31,10 @@ pub struct Arguments {
     warm_up: Option<u64>,
     #[command(flatten)]
     backend: BackendFlags,
+    /// Time the window instead, offscreen: its frames, its cost in ticks, and how soon input shows
+    #[cfg(feature = "window")]
+    #[arg(long)]
+    window: bool,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -91,6 +95,10 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     self_test(&small, &backend, SELF_TEST_TICKS).await?;
 
     world.step(warm_up).await?;
+    #[cfg(feature = "window")]
+    if arguments.window {
+        return crate::view::bench(world, &backend, ticks, arguments.json, out);
+    }
     let (rows, seconds) = time_spans(&mut world, ticks).await?;
     let span_rate =
         |(pair, seconds): (&[Statistics], &f64)| (pair[1].tick - pair[0].tick) as f64 / seconds;

@@ -15,18 +15,33 @@ mod session;
 mod source;
 mod sweep;
 mod table;
+#[cfg(feature = "window")]
+mod view;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
 use clap::error::ErrorKind;
 use gigaplate_engine::Error;
 
 /// An evolution simulator: 33 million microbes on one GPU, the same bit for bit everywhere.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true)]
+#[cfg_attr(not(feature = "window"), command(arg_required_else_help = true))]
+struct Line {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[cfg(feature = "window")]
+    #[command(flatten)]
+    view: view::Arguments,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
+    #[cfg(feature = "window")]
+    View(view::Arguments),
     Run(run::Arguments),
     Replay(replay::Arguments),
     Render(render::Arguments),
@@ -90,7 +105,7 @@ fn main() -> ExitCode {
 
 /// Clap's message for a bad argument, on one line and without the usage.
 fn parse() -> anyhow::Result<Command> {
-    Command::try_parse().map_err(|error| {
+    let line = Line::try_parse().map_err(|error| {
         if !error.use_stderr()
             || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
         {
@@ -101,13 +116,18 @@ fn parse() -> anyhow::Result<Command> {
             .lines()
             .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
         let cause: Vec<_> = cause.map(str::trim).filter(|line| !line.is_empty()).collect();
-        BadInput(cause.join("; ").trim_start_matches("error: ").to_owned()).into()
-    })
+        BadInput(cause.join("; ").trim_start_matches("error: ").to_owned())
+    })?;
+    #[cfg(feature = "window")]
+    let line = Line { command: line.command.or(Some(Command::View(line.view.clone()))), ..line };
+    line.command.context("no command was given")
 }
 
 async fn execute(command: Command) -> anyhow::Result<()> {
     let out = &mut io::stdout();
     match command {
+        #[cfg(feature = "window")]
+        Command::View(arguments) => view::run(arguments),
         Command::Run(arguments) => run::run(arguments, out).await,
         Command::Replay(arguments) => replay::run(arguments, out).await,
         Command::Render(arguments) => render::run(arguments, out).await,

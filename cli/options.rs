@@ -1,11 +1,11 @@
 //! The flags that several subcommands share.
 
-use gigaplate_engine::{Backend, Scenario, Size};
+use gigaplate_engine::{Backend, Scenario, ScenarioBuilder, Size};
 use gigaplate_runtime::{Gpu, GpuOptions};
 
 use crate::BadInput;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct ScenarioFlags {
     /// The world's size [default: the scenario's, or 8192x4096]
     #[arg(long, value_name = "WxH")]
@@ -25,6 +25,10 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
 
 impl ScenarioFlags {
     pub fn load(&self, source: &str) -> anyhow::Result<Scenario> {
+        Ok(self.builder(source)?.build()?)
+    }
+
+    pub fn builder(&self, source: &str) -> anyhow::Result<ScenarioBuilder> {
         let mut builder = Scenario::open(source)?;
         for (key, value) in &self.set {
             builder = builder.set(key, value);
@@ -35,7 +39,7 @@ impl ScenarioFlags {
         if let Some(seed) = self.seed {
             builder = builder.seed(seed);
         }
-        Ok(builder.build()?)
+        Ok(builder)
     }
 }
 
@@ -49,7 +53,7 @@ enum Choice {
     Cpu,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct BackendFlags {
     /// Where the world runs; the history is the same on each
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
@@ -63,6 +67,23 @@ pub struct BackendFlags {
 }
 
 impl BackendFlags {
+    /// The window opens its own device.
+    #[cfg(feature = "window")]
+    pub fn placement(self) -> Result<gigaplate_viewer::Placement, BadInput> {
+        use gigaplate_viewer::Placement;
+        match (self.backend, self.adapter) {
+            _ if self.browser_conditions => {
+                Err(BadInput("--browser-conditions does not go with the window".into()))
+            }
+            (Choice::Cpu, Some(_)) => {
+                Err(BadInput("--adapter does not go with --backend cpu".into()))
+            }
+            (Choice::Cpu, None) => Ok(Placement::Cpu),
+            (Choice::Auto, None) => Ok(Placement::Auto),
+            (_, name) => Ok(Placement::Gpu(name.unwrap_or_default())),
+        }
+    }
+
     pub async fn open(&self) -> anyhow::Result<Backend> {
         let wants_gpu = self.adapter.is_some() || self.browser_conditions;
         match self.backend {

@@ -53,7 +53,8 @@ pub use parameters::{PARAMETERS, Parameter, ParameterKind};
 pub use rules::{Pass, RULES_VERSION};
 pub use scenario::{BUILT_IN, BuiltIn, Design, ORGANISMS, Plan, Scenario, ScenarioBuilder, Trial};
 pub use simulation::{
-    Detail, Drawing, Export, Highlight, Inspection, Layer, Patches, Placement, Picture, Rows, Simulation, Snapshot, Specimen, StateHash, Stop, TraitHistogram,
+    Detail, Drawing, Export, Highlight, Inspection, Layer, Patches, Picture, Placement, Rows,
+    Simulation, Snapshot, Specimen, StateHash, Stop, TraitHistogram,
 };
 pub use site::{Action, Cell, Site};
 pub use statistics::{Figure, Leader, SpeciesId, Spread, Statistics, Survey, Totals};

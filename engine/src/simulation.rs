@@ -21,10 +21,10 @@ use gigaplate_runtime as runtime;
 
 pub use self::census::Stop;
 pub use self::drawing::{Detail, Drawing, Highlight, Layer, Placement};
-pub use self::inspect::Inspection;
 pub use self::export::{Export, Rows};
 pub use self::hash::StateHash;
 pub use self::histograms::TraitHistogram;
+pub use self::inspect::Inspection;
 pub use self::patches::Patches;
 pub use self::picture::Picture;
 pub use self::snapshot::Snapshot;
@@ -252,6 +252,8 @@ impl Simulation {
             .flat_map(|y| columns.clone().map(move |x| world.index_at([x, y])));
         let slots = offsets.clone().map(|offset| excerpt.occupancy[offset].slot() as usize + 1);
         let (species, _) = self.stepper.read_slots(0..slots.max().unwrap_or(0)).await?;
-        Ok(offsets.map(|offset| Site::unpack(excerpt.words(offset), |slot| species[slot])).collect())
+        Ok(offsets
+            .map(|offset| Site::unpack(excerpt.words(offset), |slot| species[slot]))
+            .collect())
     }
 }

@@ -66,7 +66,9 @@ async fn call(kernels: &Kernels, family: Family, work: usize, noise: &[f32]) -> 
     Ok(match family {
         Family::Fft => {
             let points = bytemuck::cast_slice(&noise[..2 * work]);
-            outcome(kernels.fft(&Fft::new(1024), points).await?, |bins| bins.into_iter().map(|bin| bin.re))
+            outcome(kernels.fft(&Fft::new(1024), points).await?, |bins| {
+                bins.into_iter().map(|bin| bin.re)
+            })
         }
         Family::Signal => plain(kernels.spectrum(&Analyser::new(1024), &noise[..work]).await?),
         Family::Matmul => {

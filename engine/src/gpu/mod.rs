@@ -18,8 +18,7 @@ use crate::rates::Rates;
 use crate::rules::census::{Heads, Purpose};
 use crate::rules::stencil::{Bounds, Stencil};
 use crate::rules::tally::{
-    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, TALLIES,
-    Tallies,
+    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, TALLIES, Tallies,
 };
 use crate::rules::{Pass, Tick, edit::Edit};
 
@@ -135,7 +134,9 @@ impl GpuStepper {
         }
         std::mem::replace(batch, self.gpu().batch()).submit().await?;
         for first_band in (0..down).step_by(bands as usize) {
-            self.gpu().set_uniforms(&self.store.world, &[World { first_band, ..self.world }]).await?;
+            self.gpu()
+                .set_uniforms(&self.store.world, &[World { first_band, ..self.world }])
+                .await?;
             let mut slice = self.gpu().batch();
             slice.dispatch_slot(kernel, slot, [across, bands.min(down - first_band), 1]);
             slice.submit().await?;

@@ -96,7 +96,9 @@ impl Shader {
 fn resource_in(line: &str) -> Option<(&str, Binding)> {
     let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
     let binding = match declaration {
-        "var<uniform>" if matches!(name, "tick" | "level" | "frame") => Binding::UNIFORM.dynamic_offset(),
+        "var<uniform>" if matches!(name, "tick" | "level" | "frame") => {
+            Binding::UNIFORM.dynamic_offset()
+        }
         "var<uniform>" => Binding::UNIFORM,
         "var<storage, read>" => Binding::READ,
         "var<storage, read_write>" => Binding::READ_WRITE,

@@ -19,9 +19,9 @@ use serde::{Deserialize, Serialize};
 
 use self::clades::Clades;
 pub use self::family::{Band, Family};
-pub use self::outline::{Ancestor, Outline};
 use self::history::History;
 pub use self::history::Sample;
+pub use self::outline::{Ancestor, Outline};
 pub(crate) use self::tracer::Tracer;
 use self::tree::{LIVING, NONE, Node, Tree};
 pub use self::view::{Clade, Lineage, Taxon};

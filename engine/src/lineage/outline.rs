@@ -57,7 +57,8 @@ impl Genealogy {
     }
 
     pub fn holds(&self, id: SpeciesId) -> bool {
-        (id.slot as usize) < self.holders.len() && self.holder_born(id.slot as usize) == Some(id.born)
+        (id.slot as usize) < self.holders.len()
+            && self.holder_born(id.slot as usize) == Some(id.born)
     }
 
     fn parent_of(&self, clade: usize) -> Option<usize> {
@@ -88,7 +89,8 @@ impl Genealogy {
         for &(clade, cells) in samples.last().map_or(&[][..], |last| &last.clades) {
             clades[clade].population = cells;
         }
-        let leader = |&(slot, cells): &(usize, u32)| (self.ancestor(self.holders[slot].node), cells.into());
+        let leader =
+            |&(slot, cells): &(usize, u32)| (self.ancestor(self.holders[slot].node), cells.into());
         Outline { clades, samples, leaders: self.leading.iter().map(leader).collect() }
     }
 
@@ -120,8 +122,9 @@ impl Genealogy {
         let mut ancestry: Vec<_> = line.into_iter().map(|index| self.ancestor(index)).collect();
         for (id, species) in young.iter().rev() {
             let founder = || (0, scenario.organisms[species.founder as usize].name.clone());
-            let (depth, clade) = (ancestry.first())
-                .map_or_else(founder, |parent| (parent.depth.saturating_add(1), parent.clade.clone()));
+            let (depth, clade) = (ancestry.first()).map_or_else(founder, |parent| {
+                (parent.depth.saturating_add(1), parent.clade.clone())
+            });
             let genome = Genome::of(species);
             ancestry.insert(0, Ancestor { id: *id, depth, clade, extinct: false, genome });
         }
@@ -139,12 +142,13 @@ impl Genealogy {
             hex(names::rgb(groups[clade].hue, groups[clade].shade)) | if is_lit { LIT } else { 0 }
         };
         let by_clade: Vec<_> = (0..groups.len()).map(tint).collect();
-        let of_slot = |(slot, holder): (u32, &super::Holder)| match by_clade.get(holder.clade as usize) {
-            Some(&tint) => tint,
-            // An organism that is inoculated later will have this.
-            None if slot < RESERVED_SLOTS => hex(names::rgb(names::first_hue(slot), 1)),
-            None => crate::lod::tints::UNKNOWN_TINT,
-        };
+        let of_slot =
+            |(slot, holder): (u32, &super::Holder)| match by_clade.get(holder.clade as usize) {
+                Some(&tint) => tint,
+                // An organism that is inoculated later will have this.
+                None if slot < RESERVED_SLOTS => hex(names::rgb(names::first_hue(slot), 1)),
+                None => crate::lod::tints::UNKNOWN_TINT,
+            };
         (0..).zip(&self.holders).map(of_slot).collect()
     }
 }

@@ -137,9 +137,8 @@ fn cell_colour(
     genome: &Species,
     tints: &[u32],
 ) -> Colour {
-    let field = || {
-        lens.field_in([cell.0, own.0, inherited.0, genome.physiology][lens.word as usize])
-    };
+    let field =
+        || lens.field_in([cell.0, own.0, inherited.0, genome.physiology][lens.word as usize]);
     match lens.kind {
         BY_LIVING => life_colour(cell, own, inherited, genome.hue),
         BY_TINT => rgb(tints[cell.slot() as usize] % LIT),
@@ -210,7 +209,8 @@ pub fn shade(lens: &Lens, node: Node, area: u32, weather: Weather) -> u32 {
     }
     let [cells, life @ ..] = if lens.kind < BY_DENSITY { node.life } else { [0; 4] };
     let [walls, .., toxin] = node.terrain;
-    let (wall, floor) = (rgb(WALL_COLOUR), floor_colour(lens, node, (area - walls).max(1), weather));
+    let (wall, floor) =
+        (rgb(WALL_COLOUR), floor_colour(lens, node, (area - walls).max(1), weather));
     let mean =
         |nth: usize| (life[nth] + walls * wall[nth] + (area - walls - cells) * floor[nth]) / area;
     // A haze would falsify a scale.

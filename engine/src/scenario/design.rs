@@ -47,6 +47,21 @@ impl Design {
         Self { name: name.to_owned(), diet, armour, optimum, tag, key, genome }
     }
 
+    /// With its name as a file would give it, and then a number if that is the name of a different
+    /// organism among `others`.
+    #[must_use]
+    pub fn named_apart_from(mut self, others: &[Self]) -> Self {
+        let stem = self.name.trim().to_lowercase();
+        self.name = stem.clone();
+        for number in 2.. {
+            if others.iter().all(|other| other.name != self.name || *other == self) {
+                break;
+            }
+            self.name = format!("{stem}-{number}");
+        }
+        self
+    }
+
     fn of(Organism { name, genome, traits, tag }: &Organism) -> Self {
         Self {
             name: name.clone(),

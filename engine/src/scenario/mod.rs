@@ -153,6 +153,11 @@ impl Scenario {
         self.seed
     }
 
+    /// Ticks from one census to the next.
+    pub fn census_interval(&self) -> u64 {
+        self.census_interval
+    }
+
     /// How it is best drawn.
     pub fn view(&self) -> View {
         self.view

@@ -197,7 +197,10 @@ impl Simulation {
                 Detail::Anatomy => lod::ANATOMY,
             };
             let (left, top) = (across.start, down.start);
-            placed.push((level, Frame { left, top, width, height, start, pitch, detail, padding: 0 }));
+            placed.push((
+                level,
+                Frame { left, top, width, height, start, pitch, detail, padding: 0 },
+            ));
             start += pitch * height;
         }
         let uses_pyramid = layers.iter().any(|layer| layer.block() >= BASE_BLOCK);

@@ -32,13 +32,18 @@ impl Simulation {
         let mut cells = vec![0; TRAITS.len() * TRAIT_STEPS as usize];
         let bins = Bins::linear(cells.len(), 0.0, cells.len() as f64).map_err(from_kernels)?;
         let (width, rows) = (self.world.width, BAND.div_ceil(self.world.width));
-        let band = |top| {
-            Frame { top, width, height: rows.min(self.world.height - top), ..Frame::default() }
+        let band = |top| Frame {
+            top,
+            width,
+            height: rows.min(self.world.height - top),
+            ..Frame::default()
         };
         let bands: Vec<_> = (0..self.world.height).step_by(rows as usize).map(band).collect();
         let mut counts = Vec::new();
         match &self.stepper {
-            Stepper::Gpu(gpu) => counts = gpu.count_traits(&bands, &bins).await.map_err(from_kernels)?,
+            Stepper::Gpu(gpu) => {
+                counts = gpu.count_traits(&bands, &bins).await.map_err(from_kernels)?
+            }
             Stepper::Cpu(cpu) => {
                 for &band in &bands {
                     let counted = Kernels::cpu().histogram(&bins, &cpu.gauge(band)).await;

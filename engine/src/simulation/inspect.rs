@@ -7,12 +7,12 @@ use super::Simulation;
 use crate::layout::*;
 use crate::planes::Planes;
 use crate::rates::{DEGREE, DOUBLING, Rates};
+use crate::rules::Context;
 use crate::rules::compass::{neighbour, steps};
 use crate::rules::intent::{circumstances, first_rule, senses};
 use crate::rules::neighbours::{Near, look};
 use crate::rules::random::FOR_WHIM;
 use crate::rules::weather::blend;
-use crate::rules::Context;
 use crate::{Ancestor, Error, Result, Site, SpeciesId};
 
 /// The most ancestors that an inspection lists, beside the first of all.
@@ -112,7 +112,8 @@ fn next_rule(
     let near = Near { space, cells, kin, prey };
     let whim = cx.draw(FOR_WHIM, cx.world.position_at(at));
     let sensed = senses(words.1, words.3, near, weather, whim);
-    let unmet = circumstances(&cx.rates, words, Physiology(species.physiology), near, weather, whim);
+    let unmet =
+        circumstances(&cx.rates, words, Physiology(species.physiology), near, weather, whim);
     let first = dispatch!(Level::new(), simd => in_one_lane(simd, species, sensed, unmet.0));
     species.rule_list().iter().position(|&rule| rule == first)
 }

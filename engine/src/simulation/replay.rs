@@ -31,7 +31,8 @@ impl Simulation {
         let is_command = |(_, entry): &&(u64, Entry)| matches!(entry, Entry::Command(_));
         let entries = &recorded.journal.0;
         let mut commands = entries.iter().filter(is_command);
-        let agrees = self.journal.0.iter().filter(is_command).all(|own| commands.next() == Some(own));
+        let agrees =
+            self.journal.0.iter().filter(is_command).all(|own| commands.next() == Some(own));
         let pending = commands.next();
         if !(agrees
             && enrolled == recorded.scenario

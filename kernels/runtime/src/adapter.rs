@@ -16,6 +16,17 @@ pub enum AdapterKind {
     Software,
 }
 
+impl AdapterKind {
+    pub(crate) fn of(device: wgpu::DeviceType) -> Self {
+        match device {
+            wgpu::DeviceType::DiscreteGpu => Self::Discrete,
+            wgpu::DeviceType::IntegratedGpu => Self::Integrated,
+            wgpu::DeviceType::Cpu => Self::Software,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => Self::Other,
+        }
+    }
+}
+
 /// The limits that decide how large a problem fits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -63,12 +74,7 @@ impl AdapterReport {
         features: wgpu::Features,
     ) -> Self {
         Self {
-            kind: match info.device_type {
-                wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
-                wgpu::DeviceType::IntegratedGpu => AdapterKind::Integrated,
-                wgpu::DeviceType::Cpu => AdapterKind::Software,
-                wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => AdapterKind::Other,
-            },
+            kind: AdapterKind::of(info.device_type),
             name: info.name,
             api: info.backend.to_str(),
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),

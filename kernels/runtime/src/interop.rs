@@ -7,11 +7,23 @@ use bytemuck::Pod;
 pub use wgpu;
 
 use crate::buffer::bytes_of;
-use crate::{Batch, Buffer, Error, Gpu, Result};
+use crate::{AdapterKind, Batch, Buffer, Error, Gpu, Result};
 
 /// Runs on the caller's own device, within its limits, and leaves its callbacks alone.
 pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
     Gpu::new(device, queue, None)
+}
+
+/// For the caller's own device-lost callback to call, with the cause. All that waits for an adopted
+/// device then learns of its loss at once.
+pub fn loss_reporter(gpu: &Gpu) -> impl Fn(&str) + Send + Sync + use<> {
+    let health = Arc::clone(&gpu.0.health);
+    move |cause| health.lose(cause)
+}
+
+/// What stands behind an adapter, to rank it by.
+pub fn kind(adapter: &wgpu::Adapter) -> AdapterKind {
+    AdapterKind::of(adapter.get_info().device_type)
 }
 
 /// A view of `len` elements of the caller's own buffer, from `offset` bytes in.

@@ -16,17 +16,25 @@ pub struct MemoryUse {
     pub peak: u64,
     /// The bound from [`GpuOptions::memory_budget`](crate::GpuOptions::memory_budget).
     pub budget: Option<u64>,
+    /// All that has ever been asked back from the device.
+    pub read_back: u64,
 }
 
 pub(crate) struct Ledger {
     in_use: AtomicU64,
     peak: AtomicU64,
+    pub read_back: AtomicU64,
     budget: Option<u64>,
 }
 
 impl Ledger {
     pub fn new(budget: Option<u64>) -> Self {
-        Self { in_use: AtomicU64::new(0), peak: AtomicU64::new(0), budget }
+        Self {
+            in_use: AtomicU64::new(0),
+            peak: AtomicU64::new(0),
+            read_back: AtomicU64::new(0),
+            budget,
+        }
     }
 
     pub fn read(&self) -> MemoryUse {
@@ -34,6 +42,7 @@ impl Ledger {
             in_use: self.in_use.load(Relaxed),
             peak: self.peak.load(Relaxed),
             budget: self.budget,
+            read_back: self.read_back.load(Relaxed),
         }
     }
 

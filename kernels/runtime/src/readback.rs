@@ -4,6 +4,7 @@
 //! dropped however far the device runs ahead.
 
 use std::marker::PhantomData;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use bytemuck::Pod;
@@ -89,6 +90,7 @@ impl Staging {
         let (signal, mapped) = gpu.0.health.expect();
         let (buffer, bytes) = (Arc::<OnceLock<_>>::default(), bytes_of::<T>(len));
         let staging = Self { buffer: Arc::clone(&buffer), bytes, mapped: signal };
+        gpu.0.memory.read_back.fetch_add(bytes, Relaxed);
         let _charge = gpu.0.memory.charge(bytes);
         (staging, Readback { buffer, mapped, len, gpu: gpu.clone(), _charge, element: PhantomData })
     }

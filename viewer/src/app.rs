@@ -1,0 +1,210 @@
+//! One frame: take in the news, show the panels, and send on what they ask for.
+
+use gigaplate_engine::Highlight;
+
+use crate::camera::{Camera, middle_of};
+use crate::files::{Answer, Contents, File, Files, Wish};
+use crate::render::{Painter, layers};
+use crate::ui::{Desk, Known, Panels};
+use crate::world::{Link, News, Order, Sight, Start};
+
+/// Points to a position, on arriving at a cell.
+const VISITING_ZOOM: f32 = 14.0;
+
+pub struct App {
+    link: Link,
+    files: Box<dyn Files>,
+    /// With none, everything but the world itself is shown.
+    pub painter: Option<Painter>,
+    pub known: Known,
+    pub desk: Desk,
+    panels: Panels,
+    /// Shots and new worlds that have come.
+    pub taken: u64,
+    asked: Option<(Sight, u64)>,
+    told_speed: f64,
+    wanted_histograms: bool,
+    screenshots: (async_channel::Sender<Answer>, async_channel::Receiver<Answer>),
+}
+
+impl App {
+    pub fn new(
+        ctx: &egui::Context,
+        link: Link,
+        files: Box<dyn Files>,
+        painter: Option<Painter>,
+    ) -> Self {
+        crate::ui::dress(ctx);
+        Self {
+            desk: Desk::new(&*files),
+            link,
+            files,
+            painter,
+            known: Known::default(),
+            panels: Panels::default(),
+            taken: 0,
+            asked: None,
+            told_speed: 0.0,
+            wanted_histograms: false,
+            screenshots: async_channel::unbounded(),
+        }
+    }
+
+    pub fn open(&mut self, start: Start) {
+        self.desk.order(Order::Open(start));
+    }
+
+    /// It also runs while the window is hidden.
+    pub fn take_news(&mut self) {
+        while let Ok(news) = self.link.news.try_recv() {
+            self.hear(news);
+        }
+        while let Some(answer) = self.files.answer() {
+            match answer {
+                Answer::Opened(file) => self.take_file(file),
+                Answer::Done(text) => self.desk.notices.say(text),
+                Answer::Failed(text) => self.desk.notices.warn(text),
+            }
+        }
+        while let Ok(taken) = self.screenshots.1.try_recv() {
+            match taken {
+                Answer::Opened(file) => self.desk.wishes.push(Wish::Save(file)),
+                Answer::Done(text) | Answer::Failed(text) => self.desk.notices.warn(text),
+            }
+        }
+        self.send();
+    }
+
+    fn hear(&mut self, news: News) {
+        let (known, desk) = (&mut self.known, &mut self.desk);
+        match news {
+            News::Busy(busy) => known.busy = busy,
+            News::Opened(about) => {
+                desk.meet(&about.scenario);
+                *known = Known { about: Some(*about), ..Known::default() };
+                self.painter.iter_mut().for_each(Painter::forget);
+                self.taken += 1;
+            }
+            News::Status(status) => known.status = status,
+            News::Shot(shot) => {
+                self.painter.iter_mut().for_each(|painter| painter.take(&shot));
+                (known.legend, self.taken) = (shot.legend, self.taken + 1);
+            }
+            News::Count(count) => known.count = Some(*count),
+            News::Outline(outline) => known.outline = outline,
+            News::Histograms(histograms) => known.histograms = histograms,
+            News::Inspection(inspection) => known.inspection = Some(*inspection),
+            News::Located(Some(at)) => {
+                desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(VISITING_ZOOM));
+            }
+            News::Located(None) => desk.notices.say("None of its cells is alive."),
+            News::Gone(highlight) if highlight == desk.highlight => {
+                desk.highlight = Highlight::Everything;
+                desk.notices.say("What was highlighted has died out.");
+            }
+            News::Gone(_) => {}
+            News::Export(file) => desk.wishes.push(Wish::Save(file)),
+            News::Autosave(world, bytes) => desk.wishes.push(Wish::Autosave(world, bytes)),
+            News::Paused => (desk.running, self.told_speed) = (false, 0.0),
+            News::Failed(cause) => desk.notices.warn(cause),
+        }
+    }
+
+    fn take_file(&mut self, file: File) {
+        match file.contents() {
+            Ok(Contents::World(start)) => self.open(start),
+            Ok(Contents::Organisms(designs)) => self.desk.import(designs),
+            Err(cause) => self.desk.notices.warn(cause),
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut egui::Ui) {
+        let ctx = ui.ctx().clone();
+        let dropped = ctx.input(|input| input.raw.dropped_files.clone());
+        self.desk.wishes.extend(dropped.into_iter().map(Wish::Dropped));
+        // A frame late, when the menu that asked for it has closed.
+        if std::mem::take(&mut self.desk.wants_screenshot) {
+            self.take_screenshot(&ctx);
+        }
+        self.panels.show(ui, &self.known, &mut self.desk, &*self.files, self.painter.as_mut());
+        if self.known.about.is_some() {
+            self.look(&self.desk.camera.clone(), ctx.pixels_per_point());
+        }
+        self.send();
+        self.files.show(&ctx);
+    }
+
+    fn look(&mut self, camera: &Camera, pixels_per_point: f32) {
+        let largest = self.painter.as_ref().map_or(u32::MAX, Painter::largest_side);
+        let layers = layers::needed(camera, pixels_per_point, largest);
+        let sight = Sight { view: self.desk.view, highlight: self.desk.highlight.clone(), layers };
+        let asking = Some((sight.clone(), self.taken));
+        if self.asked != asking {
+            self.asked = asking;
+            self.desk.order(Order::Look(sight, self.taken));
+        }
+    }
+
+    fn send(&mut self) {
+        let desk = &mut self.desk;
+        let speed = if desk.running { desk.speed } else { 0.0 };
+        // Before the rest, since it would cancel a seek.
+        if std::mem::replace(&mut self.told_speed, speed) != speed {
+            desk.orders.insert(0, Order::Speed(speed));
+        }
+        let wanted = self.panels.wants_histograms(desk);
+        if std::mem::replace(&mut self.wanted_histograms, wanted) != wanted {
+            desk.order(Order::WantHistograms(wanted));
+        }
+        for order in desk.orders.drain(..) {
+            // A driver that has ended takes the window with it.
+            let _ = self.link.orders.try_send(order);
+        }
+        desk.wishes.drain(..).for_each(|wish| self.files.ask(wish));
+    }
+
+    fn take_screenshot(&self, ctx: &egui::Context) {
+        let (sender, window) = (self.screenshots.0.clone(), ctx.clone());
+        let (area, name) =
+            (self.desk.camera.canvas, format!("tick-{}.png", self.known.status.tick));
+        ctx.request_screenshot(move |whole| {
+            let scale = window.pixels_per_point();
+            let within = egui::vec2(whole.width() as f32, whole.height() as f32) / scale;
+            let area = area.intersect(egui::Rect::from_min_size(egui::Pos2::ZERO, within));
+            let encoded = png(&whole.region(&area, Some(scale)));
+            let failed = |error| Answer::Failed(format!("The screenshot failed: {error}"));
+            let _ = sender
+                .try_send(encoded.map_or_else(failed, |png| Answer::Opened(File::new(name, png))));
+            window.request_repaint();
+        });
+    }
+}
+
+fn png(picture: &egui::ColorImage) -> image::ImageResult<Vec<u8>> {
+    let ([width, height], mut file) =
+        (picture.resolution().map(|side| side as u32), std::io::Cursor::default());
+    let (pixels, kind) = (picture.as_raw(), image::ColorType::Rgba8);
+    image::write_buffer_with_format(
+        &mut file,
+        pixels,
+        width,
+        height,
+        kind,
+        image::ImageFormat::Png,
+    )?;
+    Ok(file.into_inner())
+}
+
+impl eframe::App for App {
+    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+        self.take_news();
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        crate::ui::BEYOND.to_normalized_gamma_f32()
+    }
+}

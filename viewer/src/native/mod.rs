@@ -1,0 +1,54 @@
+//! The desktop's edge: a window, threads and folders.
+
+mod dialog;
+mod folders;
+mod measure;
+mod offscreen;
+mod window;
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+use futures_lite::future::{self, FutureExt as _};
+use gigaplate_engine::Backend;
+
+pub use self::measure::{FrameCost, Measurements, measure};
+pub use self::window::{Placement, show};
+use crate::world::{self, Link, Timeline};
+
+/// Why there is no window.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no display, or no driver that can draw on it.
+    #[error("no window can be opened: {0}")]
+    NoWindow(String),
+    /// The graphics device was lost again and again.
+    #[error("the GPU was lost, and did not come back: {0}")]
+    Lost(String),
+    /// A measurement failed.
+    #[error(transparent)]
+    Engine(#[from] gigaplate_engine::Error),
+}
+
+/// The driver holds it whenever it may submit work. wgpu cannot resize a surface while another
+/// thread does that.
+type Gate = Arc<Mutex<()>>;
+
+/// Runs a driver on a thread of its own, until the link is closed.
+pub(crate) fn start_driver(
+    backend: Backend,
+    window: &egui::Context,
+    gate: Gate,
+) -> (Link, JoinHandle<Option<Timeline>>) {
+    let submits = matches!(backend, Backend::Gpu(_));
+    let (link, driver) = world::connect(backend, window);
+    let thread = std::thread::spawn(move || {
+        let mut running = Box::pin(driver.run());
+        pollster::block_on(future::poll_fn(|context| {
+            let _held = submits.then(|| gate.lock().unwrap_or_else(PoisonError::into_inner));
+            running.poll(context)
+        }))
+    });
+    (link, thread)
+}

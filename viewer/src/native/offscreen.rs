@@ -1,0 +1,129 @@
+//! The app with a texture for its window, for measurements.
+
+use eframe::egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
+use eframe::wgpu;
+use gigaplate_engine::runtime::{Gpu, Result, interop};
+
+use crate::app::App;
+use crate::files::{Answer, Files, Wish};
+use crate::render::Painter;
+use crate::world::Link;
+
+pub const SIZE: [u32; 2] = [1920, 1080];
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+/// It keeps nothing, and has nothing.
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn ask(&mut self, _: Wish) {}
+
+    fn answer(&mut self) -> Option<Answer> {
+        None
+    }
+
+    fn show(&mut self, _: &egui::Context) {}
+
+    fn autosaves(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn library(&self) -> Result<(String, String), String> {
+        Ok(Default::default())
+    }
+}
+
+pub struct Offscreen {
+    pub app: App,
+    ctx: egui::Context,
+    gpu: Gpu,
+    renderer: Renderer,
+    target: wgpu::Texture,
+    shapes: Vec<egui::ClippedPrimitive>,
+    opened: std::time::Instant,
+}
+
+impl Offscreen {
+    pub fn new(gpu: &Gpu, ctx: egui::Context, link: Link) -> Self {
+        let (device, queue) = (interop::device(gpu), interop::queue(gpu));
+        let mut app =
+            App::new(&ctx, link, Box::new(NoFiles), Some(Painter::new(device, queue, FORMAT)));
+        app.desk.hinting = false;
+        let target = device.create_texture(&wgpu::TextureDescriptor {
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            ..crate::render::describe("the screen", [SIZE[0], SIZE[1], 1], 1)
+        });
+        let renderer = Renderer::new(
+            device,
+            FORMAT,
+            RendererOptions { dithering: false, ..Default::default() },
+        );
+        Self {
+            app,
+            ctx,
+            gpu: gpu.clone(),
+            renderer,
+            target,
+            shapes: Vec::new(),
+            opened: std::time::Instant::now(),
+        }
+    }
+
+    /// The host's part of a frame.
+    pub fn lay_out(&mut self, events: Vec<egui::Event>) {
+        let screen =
+            egui::Rect::from_min_size(egui::Pos2::ZERO, SIZE.map(|side| side as f32).into());
+        let time = Some(self.opened.elapsed().as_secs_f64());
+        let input =
+            egui::RawInput { screen_rect: Some(screen), time, events, ..Default::default() };
+        self.app.take_news();
+        let mut output = self.ctx.run_ui(input, |ui| self.app.show(ui));
+        let (device, queue) = (interop::device(&self.gpu), interop::queue(&self.gpu));
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.renderer.update_texture(device, queue, id, delta));
+        }
+        output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
+        self.shapes = self.ctx.tessellate(output.shapes, 1.0);
+    }
+
+    /// Draws what was last laid out.
+    pub fn render(&mut self) -> wgpu::SubmissionIndex {
+        let (device, queue) = (interop::device(&self.gpu), interop::queue(&self.gpu));
+        let screen = ScreenDescriptor { size_in_pixels: SIZE, pixels_per_point: 1.0 };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let prepared =
+            self.renderer.update_buffers(device, queue, &mut encoder, &self.shapes, &screen);
+        let [r, g, b, a] = crate::ui::BEYOND.to_normalized_gamma_f32().map(f64::from);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &self.target.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                store: wgpu::StoreOp::Store,
+            },
+        };
+        let pass = wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        };
+        self.renderer.render(
+            &mut encoder.begin_render_pass(&pass).forget_lifetime(),
+            &self.shapes,
+            &screen,
+        );
+        queue.submit(prepared.into_iter().chain([encoder.finish()]))
+    }
+
+    /// The last frame, as RGBA.
+    pub async fn pixels(&self) -> Result<Vec<u8>> {
+        let pixels = self.gpu.buffer::<u32>("a frame", (SIZE[0] * SIZE[1]) as usize).await?;
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIZE[0]), ..Default::default() };
+        let into = wgpu::TexelCopyBufferInfo { buffer: interop::buffer(&pixels).0, layout };
+        let mut encoder = interop::device(&self.gpu).create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(self.target.as_image_copy(), into, self.target.size());
+        interop::queue(&self.gpu).submit([encoder.finish()]);
+        Ok(bytemuck::cast_slice(&self.gpu.read(&pixels).await?).to_vec())
+    }
+}

@@ -1,0 +1,146 @@
+//! Figures through time, and the spread of each trait.
+
+use egui::{Color32, Ui};
+use egui_plot::{Bar, BarChart, Line, Plot};
+use gigaplate_engine::{Sample, Totals, TraitHistogram, View};
+
+use super::Known;
+use super::theme::{self, FAINT, GREEN, ORANGE, PINK, RED, SKY, TEXT, YELLOW};
+use super::words::{capitalised, short};
+
+/// A line's name, its colour, and its value from a sample and what has happened since the one before.
+type Series = (&'static str, Color32, fn(&Sample, &Totals) -> f64);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Axis {
+    Plain,
+    /// Each line is its percentage of the sum of them all.
+    Shares,
+    Logarithmic,
+}
+
+const CHARTS: [(&str, Axis, &[Series]); 4] = [
+    (
+        "Population",
+        Axis::Plain,
+        &[
+            ("cells", TEXT, |now, _| now.population as f64),
+            ("hunters", RED, |now, _| now.hunters as f64),
+        ],
+    ),
+    (
+        "Energy by source",
+        Axis::Shares,
+        &[
+            ("light", GREEN, |_, span| span.energy_light as f64),
+            ("ground", SKY, |_, span| span.energy_ground as f64),
+            ("prey", RED, |_, span| span.energy_prey as f64),
+        ],
+    ),
+    (
+        "Deaths by cause",
+        Axis::Shares,
+        &[
+            ("hunger", ORANGE, |_, span| span.deaths_starvation as f64),
+            ("attack", RED, |_, span| span.deaths_attack as f64),
+            ("age", SKY, |_, span| span.deaths_age as f64),
+            ("toxin", YELLOW, |_, span| span.deaths_toxin as f64),
+            ("antibiotic", PINK, |_, span| span.deaths_antibiotic as f64),
+            ("chance", FAINT, |_, span| span.deaths_background as f64),
+            ("tools", GREEN, |_, span| span.deaths_command as f64),
+        ],
+    ),
+    (
+        "Diversity",
+        Axis::Logarithmic,
+        &[
+            ("species", SKY, |now, _| now.species as f64),
+            ("effective clades", ORANGE, |now, _| effective_clades(now)),
+        ],
+    ),
+];
+
+/// How many equally common clades would be as varied.
+fn effective_clades(sample: &Sample) -> f64 {
+    let squares: f64 = sample.clades.iter().map(|&(_, cells)| (cells as f64).powi(2)).sum();
+    (sample.population as f64).powi(2) / squares.max(1.0)
+}
+
+fn fixed(name: &str, height: f32) -> Plot<'_> {
+    let plot = Plot::new(name).height(height).y_axis_min_width(34.0).grid_spacing(24.0..=120.0);
+    let plot = plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
+    plot.allow_axis_zoom_drag(false)
+        .grid_color(theme::EDGE)
+        .x_axis_formatter(|mark, _| short(mark.value))
+}
+
+pub fn series(ui: &mut Ui, known: &Known) {
+    let samples = &known.outline.samples;
+    let spans: Vec<_> =
+        samples.windows(2).map(|pair| (&pair[1], pair[1].totals.since(&pair[0].totals))).collect();
+    let height = (ui.ctx().content_rect().height() / 4.0 - 92.0).clamp(90.0, 190.0);
+    for (title, axis, lines) in CHARTS {
+        let value = |line: &Series, (sample, span): &(&Sample, Totals)| match axis {
+            Axis::Shares => {
+                100.0 * line.2(sample, span)
+                    / lines.iter().map(|line| line.2(sample, span)).sum::<f64>().max(1.0)
+            }
+            _ => line.2(sample, span),
+        };
+        let shown: Vec<_> =
+            lines.iter().filter(|line| spans.iter().any(|span| value(line, span) > 0.0)).collect();
+        let unit = if axis == Axis::Shares { "%" } else { "" };
+        theme::heading(ui, title);
+        ui.horizontal_wrapped(|ui| {
+            for (line, last) in shown.iter().zip(spans.last().into_iter().cycle()) {
+                let latest = value(line, last);
+                let latest = if axis == Axis::Shares { latest.round() } else { latest };
+                theme::named_swatch(ui, line.1, &format!("{} {}{unit}", line.0, short(latest)));
+            }
+        });
+        let label = move |height: f64| match axis {
+            _ if height < 0.0 => String::new(),
+            Axis::Logarithmic => short(10_f64.powf(height)),
+            _ => format!("{}{unit}", short(height)),
+        };
+        let plot = fixed(title, height).include_y(0.0).include_x(0.0).show_crosshair(false);
+        plot.y_axis_formatter(move |mark, _| label(mark.value)).show(ui, |plot| {
+            for line in &shown {
+                let lift = |value: f64| {
+                    if axis == Axis::Logarithmic { value.max(1.0).log10() } else { value }
+                };
+                let points: Vec<_> = spans
+                    .iter()
+                    .map(|span| [span.0.tick as f64, lift(value(line, span))])
+                    .collect();
+                plot.line(Line::new(line.0, points).color(line.1).width(1.6));
+            }
+        });
+    }
+}
+
+pub fn traits(ui: &mut Ui, known: &Known) {
+    for TraitHistogram { name, step, cells, .. } in &known.histograms {
+        let present: Vec<_> = (0..).zip(cells).filter(|(_, cells)| **cells > 0).collect();
+        theme::heading(ui, &capitalised(name));
+        match present[..] {
+            [] => drop(ui.weak("There are no cells.")),
+            [(nth, _)] => {
+                drop(ui.weak(format!("Every cell has {}.", short(f64::from(nth) * step))))
+            }
+            _ => {
+                ui.weak(name.parse().map_or("", View::meaning));
+                let bar = |&(nth, &cells): &(u32, &u64)| {
+                    Bar::new(f64::from(nth) * step, cells as f64)
+                        .width(*step)
+                        .fill(SKY)
+                        .stroke((0.0, SKY))
+                };
+                let bars = BarChart::new(*name, present.iter().map(bar).collect());
+                fixed(name, 100.0)
+                    .y_axis_formatter(|mark, _| short(mark.value))
+                    .show(ui, |plot| plot.bar_chart(bars));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! What the panels share.
+
+use std::sync::Arc;
+
+use gigaplate_engine::{
+    Design, Highlight, Inspection, Legend, Outline, Scenario, Size, TraitHistogram, View,
+};
+
+use super::lab::Draft;
+use super::library::Library;
+use super::notices::Notices;
+use super::tools::Brush;
+use crate::camera::Camera;
+use crate::files::{Files, Wish};
+use crate::world::{About, Count, Order, Status};
+
+/// What the driver has told of the world.
+#[derive(Default)]
+pub struct Known {
+    pub about: Option<About>,
+    pub busy: Option<&'static str>,
+    pub status: Status,
+    pub legend: Legend,
+    pub count: Option<Count>,
+    pub outline: Arc<Outline>,
+    pub histograms: Vec<TraitHistogram>,
+    pub inspection: Option<Inspection>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tab {
+    Charts,
+    Traits,
+    Tree,
+    Species,
+    Cell,
+    Lab,
+    Parameters,
+}
+
+/// What the user has chosen, and what is to be sent at the end of the frame.
+pub struct Desk {
+    pub camera: Camera,
+    pub view: View,
+    pub highlight: Highlight,
+    pub running: bool,
+    /// Ticks a second while it runs, up to infinity.
+    pub speed: f64,
+    pub brush: Brush,
+    pub draft: Draft,
+    pub library: Library,
+    pub tab: Tab,
+    /// Unset until the window's width is known.
+    pub side_panel: Option<bool>,
+    /// Whether the world is all that shows.
+    pub bare: bool,
+    pub picking: bool,
+    pub helping: bool,
+    pub hinting: bool,
+    /// Whether it still says that the world is smaller than its scenario's.
+    pub telling_size: bool,
+    pub wants_screenshot: bool,
+    pub notices: Notices,
+    pub orders: Vec<Order>,
+    pub wishes: Vec<Wish>,
+}
+
+impl Desk {
+    pub fn new(files: &dyn Files) -> Self {
+        let mut notices = Notices::default();
+        let library = Library::read(files.library(), &mut notices);
+        Self {
+            camera: Camera::over(Size::FULL),
+            view: View::Life,
+            highlight: Highlight::Everything,
+            running: true,
+            speed: f64::INFINITY,
+            brush: Brush::default(),
+            draft: Draft::of(library.first()),
+            library,
+            tab: Tab::Charts,
+            side_panel: None,
+            bare: false,
+            picking: false,
+            helping: false,
+            hinting: files.autosaves().is_empty(),
+            telling_size: true,
+            wants_screenshot: false,
+            notices,
+            orders: Vec::new(),
+            wishes: Vec::new(),
+        }
+    }
+
+    pub fn order(&mut self, order: Order) {
+        self.orders.push(order);
+    }
+
+    /// Turns to a new world.
+    pub fn meet(&mut self, scenario: &Scenario) {
+        (self.camera, self.view) = (Camera::over(scenario.size()), scenario.view());
+        (self.highlight, self.telling_size) = (Highlight::Everything, true);
+    }
+
+    pub fn turn_to(&mut self, tab: Tab) {
+        (self.tab, self.side_panel) = (tab, Some(true));
+    }
+
+    /// Highlights something, or puts the light out if that already is.
+    pub fn toggle(&mut self, highlight: Highlight) {
+        self.highlight =
+            if self.highlight == highlight { Highlight::Everything } else { highlight };
+    }
+
+    pub fn visit(&mut self, highlight: Highlight) {
+        self.highlight = highlight.clone();
+        self.order(Order::Locate(highlight));
+    }
+
+    /// Opens an organism in the lab.
+    pub fn study(&mut self, design: &Design) {
+        self.draft = Draft::of(design);
+        self.turn_to(Tab::Lab);
+    }
+
+    /// Adds organisms to the library, beside any of the same name.
+    pub fn import(&mut self, designs: Vec<Design>) {
+        let kept: Vec<_> = designs.into_iter().map(|design| self.library.add(design)).collect();
+        self.notices.say(match &kept[..] {
+            [only] => format!("{} is in the library.", only.name),
+            all => format!("{} organisms are in the library.", all.len()),
+        });
+        self.store_library();
+        kept.first().into_iter().for_each(|first| self.study(first));
+    }
+
+    pub fn store_library(&mut self) {
+        match self.library.text() {
+            Ok(text) => self.wishes.push(Wish::KeepLibrary(text)),
+            Err(cause) => self.notices.warn(cause),
+        }
+    }
+}

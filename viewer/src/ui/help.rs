@@ -1,0 +1,75 @@
+//! The hint for a first visit, the note on a smaller world, and the list of keys.
+
+use egui::{Align2, Context, Grid, Id, Modal, RichText, ScrollArea};
+use gigaplate_engine::Scenario;
+
+use super::theme::{self, ACCENT};
+use super::{Desk, Known, keys};
+use crate::world::{Order, Start};
+
+pub fn banners(ctx: &Context, known: &Known, desk: &mut Desk) {
+    let Some(about) = &known.about else { return };
+    let shrunk_from = about.shrunk_from.filter(|_| desk.telling_size);
+    if !desk.hinting && shrunk_from.is_none() {
+        return;
+    }
+    let (scenario, canvas) = (&about.scenario, desk.camera.canvas);
+    // Beneath the tools, unless there is room beside them.
+    let place = canvas.with_min_y(canvas.top() + if canvas.width() > 980.0 { 0.0 } else { 80.0 });
+    theme::floating(ctx, "banners", (place, Align2::RIGHT_TOP), |ui| {
+        ui.set_width((canvas.width() - 40.0).clamp(100.0, 300.0));
+        if desk.hinting {
+            ui.label(RichText::new("Every speck is a living cell").color(ACCENT).size(15.0));
+            ui.label(scenario.description());
+            ui.label("Scroll to fly in, drag to move, and click a cell to read its genome.");
+            desk.hinting = !ui.button("Got it").clicked();
+        }
+        let Some(full) = shrunk_from else { return };
+        if desk.hinting {
+            ui.separator();
+        }
+        ui.label(format!(
+            "This world is {}, so that it runs briskly on {}.",
+            scenario.size(),
+            about.backend
+        ));
+        ui.horizontal(|ui| {
+            if let Ok(builder) = Scenario::built_in(scenario.name())
+                && ui.button(format!("Start again at {full}")).clicked()
+            {
+                desk.order(Order::Open(Start::scenario(builder.seed(scenario.seed()))));
+            }
+            desk.telling_size = !ui.button("Keep this").clicked();
+        });
+    });
+}
+
+pub fn overlay(ctx: &Context, desk: &mut Desk) {
+    if !desk.helping {
+        return;
+    }
+    let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
+        ui.set_max_width(560.0);
+        ui.heading("Gigaplate");
+        ui.label(
+            "Each cell follows the first rule of its genome that holds. A child may differ from its \
+             parent, and what lives on spreads. Nothing else is planned.",
+        );
+        ui.label(
+            "The timeline beneath the map goes back to any tick. From there the same history repeats, \
+             until you change something.",
+        );
+        ui.separator();
+        ScrollArea::both().max_height(ctx.content_rect().height() - 190.0).show(ui, |ui| {
+            Grid::new("keys").show(ui, |ui| {
+                for (keys, meaning) in keys::HELP {
+                    ui.colored_label(ACCENT, keys);
+                    ui.label(meaning);
+                    ui.end_row();
+                }
+            });
+        });
+        ui.button("Close").clicked()
+    });
+    desk.helping = !(modal.inner || modal.should_close());
+}

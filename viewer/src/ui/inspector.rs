@@ -1,0 +1,162 @@
+//! One cell: its state, its genome and its ancestors.
+
+use egui::{Color32, Frame, Grid, RichText, Ui};
+use gigaplate_engine::{Action, Ancestor, Cell, Design, Genome, Highlight, Inspection};
+
+use super::species::clade_swatch;
+use super::theme::{self, ACCENT, CHOSEN, FAINT, TEXT, WARNING, WELL};
+use super::words::{grouped, short};
+use super::{Desk, Known};
+
+const HEADINGS: [&str; 8] =
+    ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
+
+pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
+    let Some(found @ Inspection { at: [x, y], site, ancestry, .. }) = &known.inspection else {
+        ui.weak("Click a cell on the map.");
+        return;
+    };
+    let place = format!("At {x}, {y} after tick {}", grouped(found.tick));
+    let (Some(cell), Some(species)) = (&site.cell, ancestry.first()) else {
+        theme::heading(ui, if site.wall { "A wall" } else { "Empty ground" });
+        ui.weak(place);
+        return ground(ui, found);
+    };
+    ui.horizontal(|ui| {
+        clade_swatch(ui, known, species);
+        ui.heading(RichText::new(&species.clade).color(Color32::WHITE));
+        ui.weak(species.id.to_string());
+    });
+    ui.weak(place);
+    ui.horizontal_wrapped(|ui| {
+        let kinds = [
+            ("species", Highlight::Species(species.id)),
+            ("clade", Highlight::Clade(species.clade.clone())),
+        ];
+        for (name, highlight) in kinds {
+            if ui
+                .add(
+                    egui::Button::new(format!("Highlight {name}"))
+                        .selected(desk.highlight == highlight),
+                )
+                .clicked()
+            {
+                desk.toggle(highlight);
+            }
+        }
+        let design = Design::like(&species.clade, cell);
+        if ui.button("Keep").on_hover_text("Put it in the library").clicked() {
+            desk.import(vec![design.clone()]);
+        }
+        if ui.button("Edit").on_hover_text("Open a copy in the lab").clicked() {
+            desk.study(&design);
+        }
+    });
+    state(ui, cell);
+    theme::heading(ui, "Genome");
+    genome(ui, &cell.genome, found.rule);
+    ui.weak(match found.rule {
+        Some(_) => "The marked rule is the first that holds, so it acts next.",
+        None => "No rule holds, so it rests next.",
+    });
+    theme::heading(ui, "Surroundings");
+    ground(ui, found);
+    theme::heading(ui, "Ancestry");
+    descent(ui, known, ancestry);
+}
+
+/// Two pairs to a row.
+fn table(ui: &mut Ui, name: &str, pairs: &[(&str, String)]) {
+    Grid::new(name).min_col_width(ui.available_width() / 4.0 - 8.0).show(ui, |ui| {
+        for row in pairs.chunks(2) {
+            for (name, value) in row {
+                ui.weak(*name);
+                ui.label(value);
+            }
+            ui.end_row();
+        }
+    });
+}
+
+fn state(ui: &mut Ui, cell: &Cell) {
+    let pairs = [
+        ("energy", cell.energy.to_string()),
+        ("age", cell.age.to_string()),
+        ("last action", cell.last_action.map_or("none", Action::name).to_owned()),
+        ("heading", HEADINGS[cell.heading as usize].to_owned()),
+        ("diet", cell.diet.to_string()),
+        ("armour", format!("{}%", cell.armour)),
+        ("tag", cell.tag.to_string()),
+        ("key", cell.key.to_string()),
+        ("optimum", format!("{} °C", cell.optimum)),
+        ("marker", cell.marker.to_string()),
+        ("memory", if cell.memory { "set" } else { "clear" }.to_owned()),
+    ];
+    table(ui, "state", &pairs);
+}
+
+fn ground(ui: &mut Ui, Inspection { site, light, temperature, antibiotic, .. }: &Inspection) {
+    let pairs = [
+        ("nutrient", site.nutrient.to_string()),
+        ("light", format!("{:.0}%", 100.0 * light)),
+        ("detritus", site.detritus.to_string()),
+        ("temperature", format!("{temperature} °C")),
+        ("toxin", site.toxin.to_string()),
+        ("antibiotic", format!("{} × MIC", short(*antibiotic))),
+    ];
+    table(ui, "ground", &pairs);
+}
+
+fn is_rule(line: &str) -> bool {
+    line.contains(':')
+}
+
+/// With the nth of its rules marked.
+pub fn genome(ui: &mut Ui, genome: &Genome, marked: Option<usize>) {
+    let (text, mut rules) = (genome.to_string(), 0..);
+    Frame::new().fill(WELL).corner_radius(5).inner_margin(4).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.set_min_width(ui.available_width());
+        for line in text.lines() {
+            let fires = is_rule(line) && rules.next() == marked;
+            let (fill, ink) = match fires {
+                true => (CHOSEN, Color32::WHITE),
+                false => (WELL, if line.starts_with("unused") { FAINT } else { TEXT }),
+            };
+            Frame::new().fill(fill).corner_radius(3).inner_margin(3).show(ui, |ui| {
+                ui.set_min_width(ui.available_width());
+                let line = format!("{} {line}", if fires { '>' } else { ' ' });
+                ui.label(RichText::new(line).monospace().size(11.5).color(ink));
+            });
+        }
+    });
+}
+
+/// Each species, and the lines in which it differs from the one beneath it.
+fn descent(ui: &mut Ui, known: &Known, ancestry: &[Ancestor]) {
+    for (nth, species) in ancestry.iter().enumerate() {
+        let elder = ancestry.get(nth + 1);
+        ui.horizontal_wrapped(|ui| {
+            clade_swatch(ui, known, species);
+            ui.label(format!("{} {}", species.clade, species.id));
+            let steps = elder.map(|elder| species.depth.saturating_sub(elder.depth));
+            ui.weak(match steps {
+                None => "inoculated".to_owned(),
+                Some(1) => "by one mutation".to_owned(),
+                Some(steps) => format!("by {steps} mutations"),
+            });
+        });
+        let Some(elder) = elder else { continue };
+        let [new, old] = [species, elder].map(|species| species.genome.to_string());
+        ui.indent(nth, |ui| {
+            for (sign, ink, text, other) in [('+', ACCENT, &new, &old), ('-', WARNING, &old, &new)]
+            {
+                for line in text.lines().filter(|line| other.lines().all(|known| known != *line)) {
+                    ui.label(
+                        RichText::new(format!("{sign} {line}")).monospace().size(10.5).color(ink),
+                    );
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,120 @@
+//! What the colours and the shapes on the map mean.
+
+use egui::{Align2, Context, FontId, Mesh, Sense, TextureHandle, Ui, pos2, vec2};
+use gigaplate_engine::{Action, Highlight, View};
+
+use super::theme::{self, FAINT};
+use super::{Desk, Known};
+use crate::render::layers::Scale;
+use crate::render::sprites;
+
+const WIDTH: f32 = 280.0;
+const MOST_KINDS: usize = 9;
+
+#[derive(Default)]
+pub struct Legend {
+    portraits: Vec<TextureHandle>,
+}
+
+impl Legend {
+    pub fn show(&mut self, ctx: &Context, known: &Known, desk: &mut Desk) {
+        theme::floating(ctx, "legend", (desk.camera.canvas, Align2::LEFT_BOTTOM), |ui| {
+            ui.set_width(WIDTH);
+            ui.weak(desk.view.meaning());
+            if !known.legend.scale.is_empty() {
+                scale(ui, &known.legend);
+            }
+            kinds(ui, known, desk.view);
+            if Scale::of(desk.camera.zoom, 1.0).organisms > 0.5 {
+                self.shapes(ui);
+            }
+            let lit = match &desk.highlight {
+                Highlight::Species(id) => format!("species {id}"),
+                Highlight::Clade(name) => format!("{name} and its descendants"),
+                _ => return,
+            };
+            ui.separator();
+            ui.horizontal_wrapped(|ui| {
+                ui.label(format!("Only {lit}"));
+                if ui.small_button("Show all").clicked() {
+                    desk.highlight = Highlight::Everything;
+                }
+            });
+        });
+    }
+
+    fn shapes(&mut self, ui: &mut Ui) {
+        if self.portraits.is_empty() {
+            let load = |kind| {
+                ui.ctx().load_texture("a shape", sprites::portrait(kind), Default::default())
+            };
+            self.portraits = sprites::kinds().map(load).collect();
+        }
+        ui.separator();
+        ui.weak("Shape is the last action, and size the energy.");
+        egui::Grid::new("shapes").spacing([6.0, 2.0]).show(ui, |ui| {
+            for (nth, (kind, portrait)) in sprites::kinds().zip(&self.portraits).enumerate() {
+                ui.horizontal(|ui| {
+                    ui.spacing_mut().item_spacing.x = 3.0;
+                    ui.image((portrait.id(), vec2(20.0, 20.0)));
+                    ui.label(kind.map_or("none", Action::name));
+                });
+                if nth % 4 == 3 {
+                    ui.end_row();
+                }
+            }
+        });
+    }
+}
+
+fn scale(ui: &mut Ui, legend: &gigaplate_engine::Legend) {
+    let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 26.0), Sense::hover());
+    let x_of =
+        |nth: usize, count: usize| egui::lerp(rect.x_range(), nth as f32 / (count - 1) as f32);
+    let mut strip = Mesh::default();
+    for (nth, &colour) in legend.scale.iter().enumerate() {
+        let x = x_of(nth, legend.scale.len());
+        extend(&mut strip, x, [rect.top(), rect.top() + 10.0], theme::colour(colour));
+    }
+    ui.painter().add(strip);
+    for (nth, mark) in legend.marks.iter().enumerate() {
+        let anchor = match nth {
+            0 => Align2::LEFT_BOTTOM,
+            _ if nth + 1 == legend.marks.len() => Align2::RIGHT_BOTTOM,
+            _ => Align2::CENTER_BOTTOM,
+        };
+        let place = pos2(x_of(nth, legend.marks.len()), rect.bottom());
+        ui.painter().text(place, anchor, mark, FontId::proportional(11.0), FAINT);
+    }
+}
+
+/// Carries a horizontal strip on to `x`.
+pub fn extend(strip: &mut Mesh, x: f32, edges: [f32; 2], colour: egui::Color32) {
+    let next = strip.vertices.len() as u32;
+    edges.into_iter().for_each(|y| strip.colored_vertex(pos2(x, y), colour));
+    if next > 0 {
+        strip.add_triangle(next - 2, next - 1, next);
+        strip.add_triangle(next - 1, next, next + 1);
+    }
+}
+
+fn kinds(ui: &mut Ui, known: &Known, view: View) {
+    let mut kinds = known.legend.kinds.clone();
+    if view == View::Clade {
+        let mut clades: Vec<_> =
+            known.outline.clades.iter().filter(|clade| clade.population > 0).collect();
+        clades.sort_by_key(|clade| std::cmp::Reverse(clade.population));
+        kinds = clades.into_iter().map(|clade| (clade.colour, clade.name.clone())).collect();
+    }
+    if kinds.is_empty() {
+        return;
+    }
+    ui.horizontal_wrapped(|ui| {
+        for (colour, name) in kinds.iter().take(MOST_KINDS) {
+            theme::named_swatch(ui, theme::colour(*colour), name);
+        }
+        if kinds.len() > MOST_KINDS {
+            ui.weak(format!("and {} more", kinds.len() - MOST_KINDS));
+        }
+    });
+}

@@ -1,0 +1,57 @@
+//! Organisms that outlast a world: the designed ones, and those that the user keeps.
+
+use gigaplate_engine::{Design, ORGANISMS};
+
+use super::notices::Notices;
+
+/// As many as a file of organisms can hold.
+const MOST: usize = 256;
+
+pub struct Library {
+    pub designed: Vec<Design>,
+    pub kept: Vec<Design>,
+    /// Why its file could not be read. It is then never written, so that it can be mended.
+    fault: Option<String>,
+}
+
+impl Library {
+    pub fn read(file: Result<(String, String), String>, notices: &mut Notices) -> Self {
+        let read = |name: &str, text: &str| match Design::read(name, text) {
+            Ok(designs) => designs.ok_or(format!("{name}: it holds more than organisms")),
+            Err(error) => Err(error.to_string()),
+        };
+        let designed = read("organisms", ORGANISMS).expect("the designed organisms are valid");
+        let kept = file.and_then(|(name, text)| read(&name, &text));
+        let fault = kept.clone().err().inspect(|cause| notices.warn(cause.clone()));
+        Self { designed, kept: kept.unwrap_or_default(), fault }
+    }
+
+    pub fn first(&self) -> &Design {
+        self.designed.iter().find(|design| design.name == "hunter").unwrap_or(&self.designed[0])
+    }
+
+    /// Gives it as it is kept: under its own name, or with a number if that is another's.
+    pub fn add(&mut self, design: Design) -> Design {
+        let design = design.named_apart_from(&self.kept);
+        if !self.kept.contains(&design) {
+            self.kept.push(design.clone());
+        }
+        design
+    }
+
+    pub fn text(&self) -> Result<String, String> {
+        match &self.fault {
+            Some(cause) => {
+                Err(format!("The library is not saved until its file is mended. {cause}"))
+            }
+            None if self.kept.len() > MOST => {
+                Err(format!("The library is not saved while it has over {MOST} organisms."))
+            }
+            None => Ok(file_of(&self.kept)),
+        }
+    }
+}
+
+pub fn file_of(designs: &[Design]) -> String {
+    designs.iter().fold("format = 1\n".to_owned(), |text, design| format!("{text}\n{design}"))
+}

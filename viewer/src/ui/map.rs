@@ -1,0 +1,136 @@
+//! The canvas: the world, and what the pointer does on it.
+
+use egui::{
+    Align2, Color32, FontId, PointerButton, Pos2, Response, Sense, Stroke, Ui, Vec2, WidgetInfo,
+};
+
+use super::theme::{EDGE, FAINT};
+use super::tools::Tool;
+use super::{Desk, Known, Tab};
+use crate::camera::middle_of;
+use crate::render::{Painter, Pane};
+use crate::world::Order;
+
+/// Doublings of the zoom for each point that is scrolled.
+const SCROLLING: f32 = 1.0 / 110.0;
+/// Points to a position, after a double click.
+const CLOSE_UP: f32 = 28.0;
+const MOST_DABS_A_FRAME: usize = 64;
+
+#[derive(Default)]
+pub struct Map {
+    /// Where in the world the brush last touched, during a stroke.
+    last_dab: Option<Pos2>,
+}
+
+impl Map {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        known: &Known,
+        desk: &mut Desk,
+        painter: Option<&mut Painter>,
+    ) {
+        let (canvas, response) =
+            ui.allocate_exact_size(ui.available_size().max(Vec2::ZERO), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "The world"));
+        if desk.camera.advance(canvas, ui.input(|input| input.stable_dt).min(0.1)) {
+            ui.ctx().request_repaint();
+        }
+        let ink = ui.painter_at(canvas);
+        if known.about.is_none() {
+            let words = known
+                .busy
+                .map_or("Choose World, then New or Open.".into(), |busy| format!("{busy}…"));
+            ink.text(
+                canvas.center(),
+                Align2::CENTER_CENTER,
+                words,
+                FontId::proportional(18.0),
+                FAINT,
+            );
+            return;
+        }
+        navigate(ui, &response, desk);
+        self.use_tool(ui, &response, desk);
+
+        let camera = &desk.camera;
+        ink.rect_stroke(camera.on_screen(), 0, Stroke::new(1.0, EDGE), egui::StrokeKind::Outside);
+        if let Some(painter) = painter {
+            ink.add(painter.paint(Pane::Map, camera, ui.pixels_per_point()));
+        }
+        let ring = |centre, radius| {
+            ink.circle_stroke(centre, radius, Stroke::new(3.5, Color32::from_black_alpha(150)));
+            ink.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
+        };
+        if let Some(inspection) = known.inspection.as_ref().filter(|_| desk.tab == Tab::Cell) {
+            ring(camera.to_screen(middle_of(inspection.at)), (0.66 * camera.zoom).max(6.0));
+        }
+        if let Some(pointer) = response.hover_pos().filter(|_| desk.brush.tool != Tool::Look) {
+            ring(pointer, ((desk.brush.reach() as f32 + 0.5) * camera.zoom).max(3.0));
+        }
+    }
+
+    fn use_tool(&mut self, ui: &Ui, response: &Response, desk: &mut Desk) {
+        let Some(pointer) = response.interact_pointer_pos() else {
+            self.last_dab = None;
+            return;
+        };
+        let at = desk.camera.position_at(pointer);
+        if desk.brush.tool == Tool::Look {
+            match at {
+                Some(at) if response.double_clicked() => {
+                    desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(CLOSE_UP));
+                }
+                Some(at) if response.clicked() => {
+                    desk.order(Order::Inspect(at));
+                    desk.turn_to(Tab::Cell);
+                }
+                _ => {}
+            }
+            return;
+        }
+        // A press alone does nothing yet, since it may be the first finger of a pinch.
+        let strokes = response.clicked() || response.dragged_by(PointerButton::Primary);
+        if !strokes || ui.input(|input| input.multi_touch().is_some()) {
+            return;
+        }
+        let (camera, spacing) = (desk.camera, (desk.brush.reach() as f32 / 2.0).max(0.7));
+        let origin = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer);
+        let end = camera.to_world(pointer);
+        for _ in 0..MOST_DABS_A_FRAME {
+            let dab = match self.last_dab {
+                None => camera.to_world(origin),
+                Some(last) if last.distance(end) < spacing => break,
+                Some(last) => last + (end - last).normalized() * spacing,
+            };
+            self.last_dab = Some(dab);
+            if let Some(at) = camera.position_at(camera.to_screen(dab)) {
+                super::tools::dab(desk, at);
+            }
+        }
+        if response.clicked() {
+            self.last_dab = None;
+        }
+    }
+}
+
+fn navigate(ui: &Ui, response: &Response, desk: &mut Desk) {
+    let before = desk.camera;
+    let (touch, pinch, scroll) =
+        ui.input(|input| (input.multi_touch(), input.zoom_delta(), input.smooth_scroll_delta()));
+    let paints = desk.brush.tool != Tool::Look && response.dragged_by(PointerButton::Primary);
+    match touch.filter(|touch| response.rect.contains(touch.start_pos)) {
+        Some(touch) => {
+            desk.camera.drag(touch.translation_delta);
+            desk.camera.zoom_at(touch.center_pos, touch.zoom_delta);
+        }
+        None if response.dragged() && !paints => desk.camera.drag(response.drag_delta()),
+        None => {}
+    }
+    let factor = pinch * (scroll.y * SCROLLING).exp2();
+    if let Some(pointer) = response.hover_pos().filter(|_| touch.is_none() && factor != 1.0) {
+        desk.camera.zoom_at(pointer, factor);
+    }
+    desk.hinting &= desk.camera == before;
+}

@@ -1,0 +1,96 @@
+//! Choosing a scenario, a size and a seed.
+
+use std::sync::LazyLock;
+
+use egui::{Context, Id, Modal, ScrollArea, TextEdit, Ui};
+use gigaplate_engine::{BUILT_IN, Scenario, Size};
+
+use super::theme::WARNING;
+use super::{Desk, Known};
+use crate::world::{Order, SIZES, Start};
+
+static DESCRIPTIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let describe =
+        |name| Some(Scenario::built_in(name).ok()?.build().ok()?.description().to_owned());
+    BUILT_IN.iter().map(|known| describe(known.name).unwrap_or_default()).collect()
+});
+
+#[derive(Default)]
+pub struct Picker {
+    scenario: usize,
+    /// Empty for the size that suits the device.
+    size: String,
+    /// Empty for the scenario's own.
+    seed: String,
+}
+
+impl Picker {
+    pub fn show(&mut self, ctx: &Context, known: &Known, desk: &mut Desk) {
+        if !desk.picking {
+            return;
+        }
+        let modal = Modal::new(Id::unique("picker")).show(ctx, |ui| {
+            ui.set_width((ctx.content_rect().width() - 40.0).clamp(100.0, 520.0));
+            ui.heading("A new world");
+            ScrollArea::vertical().max_height(ctx.content_rect().height() - 200.0).show(ui, |ui| {
+                for (nth, (built_in, description)) in
+                    BUILT_IN.iter().zip(&*DESCRIPTIONS).enumerate()
+                {
+                    ui.selectable_value(&mut self.scenario, nth, built_in.name);
+                    ui.indent(nth, |ui| ui.weak(description));
+                }
+            });
+            ui.separator();
+            ui.horizontal_wrapped(|ui| self.fields(ui));
+            let start = self.start();
+            start
+                .as_ref()
+                .err()
+                .into_iter()
+                .for_each(|cause| drop(ui.colored_label(WARNING, cause)));
+            ui.horizontal(|ui| {
+                let go = ui.add_enabled(start.is_ok(), egui::Button::new("Start")).clicked();
+                if let (true, Ok(start)) = (go, start) {
+                    desk.order(Order::Open(start));
+                    (desk.running, desk.picking) = (true, false);
+                }
+                desk.picking &= !ui.button("Cancel").clicked();
+                if known.status.tick > 0 {
+                    ui.weak("The present world is autosaved.");
+                }
+            });
+        });
+        desk.picking &= !modal.should_close();
+    }
+
+    fn fields(&mut self, ui: &mut Ui) {
+        let label = ui.label("Size");
+        let size = TextEdit::singleline(&mut self.size).hint_text("to suit this device");
+        ui.add(size.desired_width(130.0)).labelled_by(label.id);
+        ui.menu_button("Sizes", |ui| {
+            for size in SIZES {
+                if ui.button(size).clicked() {
+                    self.size = size.to_owned();
+                }
+            }
+        });
+        let label = ui.label("Seed");
+        ui.add(TextEdit::singleline(&mut self.seed).hint_text("1").desired_width(90.0))
+            .labelled_by(label.id);
+    }
+
+    fn start(&self) -> Result<Start, String> {
+        let mut builder =
+            Scenario::built_in(BUILT_IN[self.scenario].name).map_err(|error| error.to_string())?;
+        if !self.seed.trim().is_empty() {
+            builder =
+                builder.seed(self.seed.trim().parse().map_err(|_| "A seed is a whole number.")?);
+        }
+        if self.size.trim().is_empty() {
+            return Ok(Start::fitted(builder));
+        }
+        Ok(Start::scenario(
+            builder.size(self.size.parse::<Size>().map_err(|error| error.to_string())?),
+        ))
+    }
+}

@@ -1,0 +1,45 @@
+//! The table of leading species.
+
+use egui::{Grid, RichText, Ui};
+use gigaplate_engine::{Ancestor, Highlight};
+
+use super::words::{percent, short};
+use super::{Desk, Known, theme};
+
+pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
+    let outline = &known.outline;
+    let population = outline.samples.last().map_or(0, |last| last.population);
+    theme::heading(ui, "The leading species");
+    ui.weak("Each is named for the tick of its origin and its slot. Click one to highlight it.");
+    Grid::new("leaders").striped(true).min_col_width(10.0).show(ui, |ui| {
+        for title in ["", "species", "clade", "cells", "share"] {
+            ui.weak(title);
+        }
+        ui.end_row();
+        for (species, cells) in &outline.leaders {
+            clade_swatch(ui, known, species);
+            let own = Highlight::Species(species.id);
+            let name = ui.selectable_label(desk.highlight == own, species.id.to_string());
+            if name.on_hover_text(RichText::new(species.genome.to_string()).monospace()).clicked() {
+                desk.toggle(own.clone());
+            }
+            ui.label(&species.clade);
+            ui.label(short(*cells as f64));
+            ui.label(percent(*cells, population));
+            if ui.small_button("Go").on_hover_text("Fly to where it is thickest").clicked() {
+                desk.visit(own);
+            }
+            ui.end_row();
+        }
+    });
+    let is_lit = |(species, _): &&(Ancestor, u64)| desk.highlight == Highlight::Species(species.id);
+    if let Some((species, _)) = outline.leaders.iter().find(is_lit).or(outline.leaders.first()) {
+        theme::heading(ui, &format!("The genome of {}", species.id));
+        super::inspector::genome(ui, &species.genome, None);
+    }
+}
+
+pub fn clade_swatch(ui: &mut Ui, known: &Known, species: &Ancestor) {
+    let clade = known.outline.clades.iter().find(|clade| clade.name == species.clade);
+    theme::swatch(ui, clade.map_or(theme::FAINT, |clade| theme::colour(clade.colour)));
+}

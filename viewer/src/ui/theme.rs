@@ -1,0 +1,95 @@
+//! Colours and frames.
+
+use egui::{
+    Align2, Area, Color32, Context, Frame, Id, Margin, Rect, RichText, Sense, Stroke, Ui, vec2,
+};
+
+/// Around the world.
+pub const BEYOND: Color32 = Color32::from_rgb(4, 6, 12);
+pub const PANEL: Color32 = Color32::from_rgb(14, 18, 29);
+pub const WELL: Color32 = Color32::from_rgb(8, 11, 20);
+pub const EDGE: Color32 = Color32::from_rgb(38, 46, 66);
+pub const TEXT: Color32 = Color32::from_rgb(205, 213, 228);
+pub const FAINT: Color32 = Color32::from_rgb(132, 144, 168);
+pub const ACCENT: Color32 = Color32::from_rgb(86, 214, 186);
+pub const CHOSEN: Color32 = Color32::from_rgb(20, 78, 76);
+pub const WARNING: Color32 = Color32::from_rgb(255, 176, 96);
+
+// The palette of Okabe and Ito, which is told apart with any kind of colour vision.
+pub const SKY: Color32 = Color32::from_rgb(0x56, 0xb4, 0xe9);
+pub const ORANGE: Color32 = Color32::from_rgb(0xe6, 0x9f, 0x00);
+pub const GREEN: Color32 = Color32::from_rgb(0x00, 0x9e, 0x73);
+pub const PINK: Color32 = Color32::from_rgb(0xcc, 0x79, 0xa7);
+pub const YELLOW: Color32 = Color32::from_rgb(0xf0, 0xe4, 0x42);
+pub const RED: Color32 = Color32::from_rgb(0xd5, 0x5e, 0x00);
+
+pub fn dress(ctx: &Context) {
+    ctx.set_theme(egui::Theme::Dark);
+    ctx.global_style_mut(|style| {
+        style.spacing.button_padding = vec2(7.0, 3.0);
+        style.spacing.item_spacing = vec2(8.0, 5.0);
+        style.interaction.selectable_labels = false;
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
+        (visuals.window_stroke, visuals.weak_text_color) = (Stroke::new(1.0, EDGE), Some(FAINT));
+        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (CHOSEN, Color32::WHITE);
+        (visuals.hyperlink_color, visuals.slider_trailing_fill) = (ACCENT, true);
+        // A blinking cursor would keep a paused window drawing.
+        visuals.text_cursor.blink = false;
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.bg_stroke.color = EDGE;
+        for (state, fill) in [
+            (&mut widgets.noninteractive, PANEL),
+            (&mut widgets.inactive, Color32::from_rgb(29, 36, 54)),
+            (&mut widgets.open, EDGE),
+            (&mut widgets.hovered, Color32::from_rgb(46, 57, 83)),
+        ] {
+            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, TEXT);
+            state.corner_radius = 4.into();
+        }
+    });
+}
+
+pub fn bar() -> Frame {
+    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(10, 6))
+}
+
+pub fn card() -> Frame {
+    let fill = PANEL.gamma_multiply(0.93);
+    Frame::new().fill(fill).stroke(Stroke::new(1.0, EDGE)).corner_radius(7).inner_margin(8)
+}
+
+/// A card at an edge or corner of the canvas.
+pub fn floating(
+    ctx: &Context,
+    name: &str,
+    (canvas, place): (Rect, Align2),
+    fill: impl FnOnce(&mut Ui),
+) {
+    let area = Area::new(Id::unique(name)).pivot(place).fade_in(false);
+    area.fixed_pos(place.pos_in_rect(&canvas.shrink(10.0))).show(ctx, |ui| card().show(ui, fill));
+}
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(text).color(Color32::WHITE).size(14.0));
+}
+
+pub fn colour([red, green, blue]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+pub fn swatch(ui: &mut Ui, colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(10.0, 14.0), Sense::hover());
+    ui.painter().circle_filled(rect.center(), 5.0, colour);
+}
+
+/// In one piece, so that a row wraps between kinds.
+pub fn named_swatch(ui: &mut Ui, colour: Color32, name: &str) {
+    let words =
+        ui.painter().layout_no_wrap(name.to_owned(), egui::FontId::proportional(12.0), TEXT);
+    let (rect, response) = ui.allocate_exact_size(words.size() + vec2(12.0, 0.0), Sense::hover());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));
+    ui.painter().circle_filled(rect.left_center() + vec2(4.0, 0.0), 4.0, colour);
+    ui.painter().galley(rect.min + vec2(12.0, 0.0), words, TEXT);
+}

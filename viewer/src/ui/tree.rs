@@ -1,0 +1,188 @@
+//! The Muller plot and the tree of clades.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use gigaplate_engine::{Family, Highlight, Outline, View};
+
+use super::legend::extend;
+use super::theme::{self, CHOSEN, FAINT, TEXT, WELL};
+use super::words::{grouped, percent};
+use super::{Desk, Known};
+
+const ROWS: usize = 24;
+const ROW_HEIGHT: f32 = 19.0;
+/// For a clade's name and share.
+const LABEL_WIDTH: f32 = 136.0;
+/// A band that is never this many percent is not drawn.
+const THINNEST: f64 = 0.15;
+const MOST_COLUMNS: usize = 160;
+
+#[derive(Default)]
+pub struct Tree {
+    /// Of which the family is laid out.
+    outline: Arc<Outline>,
+    ticks: Vec<u64>,
+    family: Family,
+}
+
+impl Tree {
+    pub fn show(&mut self, ui: &mut Ui, known: &Known, desk: &mut Desk) {
+        if !Arc::ptr_eq(&self.outline, &known.outline) {
+            let samples = &known.outline.samples;
+            let spacing = samples.len().div_ceil(MOST_COLUMNS).max(1);
+            let mut kept: Vec<_> =
+                samples.iter().step_by(spacing).chain(samples.last()).cloned().collect();
+            kept.dedup_by_key(|sample| sample.tick);
+            *self = Self {
+                outline: Arc::clone(&known.outline),
+                ticks: kept.iter().map(|sample| sample.tick).collect(),
+                family: Family::of(&known.outline.clades, &kept),
+            };
+        }
+        theme::heading(ui, "Who descends from whom");
+        ui.weak("Each band is a clade's share of all cells, and opens inside the clade that it arose from.");
+        self.muller(ui, desk);
+        if desk.view != View::Clade && ui.button("Colour the map by clade").clicked() {
+            desk.view = View::Clade;
+        }
+        theme::heading(ui, "The leading clades");
+        ui.weak("Click one to highlight it, and twice to go there.");
+        self.branches(ui, desk);
+    }
+
+    fn x_of(&self, tick: u64, within: Rect) -> f32 {
+        egui::lerp(
+            within.x_range(),
+            tick as f32 / self.ticks.last().map_or(1, |&last| last.max(1)) as f32,
+        )
+    }
+
+    fn highlight(&self, clade: usize) -> Highlight {
+        Highlight::Clade(self.outline.clades[clade].name.clone())
+    }
+
+    fn muller(&self, ui: &mut Ui, desk: &mut Desk) {
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), 230.0), Sense::click());
+        response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Muller plot"));
+        let (bands, clades) = (&self.family.bands, &self.outline.clades);
+        let y_of = |share: f64| rect.bottom() - rect.height() * share as f32 / 100.0;
+        ui.painter().rect_filled(rect, 0, WELL);
+        let mut lit = vec![!matches!(desk.highlight, Highlight::Clade(_)); clades.len()];
+        for &clade in &self.family.order {
+            lit[clade] |= desk.highlight == self.highlight(clade)
+                || clades[clade].parent.is_some_and(|parent| lit[parent]);
+            if bands.iter().all(|bands| bands[clade].whole < THINNEST) {
+                continue;
+            }
+            let colour = theme::colour(clades[clade].colour);
+            let colour = if lit[clade] { colour } else { colour.lerp_to_gamma(WELL, 0.75) };
+            let mut strip = Mesh::default();
+            let first = bands.iter().position(|bands| bands[clade].whole > 0.0).unwrap_or(0);
+            for (&tick, bands) in self.ticks.iter().zip(bands).skip(first.saturating_sub(1)) {
+                let band = bands[clade];
+                extend(
+                    &mut strip,
+                    self.x_of(tick, rect),
+                    [band.low, band.low + band.whole].map(y_of),
+                    colour,
+                );
+            }
+            ui.painter().add(strip);
+        }
+        ui.horizontal(|ui| {
+            ui.weak("tick 0");
+            let last = grouped(self.ticks.last().copied().unwrap_or(0));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.weak(last));
+        });
+
+        let Some(pointer) = response.hover_pos() else { return };
+        let Some(bands) =
+            bands.get(self.ticks.partition_point(|&tick| self.x_of(tick, rect) < pointer.x))
+        else {
+            return;
+        };
+        let holds = |clade: &&usize| {
+            (y_of(bands[**clade].low + bands[**clade].whole)..y_of(bands[**clade].low))
+                .contains(&pointer.y)
+        };
+        if let Some(&clade) = self.family.order.iter().rfind(holds) {
+            self.respond(&response.on_hover_text_at_pointer(&clades[clade].name), clade, desk);
+        }
+    }
+
+    fn respond(&self, response: &egui::Response, clade: usize, desk: &mut Desk) {
+        if response.double_clicked() {
+            desk.visit(self.highlight(clade));
+        } else if response.clicked() {
+            desk.toggle(self.highlight(clade));
+        }
+    }
+
+    /// Those with the most cells beneath them now, so that every parent is among them.
+    fn rows(&self) -> Vec<usize> {
+        let Some(now) = self.family.bands.last() else { return Vec::new() };
+        let mut ranked = self.family.order.clone();
+        ranked.sort_by_key(|&clade| Reverse((now[clade].whole * 1e6) as u64));
+        ranked.truncate(ROWS);
+        self.family.order.iter().copied().filter(|clade| ranked.contains(clade)).collect()
+    }
+
+    fn branches(&self, ui: &mut Ui, desk: &mut Desk) {
+        let (rows, clades) = (self.rows(), &self.outline.clades);
+        let population = self.outline.samples.last().map_or(0, |last| last.population);
+        let mut heights = vec![None; clades.len()];
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for clade in rows {
+            let (own, colour) = (&clades[clade], theme::colour(clades[clade].colour));
+            let (rect, response) =
+                ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+            response.widget_info(|| WidgetInfo::labeled(egui::Role::Button, true, &own.name));
+            let (lines, y) = (
+                rect.with_max_x(rect.right() - LABEL_WIDTH).shrink2(vec2(4.0, 0.0)),
+                rect.center().y,
+            );
+            let painter = ui.painter();
+            if response.hovered() || desk.highlight == self.highlight(clade) {
+                painter.rect_filled(rect, 3, CHOSEN.gamma_multiply(0.6));
+            }
+            let start = self.x_of(own.born, lines);
+            heights[clade] = Some(y);
+            if let Some(parent) = own.parent.and_then(|parent| heights[parent]) {
+                painter.vline(start, parent..=y, Stroke::new(1.0, Color32::from_gray(90)));
+            }
+            let (mut strip, mut end) = (Mesh::default(), start);
+            extend(&mut strip, start, [y - 0.5, y + 0.5], colour);
+            for (&tick, bands) in self
+                .ticks
+                .iter()
+                .zip(&self.family.bands)
+                .filter(|(_, bands)| bands[clade].whole > 0.0)
+            {
+                let half = 0.5 + 0.85 * bands[clade].own.sqrt() as f32;
+                end = self.x_of(tick, lines).max(end);
+                extend(&mut strip, end, [y - half, y + half], colour);
+            }
+            painter.add(strip);
+            let font = FontId::proportional(12.0);
+            let ink = if own.population > 0 { TEXT } else { FAINT };
+            painter.text(
+                pos2(lines.right() + 8.0, y),
+                Align2::LEFT_CENTER,
+                &own.name,
+                font.clone(),
+                ink,
+            );
+            painter.text(
+                rect.right_center(),
+                Align2::RIGHT_CENTER,
+                percent(own.population, population),
+                font,
+                FAINT,
+            );
+            self.respond(&response, clade, desk);
+        }
+    }
+}

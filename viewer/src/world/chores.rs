@@ -1,0 +1,159 @@
+//! What is done for the panels and the timeline between ticks, each within a share of the time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use gigaplate_engine::{Highlight, PARAMETERS, Result, Simulation};
+use web_time::Instant;
+
+use super::{Count, News, Post, Timeline};
+
+const AUTOSAVE_PERIOD: Duration = Duration::from_secs(60);
+/// A first guess at the time that a keyframe takes.
+const KEYFRAME_SECONDS_A_POSITION: f64 = 3e-8;
+/// Faster than this, an inspected cell would be a blur, so it is left as it was found.
+const READABLE_SPEED: f64 = 12.0;
+
+struct Chore {
+    /// Whether the world has changed since it was done.
+    stale: bool,
+    next: Instant,
+    least_gap: f64,
+    /// The gap after it, as a multiple of the time that it took.
+    rest: f64,
+}
+
+impl Chore {
+    fn new(least_gap: f64, rest: f64) -> Self {
+        Self { stale: true, next: Instant::now(), least_gap, rest }
+    }
+
+    /// Gives the time if it should start now.
+    fn begin(&self, at_once: bool) -> Option<Instant> {
+        Some(Instant::now()).filter(|&now| self.stale && (at_once || now >= self.next))
+    }
+
+    fn took(&mut self, cost: Duration) {
+        let gap = (cost.as_secs_f64() * self.rest).max(self.least_gap);
+        (self.stale, self.next) = (false, Instant::now() + Duration::from_secs_f64(gap));
+    }
+}
+
+pub struct Chores {
+    count: Chore,
+    outline: Chore,
+    histograms: Chore,
+    inspection: Chore,
+    recording: Chore,
+    keyframe: Chore,
+    autosaved: Instant,
+    /// When the last census that the outline lacks was taken.
+    census: Option<Instant>,
+    pub inspected: Option<[u32; 2]>,
+}
+
+/// What the chores need to know of the moment.
+pub struct Moment<'a> {
+    /// Whether no ticks are on their way, so that time costs nothing.
+    pub idle: bool,
+    pub speed: f64,
+    pub stride: u64,
+    pub wants_histograms: bool,
+    pub highlight: &'a Highlight,
+    pub world_number: u64,
+}
+
+impl Chores {
+    pub fn new(world: &Simulation) -> Self {
+        let mut keyframe = Chore::new(5.0, 50.0);
+        let area = world.scenario().size().area() as f64;
+        keyframe.took(Duration::from_secs_f64(area * KEYFRAME_SECONDS_A_POSITION));
+        Self {
+            count: Chore::new(0.5, 10.0),
+            outline: Chore::new(0.4, 10.0),
+            histograms: Chore::new(1.0, 30.0),
+            inspection: Chore::new(0.0, 0.0),
+            recording: Chore::new(2.0, 20.0),
+            keyframe,
+            autosaved: Instant::now(),
+            census: Some(Instant::now()),
+            inspected: None,
+        }
+    }
+
+    pub fn world_changed(&mut self, world: &mut Simulation) {
+        let Self { count, outline, histograms, inspection, recording, keyframe, .. } = self;
+        for chore in [count, outline, histograms, inspection, recording, keyframe] {
+            chore.stale = true;
+        }
+        if is_at_census(world) {
+            self.census = Some(Instant::now());
+        }
+    }
+
+    /// After a jump in time, when even the census is another.
+    pub fn world_replaced(&mut self, world: &mut Simulation) {
+        self.world_changed(world);
+        self.census = Some(Instant::now());
+    }
+
+    pub async fn run(
+        &mut self,
+        (world, timeline): (&mut Simulation, &mut Timeline),
+        moment: Moment<'_>,
+        post: &Post,
+    ) -> Result<()> {
+        let idle = moment.idle;
+        // A census has counted already.
+        if let Some(start) = self.count.begin(idle || is_at_census(world)) {
+            let parameters = PARAMETERS.iter().map(|known| world.parameter(known)).collect();
+            let statistics = world.statistics().await?;
+            post.send(News::Count(Box::new(Count { statistics, parameters })));
+            self.count.took(start.elapsed());
+        }
+        // The genealogy works beside the ticks, and is not hurried until the next census would.
+        let ripe = |since: Instant| {
+            idle || world.ticks_to_census() <= moment.stride || since.elapsed().as_secs_f64() > 0.3
+        };
+        if let Some(start) = self.outline.begin(idle).filter(|_| self.census.is_some_and(ripe)) {
+            let outline = world.outline().await?;
+            let gone = match moment.highlight {
+                Highlight::Species(id) => world.is_extinct(*id).await?,
+                Highlight::Clade(name) => outline.clades.iter().all(|clade| clade.name != *name),
+                _ => false,
+            };
+            if gone {
+                post.send(News::Gone(moment.highlight.clone()));
+            }
+            post.send(News::Outline(Arc::new(outline)));
+            self.census = None;
+            self.outline.took(start.elapsed());
+        }
+        if let Some(start) = self.histograms.begin(idle).filter(|_| moment.wants_histograms) {
+            post.send(News::Histograms(world.trait_histograms().await?));
+            self.histograms.took(start.elapsed());
+        }
+        let readable = idle || moment.speed <= READABLE_SPEED;
+        if let Some(at) = self.inspected.filter(|_| readable && self.inspection.stale) {
+            post.send(News::Inspection(Box::new(world.inspect(at).await?)));
+            self.inspection.stale = false;
+        }
+        if let Some(start) = self.recording.begin(idle) {
+            timeline.note(world).await?;
+            self.recording.took(start.elapsed());
+        }
+        if let Some(start) = self.keyframe.begin(false).filter(|_| !idle) {
+            let bytes = timeline.keep(world).await?;
+            self.keyframe.took(start.elapsed());
+            if self.autosaved.elapsed() >= AUTOSAVE_PERIOD {
+                self.autosaved = Instant::now();
+                post.send(News::Autosave(moment.world_number, bytes));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_at_census(world: &Simulation) -> bool {
+    world.tick().is_multiple_of(world.scenario().census_interval())
+}

@@ -1,0 +1,131 @@
+//! The world's side of the app, and the messages that pass between it and the window.
+
+mod chores;
+mod driver;
+mod opening;
+mod pace;
+mod sizing;
+mod timeline;
+
+use std::sync::Arc;
+
+use async_channel::{Receiver, Sender};
+use gigaplate_engine::{
+    Backend, Design, Drawing, Highlight, Inspection, Layer, Legend, Outline, Scenario, Size,
+    Statistics, TraitHistogram, View,
+};
+
+pub use self::driver::{Driver, finish};
+pub use self::opening::Start;
+pub use self::sizing::SIZES;
+pub use self::timeline::Timeline;
+use crate::files::{Bytes, File};
+
+/// What the window wants drawn.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sight {
+    pub view: View,
+    pub highlight: Highlight,
+    pub layers: Vec<Layer>,
+}
+
+pub enum Order {
+    Open(Start),
+    /// With the number of shots and new worlds that the window has taken in. Shots share a buffer,
+    /// so the next waits until that is all of them.
+    Look(Sight, u64),
+    /// Ticks a second, from zero to infinity.
+    Speed(f64),
+    Step,
+    /// In the words of [`Simulation::command`](gigaplate_engine::Simulation::command).
+    Command(String),
+    /// The same, less `do` and the organism.
+    Inoculate(Design, String),
+    Seek(u64),
+    Inspect([u32; 2]),
+    Locate(Highlight),
+    WantHistograms(bool),
+    ExportSnapshot,
+    ExportRecording,
+}
+
+pub struct Shot {
+    pub sight: Sight,
+    pub drawing: Drawing,
+    pub legend: Legend,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Status {
+    pub tick: u64,
+    /// The furthest tick of this history.
+    pub horizon: u64,
+    /// The tick that it is on its way to.
+    pub target: Option<u64>,
+    pub keyframes: Vec<u64>,
+    pub ticks_per_second: f64,
+    pub stop: Option<String>,
+}
+
+pub struct About {
+    pub scenario: Scenario,
+    pub backend: String,
+    /// The scenario's own size, if this device was given a smaller one.
+    pub shrunk_from: Option<Size>,
+}
+
+pub struct Count {
+    pub statistics: Statistics,
+    /// In the order of [`PARAMETERS`](gigaplate_engine::PARAMETERS).
+    pub parameters: Vec<f64>,
+}
+
+pub enum News {
+    /// What the driver is at, when that takes a while.
+    Busy(Option<&'static str>),
+    Opened(Box<About>),
+    Status(Status),
+    Shot(Box<Shot>),
+    Count(Box<Count>),
+    Outline(Arc<Outline>),
+    Histograms(Vec<TraitHistogram>),
+    Inspection(Box<Inspection>),
+    Located(Option<[u32; 2]>),
+    /// The highlighted species has died out, or the clade has rejoined its parent.
+    Gone(Highlight),
+    Export(File),
+    Autosave(u64, Bytes),
+    /// It has stopped by itself.
+    Paused,
+    Failed(String),
+}
+
+/// The window's end. The driver ends when it is closed.
+pub struct Link {
+    pub orders: Sender<Order>,
+    pub news: Receiver<News>,
+}
+
+/// The driver's end.
+#[derive(Clone)]
+pub struct Post {
+    news: Sender<News>,
+    window: egui::Context,
+}
+
+impl Post {
+    pub fn send(&self, news: News) {
+        // With the window gone, nobody is left to tell.
+        let _ = self.news.try_send(news);
+        self.window.request_repaint();
+    }
+}
+
+pub fn connect(backend: Backend, window: &egui::Context) -> (Link, Driver) {
+    let ((orders, inbox), (outbox, news)) =
+        (async_channel::unbounded(), async_channel::unbounded());
+    (
+        Link { orders, news },
+        Driver::new(backend, inbox, Post { news: outbox, window: window.clone() }),
+    )
+}

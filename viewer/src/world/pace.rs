@@ -1,0 +1,116 @@
+//! How many ticks to run now, so that frames and orders get their turn.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use gigaplate_engine::Size;
+use web_time::Instant;
+
+/// The work between two looks at the orders, in seconds.
+const STRIDE: f64 = 0.004;
+/// A longer tick is cut up. Each of its three passes then holds a GPU for a third of this at a time.
+const SLICE: f64 = 0.018;
+const MOST_TICKS: f64 = 200.0;
+const TIMING_PERIOD: Duration = Duration::from_millis(500);
+/// Seconds a position until the first tick is timed: those of a modest GPU.
+const FIRST_GUESS: f64 = 4e-9;
+
+pub struct Pace {
+    speed: f64,
+    /// Ticks that the speed allows and that have not been run.
+    owed: f64,
+    reckoned: Instant,
+    /// The last two timings of a tick, since either may have held a census.
+    tick_seconds: [f64; 2],
+    timed: Option<Instant>,
+    /// Recent moments, each with the ticks run until then.
+    marks: VecDeque<(Instant, u64)>,
+}
+
+impl Pace {
+    pub fn new() -> Self {
+        let (reckoned, marks) = (Instant::now(), VecDeque::new());
+        Self { speed: 0.0, owed: 0.0, reckoned, tick_seconds: [0.0; 2], timed: None, marks }
+    }
+
+    pub fn start_world(&mut self, size: Size) {
+        (self.tick_seconds, self.timed) = ([FIRST_GUESS * size.area() as f64; 2], None);
+        self.marks.clear();
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        if self.speed == 0.0 {
+            (self.owed, self.reckoned) = (1.0, Instant::now());
+        }
+        self.speed = speed;
+        self.marks.clear();
+    }
+
+    fn tick_seconds(&self) -> f64 {
+        self.tick_seconds[0].min(self.tick_seconds[1])
+    }
+
+    /// Ticks in one go at full speed.
+    pub fn stride(&self) -> u64 {
+        (STRIDE / self.tick_seconds()).clamp(1.0, MOST_TICKS) as u64
+    }
+
+    /// Whether a GPU should finish each stride before it is given more. Otherwise a frame would
+    /// wait behind several.
+    pub fn is_slow(&self) -> bool {
+        self.tick_seconds() > STRIDE
+    }
+
+    pub fn slices(&self) -> u32 {
+        (self.tick_seconds() / SLICE).ceil() as u32
+    }
+
+    /// The ticks to run now.
+    pub fn due(&mut self) -> u64 {
+        let passed = std::mem::replace(&mut self.reckoned, Instant::now()).elapsed();
+        let earned =
+            if self.speed.is_finite() { self.speed * passed.as_secs_f64() } else { MOST_TICKS };
+        // Time that was lost is made up only a little.
+        self.owed = (self.owed + earned).min(1.5 + self.speed / 10.0).min(2.0 * MOST_TICKS);
+        if self.speed == 0.0 { 0 } else { (self.owed as u64).min(self.stride()) }
+    }
+
+    /// Until a tick is due, if one ever is.
+    pub fn wait(&self) -> Option<Duration> {
+        (self.speed > 0.0).then(|| Duration::from_secs_f64((1.0 - self.owed).max(0.0) / self.speed))
+    }
+
+    pub fn wants_timing(&self) -> bool {
+        self.is_slow() || self.timed.is_none_or(|timed| timed.elapsed() > TIMING_PERIOD)
+    }
+
+    /// `timing` is that of finished work.
+    pub fn ran(&mut self, ticks: u64, timing: Option<Duration>) {
+        let now = Instant::now();
+        self.owed = (self.owed - ticks as f64).max(0.0);
+        if let Some(timing) = timing {
+            let seconds = timing.as_secs_f64() / ticks as f64;
+            let before =
+                if self.timed.replace(now).is_some() { self.tick_seconds[1] } else { seconds };
+            self.tick_seconds = [before, seconds];
+        }
+        self.marks.push_back((now, ticks + self.marks.back().map_or(0, |mark| mark.1)));
+        while self.marks.get(1).is_some_and(|mark| now - mark.0 > 2 * TIMING_PERIOD) {
+            self.marks.pop_front();
+        }
+    }
+
+    /// Over the last second or so.
+    pub fn ticks_per_second(&self) -> f64 {
+        match (self.marks.front(), self.marks.back()) {
+            (Some(first), Some(last)) if last.0 > first.0 => {
+                (last.1 - first.1) as f64 / (last.0 - first.0).as_secs_f64()
+            }
+            _ => 0.0,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The size of world that a device can make lively.
+
+use gigaplate_engine::{Backend, Result, Scenario, Simulation, Size};
+use web_time::Instant;
+
+/// Each has about twice the positions of the one before.
+pub const SIZES: [&str; 11] = [
+    "256x128",
+    "384x192",
+    "512x256",
+    "768x384",
+    "1024x512",
+    "1536x768",
+    "2048x1024",
+    "3072x1536",
+    "4096x2048",
+    "6144x3072",
+    "8192x4096",
+];
+
+/// Hunters are at work in `genesis` by tick 3,000 or so. With a third of the time going to the
+/// window, this rate gets there in 15 seconds.
+const TICKS_A_SECOND: f64 = 300.0;
+const PROBE_SECONDS: f64 = 0.04;
+
+/// Ticks a second of a full world, the best of three short runs.
+async fn probe(backend: &Backend, size: Size) -> Result<f64> {
+    let scenario = Scenario::built_in("crowded")?.size(size).build()?;
+    let mut world = Simulation::new(&scenario, backend).await?;
+    let (mut ticks, mut best) = (1, 0.0_f64);
+    for _ in 0..3 {
+        super::driver::finish(backend).await?;
+        let start = Instant::now();
+        world.step(ticks).await?;
+        super::driver::finish(backend).await?;
+        best = best.max(ticks as f64 / start.elapsed().as_secs_f64().max(1e-5));
+        ticks = ((best * PROBE_SECONDS) as u64).clamp(1, 40);
+    }
+    Ok(best)
+}
+
+/// The largest of [`SIZES`] that is expected to be fast enough, and to fit.
+pub async fn choose(backend: &Backend) -> Result<Size> {
+    let sizes = SIZES.iter().map(|size| size.parse()).collect::<Result<Vec<Size>>>()?;
+    let mut tried = sizes[0];
+    loop {
+        // A small world leaves a device partly idle, so this is too low, and is tried in its turn.
+        let affordable = probe(backend, tried).await? * tried.area() as f64 / TICKS_A_SECOND;
+        let suits =
+            |size: &&Size| size.area() as f64 <= affordable && backend.check_room(**size).is_ok();
+        let best = *sizes.iter().rfind(suits).unwrap_or(&sizes[0]);
+        if best.area() <= tried.area() || best == Size::FULL {
+            return Ok(best);
+        }
+        tried = best;
+    }
+}
