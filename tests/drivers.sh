@@ -1,4 +1,4 @@
-# Sourced. Installs a browser and two independent software Vulkan drivers, and hides all other
+# Sourced. Installs a browser, a virtual screen and two independent software Vulkan drivers, and hides all other
 # drivers from this shell.
 
 install_packages() {
@@ -14,8 +14,10 @@ install_packages() {
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd*.json
 swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json
 
-if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 /usr/bin/chromium >/dev/null 2>&1; then
-  install_packages libvulkan1 mesa-vulkan-drivers chromium
+if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 /usr/bin/{chromium,Xvfb,xdotool} \
+  /usr/lib/*/libxkbcommon-x11.so.0 >/dev/null 2>&1; then
+  install_packages libvulkan1 mesa-vulkan-drivers chromium \
+    xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 fi
 
 VK_ICD_FILENAMES="$(ls $lavapipe | head -n 1):$swiftshader"

@@ -1,5 +1,6 @@
 //! A Vulkan driver that is lavapipe until the file named by `LOSE_DEVICE_AT` exists. From the next
 //! call named by `LOSE_DEVICE_IN` on, it reports a lost device, as a real one does after a reset.
+//! A new device then removes the file, and so works, unless that is a folder.
 
 #![expect(unsafe_code, reason = "a driver is a C interface")]
 
@@ -15,6 +16,7 @@ type Lookup = extern "C" fn(Word, *const c_char) -> Word;
 type Submit = extern "C" fn(Word, u32, Word, Word) -> i32;
 type Wait = extern "C" fn(Word, Word, u64) -> i32;
 type Drain = extern "C" fn(Word) -> i32;
+type Create = extern "C" fn(Word, Word, Word, Word) -> i32;
 type Query = extern "C" fn(Word, Word, Word) -> i32;
 
 const DEVICE_LOST: i32 = -4;
@@ -27,6 +29,7 @@ static SUBMIT: OnceLock<Submit> = OnceLock::new();
 static WAIT: OnceLock<Wait> = OnceLock::new();
 static DRAIN: OnceLock<Drain> = OnceLock::new();
 static QUERY: OnceLock<Query> = OnceLock::new();
+static CREATE: OnceLock<Create> = OnceLock::new();
 static LOST: AtomicBool = AtomicBool::new(false);
 
 fn unless_lost(call: &str, result: i32) -> i32 {
@@ -59,6 +62,13 @@ extern "C" fn query(device: Word, semaphore: Word, value: Word) -> i32 {
     unless_lost("query", QUERY.wait()(device, semaphore, value))
 }
 
+extern "C" fn create(adapter: Word, info: Word, allocator: Word, device: Word) -> i32 {
+    if LOST.swap(false, Relaxed) {
+        let _ = std::fs::remove_file(std::env::var("LOSE_DEVICE_AT").unwrap());
+    }
+    CREATE.wait()(adapter, info, allocator, device)
+}
+
 fn intercept(name: *const c_char, real: Word) -> Word {
     fn swap<F: Copy>(kept: &OnceLock<F>, real: Word, ours: F) -> Word {
         // SAFETY: `F` is the pointer type of the function that `real` is the address of.
@@ -71,6 +81,7 @@ fn intercept(name: *const c_char, real: Word) -> Word {
     match unsafe { CStr::from_ptr(name) }.to_bytes() {
         _ if real == 0 => real,
         b"vkGetDeviceProcAddr" => swap(&LOOKUP, real, lookup),
+        b"vkCreateDevice" => swap(&CREATE, real, create),
         b"vkQueueSubmit" => swap(&SUBMIT, real, submit),
         b"vkQueueWaitIdle" => swap(&DRAIN, real, drain),
         b"vkWaitSemaphores" => swap(&WAIT, real, wait),

@@ -88,7 +88,8 @@ impl App {
             News::Status(status) => known.status = status,
             News::Shot(shot) => {
                 self.painter.iter_mut().for_each(|painter| painter.take(&shot));
-                (known.legend, self.taken) = (shot.legend, self.taken + 1);
+                (known.sight, known.legend) = (Some(shot.sight), shot.legend);
+                self.taken += 1;
             }
             News::Count(count) => known.count = Some(*count),
             News::Outline(outline) => known.outline = outline,

@@ -63,10 +63,10 @@ pub fn bytes(colour: Colour) -> [u8; 3] {
 
 /// A colour of each way of life.
 pub fn guilds() -> Vec<([u8; 3], String)> {
-    let guild = |a, b, name: &str| (bytes(towards(rgb(a), rgb(b), 80)), format!("lives on {name}"));
+    let guild = |a, b, name: &str| (bytes(towards(rgb(a), rgb(b), 80)), name.to_owned());
     vec![
         guild(GRAZER_C, GRAZER_B, "light"),
-        guild(SCAVENGER_A, SCAVENGER_B, "the ground"),
+        guild(SCAVENGER_A, SCAVENGER_B, "ground"),
         guild(HUNTER_A, HUNTER_B, "prey"),
     ]
 }

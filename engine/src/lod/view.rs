@@ -35,8 +35,8 @@ macro_rules! views {
 
 views! {
     #[default]
-    Life "life" "How each cell makes its living. Lineages differ in shade.";
-    Clade "clade" "The clade of each cell, in its colour in the tree of life.";
+    Life "life" "What each cell lives on. Kin share a shade.";
+    Clade "clade" "Each cell's clade, as coloured in the tree.";
     Species "species" "A colour for each genome.";
     Founder "founder" "The inoculated organism that each cell descends from.";
     Marker "marker" "An inherited label without effect.";

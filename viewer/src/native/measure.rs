@@ -8,13 +8,15 @@ use eframe::wgpu;
 use gigaplate_engine::runtime::{self, Gpu, GpuOptions, interop};
 use gigaplate_engine::{Backend, Highlight, Simulation};
 
-use super::offscreen::{Offscreen, SIZE};
+use super::offscreen::Offscreen;
 use super::{Error, start_driver};
+use crate::camera::middle_of;
 use crate::render::layers;
 use crate::world::{About, Count, Link, News, Shot, Sight, Start, finish};
 
 /// Pixels to a position. Between them they use each kind of layer, at its largest.
 const ZOOMS: [f32; 12] = [0.12, 0.17, 0.24, 0.33, 0.48, 0.66, 1.0, 2.0, 7.0, 12.0, 32.0, 96.0];
+const SIZE: [u32; 2] = [1920, 1080];
 const SAMPLES: usize = 21;
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
@@ -86,7 +88,7 @@ async fn time_frames(
 ) -> gigaplate_engine::Result<Vec<FrameCost>> {
     let ((orders, _unread), (tell, news)) =
         (async_channel::unbounded(), async_channel::unbounded());
-    let mut screen = Offscreen::new(gpu, egui::Context::default(), Link { orders, news });
+    let mut screen = Offscreen::new(gpu, egui::Context::default(), Link { orders, news }, SIZE);
     let about =
         About { scenario: world.scenario().clone(), backend: String::new(), shrunk_from: None };
     let count = Count { statistics: world.statistics().await?, parameters: Vec::new() };
@@ -100,12 +102,16 @@ async fn time_frames(
     screen.lay_out(Vec::new());
     let samples = if gpu.report().kind == runtime::AdapterKind::Software { 1 } else { SAMPLES };
 
+    let thickest = world.locate(&Highlight::Everything).await?.map(middle_of);
+    let thickest = thickest.ok_or_else(|| failure("there are no cells to draw"))?;
+
     let mut costs = Vec::new();
     for zoom in ZOOMS {
         let (mut medians, mut read_back) = (Vec::new(), 0);
         for bare in [true, false] {
             let desk = &mut screen.app.desk;
-            desk.camera.look_at(desk.camera.world().center());
+            // From afar the world fills the screen, and from near by cells do.
+            desk.camera.look_at(if zoom < 10.0 { desk.camera.world().center() } else { thickest });
             (desk.bare, desk.camera.zoom) = (bare, zoom);
             let mut times = Vec::new();
             // The first lays the panels out, and sizes the textures.
@@ -149,7 +155,7 @@ fn watch(
 ) -> gigaplate_engine::Result<Measurements> {
     let ctx = egui::Context::default();
     let (link, driver) = start_driver(backend.clone(), &ctx, Default::default());
-    let mut screen = Offscreen::new(gpu, ctx, link);
+    let mut screen = Offscreen::new(gpu, ctx, link, SIZE);
     screen.app.desk.running = false;
     screen.app.open(start);
     while screen.app.taken < 2 && !screen.app.desk.notices.has_warning() {

@@ -3,7 +3,7 @@
 mod dialog;
 mod folders;
 mod measure;
-mod offscreen;
+pub(crate) mod offscreen;
 mod window;
 
 use std::sync::{Arc, Mutex, PoisonError};

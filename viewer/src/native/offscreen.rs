@@ -9,7 +9,6 @@ use crate::files::{Answer, Files, Wish};
 use crate::render::Painter;
 use crate::world::Link;
 
-pub const SIZE: [u32; 2] = [1920, 1080];
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// It keeps nothing, and has nothing.
@@ -44,14 +43,14 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    pub fn new(gpu: &Gpu, ctx: egui::Context, link: Link) -> Self {
+    pub fn new(gpu: &Gpu, ctx: egui::Context, link: Link, [width, height]: [u32; 2]) -> Self {
         let (device, queue) = (interop::device(gpu), interop::queue(gpu));
         let mut app =
             App::new(&ctx, link, Box::new(NoFiles), Some(Painter::new(device, queue, FORMAT)));
         app.desk.hinting = false;
         let target = device.create_texture(&wgpu::TextureDescriptor {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            ..crate::render::describe("the screen", [SIZE[0], SIZE[1], 1], 1)
+            ..crate::render::describe("the screen", [width, height, 1], 1)
         });
         let renderer = Renderer::new(
             device,
@@ -69,10 +68,14 @@ impl Offscreen {
         }
     }
 
+    fn size(&self) -> [u32; 2] {
+        [self.target.width(), self.target.height()]
+    }
+
     /// The host's part of a frame.
     pub fn lay_out(&mut self, events: Vec<egui::Event>) {
         let screen =
-            egui::Rect::from_min_size(egui::Pos2::ZERO, SIZE.map(|side| side as f32).into());
+            egui::Rect::from_min_size(egui::Pos2::ZERO, self.size().map(|side| side as f32).into());
         let time = Some(self.opened.elapsed().as_secs_f64());
         let input =
             egui::RawInput { screen_rect: Some(screen), time, events, ..Default::default() };
@@ -89,7 +92,7 @@ impl Offscreen {
     /// Draws what was last laid out.
     pub fn render(&mut self) -> wgpu::SubmissionIndex {
         let (device, queue) = (interop::device(&self.gpu), interop::queue(&self.gpu));
-        let screen = ScreenDescriptor { size_in_pixels: SIZE, pixels_per_point: 1.0 };
+        let screen = ScreenDescriptor { size_in_pixels: self.size(), pixels_per_point: 1.0 };
         let mut encoder = device.create_command_encoder(&Default::default());
         let prepared =
             self.renderer.update_buffers(device, queue, &mut encoder, &self.shapes, &screen);
@@ -115,11 +118,12 @@ impl Offscreen {
         queue.submit(prepared.into_iter().chain([encoder.finish()]))
     }
 
-    /// The last frame, as RGBA.
+    /// The last frame, as RGBA. Its width must be a multiple of 64.
     pub async fn pixels(&self) -> Result<Vec<u8>> {
-        let pixels = self.gpu.buffer::<u32>("a frame", (SIZE[0] * SIZE[1]) as usize).await?;
+        let [width, height] = self.size();
+        let pixels = self.gpu.buffer::<u32>("a frame", (width * height) as usize).await?;
         let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIZE[0]), ..Default::default() };
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
         let into = wgpu::TexelCopyBufferInfo { buffer: interop::buffer(&pixels).0, layout };
         let mut encoder = interop::device(&self.gpu).create_command_encoder(&Default::default());
         encoder.copy_texture_to_buffer(self.target.as_image_copy(), into, self.target.size());

@@ -38,9 +38,17 @@ const ACCENT = vec3(1.0, 0.98, 0.92);
 // A starving cell's size, beside a full one's.
 const LEANEST = 0.6;
 
+struct Covered {
+    @builtin(position) pixel: vec4<f32>,
+    // Lavapipe compiles a shader again at each draw if it branches on a uniform, so these come this way.
+    @location(0) @interpolate(flat) coarse: f32,
+    @location(1) @interpolate(flat) organisms: f32,
+}
+
 @vertex
-fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
-    return vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner & 2u) * 2.0 - 1.0, 0.0, 1.0);
+fn cover(@builtin(vertex_index) corner: u32) -> Covered {
+    let place = vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner & 2u) * 2.0 - 1.0, 0.0, 1.0);
+    return Covered(place, look.coarse, look.organisms);
 }
 
 fn in_texels(sheet: Sheet, place: vec2<f32>) -> vec2<f32> {
@@ -73,20 +81,20 @@ fn organism(at: vec2<f32>) -> vec3<f32> {
 }
 
 @fragment
-fn paint(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
-    let place = look.origin + pixel.xy * look.per_pixel;
+fn paint(here: Covered) -> @location(0) vec4<f32> {
+    let place = look.origin + here.pixel.xy * look.per_pixel;
     let at = in_texels(look.fine, place);
     if any(at < vec2(0.0)) || any(at >= look.fine.size) {
         return vec4(filtered(backdrop, look.backdrop, in_texels(look.backdrop, place), look.backdrop.sharpness), 1.0);
     }
-    if look.organisms == 1.0 {
+    if here.organisms == 1.0 {
         return vec4(organism(at), 1.0);
     }
     var colour = filtered(fine, look.fine, at, look.fine.sharpness);
-    if look.organisms > 0.0 {
-        colour = mix(colour, organism(at), look.organisms);
-    } else if look.coarse > 0.0 {
-        colour = mix(colour, filtered(third, look.third, in_texels(look.third, place), 1.0), look.coarse);
+    if here.organisms > 0.0 {
+        colour = mix(colour, organism(at), here.organisms);
+    } else if here.coarse > 0.0 {
+        colour = mix(colour, filtered(third, look.third, in_texels(look.third, place), 1.0), here.coarse);
     }
     return vec4(colour, 1.0);
 }

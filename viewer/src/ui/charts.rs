@@ -1,7 +1,7 @@
 //! Figures through time, and the spread of each trait.
 
 use egui::{Color32, Ui};
-use egui_plot::{Bar, BarChart, Line, Plot};
+use egui_plot::{Bar, BarChart, GridInput, GridMark, Line, Plot};
 use gigaplate_engine::{Sample, Totals, TraitHistogram, View};
 
 use super::Known;
@@ -66,11 +66,29 @@ fn effective_clades(sample: &Sample) -> f64 {
     (sample.population as f64).powi(2) / squares.max(1.0)
 }
 
+/// Two to four lines, at round values.
+fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
+    let rough = (high - low).max(1.0) / 4.2;
+    let decade = 10_f64.powf(rough.log10().floor());
+    let steps = [1.0, 2.0, 5.0, 10.0].map(|step| step * decade);
+    let step_size = steps.into_iter().find(|&step| step >= rough).unwrap_or(rough).max(1.0);
+    let lines = (low / step_size).ceil() as i64..=(high / step_size).floor() as i64;
+    lines.map(|nth| GridMark { value: nth as f64 * step_size, step_size }).collect()
+}
+
 fn fixed(name: &str, height: f32) -> Plot<'_> {
-    let plot = Plot::new(name).height(height).y_axis_min_width(34.0).grid_spacing(24.0..=120.0);
-    let plot = plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
-    plot.allow_axis_zoom_drag(false)
+    Plot::new(name)
+        .height(height)
+        .y_axis_min_width(34.0)
+        .allow_zoom(false)
+        .allow_drag(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
         .grid_color(theme::EDGE)
+        .grid_spacing(4.0..=40.0)
+        .x_grid_spacer(round_marks)
+        .y_grid_spacer(round_marks)
         .x_axis_formatter(|mark, _| short(mark.value))
 }
 
@@ -78,7 +96,7 @@ pub fn series(ui: &mut Ui, known: &Known) {
     let samples = &known.outline.samples;
     let spans: Vec<_> =
         samples.windows(2).map(|pair| (&pair[1], pair[1].totals.since(&pair[0].totals))).collect();
-    let height = (ui.ctx().content_rect().height() / 4.0 - 92.0).clamp(90.0, 190.0);
+    let height = (ui.ctx().content_rect().height() / 4.0 - 94.0).clamp(90.0, 190.0);
     for (title, axis, lines) in CHARTS {
         let value = |line: &Series, (sample, span): &(&Sample, Totals)| match axis {
             Axis::Shares => {
@@ -91,6 +109,7 @@ pub fn series(ui: &mut Ui, known: &Known) {
             lines.iter().filter(|line| spans.iter().any(|span| value(line, span) > 0.0)).collect();
         let unit = if axis == Axis::Shares { "%" } else { "" };
         theme::heading(ui, title);
+        ui.spacing_mut().interact_size.y = 12.0;
         ui.horizontal_wrapped(|ui| {
             for (line, last) in shown.iter().zip(spans.last().into_iter().cycle()) {
                 let latest = value(line, last);

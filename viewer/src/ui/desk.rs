@@ -12,7 +12,7 @@ use super::notices::Notices;
 use super::tools::Brush;
 use crate::camera::Camera;
 use crate::files::{Files, Wish};
-use crate::world::{About, Count, Order, Status};
+use crate::world::{About, Count, Order, Sight, Status};
 
 /// What the driver has told of the world.
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub struct Known {
     pub about: Option<About>,
     pub busy: Option<&'static str>,
     pub status: Status,
+    /// What the picture shows, and what its colours mean.
+    pub sight: Option<Sight>,
     pub legend: Legend,
     pub count: Option<Count>,
     pub outline: Arc<Outline>,

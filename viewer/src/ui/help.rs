@@ -60,7 +60,8 @@ pub fn overlay(ctx: &Context, desk: &mut Desk) {
              until you change something.",
         );
         ui.separator();
-        ScrollArea::both().max_height(ctx.content_rect().height() - 190.0).show(ui, |ui| {
+        let room = ctx.content_rect().height() - 190.0;
+        ScrollArea::both().min_scrolled_height(room).max_height(room).show(ui, |ui| {
             Grid::new("keys").show(ui, |ui| {
                 for (keys, meaning) in keys::HELP {
                     ui.colored_label(ACCENT, keys);

@@ -20,11 +20,12 @@ impl Legend {
     pub fn show(&mut self, ctx: &Context, known: &Known, desk: &mut Desk) {
         theme::floating(ctx, "legend", (desk.camera.canvas, Align2::LEFT_BOTTOM), |ui| {
             ui.set_width(WIDTH);
-            ui.weak(desk.view.meaning());
+            let view = known.sight.as_ref().map_or(desk.view, |sight| sight.view);
+            ui.weak(view.meaning());
             if !known.legend.scale.is_empty() {
                 scale(ui, &known.legend);
             }
-            kinds(ui, known, desk.view);
+            kinds(ui, known, view);
             if Scale::of(desk.camera.zoom, 1.0).organisms > 0.5 {
                 self.shapes(ui);
             }
@@ -109,6 +110,7 @@ fn kinds(ui: &mut Ui, known: &Known, view: View) {
     if kinds.is_empty() {
         return;
     }
+    ui.spacing_mut().interact_size.y = 12.0;
     ui.horizontal_wrapped(|ui| {
         for (colour, name) in kinds.iter().take(MOST_KINDS) {
             theme::named_swatch(ui, theme::colour(*colour), name);

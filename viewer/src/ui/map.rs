@@ -12,7 +12,7 @@ use crate::render::{Painter, Pane};
 use crate::world::Order;
 
 /// Doublings of the zoom for each point that is scrolled.
-const SCROLLING: f32 = 1.0 / 110.0;
+const SCROLLING: f32 = 1.0 / 130.0;
 /// Points to a position, after a double click.
 const CLOSE_UP: f32 = 28.0;
 const MOST_DABS_A_FRAME: usize = 64;

@@ -28,6 +28,7 @@ pub fn dress(ctx: &Context) {
     ctx.global_style_mut(|style| {
         style.spacing.button_padding = vec2(7.0, 3.0);
         style.spacing.item_spacing = vec2(8.0, 5.0);
+        style.spacing.scroll.floating_allocated_width = 8.0;
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);

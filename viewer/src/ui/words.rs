@@ -19,7 +19,7 @@ pub fn short(number: f64) -> String {
 }
 
 pub fn percent(part: u64, whole: u64) -> String {
-    format!("{}%", short(100.0 * part as f64 / whole.max(1) as f64))
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
 pub fn capitalised(word: &str) -> String {

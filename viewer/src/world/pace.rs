@@ -14,6 +14,8 @@ const MOST_TICKS: f64 = 200.0;
 const TIMING_PERIOD: Duration = Duration::from_millis(500);
 /// Seconds a position until the first tick is timed: those of a modest GPU.
 const FIRST_GUESS: f64 = 4e-9;
+/// The same, for a software driver on two cores.
+const SLOWEST_DEVICE: f64 = 2e-7;
 
 pub struct Pace {
     speed: f64,
@@ -22,6 +24,9 @@ pub struct Pace {
     reckoned: Instant,
     /// The last two timings of a tick, since either may have held a census.
     tick_seconds: [f64; 2],
+    /// A slice may wait behind a frame, so more slices make a tick seem longer. To keep that from
+    /// feeding on itself, they follow the shortest time that a tick has had.
+    shortest: f64,
     timed: Option<Instant>,
     /// Recent moments, each with the ticks run until then.
     marks: VecDeque<(Instant, u64)>,
@@ -30,11 +35,20 @@ pub struct Pace {
 impl Pace {
     pub fn new() -> Self {
         let (reckoned, marks) = (Instant::now(), VecDeque::new());
-        Self { speed: 0.0, owed: 0.0, reckoned, tick_seconds: [0.0; 2], timed: None, marks }
+        Self {
+            speed: 0.0,
+            owed: 0.0,
+            reckoned,
+            tick_seconds: [0.0; 2],
+            shortest: 0.0,
+            timed: None,
+            marks,
+        }
     }
 
     pub fn start_world(&mut self, size: Size) {
         (self.tick_seconds, self.timed) = ([FIRST_GUESS * size.area() as f64; 2], None);
+        self.shortest = SLOWEST_DEVICE * size.area() as f64;
         self.marks.clear();
     }
 
@@ -66,7 +80,7 @@ impl Pace {
     }
 
     pub fn slices(&self) -> u32 {
-        (self.tick_seconds() / SLICE).ceil() as u32
+        (self.tick_seconds().min(self.shortest) / SLICE).ceil() as u32
     }
 
     /// The ticks to run now.
@@ -96,7 +110,7 @@ impl Pace {
             let seconds = timing.as_secs_f64() / ticks as f64;
             let before =
                 if self.timed.replace(now).is_some() { self.tick_seconds[1] } else { seconds };
-            self.tick_seconds = [before, seconds];
+            (self.tick_seconds, self.shortest) = ([before, seconds], self.shortest.min(seconds));
         }
         self.marks.push_back((now, ticks + self.marks.back().map_or(0, |mark| mark.1)));
         while self.marks.get(1).is_some_and(|mark| now - mark.0 > 2 * TIMING_PERIOD) {

@@ -1,0 +1,147 @@
+import json
+import subprocess
+import time
+
+import numpy as np
+from PIL import Image
+
+SMALL = ["crowded", "--size=160x96", "--backend=gpu"]
+WALL = [0x39, 0x40, 0x4F]
+MARKED_RULE = [20, 78, 76]
+
+
+def share_of(colour, pixels):
+    return (abs(pixels - colour).max(axis=2) < 3).mean()
+
+
+def differs(before, after):
+    return (abs(before - after).max(axis=2) > 20).mean()
+
+
+def paused(window):
+    window.do("key", "space")
+    window.point(300, 320)
+    return window
+
+
+def test_zoom_inspect_paint_rewind_save_and_open(open_window):
+    window = paused(open_window(*SMALL))
+    window.key(*["period"] * 4)
+    far = window.map()
+    assert len(np.unique(far.reshape(-1, 3), axis=0)) > 200
+
+    # Paused and untouched, it does nothing.
+    window.settle(2)
+
+    for _ in range(6):
+        window.click(300, 320, button=4)
+    near = window.map()
+    assert differs(far, near) > 0.5
+    # The eye of an organism is nearly white.
+    assert (near.min(axis=2) > 200).sum() > 100 > (far.min(axis=2) > 200).sum()
+
+    panel = np.s_[120:560, 640:990]
+    assert share_of(MARKED_RULE, window.screen()[panel]) < 0.001
+    clicks = (window.click(x, 330)[panel] for x in range(100, 500, 37))
+    assert any(share_of(MARKED_RULE, shown) > 0.02 for shown in clicks)
+
+    window.key("f", "4")
+    window.drag((100, 320), (500, 320))
+    assert share_of(WALL, window.map()) > 0.25 > 10 * share_of(WALL, far)
+    window.key("2")
+    window.click(150, 240)
+    window.key("period", "period", "period", "Escape")
+    # The tab of rules, and the slider of light.
+    window.click(930, 50)
+    window.click(720, 140)
+    window.key("period", "period")
+    painted = window.save("ctrl+s", "painted.gplate")
+    recorded = window.save("ctrl+e", "painted.gprec")
+    assert (recorded["tick"], recorded["hash"]) == (painted["tick"], painted["hash"])
+    assert recorded["commands"] > 10
+    window.point(300, 500)
+    before = window.map()
+
+    # Back to the start of the timeline, and on from there with a kill.
+    window.click(14, 601)
+    assert share_of(WALL, window.map()) < 0.025
+    window.key("3")
+    window.click(300, 320)
+    window.key("period", "period", "Escape")
+    branch = window.save("ctrl+e", "branch.gprec")
+    assert (branch["tick"], branch["commands"]) == (2, 1)
+
+    window.key("period")
+    window.choose("ctrl+o", "painted.gplate")
+    window.point(300, 500)
+    assert differs(before[:100], window.map()[:100]) == 0
+    assert window.save("ctrl+s", "again.gplate")["hash"] == painted["hash"]
+    assert window.read("home/autosave-1.gplate")["tick"] == 3
+
+    # An existing file is replaced only on a second asking.
+    window.key("period")
+    window.choose("ctrl+s", "again.gplate")
+    assert window.read("again.gplate")["hash"] == painted["hash"]
+    window.key("Escape")
+
+    window.choose("p", "shot.png")
+    with Image.open(window.folder / "shot.png") as shot:
+        assert shot.width > 500 and share_of(WALL, np.asarray(shot)[..., :3].astype(int)) > 0.05
+
+
+def test_resizing_hiding_and_a_wrong_file_lose_nothing(open_window):
+    window = open_window(*SMALL)
+    for size in [(1, 1), (900, 2), (300, 500), (1, 1), (1200, 700)]:
+        window.resize(*size)
+        time.sleep(0.2)
+    window.do("windowunmap", window.id)
+    time.sleep(0.5)
+    window.do("windowmap", "--sync", window.id, "windowfocus", window.id)
+    window.resize(1000, 640)
+    window.wait_for_world()
+    kept = paused(window).save("ctrl+e", "before.gprec")
+
+    Image.new("RGB", (4, 4)).save(window.folder / "picture.gplate", "PNG")
+    warning = [255, 176, 96]
+    unwarned = share_of(warning, window.screen()[400:480])
+    window.choose("ctrl+o", "picture.gplate")
+    assert share_of(warning, window.screen()[400:480]) > unwarned
+
+    assert window.close() == 0
+    assert window.read("home/autosave-1.gplate")["hash"] == kept["hash"]
+
+
+def test_a_lost_device_gives_a_new_window_on_the_same_world(open_window, binary, tmp_path):
+    driver = {"library_path": str(binary.parent / "examples/libfailing_driver.so")}
+    manifest = tmp_path / "driver.json"
+    manifest.write_text(
+        json.dumps({"file_format_version": "1.0.0", "ICD": driver | {"api_version": "1.3.0"}})
+    )
+    drivers = {"VK_ICD_FILENAMES": str(manifest), "VK_DRIVER_FILES": str(manifest)}
+    window = paused(open_window(*SMALL, **drivers, LOSE_DEVICE_AT="lose", LOSE_DEVICE_IN="submit"))
+    window.key("period", "4")
+    window.click(300, 320)
+    window.key("period")
+    before = window.save("ctrl+e", "before.gprec")
+    assert before["commands"] == 1
+
+    (tmp_path / "lose").touch()
+    window.do("mousemove", 200, 300)
+    window.attach()
+    window.settle()
+    assert window.save("ctrl+e", "after.gprec")["hash"] == before["hash"]
+
+    # This device never comes back.
+    (tmp_path / "home/rescued.gprec").unlink()
+    (tmp_path / "lose").mkdir()
+    window.do("mousemove", 220, 300)
+    said = window.process.communicate(timeout=60)[1].decode()
+    assert window.process.returncode == 1 and "rescued.gprec" in said, said
+    assert "panicked" not in said, said
+    assert window.read("home/rescued.gprec")["hash"] == before["hash"]
+
+
+def test_with_no_display_it_points_to_run(binary):
+    ended = subprocess.run([binary], env={}, capture_output=True, text=True)
+    assert ended.returncode == 1 and ended.stderr.count("\n") == 1
+    assert "no window" in ended.stderr and "gigaplate run" in ended.stderr
