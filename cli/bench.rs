@@ -33,8 +33,9 @@ pub struct Arguments {
     backend: BackendFlags,
     /// Time the window instead, offscreen: its frames, its cost in ticks, and how soon input shows
     #[cfg(feature = "window")]
-    #[arg(long)]
-    window: bool,
+    #[arg(long, value_name = "WxH", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "1920x1080")]
+    window: Option<Size>,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -96,8 +97,8 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
 
     world.step(warm_up).await?;
     #[cfg(feature = "window")]
-    if arguments.window {
-        return crate::view::bench(world, &backend, ticks, arguments.json, out);
+    if let Some(screen) = arguments.window {
+        return crate::view::bench(world, &backend, screen, ticks, arguments.json, out);
     }
     let (rows, seconds) = time_spans(&mut world, ticks).await?;
     let span_rate =

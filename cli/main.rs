@@ -78,7 +78,11 @@ fn quieten_mesa() {
 fn quieten_wgpu() {
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !panic.payload_as_str().is_some_and(|text| text.starts_with("Error in Device::poll")) {
+        let is_loss = |text: &str| {
+            text.starts_with("Error in Device::poll")
+                || text.to_lowercase().contains("device is lost")
+        };
+        if !panic.payload_as_str().is_some_and(is_loss) {
             usual(panic);
         }
     }));

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Context;
-use gigaplate_engine::{Backend, BuiltIn, Simulation};
+use gigaplate_engine::{Backend, BuiltIn, Simulation, Size};
 use gigaplate_viewer::{Error, Start};
 use serde_json::json;
 
@@ -46,12 +46,13 @@ pub fn run(Arguments { source, scenario: flags, backend }: Arguments) -> anyhow:
 pub fn bench(
     world: Simulation,
     backend: &Backend,
+    screen: Size,
     ticks: u64,
     json: bool,
     out: &mut impl Write,
 ) -> anyhow::Result<()> {
     let (name, size) = (world.scenario().name().to_owned(), world.scenario().size());
-    let found = gigaplate_viewer::measure(world, backend, ticks)?;
+    let found = gigaplate_viewer::measure(world, backend, screen, ticks)?;
     let milliseconds = |time: std::time::Duration| 1e3 * time.as_secs_f64();
     let (headless, watched) = (found.headless_ticks_per_second, found.watched_ticks_per_second);
     if json {
@@ -60,12 +61,14 @@ pub fn bench(
                 "zoom": frame.zoom,
                 "map_milliseconds": milliseconds(frame.map),
                 "window_milliseconds": milliseconds(frame.window),
+                "lone_milliseconds": milliseconds(frame.lone),
                 "bytes_read_back": frame.read_back,
             })
         });
         let report = json!({
             "scenario": name,
             "size": size.to_string(),
+            "window": screen.to_string(),
             "adapter": backend.to_string(),
             "frames": frames.collect::<Vec<_>>(),
             "headless_ticks_per_second": headless,
@@ -76,11 +79,15 @@ pub fn bench(
         });
         return Ok(writeln!(out, "{report}")?);
     }
-    writeln!(out, "{name} at {size} on {backend}, in a window of 1920x1080")?;
-    writeln!(out, "  zoom   map alone   with panels   read back")?;
+    writeln!(out, "{name} at {size} on {backend}, in a window of {screen}")?;
+    writeln!(out, "  zoom   map alone   with panels   one by itself   read back")?;
     for frame in &found.frames {
-        let (map, window) = (milliseconds(frame.map), milliseconds(frame.window));
-        writeln!(out, "  {:<5} {map:7.3} ms {window:10.3} ms {:9} B", frame.zoom, frame.read_back)?;
+        let [map, window, lone] = [frame.map, frame.window, frame.lone].map(milliseconds);
+        writeln!(
+            out,
+            "  {:<5} {map:7.3} ms {window:10.3} ms {lone:12.3} ms {:9} B",
+            frame.zoom, frame.read_back
+        )?;
     }
     writeln!(
         out,

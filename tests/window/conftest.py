@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -120,11 +121,13 @@ class Window:
 
     def read(self, name):
         verb = ["replay"] if name.endswith("gprec") else ["run", "--ticks=0"]
-        command = [BINARY, *verb, name, "--backend=cpu", "--json"]
-        return json.loads(subprocess.check_output(command, cwd=self.folder))
+        command = [BINARY, *verb, name, "--backend=cpu"]
+        said = subprocess.check_output(command, cwd=self.folder, text=True)
+        counts = {"commands": int(count) for count in re.findall(r"commands: (\d+)", said)}
+        return counts | json.loads(subprocess.check_output([*command, "--json"], cwd=self.folder))
 
     def close(self):
-        self.do("windowquit", self.id)
+        self.do("key", "ctrl+q")
         return self.process.wait(60)
 
 

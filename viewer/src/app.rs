@@ -128,6 +128,9 @@ impl App {
             self.take_screenshot(&ctx);
         }
         self.panels.show(ui, &self.known, &mut self.desk, &*self.files, self.painter.as_mut());
+        if self.desk.wants_to_quit {
+            ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
         if self.known.about.is_some() {
             self.look(&self.desk.camera.clone(), ctx.pixels_per_point());
         }

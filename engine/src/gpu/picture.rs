@@ -6,6 +6,7 @@ use gigaplate_runtime::{BoundKernel, Buffer, Result};
 
 use super::shaders::{Shader, THREADS, TILE_ROWS};
 use super::{GpuStepper, tiles};
+use crate::lod::colour::{BY_DIET, FIRST_TINT};
 use crate::lod::{self, Frame, Job, Pixels};
 use crate::rules::tally::SURVEYED_TRAITS;
 
@@ -23,13 +24,14 @@ fn groups(width: u32, height: u32) -> [u32; 3] {
 
 impl GpuStepper {
     pub async fn set_tints(&mut self, tints: &[u32]) -> Result<()> {
-        self.gpu().upload(&self.store.tints, 0, tints).await
+        self.gpu().upload(&self.store.tints, FIRST_TINT as usize, tints).await
     }
 
     async fn easel_for(&mut self, len: usize) -> Result<Easel> {
         if let Some(easel) = self.easel.take().filter(|easel| easel.pixels.len() >= len) {
             return Ok(easel);
         }
+        self.gpu().upload(&self.store.tints, 0, &BY_DIET).await?;
         // With room to spare, since a zoom asks for a little more each time.
         let pixels = self.gpu().buffer("a picture", len.next_power_of_two()).await?;
         Ok(Easel {

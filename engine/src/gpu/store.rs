@@ -6,6 +6,7 @@ use gigaplate_runtime::{
 
 use super::shaders::Shader;
 use crate::layout::{Newcomer, Origin, Species};
+use crate::lod::colour::FIRST_TINT;
 use crate::lod::{self, Frame, Level, MOST_LAYERS, Node, lens::Lens};
 use crate::rates::Rates;
 use crate::rules::stencil::Bounds;
@@ -63,7 +64,7 @@ impl Store {
             counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
             mask: gpu.buffer("the brush mask", mask_words).await?,
             pyramid: gpu.buffer("the pyramid", lod::node_count(world.size())).await?,
-            tints: gpu.buffer("the tints", slots).await?,
+            tints: gpu.buffer("the tints", FIRST_TINT as usize + slots).await?,
             climate: gpu.texture("the environment maps", maps.width(), maps.height()).await?,
             world: gpu.uniforms("the dimensions", 1).await?,
             rates: gpu.uniforms("the rates", 1).await?,

@@ -3,6 +3,7 @@
 use super::tree::{LIVING, NONE};
 use super::{Clade, Genealogy, Sample, names};
 use crate::layout::{RESERVED_SLOTS, Species};
+use crate::lod::colour::hex;
 use crate::lod::lens::LIT;
 use crate::{Genome, Scenario, SpeciesId};
 
@@ -134,7 +135,6 @@ impl Genealogy {
     /// The colour of each slot's clade, with [`LIT`] if that is or descends from the one named.
     pub fn tints(&self, lit: Option<&str>) -> Vec<u32> {
         let groups = &self.clades.0;
-        let hex = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
         let parents: Vec<_> = (0..groups.len()).map(|clade| self.parent_of(clade)).collect();
         let tint = |clade: usize| {
             let mut line = std::iter::successors(Some(clade), |&clade| parents[clade]);

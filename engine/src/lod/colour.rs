@@ -8,17 +8,8 @@ use super::lens::*;
 use crate::layout::*;
 use crate::twin::constants;
 
-// Colours are 0xRRGGBB. Each guild has three, and lineages wander round them.
+// Colours are 0xRRGGBB.
 constants! { constants_wgsl:
-    GRAZER_A = 0x0fa3a0;
-    GRAZER_B = 0xb4e04a;
-    GRAZER_C = 0x1c7a3c;
-    SCAVENGER_A = 0x3d7bff;
-    SCAVENGER_B = 0xa78bfa;
-    SCAVENGER_C = 0x5fd0ff;
-    HUNTER_A = 0xff3b4e;
-    HUNTER_B = 0xffa62b;
-    HUNTER_C = 0xff5fa8;
     AGAR = 0x070b16;
     NUTRIENT_TINT = 0x3b3020;
     DETRITUS_TINT = 0x6b4a32;
@@ -34,7 +25,26 @@ constants! { constants_wgsl:
     IMPERVIOUS = 0xfff6b8;
     /// Resistance, and dose beyond the base MIC, at the top of their scales.
     TOP_RESISTANCE = 120;
+
+    /// A GPU keeps the colours of [`BY_DIET`] before the tints, in the same buffer.
+    FIRST_TINT = (PERCENT + 1) * 256;
 }
+
+/// Each guild has three colours, and lineages wander round them.
+const GRAZER: [u32; 3] = [0x0fa3a0, 0xb4e04a, 0x1c7a3c];
+const SCAVENGER: [u32; 3] = [0x3d7bff, 0xa78bfa, 0x5fd0ff];
+const HUNTER: [u32; 3] = [0xff3b4e, 0xffa62b, 0xff5fa8];
+
+/// The colour of each diet, at 256 turns round its guild's.
+pub static BY_DIET: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    let colour = |nth: u32| {
+        let (diet, turn) = (nth / 256, nth % 256);
+        let guild =
+            towards(round_trip(GRAZER, turn), round_trip(SCAVENGER, turn), ramp(diet, 10, 14));
+        hex(bytes(towards(guild, round_trip(HUNTER, turn), ramp(diet, 52, 14))))
+    };
+    (0..FIRST_TINT).map(colour).collect()
+});
 
 /// Told apart with any kind of colour vision: the palette of Okabe and Ito, with white for black.
 const PALETTE: [u32; 8] =
@@ -44,7 +54,7 @@ const PALETTE: [u32; 8] =
 static SCALE: LazyLock<[u32; 9]> = LazyLock::new(|| {
     std::array::from_fn(|nth| {
         let colour = colorous::VIRIDIS.eval_rational(1 + 2 * nth, 18);
-        u32::from_be_bytes([0, colour.r, colour.g, colour.b])
+        hex(colour.as_array())
     })
 });
 
@@ -61,13 +71,17 @@ pub fn bytes(colour: Colour) -> [u8; 3] {
     colour.map(|level| level as u8)
 }
 
+pub fn hex([red, green, blue]: [u8; 3]) -> u32 {
+    u32::from_be_bytes([0, red, green, blue])
+}
+
 /// A colour of each way of life.
 pub fn guilds() -> Vec<([u8; 3], String)> {
     let guild = |a, b, name: &str| (bytes(towards(rgb(a), rgb(b), 80)), name.to_owned());
     vec![
-        guild(GRAZER_C, GRAZER_B, "light"),
-        guild(SCAVENGER_A, SCAVENGER_B, "ground"),
-        guild(HUNTER_A, HUNTER_B, "prey"),
+        guild(GRAZER[2], GRAZER[1], "light"),
+        guild(SCAVENGER[0], SCAVENGER[1], "ground"),
+        guild(HUNTER[0], HUNTER[1], "prey"),
     ]
 }
 
@@ -83,8 +97,7 @@ fn towards(from: Colour, to: Colour, weight: u32) -> Colour {
 }
 
 /// A point on the closed path through three colours, for `turn` out of 256.
-#[inline(always)]
-fn round_trip(a: u32, b: u32, c: u32, turn: u32) -> Colour {
+fn round_trip([a, b, c]: [u32; 3], turn: u32) -> Colour {
     let (from, to) = [(a, b), (b, c), (c, a)][(3 * turn / 256) as usize];
     towards(rgb(from), rgb(to), 3 * turn % 256)
 }
@@ -98,11 +111,7 @@ fn ramp(value: u32, from: u32, span: u32) -> u32 {
 #[inline(always)]
 fn life_colour(cell: Occupancy, own: Vitals, inherited: Traits, hue: u32) -> Colour {
     let turn = (hue + 4 * cell.tag()) % 256;
-    let grazer = round_trip(GRAZER_A, GRAZER_B, GRAZER_C, turn);
-    let scavenger = round_trip(SCAVENGER_A, SCAVENGER_B, SCAVENGER_C, turn);
-    let hunter = round_trip(HUNTER_A, HUNTER_B, HUNTER_C, turn);
-    let guild = towards(grazer, scavenger, ramp(inherited.diet(), 10, 14));
-    let guild = towards(guild, hunter, ramp(inherited.diet(), 52, 14));
+    let guild = rgb(BY_DIET[(256 * inherited.diet() + turn) as usize]);
     towards(rgb(AGAR), guild, 176 + ramp(own.energy(), 0, 240) * 80 / 256)
 }
 

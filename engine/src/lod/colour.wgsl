@@ -14,13 +14,6 @@ fn towards(start: vec3<u32>, to: vec3<u32>, weight: u32) -> vec3<u32> {
     return (start * (256u - weight) + to * weight) >> vec3(8u);
 }
 
-// A point on the closed path through three colours, for `turn` out of 256.
-fn round_trip(a: u32, b: u32, c: u32, turn: u32) -> vec3<u32> {
-    let leg = 3u * turn / 256u;
-    let ends = select(select(vec2(a, b), vec2(b, c), leg == 1u), vec2(c, a), leg == 2u);
-    return towards(rgb(ends.x), rgb(ends.y), 3u * turn % 256u);
-}
-
 // How far `value` has come from `start` over `span`, out of 256.
 fn ramp(value: u32, start: u32, span: u32) -> u32 {
     return min((max(value, start) - start) * 256u / span, 256u);
@@ -28,11 +21,7 @@ fn ramp(value: u32, start: u32, span: u32) -> u32 {
 
 fn life_colour(cell: u32, own: u32, inherited: u32, hue: u32) -> vec3<u32> {
     let turn = (hue + 4u * tag_of(cell)) % 256u;
-    let grazer = round_trip(GRAZER_A, GRAZER_B, GRAZER_C, turn);
-    let scavenger = round_trip(SCAVENGER_A, SCAVENGER_B, SCAVENGER_C, turn);
-    let hunter = round_trip(HUNTER_A, HUNTER_B, HUNTER_C, turn);
-    var guild = towards(grazer, scavenger, ramp(diet_of(inherited), 10u, 14u));
-    guild = towards(guild, hunter, ramp(diet_of(inherited), 52u, 14u));
+    let guild = rgb(tints[256u * diet_of(inherited) + turn]);
     return towards(rgb(AGAR), guild, 176u + ramp(energy_of(own), 0u, 240u) * 80u / 256u);
 }
 
@@ -65,7 +54,7 @@ fn cell_colour(cell: u32, own: u32, inherited: u32) -> vec3<u32> {
     let genome = &species[slot_of(cell)];
     switch lens.kind {
         case BY_LIVING: { return life_colour(cell, own, inherited, genome.hue); }
-        case BY_TINT: { return rgb(tints[slot_of(cell)] % LIT); }
+        case BY_TINT: { return rgb(tints[FIRST_TINT + slot_of(cell)] % LIT); }
         case BY_FOUNDER: { return label_colour(genome.founder); }
         case BY_LABEL: { return label_colour(field_in(select(cell, own, lens.word == 1u))); }
         case BY_RESISTANCE: { return resistance_colour(resistance_of(genome.physiology), slot_of(cell)); }
@@ -82,7 +71,7 @@ fn node_of(cell: u32, own: u32, inherited: u32, underfoot: u32) -> Node {
     let terrain = vec4(wall_of(cell), nutrient_of(underfoot), detritus_of(underfoot), toxin_of(underfoot));
     var is_lit = lens.highlight == ALL_LIT || slot_of(cell) == lens.lit_slot;
     if lens.highlight == TINTS_LIT {
-        is_lit = tints[slot_of(cell)] >= LIT;
+        is_lit = tints[FIRST_TINT + slot_of(cell)] >= LIT;
     }
     var colour = cell_colour(cell, own, inherited);
     if lens.kind == COUNTING {

@@ -14,7 +14,7 @@ fn inherit_tint(first: u32) -> u32 {
     var slot = first;
     for (var generation = 0u; generation < MOST_GENERATIONS; generation++) {
         if is_tinted(slot) {
-            return tints[slot];
+            return tints[FIRST_TINT + slot];
         }
         slot = min(origins[slot].parent, world.slots - 1u);
     }
@@ -25,6 +25,6 @@ fn inherit_tint(first: u32) -> u32 {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x < world.slots && !is_tinted(id.x) {
-        tints[id.x] = inherit_tint(id.x);
+        tints[FIRST_TINT + id.x] = inherit_tint(id.x);
     }
 }

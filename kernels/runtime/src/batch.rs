@@ -143,9 +143,10 @@ impl<'a> Batch<'a> {
         let submit = |_: &_| {
             let _submission = gpu.0.queue.submit([commands]);
             reads.into_iter().for_each(Staging::map);
+            #[cfg(target_arch = "wasm32")]
             gpu.0.queue.on_submitted_work_done(move || finished.done());
             #[cfg(not(target_arch = "wasm32"))]
-            gpu.0.waiter.watch(_submission);
+            gpu.0.waiter.watch(_submission, finished);
         };
         gpu.guarded("a batch", submit).await?;
         lock(&gpu.0.in_flight).push_back(pending);

@@ -7,21 +7,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
-use crate::health::Health;
+use crate::health::{Health, Signal};
 
 pub(crate) struct Waiter {
-    running: Option<(mpsc::Sender<wgpu::SubmissionIndex>, JoinHandle<()>)>,
+    running: Option<(mpsc::Sender<(wgpu::SubmissionIndex, Signal)>, JoinHandle<()>)>,
 }
 
 impl Waiter {
     pub fn start(device: wgpu::Device, health: Arc<Health>) -> Self {
-        let (sender, submissions) = mpsc::channel();
+        let (sender, submissions) = mpsc::channel::<(_, Signal)>();
         let thread = thread::spawn(move || {
-            for index in submissions {
+            for (index, finished) in submissions {
                 let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
                 // wgpu panics when it polls a device that the driver has lost.
                 match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
-                    Ok(Ok(_)) => {}
+                    Ok(Ok(_)) => finished.done(),
                     Ok(Err(error)) => health.lose(&error.to_string()),
                     Err(_) => health.lose("the driver stopped answering"),
                 }
@@ -30,10 +30,12 @@ impl Waiter {
         Self { running: Some((sender, thread)) }
     }
 
-    pub fn watch(&self, submission: wgpu::SubmissionIndex) {
+    /// The queue's own callback would not do. It goes with the latest submission, which may be
+    /// another thread's, and nobody waits for that one.
+    pub fn watch(&self, submission: wgpu::SubmissionIndex, finished: Signal) {
         if let Some((sender, _)) = &self.running {
             // The thread outlives the sender, so this cannot fail.
-            let _ = sender.send(submission);
+            let _ = sender.send((submission, finished));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use eframe::egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use eframe::wgpu;
+use gigaplate_engine::Size;
 use gigaplate_engine::runtime::{Gpu, Result, interop};
 
 use crate::app::App;
@@ -43,14 +44,14 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    pub fn new(gpu: &Gpu, ctx: egui::Context, link: Link, [width, height]: [u32; 2]) -> Self {
+    pub fn new(gpu: &Gpu, ctx: egui::Context, link: Link, size: Size) -> Self {
         let (device, queue) = (interop::device(gpu), interop::queue(gpu));
         let mut app =
             App::new(&ctx, link, Box::new(NoFiles), Some(Painter::new(device, queue, FORMAT)));
         app.desk.hinting = false;
         let target = device.create_texture(&wgpu::TextureDescriptor {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            ..crate::render::describe("the screen", [width, height, 1], 1)
+            ..crate::render::describe("the screen", [size.width(), size.height(), 1], 1)
         });
         let renderer = Renderer::new(
             device,
@@ -118,9 +119,9 @@ impl Offscreen {
         queue.submit(prepared.into_iter().chain([encoder.finish()]))
     }
 
-    /// The last frame, as RGBA. Its width must be a multiple of 64.
+    /// The last frame, as RGBA. Each row is padded to a multiple of 64 pixels.
     pub async fn pixels(&self) -> Result<Vec<u8>> {
-        let [width, height] = self.size();
+        let (width, height) = (self.target.width().next_multiple_of(64), self.target.height());
         let pixels = self.gpu.buffer::<u32>("a frame", (width * height) as usize).await?;
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };

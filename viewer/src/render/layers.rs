@@ -9,11 +9,11 @@ use crate::camera::Camera;
 const BACKDROP_SIDE: f32 = 512.0;
 const LARGEST_BLOCK: u32 = 1024;
 /// Of the fine layer. Larger screens get a coarser one.
-const MOST_PIXELS: f32 = 22e6;
+const MOST_PIXELS: f32 = 20e6;
 /// Layers end on multiples of this many pixels, so that a small move needs no new drawing.
 const SNAP: u32 = 32;
 /// A level gives way to the next over these sizes of its texels, in pixels. Smaller ones would shimmer.
-const FADING: [f32; 2] = [1.0, 0.64];
+const FADING: [f32; 2] = [1.0, 0.78];
 /// Squares turn into organisms over these zooms, in points to a position.
 const HATCHING: [f32; 2] = [5.0, 10.0];
 

@@ -26,7 +26,7 @@ fn layers_cover_the_view_at_any_zoom_and_their_cost_follows_the_pixels() {
             );
             assert!(fine.rows.start as f32 <= seen.min.y && seen.max.y <= fine.rows.end as f32);
             let texels = (fine.columns.len() * fine.rows.len()) as f32 / fine.block().pow(2) as f32;
-            assert!(texels < 2.7 * screen.x * screen.y, "{texels} at {}", camera.zoom);
+            assert!(texels < 1.9 * screen.x * screen.y, "{texels} at {}", camera.zoom);
         }
     }
 }
@@ -48,7 +48,7 @@ fn keyframes_keep_within_their_budget_and_spread_over_the_run() {
 fn screen(backend: &Backend, gpu: &Gpu) -> Offscreen {
     let ctx = egui::Context::default();
     let (link, _) = crate::native::start_driver(backend.clone(), &ctx, Default::default());
-    let mut screen = Offscreen::new(gpu, ctx, link, [128, 96]);
+    let mut screen = Offscreen::new(gpu, ctx, link, Size::new(128, 96).unwrap());
     let desk = &mut screen.app.desk;
     (desk.running, desk.bare) = (false, true);
     let crowded = Scenario::built_in("crowded").unwrap().size("701x403".parse().unwrap());
@@ -84,7 +84,7 @@ fn no_level_begins_with_a_jump_and_both_backends_show_the_same() {
         a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
     };
     // Each zoom at which the layers change.
-    for zoom in [0.25, 0.32, 0.5, 0.64, 1.0, 5.0, 10.0] {
+    for zoom in [0.25, 0.39, 0.5, 0.78, 1.0, 5.0, 10.0] {
         let [before, after] = [0.9999, 1.0001].map(|side| frame(&mut screens[0], zoom * side));
         let further = frame(&mut screens[0], zoom * 1.2);
         assert!(apart(&before, &after) < 0.3 && apart(&after, &further) > 3.0, "at {zoom}");

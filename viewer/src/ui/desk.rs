@@ -62,6 +62,7 @@ pub struct Desk {
     /// Whether it still says that the world is smaller than its scenario's.
     pub telling_size: bool,
     pub wants_screenshot: bool,
+    pub wants_to_quit: bool,
     pub notices: Notices,
     pub orders: Vec<Order>,
     pub wishes: Vec<Wish>,
@@ -88,6 +89,7 @@ impl Desk {
             hinting: files.autosaves().is_empty(),
             telling_size: true,
             wants_screenshot: false,
+            wants_to_quit: false,
             notices,
             orders: Vec::new(),
             wishes: Vec::new(),

@@ -15,7 +15,8 @@ const PANNING: f32 = 900.0;
 type Deed = fn(&mut Desk);
 
 /// With Ctrl, or with Command on a Mac.
-const COMMANDS: [(Key, Deed); 4] = [
+const COMMANDS: [(Key, Deed); 5] = [
+    (Key::Q, |desk| desk.wants_to_quit = true),
     (Key::N, |desk| desk.picking = true),
     (Key::O, |desk| desk.wishes.push(Wish::Choose)),
     (Key::S, |desk| desk.order(Order::ExportSnapshot)),
@@ -50,7 +51,7 @@ const PLAIN: [(Key, Deed); 17] = [
     }),
 ];
 
-pub const HELP: [(&str, &str); 16] = [
+pub const HELP: [(&str, &str); 17] = [
     ("Scroll, pinch, + and -", "zoom"),
     ("Drag, arrows", "move; with a tool, drag with the right button or two fingers"),
     ("Click", "inspect a cell"),
@@ -67,6 +68,7 @@ pub const HELP: [(&str, &str); 16] = [
     ("P", "a screenshot"),
     ("Ctrl+N, Ctrl+O", "a new world; open a file, or drop one on the window"),
     ("Ctrl+S, Ctrl+E", "save the world; export its recording"),
+    ("Ctrl+Q", "quit, with an autosave"),
 ];
 
 pub fn step(desk: &mut Desk) {

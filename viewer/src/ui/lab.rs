@@ -85,10 +85,8 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     }
     ui.horizontal_wrapped(|ui| {
         let mut button = |name| {
-            design
-                .as_ref()
-                .ok()
-                .filter(|_| ui.add_enabled(design.is_ok(), Button::new(name)).clicked())
+            let clicked = ui.add_enabled(design.is_ok(), Button::new(name)).clicked();
+            design.as_ref().ok().filter(|_| clicked)
         };
         if button("Sow with the brush").is_some() {
             desk.brush.tool = Tool::Inoculate;

@@ -16,6 +16,8 @@ use crate::files::File;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
+const LONGEST_REST: Duration = Duration::from_millis(100);
+
 pub struct Driver {
     backend: Backend,
     orders: Receiver<Order>,
@@ -188,7 +190,13 @@ impl Driver {
         if start.is_some() {
             finish(&self.backend).await?;
         }
-        self.pace.ran(ticks, start.map(|start| start.elapsed()));
+        let timing = start.map(|start| start.elapsed());
+        self.pace.ran(ticks, timing);
+        // Where frames are slow, the ticks get as long again before the next picture.
+        if let Some(timing) = timing.filter(|_| self.pace.is_slow()) {
+            let waited = self.pace.waited(ticks, timing).min(LONGEST_REST);
+            self.easel.next_frame = self.easel.next_frame.max(Instant::now() + waited);
+        }
         world.slice_work(self.pace.slices());
         chores.world_changed(world);
         (self.easel.stale, self.unsaved) = (true, true);

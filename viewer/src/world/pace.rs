@@ -102,6 +102,11 @@ impl Pace {
         self.is_slow() || self.timed.is_none_or(|timed| timed.elapsed() > TIMING_PERIOD)
     }
 
+    /// How much of this timing went in waiting for others on the device, as far as can be told.
+    pub fn waited(&self, ticks: u64, timing: Duration) -> Duration {
+        timing.saturating_sub(Duration::from_secs_f64(2.5 * self.shortest * ticks as f64))
+    }
+
     /// `timing` is that of finished work.
     pub fn ran(&mut self, ticks: u64, timing: Option<Duration>) {
         let now = Instant::now();
