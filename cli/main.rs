@@ -74,14 +74,13 @@ fn quieten_mesa() {
     }
 }
 
-/// wgpu panics when it waits for a lost device. The runtime turns that into an error, which says it better.
+/// wgpu panics when it meets a lost device. The runtime and the window catch that, and say it better.
 fn quieten_wgpu() {
+    const SIGNS: [&str; 3] =
+        ["Error in Device::poll", "device is lost", "SwapchainAcquireSemaphore"];
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        let is_loss = |text: &str| {
-            text.starts_with("Error in Device::poll")
-                || text.to_lowercase().contains("device is lost")
-        };
+        let is_loss = |text: &str| SIGNS.iter().any(|sign| text.contains(sign));
         if !panic.payload_as_str().is_some_and(is_loss) {
             usual(panic);
         }

@@ -63,9 +63,8 @@ extern "C" fn query(device: Word, semaphore: Word, value: Word) -> i32 {
 }
 
 extern "C" fn create(adapter: Word, info: Word, allocator: Word, device: Word) -> i32 {
-    if LOST.swap(false, Relaxed) {
-        let _ = std::fs::remove_file(std::env::var("LOSE_DEVICE_AT").unwrap());
-    }
+    LOST.store(false, Relaxed);
+    let _ = std::fs::remove_file(std::env::var("LOSE_DEVICE_AT").unwrap());
     CREATE.wait()(adapter, info, allocator, device)
 }
 

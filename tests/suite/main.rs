@@ -20,3 +20,4 @@ mod snapshots;
 mod spreads;
 mod statistics;
 mod sweep;
+mod watching;

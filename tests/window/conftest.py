@@ -16,7 +16,7 @@ BINARY = Path(__file__).parents[2] / "target/release/gigaplate"
 WIDTH, HEIGHT = 1000, 640
 
 
-def wait_for(what, holds, seconds=90):
+def wait_for(what, holds, seconds=60):
     deadline = time.monotonic() + seconds
     while not (found := holds()):
         assert time.monotonic() < deadline, f"{what} never came"

@@ -8,6 +8,7 @@ from PIL import Image
 SMALL = ["crowded", "--size=160x96", "--backend=gpu"]
 WALL = [0x39, 0x40, 0x4F]
 MARKED_RULE = [20, 78, 76]
+TIMELINE_START = (14, 601)
 
 
 def share_of(colour, pixels):
@@ -26,7 +27,9 @@ def paused(window):
 
 def test_zoom_inspect_paint_rewind_save_and_open(open_window):
     window = paused(open_window(*SMALL))
+    window.click(*TIMELINE_START)
     window.key(*["period"] * 4)
+    window.point(300, 320)
     far = window.map()
     assert len(np.unique(far.reshape(-1, 3), axis=0)) > 200
 
@@ -42,7 +45,7 @@ def test_zoom_inspect_paint_rewind_save_and_open(open_window):
 
     panel = np.s_[120:560, 640:990]
     assert share_of(MARKED_RULE, window.screen()[panel]) < 0.001
-    clicks = (window.click(x, 330)[panel] for x in range(100, 500, 37))
+    clicks = (window.click(x, 330)[panel] for x in range(60, 560, 23))
     assert any(share_of(MARKED_RULE, shown) > 0.02 for shown in clicks)
 
     window.key("f", "4")
@@ -63,7 +66,7 @@ def test_zoom_inspect_paint_rewind_save_and_open(open_window):
     before = window.map()
 
     # Back to the start of the timeline, and on from there with a kill.
-    window.click(14, 601)
+    window.click(*TIMELINE_START)
     assert share_of(WALL, window.map()) < 0.025
     window.key("3")
     window.click(300, 320)

@@ -59,6 +59,11 @@ impl App {
         while let Ok(news) = self.link.news.try_recv() {
             self.hear(news);
         }
+        if self.link.news.is_closed() {
+            self.desk
+                .notices
+                .warn("The simulation has failed. Start again, and resume an autosave.".into());
+        }
         while let Some(answer) = self.files.answer() {
             match answer {
                 Answer::Opened(file) => self.take_file(file),

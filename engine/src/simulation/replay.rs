@@ -28,6 +28,8 @@ impl Simulation {
             markers: recorded.scenario.markers.clone(),
             ..self.scenario.clone()
         };
+        // A scenario that has been through a file has lost the form that its values were given in.
+        let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
         let is_command = |(_, entry): &&(u64, Entry)| matches!(entry, Entry::Command(_));
         let entries = &recorded.journal.0;
         let mut commands = entries.iter().filter(is_command);
@@ -35,7 +37,7 @@ impl Simulation {
             self.journal.0.iter().filter(is_command).all(|own| commands.next() == Some(own));
         let pending = commands.next();
         if !(agrees
-            && enrolled == recorded.scenario
+            && stored(&enrolled) == stored(&recorded.scenario)
             && enrolled.organisms.starts_with(&self.scenario.organisms)
             && pending.map_or(recorded.tick, |&(tick, _)| tick) >= now)
         {

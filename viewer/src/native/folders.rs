@@ -60,11 +60,11 @@ fn read(path: PathBuf) -> Result<Option<Answer>, String> {
 /// The file is whole before it takes its name, and `make_way` runs just before that.
 fn write(path: &Path, bytes: &[u8], make_way: impl FnOnce()) -> Result<(), String> {
     let write = || {
-        let folder = path.parent().unwrap_or(Path::new("")).join(".");
-        fs::create_dir_all(&folder)?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new()
             .suffix(".partial")
-            .make_in(folder, |path| fs::File::create_new(path))?;
+            .make_in(folder.join("."), |path| fs::File::create_new(path))?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
         make_way();

@@ -62,26 +62,23 @@ pub fn show(mut start: Start, placement: &Placement) -> Result<(), Error> {
     let cause =
         |error: &dyn ToString| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
     let mut events = events.map_err(|error| Error::NoWindow(cause(&error)))?;
-    let (mut losses, mut warning) = (0, None);
+    let (mut losses, mut warning, mut kept) = (0, None, String::new());
     loop {
         let (health, opened) = (Arc::<Health>::default(), Instant::now());
         let mut folders = Folders::new();
         let running = visit(&mut events, (start.clone(), warning), placement, &health, &folders);
         let timeline = running.map(|running| wind_up(running, &mut folders));
-        let lost = match (timeline, health.lost.get()) {
-            (Ok(Some(timeline)), Some(cause)) => {
-                let kept = folders.rescue(&timeline);
-                start = Start::rescued(timeline);
-                format!("{cause}. {kept}")
-            }
-            (Ok(None), Some(cause)) => cause.clone(),
-            (ended, _) => return ended.and(folders.finish()),
-        };
+        let Some(cause) = health.lost.get() else { return timeline.and(folders.finish()) };
+        if let Ok(Some(timeline)) = timeline {
+            kept = folders.rescue(&timeline);
+            start = Start::rescued(timeline);
+        }
         losses = if opened.elapsed() < SOON { losses + 1 } else { 1 };
         if losses == MOST_LOSSES {
-            return Err(Error::Lost(lost));
+            return Err(Error::Lost(format!("{cause}. {kept}")));
         }
-        warning = Some(format!("The GPU was lost, and the world has been restored: {lost}"));
+        warning =
+            Some(format!("The GPU was lost ({cause}), and this is the world as it was. {kept}"));
     }
 }
 
