@@ -69,8 +69,8 @@ pub struct BackendFlags {
 impl BackendFlags {
     /// The window opens its own device.
     #[cfg(feature = "window")]
-    pub fn placement(self) -> Result<gigaplate_viewer::Placement, BadInput> {
-        use gigaplate_viewer::Placement;
+    pub fn choice(self) -> Result<gigaplate_viewer::BackendChoice, BadInput> {
+        use gigaplate_viewer::BackendChoice;
         match (self.backend, self.adapter) {
             _ if self.browser_conditions => {
                 Err(BadInput("--browser-conditions does not go with the window".into()))
@@ -78,9 +78,9 @@ impl BackendFlags {
             (Choice::Cpu, Some(_)) => {
                 Err(BadInput("--adapter does not go with --backend cpu".into()))
             }
-            (Choice::Cpu, None) => Ok(Placement::Cpu),
-            (Choice::Auto, None) => Ok(Placement::Auto),
-            (_, name) => Ok(Placement::Gpu(name.unwrap_or_default())),
+            (Choice::Cpu, None) => Ok(BackendChoice::Cpu),
+            (Choice::Auto, None) => Ok(BackendChoice::Auto),
+            (_, name) => Ok(BackendChoice::Gpu(name.unwrap_or_default())),
         }
     }
 

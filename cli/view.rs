@@ -24,7 +24,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, scenario: flags, backend }: Arguments) -> anyhow::Result<()> {
-    let placement = backend.placement()?;
+    let choice = backend.choice()?;
     let file = || anyhow::Ok(Start::file(&source, std::fs::read(&source).context(source.clone())?));
     let is_sized = flags.size.is_some()
         || flags.set.iter().any(|(key, _)| key.trim().eq_ignore_ascii_case("world.size"));
@@ -36,7 +36,7 @@ pub fn run(Arguments { source, scenario: flags, backend }: Arguments) -> anyhow:
         Source::Snapshot(_, commands) => commands.into_iter().fold(file()?, Start::then),
         Source::Recording(_) => file()?,
     };
-    gigaplate_viewer::show(start, &placement).map_err(|error| match error {
+    gigaplate_viewer::show(start, &choice).map_err(|error| match error {
         Error::NoWindow(_) => anyhow::anyhow!("{error}; `gigaplate run` needs none"),
         other => other.into(),
     })

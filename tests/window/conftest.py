@@ -123,8 +123,8 @@ class Window:
         verb = ["replay"] if name.endswith("gprec") else ["run", "--ticks=0"]
         command = [BINARY, *verb, name, "--backend=cpu"]
         said = subprocess.check_output(command, cwd=self.folder, text=True)
-        counts = {"commands": int(count) for count in re.findall(r"commands: (\d+)", said)}
-        return counts | json.loads(subprocess.check_output([*command, "--json"], cwd=self.folder))
+        result = json.loads(subprocess.check_output([*command, "--json"], cwd=self.folder))
+        return result | {"commands": sum(map(int, re.findall(r"commands: (\d+)", said)))}
 
     def close(self):
         self.do("key", "ctrl+q")

@@ -4,10 +4,10 @@
 //! send it orders, so a slow tick never holds up a frame. Only `native` knows threads and files.
 //!
 //! ```no_run
-//! use gigaplate_viewer::{Placement, Start};
+//! use gigaplate_viewer::{BackendChoice, Start};
 //!
 //! let genesis = gigaplate_engine::Scenario::built_in("genesis")?;
-//! gigaplate_viewer::show(Start::fitted(genesis), &Placement::default())?;
+//! gigaplate_viewer::show(Start::fitted(genesis), &BackendChoice::default())?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -26,5 +26,5 @@ mod ui;
 mod world;
 
 #[cfg(not(target_arch = "wasm32"))]
-pub use native::{Error, FrameCost, Measurements, Placement, measure, show};
+pub use native::{BackendChoice, Error, FrameCost, Measurements, measure, show};
 pub use world::Start;

@@ -1,7 +1,5 @@
 //! Clades in the order of a tree, and stacked as in a Muller plot.
 
-use std::cmp::Reverse;
-
 use super::{Clade, Sample};
 
 /// Where a clade lies in one sample of a Muller plot, in percent of all cells.
@@ -33,7 +31,8 @@ impl Family {
         let children = |parent| {
             let mut children: Vec<_> =
                 (0..clades.len()).filter(|&clade| clades[clade].parent == parent).collect();
-            children.sort_by_key(|&clade| Reverse((clades[clade].born, clade)));
+            // The youngest comes off the stack first, so that no lines of a tree cross.
+            children.sort_by_key(|&clade| (clades[clade].born, clade));
             children
         };
         let (mut order, mut waiting) = (Vec::new(), children(None));

@@ -27,7 +27,7 @@
 //! ```
 
 // wgpu's handles are not `Send` in a browser, where there is one thread.
-#![cfg_attr(target_arch = "wasm32", expect(clippy::arc_with_non_send_sync))]
+#![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
 mod adapter;
 mod batch;

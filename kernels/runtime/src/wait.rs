@@ -9,13 +9,15 @@ use std::thread::{self, JoinHandle};
 
 use crate::health::{Health, Signal};
 
+type Watched = (wgpu::SubmissionIndex, Signal);
+
 pub(crate) struct Waiter {
-    running: Option<(mpsc::Sender<(wgpu::SubmissionIndex, Signal)>, JoinHandle<()>)>,
+    running: Option<(mpsc::Sender<Watched>, JoinHandle<()>)>,
 }
 
 impl Waiter {
     pub fn start(device: wgpu::Device, health: Arc<Health>) -> Self {
-        let (sender, submissions) = mpsc::channel::<(_, Signal)>();
+        let (sender, submissions) = mpsc::channel::<Watched>();
         let thread = thread::spawn(move || {
             for (index, finished) in submissions {
                 let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };

@@ -137,7 +137,10 @@ impl Folders {
 
     fn wait(&self) {
         let (done, finished) = mpsc::channel::<()>();
-        self.start(move |_| Ok(Some(drop(done)).and(None)));
+        self.start(move |_| {
+            drop(done);
+            Ok(None)
+        });
         let _ = finished.recv();
     }
 

@@ -13,7 +13,7 @@ use futures_lite::future::{self, FutureExt as _};
 use gigaplate_engine::Backend;
 
 pub use self::measure::{FrameCost, Measurements, measure};
-pub use self::window::{Placement, show};
+pub use self::window::{BackendChoice, show};
 use crate::world::{self, Link, Timeline};
 
 /// Why there is no window.

@@ -31,7 +31,7 @@ const SOON: Duration = Duration::from_secs(60);
 /// Where the world runs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Placement {
+pub enum BackendChoice {
     /// On the window's GPU if that is hardware, and else on the CPU.
     #[default]
     Auto,
@@ -56,7 +56,7 @@ struct Running {
 }
 
 /// Opens the window, and returns when it is closed. It must be called on the main thread, and once.
-pub fn show(mut start: Start, placement: &Placement) -> Result<(), Error> {
+pub fn show(mut start: Start, choice: &BackendChoice) -> Result<(), Error> {
     let events = EventLoop::<UserEvent>::with_user_event().build();
     // winit's message starts with a place in its own source.
     let cause =
@@ -66,7 +66,7 @@ pub fn show(mut start: Start, placement: &Placement) -> Result<(), Error> {
     loop {
         let (health, opened) = (Arc::<Health>::default(), Instant::now());
         let mut folders = Folders::new();
-        let running = visit(&mut events, (start.clone(), warning), placement, &health, &folders);
+        let running = visit(&mut events, (start.clone(), warning), choice, &health, &folders);
         let timeline = running.map(|running| wind_up(running, &mut folders));
         let Some(cause) = health.lost.get() else { return timeline.and(folders.finish()) };
         if let Ok(Some(timeline)) = timeline {
@@ -97,7 +97,7 @@ fn wind_up(Running { link, driver }: Running, folders: &mut Folders) -> Option<T
 fn visit(
     events: &mut EventLoop<UserEvent>,
     (start, warning): (Start, Option<String>),
-    placement: &Placement,
+    choice: &BackendChoice,
     health: &Arc<Health>,
     folders: &Folders,
 ) -> Result<Running, Error> {
@@ -105,7 +105,7 @@ fn visit(
     let create = |context: &eframe::CreationContext<'_>| {
         let state = context.wgpu_render_state.as_ref().ok_or("wgpu did not start")?;
         let ctx = &context.egui_ctx;
-        let backend = watch(state, placement, health, ctx);
+        let backend = watch(state, choice, health, ctx);
         let (link, driver) = start_driver(backend, ctx, Arc::clone(&gate));
         let twin = Link { orders: link.orders.clone(), news: link.news.clone() };
         running.replace(Some(Running { link: twin, driver }));
@@ -120,7 +120,7 @@ fn visit(
     };
     let refusal = Arc::default();
     let inner =
-        eframe::create_native("Gigaplate", options(placement, &refusal), Box::new(create), events);
+        eframe::create_native("Gigaplate", options(choice, &refusal), Box::new(create), events);
     let mut guard = Guard { inner: Some(inner), gate: &gate, health };
     events.run_app_on_demand(&mut guard).map_err(|error| Error::NoWindow(error.to_string()))?;
     guard.discard();
@@ -129,9 +129,9 @@ fn visit(
     running.take().ok_or_else(|| Error::NoWindow(refusal.get().cloned().unwrap_or_else(unknown)))
 }
 
-fn options(placement: &Placement, refusal: &Arc<OnceLock<String>>) -> eframe::NativeOptions {
+fn options(choice: &BackendChoice, refusal: &Arc<OnceLock<String>>) -> eframe::NativeOptions {
     let wanted =
-        if let Placement::Gpu(name) = placement { name.to_lowercase() } else { String::new() };
+        if let BackendChoice::Gpu(name) = choice { name.to_lowercase() } else { String::new() };
     let refusal = Arc::clone(refusal);
     let choose = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
         let draws = |adapter: &&wgpu::Adapter| {
@@ -168,7 +168,7 @@ fn options(placement: &Placement, refusal: &Arc<OnceLock<String>>) -> eframe::Na
 /// Watches the window's device, and gives the backend for the world.
 fn watch(
     state: &RenderState,
-    placement: &Placement,
+    choice: &BackendChoice,
     health: &Arc<Health>,
     ctx: &egui::Context,
 ) -> Backend {
@@ -187,9 +187,9 @@ fn watch(
             window.request_repaint();
         }
     }));
-    match placement {
-        Placement::Auto if gpu.report().kind == AdapterKind::Software => Backend::Cpu,
-        Placement::Cpu => Backend::Cpu,
+    match choice {
+        BackendChoice::Auto if gpu.report().kind == AdapterKind::Software => Backend::Cpu,
+        BackendChoice::Cpu => Backend::Cpu,
         _ => Backend::Gpu(gpu),
     }
 }

@@ -119,7 +119,7 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     }
     theme::heading(ui, "Designed organisms");
     ui.horizontal_wrapped(|ui| shelf(ui, &desk.library.designed.clone(), desk));
-    theme::heading(ui, "Sown in this world");
+    theme::heading(ui, "In this scenario");
     let own: Vec<_> = known.about.iter().flat_map(|about| about.scenario.organisms()).collect();
     ui.horizontal_wrapped(|ui| shelf(ui, &own, desk));
 }

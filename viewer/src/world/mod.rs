@@ -15,7 +15,7 @@ use gigaplate_engine::{
     Statistics, TraitHistogram, View,
 };
 
-pub use self::driver::{Driver, finish};
+pub use self::driver::Driver;
 pub use self::opening::Start;
 pub use self::sizing::SIZES;
 pub use self::timeline::Timeline;
@@ -118,6 +118,14 @@ impl Post {
         // With the window gone, nobody is left to tell.
         let _ = self.news.try_send(news);
         self.window.request_repaint();
+    }
+}
+
+/// Waits for all the work that a backend has been given.
+pub async fn finish(backend: &Backend) -> gigaplate_engine::Result<()> {
+    match backend {
+        Backend::Gpu(gpu) => Ok(gpu.finished().await?),
+        _ => Ok(()),
     }
 }
 

@@ -29,10 +29,10 @@ async fn probe(backend: &Backend, size: Size) -> Result<f64> {
     let mut world = Simulation::new(&scenario, backend).await?;
     let (mut ticks, mut best) = (1, 0.0_f64);
     for _ in 0..3 {
-        super::driver::finish(backend).await?;
+        super::finish(backend).await?;
         let start = Instant::now();
         world.step(ticks).await?;
-        super::driver::finish(backend).await?;
+        super::finish(backend).await?;
         best = best.max(ticks as f64 / start.elapsed().as_secs_f64().max(1e-5));
         ticks = ((best * PROBE_SECONDS) as u64).clamp(1, 40);
     }

@@ -1,0 +1,142 @@
+//! Carrying out the window's orders.
+
+use gigaplate_engine::{Design, Result, Simulation};
+
+use super::Driver;
+use crate::files::File;
+use crate::world::chores::Chores;
+use crate::world::opening::Opened;
+use crate::world::{About, News, Order, Start, Status};
+
+impl Driver {
+    pub(super) async fn obey(&mut self, order: Order) -> Result<()> {
+        match order {
+            Order::Open(start) => self.open(start).await?,
+            Order::Look(sight, taken) => {
+                (self.easel.wanted, self.easel.taken) = (Some(sight), taken)
+            }
+            Order::Speed(speed) => {
+                self.pace.set_speed(speed);
+                self.target = None;
+            }
+            Order::WantHistograms(wanted) => self.wants_histograms = wanted,
+            Order::Step => self.step(1).await?,
+            Order::Seek(tick) => self.seek(tick).await?,
+            order => self.obey_on_world(order).await?,
+        }
+        Ok(())
+    }
+
+    async fn obey_on_world(&mut self, order: Order) -> Result<()> {
+        let Some((world, chores)) = &mut self.world else { return Ok(()) };
+        let command = match order {
+            Order::Command(command) => command,
+            Order::Inoculate(design, place) => inoculation(world, design, &place),
+            Order::Inspect(at) => {
+                let inspection = world.inspect(at).await?;
+                chores.inspected = Some(at);
+                self.post.send(News::Inspection(Box::new(inspection)));
+                return Ok(());
+            }
+            Order::Locate(highlight) => {
+                self.post.send(News::Located(world.locate(&highlight).await?));
+                return Ok(());
+            }
+            order => return self.export(matches!(order, Order::ExportSnapshot)).await,
+        };
+        world.command(&command).await?;
+        chores.world_changed(world);
+        (self.easel.stale, self.unsaved, self.branched, self.target) = (true, true, true, None);
+        Ok(())
+    }
+
+    async fn export(&mut self, whole: bool) -> Result<()> {
+        let Some((world, _)) = &mut self.world else { return Ok(()) };
+        let mut bytes = Vec::new();
+        self.post.send(News::Busy(Some("Packing the world")));
+        if whole {
+            world.save(&mut bytes).await?
+        } else {
+            world.recording().await?.write(&mut bytes)?
+        }
+        let name = format!("{}.{}", file_stem(world), if whole { "gplate" } else { "gprec" });
+        self.post.send(News::Busy(None));
+        self.post.send(News::Export(File::new(name, bytes)));
+        Ok(())
+    }
+
+    pub(super) async fn autosave(&mut self) -> Result<()> {
+        self.settle_branch().await?;
+        if let (true, Some((world, _)), Some(timeline)) =
+            (self.unsaved, &mut self.world, &mut self.timeline)
+        {
+            self.post.send(News::Autosave(self.world_number, timeline.keep(world).await?));
+        }
+        self.unsaved = false;
+        Ok(())
+    }
+
+    fn install(&mut self, mut world: Simulation, chores: Option<Chores>, target: u64) {
+        world.slice_work(self.pace.slices());
+        let mut chores = chores.unwrap_or_else(|| Chores::new(&world));
+        chores.world_replaced(&mut world);
+        self.target = (target > world.tick()).then_some(target);
+        self.world = Some((world, chores));
+        self.easel.stale = true;
+        self.post.send(News::Busy(None));
+    }
+
+    async fn seek(&mut self, tick: u64) -> Result<()> {
+        self.settle_branch().await?;
+        let Some(timeline) = &mut self.timeline else { return Ok(()) };
+        if let Some((world, _)) = &mut self.world {
+            timeline.note(world).await?;
+            if timeline.is_on_the_way(world.tick(), tick) {
+                self.target = (tick > world.tick()).then_some(tick);
+                return Ok(());
+            }
+        }
+        self.post.send(News::Busy(Some("Going back")));
+        // The device may not have room for both.
+        let chores = self.world.take().map(|(_, chores)| chores);
+        let world = timeline.revisit(tick, &self.backend).await?;
+        self.install(world, chores, tick);
+        Ok(())
+    }
+
+    /// If the new world cannot be made, the old one comes back.
+    async fn open(&mut self, start: Start) -> Result<()> {
+        let (plan, commands) = start.check()?;
+        self.post.send(News::Busy(Some("Making the world")));
+        self.autosave().await?;
+        let was_at = self.world.take().map(|(world, _)| world.tick());
+        let Opened { world, timeline, target, shrunk_from } =
+            match (plan.open(&self.backend, &mut self.lively).await, was_at) {
+                (Err(error), Some(tick)) => return self.seek(tick).await.and(Err(error)),
+                (opened, _) => opened?,
+            };
+        let (scenario, backend) = (world.scenario().clone(), self.backend.to_string());
+        self.pace.start_world(scenario.size());
+        self.post.send(News::Opened(Box::new(About { scenario, backend, shrunk_from })));
+        (self.timeline, self.world_number) = (Some(timeline), self.world_number + 1);
+        (self.easel.wanted, self.easel.drawn, self.told) = (None, None, Status::default());
+        self.easel.sent += 1;
+        self.install(world, None, target);
+        for command in commands {
+            self.obey_on_world(Order::Command(command)).await?;
+        }
+        Ok(())
+    }
+}
+
+/// Such as `genesis-1200`.
+fn file_stem(world: &Simulation) -> String {
+    let name = std::path::Path::new(world.scenario().name()).file_stem().unwrap_or_default();
+    format!("{}-{}", name.display(), world.tick())
+}
+
+fn inoculation(world: &Simulation, design: Design, place: &str) -> String {
+    let design = design.named_apart_from(&world.scenario().organisms().collect::<Vec<_>>());
+    let name = serde_json::Value::from(design.name.as_str());
+    format!("do = 'inoculate'\norganism = {name}\n{place}\n{design}")
+}
