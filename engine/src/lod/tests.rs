@@ -40,6 +40,8 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::Result<Vec<Node
 #[test]
 fn every_level_sums_exactly_to_the_planes_on_both_backends() {
     let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).block_on().unwrap();
+    // Leaked, since a driver may not be torn down before the threads that used it.
+    std::mem::forget(gpu.clone());
     let mut totals = Node::default();
     for size in ["1x1", "5x3", "1031x67", "35x2051", "256x128"] {
         let builder = Scenario::built_in("crowded").unwrap().size(size.parse().unwrap());

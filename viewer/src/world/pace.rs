@@ -12,10 +12,10 @@ const STRIDE: f64 = 0.004;
 const SLICE: f64 = 0.018;
 const MOST_TICKS: f64 = 200.0;
 const TIMING_PERIOD: Duration = Duration::from_millis(500);
-/// Seconds a position until the first tick is timed: those of a modest GPU.
-const FIRST_GUESS: f64 = 4e-9;
-/// The same, for a software driver on two cores.
-const SLOWEST_DEVICE: f64 = 2e-7;
+/// Seconds a position until the first tick is timed: those of a software driver on two cores.
+const FIRST_GUESS: f64 = 2e-7;
+/// Nor is it taken for longer than this, since a fast GPU would spend that in needless slices.
+const LONGEST_GUESS: f64 = 1.0;
 
 pub struct Pace {
     speed: f64,
@@ -47,8 +47,9 @@ impl Pace {
     }
 
     pub fn start_world(&mut self, size: Size) {
-        (self.tick_seconds, self.timed) = ([FIRST_GUESS * size.area() as f64; 2], None);
-        self.shortest = SLOWEST_DEVICE * size.area() as f64;
+        let guess = (FIRST_GUESS * size.area() as f64).min(LONGEST_GUESS);
+        (self.tick_seconds, self.timed) = ([guess; 2], None);
+        self.shortest = FIRST_GUESS * size.area() as f64;
         self.marks.clear();
     }
 
