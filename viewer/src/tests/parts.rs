@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use egui::{Pos2, Rect, vec2};
 use gigaplate_engine::runtime::{Gpu, GpuOptions};
@@ -45,9 +46,14 @@ fn keyframes_keep_within_their_budget_and_spread_over_the_run() {
 }
 
 /// A paused world with no panels, through the real shader.
-fn screen(backend: &Backend, gpu: &Gpu) -> Offscreen {
+fn screen(
+    backend: &Backend,
+    gpu: &Gpu,
+    drivers: &mut Vec<JoinHandle<Option<Timeline>>>,
+) -> Offscreen {
     let ctx = egui::Context::default();
-    let (link, _) = crate::native::start_driver(backend.clone(), &ctx, Default::default());
+    let (link, driver) = crate::native::start_driver(backend.clone(), &ctx, Default::default());
+    drivers.push(driver);
     let mut screen = Offscreen::new(gpu, ctx, link, Size::new(128, 96).unwrap());
     let desk = &mut screen.app.desk;
     (desk.running, desk.bare) = (false, true);
@@ -78,8 +84,9 @@ fn frame(screen: &mut Offscreen, zoom: f32) -> Vec<u8> {
 #[test]
 fn no_level_begins_with_a_jump_and_both_backends_show_the_same() {
     let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).block_on().unwrap();
-    let mut screens =
-        [Backend::Gpu(gpu.clone()), Backend::Cpu].map(|backend| screen(&backend, &gpu));
+    let mut drivers = Vec::new();
+    let mut screens = [Backend::Gpu(gpu.clone()), Backend::Cpu]
+        .map(|backend| screen(&backend, &gpu, &mut drivers));
     let apart = |a: &[u8], b: &[u8]| {
         a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
     };
@@ -90,4 +97,8 @@ fn no_level_begins_with_a_jump_and_both_backends_show_the_same() {
         assert!(apart(&before, &after) < 0.3 && apart(&after, &further) > 3.0, "at {zoom}");
         assert!(frame(&mut screens[1], zoom * 1.2) == further, "at {zoom}");
     }
+    // A graphics driver may not be in use, or be torn down, while the process exits.
+    drop(screens);
+    assert!(drivers.into_iter().all(|driver| driver.join().unwrap().is_some()));
+    std::mem::forget(gpu);
 }
