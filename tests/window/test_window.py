@@ -45,7 +45,8 @@ def test_zoom_inspect_paint_rewind_save_and_open(open_window):
 
     panel = np.s_[120:560, 640:990]
     assert share_of(MARKED_RULE, window.screen()[panel]) < 0.001
-    clicks = (window.click(x, 330)[panel] for x in range(60, 560, 23))
+    # These have just secreted, and so attack next. Most of the others have no rule that holds.
+    clicks = (window.click(*cell)[panel] for cell in [(454, 278), (53, 278), (504, 178)])
     assert any(share_of(MARKED_RULE, shown) > 0.02 for shown in clicks)
 
     window.key("f", "4")
