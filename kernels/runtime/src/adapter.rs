@@ -37,6 +37,8 @@ pub struct Limits {
     pub texture_side: u32,
     /// Workgroups along one axis of a dispatch.
     pub groups_per_axis: u32,
+    /// Bytes of memory that the threads of a workgroup share.
+    pub workgroup_bytes: u32,
 }
 
 impl Limits {
@@ -45,6 +47,7 @@ impl Limits {
             buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
             texture_side: limits.max_texture_dimension_2d,
             groups_per_axis: limits.max_compute_workgroups_per_dimension,
+            workgroup_bytes: limits.max_compute_workgroup_storage_size,
         }
     }
 }

@@ -5,10 +5,6 @@ fn exponent(magnitude: u32) -> u32 {
     return max(magnitude >> 23u, 1u);
 }
 
-fn largest(bin: u32) -> u32 {
-    return max(survey[bin][0], survey[bin][1]);
-}
-
 fn negated(n: vec3u) -> vec3u {
     return ~n + vec3(1u, u32(n.x == 0u), u32((n.x | n.y) == 0u));
 }

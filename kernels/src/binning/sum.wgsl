@@ -1,19 +1,16 @@
 fn tally(bin: u32, bits: u32) -> vec3u {
     let magnitude = bits & ~SIGN;
     let digits = ((bits & 0x7fffffu) | select(0u, 0x800000u, magnitude >= 0x800000u)) << 7u;
-    let shift = exponent(largest(bin)) - exponent(magnitude);
-    var n = vec3(0u);
-    if shift < 32u {
-        n = vec3((digits << 1u) << (31u - shift), digits >> shift, 0u);
-    } else if shift < 64u {
-        n.x = digits >> (shift - 32u);
-    }
+    let shift = exponent(survey[bin]) - exponent(magnitude);
+    // Shifts count modulo 32.
+    let parts = vec2((digits << 1u) << (31u - shift), digits >> shift);
+    let n = vec3(select(vec2(select(0u, parts.y, shift < 64u), 0u), parts, shift < 32u), 0u);
     return select(n, negated(n), bits >= SIGN);
 }
 
 // Which thread carries depends on the order, and the total does not.
-fn merge(is_near: bool, word: u32, n: vec3u) {
-    let middle = n.y + u32(add_to(is_near, word, n.x) + n.x < n.x);
-    let carry = u32(middle < n.y) + u32(add_to(is_near, word + 1u, middle) + middle < middle);
-    add_to(is_near, word + 2u, n.z + carry);
+fn merge(is_near: bool, bin: u32, n: vec3u) {
+    let middle = n.y + u32(add_to(is_near, bin, 0u, n.x) + n.x < n.x);
+    let carry = u32(middle < n.y) + u32(add_to(is_near, bin, 1u, middle) + middle < middle);
+    add_to(is_near, bin, 2u, n.z + carry);
 }

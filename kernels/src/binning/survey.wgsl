@@ -1,23 +1,19 @@
-// A bin's words are the bits of its largest positive magnitude, of its largest negative one, and
-// its count. Infinity and NaN rank above the rest.
+// A bin's words are the bits of its largest magnitude, in which infinity and NaN rank above the rest,
+// its count, and a bit for each sign of infinity that it has met.
 
 fn tally(bin: u32, bits: u32) -> vec3u {
-    return select(vec3(bits, 0u, 1u), vec3(0u, bits & ~SIGN, 1u), bits >= SIGN);
+    let magnitude = bits & ~SIGN;
+    return vec3(magnitude, 1u, select(0u, 1u << (bits >> 31u), magnitude == INFINITY));
 }
 
-fn raise(is_near: bool, word: u32, least: u32) {
-    if least == 0u {
-        return;
-    }
+fn merge(is_near: bool, bin: u32, found: vec3u) {
     if is_near {
-        atomicMax(&near[word], least);
+        atomicMax(&near[bin], found.x);
     } else {
-        atomicMax(&tallies[word], least);
+        atomicMax(&tallies[bin], found.x);
     }
-}
-
-fn merge(is_near: bool, word: u32, found: vec3u) {
-    raise(is_near, word, found.x);
-    raise(is_near, word + 1u, found.y);
-    add_to(is_near, word + 2u, found.z);
+    add_to(is_near, bin, 1u, found.y);
+    if found.z != 0u {
+        atomicOr(&tallies[2u * job.bins + bin], found.z);
+    }
 }

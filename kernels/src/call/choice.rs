@@ -123,3 +123,10 @@ pub struct Done<T> {
     /// The backend, the reason and the time.
     pub report: Report,
 }
+
+impl<T> Done<T> {
+    /// Changes the result, and keeps the report.
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Done<U> {
+        Done { value: change(self.value), report: self.report }
+    }
+}

@@ -1,8 +1,14 @@
 //! One call's visit to the device, on buffers borrowed from the planner's pool.
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use crate::{Buffer, Plan, Planner, Result};
+
+/// A large result comes back in pieces, through one buffer that the runtime keeps. A driver takes
+/// longer to allocate a whole one than to fill it.
+const PIECE_BYTES: usize = 8 << 20;
+const BYTES_A_TASK: usize = 1 << 18;
 
 pub(crate) struct Trip {
     planner: Planner,
@@ -41,7 +47,19 @@ impl Trip {
     }
 
     pub async fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        Ok(self.planner.gpu().read(buffer).await?)
+        let (gpu, piece) = (self.planner.gpu(), PIECE_BYTES / size_of::<T>());
+        if buffer.len() <= piece {
+            return Ok(gpu.read(buffer).await?);
+        }
+        let mut whole = bytemuck::zeroed_vec(buffer.len());
+        for (first, part) in (0..).step_by(piece).zip(whole.chunks_mut(piece)) {
+            let found = gpu.read(&buffer.slice(first..first + part.len())?).await?;
+            // The first touch of a page costs more than the copy, and threads can share that.
+            let pages = bytemuck::cast_slice_mut::<T, u8>(part).par_chunks_mut(BYTES_A_TASK);
+            let sources = bytemuck::cast_slice::<T, u8>(&found).par_chunks(BYTES_A_TASK);
+            pages.zip(sources).for_each(|(to, from)| to.copy_from_slice(from));
+        }
+        Ok(whole)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::factors::{blocks, padded_len};
+use super::factors::padded_len;
 use super::gpu::{Axis, Points};
 use super::roots::root;
 use super::{CpuFft, Direction, Fft};
@@ -28,7 +28,7 @@ fn response(len: usize, padded: usize, is_odd: bool) -> Vec<Complex32> {
         true => (tap(k) - tap(padded - k)) * root(k as u64, 2 * padded as u64),
         false => tap(k) + tap(padded - k),
     });
-    CpuFft::default().fft(&Fft::new(padded), Direction::Forward, folded.collect())
+    CpuFft::default().fft(&Fft::new(padded), Direction::Forward, &folded.collect::<Vec<_>>())
 }
 
 impl Draft<'_> {
@@ -40,7 +40,7 @@ impl Draft<'_> {
     ) -> Result<()> {
         let (planner, len, padded) = (self.planner, axis.len, padded_len(axis.len));
         let (lines, blocks) =
-            (input.len() / len, blocks(padded, false).expect("it is padded to be smooth"));
+            (input.len() / len, planner.blocks(padded, false).expect("it is padded to be smooth"));
         let at_once = (POINTS_AT_ONCE / padded).clamp(1, lines);
         let (signals, spectra) =
             (self.scratch(at_once * padded).await?, self.scratch(at_once * padded).await?);

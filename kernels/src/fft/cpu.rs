@@ -33,15 +33,22 @@ fn scale<T: Send + std::ops::MulAssign<f32>>(values: &mut [T], factor: f32) {
 }
 
 impl CpuFft {
-    pub fn fft(&self, fft: &Fft, direction: Direction, mut data: Vec<Complex32>) -> Vec<Complex32> {
-        if !data.is_empty() {
+    pub fn fft(&self, fft: &Fft, direction: Direction, input: &[Complex32]) -> Vec<Complex32> {
+        // Each thread is the first to touch its own pages, which costs as much as transforming them.
+        let mut output = bytemuck::zeroed_vec(input.len());
+        if !output.is_empty() {
             let plan = self.complex(fft.columns, direction);
-            let rows = POINTS_A_TASK.div_ceil(fft.columns);
-            data.par_chunks_mut(rows * fft.columns).for_each(|rows| plan.process(rows));
-            self.columns(&mut data, fft.rows, fft.columns, direction);
-            scale(&mut data, fft.scale(direction));
+            let points = POINTS_A_TASK.next_multiple_of(fft.columns);
+            let scratch = || bytemuck::zeroed_vec(plan.get_inplace_scratch_len());
+            let tasks = input.par_chunks(points).zip(output.par_chunks_mut(points));
+            tasks.for_each_init(scratch, |scratch, (input, rows)| {
+                rows.copy_from_slice(input);
+                plan.process_with_scratch(rows, scratch);
+            });
+            self.columns(&mut output, fft.rows, fft.columns, direction);
+            scale(&mut output, fft.scale(direction));
         }
-        data
+        output
     }
 
     pub fn rfft(&self, fft: &Fft, input: &[f32]) -> Vec<Complex32> {
@@ -91,10 +98,18 @@ impl CpuFft {
             return;
         }
         let plan = self.complex(rows, direction);
+        let bands = (rows * columns).div_ceil(POINTS_A_TASK).min(4 * rayon::current_num_threads());
+        let width = columns.div_ceil(bands).next_multiple_of(STRIP);
         data.par_chunks_mut(rows * columns).for_each(|grid| {
-            let mut turned: Vec<Complex32> = bytemuck::zeroed_vec(grid.len());
-            transpose(grid, columns, &mut turned, |strip| plan.process(strip));
-            transpose(&turned, rows, grid, |_| {});
+            let mut bands: Vec<Vec<_>> =
+                (0..columns).step_by(width).map(|_| Vec::with_capacity(rows)).collect();
+            for row in grid.chunks_mut(columns) {
+                bands
+                    .iter_mut()
+                    .zip(row.chunks_mut(width))
+                    .for_each(|(band, part)| band.push(part));
+            }
+            bands.into_par_iter().for_each(|mut band| transform_down(&*plan, &mut band));
         });
     }
 
@@ -114,20 +129,22 @@ impl CpuFft {
     }
 }
 
-/// Calls `then` on each strip of the output while it is still in the cache.
-fn transpose(
-    input: &[Complex32],
-    columns: usize,
-    output: &mut [Complex32],
-    then: impl Fn(&mut [Complex32]) + Sync,
-) {
-    let rows = input.len() / columns;
-    let strips = output.par_chunks_mut(STRIP * rows).enumerate();
-    strips.with_min_len(POINTS_A_TASK.div_ceil(STRIP * rows)).for_each(|(nth, strip)| {
-        for (y, row) in input.chunks(columns).enumerate() {
-            let down = strip[y..].iter_mut().step_by(rows);
-            down.zip(&row[nth * STRIP..]).for_each(|(to, from)| *to = *from);
+/// Transforms the columns of `band`, a strip at a time.
+fn transform_down(plan: &dyn rustfft::Fft<f32>, band: &mut [&mut [Complex32]]) {
+    // A little longer than a column, so that the columns do not share a set of the cache.
+    let (rows, columns, pitch) = (band.len(), band[0].len(), band.len() + 8);
+    let mut strip: Vec<Complex32> = bytemuck::zeroed_vec(STRIP.min(columns) * pitch);
+    let mut scratch = bytemuck::zeroed_vec(plan.get_inplace_scratch_len());
+    for first in (0..columns).step_by(STRIP) {
+        let strip = &mut strip[..STRIP.min(columns - first) * pitch];
+        for (y, row) in band.iter().enumerate() {
+            strip.chunks_exact_mut(pitch).zip(&row[first..]).for_each(|(to, from)| to[y] = *from);
         }
-        then(strip);
-    });
+        for column in strip.chunks_exact_mut(pitch) {
+            plan.process_with_scratch(&mut column[..rows], &mut scratch);
+        }
+        for (y, row) in band.iter_mut().enumerate() {
+            strip.chunks_exact(pitch).zip(&mut row[first..]).for_each(|(from, to)| *to = from[y]);
+        }
+    }
 }

@@ -1,41 +1,30 @@
 //! How a length is broken up.
 
-/// The points that fit a workgroup's 16 KiB.
-pub(super) const TILE: usize = 2048;
-/// A workgroup then holds at least four lines, so that strided reads use whole memory sectors.
-const LONGEST_STRIDED: usize = TILE / 4;
-/// What a thread transforms in its registers, in the order of preference.
-const RADICES: [usize; 8] = [8, 4, 2, 13, 11, 7, 5, 3];
+use std::cmp::Reverse;
 
-fn divide_out(mut len: usize, divisors: &[usize]) -> Option<Vec<usize>> {
-    let mut factors = Vec::new();
-    for &divisor in divisors {
-        while len.is_multiple_of(divisor) {
-            factors.push(divisor);
-            len /= divisor;
+/// The primes that have butterflies, largest first.
+const PRIMES: [usize; 6] = [13, 11, 7, 5, 3, 2];
+
+/// A few factors of about one size, and of at most `most`, largest first. `None` if `len` has a
+/// prime factor that is not among [`PRIMES`].
+pub(super) fn even_factors(mut len: usize, most: usize) -> Option<Vec<usize>> {
+    let mut primes = Vec::new();
+    for prime in PRIMES {
+        while len.is_multiple_of(prime) {
+            primes.push(prime);
+            len /= prime;
         }
     }
-    (len == 1).then_some(factors)
-}
-
-/// The butterflies of a block.
-pub(super) fn radices(block: usize) -> Vec<usize> {
-    divide_out(block, &RADICES).filter(|radices| !radices.is_empty()).unwrap_or(vec![block])
-}
-
-/// The fewest blocks whose product is `len`, one for each trip through memory. `None` if it has a
-/// prime factor above 13.
-pub(super) fn blocks(len: usize, is_strided: bool) -> Option<Vec<usize>> {
-    let primes = divide_out(len, &[13, 11, 7, 5, 3, 2])?;
-    if len <= TILE && !is_strided {
-        return Some(vec![len]);
+    if len > 1 {
+        return None;
     }
     (1..).find_map(|count| {
-        let mut blocks = vec![1; count];
+        let mut factors = vec![1; count];
         for prime in &primes {
-            *blocks.iter_mut().min()? *= prime;
+            *factors.iter_mut().min()? *= prime;
         }
-        blocks.iter().all(|&block| block <= LONGEST_STRIDED).then_some(blocks)
+        factors.sort_by_key(|&factor| Reverse(factor));
+        (factors[0] <= most).then_some(factors)
     })
 }
 

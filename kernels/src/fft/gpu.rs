@@ -1,10 +1,10 @@
 //! Complex transforms on the device, an axis at a time.
 
-use super::block::Block;
-use super::factors::{TILE, blocks};
+use super::block::{Block, LONGEST_ACROSS, LONGEST_ROW};
+use super::factors::even_factors;
 use super::{Direction, Fft};
 use crate::plan::{Draft, Pass};
-use crate::{Buffer, Complex32, Result};
+use crate::{Buffer, Complex32, Planner, Result};
 
 pub(super) type Points = Buffer<Complex32>;
 
@@ -26,6 +26,20 @@ impl Axis {
     /// What imaginary parts are multiplied by, on the way in and on the way out.
     pub fn sign(&self) -> f32 {
         if self.direction == Direction::Forward { 1.0 } else { -1.0 }
+    }
+}
+
+impl Planner {
+    /// The fewest blocks whose product is `len`, one for each trip through memory. `None` if it has
+    /// a large prime factor.
+    pub(super) fn blocks(&self, len: usize, is_strided: bool) -> Option<Vec<usize>> {
+        let is_one_row = !is_strided && len <= LONGEST_ROW.min(self.workgroup_words());
+        even_factors(len, if is_one_row { LONGEST_ROW } else { LONGEST_ACROSS })
+    }
+
+    pub(super) async fn over_block(&self, block: &Block, ends: &str, lines: usize) -> Result<Pass> {
+        let twiddles = self.table("twiddles", &[block.len], || block.twiddles()).await?;
+        Ok(block.pass(ends, lines).reads("twiddles", "vec2f", &twiddles))
     }
 }
 
@@ -55,7 +69,7 @@ impl Draft<'_> {
         input: &Points,
         output: &Points,
     ) -> Result<()> {
-        match blocks(axis.len, axis.stride > 1) {
+        match self.planner.blocks(axis.len, axis.stride > 1) {
             _ if input.is_empty() => Ok(()),
             Some(blocks) => self.by_blocks(axis, &blocks, input, output).await,
             None => self.by_chirps(axis, input, output).await,
@@ -76,26 +90,16 @@ impl Draft<'_> {
             let to_spare = (blocks.len() - nth).is_multiple_of(2);
             let target = spare.as_ref().filter(|_| to_spare).unwrap_or(output);
             let (span, lines) = (axis.len / len * axis.stride, input.len() / len);
-            let block =
-                Block { len, reads_across: span > 1, writes_across: done * axis.stride > 1 };
-            let pass =
-                Pass::groups("fft", include_str!("block.wgsl"), lines.div_ceil(block.lines()))
-                    .include(&block.wgsl())
-                    .cost(TILE * 128)
-                    .constant("BLOCK", len)
-                    .constant("LINES", block.lines())
-                    .flag("IS_FIRST", done == 1)
-                    .flag("READS_ACROSS", block.reads_across)
-                    .flag("WRITES_ACROSS", block.writes_across)
-                    .count("lines", lines)
-                    .count("span", span)
-                    .count("stride", axis.stride)
-                    .count("done", done)
-                    .float("sign", axis.sign())
-                    .float("scale", if nth == 0 { axis.scale } else { 1.0 })
-                    .reads("block_roots", "vec2f", &self.planner.all_roots(len).await?)
-                    .reads("input", "vec2f", source)
-                    .writes("output", "vec2f", target);
+            let block = Block::new(len, span > 1, done * axis.stride > 1);
+            let pass = (self.planner.over_block(&block, include_str!("trip.wgsl"), lines).await?)
+                .flag("IS_FIRST", done == 1)
+                .count("span", span)
+                .count("stride", axis.stride)
+                .count("done", done)
+                .float("sign", axis.sign())
+                .float("scale", if nth == 0 { axis.scale } else { 1.0 })
+                .reads("input", "vec2f", source)
+                .writes("output", "vec2f", target);
             (source, done) = (target, done * len);
             self.add(self.planner.with_roots(pass, done).await?);
         }

@@ -144,7 +144,7 @@ impl Kernels {
         input: &[Complex32],
     ) -> Result<Done<Vec<Complex32>>> {
         let shape = (input, fft.output_len(input.len(), fft.points(), fft.points())?);
-        let cpu = || self.cpu_fft.fft(fft, way, input.to_vec());
+        let cpu = || self.cpu_fft.fft(fft, way, input);
         self.map(Family::Fft, shape, cpu, async |p, i, o| p.complex_fft(fft, way, i, o).await).await
     }
 }

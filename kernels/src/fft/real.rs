@@ -3,6 +3,7 @@
 //! A row of even length is read as half as many complex points, whose spectrum is then untangled.
 //! One of odd length goes through a whole complex transform.
 
+use super::block::Block;
 use super::gpu::{Axis, Points};
 use super::{Direction, Fft};
 use crate::plan::{Draft, Pass};
@@ -51,13 +52,48 @@ impl Draft<'_> {
         Ok(())
     }
 
+    async fn add_with_pairs(&mut self, fft: &Fft, pass: Pass) -> Result<()> {
+        let pass = pass.include(include_str!("pairs.wgsl"));
+        self.add(self.planner.with_roots(pass, fft.columns).await?);
+        Ok(())
+    }
+
+    fn fits_a_block(&self, fft: &Fft) -> bool {
+        let pairs = fft.columns / 2;
+        fft.columns.is_multiple_of(2) && self.planner.blocks(pairs, false) == Some(vec![pairs])
+    }
+
+    /// The transform and the untangling, in one trip through memory.
+    async fn whole_rows(
+        &mut self,
+        fft: &Fft,
+        direction: Direction,
+        input: &Points,
+        output: &Points,
+    ) -> Result<()> {
+        let (pairs, mirrors) = (fft.columns / 2, direction == Direction::Forward);
+        let (ends, rows) = match direction {
+            Direction::Forward => (include_str!("real_rows.wgsl"), input),
+            Direction::Inverse => (include_str!("real_spectra.wgsl"), output),
+        };
+        let block = Block::new(pairs, false, false).mirrors(mirrors);
+        let pass = (self.planner.over_block(&block, ends, rows.len() / pairs).await?)
+            .count("bins", fft.row_bins())
+            .float("scale", fft.scale(direction))
+            .reads("input", "vec2f", input)
+            .writes("output", "vec2f", output);
+        self.add_with_pairs(fft, pass).await
+    }
+
     async fn rfft_rows(&mut self, fft: &Fft, input: &Buffer<f32>, output: &Points) -> Result<()> {
         let rows = |len| Axis::rows(len, Direction::Forward, fft.scale(Direction::Forward));
-        if fft.columns.is_multiple_of(2) {
+        if self.fits_a_block(fft) {
+            self.whole_rows(fft, Direction::Forward, &input.cast(), output).await?;
+        } else if fft.columns.is_multiple_of(2) {
             let tangled = self.scratch(input.len() / 2).await?;
             self.transform(rows(fft.columns / 2), &input.cast(), &tangled).await?;
             let pass = fft.pass("untangle", include_str!("untangle.wgsl"), &tangled, output);
-            self.add(self.planner.with_roots(pass, fft.columns).await?);
+            self.add_with_pairs(fft, pass).await?;
             self.release(tangled);
         } else {
             let (wide, whole) =
@@ -73,10 +109,12 @@ impl Draft<'_> {
 
     async fn irfft_rows(&mut self, fft: &Fft, input: &Points, output: &Buffer<f32>) -> Result<()> {
         let rows = |len| Axis::rows(len, Direction::Inverse, fft.scale(Direction::Inverse));
-        if fft.columns.is_multiple_of(2) {
+        if self.fits_a_block(fft) {
+            self.whole_rows(fft, Direction::Inverse, input, &output.cast()).await?;
+        } else if fft.columns.is_multiple_of(2) {
             let tangled = self.scratch(output.len() / 2).await?;
             let pass = fft.pass("tangle", include_str!("tangle.wgsl"), input, &tangled);
-            self.add(self.planner.with_roots(pass, fft.columns).await?);
+            self.add_with_pairs(fft, pass).await?;
             self.transform(rows(fft.columns / 2), &tangled, &output.cast()).await?;
             self.release(tangled);
         } else {

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use crate::plan::Pass;
-use crate::{Buffer, Complex32, Planner, Result};
+use crate::{Complex32, Planner, Result};
 
 /// A root is the product of a fine one, of which there are this many, and a coarse one.
 const FINE_ROOTS: usize = 1024;
@@ -15,11 +15,6 @@ pub(super) fn root(power: u64, order: u64) -> Complex32 {
 }
 
 impl Planner {
-    pub(super) async fn all_roots(&self, order: usize) -> Result<Buffer<Complex32>> {
-        let roots = || (0..order as u64).map(|power| root(power, order as u64)).collect();
-        self.table("all roots", &[order], roots).await
-    }
-
     /// Gives `pass` a function `root(power)`, for powers up to `order`.
     pub(super) async fn with_roots(&self, pass: Pass, order: usize) -> Result<Pass> {
         let powers = (0..FINE_ROOTS).chain((0..=order).step_by(FINE_ROOTS));

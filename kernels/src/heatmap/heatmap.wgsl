@@ -1,6 +1,12 @@
-fn each(i: u32) {
+alias Fetched = u32;
+
+fn fetch(i: u32) -> Fetched {
     let bits = values[i];
     let place = select((bitcast<f32>(bits) - job.first) * job.scale, 0.0, job.scale == 0.0);
     let nth = min(u32(clamp(place, 0.0, f32(STEPS))), STEPS - 1u);
-    pixels[i] = select(colours[nth], 0u, is_nan(bits));
+    return select(colours[nth], 0u, is_nan(bits));
+}
+
+fn finish(i: u32, pixel: Fetched) {
+    pixels[i] = pixel;
 }

@@ -126,7 +126,7 @@ impl Planner {
         let mut draft = self.draft_map(values, pixels)?;
         let colours = self.table("colours", &[map as usize], || map.colours()).await?;
         draft.add(
-            Pass::each("heatmap", include_str!("heatmap.wgsl"), values.len())
+            Pass::fetching("heatmap", include_str!("heatmap.wgsl"), values.len())
                 .constant("STEPS", STEPS)
                 .reads("values", "u32", values)
                 .reads("colours", "u32", &colours)

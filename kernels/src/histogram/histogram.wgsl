@@ -1,5 +1,7 @@
 // Arithmetic guesses the bin, and the edges decide. A workgroup counts in its own memory first.
 
+// How many values a thread asks for at once.
+const BURST = 4u;
 var<workgroup> near: array<atomic<u32>, NEAR_BINS>;
 
 fn edge(nth: u32) -> u32 {
@@ -49,8 +51,14 @@ fn run(group: u32, thread: u32) {
     }
     workgroupBarrier();
     let end = min((group + 1u) * ITEMS_A_THREAD * THREADS, job.len);
-    for (var i = group * ITEMS_A_THREAD * THREADS + thread; i < end; i += THREADS) {
-        count(values[i]);
+    for (var first = group * ITEMS_A_THREAD * THREADS + thread; first < end; first += BURST * THREADS) {
+        var burst: array<u32, BURST>;
+        for (var turn = 0u; turn < BURST; turn++) { // unrolled
+            burst[turn] = values[min(first + turn * THREADS, end - 1u)];
+        }
+        for (var turn = 0u; turn < BURST; turn++) { // unrolled
+            count(select(NAN, burst[turn], first + turn * THREADS < end));
+        }
     }
     workgroupBarrier();
     for (var bin = thread; bin < NEAR_BINS; bin += THREADS) {

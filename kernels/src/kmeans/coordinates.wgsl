@@ -7,3 +7,8 @@ fn coordinates(point: u32, first: u32) -> vec4f {
     let at = four_from(point, first);
     return vec4(points[at.x], points[at.y], points[at.z], points[at.w]);
 }
+
+fn centre_coordinates(centre: u32, first: u32) -> vec4f {
+    let at = four_from(centre, first);
+    return vec4(centres[at.x], centres[at.y], centres[at.z], centres[at.w]);
+}

@@ -8,6 +8,10 @@ use crate::{Buffer, Result};
 
 /// How many coordinates of centres one pass visits, which bounds a thread's loops.
 const COORDINATES_A_PASS: usize = 1 << 14;
+/// In fours of coordinates: what a thread keeps of its points, and a workgroup of the centres.
+const QUADS_HELD: usize = 16;
+const QUADS_A_TILE: usize = 1 << 10;
+const MOST_POINTS_HELD: usize = 4;
 const ENTRANTS_A_THREAD: usize = 16;
 
 const MOVE: &str = "fn each(i: u32) { if bins[i][2] > 0u { centres[i] = bins[i][1]; } }";
@@ -76,13 +80,18 @@ impl<'a> Buffers<'a> {
             .constant("DIMENSIONS", self.kmeans.dimensions)
     }
 
-    fn over_points(&self, label: &'static str, wgsl: &str, centres: usize) -> Pass {
-        let cost = 2 * centres * self.kmeans.dimensions;
-        self.common(Pass::each_costing(label, wgsl, self.labels.len(), cost))
+    fn with_points(&self, pass: Pass) -> Pass {
+        self.common(pass)
             .include(include_str!("coordinates.wgsl"))
             .reads("points", "f32", self.points)
+            .reads("centres", "f32", self.centres)
             .writes("labels", "u32", self.labels)
             .writes("distances", "f32", &self.distances)
+    }
+
+    fn over_points(&self, label: &'static str, wgsl: &str, centres: usize) -> Pass {
+        let cost = 2 * centres * self.kmeans.dimensions;
+        self.with_points(Pass::each_costing(label, wgsl, self.labels.len(), cost))
     }
 
     fn offer(&self, is_starting: bool, first: usize, count: usize) -> Pass {
@@ -91,14 +100,36 @@ impl<'a> Buffers<'a> {
             .count("first", first)
             .count("count", count)
             .reads("chosen", "u32", &self.chosen)
-            .reads("centres", "f32", self.centres)
+    }
+
+    /// The same, and faster, for points of at most [`QUADS_HELD`].
+    fn offer_tile(&self, first: usize, count: usize) -> Pass {
+        let (points, quads) = (self.labels.len(), self.kmeans.dimensions.div_ceil(4));
+        let each = (QUADS_HELD / quads).min(MOST_POINTS_HELD);
+        let (wgsl, groups) = (include_str!("nearest.wgsl"), points.div_ceil(THREADS * each));
+        self.with_points(Pass::groups("k-means nearest", wgsl, groups))
+            .cost(THREADS * each * count * quads * 8)
+            .constant("TILE", QUADS_A_TILE)
+            .constant("QUADS", quads)
+            .constant("POINTS_A_THREAD", each)
+            .count("points", points)
+            .count("first", first)
+            .count("count", count)
     }
 
     fn offer_all(&self, draft: &mut Draft<'_>) {
-        let (clusters, most) =
-            (self.kmeans.clusters, COORDINATES_A_PASS.div_ceil(self.kmeans.dimensions));
+        let KMeans { clusters, dimensions, .. } = *self.kmeans;
+        let quads = dimensions.div_ceil(4);
+        let is_held = quads <= QUADS_HELD;
+        let most =
+            if is_held { QUADS_A_TILE / quads } else { COORDINATES_A_PASS.div_ceil(dimensions) };
         for first in (0..clusters).step_by(most) {
-            draft.add(self.offer(false, first, most.min(clusters - first)));
+            let count = most.min(clusters - first);
+            draft.add(if is_held {
+                self.offer_tile(first, count)
+            } else {
+                self.offer(false, first, count)
+            });
         }
     }
 

@@ -1,8 +1,7 @@
 fn squared_distance(point: u32, centre: u32) -> f32 {
     var sums = vec4f();
     for (var first = 0u; first < DIMENSIONS; first += 4u) {
-        let at = four_from(centre, first);
-        let apart = coordinates(point, first) - vec4(centres[at.x], centres[at.y], centres[at.z], centres[at.w]);
+        let apart = coordinates(point, first) - centre_coordinates(centre, first);
         sums += select(vec4f(), apart * apart, first + vec4(0u, 1u, 2u, 3u) < vec4(DIMENSIONS));
     }
     return (sums.x + sums.y) + (sums.z + sums.w);

@@ -1,10 +1,8 @@
 //! A workgroup to a square tile of C, and a thread to one or four 4×4 blocks of it.
 
-use std::fmt::Write as _;
-
 use super::Matmul;
 use crate::Buffer;
-use crate::plan::{Draft, Pass};
+use crate::plan::{Draft, Pass, THREADS};
 
 /// How much of k one pass covers, which bounds a thread's loop.
 const DEPTH_A_PASS: usize = 1 << 13;
@@ -13,27 +11,12 @@ const MOST_DIRECT: usize = 512;
 /// With fewer large tiles than this, small ones keep more of the device busy.
 const ENOUGH_TILES: usize = 128;
 
-/// Spelled out, so that the sums stay in registers whatever the compiler unrolls.
-fn blocks(quads: usize) -> String {
-    let pairs = || (0..quads).flat_map(|row| (0..quads).map(move |column| (row, column)));
-    let mut wgsl = String::new();
-    for (row, column) in pairs() {
-        _ = writeln!(wgsl, "var<private> sums{row}{column}: mat4x4f;");
-    }
-    wgsl += "fn accumulate(y: u32, x: u32) {\n";
-    for depth in 0..16 / quads {
-        for (row, column) in pairs() {
-            let [a, b] = [row, column].map(|quad| (depth * quads + quad) * 16);
-            let factors = format!("a_tile[{a}u + y], b_tile[{b}u + x]");
-            _ = writeln!(wgsl, "sums{row}{column} = add_outer(sums{row}{column}, {factors});");
-        }
-    }
-    wgsl += "}\nfn store_all(start: u32, row: u32, column: u32) {\n";
-    for (row, column) in pairs() {
-        let place = format!("row + {}u, column + {}u", 64 * row, 64 * column);
-        _ = writeln!(wgsl, "store(start, {place}, sums{row}{column});");
-    }
-    wgsl + "}"
+fn quad_of(matrix: &str, is_wide: bool) -> String {
+    let quad = match is_wide {
+        true => format!("{matrix}[at.x / 4u]"),
+        false => format!("vec4({matrix}[at.x], {matrix}[at.y], {matrix}[at.z], {matrix}[at.w])"),
+    };
+    format!("fn quad_of_{matrix}(at: vec4u) -> vec4f {{ return {quad}; }}")
 }
 
 pub(super) fn multiply(
@@ -48,17 +31,26 @@ pub(super) fn multiply(
         return;
     }
     let tiles = |side: usize| batch * m.div_ceil(side) * n.div_ceil(side);
-    let quads = if m.min(n) > 64 && tiles(128) >= ENOUGH_TILES { 2 } else { 1 };
-    let side = 64 * quads;
+    let blocks = if m.min(n) > 64 && tiles(128) >= ENOUGH_TILES { 2 } else { 1 };
+    let (side, is_direct) = (64 * blocks, m * n <= MOST_DIRECT);
+    // A quad is one load where its four lie side by side, at a multiple of four.
+    let a_is_wide = !is_direct && transpose_a && m.is_multiple_of(4);
+    let b_is_wide = !is_direct && !transpose_b && n.is_multiple_of(4);
+    let element = |is_wide| if is_wide { "vec4f" } else { "f32" };
+    // The slices alone fill the least that a device may offer.
+    let has_room_for_gaps = draft.planner.workgroup_words() > 16 * THREADS;
     for first in (0..k.max(1)).step_by(DEPTH_A_PASS) {
         let end = k.min(first + DEPTH_A_PASS);
-        let pass = if m * n <= MOST_DIRECT {
+        let pass = if is_direct {
             Pass::each_costing("matmul", include_str!("direct.wgsl"), c.len(), 8 * (end - first))
         } else {
             Pass::groups("matmul", include_str!("tiled.wgsl"), tiles(side))
-                .include(&blocks(quads))
+                .include(&quad_of("a", a_is_wide))
+                .include(&quad_of("b", b_is_wide))
                 .cost(side * side * (end - first))
-                .constant("QUADS", quads)
+                .constant("BLOCKS", blocks)
+                .constant("DEPTH", 16 / blocks)
+                .constant("GAP", has_room_for_gaps.into())
         };
         draft.add(
             pass.include(include_str!("weigh.wgsl"))
@@ -69,8 +61,8 @@ pub(super) fn multiply(
                 .count("k", k)
                 .count("first", first)
                 .count("end", end)
-                .reads("a", "f32", a)
-                .reads("b", "f32", b)
+                .reads("a", element(a_is_wide), a)
+                .reads("b", element(b_is_wide), b)
                 .writes("c", "f32", c),
         );
     }

@@ -1,4 +1,4 @@
-//! A thread to a body, with the others passing through workgroup memory a tile at a time.
+//! A thread to two bodies, with the others passing through workgroup memory a tile at a time.
 
 use super::Body;
 use crate::plan::{Draft, Pass, THREADS};
@@ -7,6 +7,8 @@ use crate::{Buffer, Result};
 
 /// How many of the others one pass visits, which bounds a thread's loop.
 const SOURCES_A_PASS: usize = 1 << 14;
+/// They share what the thread reads.
+const BODIES_A_THREAD: usize = 2;
 
 const BODY: &str = "struct Body { position: array<f32, 3>, mass: f32, velocity: array<f32, 3> }
 fn vector(parts: array<f32, 3>) -> vec3f { return vec3(parts[0], parts[1], parts[2]); }
@@ -15,10 +17,11 @@ fn parts(v: vec3f) -> array<f32, 3> { return array(v.x, v.y, v.z); }";
 fn over_pairs(label: &'static str, wgsl: &str, count: usize) -> impl Iterator<Item = Pass> {
     (0..count).step_by(SOURCES_A_PASS).map(move |first| {
         let end = count.min(first + SOURCES_A_PASS);
-        Pass::groups(label, wgsl, count.div_ceil(THREADS))
+        Pass::groups(label, wgsl, count.div_ceil(THREADS * BODIES_A_THREAD))
+            .constant("BODIES_A_THREAD", BODIES_A_THREAD)
             .include(BODY)
             .include(include_str!("pairs.wgsl"))
-            .cost(THREADS * (end - first) * 12)
+            .cost(BODIES_A_THREAD * THREADS * (end - first) * 12)
             .count("count", count)
             .count("first", first)
             .count("end", end)

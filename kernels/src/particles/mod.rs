@@ -16,7 +16,7 @@
 use rayon::prelude::*;
 
 use crate::error::{elements, finite, positive, require};
-use crate::plan::{Pass, Values};
+use crate::plan::{Pass, THREADS, TURNS, Values};
 use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
 
 /// A dispatch keeps a particle in registers for up to this many steps.
@@ -121,7 +121,8 @@ impl Planner {
             if steps > 0 && times > 0 {
                 let wgsl = include_str!("particles.wgsl");
                 draft.add(
-                    Pass::each_costing("particles", wgsl, particles.len() * D, 16 * steps)
+                    Pass::fetching("particles", wgsl, particles.len() * D)
+                        .cost(THREADS * TURNS * 16 * steps)
                         .constant("AXES", D)
                         .count("steps", steps)
                         .writes("particles", "f32", particles),

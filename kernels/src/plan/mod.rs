@@ -8,15 +8,16 @@ mod draft;
 mod pass;
 mod planner;
 mod stage;
+mod unroll;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use gigaplate_runtime::{Batch, BoundKernel};
+use gigaplate_runtime::{Batch, BoundKernel, DispatchTime};
 
 pub(crate) use self::cache::Cache;
 pub(crate) use self::draft::Draft;
-pub(crate) use self::pass::{Pass, THREADS, Values};
+pub(crate) use self::pass::{Pass, THREADS, TURNS, Values};
 pub use self::planner::Planner;
 use self::stage::{Stage, bind, budget};
 use crate::{Buffer, Error, Gpu, Result};
@@ -98,6 +99,15 @@ impl<P> Plan<P> {
             }
         }
         self.finished().await
+    }
+
+    /// Runs the work, and gives the time of each dispatch by the device's clock, if it has one.
+    pub async fn profile(&self) -> Result<Vec<DispatchTime>> {
+        let mut times = Vec::new();
+        for batch in self.batches() {
+            times.extend(batch.submit_timed().await?.collect().await?);
+        }
+        Ok(times)
     }
 
     /// The same plan on the same buffers, with other parameters. Nothing is compiled, and the two

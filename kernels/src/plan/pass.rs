@@ -8,10 +8,15 @@ use std::fmt::Write as _;
 use bytemuck::Pod;
 use gigaplate_runtime::Binding;
 
+use super::unroll::unroll;
 use crate::Buffer;
 
 /// The most that WebGPU's default limits allow in a workgroup.
 pub(crate) const THREADS: usize = 256;
+/// How many light items a thread takes.
+pub(crate) const TURNS: usize = 4;
+/// A dispatch of more workgroups than an axis allows has rows of this many.
+pub(super) const GROUPS_A_ROW: usize = 1 << 15;
 /// The cost of a workgroup that only moves a few words to a thread.
 const LIGHT: u64 = 1 << 16;
 
@@ -49,6 +54,7 @@ pub(crate) struct Pass {
     pub(super) label: &'static str,
     wgsl: String,
     pub(super) groups: usize,
+    threads: usize,
     pub(super) cost: u64,
     values: Values,
     pub(super) arrays: Vec<Array>,
@@ -59,22 +65,29 @@ impl Pass {
     /// `wgsl` defines `run(group, thread)`.
     pub fn groups(label: &'static str, wgsl: &str, groups: usize) -> Self {
         let (values, arrays) = Default::default();
-        Self { label, wgsl: wgsl.to_owned(), groups, cost: LIGHT, values, arrays, checked: false }
+        let (wgsl, threads) = (wgsl.to_owned(), THREADS);
+        Self { label, wgsl, groups, threads, cost: LIGHT, values, arrays, checked: false }
     }
 
     /// `wgsl` defines `each(item)`, which does little.
     pub fn each(label: &'static str, wgsl: &str, items: usize) -> Self {
-        Self::each_in_turns(label, wgsl, items, 4)
+        Self::in_turns(label, wgsl, items, TURNS).include(include_str!("each.wgsl"))
     }
 
     /// `wgsl` defines `each(item)`, which does about `cost` multiplications.
     pub fn each_costing(label: &'static str, wgsl: &str, items: usize, cost: usize) -> Self {
-        Self::each_in_turns(label, wgsl, items, 1).cost(THREADS * cost)
+        Self::in_turns(label, wgsl, items, 1)
+            .include(include_str!("each.wgsl"))
+            .cost(THREADS * cost)
     }
 
-    fn each_in_turns(label: &'static str, wgsl: &str, items: usize, turns: usize) -> Self {
+    /// `wgsl` defines `fetch(item) -> Fetched`, which only reads, and `finish(item, fetched)`.
+    pub fn fetching(label: &'static str, wgsl: &str, items: usize) -> Self {
+        Self::in_turns(label, wgsl, items, TURNS).include(include_str!("fetching.wgsl"))
+    }
+
+    fn in_turns(label: &'static str, wgsl: &str, items: usize, turns: usize) -> Self {
         Self::groups(label, wgsl, items.div_ceil(THREADS * turns))
-            .include(include_str!("each.wgsl"))
             .constant("ITEMS_A_THREAD", turns)
             .count("items", items)
     }
@@ -83,6 +96,11 @@ impl Pass {
         self.wgsl += "\n";
         self.wgsl += wgsl;
         self
+    }
+
+    /// For workgroups of fewer than [`THREADS`].
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     /// About how many multiplications a workgroup does.
@@ -147,7 +165,8 @@ impl Pass {
     }
 
     pub(super) fn source(&self, shared: &Values) -> (String, Vec<Binding>) {
-        let mut wgsl = format!("const THREADS = {THREADS}u;\nstruct Job {{ ");
+        let mut wgsl = format!("const THREADS = {}u;\n", self.threads);
+        _ = write!(wgsl, "const GROUPS_A_ROW = {GROUPS_A_ROW}u;\nstruct Job {{ ");
         for (name, ty, _) in self.fields(shared) {
             _ = write!(wgsl, "{name}: {ty}, ");
         }
@@ -161,7 +180,7 @@ impl Pass {
             _ = writeln!(wgsl, "{place} {name}: array<{element}>;");
             bindings.push(if writable { Binding::READ_WRITE } else { Binding::READ });
         }
-        (wgsl + include_str!("prelude.wgsl") + &self.wgsl, bindings)
+        (wgsl + include_str!("prelude.wgsl") + &unroll(&self.wgsl), bindings)
     }
 
     pub(super) fn job(&self, shared: &Values, first_group: u32) -> Job {

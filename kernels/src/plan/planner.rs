@@ -47,6 +47,11 @@ impl Planner {
         self.poisons.store(true, Relaxed);
     }
 
+    /// How many words the threads of a workgroup can share: at least 4,096.
+    pub(crate) fn workgroup_words(&self) -> usize {
+        self.gpu.report().limits.workgroup_bytes as usize / 4
+    }
+
     /// A read-only array that follows from `name` and `key` alone.
     pub(crate) async fn table<T: Pod>(
         &self,

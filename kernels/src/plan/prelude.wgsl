@@ -2,7 +2,7 @@
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    run(job.first_group + id.x, thread);
+    run(job.first_group + id.y * GROUPS_A_ROW + id.x, thread);
 }
 
 const SIGN = 0x80000000u;

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use gigaplate_runtime::{AdapterKind, BoundKernel, Kernel, KernelDescriptor};
 
-use super::pass::{Array, Job, Pass, Values};
+use super::pass::{Array, GROUPS_A_ROW, Job, Pass, Values};
 use crate::error::elements;
 use crate::{Gpu, Result};
 
-/// About how many multiplications a dispatch, or a submission, may hold: some tens of
-/// milliseconds on the slowest device of its kind.
+/// About how many multiplications a dispatch, or a submission, may hold: about a tenth
+/// of a second on the slowest device of its kind.
 pub(super) fn budget(gpu: &Gpu) -> u64 {
-    if gpu.report().kind == AdapterKind::Discrete { 1 << 36 } else { 1 << 32 }
+    if gpu.report().kind == AdapterKind::Discrete { 1 << 37 } else { 1 << 32 }
 }
 
 #[derive(Clone)]
@@ -68,16 +68,28 @@ impl Stage {
             }
         }
         let kernel = gpu.kernel(&descriptor).await?;
-        let axis = gpu.report().limits.groups_per_axis.min(u16::MAX.into());
-        let most = (budget(gpu) / pass.cost).clamp(1, axis.into()) as usize;
-        let dispatch = |(slot, first): (usize, usize)| {
-            let groups = most.min(pass.groups - first);
+        let dispatch = |(slot, groups): (usize, [u32; 3])| {
             let offsets = vec![(slot * size_of::<Job>()) as u32];
-            Dispatch { offsets, groups: [groups as u32, 1, 1], cost: groups as u64 * pass.cost }
+            Dispatch { offsets, groups, cost: u64::from(groups[0] * groups[1]) * pass.cost }
         };
-        let dispatches = (first_slot..).zip((0..pass.groups).step_by(most)).map(dispatch).collect();
+        let grids = deal(pass.groups, (budget(gpu) / pass.cost).max(1) as usize);
+        let dispatches = (first_slot..).zip(grids).map(dispatch).collect();
         Ok(Self { shader: Shader::BuiltIn(Arc::new(pass), kernel), dispatches })
     }
+}
+
+/// Grids of at most `most` workgroups, and of about one size, so that none leaves the device idle.
+fn deal(groups: usize, most: usize) -> impl Iterator<Item = [u32; 3]> {
+    let (share, mut left) = (groups.div_ceil(groups.div_ceil(most)), groups);
+    std::iter::from_fn(move || {
+        let [across, down] = match share.min(left) {
+            0 => return None,
+            few if few < 2 * GROUPS_A_ROW => [few, 1],
+            many => [GROUPS_A_ROW, many / GROUPS_A_ROW],
+        };
+        left -= across * down;
+        Some([across as u32, down as u32, 1])
+    })
 }
 
 /// Gives every dispatch a job of its own. They are never rewritten, since a queue's writes land
@@ -93,7 +105,7 @@ pub(super) async fn bind(
         let mut first_group = 0;
         for dispatch in &stage.dispatches {
             jobs.push(pass.job(shared, first_group));
-            first_group += dispatch.groups[0];
+            first_group += dispatch.groups[0] * dispatch.groups[1];
         }
     }
     let uniforms = gpu.uniforms("jobs", jobs.len()).await?;

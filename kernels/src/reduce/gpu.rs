@@ -5,13 +5,19 @@ use super::{Number, Reduction, Scan};
 use crate::plan::{Draft, Pass, THREADS};
 use crate::{Buffer, Result};
 
-const ITEMS_A_THREAD: usize = 8;
-const BLOCK: usize = THREADS * ITEMS_A_THREAD;
+/// The items of a thread. A scan's block, with a word for each thread, fills 16 KiB.
+const REDUCED: usize = 32;
+const SCANNED: usize = 15;
 
-fn over_blocks<T: Number>(label: &'static str, wgsl: &str, input: &Buffer<T>) -> Pass {
-    Pass::groups(label, wgsl, input.len().div_ceil(BLOCK).max(1))
+fn over_blocks<T: Number>(
+    label: &'static str,
+    wgsl: &str,
+    input: &Buffer<T>,
+    items: usize,
+) -> Pass {
+    Pass::groups(label, wgsl, input.len().div_ceil(THREADS * items).max(1))
         .include(include_str!("add.wgsl"))
-        .constant("ITEMS_A_THREAD", ITEMS_A_THREAD)
+        .constant("ITEMS_A_THREAD", items)
         .flag("IS_FLOAT", T::IS_FLOAT)
         .flag("IS_SIGNED", T::IS_SIGNED)
         .count("len", input.len())
@@ -21,10 +27,11 @@ fn over_blocks<T: Number>(label: &'static str, wgsl: &str, input: &Buffer<T>) ->
 fn reduce_blocks<T: Number>(
     how: Reduction,
     input: &Buffer<T>,
+    items: usize,
     output: &Buffer<T>,
     at: usize,
 ) -> Pass {
-    over_blocks("reduce", include_str!("reduce.wgsl"), input)
+    over_blocks("reduce", include_str!("reduce.wgsl"), input, items)
         .flag("IS_SUM", how == Reduction::Sum)
         .flag("IS_MIN", how == Reduction::Min)
         .count("at", at)
@@ -40,8 +47,8 @@ impl Draft<'_> {
         output: &Buffer<T>,
         at: usize,
     ) -> Result<()> {
-        let levels = self.climb(reduction, input).await?;
-        self.add(reduce_blocks(reduction, levels.last().unwrap_or(input), output, at));
+        let levels = self.climb(reduction, input, REDUCED).await?;
+        self.add(reduce_blocks(reduction, levels.last().unwrap_or(input), REDUCED, output, at));
         Ok(())
     }
 
@@ -55,12 +62,12 @@ impl Draft<'_> {
             return Ok(());
         }
         let scan_blocks = |input, starts: &Buffer<T>, output: &Buffer<T>, scan| {
-            over_blocks("scan", include_str!("scan.wgsl"), input)
+            over_blocks("scan", include_str!("scan.wgsl"), input, SCANNED)
                 .word("inclusive", u32::from(scan == Scan::Inclusive))
                 .reads("starts", "u32", starts)
                 .writes("output", "u32", output)
         };
-        let levels = self.climb(Reduction::Sum, input).await?;
+        let levels = self.climb(Reduction::Sum, input, SCANNED).await?;
         let mut starts = self.planner.table("a zero", &[], || vec![T::zeroed()]).await?;
         for totals in levels.iter().rev() {
             let below = self.scratch(totals.len()).await?;
@@ -76,11 +83,12 @@ impl Draft<'_> {
         &mut self,
         how: Reduction,
         input: &Buffer<T>,
+        items: usize,
     ) -> Result<Vec<Buffer<T>>> {
         let (mut levels, mut below) = (Vec::new(), input.clone());
-        while below.len() > BLOCK {
-            let above = self.scratch(below.len().div_ceil(BLOCK)).await?;
-            self.add(reduce_blocks(how, &below, &above, 0));
+        while below.len() > THREADS * items {
+            let above = self.scratch(below.len().div_ceil(THREADS * items)).await?;
+            self.add(reduce_blocks(how, &below, items, &above, 0));
             levels.push(above.clone());
             below = above;
         }

@@ -26,11 +26,9 @@ fn combine(a: u32, b: u32) -> u32 {
 
 fn run(group: u32, thread: u32) {
     var mine = 0u;
-    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) {
+    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) { // unrolled
         let i = (group * ITEMS_A_THREAD + turn) * THREADS + thread;
-        if i < job.len {
-            mine = combine(mine, to_key(input[i]));
-        }
+        mine = combine(mine, select(0u, to_key(input[min(i, max(job.len, 1u) - 1u)]), i < job.len));
     }
     partial[thread] = mine;
     for (var half = THREADS / 2u; half > 0u; half /= 2u) {

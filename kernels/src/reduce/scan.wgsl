@@ -1,46 +1,52 @@
-// Each thread sums a run of the block, the threads scan their sums, and each finishes its run.
+// Each thread sums a run of the block, a few threads scan those sums, and each finishes its run.
+// Runs of an odd length start in different banks.
 
 const BLOCK = THREADS * ITEMS_A_THREAD;
-var<workgroup> block: array<u32, BLOCK + BLOCK / 32u>;
+const TEAM = 16u;
+var<workgroup> block: array<u32, BLOCK>;
 var<workgroup> totals: array<u32, THREADS>;
 
-// A gap after every 32 puts the threads' runs in different banks.
-fn place(i: u32) -> u32 {
-    return i + i / 32u;
+// The sum of the threads' totals before this one's.
+fn sum_before(thread: u32, total: u32) -> u32 {
+    totals[thread] = total;
+    workgroupBarrier();
+    if thread < THREADS / TEAM {
+        var so_far = 0u;
+        for (var k = 0u; k < TEAM; k++) { // unrolled
+            so_far = add(so_far, totals[thread * TEAM + k]);
+            totals[thread * TEAM + k] = so_far;
+        }
+    }
+    workgroupBarrier();
+    var before = 0u;
+    for (var last = TEAM - 1u; last < thread; last += TEAM) {
+        before = add(before, totals[last]);
+    }
+    return add(before, select(0u, totals[max(thread, 1u) - 1u], thread % TEAM > 0u));
 }
 
 fn run(group: u32, thread: u32) {
-    let first = group * BLOCK;
-    for (var i = thread; i < BLOCK; i += THREADS) {
-        block[place(i)] = select(0u, input[min(first + i, job.len - 1u)], first + i < job.len);
+    let first = group * BLOCK + thread;
+    let start = starts[group];
+    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) { // unrolled
+        let i = first + turn * THREADS;
+        block[thread + turn * THREADS] = select(0u, input[min(i, job.len - 1u)], i < job.len);
     }
     workgroupBarrier();
 
-    var total = 0u;
-    for (var k = 0u; k < ITEMS_A_THREAD; k++) {
-        total = add(total, block[place(thread * ITEMS_A_THREAD + k)]);
+    var within = array<u32, ITEMS_A_THREAD + 1u>();
+    for (var k = 0u; k < ITEMS_A_THREAD; k++) { // unrolled
+        within[k + 1u] = add(within[k], block[thread * ITEMS_A_THREAD + k]);
     }
-    totals[thread] = total;
-    for (var reach = 1u; reach < THREADS; reach *= 2u) {
-        workgroupBarrier();
-        if thread >= reach {
-            total = add(totals[thread - reach], total);
+    let before = sum_before(thread, within[ITEMS_A_THREAD]);
+    for (var k = 0u; k < ITEMS_A_THREAD; k++) { // unrolled
+        block[thread * ITEMS_A_THREAD + k] = add(before, select(within[k], within[k + 1u], job.inclusive != 0u));
+    }
+    workgroupBarrier();
+
+    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) { // unrolled
+        if first + turn * THREADS < job.len {
+            output[first + turn * THREADS] = add(start, block[thread + turn * THREADS]);
         }
-        workgroupBarrier();
-        totals[thread] = total;
-    }
-    workgroupBarrier();
-
-    var before = select(0u, totals[max(thread, 1u) - 1u], thread > 0u);
-    for (var k = 0u; k < ITEMS_A_THREAD; k++) {
-        let at = place(thread * ITEMS_A_THREAD + k);
-        let after = add(before, block[at]);
-        block[at] = select(before, after, job.inclusive != 0u);
-        before = after;
-    }
-    workgroupBarrier();
-
-    for (var i = thread; i < BLOCK && first + i < job.len; i += THREADS) {
-        output[first + i] = add(starts[group], block[place(i)]);
     }
 }

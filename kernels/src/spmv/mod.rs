@@ -15,14 +15,16 @@
 //! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
 //! ```
 
+mod bands;
 mod blocks;
 mod cpu;
+mod gpu;
 
-use self::blocks::{BLOCK, Block, Blocks, LongRow};
+use self::blocks::Blocks;
+pub use self::gpu::DeviceCsr;
 use crate::call::Trip;
 use crate::error::{check_len, elements};
-use crate::plan::Pass;
-use crate::{Buffer, Done, Error, Family, Gpu, Kernels, Plan, Planner, Result};
+use crate::{Done, Error, Family, Kernels, Result};
 
 /// A matrix whose indices have been checked. It borrows SciPy's three arrays.
 #[derive(Debug, Clone)]
@@ -67,36 +69,8 @@ impl<'a> Csr<'a> {
         Ok(Self { width, offsets, columns, values, blocks: Blocks::cut(offsets) })
     }
 
-    /// A copy on the device, for any number of plans.
-    pub async fn upload(&self, gpu: &Gpu) -> Result<DeviceCsr> {
-        Ok(DeviceCsr {
-            width: self.width,
-            offsets: gpu.buffer_from("the array of offsets", self.offsets).await?,
-            columns: gpu.buffer_from("the array of columns", self.columns).await?,
-            values: gpu.buffer_from("the array of values", self.values).await?,
-            short: gpu.buffer_from("blocks of rows", &self.blocks.short).await?,
-            pieces: gpu.buffer_from("pieces of rows", &self.blocks.pieces).await?,
-            long: gpu.buffer_from("long rows", &self.blocks.long).await?,
-        })
-    }
-}
-
-/// A checked matrix on the device. Its indices cannot be changed there.
-#[derive(Debug, Clone)]
-pub struct DeviceCsr {
-    width: usize,
-    offsets: Buffer<u32>,
-    columns: Buffer<u32>,
-    values: Buffer<f32>,
-    short: Buffer<Block>,
-    pieces: Buffer<Block>,
-    long: Buffer<LongRow>,
-}
-
-impl DeviceCsr {
-    /// The nonzeros, which can be.
-    pub fn values(&self) -> &Buffer<f32> {
-        &self.values
+    fn size(&self) -> [usize; 2] {
+        [self.offsets.len() - 1, self.width]
     }
 }
 
@@ -105,46 +79,11 @@ impl Kernels {
     pub async fn spmv(&self, matrix: &Csr<'_>, x: &[f32]) -> Result<Done<Vec<f32>>> {
         check_len("x", x.len(), matrix.width)?;
         let gpu = async |trip: &mut Trip| {
-            let (x, y) = (trip.input(x).await?, trip.output(matrix.offsets.len() - 1).await?);
-            let matrix = matrix.upload(trip.planner().gpu()).await?;
+            let (x, y) = (trip.input(x).await?, trip.output(matrix.size()[0]).await?);
+            let matrix = matrix.upload_as_it_is(trip.planner().gpu()).await?;
             trip.run(trip.planner().spmv(&matrix, &x, &y).await?).await?;
             trip.read(&y).await
         };
         self.call(Family::Spmv, &[matrix.values.len()], || Ok(cpu::multiply(matrix, x)), gpu).await
-    }
-}
-
-impl Planner {
-    /// Plans [`Kernels::spmv`].
-    pub async fn spmv(&self, matrix: &DeviceCsr, x: &Buffer<f32>, y: &Buffer<f32>) -> Result<Plan> {
-        check_len("x", x.len(), matrix.width)?;
-        check_len("y", y.len(), matrix.offsets.len() - 1)?;
-        let mut draft = self.draft(&[x.cast(), matrix.values.cast()], &[("y", y.cast())])?;
-        let partials = draft.scratch::<f32>(matrix.pieces.len()).await?;
-        let pass = |label, wgsl, groups| {
-            Pass::groups(label, wgsl, groups).include(include_str!("fold.wgsl"))
-        };
-        for (blocks, sums, are_pieces) in
-            [(&matrix.short, y, false), (&matrix.pieces, &partials, true)]
-        {
-            draft.add(
-                pass("spmv", include_str!("blocks.wgsl"), blocks.len())
-                    .constant("BLOCK", BLOCK)
-                    .flag("ARE_PIECES", are_pieces)
-                    .reads("blocks", "array<u32, 4>", blocks)
-                    .reads("offsets", "u32", &matrix.offsets)
-                    .reads("columns", "u32", &matrix.columns)
-                    .reads("values", "f32", &matrix.values)
-                    .reads("x", "f32", x)
-                    .writes("sums", "f32", sums),
-            );
-        }
-        draft.add(
-            pass("spmv's long rows", include_str!("long.wgsl"), matrix.long.len())
-                .reads("rows", "array<u32, 3>", &matrix.long)
-                .reads("partials", "f32", &partials)
-                .writes("y", "f32", y),
-        );
-        draft.finish().await
     }
 }

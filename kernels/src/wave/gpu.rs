@@ -8,6 +8,7 @@ const SWAP: &str = "fn each(cell: u32) {
     let first = state[cell];
     state[cell] = state[job.items + cell];
     state[job.items + cell] = first;
+    if cell == 0u { clock[0] = clock[1]; }
 }";
 
 pub(super) async fn advance(
@@ -28,13 +29,13 @@ pub(super) async fn advance(
     sources.sort_by_key(|[cell, ..]| *cell);
     let sources = gpu.buffer_from("sources", &sources).await?;
     let samples = gpu.buffer_from("the samples of the sources", &samples).await?;
-    let clock = gpu.buffer_from("a clock", &[wave.first_step]).await?;
+    let clock = gpu.buffer_from("a clock", &[wave.first_step; 2]).await?;
     let barriers = gpu.buffer_from("barriers", wave.barriers.words()).await?;
 
     let step = |draft: &mut Draft<'_>, now: usize| {
         let next = cells - now;
         draft.add(
-            Pass::each("wave", include_str!("step.wgsl"), cells)
+            Pass::fetching("wave", include_str!("step.wgsl"), cells)
                 .flag("WRAPS", wave.wraps)
                 .flag("HAS_BARRIERS", !barriers.is_empty())
                 .count("width", wave.size[0])
@@ -47,8 +48,8 @@ pub(super) async fn advance(
                 .writes("state", "f32", state),
         );
         draft.add(
-            Pass::groups("wave sources", include_str!("sources.wgsl"), sources.len().min(1))
-                .count("count", sources.len())
+            Pass::each("wave sources", include_str!("sources.wgsl"), sources.len())
+                .word("hand", (now > 0).into())
                 .count("next", next)
                 .reads("sources", "Source", &sources)
                 .reads("samples", "f32", &samples)
@@ -63,7 +64,11 @@ pub(super) async fn advance(
     }
     if !steps.is_multiple_of(2) {
         step(draft, 0);
-        draft.add(Pass::each("swap", SWAP, cells).writes("state", "u32", state));
+        draft.add(
+            Pass::each("swap", SWAP, cells)
+                .writes("state", "u32", state)
+                .writes("clock", "u32", &clock),
+        );
     }
     Ok(())
 }

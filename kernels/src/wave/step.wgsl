@@ -3,7 +3,9 @@ fn height_at(inside: bool, cell: u32, wrapped: u32) -> f32 {
     return select(0.0, height, inside || WRAPS);
 }
 
-fn each(cell: u32) {
+alias Fetched = f32;
+
+fn fetch(cell: u32) -> Fetched {
     let width = job.width;
     let x = cell % width;
     let left = height_at(x > 0u, cell - 1u, cell + width - 1u);
@@ -16,5 +18,9 @@ fn each(cell: u32) {
     if HAS_BARRIERS && ((barriers[cell / 32u] >> (cell % 32u)) & 1u) != 0u {
         next = 0.0;
     }
+    return next;
+}
+
+fn finish(cell: u32, next: Fetched) {
     state[job.next + cell] = next;
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use gigaplate_kernels::runtime::{AdapterKind, adapters};
-use gigaplate_kernels::{Backend, Complex32, Done, Gpu, GpuOptions, Kernels, Result};
+use gigaplate_kernels::{Backend, Complex32, Done, Gpu, GpuOptions, Kernels, Planner, Result};
 use pollster::FutureExt as _;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng as _;
@@ -108,8 +108,28 @@ pub fn check<T: Numbers>(
     bound: f64,
     run: impl AsyncFn(&Kernels) -> Result<T>,
 ) {
+    check_from(0, case, expected, bound, run);
+}
+
+/// The same, for what only a plan can do.
+pub fn check_on_gpus<T: Numbers>(
+    case: &str,
+    expected: &[f64],
+    bound: f64,
+    run: impl AsyncFn(&Planner) -> Result<T>,
+) {
+    check_from(1, case, expected, bound, async |kernels| run(kernels.planner().unwrap()).await);
+}
+
+fn check_from<T: Numbers>(
+    first_backend: usize,
+    case: &str,
+    expected: &[f64],
+    bound: f64,
+    run: impl AsyncFn(&Kernels) -> Result<T>,
+) {
     let is_brief = case.starts_with(LARGE) && !is_full();
-    for (backend, kernels) in &BACKENDS[..if is_brief { 2 } else { 3 }] {
+    for (backend, kernels) in &BACKENDS[first_backend..if is_brief { 2 } else { 3 }] {
         let run = || match run(kernels).block_on() {
             Ok(result) => result.numbers(),
             Err(error) => panic!("{case}, on {backend}: {error}"),

@@ -73,7 +73,7 @@ fn check_lloyd(points: &[f32], clusters: usize, dimensions: usize, iterations: u
 #[test]
 fn iterations_are_lloyds() {
     for (points, clusters, dimensions, iterations) in
-        [(1, 1, 1, 2), (5001, 7, 3, 11), (300, 40, 501, 3), (5, 2, 65_535, 1)]
+        [(1, 1, 1, 2), (5001, 7, 3, 11), (300, 40, 501, 3), (5, 2, 65_535, 1), (700, 150, 30, 2)]
     {
         check_lloyd(
             &Random::new(points).floats(points * dimensions),

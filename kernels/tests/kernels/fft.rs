@@ -124,6 +124,11 @@ fn longer_lengths_that_other_libraries_got_wrong() {
 }
 
 #[test]
+fn real_rows_that_are_too_long_for_one_workgroup() {
+    check_shape([1, 8400], 1, Norm::Backward);
+}
+
+#[test]
 fn norms_and_empty_batches() {
     for norm in [Norm::Ortho, Norm::Forward] {
         check_shape([1, 17], 2, norm);
@@ -187,7 +192,7 @@ fn check_long(len: usize) {
 #[test]
 fn long_transforms() {
     let full = if is_full() { &[1 << 24, 16_777_213, 14_348_907][..] } else { &[] };
-    [65_537, 1 << 20, 720_720].iter().chain(full).for_each(|&len| check_long(len));
+    [8192, 65_537, 1 << 20, 720_720].iter().chain(full).for_each(|&len| check_long(len));
 }
 
 #[test]

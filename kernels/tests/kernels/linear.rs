@@ -3,7 +3,7 @@
 use gigaplate_kernels::matmul::{Matmul, Weights};
 use gigaplate_kernels::spmv::Csr;
 
-use crate::checker::{EXACT, Random, check, size};
+use crate::checker::{EXACT, Random, check, check_on_gpus, size};
 
 /// For a sum of `terms` products, added in any order.
 fn bound(terms: usize) -> f64 {
@@ -43,6 +43,7 @@ fn matmul_of_any_shape() {
         [3, 65, 130, 7],
         [1, 600, 1, 33],
         [9, 5, 6, 70_001],
+        [2, 68, 72, 19],
         [1, 30, 20, 8200],
         [1, 30, 20, 0],
     ]) {
@@ -55,11 +56,14 @@ fn matmul_of_any_shape() {
 #[test]
 fn matmul_on_large_tiles() {
     check_product([32, 129, 131, 21], [false, false]);
+    check_product([32, 132, 136, 21], [true, false]);
     check_product([32, 129, 131, 21], [true, true]);
 }
 
 #[test]
 fn matmul_of_more_than_65535_workgroups() {
+    // As one grid of two rows, and then with a few left over.
+    check_product([1 << 22, 2, 2, 1], [false, false]);
     check_product([4_200_000, 2, 2, 1], [false, false]);
 }
 
@@ -85,7 +89,25 @@ fn check_sparse(case: &str, width: usize, lengths: &[usize]) {
         offsets.windows(2).map(|row| (row[0]..row[1]).map(term).sum()).collect();
     let matrix = Csr::new(lengths.len(), width, &offsets, &columns, &values).unwrap();
     let longest = lengths.iter().copied().max().unwrap_or(0);
-    check(case, &expected, bound(longest.min(1024)), async |k| k.spmv(&matrix, &x).await);
+    let bound = bound(longest.min(1024));
+    check(case, &expected, bound, async |k| k.spmv(&matrix, &x).await);
+
+    // A matrix that stays on the device may be kept in another order.
+    let zeros = vec![0.0; nonzeros];
+    let pattern = Csr::new(lengths.len(), width, &offsets, &columns, &zeros).unwrap();
+    for (matrix, is_set_later) in [(&matrix, false), (&pattern, true)] {
+        check_on_gpus(&format!("{case}, planned"), &expected, bound, async |planner| {
+            let gpu = planner.gpu();
+            let matrix = matrix.upload(gpu).await?;
+            if is_set_later {
+                let values = gpu.buffer_from("values", &values).await?;
+                planner.set_nonzeros(&matrix, &values).await?.run().await?;
+            }
+            let (x, y) = (gpu.buffer_from("x", &x).await?, gpu.buffer("y", lengths.len()).await?);
+            planner.spmv(&matrix, &x, &y).await?.run().await?;
+            Ok(gpu.read(&y).await?)
+        });
+    }
 }
 
 #[test]
@@ -99,4 +121,9 @@ fn spmv_with_rows_of_any_length() {
     let mut random = Random::new(4);
     let uneven: Vec<_> = (0..20_000).map(|_| 20_000 / (1 + random.below(20_000)) - 1).collect();
     check_sparse("a power law", 9999, &[&uneven[..], &[400_000], &uneven[..99]].concat());
+}
+
+#[test]
+fn spmv_of_a_matrix_that_is_wide_enough_for_bands() {
+    check_sparse("three bands", 6_500_000, &[&[13; 500][..], &[0, 9000, 1]].concat());
 }

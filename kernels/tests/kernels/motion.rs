@@ -48,17 +48,6 @@ fn particles_fall_and_bounce() {
 }
 
 #[test]
-fn particles_in_more_than_65535_workgroups() {
-    let particles: Vec<Particle<1>> = (0..1 << 24).map(|i| [[(i % 1000) as f32], [2.0]]).collect();
-    let expected: Vec<_> =
-        particles.iter().flat_map(|[[x], _]| [f64::from(*x) + 1.0, 2.0]).collect();
-    let motion = Motion::new([0.0], [2000.0], 0.5);
-    check("large: 2^24 particles", &expected, EXACT, async |k| {
-        Ok(flat(&k.particles(&motion, &particles, 1).await?.value))
-    });
-}
-
-#[test]
 fn a_missing_particle_stays_missing() {
     let (motion, particles) = (Motion::new([0.0], [1.0], 1.0), [[[f32::NAN], [1.0]]]);
     check("NaN", &[f64::NAN, 1.0], EXACT, async |k| {

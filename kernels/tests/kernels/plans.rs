@@ -214,3 +214,19 @@ fn a_users_mistake_has_a_line_and_a_column() {
         assert!(diagnostics[0].message.contains(words), "{}", diagnostics[0]);
     }
 }
+
+#[test]
+fn a_profile_runs_the_plan_and_names_its_dispatches() -> Result<()> {
+    let planner = BACKENDS[2].1.planner().unwrap();
+    async {
+        let gpu = planner.gpu();
+        let ones = gpu.buffer_from("ones", &[1_u32; 5000]).await?;
+        let sums = gpu.buffer("sums", 5000).await?;
+        let times = planner.scan(Scan::Inclusive, &ones, &sums).await?.profile().await?;
+        let labels: Vec<_> = times.iter().map(|time| time.label).collect();
+        assert_eq!(labels, ["reduce", "scan", "scan"]);
+        assert_eq!(gpu.read(&sums).await?[4999], 5000);
+        Ok(())
+    }
+    .block_on()
+}

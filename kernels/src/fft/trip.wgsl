@@ -1,13 +1,6 @@
 // One trip through memory of a long transform, which is Stockham's again with whole blocks as its
 // butterflies. A line is the BLOCK points that one such butterfly takes, `job.span` apart.
 
-var<workgroup> tile: array<vec2f, LINES * BLOCK>;
-var<private> first_line: u32;
-
-fn slot(line: u32, point: u32) -> u32 {
-    return select(line * BLOCK + point, point * LINES + line, READS_ACROSS);
-}
-
 struct Source {
     first: u32,
     // Where the line stands in the transforms of length `job.done` that are finished.
@@ -16,7 +9,7 @@ struct Source {
 
 // Lines past the end repeat the last, and are never stored.
 fn source(line: u32) -> Source {
-    let nth = min(first_line + line, job.lines - 1u);
+    let nth = min(line, job.lines - 1u);
     if !READS_ACROSS {
         return Source(nth * BLOCK, 0u);
     }
@@ -26,7 +19,7 @@ fn source(line: u32) -> Source {
 
 // The inverse is the forward transform between two conjugations.
 fn load(line: Source, point: u32) -> vec2f {
-    let value = input[line.first + point * job.span] * vec2(1.0, job.sign);
+    let value = input[line.first + point * select(1u, job.span, READS_ACROSS)] * vec2(1.0, job.sign);
     if IS_FIRST {
         return value;
     }
@@ -34,9 +27,6 @@ fn load(line: Source, point: u32) -> vec2f {
 }
 
 fn store(line: u32, point: u32, value: vec2f) {
-    let nth = first_line + line;
     let apart = select(1u, job.done * job.stride, WRITES_ACROSS);
-    if nth < job.lines {
-        output[(nth - nth % apart) * BLOCK + nth % apart + point * apart] = value * vec2(job.scale, job.scale * job.sign);
-    }
+    output[(line - line % apart) * BLOCK + line % apart + point * apart] = value * vec2(job.scale, job.scale * job.sign);
 }
