@@ -1,0 +1,103 @@
+//! Timing a plan, and a whole call.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use bytemuck::Pod;
+use gigaplate_kernels::interop::wgpu::PollType;
+use gigaplate_kernels::{Buffer, Done, Gpu, Plan, interop};
+use serde::Serialize;
+
+const SAMPLES: usize = 7;
+const CALLS: usize = 3;
+/// A sample repeats a plan for about this long, so that the wait at its end hardly counts.
+const SECONDS_A_SAMPLE: f64 = 0.08;
+const MOST_RUNS: f64 = 1000.0;
+const SUBMISSIONS: usize = 16;
+
+/// In seconds.
+#[derive(Default, Serialize)]
+pub struct Times {
+    /// With the compiling of its shaders.
+    first_plan: Option<f64>,
+    plan: Option<f64>,
+    run: Option<f64>,
+    /// Where the device has timestamps.
+    dispatches: Vec<(&'static str, f64)>,
+    call: Option<f64>,
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// From the first submission to the end of the last run, for each of at least `runs` runs. The
+/// device starts on one submission while the host hands it the next, as a peer's does.
+async fn sample<P>(gpu: &Gpu, plan: &Plan<P>, runs: usize) -> Result<f64> {
+    let runs_each = runs.div_ceil(SUBMISSIONS);
+    let encode = |_| {
+        let mut encoder = interop::device(gpu).create_command_encoder(&Default::default());
+        (0..runs_each).for_each(|_| interop::record(plan, &mut encoder));
+        encoder.finish()
+    };
+    let submissions: Vec<_> = (0..runs.div_ceil(runs_each)).map(encode).collect();
+    let (runs, start) = (runs_each * submissions.len(), Instant::now());
+    let mut running = None;
+    for commands in submissions {
+        // Waiting for one also frees its commands, which would otherwise all be left to the end.
+        if let submission_index @ Some(_) = running.replace(interop::queue(gpu).submit([commands]))
+        {
+            interop::device(gpu).poll(PollType::Wait { submission_index, timeout: None })?;
+        }
+    }
+    plan.finished().await?;
+    Ok(start.elapsed().as_secs_f64() / runs as f64)
+}
+
+impl Times {
+    /// Gives `output` as the first run left it.
+    pub async fn of_plan<P, T: Pod>(
+        &mut self,
+        gpu: &Gpu,
+        output: &Buffer<T>,
+        make: impl AsyncFn() -> gigaplate_kernels::Result<Plan<P>>,
+    ) -> Result<Vec<T>> {
+        let timed = async || {
+            gpu.finished().await?;
+            let start = Instant::now();
+            anyhow::Ok((make().await?, Some(start.elapsed().as_secs_f64())))
+        };
+        let plan;
+        (_, self.first_plan) = timed().await?;
+        (plan, self.plan) = timed().await?;
+        plan.run().await?;
+        let result = gpu.read(output).await?;
+
+        let runs = (SECONDS_A_SAMPLE / sample(gpu, &plan, 4).await?).clamp(1.0, MOST_RUNS) as usize;
+        let mut samples = Vec::new();
+        for _ in 0..=SAMPLES {
+            samples.push(sample(gpu, &plan, runs).await?);
+        }
+        self.run = Some(median(samples.split_off(1)));
+        if gpu.report().timestamps {
+            let times = plan.profile().await?.into_iter();
+            self.dispatches = times.map(|time| (time.label, time.duration.as_secs_f64())).collect();
+        }
+        Ok(result)
+    }
+
+    /// Gives the result of the call that warms up.
+    pub async fn of_call<T>(
+        &mut self,
+        call: impl AsyncFn() -> gigaplate_kernels::Result<Done<T>>,
+    ) -> Result<T> {
+        let result = call().await?.value;
+        let mut times = Vec::new();
+        for _ in 0..CALLS {
+            times.push(call().await?.report.elapsed.as_secs_f64());
+        }
+        self.call = Some(median(times));
+        Ok(result)
+    }
+}
