@@ -42,22 +42,20 @@ impl Room {
         Self { memory, ..Self::on(&Backend::Gpu(gpu.clone())) }
     }
 
+    /// Nor does a browser, until it refuses some. What it grants it never takes back, so this asks
+    /// for no more than a world on the CPU needs.
+    pub fn found_by_reserving(size: Size, slots: Slots) -> Self {
+        let memory = reservable(needs(size, slots).1);
+        Self { buffer_bytes: u64::MAX, memory, memory_name: "memory" }
+    }
+
     /// Why a world does not fit, if it does not.
     fn obstacle(&self, size: Size, slots: Slots) -> Option<String> {
         if size.width().max(size.height()) > Size::MAX_SIDE || size.area() > Size::MAX_AREA {
             let (side, area) = (Size::MAX_SIDE, Size::MAX_AREA);
             return Some(format!("the limits are {side} a side and {area} positions"));
         }
-        let world = World::new(size, false, slots);
-        let pyramid = lod::node_count(size) as u64 * size_of::<Node>() as u64;
-        let table = u64::from(world.slots) * size_of::<Newcomer>() as u64;
-        let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
-        let mask_and_maps = u64::from(world.padded_area) / 8 + 8 * world.map_size().area();
-        let spare =
-            SPARE_BYTES + SPARE_BYTES_A_POSITION.0 * size.area().min(SPARE_BYTES_A_POSITION.1);
-        let total = BYTES_A_POSITION * u64::from(world.padded_area)
-            + (pyramid + table + mask_and_maps + spare)
-            + u64::from(world.slots) * (size_of::<(Species, Origin)>() as u64 + 8);
+        let (largest_buffer, total) = needs(size, slots);
         if largest_buffer > self.buffer_bytes {
             let (needed, limit) = (largest_buffer.div_ceil(1 << 20), self.buffer_bytes >> 20);
             return Some(format!("it needs a buffer of {needed} MiB and the GPU allows {limit}"));
@@ -85,10 +83,37 @@ impl Room {
     }
 }
 
+/// The bytes of a world's largest buffer, and of all of it.
+fn needs(size: Size, slots: Slots) -> (u64, u64) {
+    let world = World::new(size, false, slots);
+    let pyramid = lod::node_count(size) as u64 * size_of::<Node>() as u64;
+    let table = u64::from(world.slots) * size_of::<Newcomer>() as u64;
+    let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
+    let mask_and_maps = u64::from(world.padded_area) / 8 + 8 * world.map_size().area();
+    let spare = SPARE_BYTES + SPARE_BYTES_A_POSITION.0 * size.area().min(SPARE_BYTES_A_POSITION.1);
+    let total = BYTES_A_POSITION * u64::from(world.padded_area)
+        + (pyramid + table + mask_and_maps + spare)
+        + u64::from(world.slots) * (size_of::<(Species, Origin)>() as u64 + 8);
+    (largest_buffer, total)
+}
+
+/// As much of `bytes` as the allocator grants. Reserving touches no page, so this is cheap.
+fn reservable(mut bytes: u64) -> u64 {
+    loop {
+        let mut probe = Vec::<u8>::new();
+        let granted = probe.try_reserve_exact(bytes as usize).is_ok();
+        std::hint::black_box(probe);
+        if granted {
+            return bytes;
+        }
+        bytes -= bytes.div_ceil(16);
+    }
+}
+
 /// What is free, within this process's control group and address space.
 #[cfg(not(target_arch = "wasm32"))]
 fn host_memory() -> u64 {
-    let mut free = sysinfo::System::new().map_or(u64::MAX, |mut system| {
+    let free = sysinfo::System::new().map_or(u64::MAX, |mut system| {
         system.refresh_memory();
         let in_group =
             system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
@@ -96,17 +121,7 @@ fn host_memory() -> u64 {
     });
     // Threads take address space when they first allocate, so let them do that first.
     rayon::broadcast(|_| std::hint::black_box(Box::new(0)));
-    // Reserving touches no page, so this probe is cheap.
-    let reservable = |bytes: u64| {
-        let mut probe = Vec::<u8>::new();
-        let granted = probe.try_reserve_exact(bytes as usize).is_ok();
-        std::hint::black_box(probe);
-        granted
-    };
-    while !reservable(free) {
-        free -= free.div_ceil(16);
-    }
-    free
+    reservable(free)
 }
 
 /// Half of the address space: a browser does not say how much memory is free.

@@ -100,7 +100,12 @@ impl Simulation {
         Room::on(backend).check(size, species_slots)?;
         let world = World::new(size, walled, species_slots);
         let stepper = match backend {
-            Backend::Cpu => Stepper::Cpu(Box::new(CpuStepper::new(world))),
+            Backend::Cpu => {
+                if cfg!(target_arch = "wasm32") {
+                    Room::found_by_reserving(size, species_slots).check(size, species_slots)?;
+                }
+                Stepper::Cpu(Box::new(CpuStepper::new(world)))
+            }
             Backend::Gpu(gpu) => match GpuStepper::new(gpu, world).await {
                 Ok(stepper) => Stepper::Gpu(Box::new(stepper)),
                 Err(error @ runtime::Error::OutOfMemory { in_use, .. }) => {

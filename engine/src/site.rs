@@ -6,6 +6,7 @@ use crate::rates::DEGREE;
 
 /// What a cell does in a tick.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Action {
     /// Takes energy from the light.
@@ -49,6 +50,7 @@ impl Action {
 
 /// Everything at one position.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Site {
     /// Whether a wall stands here.
@@ -65,6 +67,7 @@ pub struct Site {
 
 /// A living cell.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Cell {
     /// Its species' place in the table. Places are used again after an extinction.

@@ -3,8 +3,8 @@
 /// A result whose error is the kernels'.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Every index then fits a shader's `u32`, with room to round up.
-const MAX_ELEMENTS: u64 = 1 << 31;
+/// Every index then fits a shader's `u32`, with room to round up. WebAssembly has only 4 GiB in all.
+const MAX_ELEMENTS: u64 = if usize::BITS < 64 { 1 << 28 } else { 1 << 31 };
 
 /// Why a kernel did not run, or has no result.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -4,12 +4,11 @@ import csv
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
+from built import BINARY
 from playwright.sync_api import sync_playwright
 
-BINARY = Path(__file__).parents[2] / "target/release/gigaplate"
 NAMES = [
     "a, b",
     'it\'s "quoted"',

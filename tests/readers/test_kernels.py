@@ -1,13 +1,13 @@
 """The kernels beside NumPy and SciPy, through the `npy` example."""
 
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
+from built import BINARY
 from scipy import signal
 
-EXAMPLES = Path(__file__).parents[2] / "target/release/examples"
+EXAMPLES = BINARY.parent / "examples"
 WINDOWS = ["boxcar", "hann", "hamming", "blackman", "flattop"]
 
 

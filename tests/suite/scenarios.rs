@@ -53,7 +53,7 @@ fn a_mistake_names_its_file_line_and_key() {
         ),
         (
             "[[walls]]\nwhere = { image = 'a.png' }".into(),
-            "plate.toml:2: walls.1.where.image: only a scenario that is read from a file",
+            "plate.toml:2: walls.1.where.image: a.png: this picture must come with the scenario",
         ),
         ("format = 2".into(), "plate.toml:1: format: this version reads formats up to 1"),
         ("\n[light\n".into(), "plate.toml:2: "),

@@ -10,18 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from built import BINARY, wait_for
 from PIL import ImageGrab
 
-BINARY = Path(__file__).parents[2] / "target/release/gigaplate"
 WIDTH, HEIGHT = 1000, 640
-
-
-def wait_for(what, holds, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := holds()):
-        assert time.monotonic() < deadline, f"{what} never came"
-        time.sleep(0.05)
-    return found
 
 
 class Window:

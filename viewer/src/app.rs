@@ -3,7 +3,7 @@
 use gigaplate_engine::Highlight;
 
 use crate::camera::{Camera, middle_of};
-use crate::files::{Answer, Contents, File, Files, Wish};
+use crate::files::{Answer, Contents, Favour, File, Files, Wish};
 use crate::render::{Painter, layers};
 use crate::ui::{Desk, Known, Panels};
 use crate::world::{Link, News, Order, Sight, Start};
@@ -65,11 +65,7 @@ impl App {
                 .warn("The simulation has failed. Start again, and resume an autosave.".into());
         }
         while let Some(answer) = self.files.answer() {
-            match answer {
-                Answer::Opened(file) => self.take_file(file),
-                Answer::Done(text) => self.desk.notices.say(text),
-                Answer::Failed(text) => self.desk.notices.warn(text),
-            }
+            self.take_answer(answer);
         }
         while let Ok(taken) = self.screenshots.1.try_recv() {
             match taken {
@@ -85,7 +81,7 @@ impl App {
         match news {
             News::Busy(busy) => known.busy = busy,
             News::Opened(about) => {
-                desk.meet(&about.scenario);
+                desk.meet(&about);
                 *known = Known { about: Some(*about), ..Known::default() };
                 self.painter.iter_mut().for_each(Painter::forget);
                 self.taken += 1;
@@ -112,7 +108,22 @@ impl App {
             News::Export(file) => desk.wishes.push(Wish::Save(file)),
             News::Autosave(world, bytes) => desk.wishes.push(Wish::Autosave(world, bytes)),
             News::Paused => (desk.running, self.told_speed) = (false, 0.0),
-            News::Failed(cause) => desk.notices.warn(cause),
+            News::Shared(file, outlook) => {
+                desk.wishes.push(Wish::OfPage(Favour::ShareWorld(file, outlook)));
+            }
+            News::Failed(cause) => desk.refuse(cause),
+            News::TooLarge(cause, size, smaller) => {
+                desk.notices.offer(cause, format!("Start at {size}"), smaller);
+                desk.fall_back();
+            }
+        }
+    }
+
+    pub fn take_answer(&mut self, answer: Answer) {
+        match answer {
+            Answer::Opened(file) => self.take_file(file),
+            Answer::Done(text) => self.desk.notices.say(text),
+            Answer::Failed(text) => self.desk.refuse(text),
         }
     }
 
@@ -120,14 +131,16 @@ impl App {
         match file.contents() {
             Ok(Contents::World(start)) => self.open(start),
             Ok(Contents::Organisms(designs)) => self.desk.import(designs),
-            Err(cause) => self.desk.notices.warn(cause),
+            Err(cause) => self.desk.refuse(cause),
         }
     }
 
     pub fn show(&mut self, ui: &mut egui::Ui) {
         let ctx = ui.ctx().clone();
-        let dropped = ctx.input(|input| input.raw.dropped_files.clone());
-        self.desk.wishes.extend(dropped.into_iter().map(Wish::Dropped));
+        #[cfg(not(target_arch = "wasm32"))]
+        self.desk.wishes.extend(
+            ctx.input(|input| input.raw.dropped_files.clone()).into_iter().map(Wish::Dropped),
+        );
         // A frame late, when the menu that asked for it has closed.
         if std::mem::take(&mut self.desk.wants_screenshot) {
             self.take_screenshot(&ctx);

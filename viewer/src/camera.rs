@@ -5,6 +5,7 @@ use gigaplate_engine::Size;
 
 /// Points to a position.
 const CLOSEST: f32 = 96.0;
+const FARTHEST: f32 = 1.0 / 256.0;
 /// Of a zoom or a flight, per second.
 const EASING: f32 = 9.0;
 
@@ -65,6 +66,15 @@ impl Camera {
 
     pub fn fly_to(&mut self, centre: Pos2, zoom: f32) {
         (self.fitted, self.goal) = (false, Some((centre, zoom.min(CLOSEST))));
+    }
+
+    /// The centre and the zoom, unless it just shows the whole world.
+    pub fn pose(&self) -> Option<[f32; 3]> {
+        (!self.fitted).then_some([self.centre.x, self.centre.y, self.zoom])
+    }
+
+    pub fn fly_to_pose(&mut self, [x, y, zoom]: [f32; 3]) {
+        self.fly_to(self.world().clamp(Pos2::new(x, y)), zoom.max(FARTHEST));
     }
 
     pub fn look_at(&mut self, centre: Pos2) {

@@ -2,24 +2,33 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use gigaplate_engine::{Design, FileKind, Scenario, file_kind};
+use gigaplate_engine::{Design, FileKind, Scenario, ScenarioBuilder, file_kind};
 
-use crate::world::Start;
+use crate::world::{Outlook, Start};
+
+/// Those of the last few worlds are kept.
+pub const AUTOSAVES: usize = 3;
 
 pub type Bytes = Arc<Vec<u8>>;
 
 #[derive(Debug, Clone)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct File {
     pub name: String,
     pub bytes: Bytes,
     /// Where it came from, for a scenario that names pictures beside it.
     pub path: Option<PathBuf>,
+    /// Those that came with it, where there are no folders.
+    pub pictures: Vec<(String, Vec<u8>)>,
 }
 
 pub enum Wish {
     /// Let the user choose a file to open.
     Choose,
+    /// A page takes its own.
+    #[cfg(not(target_arch = "wasm32"))]
     Dropped(egui::DroppedFileHandle),
     /// Let the user choose where this goes.
     Save(File),
@@ -28,6 +37,16 @@ pub enum Wish {
     /// Open one of [`Files::autosaves`].
     Resume(usize),
     KeepLibrary(String),
+    /// Only a page is asked.
+    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]
+    OfPage(Favour),
+}
+
+#[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]
+pub enum Favour {
+    ShareWorld(File, Outlook),
+    ShareOrganism(Design),
+    ShowCheck,
 }
 
 pub enum Answer {
@@ -42,8 +61,8 @@ pub trait Files {
     fn answer(&mut self) -> Option<Answer>;
     /// Shows any dialog that a wish has opened.
     fn show(&mut self, ctx: &egui::Context);
-    /// A few words on each, the latest first.
-    fn autosaves(&self) -> Vec<String>;
+    /// The age of each, the latest first.
+    fn autosaves(&self) -> Vec<Duration>;
     /// The name and text of the user's library of organisms.
     fn library(&self) -> Result<(String, String), String>;
 }
@@ -53,9 +72,13 @@ pub enum Contents {
     Organisms(Vec<Design>),
 }
 
+pub fn file_of(designs: &[Design]) -> String {
+    designs.iter().fold("format = 1\n".to_owned(), |text, design| format!("{text}\n{design}"))
+}
+
 impl File {
     pub fn new(name: String, bytes: Vec<u8>) -> Self {
-        Self { name, bytes: Arc::new(bytes), path: None }
+        Self { name, bytes: Arc::new(bytes), path: None, pictures: Vec::new() }
     }
 
     /// Goes by the first bytes, whatever the name says.
@@ -76,7 +99,14 @@ impl File {
             (Some(designs), _) if designs.is_empty() => Err(refusal(&"empty")),
             (Some(designs), _) => Ok(Contents::Organisms(designs)),
             (None, Some(path)) => Scenario::from_file(path).map(start).map_err(|e| e.to_string()),
-            (None, None) => Ok(start(Scenario::from_toml(&self.name, text))),
+            (None, None) => {
+                let supply = |builder: ScenarioBuilder, (name, png): (String, _)| {
+                    builder.picture(&name, png)
+                };
+                Ok(start(
+                    self.pictures.into_iter().fold(Scenario::from_toml(&self.name, text), supply),
+                ))
+            }
         }
     }
 }

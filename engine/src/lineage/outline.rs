@@ -12,6 +12,7 @@ const LEADERS: usize = 16;
 
 /// The clades and leading species of a world, as of its last census.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Outline {
     /// As in a [`Lineage`](crate::Lineage), but with no `founder`.
@@ -24,6 +25,7 @@ pub struct Outline {
 
 /// A species in a line of descent.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Ancestor {
     /// Its id.

@@ -48,6 +48,7 @@ pub struct Taxon {
 
 /// A species that came to matter, and its descendants up to the next that did.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Clade {
     /// An inoculated organism's name, or a coined one.

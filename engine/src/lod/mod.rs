@@ -67,10 +67,12 @@ impl Job {
 
 /// Pixels as words, with red in the low byte.
 #[derive(Debug)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub enum Pixels {
     /// From the CPU backend.
     Host(Vec<u32>),
     /// From a GPU, where they still are.
+    #[cfg_attr(feature = "wire", serde(skip))]
     Device(Gpu, Buffer<u32>),
 }
 

@@ -63,6 +63,7 @@ views! {
 
 /// What the colours of a view mean.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Legend {
     /// A scale's colours from its bottom to its top, evenly spaced. Empty if the view has none.

@@ -18,7 +18,7 @@ impl Scenario {
             _ => Node::parse("command", toml)?,
         };
         let mut roster = Roster::read(&document, self.organisms.clone())?;
-        let mut atlas = Atlas { size: self.size, images: Images::in_folder(None) };
+        let mut atlas = Atlas { size: self.size, images: Images::new(None, Vec::new()) };
         let command = events::untimed(&document, &mut atlas, &mut roster)?;
         self.organisms = roster.enrolled;
         self.markers.extend(command.markers().into_iter().flatten());

@@ -11,6 +11,7 @@ use crate::{Cell, Genome, Result};
 
 /// A named genome with the traits of its first cells. It prints as its table in a scenario.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Design {
     /// What commands call it.

@@ -29,24 +29,29 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub struct Images {
     /// None for a scenario that did not come from a file.
     folder: Option<PathBuf>,
+    supplied: Vec<(String, Vec<u8>)>,
     numbers: HashMap<PathBuf, usize>,
     pub read: Vec<Arc<GrayImage>>,
 }
 
 impl Images {
-    pub fn in_folder(folder: Option<PathBuf>) -> Self {
-        Self { folder, numbers: HashMap::new(), read: Vec::new() }
+    pub fn new(folder: Option<PathBuf>, supplied: Vec<(String, Vec<u8>)>) -> Self {
+        Self { folder, supplied, numbers: HashMap::new(), read: Vec::new() }
     }
 
     /// The number of the picture that `node` names.
     pub fn named(&mut self, node: &Node) -> Result<usize> {
-        let cause = "only a scenario that is read from a file can name a picture";
-        let path = self.folder.as_ref().ok_or_else(|| node.error(cause))?.join(node.text()?.trim());
+        let path = self.folder.clone().unwrap_or_default().join(node.text()?.trim());
         if let Some(&number) = self.numbers.get(&path) {
             return Ok(number);
         }
-        let image = brightness(|| File::open(&path).map(BufReader::new), &self.read)
-            .map_err(|cause| node.error(format!("{}: {cause}", path.display())))?;
+        let name = path.file_name().unwrap_or_default();
+        let image = match self.supplied.iter().find(|(own, _)| name.eq_ignore_ascii_case(own)) {
+            Some((_, png)) => brightness(|| Ok(io::Cursor::new(png)), &self.read),
+            None if self.folder.is_none() => Err("this picture must come with the scenario".into()),
+            None => brightness(|| File::open(&path).map(BufReader::new), &self.read),
+        };
+        let image = image.map_err(|cause| node.error(format!("{}: {cause}", path.display())))?;
         self.read.push(Arc::new(image));
         Ok(*self.numbers.entry(path).or_insert(self.read.len() - 1))
     }

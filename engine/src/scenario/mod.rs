@@ -109,6 +109,7 @@ impl Scenario {
             name: name.to_owned(),
             toml: toml.to_owned(),
             folder: None,
+            pictures: Vec::new(),
             overrides: Vec::new(),
         }
     }
@@ -182,19 +183,30 @@ impl Scenario {
 
 /// A scenario's text, and changes to it.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[must_use]
 pub struct ScenarioBuilder {
     name: String,
     toml: String,
     folder: Option<PathBuf>,
-    overrides: Vec<(String, Result<Node>)>,
+    pictures: Vec<(String, Vec<u8>)>,
+    overrides: Vec<(String, Setting)>,
+}
+
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+enum Setting {
+    Typed(String),
+    /// It knows its place in a plan's file.
+    #[cfg_attr(feature = "wire", serde(skip))]
+    Planned(Node),
 }
 
 impl ScenarioBuilder {
     /// Overrides one key, such as `light.rate` or `founders.1.share`. The value is read as TOML,
     /// or as text if it is not that.
     pub fn set(mut self, key: &str, value: &str) -> Self {
-        self.overrides.push((key.to_owned(), Node::typed(key, value)));
+        self.overrides.push((key.to_owned(), Setting::Typed(value.to_owned())));
         self
     }
 
@@ -208,12 +220,27 @@ impl ScenarioBuilder {
         self.set("world.seed", &seed.to_string())
     }
 
+    /// Supplies a PNG file that the text names, in place of any in its folder. `name` is the file's
+    /// own, with no folder.
+    pub fn picture(mut self, name: &str, png: Vec<u8>) -> Self {
+        self.pictures.push((name.to_owned(), png));
+        self
+    }
+
     /// Checks every key and value.
     pub fn build(&self) -> Result<Scenario> {
         let mut document = Node::parse(&self.name, &self.toml)?;
         for (key, value) in &self.overrides {
-            document.set(key, value.clone()?)?;
+            let node = match value {
+                Setting::Typed(text) => Node::typed(key, text)?,
+                Setting::Planned(node) => node.clone(),
+            };
+            document.set(key, node)?;
         }
-        read::scenario(&self.name, &document, files::Images::in_folder(self.folder.clone()))
+        read::scenario(
+            &self.name,
+            &document,
+            files::Images::new(self.folder.clone(), self.pictures.clone()),
+        )
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::document::Node;
-use super::{Scenario, ScenarioBuilder, files};
+use super::{Scenario, ScenarioBuilder, Setting, files};
 use crate::rules::random::fold;
 use crate::{Export, RULES_VERSION, Result, Size, Statistics, Totals};
 
@@ -137,7 +137,7 @@ impl Plan {
         for (key, choices) in &self.varied {
             stride /= choices.len() as u64;
             let value = &choices[(nth / stride) as usize % choices.len()];
-            builder.overrides.push((key.clone(), Ok(value.clone())));
+            builder.overrides.push((key.clone(), Setting::Planned(value.clone())));
             values.push(value.to_string());
         }
         Ok(Trial { scenario: builder.build()?, values })
@@ -202,9 +202,9 @@ fn base(document: &Node, folder: &Path) -> Result<ScenarioBuilder> {
     let mut builder = source.blame(Scenario::open_from(folder, source.text()?.trim()))?;
     let size = document.get("size").map(|node| ("world.size".to_owned(), node));
     let fixed = document.optional("set", Node::leaves)?.unwrap_or_default();
-    builder
-        .overrides
-        .extend(size.into_iter().chain(fixed).map(|(key, node)| (key, Ok(node.clone()))));
+    builder.overrides.extend(
+        size.into_iter().chain(fixed).map(|(key, node)| (key, Setting::Planned(node.clone()))),
+    );
     Ok(builder)
 }
 

@@ -58,6 +58,13 @@ impl Serialize for Scenario {
     }
 }
 
+#[cfg(feature = "wire")]
+impl<'de> Deserialize<'de> for Scenario {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Stored::deserialize(deserializer)
+    }
+}
+
 /// Each is a PNG file in Base64.
 fn write_images<S: Serializer>(
     images: &[Arc<GrayImage>],

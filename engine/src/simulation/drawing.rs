@@ -15,6 +15,7 @@ const ROW_ALIGNMENT: u32 = 64;
 
 /// The cells that keep their colour, while the rest are dimmed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Highlight {
     /// All of them.
@@ -28,6 +29,7 @@ pub enum Highlight {
 
 /// What the four bytes of each pixel of a [`Layer`] hold. The first three are red, green and blue.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Detail {
     /// The colour of a square of positions with this side, a power of two up to 1,024. Alpha is 255.
@@ -41,6 +43,7 @@ pub enum Detail {
 
 /// A rectangle of the world to draw.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Layer {
     /// In positions.
@@ -65,6 +68,7 @@ impl Layer {
 
 /// Where a layer lies in the world, and among the pixels of a [`Drawing`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Placement {
     /// The position at the corner of its first pixel.
@@ -79,6 +83,7 @@ pub struct Placement {
 
 /// What [`Simulation::draw`] gives.
 #[derive(Debug)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Drawing {
     /// Of all layers.

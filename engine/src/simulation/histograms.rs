@@ -16,10 +16,12 @@ const BAND: u32 = 1 << 20;
 
 /// The cells at each value of one trait.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct TraitHistogram {
     /// As in [`Spread`](crate::Spread).
-    pub name: &'static str,
+    #[cfg_attr(feature = "wire", serde(deserialize_with = "crate::statistics::trait_name"))]
+    pub name: &'static std::primitive::str,
     /// From one value to the next, in the units of scenarios. The first is zero.
     pub step: f64,
     /// The cells with each value.

@@ -20,6 +20,7 @@ const MOST_ANCESTORS: usize = 24;
 
 /// What [`Simulation::inspect`] finds.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Inspection {
     /// Ticks done.

@@ -6,6 +6,8 @@ mod totals;
 use std::fmt;
 
 pub(crate) use self::survey::TRAITS;
+#[cfg(feature = "wire")]
+pub(crate) use self::survey::trait_name;
 pub use self::survey::{Leader, SpeciesId, Spread, Survey};
 pub use self::totals::Totals;
 use crate::Scenario;
@@ -14,6 +16,7 @@ use crate::rules::tally::Tallies;
 
 /// A world at one tick. The fields of its [`Survey`] of the whole world read as its own.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Statistics {
     /// Ticks done.

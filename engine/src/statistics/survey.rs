@@ -11,6 +11,7 @@ use crate::{Genome, Scenario};
 
 /// The cells and the ground of a world, or of a region of it.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Survey {
     /// Living cells.
@@ -43,6 +44,7 @@ pub struct Survey {
 
 /// The most numerous species.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Leader {
     /// Which it is.
@@ -55,6 +57,7 @@ pub struct Leader {
 
 /// Names a species for good. It prints as its birth tick and slot, such as `t1200s4567`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub struct SpeciesId {
     pub(crate) born: u64,
     pub(crate) slot: u32,
@@ -85,10 +88,12 @@ impl fmt::Display for SpeciesId {
 
 /// One trait over all living cells, in the units of scenarios. With no cells, both figures are zero.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Spread {
     /// The trait.
-    pub name: &'static str,
+    #[cfg_attr(feature = "wire", serde(deserialize_with = "trait_name"))]
+    pub name: &'static std::primitive::str,
     /// Its mean.
     pub mean: f64,
     /// Its standard deviation.
@@ -105,6 +110,14 @@ pub const TRAITS: [(&str, u64); SURVEYED_TRAITS as usize] = [
     ("affinity", 1),
     ("growth", 1),
 ];
+
+/// Its fields spell `str` with a path, since serde would otherwise borrow them from the message.
+#[cfg(feature = "wire")]
+pub fn trait_name<'de, D: serde::Deserializer<'de>>(source: D) -> Result<&'static str, D::Error> {
+    let name: String = serde::Deserialize::deserialize(source)?;
+    let known = TRAITS.into_iter().map(|(known, _)| known).find(|known| *known == name);
+    known.ok_or_else(|| serde::de::Error::custom("no such trait"))
+}
 
 impl Survey {
     /// It lacks its leader, whose genome is still on the backend, and comes with that one's slot.

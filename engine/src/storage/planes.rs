@@ -16,8 +16,9 @@ use crate::world::World;
 
 const POSITION_BYTES: usize = 16;
 const BLOCK_POSITIONS: usize = BLOCK_BYTES / POSITION_BYTES;
-/// A block for each of many cores, in 32 MiB.
-pub const POSITIONS_AT_ONCE: usize = 16 * BLOCK_POSITIONS;
+/// A block for each of many cores, in 32 MiB. A page has one thread, which must soon draw again.
+pub const POSITIONS_AT_ONCE: usize =
+    if cfg!(target_arch = "wasm32") { 1 } else { 16 } * BLOCK_POSITIONS;
 
 fn words<'a>(band: Band<'a>) -> [&'a mut [u32]; 4] {
     use bytemuck::cast_slice_mut as cast;

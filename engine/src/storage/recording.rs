@@ -54,6 +54,7 @@ impl Journal {
 /// Get one from [`Simulation::recording`](crate::Simulation::recording), and follow it with
 /// [`Simulation::replay`](crate::Simulation::replay).
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub struct Recording(pub(crate) Content);
 
 /// A snapshot starts with the same.

@@ -78,7 +78,8 @@ impl AdapterReport {
     ) -> Self {
         Self {
             kind: AdapterKind::of(info.device_type),
-            name: info.name,
+            // Browsers seldom tell.
+            name: if info.name.is_empty() { "WebGPU".to_owned() } else { info.name },
             api: info.backend.to_str(),
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
             limits: Limits::of(limits),
@@ -149,7 +150,15 @@ pub async fn adapters() -> Vec<AdapterReport> {
 
 async fn ranked() -> Vec<(wgpu::Adapter, AdapterReport)> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let mut found: Vec<_> = (instance.enumerate_adapters(wgpu::Backends::PRIMARY).await)
+    // A browser offers one adapter, which is the frugal one unless it is told otherwise.
+    let offered = if cfg!(target_arch = "wasm32") {
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        instance.request_adapter(&options).await.into_iter().collect()
+    } else {
+        instance.enumerate_adapters(wgpu::Backends::PRIMARY).await
+    };
+    let mut found: Vec<_> = offered
         .into_iter()
         .map(|adapter| {
             let report =

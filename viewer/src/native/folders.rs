@@ -5,16 +5,15 @@ use std::io::{self, Read as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use gigaplate_engine::{FileKind, file_kind};
 
 use super::Error;
 use super::dialog::{Choice, Dialog};
-use crate::files::{Answer, File, Files, Wish};
+use crate::files::{AUTOSAVES, Answer, File, Files, Wish};
 use crate::world::Timeline;
 
-/// Those of the last few worlds are kept.
-const AUTOSAVES: usize = 3;
 /// Of anything but a snapshot or a recording. It is above the limit of a scenario.
 const MOST_BYTES: u64 = 64 << 20;
 const LIBRARY: &str = "library.toml";
@@ -182,6 +181,7 @@ impl Files for Folders {
                     write(&store.home.join(LIBRARY), text.as_bytes(), || ()).map(|()| None)
                 });
             }
+            Wish::OfPage(_) => {}
         }
     }
 
@@ -200,17 +200,10 @@ impl Files for Folders {
         }
     }
 
-    fn autosaves(&self) -> Vec<String> {
-        let age =
+    fn autosaves(&self) -> Vec<Duration> {
+        let written =
             |nth| fs::metadata(autosave_in(&self.home, nth)).and_then(|file| file.modified()).ok();
-        let words =
-            |time: std::time::SystemTime| match time.elapsed().unwrap_or_default().as_secs() / 60 {
-                ..2 => "a moment ago".to_owned(),
-                minutes @ ..120 => format!("{minutes} minutes ago"),
-                minutes @ ..2880 => format!("{} hours ago", minutes / 60),
-                minutes => format!("{} days ago", minutes / 1440),
-            };
-        (0..AUTOSAVES).map_while(age).map(words).collect()
+        (0..AUTOSAVES).map_while(written).map(|time| time.elapsed().unwrap_or_default()).collect()
     }
 
     fn library(&self) -> Result<(String, String), String> {

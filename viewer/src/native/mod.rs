@@ -13,8 +13,8 @@ use futures_lite::future::{self, FutureExt as _};
 use gigaplate_engine::Backend;
 
 pub use self::measure::{FrameCost, Measurements, measure};
-pub use self::window::{BackendChoice, show};
-use crate::world::{self, Link, Timeline};
+pub use self::window::show;
+use crate::world::{self, Driver, Link, Timeline};
 
 /// Why there is no window.
 #[derive(Debug, thiserror::Error)]
@@ -42,9 +42,10 @@ pub(crate) fn start_driver(
     gate: Gate,
 ) -> (Link, JoinHandle<Option<Timeline>>) {
     let submits = matches!(backend, Backend::Gpu(_));
-    let (link, driver) = world::connect(backend, window);
+    let (link, orders, post) = world::connect(window);
+    let driver = Driver::new(backend, orders, post);
     let thread = std::thread::spawn(move || {
-        let mut running = Box::pin(driver.run());
+        let mut running = Box::pin(driver.run(async || ()));
         pollster::block_on(future::poll_fn(|context| {
             let _held = submits.then(|| gate.lock().unwrap_or_else(PoisonError::into_inner));
             running.poll(context)

@@ -24,7 +24,7 @@ impl Files for NoFiles {
 
     fn show(&mut self, _: &egui::Context) {}
 
-    fn autosaves(&self) -> Vec<String> {
+    fn autosaves(&self) -> Vec<std::time::Duration> {
         Vec::new()
     }
 

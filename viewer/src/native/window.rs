@@ -5,12 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use eframe::egui_wgpu::{RenderState, WgpuSetupCreateNew};
 use eframe::{UserEvent, wgpu};
 use gigaplate_engine::Backend;
-use gigaplate_engine::runtime::{AdapterKind, interop};
+use gigaplate_engine::runtime::interop;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -20,26 +20,10 @@ use winit::window::WindowId;
 use super::folders::Folders;
 use super::{Error, Gate, start_driver};
 use crate::app::App;
+use crate::device::{self, BackendChoice, Losses};
 use crate::files::{Files as _, Wish};
 use crate::render::Painter;
 use crate::world::{Link, News, Start, Timeline};
-
-/// It gives up after this many losses, each soon after the last.
-const MOST_LOSSES: u32 = 3;
-const SOON: Duration = Duration::from_secs(60);
-
-/// Where the world runs.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BackendChoice {
-    /// On the window's GPU if that is hardware, and else on the CPU.
-    #[default]
-    Auto,
-    /// On the CPU.
-    Cpu,
-    /// On a GPU whose name contains this, even a software one.
-    Gpu(String),
-}
 
 /// What the device's callbacks have seen.
 #[derive(Default)]
@@ -62,7 +46,7 @@ pub fn show(mut start: Start, choice: &BackendChoice) -> Result<(), Error> {
     let cause =
         |error: &dyn ToString| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
     let mut events = events.map_err(|error| Error::NoWindow(cause(&error)))?;
-    let (mut losses, mut warning, mut kept) = (0, None, String::new());
+    let (mut losses, mut warning, mut kept) = (Losses::default(), None, String::new());
     loop {
         let (health, opened) = (Arc::<Health>::default(), Instant::now());
         let mut folders = Folders::new();
@@ -73,8 +57,7 @@ pub fn show(mut start: Start, choice: &BackendChoice) -> Result<(), Error> {
             kept = folders.rescue(&timeline);
             start = Start::rescued(timeline);
         }
-        losses = if opened.elapsed() < SOON { losses + 1 } else { 1 };
-        if losses == MOST_LOSSES {
+        if losses.are_too_many(opened.elapsed()) {
             return Err(Error::Lost(format!("{cause}. {kept}")));
         }
         warning =
@@ -151,12 +134,7 @@ fn options(choice: &BackendChoice, refusal: &Arc<OnceLock<String>>) -> eframe::N
     };
     let setup = WgpuSetupCreateNew {
         native_adapter_selector: Some(Arc::new(choose)),
-        device_descriptor: Arc::new(|adapter| wgpu::DeviceDescriptor {
-            label: Some("gigaplate"),
-            required_limits: adapter.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        }),
+        device_descriptor: Arc::new(device::descriptor),
         ..WgpuSetupCreateNew::without_display_handle()
     };
     let mut options = eframe::NativeOptions { dithering: false, ..Default::default() };
@@ -172,12 +150,9 @@ fn watch(
     health: &Arc<Health>,
     ctx: &egui::Context,
 ) -> Backend {
-    let gpu = interop::adopt(state.device.clone(), state.queue.clone());
-    let (seen, window, report_loss) =
-        (Arc::clone(health), ctx.clone(), interop::loss_reporter(&gpu));
-    state.device.set_device_lost_callback(move |_, message| {
-        report_loss(&message);
-        seen.lost.get_or_init(|| message);
+    let (seen, window) = (Arc::clone(health), ctx.clone());
+    let backend = device::adopt(state, choice, move |cause| {
+        seen.lost.get_or_init(|| cause);
         window.request_repaint();
     });
     let (seen, window) = (Arc::clone(health), ctx.clone());
@@ -187,11 +162,7 @@ fn watch(
             window.request_repaint();
         }
     }));
-    match choice {
-        BackendChoice::Auto if gpu.report().kind == AdapterKind::Software => Backend::Cpu,
-        BackendChoice::Cpu => Backend::Cpu,
-        _ => Backend::Gpu(gpu),
-    }
+    backend
 }
 
 /// Stands between winit and eframe, which knows neither the gate nor a lost device.

@@ -1,5 +1,6 @@
 //! The whole app with no window: real panels, and a real driver on the CPU.
 
+mod links;
 mod panels;
 mod parts;
 
@@ -42,7 +43,7 @@ impl Files for Memory {
                 let file = File::new(file.path().display().to_string(), file.bytes().unwrap());
                 shelf.answers.push_back(Answer::Opened(file));
             }
-            Wish::Choose | Wish::Resume(_) => panic!("nobody is there to choose"),
+            Wish::Choose | Wish::Resume(_) | Wish::OfPage(_) => panic!("nobody is there to choose"),
         }
     }
 
@@ -52,7 +53,7 @@ impl Files for Memory {
 
     fn show(&mut self, _: &egui::Context) {}
 
-    fn autosaves(&self) -> Vec<String> {
+    fn autosaves(&self) -> Vec<Duration> {
         Vec::new()
     }
 

@@ -3,14 +3,16 @@
 use std::collections::VecDeque;
 
 use egui::{
-    Align, Button, ComboBox, Layout, Rect, Sense, Slider, Stroke, Ui, WidgetInfo, pos2, vec2,
+    Align, Align2, Button, ComboBox, Context, Layout, ProgressBar, Rect, Sense, Slider, Stroke, Ui,
+    WidgetInfo, pos2, vec2,
 };
 use gigaplate_engine::View;
 
-use super::theme::{ACCENT, CHOSEN, EDGE, FAINT, WARNING};
-use super::words::{capitalised, grouped, short};
+use super::theme::{self, ACCENT, CHOSEN, EDGE, FAINT, WARNING};
+use super::words::{ago, capitalised, grouped, short};
 use super::{Desk, Known, keys};
-use crate::files::{Files, Wish};
+use crate::IN_PAGE;
+use crate::files::{Favour, Files, Wish};
 use crate::world::Order;
 
 pub const SLOWEST: f64 = 1.0;
@@ -42,7 +44,7 @@ pub fn menu(ui: &mut Ui, known: &Known, desk: &mut Desk, files: &dyn Files) {
         ui.separator();
         ui.toggle_value(desk.side_panel.get_or_insert(true), "Panels");
         desk.helping |= ui.button("Help").clicked();
-        if let Some(busy) = known.busy {
+        if let Some(busy) = &known.busy {
             ui.colored_label(ACCENT, format!("{busy}…"));
         }
     });
@@ -50,12 +52,12 @@ pub fn menu(ui: &mut Ui, known: &Known, desk: &mut Desk, files: &dyn Files) {
 
 fn world_menu(ui: &mut Ui, desk: &mut Desk, files: &dyn Files) {
     let item = |ui: &mut Ui, name, keys| ui.add(Button::new(name).shortcut_text(keys)).clicked();
-    desk.picking |= item(ui, "New…", "Ctrl+N");
+    desk.picking |= item(ui, "New…", "N");
     if item(ui, "Open…", "Ctrl+O") {
         desk.wishes.push(Wish::Choose);
     }
-    for (nth, words) in files.autosaves().into_iter().enumerate() {
-        if ui.button(format!("Resume the autosave of {words}")).clicked() {
+    for (nth, age) in files.autosaves().into_iter().enumerate() {
+        if ui.button(format!("Resume the autosave of {}", ago(age))).clicked() {
             desk.wishes.push(Wish::Resume(nth));
         }
     }
@@ -67,6 +69,23 @@ fn world_menu(ui: &mut Ui, desk: &mut Desk, files: &dyn Files) {
         desk.order(Order::ExportRecording);
     }
     desk.wants_screenshot |= item(ui, "Screenshot…", "P");
+    if !IN_PAGE {
+        return;
+    }
+    if item(ui, "Share a link…", "C") {
+        keys::share(desk);
+    }
+    ui.separator();
+    for (name, address) in
+        [("Benchmark", "gallery/benchmark.html"), ("Kernel gallery", "gallery/index.html")]
+    {
+        if ui.button(name).clicked() {
+            ui.ctx().open_url(egui::OpenUrl::new_tab(address));
+        }
+    }
+    if ui.button("This browser…").clicked() {
+        desk.wishes.push(Wish::OfPage(Favour::ShowCheck));
+    }
 }
 
 fn views(ui: &mut Ui, chosen: &mut View) {
@@ -119,6 +138,20 @@ impl StatusBar {
             });
         });
     }
+}
+
+/// Over the map, while it replays its way to a tick.
+pub fn catching_up(ctx: &Context, known: &Known, desk: &mut Desk) {
+    let (tick, Some(target)) = (known.status.tick, known.status.target) else { return };
+    theme::floating(ctx, "catching up", (desk.camera.canvas, Align2::CENTER_CENTER), |ui| {
+        ui.set_width(260.0);
+        ui.label(format!("Replaying: tick {} of {}", grouped(tick), grouped(target)));
+        ui.add(ProgressBar::new(tick as f32 / target as f32).fill(ACCENT).desired_height(6.0));
+        if ui.button("Stop here").clicked() {
+            desk.running = false;
+            desk.order(Order::Speed(0.0));
+        }
+    });
 }
 
 fn timeline(ui: &mut Ui, known: &Known, desk: &mut Desk) {

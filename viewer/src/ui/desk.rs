@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gigaplate_engine::{
-    Design, Highlight, Inspection, Legend, Outline, Scenario, Size, TraitHistogram, View,
+    Design, Highlight, Inspection, Legend, Outline, Size, TraitHistogram, View,
 };
 
 use super::lab::Draft;
@@ -12,13 +12,16 @@ use super::notices::Notices;
 use super::tools::Brush;
 use crate::camera::Camera;
 use crate::files::{Files, Wish};
-use crate::world::{About, Count, Order, Sight, Status};
+use crate::share::{self, Shared};
+use crate::world::{About, Count, Order, Sight, Start, Status};
+
+const UPRIGHT: f32 = 0.8;
 
 /// What the driver has told of the world.
 #[derive(Default)]
 pub struct Known {
     pub about: Option<About>,
-    pub busy: Option<&'static str>,
+    pub busy: Option<String>,
     pub status: Status,
     /// What the picture shows, and what its colours mean.
     pub sight: Option<Sight>,
@@ -61,8 +64,11 @@ pub struct Desk {
     pub hinting: bool,
     /// Whether it still says that the world is smaller than its scenario's.
     pub telling_size: bool,
+    pub lacks_webgpu: bool,
     pub wants_screenshot: bool,
     pub wants_to_quit: bool,
+    /// What to open if the first world does not come.
+    pub fallback: Option<Start>,
     pub notices: Notices,
     pub orders: Vec<Order>,
     pub wishes: Vec<Wish>,
@@ -88,8 +94,10 @@ impl Desk {
             helping: false,
             hinting: files.autosaves().is_empty(),
             telling_size: true,
+            lacks_webgpu: false,
             wants_screenshot: false,
             wants_to_quit: false,
+            fallback: None,
             notices,
             orders: Vec::new(),
             wishes: Vec::new(),
@@ -101,9 +109,42 @@ impl Desk {
     }
 
     /// Turns to a new world.
-    pub fn meet(&mut self, scenario: &Scenario) {
+    pub fn meet(&mut self, About { scenario, outlook, .. }: &About) {
+        let canvas = self.camera.canvas;
         (self.camera, self.view) = (Camera::over(scenario.size()), scenario.view());
-        (self.highlight, self.telling_size) = (Highlight::Everything, true);
+        // On a phone the whole world would be a thin strip.
+        if canvas.aspect_ratio() < UPRIGHT {
+            let world = self.camera.world();
+            self.camera.fly_to(world.center(), (canvas.size() / world.size()).max_elem());
+        }
+        (self.highlight, self.telling_size, self.fallback) = (Highlight::Everything, true, None);
+        if let Some(outlook) = outlook {
+            // It stops where the link was made.
+            (self.view, self.running) = (outlook.view, false);
+            outlook.camera.into_iter().for_each(|pose| self.camera.fly_to_pose(pose));
+        }
+    }
+
+    /// Says why something was not done, and sees that there is a world all the same.
+    pub fn refuse(&mut self, cause: String) {
+        self.notices.warn(cause);
+        self.fall_back();
+    }
+
+    pub fn fall_back(&mut self) {
+        self.orders.extend(self.fallback.take().map(Order::Open));
+    }
+
+    pub fn follow(&mut self, link: &str) {
+        match share::read(link) {
+            Ok(Shared::World(start)) => self.order(Order::Open(start)),
+            Ok(Shared::Organism(design)) => {
+                self.notices.say(format!("{} is in the lab, ready to sow.", design.name));
+                self.study(&design);
+                self.fall_back();
+            }
+            Err(cause) => self.refuse(format!("The link: {cause}")),
+        }
     }
 
     pub fn turn_to(&mut self, tab: Tab) {

@@ -3,14 +3,14 @@
 use egui::{Align2, Context, Grid, Id, Modal, RichText, ScrollArea};
 use gigaplate_engine::Scenario;
 
-use super::theme::{self, ACCENT};
+use super::theme::{self, ACCENT, WARNING};
 use super::{Desk, Known, keys};
 use crate::world::{Order, Start};
 
 pub fn banners(ctx: &Context, known: &Known, desk: &mut Desk) {
     let Some(about) = &known.about else { return };
-    let shrunk_from = about.shrunk_from.filter(|_| desk.telling_size);
-    if !desk.hinting && shrunk_from.is_none() {
+    let tells_size = desk.telling_size && (about.shrunk_from.is_some() || desk.lacks_webgpu);
+    if !desk.hinting && !tells_size {
         return;
     }
     let (scenario, canvas) = (&about.scenario, desk.camera.canvas);
@@ -21,18 +21,26 @@ pub fn banners(ctx: &Context, known: &Known, desk: &mut Desk) {
         if desk.hinting {
             ui.label(RichText::new("Every speck is a living cell").color(ACCENT).size(15.0));
             ui.label(scenario.description());
-            ui.label("Scroll to fly in, drag to move, and click a cell to read its genome.");
+            ui.label(
+                "Scroll or pinch to fly in, drag to move, and click a cell to read its genome.",
+            );
             desk.hinting = !ui.button("Got it").clicked();
         }
-        let Some(full) = shrunk_from else { return };
+        if !tells_size {
+            return;
+        }
         if desk.hinting {
             ui.separator();
         }
-        ui.label(format!(
-            "This world is {}, so that it runs briskly on {}.",
-            scenario.size(),
-            about.backend
-        ));
+        if desk.lacks_webgpu {
+            ui.colored_label(WARNING, "There is no WebGPU here, so the world runs on the CPU.");
+        }
+        let Some(full) = about.shrunk_from else {
+            desk.telling_size = !ui.button("Carry on").clicked();
+            return;
+        };
+        let size = scenario.size();
+        ui.label(format!("This world is {size}, so that it runs briskly on {}.", about.backend));
         ui.horizontal(|ui| {
             if let Ok(builder) = Scenario::built_in(scenario.name())
                 && ui.button(format!("Start again at {full}")).clicked()

@@ -1,13 +1,14 @@
 //! The keyboard.
 
-use egui::{Key, Modifiers, Ui, Vec2, vec2};
+use egui::{Event, Key, Modifiers, Ui, Vec2, vec2};
 use gigaplate_engine::{Highlight, View};
 
 use super::Desk;
 use super::bars::{FASTEST, SLOWEST};
 use super::tools::{RADII, TOOLS, Tool};
+use crate::IN_PAGE;
 use crate::files::Wish;
-use crate::world::Order;
+use crate::world::{Order, Outlook};
 
 /// Points a second.
 const PANNING: f32 = 900.0;
@@ -16,20 +17,23 @@ type Deed = fn(&mut Desk);
 
 /// With Ctrl, or with Command on a Mac.
 const COMMANDS: [(Key, Deed); 5] = [
-    (Key::Q, |desk| desk.wants_to_quit = true),
+    (Key::Q, |desk| desk.wants_to_quit = !IN_PAGE),
     (Key::N, |desk| desk.picking = true),
     (Key::O, |desk| desk.wishes.push(Wish::Choose)),
     (Key::S, |desk| desk.order(Order::ExportSnapshot)),
     (Key::E, |desk| desk.order(Order::ExportRecording)),
 ];
 
-const PLAIN: [(Key, Deed); 17] = [
+const PLAIN: [(Key, Deed); 19] = [
     (Key::Space, |desk| desk.running ^= true),
     (Key::Period, step),
     (Key::PageUp, |desk| {
         desk.speed = Some(2.0 * desk.speed).filter(|&s| s < FASTEST).unwrap_or(f64::INFINITY)
     }),
     (Key::PageDown, |desk| desk.speed = (desk.speed.min(FASTEST) / 2.0).round().max(SLOWEST)),
+    // A browser keeps Ctrl+N to itself.
+    (Key::N, |desk| desk.picking = true),
+    (Key::C, share),
     (Key::F, |desk| desk.camera.fit()),
     (Key::Plus, |desk| zoom(desk, 1.5)),
     (Key::Equals, |desk| zoom(desk, 1.5)),
@@ -51,7 +55,7 @@ const PLAIN: [(Key, Deed); 17] = [
     }),
 ];
 
-pub const HELP: [(&str, &str); 17] = [
+pub const HELP: [(&str, &str); 18] = [
     ("Scroll, pinch, + and -", "zoom"),
     ("Drag, arrows", "move; with a tool, drag with the right button or two fingers"),
     ("Click", "inspect a cell"),
@@ -66,14 +70,25 @@ pub const HELP: [(&str, &str); 17] = [
     ("Esc", "put down the tool, and highlight nothing"),
     ("H", "hide the panels"),
     ("P", "a screenshot"),
-    ("Ctrl+N, Ctrl+O", "a new world; open a file, or drop one on the window"),
+    ("N, Ctrl+O", "a new world; open a file, or drop one on the window"),
     ("Ctrl+S, Ctrl+E", "save the world; export its recording"),
-    ("Ctrl+Q", "quit, with an autosave"),
+    ("Ctrl+V", "open a link that someone has shared"),
+    if IN_PAGE {
+        ("C", "share a link to this world")
+    } else {
+        ("Ctrl+Q", "quit, with an autosave")
+    },
 ];
 
 pub fn step(desk: &mut Desk) {
     desk.running = false;
     desk.order(Order::Step);
+}
+
+pub fn share(desk: &mut Desk) {
+    if IN_PAGE {
+        desk.order(Order::Share(Outlook { view: desk.view, camera: desk.camera.pose() }));
+    }
 }
 
 fn zoom(desk: &mut Desk, factor: f32) {
@@ -91,6 +106,11 @@ pub fn obey(ui: &Ui, desk: &mut Desk) {
     }
     if ui.ctx().egui_wants_keyboard_input() {
         return;
+    }
+    let pasted =
+        |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
+    if let Some(link) = ui.input(|input| input.events.iter().find_map(pasted)) {
+        desk.follow(&link);
     }
     for (key, deed) in PLAIN {
         (0..press(Modifiers::NONE, key)).for_each(|_| deed(desk));

@@ -4,11 +4,11 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Button, FontId, Grid, Slider, Stroke, TextBuffer, TextEdit, Ui};
 use gigaplate_engine::{Design, Error};
 
-use super::library::file_of;
 use super::theme::{self, TEXT, WARNING};
 use super::tools::Tool;
 use super::{Desk, Known};
-use crate::files::{File, Wish};
+use crate::IN_PAGE;
+use crate::files::{Favour, File, Wish, file_of};
 
 const GRAMMAR: &str = "\
 when CONDITION and not CONDITION: ACTION
@@ -99,6 +99,9 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
                 design.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
             let text = file_of(std::slice::from_ref(design));
             desk.wishes.push(Wish::Save(File::new(format!("{stem}.toml"), text.into_bytes())));
+        }
+        if IN_PAGE && let Some(design) = button("Share a link…") {
+            desk.wishes.push(Wish::OfPage(Favour::ShareOrganism(design.clone())));
         }
     });
     ui.collapsing("What a genome can say", |ui| ui.monospace(GRAMMAR));

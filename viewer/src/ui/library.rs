@@ -3,6 +3,7 @@
 use gigaplate_engine::{Design, ORGANISMS};
 
 use super::notices::Notices;
+use crate::files::file_of;
 
 /// As many as a file of organisms can hold.
 const MOST: usize = 256;
@@ -50,8 +51,4 @@ impl Library {
             None => Ok(file_of(&self.kept)),
         }
     }
-}
-
-pub fn file_of(designs: &[Design]) -> String {
-    designs.iter().fold("format = 1\n".to_owned(), |text, design| format!("{text}\n{design}"))
 }

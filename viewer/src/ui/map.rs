@@ -41,6 +41,7 @@ impl Map {
         if known.about.is_none() {
             let words = known
                 .busy
+                .as_ref()
                 .map_or("Choose World, then New or Open.".into(), |busy| format!("{busy}…"));
             ink.text(
                 canvas.center(),

@@ -26,8 +26,9 @@ pub use self::desk::{Desk, Known, Tab};
 pub use self::theme::{BEYOND, dress};
 use crate::files::Files;
 use crate::render::Painter;
+use crate::world::Order;
 
-/// In a narrower window the side panel starts closed.
+/// In a narrower window the side panel starts closed. If that is upright, it opens beneath the map.
 const ROOMY: f32 = 900.0;
 const TABS: [(Tab, &str); 7] = [
     (Tab::Charts, "Charts"),
@@ -72,8 +73,12 @@ impl Panels {
                 .frame(theme::bar())
                 .show(ui, |ui| self.status.show(ui, known, desk));
             if desk.side_panel == Some(true) {
-                let side = Panel::right("side").frame(theme::bar()).default_size(380.0);
-                side.size_range(300.0..=720.0).show(ui, |ui| self.side(ui, known, desk));
+                let room = ui.available_size();
+                let side = match room.x < ROOMY && room.y > room.x {
+                    true => Panel::bottom("drawer").resizable(true).default_size(0.45 * room.y),
+                    false => Panel::right("side").default_size(380.0).size_range(300.0..=720.0),
+                };
+                side.frame(theme::bar()).show(ui, |ui| self.side(ui, known, desk));
             }
         }
         CentralPanel::default().frame(Frame::NONE).show(ui, |ui| {
@@ -85,10 +90,11 @@ impl Panels {
             self.legend.show(ctx, known, desk);
             minimap::show(ctx, known, desk, painter);
             help::banners(ctx, known, desk);
+            bars::catching_up(ctx, known, desk);
         }
         self.picker.show(ctx, known, desk);
         help::overlay(ctx, desk);
-        desk.notices.show(ctx, desk.camera.canvas);
+        desk.orders.extend(desk.notices.show(ctx, desk.camera.canvas).map(Order::Open));
     }
 
     fn side(&mut self, ui: &mut Ui, known: &Known, desk: &mut Desk) {

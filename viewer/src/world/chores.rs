@@ -7,8 +7,10 @@ use gigaplate_engine::{Highlight, PARAMETERS, Result, Simulation};
 use web_time::Instant;
 
 use super::{Count, News, Post, Timeline};
+use crate::IN_PAGE;
 
-const AUTOSAVE_PERIOD: Duration = Duration::from_secs(60);
+/// A page gets no time to save when it is closed, so it saves more often, and also once at rest.
+const AUTOSAVE_PERIOD: Duration = Duration::from_secs(if IN_PAGE { 10 } else { 60 });
 /// A first guess at the time that a keyframe takes.
 const KEYFRAME_SECONDS_A_POSITION: f64 = 3e-8;
 /// Faster than this, an inspected cell would be a blur, so it is left as it was found.
@@ -61,6 +63,8 @@ pub struct Moment<'a> {
     pub wants_histograms: bool,
     pub highlight: &'a Highlight,
     pub world_number: u64,
+    /// Whether the world needs an autosave, if this is a time for one.
+    pub unsaved: Option<&'a mut bool>,
 }
 
 impl Chores {
@@ -95,6 +99,11 @@ impl Chores {
     pub fn world_replaced(&mut self, world: &mut Simulation) {
         self.world_changed(world);
         self.census = Some(Instant::now());
+    }
+
+    /// Until a world at rest is due its autosave.
+    pub fn autosave_wait(&self) -> Option<Duration> {
+        IN_PAGE.then(|| self.keyframe.next.saturating_duration_since(Instant::now()))
     }
 
     pub async fn run(
@@ -142,11 +151,16 @@ impl Chores {
             timeline.note(world).await?;
             self.recording.took(start.elapsed());
         }
-        if let Some(start) = self.keyframe.begin(false).filter(|_| !idle) {
+        let unsaved = moment.unsaved.filter(|unsaved| **unsaved);
+        self.keyframe.stale |= unsaved.is_some();
+        let at_rest = IN_PAGE && idle && unsaved.is_some();
+        if let Some(start) = self.keyframe.begin(false).filter(|_| !idle || at_rest) {
             let bytes = timeline.keep(world).await?;
             self.keyframe.took(start.elapsed());
-            if self.autosaved.elapsed() >= AUTOSAVE_PERIOD {
-                self.autosaved = Instant::now();
+            if let Some(unsaved) = unsaved
+                && (at_rest || self.autosaved.elapsed() >= AUTOSAVE_PERIOD)
+            {
+                (self.autosaved, *unsaved) = (Instant::now(), false);
                 post.send(News::Autosave(moment.world_number, bytes));
             }
         }

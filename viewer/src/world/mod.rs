@@ -16,19 +16,21 @@ use gigaplate_engine::{
 };
 
 pub use self::driver::Driver;
-pub use self::opening::Start;
+pub use self::opening::{Outlook, Start};
 pub use self::sizing::SIZES;
 pub use self::timeline::Timeline;
 use crate::files::{Bytes, File};
 
 /// What the window wants drawn.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sight {
     pub view: View,
     pub highlight: Highlight,
     pub layers: Vec<Layer>,
 }
 
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub enum Order {
     Open(Start),
     /// With the number of shots and new worlds that the window has taken in. Shots share a buffer,
@@ -47,8 +49,10 @@ pub enum Order {
     WantHistograms(bool),
     ExportSnapshot,
     ExportRecording,
+    Share(Outlook),
 }
 
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Shot {
     pub sight: Sight,
     pub drawing: Drawing,
@@ -56,6 +60,7 @@ pub struct Shot {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Status {
     pub tick: u64,
     /// The furthest tick of this history.
@@ -67,22 +72,26 @@ pub struct Status {
     pub stop: Option<String>,
 }
 
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct About {
     pub scenario: Scenario,
     pub backend: String,
     /// The scenario's own size, if this device was given a smaller one.
     pub shrunk_from: Option<Size>,
+    pub outlook: Option<Outlook>,
 }
 
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Count {
     pub statistics: Statistics,
     /// In the order of [`PARAMETERS`](gigaplate_engine::PARAMETERS).
     pub parameters: Vec<f64>,
 }
 
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub enum News {
     /// What the driver is at, when that takes a while.
-    Busy(Option<&'static str>),
+    Busy(Option<String>),
     Opened(Box<About>),
     Status(Status),
     Shot(Box<Shot>),
@@ -94,10 +103,14 @@ pub enum News {
     /// The highlighted species has died out, or the clade has rejoined its parent.
     Gone(Highlight),
     Export(File),
+    /// The recording, for a link.
+    Shared(File, Outlook),
     Autosave(u64, Bytes),
     /// It has stopped by itself.
     Paused,
     Failed(String),
+    /// With a size that fits, and the same world at that size.
+    TooLarge(String, Size, Start),
 }
 
 /// The window's end. The driver ends when it is closed.
@@ -107,17 +120,11 @@ pub struct Link {
 }
 
 /// The driver's end.
-#[derive(Clone)]
-pub struct Post {
-    news: Sender<News>,
-    window: egui::Context,
-}
+pub struct Post(pub Box<dyn Fn(News) + Send + Sync>);
 
 impl Post {
     pub fn send(&self, news: News) {
-        // With the window gone, nobody is left to tell.
-        let _ = self.news.try_send(news);
-        self.window.request_repaint();
+        self.0(news);
     }
 }
 
@@ -129,11 +136,14 @@ pub async fn finish(backend: &Backend) -> gigaplate_engine::Result<()> {
     }
 }
 
-pub fn connect(backend: Backend, window: &egui::Context) -> (Link, Driver) {
-    let ((orders, inbox), (outbox, news)) =
-        (async_channel::unbounded(), async_channel::unbounded());
-    (
-        Link { orders, news },
-        Driver::new(backend, inbox, Post { news: outbox, window: window.clone() }),
-    )
+/// The window's end, and the two halves of the driver's.
+pub fn connect(window: &egui::Context) -> (Link, Receiver<Order>, Post) {
+    let ((orders, inbox), (outbox, news), window) =
+        (async_channel::unbounded(), async_channel::unbounded(), window.clone());
+    let post = move |news| {
+        // With the window gone, nobody is left to tell.
+        let _ = outbox.try_send(news);
+        window.request_repaint();
+    };
+    (Link { orders, news }, inbox, Post(Box::new(post)))
 }

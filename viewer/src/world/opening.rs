@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use gigaplate_engine::{
     Backend, Error, FileKind, Recording, Result, Scenario, ScenarioBuilder, Simulation, Size,
-    Snapshot, file_kind,
+    Snapshot, View, file_kind,
 };
 
 use super::{Timeline, sizing};
@@ -12,12 +12,25 @@ use crate::files::File;
 
 /// What the window opens on.
 #[derive(Debug, Clone)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Start {
     source: Source,
-    commands: Vec<String>,
+    pub(super) commands: Vec<String>,
+    /// With one, a recording is taken to its end.
+    pub(super) outlook: Option<Outlook>,
+}
+
+/// How the maker of a link was looking at its world.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
+pub struct Outlook {
+    pub view: View,
+    /// As [`Camera::pose`](crate::camera::Camera::pose) gives it.
+    pub camera: Option<[f32; 3]>,
 }
 
 #[derive(Debug, Clone)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 enum Source {
     Scenario(ScenarioBuilder),
     Fitted(ScenarioBuilder),
@@ -69,40 +82,48 @@ impl Start {
         Self::of(Source::Saved(file))
     }
 
+    pub(crate) fn shared(recording: File, outlook: Outlook) -> Self {
+        Self { outlook: Some(outlook), ..Self::saved(recording) }
+    }
+
     pub(crate) fn rescued(timeline: Timeline) -> Self {
         Self::of(Source::Rescued(Box::new(timeline)))
     }
 
     fn of(source: Source) -> Self {
-        Self { source, commands: Vec::new() }
+        Self { source, commands: Vec::new(), outlook: None }
+    }
+
+    /// A file's world has only its own size.
+    pub(super) fn resized(&self, size: Size) -> Option<Self> {
+        let Source::Scenario(builder) = &self.source else { return None };
+        Some(Self::scenario(builder.clone().size(size)))
     }
 
     /// Finds what is wrong with it, while the old world still stands.
-    pub(super) fn check(self) -> Result<(Plan, Vec<String>)> {
+    pub(super) fn check(&self) -> Result<Plan> {
         let past = |timeline, tick| Plan::Past(Box::new(timeline), tick);
-        let plan = match self.source {
+        Ok(match &self.source {
             Source::Scenario(builder) => {
                 Plan::Fresh { scenario: Box::new(builder.build()?), builder: None }
             }
             Source::Fitted(builder) => {
-                Plan::Fresh { scenario: Box::new(builder.build()?), builder: Some(builder) }
+                Plan::Fresh { scenario: Box::new(builder.build()?), builder: Some(builder.clone()) }
             }
             Source::Saved(File { name, bytes, .. })
-                if file_kind(&bytes) == Some(FileKind::Recording) =>
+                if self.outlook.is_some() || file_kind(bytes) == Some(FileKind::Recording) =>
             {
-                past(Timeline::new(Recording::read(&name, Cursor::new(&bytes[..]))?, None), 0)
+                let recording = Recording::read(name, Cursor::new(&bytes[..]))?;
+                let tick = self.outlook.map_or(0, |_| recording.tick());
+                past(Timeline::new(recording, None), tick)
             }
             Source::Saved(File { name, bytes, .. }) => {
-                let recording = Snapshot::open(&name, Cursor::new(&bytes[..]))?.recording().clone();
+                let recording = Snapshot::open(name, Cursor::new(&bytes[..]))?.recording().clone();
                 let tick = recording.tick();
-                past(Timeline::new(recording, Some(bytes)), tick)
+                past(Timeline::new(recording, Some(bytes.clone())), tick)
             }
-            Source::Rescued(timeline) => {
-                let tick = timeline.recording.tick();
-                Plan::Past(timeline, tick)
-            }
-        };
-        Ok((plan, self.commands))
+            Source::Rescued(timeline) => Plan::Past(timeline.clone(), timeline.recording.tick()),
+        })
     }
 }
 

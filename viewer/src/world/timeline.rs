@@ -14,6 +14,7 @@ const BUDGET_BYTES: usize = if cfg!(target_arch = "wasm32") { 256 << 20 } else {
 const MOST_KEYFRAMES: usize = 64;
 
 #[derive(Debug, Clone)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Timeline {
     /// As far as this history has been.
     pub recording: Recording,

@@ -46,6 +46,10 @@ struct Easel {
     sent: u64,
     taken: u64,
     next_frame: Instant,
+    /// Of the last drawing.
+    cost: Duration,
+    /// How much longer the ticks may put off the next. In a browser every tick has had to wait.
+    patience: Duration,
 }
 
 impl Easel {
@@ -74,16 +78,26 @@ impl Driver {
             pace: Pace::new(),
             target: None,
             wants_histograms: false,
-            easel: Easel { wanted: None, drawn: None, stale: true, sent: 0, taken: 0, next_frame },
+            easel: Easel {
+                wanted: None,
+                drawn: None,
+                stale: true,
+                sent: 0,
+                taken: 0,
+                next_frame,
+                cost: Duration::ZERO,
+                patience: LONGEST_REST,
+            },
             told: Status::default(),
         }
     }
 
     /// Runs until the window closes or the device is lost, and gives what is left of the world.
-    pub async fn run(mut self) -> Option<Timeline> {
+    /// `breathe` lets orders in, where they come through the same thread.
+    pub async fn run(mut self, breathe: impl AsyncFn()) -> Option<Timeline> {
         loop {
             match self.turn().await {
-                Ok(true) => {}
+                Ok(true) => breathe().await,
                 Ok(false) | Err(Error::Gpu(runtime::Error::DeviceLost(_))) => break,
                 Err(error) => {
                     self.pause();
@@ -127,12 +141,11 @@ impl Driver {
             return Ok(true);
         }
         let ticking = self.pace.wait().filter(|_| !self.is_idle());
+        let waits = self.world.as_ref().map(|(_, chores)| {
+            [ticking, self.easel.wait(), chores.autosave_wait().filter(|_| self.unsaved)]
+        });
         let order = async { Some(self.orders.recv().await) };
-        let order = match ticking
-            .into_iter()
-            .chain(self.easel.wait().filter(|_| self.world.is_some()))
-            .min()
-        {
+        let order = match waits.into_iter().flatten().flatten().min() {
             Some(wait) => {
                 let alarm = async {
                     Delay::new(wait).await;
@@ -193,7 +206,8 @@ impl Driver {
         self.pace.ran(ticks, timing);
         // Where frames are slow, the ticks get as long again before the next picture.
         if let Some(timing) = timing.filter(|_| self.pace.is_slow()) {
-            let waited = self.pace.waited(ticks, timing).min(LONGEST_REST);
+            let waited = self.pace.waited(ticks, timing).min(self.easel.patience);
+            self.easel.patience -= waited;
             self.easel.next_frame = self.easel.next_frame.max(Instant::now() + waited);
         }
         world.slice_work(self.pace.slices());
@@ -212,10 +226,13 @@ impl Driver {
             finish(&self.backend).await?;
         }
         // Sixty a second on average, unless that would take over a quarter of the time.
+        // One that is slow only once has compiled its shaders.
         let (now, cost) = (Instant::now(), start.elapsed());
+        let cost = std::mem::replace(&mut easel.cost, cost).min(cost);
         easel.next_frame =
             (easel.next_frame + FRAME).clamp(now + 3 * cost, now + FRAME.max(3 * cost));
         (easel.drawn, easel.stale, easel.sent) = (Some(sight.clone()), false, easel.sent + 1);
+        easel.patience = LONGEST_REST;
         let legend = world.legend(sight.view);
         self.post.send(News::Shot(Box::new(Shot { sight, drawing, legend })));
         Ok(())
@@ -234,6 +251,8 @@ impl Driver {
             wants_histograms: self.wants_histograms,
             highlight: self.easel.wanted.as_ref().map_or(&Highlight::Everything, |s| &s.highlight),
             world_number: self.world_number,
+            // Half-way to a tick is no place to come back to.
+            unsaved: self.target.is_none().then_some(&mut self.unsaved),
         };
         chores.run((world, timeline), moment, &self.post).await
     }

@@ -1,6 +1,6 @@
 //! Carrying out the window's orders.
 
-use gigaplate_engine::{Design, Result, Simulation};
+use gigaplate_engine::{Design, Error, Result, Simulation};
 
 use super::Driver;
 use crate::files::File;
@@ -22,38 +22,42 @@ impl Driver {
             Order::WantHistograms(wanted) => self.wants_histograms = wanted,
             Order::Step => self.step(1).await?,
             Order::Seek(tick) => self.seek(tick).await?,
-            order => self.obey_on_world(order).await?,
+            Order::Command(command) => self.command(|_| command).await?,
+            Order::Inoculate(design, place) => {
+                self.command(|world| inoculation(world, design, &place)).await?
+            }
+            Order::Inspect(at) => self.inspect(at).await?,
+            Order::Locate(highlight) => {
+                if let Some((world, _)) = &mut self.world {
+                    self.post.send(News::Located(world.locate(&highlight).await?));
+                }
+            }
+            Order::ExportSnapshot => self.export(true, News::Export).await?,
+            Order::ExportRecording => self.export(false, News::Export).await?,
+            Order::Share(outlook) => self.export(false, |file| News::Shared(file, outlook)).await?,
         }
         Ok(())
     }
 
-    async fn obey_on_world(&mut self, order: Order) -> Result<()> {
+    async fn inspect(&mut self, at: [u32; 2]) -> Result<()> {
         let Some((world, chores)) = &mut self.world else { return Ok(()) };
-        let command = match order {
-            Order::Command(command) => command,
-            Order::Inoculate(design, place) => inoculation(world, design, &place),
-            Order::Inspect(at) => {
-                let inspection = world.inspect(at).await?;
-                chores.inspected = Some(at);
-                self.post.send(News::Inspection(Box::new(inspection)));
-                return Ok(());
-            }
-            Order::Locate(highlight) => {
-                self.post.send(News::Located(world.locate(&highlight).await?));
-                return Ok(());
-            }
-            order => return self.export(matches!(order, Order::ExportSnapshot)).await,
-        };
-        world.command(&command).await?;
+        self.post.send(News::Inspection(Box::new(world.inspect(at).await?)));
+        chores.inspected = Some(at);
+        Ok(())
+    }
+
+    async fn command(&mut self, words: impl FnOnce(&Simulation) -> String) -> Result<()> {
+        let Some((world, chores)) = &mut self.world else { return Ok(()) };
+        world.command(&words(world)).await?;
         chores.world_changed(world);
         (self.easel.stale, self.unsaved, self.branched, self.target) = (true, true, true, None);
         Ok(())
     }
 
-    async fn export(&mut self, whole: bool) -> Result<()> {
+    async fn export(&mut self, whole: bool, news: impl FnOnce(File) -> News) -> Result<()> {
         let Some((world, _)) = &mut self.world else { return Ok(()) };
         let mut bytes = Vec::new();
-        self.post.send(News::Busy(Some("Packing the world")));
+        self.post.send(News::Busy(Some("Packing the world".into())));
         if whole {
             world.save(&mut bytes).await?
         } else {
@@ -61,7 +65,7 @@ impl Driver {
         }
         let name = format!("{}.{}", file_stem(world), if whole { "gplate" } else { "gprec" });
         self.post.send(News::Busy(None));
-        self.post.send(News::Export(File::new(name, bytes)));
+        self.post.send(news(File::new(name, bytes)));
         Ok(())
     }
 
@@ -96,7 +100,7 @@ impl Driver {
                 return Ok(());
             }
         }
-        self.post.send(News::Busy(Some("Going back")));
+        self.post.send(News::Busy(Some("Going back".into())));
         // The device may not have room for both.
         let chores = self.world.take().map(|(_, chores)| chores);
         let world = timeline.revisit(tick, &self.backend).await?;
@@ -106,25 +110,37 @@ impl Driver {
 
     /// If the new world cannot be made, the old one comes back.
     async fn open(&mut self, start: Start) -> Result<()> {
-        let (plan, commands) = start.check()?;
-        self.post.send(News::Busy(Some("Making the world")));
+        let plan = start.check()?;
+        self.post.send(News::Busy(Some("Making the world".into())));
         self.autosave().await?;
         let was_at = self.world.take().map(|(world, _)| world.tick());
         let Opened { world, timeline, target, shrunk_from } =
             match (plan.open(&self.backend, &mut self.lively).await, was_at) {
-                (Err(error), Some(tick)) => return self.seek(tick).await.and(Err(error)),
-                (opened, _) => opened?,
+                (Ok(opened), _) => opened,
+                (Err(error), Some(tick)) => {
+                    return self.seek(tick).await.and_then(|()| self.offer_less(&start, error));
+                }
+                (Err(error), None) => return self.offer_less(&start, error),
             };
         let (scenario, backend) = (world.scenario().clone(), self.backend.to_string());
         self.pace.start_world(scenario.size());
-        self.post.send(News::Opened(Box::new(About { scenario, backend, shrunk_from })));
+        let about = About { scenario, backend, shrunk_from, outlook: start.outlook };
+        self.post.send(News::Opened(Box::new(about)));
         (self.timeline, self.world_number) = (Some(timeline), self.world_number + 1);
         (self.easel.wanted, self.easel.drawn, self.told) = (None, None, Status::default());
         self.easel.sent += 1;
         self.install(world, None, target);
-        for command in commands {
-            self.obey_on_world(Order::Command(command)).await?;
+        for command in start.commands {
+            self.command(|_| command).await?;
         }
+        Ok(())
+    }
+
+    fn offer_less(&self, start: &Start, error: Error) -> Result<()> {
+        let Error::TooLarge { largest: Some(size), .. } = error else { return Err(error) };
+        let Some(smaller) = start.resized(size) else { return Err(error) };
+        self.post.send(News::Busy(None));
+        self.post.send(News::TooLarge(error.to_string(), size, smaller));
         Ok(())
     }
 }

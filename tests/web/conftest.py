@@ -1,0 +1,113 @@
+"""Chromium, and a folder that is served to it: the site, and a project with the npm package."""
+
+import functools
+import http.server
+import shutil
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+from built import ROOT
+from playwright.sync_api import sync_playwright
+
+HERE = Path(__file__).parent
+WEB = ROOT / "web"
+WEBGPU = (
+    "--enable-unsafe-webgpu",
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--use-angle=swiftshader",
+    "--use-webgpu-adapter=swiftshader",
+    "--enable-unsafe-swiftshader",
+)
+NO_WEBGPU = ("--use-angle=swiftshader", "--enable-unsafe-swiftshader")
+
+
+class QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "some").mkdir()
+    (folder / "some/path").symlink_to(WEB / "site")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def origin(served):
+    handler = functools.partial(QuietHandler, directory=served)
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.server_port}"
+    server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def site(origin):
+    return f"{origin}/some/path/"
+
+
+@pytest.fixture(scope="session")
+def project(served):
+    folder = served / "project"
+    folder.mkdir()
+    (folder / "package.json").write_text('{"type": "module"}')
+    tarball = subprocess.check_output(["npm", "pack", WEB / "pkg"], cwd=folder, text=True).strip()
+    subprocess.run(["npm", "install", "--offline", "--no-audit", tarball], cwd=folder, check=True)
+    import_map = (WEB / "pkg/README.md").read_text().split("```html")[1].split("```")[0]
+    head = '<!doctype html><link rel="icon" href="data:,">'
+    (folder / "index.html").write_text(head + import_map)
+    for script in HERE.glob("*.js"):
+        shutil.copy(script, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def launch():
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is not on the path"
+    with sync_playwright() as playwright:
+        yield functools.cache(
+            lambda flags: playwright.chromium.launch(executable_path=chromium, args=flags)
+        )
+
+
+@pytest.fixture
+def new_page(launch):
+    """Each page has its own storage, and an error on its console fails the test."""
+    pages, complaints = [], []
+
+    def new_page(has_webgpu, *flags, **options):
+        browser = launch((*(WEBGPU if has_webgpu else NO_WEBGPU), *flags))
+        page = browser.new_page(**{"viewport": {"width": 800, "height": 520}, **options})
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+        pages.append(page)
+        return page
+
+    yield new_page
+    for page in pages:
+        page.close()
+    assert not complaints
+
+
+def with_package(page, origin):
+    page.goto(f"{origin}/project/")
+    page.evaluate("async () => { window.g = await import('gigaplate'); }")
+    return page
+
+
+@pytest.fixture
+def page(new_page, origin, project):
+    return with_package(new_page(True), origin)
+
+
+@pytest.fixture
+def plain_page(new_page, origin, project):
+    """With no WebGPU adapter."""
+    return with_package(new_page(False), origin)

@@ -1,0 +1,62 @@
+"""The package as a stranger gets it."""
+
+import gzip
+import json
+import re
+import subprocess
+
+import pytest
+from built import ROOT, native
+
+EXAMPLES = re.findall(r"```js\n(.*?)```", (ROOT / "web/api/README.md").read_text(), re.S)
+
+
+def first_output():
+    run = native("run", "--size=256x128", "--seed=7", "--ticks=300")
+    return [f"{run['population']} cells, hash {run['hash']}", "bin 5 holds 512, on the cpu"]
+
+
+def printed(page, project, example):
+    lines = []
+    page.on("console", lambda line: line.type == "log" and lines.append(line.text))
+    (project / "example.js").write_text(example)
+    page.evaluate("async () => { await import('./example.js'); }")
+    return lines
+
+
+def test_the_readme_runs_under_node(project):
+    (project / "first.js").write_text(EXAMPLES[0])
+    output = subprocess.check_output(["node", "first.js"], cwd=project, text=True, timeout=100)
+    assert output.splitlines() == first_output()
+
+
+def test_the_readme_runs_in_a_page_with_no_webgpu(plain_page, project):
+    assert printed(plain_page, project, EXAMPLES[0]) == first_output()
+
+
+def test_the_readme_runs_its_own_shader(page, project):
+    assert printed(page, project, EXAMPLES[1]) == ["1,5,14"]
+
+
+def test_tsc_accepts_the_readme_and_refuses_a_mistake(project):
+    wrong = EXAMPLES[0].replace("length: 1024 }, tone", "size: 1024 }, tone")
+    for name, text in {"a.ts": EXAMPLES[0], "b.ts": EXAMPLES[1], "wrong.ts": wrong}.items():
+        (project / name).write_text(text)
+    tsc = [ROOT / "web/node_modules/.bin/tsc", "--strict", "--noEmit", "--module", "nodenext"]
+    files = ["a.ts", "b.ts", "wrong.ts"]
+    checked = subprocess.run([*tsc, *files], cwd=project, capture_output=True, text=True)
+    assert [line.split("(")[0] for line in checked.stdout.splitlines()] == ["wrong.ts"]
+
+
+@pytest.mark.full
+def test_the_download_is_small(project):
+    files = (project / "node_modules/gigaplate").rglob("*")
+    loaded = [path.read_bytes() for path in files if path.suffix in (".js", ".wasm")]
+    assert 100_000 < sum(len(gzip.compress(data)) for data in loaded) <= 1_500_000
+
+
+def test_it_knows_itself(plain_page, project):
+    about = plain_page.evaluate("g.about()")
+    package = json.loads((project / "node_modules/gigaplate/package.json").read_text())
+    assert about["version"] == package["version"]
+    assert "genesis" in [scenario["name"] for scenario in about["scenarios"]]

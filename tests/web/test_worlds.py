@@ -1,0 +1,114 @@
+"""Worlds in Chromium, beside the command line's."""
+
+import pytest
+from built import native
+
+KILL = '{ do = "kill", share = 0.25 }'
+BACKENDS = pytest.mark.parametrize("backend", ["cpu", "gpu"])
+
+
+@BACKENDS
+def test_every_scenario_gives_the_native_hash(page, backend):
+    hashes = page.evaluate(
+        """async (backend) => {
+          backend = backend == "gpu" ? await g.Device.request({ allowSoftware: true }) : backend;
+          const hashes = {};
+          for (const { name: scenario } of (await g.about()).scenarios) {
+            const seed = 2n ** 60n + 1n;
+            const world = await g.Simulation.create({ scenario, width: 96, height: 50, seed, backend });
+            await world.step(20);
+            hashes[scenario] = [world.backend, await world.hash()];
+            world.dispose();
+          }
+          return hashes;
+        }""",
+        backend,
+    )
+    assert len(hashes) >= 8
+    for scenario, found in hashes.items():
+        expected = native("run", scenario, "--size=96x50", f"--seed={2**60 + 1}", "--ticks=20")
+        assert found == [backend, expected["hash"]], scenario
+
+
+@BACKENDS
+def test_files_cross_both_ways(page, backend, tmp_path):
+    native("run", "crowded", "--size=64x48", "--ticks=120", f"--out={tmp_path / 'there'}")
+    snapshot = next((tmp_path / "there").glob("*.gplate"))
+    found = page.evaluate(
+        """async ([bytes, backend, command]) => {
+          const world = await g.Simulation.load(Uint8Array.from(bytes), { backend });
+          // Calls keep their order with no waiting.
+          world.command(command);
+          world.step(30);
+          const [hash, saved, recording] = await Promise.all([world.hash(), world.save(), world.recording()]);
+          await world.step(10);
+          const replay = await g.Simulation.load(recording, { backend: "cpu" });
+          await replay.step(150);
+          return { hash, saved: [...saved], recording: [...recording], later: await world.hash(),
+            replayed: await replay.hash(), kinds: [await g.fileKind(saved), await g.fileKind(recording)] };
+        }""",
+        [list(snapshot.read_bytes()), backend, KILL],
+    )
+    assert found["kinds"] == ["snapshot", "recording"]
+    expected = native("run", snapshot, f"--event={KILL}", "--ticks=30")["hash"]
+    assert found["hash"] == found["replayed"] == expected
+    (tmp_path / "back.gplate").write_bytes(bytes(found["saved"]))
+    (tmp_path / "back.gprec").write_bytes(bytes(found["recording"]))
+    assert native("run", tmp_path / "back.gplate", "--ticks=10")["hash"] == found["later"]
+    assert native("replay", tmp_path / "back.gprec")["hash"] == expected
+
+
+@BACKENDS
+def test_a_world_is_inspected_and_drawn(page, backend):
+    found = page.evaluate(
+        """async (backend) => {
+          const world = await g.Simulation.create({ scenario: "crowded", width: 64, height: 48, backend });
+          await world.step(3);
+          await world.command('{ do = "wall", where = { radius = 6 } }');
+          const region = { x: 21, y: 10, width: 20, height: 20 };
+          const canvas = new OffscreenCanvas(80, 80);
+          await world.draw(canvas, { region });
+          const drawn = canvas.getContext("2d").getImageData(0, 0, 80, 80).data;
+          const { data } = await world.picture({ region });
+          const at = (i) => drawn[(Math.floor(i / 80) * 4 + 1) * 320 + (Math.floor(i / 4) % 20) * 16 + (i % 4)];
+          const row = await Promise.all([0, 1, 2, 3].map((x) => world.inspect(x, 0)));
+          return { same: data.every((byte, i) => byte == at(i)), colours: new Set(new Uint32Array(data.buffer)).size,
+            middle: await world.inspect(32, 24), alive: row.find((site) => site.cell),
+            statistics: await world.statistics() };
+        }""",
+        backend,
+    )
+    assert found["same"] and found["colours"] > 3
+    assert found["middle"]["wall"] and found["middle"]["cell"] is None
+    assert found["alive"]["cell"]["genome"] == found["alive"]["ancestry"][0]["genome"]
+    assert found["statistics"]["tick"] == 3 and 2000 < found["statistics"]["population"] < 64 * 48
+
+
+def test_a_long_step_lets_the_page_run_and_can_be_aborted(plain_page):
+    name, tick = plain_page.evaluate(
+        """async () => {
+          const world = await g.Simulation.create({ width: 64, height: 64 });
+          const stop = new AbortController();
+          setInterval(() => world.tick > 0 && stop.abort(), 1);
+          const error = await world.step(1e6, { signal: stop.signal }).catch((error) => error);
+          return [error.name, world.tick];
+        }"""
+    )
+    assert name == "AbortError" and 0 < tick < 1e6
+
+
+@pytest.mark.parametrize("size", ["512x256", pytest.param("8192x4096", marks=pytest.mark.full)])
+def test_a_large_world_is_ticked_and_drawn(page, size):
+    found = page.evaluate(
+        """async ([width, height]) => {
+          const world = await g.Simulation.create({ scenario: "crowded", width, height, backend: "gpu" });
+          await world.step(2);
+          const canvas = new OffscreenCanvas(256, 128);
+          await world.draw(canvas);
+          const { data } = canvas.getContext("2d").getImageData(0, 0, 256, 128);
+          return [await world.hash(), new Set(new Uint32Array(data.buffer)).size];
+        }""",
+        [int(side) for side in size.split("x")],
+    )
+    assert found[0] == native("run", "crowded", f"--size={size}", "--ticks=2")["hash"]
+    assert found[1] > 20

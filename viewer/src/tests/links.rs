@@ -1,0 +1,80 @@
+use base64::prelude::*;
+use gigaplate_engine::{Design, ORGANISMS, View};
+
+use super::*;
+use crate::share::{self, MOST_CHARACTERS, Shared};
+use crate::world::Outlook;
+
+fn refusal(link: &str) -> String {
+    share::read(link).err().unwrap_or_else(|| panic!("{link:.80} was accepted"))
+}
+
+#[test]
+fn a_pasted_link_repeats_a_history_and_its_camera() {
+    let scenario = Scenario::built_in("crowded").unwrap().size("40x30".parse().unwrap());
+    let mut world = Simulation::new(&scenario.build().unwrap(), &Backend::Cpu).block_on().unwrap();
+    world.step(20).block_on().unwrap();
+    world.command("{ do = 'kill', share = 0.5 }").block_on().unwrap();
+    world.step(15).block_on().unwrap();
+    let (recording, mut bytes) = (world.recording().block_on().unwrap(), Vec::new());
+    recording.write(&mut bytes).unwrap();
+    let outlook = Outlook { view: View::Energy, camera: Some([10.5, 7.25, 40.0]) };
+    let fragment = share::of_world(&bytes, outlook).unwrap();
+    let (start, end) = fragment.split_at(fragment.len() / 2);
+
+    let mut rig = Rig::new(small("genesis"), "");
+    rig.app().desk.running = true;
+    rig.window.event(Event::Paste(format!(" https://example.org/plate/#{start}\r\n{end}\n")));
+    rig.until("the camera", |app| app.desk.camera.pose() == outlook.camera);
+    rig.arrive(35);
+    assert!(rig.app().desk.view == View::Energy && !rig.app().desk.running);
+    let (_, mut repeated) = rig.replayed();
+    assert_eq!(repeated.hash().block_on().unwrap(), world.hash().block_on().unwrap());
+
+    rig.window.event(Event::Paste(format!("#{}", &fragment[..fragment.len() - 40])));
+    rig.read("cut short");
+    rig.arrive(35);
+    assert!(share::of_world(&[0; MOST_CHARACTERS], outlook).is_none());
+}
+
+#[test]
+fn a_link_holds_an_organism() {
+    for design in Design::read("organisms", ORGANISMS).unwrap().unwrap() {
+        let link = format!("#{}", share::of_organism(design.clone()));
+        assert!(matches!(share::read(&link), Ok(Shared::Organism(found)) if found == design));
+    }
+}
+
+#[test]
+fn a_typed_link_names_a_scenario_and_a_size_that_fits_is_offered() {
+    let mut rig = Rig::new(small("genesis"), "");
+    rig.window.event(Event::Paste("#Scenario=Sectors&SIZE=%2080x40&seed=9".into()));
+    rig.read("sectors · 80x40 · seed 9");
+    rig.window.event(Event::Paste("#scenario=sectors&size=65536x65536".into()));
+    rig.read("Start at ");
+    rig.read("sectors · 80x40 · seed 9");
+}
+
+#[test]
+fn a_bad_link_is_refused_with_its_cause() {
+    let organism = |text: &str| format!("#organism={}", BASE64_URL_SAFE_NO_PAD.encode(text));
+    for (link, cause) in [
+        ("https://example.org/", "no #"),
+        ("#", "names no world"),
+        ("#v=2&world=AA&shape=round", "version 2"),
+        ("#world=A", "damaged or cut short"),
+        ("#world=AA&x=1", "three numbers"),
+        ("#world=AA&x=1&y=NaN&zoom=1", "three numbers"),
+        ("#world=AA&view=smell", "view cannot be \"smell\""),
+        ("#world=AA&seed=3", "\"seed\" has no meaning"),
+        ("#scenario=genisis", "did you mean \"genesis\""),
+        ("#scenario=genesis&seed=1&SEED=2", "twice"),
+        ("#scenario=genesis&size=0x9", "size cannot be"),
+        ("#organism=_w", "damaged"),
+        (&organism(ORGANISMS), "just one"),
+        (&organism("[organisms.a]\ngenome = 'when ripe: burst'"), "organism:2"),
+        (&format!("#world={}", "A".repeat(MOST_CHARACTERS)), "may have 32000"),
+    ] {
+        assert!(refusal(link).contains(cause), "{}", refusal(link));
+    }
+}

@@ -1,0 +1,293 @@
+//! Each kernel's options, from JSON to the library's types. `src/options.ts` describes them.
+
+use gigaplate_kernels::binning::Binning;
+use gigaplate_kernels::fft::{Fft, Norm};
+use gigaplate_kernels::fluid::{Field, Fluid, Side};
+use gigaplate_kernels::heatmap::{ColourMap, Span};
+use gigaplate_kernels::histogram::Bins;
+use gigaplate_kernels::kmeans::KMeans;
+use gigaplate_kernels::matmul::{Matmul, Weights};
+use gigaplate_kernels::nbody::Gravity;
+use gigaplate_kernels::particles::Motion;
+use gigaplate_kernels::points::Camera;
+use gigaplate_kernels::reduce::{Reduction, Scan};
+use gigaplate_kernels::signal::{Analyser, Extent, ImageFilter, Taper, Window};
+use gigaplate_kernels::wave::Wave;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::fault::{Fault, Result};
+
+pub fn read<T: DeserializeOwned>(json: &str) -> Result<T> {
+    // By way of a value, since a line and column of JSON that the caller never saw would mislead.
+    let value: serde_json::Value = serde_json::from_str(json).map_err(Fault::input)?;
+    serde_path_to_error::deserialize(value).map_err(Fault::input)
+}
+
+/// A twin of one of the library's enums that can be read.
+macro_rules! named {
+    ($($twin:ident for $enum:ident { $($variant:ident $(($value:ident: $type:ty))?),* })*) => {$(
+        #[derive(Deserialize, Clone, Copy)]
+        #[serde(rename_all = "camelCase")]
+        pub enum $twin { $($variant $(($type))?),* }
+
+        impl From<$twin> for $enum {
+            fn from(twin: $twin) -> Self {
+                match twin { $($twin::$variant $(($value))? => Self::$variant $(($value))?),* }
+            }
+        }
+    )*};
+}
+
+named! {
+    NormName for Norm { Backward, Ortho, Forward }
+    WindowName for Window { Rectangular, Hann, Hamming, Blackman, FlatTop }
+    ExtentName for Extent { Full, Same, Valid }
+    FieldName for Field { Density, VelocityX, VelocityY, Speed, Vorticity }
+    MapName for ColourMap { Viridis, Magma, Inferno, Plasma, Cividis, Turbo, Grey, BlueRed }
+    ReductionName for Reduction { Sum, Min, Max }
+    ScanName for Scan { Inclusive, Exclusive }
+    SideName for Side {
+        Wall, Outflow, Periodic, Moving(speed: f32), Inflow(speed: f32), ParabolicInflow(speed: f32)
+    }
+}
+
+macro_rules! options {
+    ($($name:ident { $($field:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, rename_all = "camelCase")]
+        pub struct $name { $(pub $field: $type),* }
+    )*};
+}
+
+options! {
+    Transform { length: usize, rows: Option<usize>, norm: Option<NormName> }
+    Windowing { window: WindowName, length: usize, periodic: Option<bool> }
+    Spectrum { frame: usize, hop: Option<usize>, window: Option<WindowName> }
+    Convolution { extent: ExtentName }
+    Filter { width: usize, height: usize, above: Option<f32>, up_to: Option<f32>, gaussian: Option<bool> }
+    Product {
+        m: usize, n: usize, k: usize, batch: Option<usize>,
+        transpose_a: Option<bool>, transpose_b: Option<bool>, alpha: Option<f32>, beta: Option<f32>,
+    }
+    Sparse { rows: usize, columns: usize }
+    Flow {
+        width: usize, height: usize, viscosity: f32, force: Option<[f32; 2]>,
+        left: Option<SideName>, right: Option<SideName>, bottom: Option<SideName>, top: Option<SideName>,
+    }
+    Source { x: usize, y: usize, signal: Vec<f32>, repeats: Option<bool> }
+    Ripples {
+        width: usize, height: usize, time_step: f32, speed: Option<f32>, spacing: Option<f32>,
+        damping: Option<f32>, wraps: Option<bool>, sources: Option<Vec<Source>>, first_step: Option<u32>,
+    }
+    Pull { time_step: f32, constant: Option<f32>, softening: Option<f32> }
+    Bounce { low: Vec<f32>, high: Vec<f32>, time_step: f32, gravity: Option<Vec<f32>>, restitution: Option<f32> }
+    Clustering { clusters: usize, dimensions: usize, iterations: Option<usize>, seed: Option<u32> }
+    Histogram { bins: usize, min: f64, max: f64, log: Option<bool> }
+    Grouping { keys: usize, columns: Option<usize> }
+    Heatmap { min: f32, max: f32, colours: Option<MapName> }
+    Projection { matrix: [f32; 16], width: usize, height: usize }
+    Rectangle { x: usize, y: usize, width: usize, height: usize }
+}
+
+/// The type of the elements of a reduction or a scan.
+#[derive(Deserialize, Clone, Copy)]
+#[expect(clippy::enum_variant_names, reason = "they are JavaScript's names")]
+pub enum Element {
+    Float32Array,
+    Uint32Array,
+    Int32Array,
+}
+
+/// A kernel, with its arguments that are not arrays.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Job {
+    Fft(Transform),
+    Ifft(Transform),
+    Rfft(Transform),
+    Irfft(Transform),
+    Window(Windowing),
+    Spectrum(Spectrum),
+    Convolve(Convolution),
+    Filter(Filter),
+    Matmul(Product),
+    Spmv(Sparse),
+    Fluid { options: Flow, steps: usize },
+    FluidField { options: Flow, field: FieldName },
+    FluidForce { options: Flow, region: Rectangle },
+    Wave { options: Ripples, steps: usize },
+    Nbody { options: Pull, steps: usize },
+    NbodyEnergy(Pull),
+    Particles { options: Bounce, steps: usize },
+    Kmeans(Clustering),
+    KmeansStart(Clustering),
+    Histogram(Histogram),
+    Binning(Grouping),
+    Heatmap(Heatmap),
+    Project(Projection),
+    Density(Projection),
+    Downsample { budget: usize, seed: u32 },
+    Reduce { reduction: ReductionName, element: Element },
+    Scan { kind: ScanName, element: Element },
+}
+
+/// Applies a builder's method if its option was given.
+trait Maybe: Sized {
+    fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+
+    fn when(self, flag: Option<bool>, set: impl FnOnce(Self) -> Self) -> Self {
+        if flag == Some(true) { set(self) } else { self }
+    }
+}
+
+impl<T> Maybe for T {}
+
+/// Which cells of a grid are marked, if any are.
+fn mask<'a>(
+    name: &str,
+    marks: &'a [u32],
+    [width, height]: [usize; 2],
+) -> Result<Option<impl Fn([usize; 2]) -> bool + use<'a>>> {
+    if !marks.is_empty() && Some(marks.len()) != width.checked_mul(height) {
+        let found = marks.len();
+        return Err(Fault::input(format!(
+            "{name} has {found} elements, and the grid is {width}×{height}"
+        )));
+    }
+    Ok((!marks.is_empty()).then_some(move |[x, y]: [usize; 2]| marks[y * width + x] != 0))
+}
+
+impl Transform {
+    pub fn build(&self) -> Fft {
+        Fft::grid(self.rows.unwrap_or(1), self.length).maybe(self.norm.map(Into::into), Fft::norm)
+    }
+}
+
+impl Windowing {
+    pub fn build(&self) -> Taper {
+        let taper = if self.periodic == Some(true) { Window::periodic } else { Window::symmetric };
+        taper(self.window.into(), self.length)
+    }
+}
+
+impl Spectrum {
+    pub fn build(&self) -> Analyser {
+        let analyser = Analyser::new(self.frame).maybe(self.hop, Analyser::hop);
+        analyser.maybe(self.window.map(Into::into), Analyser::window)
+    }
+}
+
+impl Filter {
+    pub fn build(&self) -> Result<ImageFilter> {
+        let size = [self.width, self.height];
+        let filter = match (self.above, self.up_to) {
+            (Some(low), Some(high)) => ImageFilter::band_pass(size, low, high),
+            (Some(cutoff), None) => ImageFilter::high_pass(size, cutoff),
+            (None, Some(cutoff)) => ImageFilter::low_pass(size, cutoff),
+            (None, None) => return Err(Fault::input("a filter needs above, upTo, or both")),
+        };
+        Ok(filter.when(self.gaussian, ImageFilter::gaussian))
+    }
+}
+
+impl Product {
+    pub fn build(&self) -> (Matmul, Weights) {
+        let shape = (Matmul::new(self.m, self.n, self.k).maybe(self.batch, Matmul::batch))
+            .when(self.transpose_a, Matmul::transpose_a)
+            .when(self.transpose_b, Matmul::transpose_b);
+        (shape, Weights { alpha: self.alpha.unwrap_or(1.0), beta: self.beta.unwrap_or(0.0) })
+    }
+}
+
+impl Flow {
+    pub fn build(&self, obstacles: &[u32]) -> Result<Fluid> {
+        let size = [self.width, self.height];
+        let side = |side: Option<SideName>| side.map_or(Side::Wall, Into::into);
+        Ok(Fluid::new(size, self.viscosity)
+            .left_right(side(self.left), side(self.right))
+            .bottom_top(side(self.bottom), side(self.top))
+            .maybe(self.force, Fluid::force)
+            .maybe(mask("obstacles", obstacles, size)?, Fluid::obstacles))
+    }
+}
+
+impl Rectangle {
+    pub fn build(&self) -> [std::ops::Range<usize>; 2] {
+        [self.x..self.x.saturating_add(self.width), self.y..self.y.saturating_add(self.height)]
+    }
+}
+
+impl Ripples {
+    pub fn build(&self, barriers: &[u32]) -> Result<Wave> {
+        let size = [self.width, self.height];
+        let wave = (Wave::new(size, self.time_step).maybe(self.speed, Wave::speed))
+            .maybe(self.spacing, Wave::spacing)
+            .maybe(self.damping, Wave::damping)
+            .maybe(self.first_step, Wave::first_step)
+            .when(self.wraps, Wave::wrapped)
+            .maybe(mask("barriers", barriers, size)?, Wave::barriers);
+        Ok(self.sources.iter().flatten().fold(wave, |wave, source| {
+            let add =
+                if source.repeats == Some(true) { Wave::repeating_source } else { Wave::source };
+            add(wave, [source.x, source.y], &source.signal)
+        }))
+    }
+}
+
+impl Pull {
+    pub fn build(&self) -> Gravity {
+        let gravity = Gravity::new(self.time_step).maybe(self.constant, Gravity::constant);
+        gravity.maybe(self.softening, Gravity::softening)
+    }
+}
+
+impl Bounce {
+    pub fn build<const D: usize>(&self) -> Result<Motion<D>> {
+        let vector = |parts: &Vec<f32>| {
+            let refusal =
+                |_| Fault::input("low, high and gravity must all have 2 elements, or all 3");
+            <[f32; D]>::try_from(&parts[..]).map_err(refusal)
+        };
+        Ok(Motion::new(vector(&self.low)?, vector(&self.high)?, self.time_step)
+            .maybe(self.gravity.as_ref().map(vector).transpose()?, Motion::gravity)
+            .maybe(self.restitution, Motion::restitution))
+    }
+}
+
+impl Clustering {
+    pub fn build(&self) -> KMeans {
+        let kmeans = KMeans::new(self.clusters, self.dimensions).maybe(self.seed, KMeans::seed);
+        kmeans.maybe(self.iterations, KMeans::iterations)
+    }
+}
+
+impl Histogram {
+    pub fn build(&self) -> Result<Bins> {
+        let space = if self.log == Some(true) { Bins::log } else { Bins::linear };
+        Ok(space(self.bins, self.min, self.max)?)
+    }
+}
+
+impl Grouping {
+    pub fn build(&self) -> Binning {
+        Binning::new(self.keys).maybe(self.columns, Binning::columns)
+    }
+}
+
+impl Heatmap {
+    pub fn build(&self) -> (ColourMap, Span) {
+        (self.colours.map(Into::into).unwrap_or_default(), Span::new(self.min, self.max))
+    }
+}
+
+impl Projection {
+    pub fn build(&self) -> (Camera, [usize; 2]) {
+        (Camera::new(self.matrix), [self.width, self.height])
+    }
+}

@@ -1,0 +1,164 @@
+//! The kernels on device arrays.
+
+use std::pin::Pin;
+
+use bytemuck::Pod;
+use gigaplate_kernels::{self as kernels, Buffer, Planner};
+use js_sys::Uint32Array;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use crate::calls::{Arrays, check_whole};
+use crate::device::{Device, Words};
+use crate::fault::{Fault, Result};
+use crate::options::{Element, Job, read};
+use crate::to_js;
+
+/// A plan, whatever its parameters.
+trait Runs {
+    fn go(&self, waits: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>>;
+}
+
+impl<P> Runs for kernels::Plan<P> {
+    fn go(&self, waits: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>> {
+        if waits { Box::pin(self.run()) } else { Box::pin(self.submit()) }
+    }
+}
+
+#[wasm_bindgen]
+pub struct Plan {
+    plan: Box<dyn Runs>,
+    warnings: Value,
+}
+
+impl<P: 'static> From<kernels::Plan<P>> for Plan {
+    fn from(plan: kernels::Plan<P>) -> Self {
+        Self { plan: Box::new(plan), warnings: json!([]) }
+    }
+}
+
+impl Plan {
+    pub fn warning(self, warnings: Value) -> Self {
+        Self { warnings, ..self }
+    }
+}
+
+#[wasm_bindgen]
+impl Plan {
+    pub async fn go(&self, waits: bool) -> Result<()> {
+        Ok(self.plan.go(waits).await?)
+    }
+
+    pub fn warnings(&self) -> JsValue {
+        to_js(&self.warnings)
+    }
+}
+
+#[wasm_bindgen]
+impl Device {
+    /// `host` has a mask or a sparse matrix, for the kernels that take one.
+    pub async fn plan(
+        &self,
+        job: String,
+        host: Vec<Uint32Array>,
+        arrays: Vec<Words>,
+    ) -> Result<Plan> {
+        plan(&self.0, read(&job)?, &Arrays::new(&host), &Buffers(arrays)).await
+    }
+}
+
+struct Buffers(Vec<Words>);
+
+impl Buffers {
+    fn get<T: Pod>(&self, nth: usize) -> Result<Buffer<T>> {
+        let Words(words) = self.0.get(nth).ok_or_else(|| Fault::input("an array is missing"))?;
+        check_whole::<T>(words.len()).map(|()| words.cast())
+    }
+}
+
+async fn plan(p: &Planner, job: Job, host: &Arrays, b: &Buffers) -> Result<Plan> {
+    Ok(match job {
+        Job::Fft(options) => p.fft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Ifft(options) => p.ifft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Rfft(options) => p.rfft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Irfft(options) => p.irfft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Window(options) => p.window(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Spectrum(options) => {
+            p.spectrum(&options.build(), &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Convolve(options) => {
+            p.convolve(options.extent.into(), &b.get(0)?, &b.get(1)?, &b.get(2)?).await?.into()
+        }
+        Job::Filter(options) => p.filter(&options.build()?, &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Matmul(options) => {
+            let (shape, weights) = options.build();
+            p.matmul(&shape, weights, &b.get(0)?, &b.get(1)?, &b.get(2)?).await?.into()
+        }
+        Job::Spmv(size) => {
+            let matrix = host.matrix(size.rows, size.columns)?.upload(p.gpu()).await?;
+            p.spmv(&matrix, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Fluid { options, steps } => {
+            p.fluid(&options.build(host.get(0)?)?, &b.get(0)?, steps).await?.into()
+        }
+        Job::FluidField { options, field } => {
+            let fluid = options.build(host.get(0)?)?;
+            p.fluid_field(&fluid, field.into(), &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::FluidForce { options, region } => {
+            let fluid = options.build(host.get(0)?)?;
+            p.fluid_force(&fluid, region.build(), &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Wave { options, steps } => {
+            p.wave(&options.build(host.get(0)?)?, &b.get(0)?, steps).await?.into()
+        }
+        Job::Nbody { options, steps } => p.nbody(&options.build(), &b.get(0)?, steps).await?.into(),
+        Job::NbodyEnergy(options) => {
+            p.nbody_energy(&options.build(), &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Particles { options, steps } => match options.low.len() {
+            2 => p.particles(&options.build::<2>()?, &b.get(0)?, steps).await?.into(),
+            _ => p.particles(&options.build::<3>()?, &b.get(0)?, steps).await?.into(),
+        },
+        Job::KmeansStart(options) => {
+            p.kmeans_start(&options.build(), &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Kmeans(options) => {
+            p.kmeans(&options.build(), &b.get(0)?, &b.get(1)?, &b.get(2)?, &b.get(3)?).await?.into()
+        }
+        Job::Histogram(options) => {
+            p.histogram(&options.build()?, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Binning(options) => {
+            p.binning(&options.build(), &b.get(0)?, &b.get(1)?, &b.get(2)?).await?.into()
+        }
+        Job::Heatmap(options) => {
+            let (colours, span) = options.build();
+            p.heatmap(colours, span, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Project(options) => {
+            let (camera, size) = options.build();
+            p.project(&camera, size, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Density(options) => {
+            let (camera, size) = options.build();
+            p.density(&camera, size, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Downsample { seed, .. } => p.downsample(seed, &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Reduce { reduction, element } => match (reduction.into(), element) {
+            (how, Element::Float32Array) => {
+                p.reduce::<f32>(how, &b.get(0)?, &b.get(1)?).await?.into()
+            }
+            (how, Element::Uint32Array) => {
+                p.reduce::<u32>(how, &b.get(0)?, &b.get(1)?).await?.into()
+            }
+            (how, Element::Int32Array) => {
+                p.reduce::<i32>(how, &b.get(0)?, &b.get(1)?).await?.into()
+            }
+        },
+        Job::Scan { kind, element: Element::Float32Array } => {
+            p.scan::<f32>(kind.into(), &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Scan { kind, .. } => p.scan::<u32>(kind.into(), &b.get(0)?, &b.get(1)?).await?.into(),
+    })
+}

@@ -1,0 +1,28 @@
+// Typed arrays and options, on their way to the WebAssembly and back.
+
+import { GigaplateError } from "./error.js";
+import type { Numbers, NumbersType } from "./options.js";
+
+export function typeOf<T extends Numbers>(name: string, array: T): NumbersType<T> {
+  const type = [Float32Array, Uint32Array, Int32Array].find((type) => array instanceof type);
+  if (type) return type as unknown as NumbersType<T>;
+  throw new GigaplateError("input", `${name} must be a Float32Array, a Uint32Array or an Int32Array`);
+}
+
+export function words(name: string, array: Numbers, type: NumbersType<Numbers> = Float32Array): Uint32Array {
+  if (!(array instanceof type)) throw new GigaplateError("input", `${name} must be a ${type.name}`);
+  return new Uint32Array(array.buffer, array.byteOffset, array.length);
+}
+
+export function marks(mask: ArrayLike<number> | undefined): Uint32Array {
+  return Uint32Array.from(mask ?? [], (mark) => (mark ? 1 : 0));
+}
+
+export function json(value: unknown): string {
+  return JSON.stringify(value, (key, part: unknown) => {
+    if (typeof part === "number" && !Number.isFinite(part)) {
+      throw new GigaplateError("input", `${key} is ${part}, and must be finite`);
+    }
+    return ArrayBuffer.isView(part) ? Array.from(part as Float32Array) : part;
+  });
+}

@@ -1,0 +1,153 @@
+import { json, typeOf, words } from "./arrays.js";
+import { checkCount, type Diagnostic, GigaplateError } from "./error.js";
+import { enter, Handle, wasm } from "./module.js";
+import type { Numbers, NumbersType } from "./options.js";
+import { Planner } from "./planner.js";
+
+export interface DeviceReport {
+  /** As much as the browser tells. */
+  name: string;
+  kind: "discrete" | "integrated" | "software" | "other";
+  largestArrayBytes: number;
+}
+
+export interface Shader {
+  wgsl: string;
+  /** `main` by default. */
+  entryPoint?: string;
+  /** The bindings of group 0, in order. */
+  bindings: [access: "uniform" | "read" | "readWrite", array: DeviceArray][];
+  /** Workgroups along each axis. */
+  groups: [number, number?, number?];
+}
+
+/** A GPU. Calls on it, its arrays and its plans take effect in the order in which they were made. */
+export class Device {
+  readonly report: DeviceReport;
+  /** The kernels, on this device's arrays. */
+  readonly plan: Planner = new Planner(this);
+  /** @internal */
+  readonly handle: Handle<wasm.Device>;
+
+  private constructor(device: wasm.Device) {
+    this.handle = new Handle("device", device);
+    this.report = device.report() as DeviceReport;
+  }
+
+  static async request({ allowSoftware = false }: { allowSoftware?: boolean } = {}): Promise<Device> {
+    const gpu = (globalThis as { navigator?: Navigator }).navigator?.gpu;
+    if (!gpu) throw new GigaplateError("no-gpu", "no GPU to use: there is no WebGPU here");
+    const device = new Device(await enter(() => wasm.Device.request(allowSoftware)));
+    // The description, which is all that wgpu passes on, is usually empty.
+    const info = (await gpu.requestAdapter({ powerPreference: "high-performance" }))?.info;
+    if (info?.vendor && !info.description) device.report.name = `${info.vendor} ${info.architecture}`.trim();
+    return device;
+  }
+
+  /** An array of zeros. */
+  async zeros<T extends Numbers>(type: NumbersType<T>, length: number): Promise<DeviceArray<T>> {
+    typeOf("the type", new type(new ArrayBuffer(0)));
+    checkCount("length", length);
+    const array = await this.handle.use((device) => device.array(length));
+    return new DeviceArray(this, new Handle("array", array, this.handle.queue), type, length);
+  }
+
+  async upload<T extends Numbers>(data: T): Promise<DeviceArray<T>> {
+    const array = await this.zeros(typeOf("data", data), data.length);
+    await array.write(data);
+    return array;
+  }
+
+  /** Plans one dispatch of your own WGSL. */
+  async compile({ bindings, groups: [x, y = 1, z = 1], ...rest }: Shader): Promise<Plan> {
+    const shader = json({ ...rest, groups: [x, y, z], bindings: bindings.map(([access]) => access) });
+    const arrays = bindings.map(([, array], nth) => this.own(`binding ${nth}`, array));
+    return this.planned((device) =>
+      device.custom(
+        shader,
+        arrays.map((array) => array.share()),
+      ),
+    );
+  }
+
+  /** Its memory is freed when its arrays, plans and simulations have been disposed too. */
+  dispose(): void {
+    this.handle.dispose();
+  }
+
+  /** @internal */
+  own(name: string, array: DeviceArray, type?: NumbersType<Numbers>): wasm.Words {
+    if (array instanceof DeviceArray && array.device === this && (!type || array.type === type)) {
+      return array.handle.inner;
+    }
+    throw new GigaplateError("input", `${name} must be a ${type?.name ?? "DeviceArray"} on this device`);
+  }
+
+  /** @internal */
+  async planned(make: (device: wasm.Device) => Promise<wasm.Plan>): Promise<Plan> {
+    return new Plan(new Handle("plan", await this.handle.use(make), this.handle.queue));
+  }
+}
+
+/** An array that stays on a device. */
+export class DeviceArray<T extends Numbers = Numbers> {
+  readonly device: Device;
+  readonly type: NumbersType<T>;
+  readonly length: number;
+  /** @internal */
+  readonly handle: Handle<wasm.Words>;
+
+  /** @internal */
+  constructor(device: Device, handle: Handle<wasm.Words>, type: NumbersType<T>, length: number) {
+    this.device = device;
+    this.handle = handle;
+    this.type = type;
+    this.length = length;
+  }
+
+  async write(data: T, start = 0): Promise<void> {
+    const copy = words("data", data, this.type).slice();
+    if (checkCount("start", start) + copy.length > this.length) {
+      throw new GigaplateError("input", `${copy.length} elements at ${start} overrun an array of ${this.length}`);
+    }
+    const array = this.handle.inner;
+    await this.device.handle.use((device) => device.write(array.share(), start, copy));
+  }
+
+  async read(): Promise<T> {
+    const array = this.handle.inner;
+    return new this.type((await this.device.handle.use((device) => device.read(array.share()))).buffer);
+  }
+
+  /** Plans that use it keep it alive. */
+  dispose(): void {
+    this.handle.dispose();
+  }
+}
+
+/** A kernel, compiled and bound to its arrays, to run any number of times. */
+export class Plan {
+  /** What the compiler said of your own shader. */
+  readonly warnings: Diagnostic[];
+  readonly #plan: Handle<wasm.Plan>;
+
+  /** @internal */
+  constructor(plan: Handle<wasm.Plan>) {
+    this.#plan = plan;
+    this.warnings = plan.inner.warnings() as Diagnostic[];
+  }
+
+  /** Queues the work, and does not wait for it. */
+  submit(): Promise<void> {
+    return this.#plan.use((plan) => plan.go(false));
+  }
+
+  /** Waits for the work too, and rejects if a fluid has diverged in any run so far. */
+  run(): Promise<void> {
+    return this.#plan.use((plan) => plan.go(true));
+  }
+
+  dispose(): void {
+    this.#plan.dispose();
+  }
+}

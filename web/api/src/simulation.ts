@@ -1,0 +1,229 @@
+import { json } from "./arrays.js";
+import { checkCount, GigaplateError } from "./error.js";
+import { bytesOf } from "./library.js";
+import { enter, Handle, wasm } from "./module.js";
+import type { Rectangle } from "./options.js";
+import { type Backend, deviceFor, type Placement } from "./placement.js";
+
+export interface SimulationOptions extends Placement {
+  /** A built-in scenario: `genesis` by default. Beside `toml`, it is the name for messages. */
+  scenario?: string;
+  /** The text of a scenario file. */
+  toml?: string;
+  /** The scenario's own size is usually 8192×4096. */
+  width?: number;
+  height?: number;
+  seed?: number | bigint;
+  /** Overrides keys of the scenario: `{ "light.rate": 12 }`. */
+  set?: Record<string, string | number | boolean>;
+  /** The PNG files that `toml` names, each under its name with no folder. */
+  pictures?: Record<string, Uint8Array | ArrayBuffer>;
+}
+
+/** The columns of `stats.csv`, with events counted from the start. */
+export interface Statistics extends Record<string, number | string | null> {
+  tick: number;
+  population: number;
+}
+
+export interface Cell {
+  genome: string;
+  energy: number;
+  age: number;
+  heading: number;
+  memory: boolean;
+  tag: number;
+  marker: number;
+  lastAction: string | null;
+}
+
+export interface Inspection {
+  wall: boolean;
+  nutrient: number;
+  detritus: number;
+  toxin: number;
+  light: number;
+  temperature: number;
+  antibiotic: number;
+  cell: Cell | null;
+  /** Which rule of its genome the cell will follow next, from 0. With none, it rests. */
+  rule: number | null;
+  /** The cell's species, and then the ancestors that the tree of life has kept. */
+  ancestry: { id: string; clade: string; extinct: boolean; genome: string }[];
+}
+
+export interface Sight {
+  /** One of `about().views`: the scenario's by default. */
+  view?: string;
+  /** In positions: the whole world by default. */
+  region?: Rectangle;
+}
+
+export interface Picture {
+  width: number;
+  height: number;
+  /** Red, green, blue and alpha, row by row. */
+  data: Uint8ClampedArray;
+}
+
+interface State {
+  backend: Backend;
+  width: number;
+  height: number;
+  tick: number;
+  stopped: string | null;
+}
+
+/** A long step lets the page breathe about this often. */
+const SLICE_MILLISECONDS = 20;
+const LARGEST_BLOCK = 1024;
+
+/** A timer would do, but a hidden tab gets only one a second. */
+function breathe(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+/** A world of microbes. Its history is the same on every backend, and on the command line. */
+export class Simulation {
+  readonly #world: Handle<wasm.World>;
+  #state: State;
+  #stride = 1;
+
+  private constructor(world: wasm.World) {
+    this.#world = new Handle("simulation", world);
+    this.#state = world.state() as State;
+  }
+
+  static async create({ backend, seed, pictures = {}, ...recipe }: SimulationOptions = {}): Promise<Simulation> {
+    if (typeof seed === "number") checkCount("a seed that is not a bigint", seed, Number.MAX_SAFE_INTEGER);
+    const text = json({ ...recipe, seed: seed?.toString(), pictures: Object.keys(pictures) });
+    const pngs = Object.values(pictures).map(bytesOf);
+    const device = await deviceFor(backend);
+    return new Simulation(await enter(() => wasm.World.create(text, pngs, device)));
+  }
+
+  /** Opens a snapshot where it was saved, or a recording at its start, to be replayed by `step`. */
+  static async load(file: Uint8Array | ArrayBuffer, { backend }: Placement = {}): Promise<Simulation> {
+    const bytes = bytesOf(file);
+    const device = await deviceFor(backend);
+    return new Simulation(await enter(() => wasm.World.load(bytes, device)));
+  }
+
+  get backend(): Backend {
+    return this.#state.backend;
+  }
+
+  get width(): number {
+    return this.#state.width;
+  }
+
+  get height(): number {
+    return this.#state.height;
+  }
+
+  /** The ticks done so far. It rises during a step. */
+  get tick(): number {
+    return this.#state.tick;
+  }
+
+  /** Why the scenario has ended, if it has. A command lets it go on. */
+  get stopped(): string | null {
+    return this.#state.stopped;
+  }
+
+  /** Runs `ticks` ticks, or fewer if the scenario stops or `signal` aborts. */
+  async step(ticks = 1, { signal }: { signal?: AbortSignal } = {}): Promise<void> {
+    checkCount("ticks", ticks, Number.MAX_SAFE_INTEGER);
+    await this.#world.use(async (world) => {
+      for (let left = ticks; left > 0 && this.stopped === null && !signal?.aborted;) {
+        const now = Math.min(left, this.#stride);
+        const start = performance.now();
+        await this.#changing(world, world.step(now));
+        const affordable = (now * SLICE_MILLISECONDS) / (performance.now() - start);
+        this.#stride = Math.max(1, Math.floor(Math.min(affordable, 2 * this.#stride, 1000)));
+        left -= now;
+        if (left > 0) await breathe();
+      }
+    });
+    signal?.throwIfAborted();
+  }
+
+  /** Changes the world now, in the words of a scenario's event: `{ do = "kill", share = 0.5 }`. */
+  async command(toml: string): Promise<void> {
+    if (typeof toml !== "string") throw new GigaplateError("input", "a command must be a string of TOML");
+    await this.#world.use((world) => this.#changing(world, world.command(toml)));
+  }
+
+  /** Of the whole state, spelled as the command line spells it. */
+  hash(): Promise<string> {
+    return this.#world.use((world) => world.hash());
+  }
+
+  statistics(): Promise<Statistics> {
+    return this.#world.use((world) => world.statistics() as Promise<Statistics>);
+  }
+
+  inspect(x: number, y: number): Promise<Inspection> {
+    return this.#world.use((world) => world.inspect(json({ x, y })) as Promise<Inspection>);
+  }
+
+  /** The bytes of a `.gplate` file: the whole world. */
+  save(): Promise<Uint8Array> {
+    return this.#world.use((world) => world.save());
+  }
+
+  /** The bytes of a `.gprec` file: a few kilobytes that replay this history. */
+  recording(): Promise<Uint8Array> {
+    return this.#world.use((world) => world.recording());
+  }
+
+  /** A pixel for each `block`×`block` square that the region touches. `block` is a power of two. */
+  async picture({ view, region = this.#whole(), block = 1 }: Sight & { block?: number } = {}): Promise<Picture> {
+    const frame = json({ view, block, ...region });
+    const parts = await this.#world.use((world) => world.picture(frame));
+    const [width, height, data] = parts as [number, number, Uint8ClampedArray];
+    return { width, height, data };
+  }
+
+  /** Fills `canvas` with the region, through its 2-D context. */
+  async draw(canvas: HTMLCanvasElement | OffscreenCanvas, { view, region = this.#whole() }: Sight = {}): Promise<void> {
+    const context = (canvas as Partial<HTMLCanvasElement> | null)?.getContext?.("2d");
+    if (!context) throw new GigaplateError("input", "draw needs a canvas that can give a 2d context");
+    const { x, y, width, height } = region;
+    const perPixel = Math.max(1, width / canvas.width, height / canvas.height);
+    const block = Math.min(2 ** Math.floor(Math.log2(perPixel)), LARGEST_BLOCK);
+    const picture = await this.picture({ view, region, block });
+    const pixels = picture.data as Uint8ClampedArray<ArrayBuffer>;
+    const bitmap = await createImageBitmap(new ImageData(pixels, picture.width, picture.height));
+    context.save();
+    context.imageSmoothingEnabled = perPixel > 1;
+    const source = [(x % block) / block, (y % block) / block, width / block, height / block] as const;
+    context.drawImage(bitmap, ...source, 0, 0, canvas.width, canvas.height);
+    context.restore();
+    bitmap.close();
+  }
+
+  /** Frees its memory, once the calls that were already made have ended. */
+  dispose(): void {
+    this.#world.dispose();
+  }
+
+  #whole(): Rectangle {
+    return { x: 0, y: 0, width: this.width, height: this.height };
+  }
+
+  async #changing(world: wasm.World, change: Promise<void>): Promise<void> {
+    try {
+      await change;
+    } finally {
+      this.#state = world.state() as State;
+    }
+  }
+}

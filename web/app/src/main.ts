@@ -1,0 +1,80 @@
+// Starting the viewer: check the browser, fetch the module, and pass on what happens to the page.
+
+import { checkBrowser, list } from "./check.js";
+import { element, messageOf } from "./dom.js";
+import { Host } from "./host.js";
+import init, { onPanic } from "./wasm/gigaplate_app.js";
+
+/** Only the first failure is shown, since the rest follow from it. */
+function fail(words: string): void {
+  if (!element("reload").hidden) return;
+  Object.assign(element("state"), { textContent: words, className: "warning" });
+  element("download").hidden = true;
+  element("curtain").hidden = element("reload").hidden = false;
+}
+
+function crash(cause: string): void {
+  fail(`Gigaplate has stopped, perhaps for lack of memory. Reloading brings back the last autosave. (${cause})`);
+}
+
+async function fetchModule(): Promise<ArrayBuffer> {
+  const response = await fetch(new URL("wasm/gigaplate_app_bg.wasm", import.meta.url));
+  if (!response.ok || !response.body) throw new Error(`${response.url} gives status ${response.status}`);
+  // The length in the header is that of whatever the server has compressed it to.
+  const bar = Object.assign(element<HTMLProgressElement>("download"), {
+    max: Number(document.body.dataset.moduleBytes),
+  });
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, onward) {
+      bar.value += chunk.length;
+      onward.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(counter)).arrayBuffer();
+}
+
+function listen(host: Host): void {
+  const chooser = element<HTMLInputElement>("chooser");
+  chooser.onchange = () => {
+    void host.open([...(chooser.files ?? [])]);
+    chooser.value = "";
+  };
+  const takeDrop = (event: DragEvent) => {
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "drop") void host.open([...(event.dataTransfer?.files ?? [])]);
+  };
+  for (const type of ["dragover", "drop"] as const) addEventListener(type, takeDrop, { capture: true });
+  addEventListener("hashchange", () => void host.begin());
+  addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && crash(error.message));
+  addEventListener(
+    "keydown",
+    (event) => {
+      if ((event.ctrlKey || event.metaKey) && event.key === "e") event.preventDefault();
+    },
+    { capture: true },
+  );
+}
+
+function backendFor(host: Host): string {
+  const asked = new URLSearchParams(location.search).get("backend")?.trim().toLowerCase() ?? "auto";
+  if (!["auto", "gpu", "cpu"].includes(asked)) host.page.warn("In the address, backend must be auto, gpu or cpu.");
+  return asked;
+}
+
+async function start(): Promise<void> {
+  const checking = checkBrowser().then((check) => (list(check, element("first-check")), check));
+  const [check, bytes] = await Promise.all([checking, fetchModule()]);
+  if (!check.WebAssembly.works) throw new Error("it needs WebAssembly with SIMD");
+  const module = await WebAssembly.compile(bytes);
+  await init({ module_or_path: module });
+  onPanic(crash);
+  const host = new Host(module, crash);
+  listen(host);
+  const backend = backendFor(host);
+  await host.begin();
+  await host.page.show(backend);
+}
+
+element("reload").onclick = () => location.reload();
+start().catch((error: unknown) => fail(`Gigaplate cannot run: ${messageOf(error)}`));
