@@ -1,4 +1,4 @@
-# Sourced. Installs a browser, a virtual screen and two independent software Vulkan drivers, and hides all other
+# Sourced. Installs a browser, npm, a virtual screen and two independent software Vulkan drivers, and hides all other
 # drivers from this shell.
 
 install_packages() {
@@ -19,6 +19,8 @@ if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 /usr/bin/{chromium,Xvfb
   install_packages libvulkan1 mesa-vulkan-drivers chromium \
     xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 fi
+
+command -v npm >/dev/null || install_packages npm
 
 VK_ICD_FILENAMES="$(ls $lavapipe | head -n 1):$swiftshader"
 export VK_ICD_FILENAMES VK_DRIVER_FILES=$VK_ICD_FILENAMES

@@ -45,7 +45,10 @@ impl Room {
     /// Nor does a browser, until it refuses some. What it grants it never takes back, so this asks
     /// for no more than a world on the CPU needs.
     pub fn found_by_reserving(size: Size, slots: Slots) -> Self {
-        let memory = reservable(needs(size, slots).1);
+        let (_, wanted) = needs(size, slots);
+        let granted = reservable(wanted);
+        // Where it is short, the size that is suggested leaves room for snapshots.
+        let memory = if granted < wanted { granted / 4 * 3 } else { granted };
         Self { buffer_bytes: u64::MAX, memory, memory_name: "memory" }
     }
 

@@ -22,6 +22,13 @@ WEBGPU = (
     "--enable-unsafe-swiftshader",
 )
 NO_WEBGPU = ("--use-angle=swiftshader", "--enable-unsafe-swiftshader")
+# Whatever is asked for, a device then has WebGPU's default limits.
+DEFAULT_LIMITS = """if (navigator.gpu) {
+  const request = GPUAdapter.prototype.requestDevice;
+  GPUAdapter.prototype.requestDevice = async function () {
+    return (window.raw = await request.call(this));
+  };
+}"""
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
@@ -84,6 +91,7 @@ def new_page(launch):
     def new_page(has_webgpu, *flags, **options):
         browser = launch((*(WEBGPU if has_webgpu else NO_WEBGPU), *flags))
         page = browser.new_page(**{"viewport": {"width": 800, "height": 520}, **options})
+        page.add_init_script(DEFAULT_LIMITS)
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("console", lambda line: line.type == "error" and complaints.append(line.text))

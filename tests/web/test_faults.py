@@ -57,12 +57,14 @@ ON_A_GPU = [
         "array",
     ),
     (
-        "(await disposed(device.plan.nbody({ timeStep: 1 }, await device.upload(floats(7)), 1))).run()",
+        "(await disposed(device.plan.fft({ length: 2 }, four, await device.upload(floats(4)))))"
+        ".run()",
         "disposed",
         "plan",
     ),
     (
-        "device.compile({ wgsl: '@compute @workgroup_size(1) fn main() {}', bindings: [], groups: [1e6] })",
+        "device.compile({ wgsl: '@compute @workgroup_size(1) fn main() {}', "
+        "bindings: [], groups: [1e6] })",
         "refused",
         "65535",
     ),
@@ -93,10 +95,6 @@ def page_with_device(page):
     page.evaluate(SETUP)
     page.evaluate(
         """async () => {
-          const request = GPUAdapter.prototype.requestDevice;
-          GPUAdapter.prototype.requestDevice = async function (options) {
-            return (window.raw = await request.call(this, options));
-          };
           window.device = await g.Device.request({ allowSoftware: true });
           window.four = await device.upload(Float32Array.of(1, 2, 3, 4));
         }"""

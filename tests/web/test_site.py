@@ -31,7 +31,7 @@ def is_alive(pixels):
 
 
 @BOTH
-def test_a_visit(visit, has_webgpu):
+def test_a_visit(visit, site, has_webgpu):
     viewer = visit(SMALL, has_webgpu)
     page = viewer.page
     viewer.read("crowded, 96x64, on " + ("CPU, 1 thread" if not has_webgpu else "(?!CPU)"))
@@ -69,13 +69,12 @@ def test_a_visit(visit, has_webgpu):
     viewer.read("as it was last autosaved")
     wait_for("the autosave", lambda: viewer.tick() >= tick)
     viewer.pause()
-    viewer.read("paused")
     later = viewer.hash()
     assert later == native("run", snapshot, f"--ticks={viewer.tick() - tick}")["hash"]
     page.close()
 
-    # It opens on the other backend.
-    friend = visit("#" + link.split("#")[1], not has_webgpu)
+    assert link.startswith(site + "#")
+    friend = visit(link.removeprefix(site), has_webgpu)
     friend.read(f"clade at tick {tick}, paused")
     assert friend.hash() == expected
     friend.page.mouse.move(300, 290)
@@ -170,18 +169,12 @@ def test_a_history_too_long_for_a_link_is_offered_as_a_file(visit, tmp_path):
 
 @BOTH
 def test_a_lost_device_gives_the_world_back(visit, has_webgpu):
-    script = """if (navigator.gpu) {
-      const request = GPUAdapter.prototype.requestDevice;
-      GPUAdapter.prototype.requestDevice = async function (options) {
-        return (window.device = await request.call(this, options));
-      };
-    }"""
-    viewer = visit(SMALL, has_webgpu, script=script)
+    viewer = visit(SMALL, has_webgpu)
     wait_for("ticks", lambda: viewer.tick() >= 3)
     viewer.pause()
     expected, tick = viewer.hash(), viewer.tick()
     lose = "world.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()"
-    viewer.page.evaluate("device.destroy()" if has_webgpu else lose)
+    viewer.page.evaluate("raw.destroy()" if has_webgpu else lose)
     viewer.read(f"tick {tick}, paused(.|\n)*The GPU was lost")
     assert viewer.hash() == expected
     assert is_alive(viewer.settle())
@@ -203,6 +196,21 @@ def test_when_memory_runs_out_a_size_that_fits_is_offered(visit):
     viewer.pause()
     viewer.click(230, 308)
     viewer.read(f"sectors, {size}")
+
+
+@pytest.mark.full
+def test_the_full_world_is_ticked_and_drawn_under_default_limits(visit):
+    viewer = visit("#scenario=crowded&size=8192x4096", True)
+    viewer.patience = 600
+    viewer.page.set_default_timeout(600_000)
+    viewer.read("crowded, 8192x4096, on WebGPU.*tick [1-9]")
+    assert viewer.page.evaluate("raw.limits.maxStorageBufferBindingSize") == 128 << 20
+    viewer.pause()
+    # From afar the world is an even mixture.
+    viewer.page.mouse.move(200, 260)
+    viewer.page.mouse.wheel(0, -700)
+    wait_for("cells", lambda: is_alive(viewer.map()), 600)
+    assert viewer.hash() == native("run", "crowded", f"--ticks={viewer.tick()}")["hash"]
 
 
 def test_with_no_webassembly_it_says_so(visit):

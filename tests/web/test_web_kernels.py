@@ -1,10 +1,25 @@
-"""Every kernel in Chromium, beside its CPU path."""
+"""Every shader in Chromium, and every kernel there beside its CPU path."""
+
+import re
 
 import pytest
+from built import ROOT
 
 
 @pytest.mark.full
-def test_every_kernel_agrees_with_its_cpu_path(page):
-    found = page.evaluate("import('./kernels.js').then((cases) => cases.run())")
+def test_every_shader_compiles_and_every_kernel_agrees_with_its_cpu_path(page):
+    found = page.evaluate("import('./shaders.js').then((all) => all.compileAll())")
     assert [case for case in found["errors"] if not case["error"] <= case["bound"]] == []
     assert set(found["methods"]) == {case["name"] for case in found["errors"]}
+    assert found["complaints"] == []
+    print(found["count"], "shaders")
+
+    compiled = {line.strip() for line in found["lines"]}
+    files = [*(ROOT / "engine/src").rglob("*.wgsl"), *(ROOT / "kernels/src").rglob("*.wgsl")]
+    missed = {
+        f"{path.relative_to(ROOT)}: {line}"
+        for path in files
+        for line in path.read_text().splitlines()
+        if re.match(r"\s*(fn|let) ", line) and line.strip() not in compiled
+    }
+    assert len(files) > 50 and not missed

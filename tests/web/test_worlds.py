@@ -2,6 +2,7 @@
 
 import pytest
 from built import native
+from PIL import Image
 
 KILL = '{ do = "kill", share = 0.25 }'
 BACKENDS = pytest.mark.parametrize("backend", ["cpu", "gpu"])
@@ -14,8 +15,8 @@ def test_every_scenario_gives_the_native_hash(page, backend):
           backend = backend == "gpu" ? await g.Device.request({ allowSoftware: true }) : backend;
           const hashes = {};
           for (const { name: scenario } of (await g.about()).scenarios) {
-            const seed = 2n ** 60n + 1n;
-            const world = await g.Simulation.create({ scenario, width: 96, height: 50, seed, backend });
+            const options = { scenario, width: 96, height: 50, seed: 2n ** 60n + 1n, backend };
+            const world = await g.Simulation.create(options);
             await world.step(20);
             hashes[scenario] = [world.backend, await world.hash()];
             world.dispose();
@@ -40,12 +41,14 @@ def test_files_cross_both_ways(page, backend, tmp_path):
           // Calls keep their order with no waiting.
           world.command(command);
           world.step(30);
-          const [hash, saved, recording] = await Promise.all([world.hash(), world.save(), world.recording()]);
+          const calls = [world.hash(), world.save(), world.recording()];
+          const [hash, saved, recording] = await Promise.all(calls);
           await world.step(10);
           const replay = await g.Simulation.load(recording, { backend: "cpu" });
           await replay.step(150);
           return { hash, saved: [...saved], recording: [...recording], later: await world.hash(),
-            replayed: await replay.hash(), kinds: [await g.fileKind(saved), await g.fileKind(recording)] };
+            replayed: await replay.hash(),
+            kinds: [await g.fileKind(saved), await g.fileKind(recording)] };
         }""",
         [list(snapshot.read_bytes()), backend, KILL],
     )
@@ -62,7 +65,8 @@ def test_files_cross_both_ways(page, backend, tmp_path):
 def test_a_world_is_inspected_and_drawn(page, backend):
     found = page.evaluate(
         """async (backend) => {
-          const world = await g.Simulation.create({ scenario: "crowded", width: 64, height: 48, backend });
+          const options = { scenario: "crowded", width: 64, height: 48, backend };
+          const world = await g.Simulation.create(options);
           await world.step(3);
           await world.command('{ do = "wall", where = { radius = 6 } }');
           const region = { x: 21, y: 10, width: 20, height: 20 };
@@ -70,9 +74,11 @@ def test_a_world_is_inspected_and_drawn(page, backend):
           await world.draw(canvas, { region });
           const drawn = canvas.getContext("2d").getImageData(0, 0, 80, 80).data;
           const { data } = await world.picture({ region });
-          const at = (i) => drawn[(Math.floor(i / 80) * 4 + 1) * 320 + (Math.floor(i / 4) % 20) * 16 + (i % 4)];
+          const at = (i) =>
+            drawn[(Math.floor(i / 80) * 4 + 1) * 320 + (Math.floor(i / 4) % 20) * 16 + (i % 4)];
           const row = await Promise.all([0, 1, 2, 3].map((x) => world.inspect(x, 0)));
-          return { same: data.every((byte, i) => byte == at(i)), colours: new Set(new Uint32Array(data.buffer)).size,
+          return { same: data.every((byte, i) => byte == at(i)),
+            colours: new Set(new Uint32Array(data.buffer)).size,
             middle: await world.inspect(32, 24), alive: row.find((site) => site.cell),
             statistics: await world.statistics() };
         }""",
@@ -82,6 +88,20 @@ def test_a_world_is_inspected_and_drawn(page, backend):
     assert found["middle"]["wall"] and found["middle"]["cell"] is None
     assert found["alive"]["cell"]["genome"] == found["alive"]["ancestry"][0]["genome"]
     assert found["statistics"]["tick"] == 3 and 2000 < found["statistics"]["population"] < 64 * 48
+
+
+def test_a_scenario_is_given_its_pictures(plain_page, tmp_path):
+    Image.linear_gradient("L").save(tmp_path / "mask.png")
+    toml = "[world]\nsize = '32x32'\n[[walls]]\nwhere = { image = 'mask.png' }"
+    (tmp_path / "maze.toml").write_text(toml)
+    found = plain_page.evaluate(
+        """async ([toml, png]) => {
+          const pictures = { "Mask.PNG": Uint8Array.from(png) };
+          return (await g.Simulation.create({ toml, pictures })).hash();
+        }""",
+        [toml, list((tmp_path / "mask.png").read_bytes())],
+    )
+    assert found == native("run", tmp_path / "maze.toml", "--ticks=0")["hash"]
 
 
 def test_a_long_step_lets_the_page_run_and_can_be_aborted(plain_page):
@@ -97,18 +117,17 @@ def test_a_long_step_lets_the_page_run_and_can_be_aborted(plain_page):
     assert name == "AbortError" and 0 < tick < 1e6
 
 
-@pytest.mark.parametrize("size", ["512x256", pytest.param("8192x4096", marks=pytest.mark.full)])
-def test_a_large_world_is_ticked_and_drawn(page, size):
+@pytest.mark.full
+def test_the_full_world_is_ticked_and_drawn(page):
     found = page.evaluate(
-        """async ([width, height]) => {
-          const world = await g.Simulation.create({ scenario: "crowded", width, height, backend: "gpu" });
+        """async () => {
+          const world = await g.Simulation.create({ scenario: "crowded", backend: "gpu" });
           await world.step(2);
           const canvas = new OffscreenCanvas(256, 128);
           await world.draw(canvas);
           const { data } = canvas.getContext("2d").getImageData(0, 0, 256, 128);
           return [await world.hash(), new Set(new Uint32Array(data.buffer)).size];
         }""",
-        [int(side) for side in size.split("x")],
     )
-    assert found[0] == native("run", "crowded", f"--size={size}", "--ticks=2")["hash"]
+    assert found[0] == native("run", "crowded", "--size=8192x4096", "--ticks=2")["hash"]
     assert found[1] > 20

@@ -119,8 +119,7 @@ impl Desk {
         }
         (self.highlight, self.telling_size, self.fallback) = (Highlight::Everything, true, None);
         if let Some(outlook) = outlook {
-            // It stops where the link was made.
-            (self.view, self.running) = (outlook.view, false);
+            self.view = outlook.view;
             outlook.camera.into_iter().for_each(|pose| self.camera.fly_to_pose(pose));
         }
     }

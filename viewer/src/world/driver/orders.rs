@@ -129,6 +129,10 @@ impl Driver {
         (self.timeline, self.world_number) = (Some(timeline), self.world_number + 1);
         (self.easel.wanted, self.easel.drawn, self.told) = (None, None, Status::default());
         self.easel.sent += 1;
+        if start.outlook.is_some() {
+            // It stops where the link was made.
+            self.pause();
+        }
         self.install(world, None, target);
         for command in start.commands {
             self.command(|_| command).await?;

@@ -4,10 +4,10 @@ import type { Exhibit } from "../exhibit.js";
 const [width, height] = [512, 256];
 const AREA = width * height;
 
-/** Red, green and blue, one after another: a world of spirals, which wraps as the transform does. */
+/** Red, green and blue, one after another: a world of patches, which wraps as the transform does. */
 async function photograph(): Promise<Float32Array> {
   const world = await Simulation.create({
-    scenario: "predator-prey",
+    scenario: "rock-paper-scissors",
     width: width / 2,
     height: height / 2,
     backend: "cpu",

@@ -36,8 +36,8 @@ export const ripples: Exhibit = {
       );
       state = done.value.map((level, at) => level * beach[at % beach.length]);
       firstStep += STEPS;
-      await paint(stage, { min: -0.04, max: 0.04, colours: "magma" }, state.subarray(0, beach.length));
-      shade(stage, barriers, "white");
+      await paint(stage, { min: -0.04, max: 0.04, colours: "blueRed" }, state.subarray(0, beach.length));
+      shade(stage, barriers, "#0e121d");
       return [done, `${STEPS} steps of ${width}×${height} cells`];
     };
   },

@@ -1,0 +1,110 @@
+"""The viewer in Chromium: how soon input shows while ticks are slow.
+
+It needs `web/build`, and Playwright. A delay runs from any moment until the device has finished the
+next frame that begins, as in `gigaplate bench --window`.
+"""
+
+import argparse
+import functools
+import http.server
+import re
+import shutil
+import threading
+from bisect import bisect_left
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+SITE = Path(__file__).parents[1] / "web/site"
+SOFTWARE = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+WEBGPU = [
+    "--enable-unsafe-webgpu",
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--use-webgpu-adapter=swiftshader",
+]
+FIND_QUEUE = """const configure = GPUCanvasContext.prototype.configure;
+GPUCanvasContext.prototype.configure = function (options) {
+  window.queue = options.device.queue;
+  return configure.call(this, options);
+};"""
+# The viewer rewrites its description in each frame, so that tells when one has been submitted.
+WATCH = """async (seconds) => {
+  const [frames, began] = [[], performance.now()];
+  const finish = async () => {
+    if (window.queue) return queue.onSubmittedWorkDone();
+    const gl = world.getContext("webgl2");
+    const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    gl.flush();
+    while (gl.clientWaitSync(fence, 0, 0) == gl.TIMEOUT_EXPIRED) await new Promise(setTimeout);
+  };
+  let start;
+  const request = requestAnimationFrame;
+  window.requestAnimationFrame = (draw) =>
+    request((time) => ((start = performance.now()), draw(time)));
+  new MutationObserver(async () => {
+    const own = start;
+    await finish();
+    if (own) frames.push([own - began, performance.now() - began]);
+  }).observe(world, { attributeFilter: ["aria-label"] });
+  const place = { clientX: innerWidth / 2, clientY: innerHeight / 2, bubbles: true };
+  while (performance.now() - began < 1000 * seconds) {
+    const deltaY = (performance.now() - began) % 8000 < 4000 ? -4 : 4;
+    world.dispatchEvent(new MouseEvent("mousemove", place));
+    world.dispatchEvent(new WheelEvent("wheel", { ...place, deltaY }));
+    await new Promise(request);
+  }
+  return frames.sort((a, b) => a[0] - b[0]);
+}"""
+
+
+class QuietHandler(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def tick_of(page: Page) -> int:
+    found = re.search(r"tick (\d+)", page.get_attribute("#world", "aria-label") or "")
+    return int(found[1]) if found else 0
+
+
+def measure(page: Page, seconds: float) -> str:
+    while tick_of(page) < 5:
+        page.wait_for_timeout(200)
+    first = tick_of(page)
+    starts, ends = zip(*page.evaluate(WATCH, seconds), strict=True)
+    ticks = tick_of(page) - first
+    if ticks == 0:
+        raise SystemExit("the world stood still")
+    moments = range(int(starts[0]), int(starts[-1]))
+    delays = sorted(ends[bisect_left(starts, moment)] - moment for moment in moments)
+    return (
+        f"{1000 * seconds / ticks:.0f} ms a tick, {len(starts) / seconds:.0f} frames/s; input shows"
+        f" within {delays[len(delays) * 95 // 100]:.0f} ms, 95 times in 100"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("backend", choices=["cpu", "gpu"], help="cpu also turns WebGPU off")
+    parser.add_argument("size", help="of the world, as WxH")
+    parser.add_argument("--window", default="480x300")
+    parser.add_argument("--seconds", type=float, default=30)
+    arguments = parser.parse_args()
+    width, height = map(int, arguments.window.split("x"))
+
+    handler = functools.partial(QuietHandler, directory=str(SITE))
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with sync_playwright() as playwright:
+        flags = SOFTWARE + (WEBGPU if arguments.backend == "gpu" else [])
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        page = browser.new_page(viewport={"width": width, "height": height})
+        page.add_init_script(FIND_QUEUE)
+        ending = f"?backend={arguments.backend}#scenario=crowded&size={arguments.size}"
+        page.goto(f"http://127.0.0.1:{server.server_port}/{ending}")
+        print(measure(page, arguments.seconds))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+// Has Chromium compile every shader that planning can generate, and gives their sources.
+
+import { Device, Simulation } from "gigaplate";
+import { run } from "./kernels.js";
+
+const sources = new Set();
+const complaints = [];
+const checks = [];
+
+const createModule = GPUDevice.prototype.createShaderModule;
+GPUDevice.prototype.createShaderModule = function (descriptor) {
+  const module = createModule.call(this, descriptor);
+  if (!sources.has(descriptor.code)) {
+    sources.add(descriptor.code);
+    const note = ({ messages }) => complaints.push(...messages.map(({ message }) => `${descriptor.label}: ${message}`));
+    checks.push(module.getCompilationInfo().then(note));
+  }
+  return module;
+};
+
+/** SwiftShader takes far longer over a pipeline than Chromium does over its shader. */
+function stubPipelines() {
+  const createPipeline = GPUDevice.prototype.createComputePipeline;
+  GPUDevice.prototype.createComputePipeline = function () {
+    const compute = { module: createModule.call(this, { code: "@compute @workgroup_size(1) fn main() {}" }) };
+    return (this.stub ??= createPipeline.call(this, { layout: "auto", compute }));
+  };
+}
+
+function lengths() {
+  const powers = [2, 3, 5, 7, 11, 13].flatMap((base) => Array.from({ length: 22 }, (_, power) => base ** power));
+  const short = Array.from({ length: 8192 }, (_, less) => less + 1);
+  const isSmooth = (length) =>
+    length === 1 || [2, 3, 5, 7, 11, 13].some((p) => length % p === 0 && isSmooth(length / p));
+  // The other lengths share the shaders of Bluestein's convolution.
+  const rough = [17, 31, 61, 127, 251, 509, 1021, 2039, 4093, 4099, 8191, 65537];
+  return [...new Set([...short.filter(isSmooth), ...rough, ...powers, 30030, 10 ** 6])].filter((n) => n <= 2 ** 22);
+}
+
+async function planTransforms(workgroupBytes) {
+  const limit = { get: () => workgroupBytes, configurable: true };
+  Object.defineProperty(GPUSupportedLimits.prototype, "maxComputeWorkgroupStorageSize", limit);
+  const device = await Device.request({ allowSoftware: true });
+  const shapes = [...lengths().map((length) => [length, 1]), ...[16, 100, 127, 1024, 4096].map((rows) => [256, rows])];
+  for (const [length, rows] of shapes) {
+    const floats = [2 * length, 2 * length, length, 2 * (Math.floor(length / 2) + 1)];
+    const arrays = await Promise.all(floats.map((count) => device.zeros(Float32Array, count * rows)));
+    const [input, output, real, half] = arrays;
+    const calls = { fft: [input, output], ifft: [input, output], rfft: [real, half], irfft: [half, real] };
+    for (const [name, ends] of Object.entries(calls)) (await device.plan[name]({ length, rows }, ...ends)).dispose();
+    for (const array of arrays) array.dispose();
+  }
+  device.dispose();
+}
+
+export async function compileAll() {
+  const { errors, methods } = await run();
+  const world = await Simulation.create({ scenario: "crowded", width: 64, height: 64, backend: "gpu" });
+  await world.picture({ block: 8, view: "clade" });
+  stubPipelines();
+  for (const kibibytes of [16, 32, 48]) await planTransforms(kibibytes * 1024);
+  await Promise.all(checks);
+  return {
+    errors,
+    methods,
+    complaints,
+    count: sources.size,
+    lines: [...new Set([...sources].flatMap((code) => code.split("\n")))],
+  };
+}
