@@ -106,7 +106,7 @@ impl App {
             }
             News::Gone(_) => {}
             News::Export(file) => desk.wishes.push(Wish::Save(file)),
-            News::Autosave(world, bytes) => desk.wishes.push(Wish::Autosave(world, bytes)),
+            News::Autosave(autosave) => desk.wishes.push(Wish::Autosave(autosave)),
             News::Paused => (desk.running, self.told_speed) = (false, 0.0),
             News::Shared(file, outlook) => {
                 desk.wishes.push(Wish::OfPage(Favour::ShareWorld(file, outlook)));

@@ -24,6 +24,16 @@ pub struct File {
     pub pictures: Vec<(String, Vec<u8>)>,
 }
 
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
+pub struct Autosave {
+    /// Each world has a number, and replaces only its own earlier autosave.
+    pub world: u64,
+    pub bytes: Bytes,
+    /// Whether the world is being left, so that a reload of a page should not return to it.
+    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]
+    pub is_last: bool,
+}
+
 pub enum Wish {
     /// Let the user choose a file to open.
     Choose,
@@ -32,8 +42,7 @@ pub enum Wish {
     Dropped(egui::DroppedFileHandle),
     /// Let the user choose where this goes.
     Save(File),
-    /// Keep this snapshot. Each world has a number, and replaces only its own earlier autosave.
-    Autosave(u64, Bytes),
+    Autosave(Autosave),
     /// Open one of [`Files::autosaves`].
     Resume(usize),
     KeepLibrary(String),

@@ -11,7 +11,7 @@ use gigaplate_engine::{FileKind, file_kind};
 
 use super::Error;
 use super::dialog::{Choice, Dialog};
-use crate::files::{AUTOSAVES, Answer, File, Files, Wish};
+use crate::files::{AUTOSAVES, Answer, Autosave, File, Files, Wish};
 use crate::world::Timeline;
 
 /// Of anything but a snapshot or a recording. It is above the limit of a scenario.
@@ -173,7 +173,7 @@ impl Files for Folders {
                 self.start(|_| read(path));
             }
             Wish::Resume(nth) => self.start(move |store| read(autosave_in(&store.home, nth))),
-            Wish::Autosave(world, bytes) => {
+            Wish::Autosave(Autosave { world, bytes, .. }) => {
                 self.start(move |store| store.autosave(world, &bytes).map(|()| None))
             }
             Wish::KeepLibrary(text) => {

@@ -100,8 +100,12 @@ async fn time_frames(
     let ((orders, _unread), (tell, news)) =
         (async_channel::unbounded(), async_channel::unbounded());
     let mut screen = Offscreen::new(gpu, egui::Context::default(), Link { orders, news }, size);
-    let about =
-        About { scenario: world.scenario().clone(), backend: String::new(), shrunk_from: None };
+    let about = About {
+        scenario: world.scenario().clone(),
+        backend: String::new(),
+        shrunk_from: None,
+        outlook: None,
+    };
     let count = Count { statistics: world.statistics().await?, parameters: Vec::new() };
     for news in [
         News::Opened(about.into()),

@@ -70,8 +70,8 @@ fn wind_up(Running { link, driver }: Running, folders: &mut Folders) -> Option<T
     link.orders.close();
     let timeline = driver.join().ok().flatten();
     while let Ok(news) = link.news.try_recv() {
-        if let News::Autosave(world, bytes) = news {
-            folders.ask(Wish::Autosave(world, bytes));
+        if let News::Autosave(autosave) = news {
+            folders.ask(Wish::Autosave(autosave));
         }
     }
     timeline

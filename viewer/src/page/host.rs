@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wasm_bindgen::prelude::*;
 
-use crate::files::{AUTOSAVES, Answer, Favour, Files, Wish};
+use crate::files::{AUTOSAVES, Answer, Autosave, Favour, Files, Wish};
 use crate::share;
 
 #[wasm_bindgen]
@@ -26,7 +26,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn save(this: &Host, name: &str, bytes: &[u8]);
     #[wasm_bindgen(method)]
-    fn autosave(this: &Host, world: u64, bytes: &[u8], most: usize);
+    fn autosave(this: &Host, world: u64, bytes: &[u8], is_last: bool, most: usize);
     #[wasm_bindgen(method, js_name = autosaveAges)]
     fn autosave_ages(this: &Host) -> Vec<f64>;
     #[wasm_bindgen(method)]
@@ -74,7 +74,9 @@ impl Files for Host {
         match wish {
             Wish::Choose => self.choose(),
             Wish::Save(file) => self.save(&file.name, &file.bytes),
-            Wish::Autosave(world, bytes) => self.autosave(world, &bytes, AUTOSAVES),
+            Wish::Autosave(Autosave { world, bytes, is_last }) => {
+                self.autosave(world, &bytes, is_last, AUTOSAVES)
+            }
             Wish::Resume(nth) => self.resume(nth),
             Wish::KeepLibrary(text) => self.keep_library(&text),
             Wish::OfPage(favour) => self.grant(favour),

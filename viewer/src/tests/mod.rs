@@ -37,7 +37,7 @@ impl Files for Memory {
         let shelf = &mut *self.0.borrow_mut();
         match wish {
             Wish::Save(file) => shelf.saved.push(file),
-            Wish::Autosave(world, _) => shelf.autosaves.push(world),
+            Wish::Autosave(autosave) => shelf.autosaves.push(autosave.world),
             Wish::KeepLibrary(text) => shelf.library = text,
             Wish::Dropped(file) => {
                 let file = File::new(file.path().display().to_string(), file.bytes().unwrap());

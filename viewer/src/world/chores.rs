@@ -8,6 +8,7 @@ use web_time::Instant;
 
 use super::{Count, News, Post, Timeline};
 use crate::IN_PAGE;
+use crate::files::Autosave;
 
 /// A page gets no time to save when it is closed, so it saves more often, and also once at rest.
 const AUTOSAVE_PERIOD: Duration = Duration::from_secs(if IN_PAGE { 10 } else { 60 });
@@ -161,7 +162,8 @@ impl Chores {
                 && (at_rest || self.autosaved.elapsed() >= AUTOSAVE_PERIOD)
             {
                 (self.autosaved, *unsaved) = (Instant::now(), false);
-                post.send(News::Autosave(moment.world_number, bytes));
+                let world = moment.world_number;
+                post.send(News::Autosave(Autosave { world, bytes, is_last: false }));
             }
         }
         Ok(())

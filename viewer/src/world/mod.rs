@@ -19,7 +19,7 @@ pub use self::driver::Driver;
 pub use self::opening::{Outlook, Start};
 pub use self::sizing::SIZES;
 pub use self::timeline::Timeline;
-use crate::files::{Bytes, File};
+use crate::files::{Autosave, File};
 
 /// What the window wants drawn.
 #[derive(Debug, Clone, PartialEq)]
@@ -105,7 +105,7 @@ pub enum News {
     Export(File),
     /// The recording, for a link.
     Shared(File, Outlook),
-    Autosave(u64, Bytes),
+    Autosave(Autosave),
     /// It has stopped by itself.
     Paused,
     Failed(String),

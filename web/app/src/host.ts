@@ -105,12 +105,12 @@ export class Host {
     element<HTMLDialogElement>("check").showModal();
   }
 
-  async autosave(world: bigint, bytes: Bytes, most: number): Promise<void> {
+  async autosave(world: bigint, bytes: Bytes, isLast: boolean, most: number): Promise<void> {
     // `bytes` is a view of the module's memory, and must be copied before any waiting.
     const [key, file] = [`${this.#visit}-${world}`, new Blob([bytes])];
     try {
       await keepAutosave({ key, time: Date.now(), file }, most);
-      history.replaceState({ autosave: key }, "");
+      if (!isLast) history.replaceState({ autosave: key }, "");
       this.#autosaves = await readAutosaves();
     } catch (error) {
       if (this.#unsavable === key) return;

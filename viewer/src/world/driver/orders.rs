@@ -3,7 +3,7 @@
 use gigaplate_engine::{Design, Error, Result, Simulation};
 
 use super::Driver;
-use crate::files::File;
+use crate::files::{Autosave, File};
 use crate::world::chores::Chores;
 use crate::world::opening::Opened;
 use crate::world::{About, News, Order, Start, Status};
@@ -74,7 +74,8 @@ impl Driver {
         if let (true, Some((world, _)), Some(timeline)) =
             (self.unsaved, &mut self.world, &mut self.timeline)
         {
-            self.post.send(News::Autosave(self.world_number, timeline.keep(world).await?));
+            let (bytes, world) = (timeline.keep(world).await?, self.world_number);
+            self.post.send(News::Autosave(Autosave { world, bytes, is_last: true }));
         }
         self.unsaved = false;
         Ok(())
