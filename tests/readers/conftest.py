@@ -2,12 +2,10 @@
 
 import csv
 import json
-import shutil
 import subprocess
 
 import pytest
 from built import BINARY
-from playwright.sync_api import sync_playwright
 
 NAMES = [
     "a, b",
@@ -73,11 +71,8 @@ def hostile(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on the path"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+def browser(launch):
+    return launch()
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from built import ROOT
-from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).parent
 WEB = ROOT / "web"
@@ -73,23 +72,13 @@ def project(served):
     return folder
 
 
-@pytest.fixture(scope="module")
-def launch():
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on the path"
-    with sync_playwright() as playwright:
-        yield functools.cache(
-            lambda flags: playwright.chromium.launch(executable_path=chromium, args=flags)
-        )
-
-
 @pytest.fixture
 def new_page(launch):
     """Each page has its own storage, and an error on its console fails the test."""
     pages, complaints = [], []
 
     def new_page(has_webgpu, *flags, **options):
-        browser = launch((*(WEBGPU if has_webgpu else NO_WEBGPU), *flags))
+        browser = launch(*(WEBGPU if has_webgpu else NO_WEBGPU), *flags)
         page = browser.new_page(**{"viewport": {"width": 800, "height": 520}, **options})
         page.add_init_script(DEFAULT_LIMITS)
         page.set_default_timeout(60_000)

@@ -10,6 +10,7 @@ from viewer import difference, picture
 EXHIBITS = ["vortices", "galaxy", "ripples", "particles", "spectrum", "filter", "clusters"]
 
 
+@pytest.mark.full
 def test_every_exhibit_draws_and_says_where(new_page, site, subtests):
     page = new_page(False)
     page.goto(f"{site}gallery/#vortices")
@@ -41,7 +42,7 @@ def test_an_obstacle_is_drawn_into_a_flow_on_the_gpu(new_page, site):
     wait_for("the obstacle", lambda: picture(canvas)[100, 500].max() < 50)
 
 
-@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+@pytest.mark.parametrize("backend", ["cpu", pytest.param("gpu", marks=pytest.mark.full)])
 def test_the_benchmark_reports_a_figure(new_page, site, backend):
     page = new_page(True)
     page.goto(f"{site}gallery/benchmark.html")

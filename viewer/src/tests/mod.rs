@@ -129,6 +129,8 @@ impl Rig {
             std::thread::sleep(Duration::from_millis(2));
             self.window.step();
         }
+        // What is new is measured before it takes its place.
+        self.window.run_steps(3);
     }
 
     #[track_caller]

@@ -13,7 +13,7 @@ use crate::files::Autosave;
 /// A page gets no time to save when it is closed, so it saves more often, and also once at rest.
 const AUTOSAVE_PERIOD: Duration = Duration::from_secs(if IN_PAGE { 10 } else { 60 });
 /// A first guess at the time that a keyframe takes.
-const KEYFRAME_SECONDS_A_POSITION: f64 = 3e-8;
+const KEYFRAME_SECONDS_A_POSITION: f64 = if IN_PAGE { 3e-7 } else { 3e-8 };
 /// Faster than this, an inspected cell would be a blur, so it is left as it was found.
 const READABLE_SPEED: f64 = 12.0;
 
@@ -24,11 +24,12 @@ struct Chore {
     least_gap: f64,
     /// The gap after it, as a multiple of the time that it took.
     rest: f64,
+    cost: Duration,
 }
 
 impl Chore {
     fn new(least_gap: f64, rest: f64) -> Self {
-        Self { stale: true, next: Instant::now(), least_gap, rest }
+        Self { stale: true, next: Instant::now(), least_gap, rest, cost: Duration::ZERO }
     }
 
     /// Gives the time if it should start now.
@@ -38,6 +39,7 @@ impl Chore {
 
     fn took(&mut self, cost: Duration) {
         let gap = (cost.as_secs_f64() * self.rest).max(self.least_gap);
+        self.cost = cost;
         (self.stale, self.next) = (false, Instant::now() + Duration::from_secs_f64(gap));
     }
 }
@@ -50,6 +52,7 @@ pub struct Chores {
     recording: Chore,
     keyframe: Chore,
     autosaved: Instant,
+    changed: Instant,
     /// When the last census that the outline lacks was taken.
     census: Option<Instant>,
     pub inspected: Option<[u32; 2]>,
@@ -81,6 +84,7 @@ impl Chores {
             recording: Chore::new(2.0, 20.0),
             keyframe,
             autosaved: Instant::now(),
+            changed: Instant::now(),
             census: Some(Instant::now()),
             inspected: None,
         }
@@ -91,6 +95,7 @@ impl Chores {
         for chore in [count, outline, histograms, inspection, recording, keyframe] {
             chore.stale = true;
         }
+        self.changed = Instant::now();
         if is_at_census(world) {
             self.census = Some(Instant::now());
         }
@@ -102,9 +107,10 @@ impl Chores {
         self.census = Some(Instant::now());
     }
 
-    /// Until a world at rest is due its autosave.
+    /// Until a world at rest is due its autosave. Someone who has just paused wants the driver.
     pub fn autosave_wait(&self) -> Option<Duration> {
-        IN_PAGE.then(|| self.keyframe.next.saturating_duration_since(Instant::now()))
+        let stillness = (5 * self.keyframe.cost).max(Duration::from_secs(2));
+        IN_PAGE.then(|| stillness.saturating_sub(self.changed.elapsed()))
     }
 
     pub async fn run(
@@ -154,8 +160,8 @@ impl Chores {
         }
         let unsaved = moment.unsaved.filter(|unsaved| **unsaved);
         self.keyframe.stale |= unsaved.is_some();
-        let at_rest = IN_PAGE && idle && unsaved.is_some();
-        if let Some(start) = self.keyframe.begin(false).filter(|_| !idle || at_rest) {
+        let at_rest = idle && unsaved.is_some() && self.autosave_wait() == Some(Duration::ZERO);
+        if let Some(start) = self.keyframe.begin(at_rest).filter(|_| !idle || at_rest) {
             let bytes = timeline.keep(world).await?;
             self.keyframe.took(start.elapsed());
             if let Some(unsaved) = unsaved

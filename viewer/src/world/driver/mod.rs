@@ -142,7 +142,8 @@ impl Driver {
         }
         let ticking = self.pace.wait().filter(|_| !self.is_idle());
         let waits = self.world.as_ref().map(|(_, chores)| {
-            [ticking, self.easel.wait(), chores.autosave_wait().filter(|_| self.unsaved)]
+            let autosave = chores.autosave_wait().filter(|_| self.unsaved && self.is_idle());
+            [ticking, self.easel.wait(), autosave]
         });
         let order = async { Some(self.orders.recv().await) };
         let order = match waits.into_iter().flatten().flatten().min() {
