@@ -42,11 +42,12 @@ WATCH = """async (seconds) => {
   const request = requestAnimationFrame;
   window.requestAnimationFrame = (draw) =>
     request((time) => ((start = performance.now()), draw(time)));
-  new MutationObserver(async () => {
+  const observer = new MutationObserver(async () => {
     const own = start;
     await finish();
     if (own) frames.push([own - began, performance.now() - began]);
-  }).observe(world, { attributeFilter: ["aria-label"] });
+  });
+  observer.observe(world, { attributeFilter: ["aria-label"] });
   const place = { clientX: innerWidth / 2, clientY: innerHeight / 2, bubbles: true };
   while (performance.now() - began < 1000 * seconds) {
     const deltaY = (performance.now() - began) % 8000 < 4000 ? -4 : 4;
@@ -54,6 +55,8 @@ WATCH = """async (seconds) => {
     world.dispatchEvent(new WheelEvent("wheel", { ...place, deltaY }));
     await new Promise(request);
   }
+  observer.disconnect();
+  window.requestAnimationFrame = request;
   return frames.sort((a, b) => a[0] - b[0]);
 }"""
 
@@ -68,28 +71,34 @@ def tick_of(page: Page) -> int:
     return int(found[1]) if found else 0
 
 
+def watch(page: Page, seconds: float) -> str:
+    starts, ends = zip(*page.evaluate(WATCH, seconds), strict=True)
+    moments = range(int(starts[0]), int(starts[-1]))
+    delays = sorted(ends[bisect_left(starts, moment)] - moment for moment in moments)
+    delay = delays[len(delays) * 95 // 100]
+    return f"{len(starts) / seconds:.0f} frames/s, input within {delay:.0f} ms 95 times in 100"
+
+
 def measure(page: Page, seconds: float) -> str:
     while tick_of(page) < 5:
         page.wait_for_timeout(200)
     first = tick_of(page)
-    starts, ends = zip(*page.evaluate(WATCH, seconds), strict=True)
+    running = watch(page, seconds)
     ticks = tick_of(page) - first
     if ticks == 0:
         raise SystemExit("the world stood still")
-    moments = range(int(starts[0]), int(starts[-1]))
-    delays = sorted(ends[bisect_left(starts, moment)] - moment for moment in moments)
-    return (
-        f"{1000 * seconds / ticks:.0f} ms a tick, {len(starts) / seconds:.0f} frames/s; input shows"
-        f" within {delays[len(delays) * 95 // 100]:.0f} ms, 95 times in 100"
-    )
+    page.keyboard.press("Space")
+    page.wait_for_timeout(3000)
+    paused = watch(page, seconds / 2)
+    return f"{1000 * seconds / ticks:.0f} ms a tick: {running}\npaused: {paused}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend", choices=["cpu", "gpu"], help="cpu also turns WebGPU off")
     parser.add_argument("size", help="of the world, as WxH")
-    parser.add_argument("--window", default="480x300")
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--window", default="256x160")
+    parser.add_argument("--seconds", type=float, default=12)
     arguments = parser.parse_args()
     width, height = map(int, arguments.window.split("x"))
 

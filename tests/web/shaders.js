@@ -6,23 +6,25 @@ import { run } from "./kernels.js";
 const sources = new Set();
 const complaints = [];
 const checks = [];
+const NOTHING = "@compute @workgroup_size(1) fn main() {}";
+let isPlanning = false;
 
 const createModule = GPUDevice.prototype.createShaderModule;
 GPUDevice.prototype.createShaderModule = function (descriptor) {
+  if (isPlanning && sources.has(descriptor.code)) return createModule.call(this, { code: NOTHING });
   const module = createModule.call(this, descriptor);
-  if (!sources.has(descriptor.code)) {
-    sources.add(descriptor.code);
-    const note = ({ messages }) => complaints.push(...messages.map(({ message }) => `${descriptor.label}: ${message}`));
-    checks.push(module.getCompilationInfo().then(note));
-  }
+  sources.add(descriptor.code);
+  const note = ({ messages }) => complaints.push(...messages.map(({ message }) => `${descriptor.label}: ${message}`));
+  checks.push(module.getCompilationInfo().then(note));
   return module;
 };
 
 /** SwiftShader takes far longer over a pipeline than Chromium does over its shader. */
 function stubPipelines() {
+  isPlanning = true;
   const createPipeline = GPUDevice.prototype.createComputePipeline;
   GPUDevice.prototype.createComputePipeline = function () {
-    const compute = { module: createModule.call(this, { code: "@compute @workgroup_size(1) fn main() {}" }) };
+    const compute = { module: createModule.call(this, { code: NOTHING }) };
     return (this.stub ??= createPipeline.call(this, { layout: "auto", compute }));
   };
 }
@@ -43,6 +45,7 @@ async function planTransforms(workgroupBytes) {
   const device = await Device.request({ allowSoftware: true });
   const shapes = [...lengths().map((length) => [length, 1]), ...[16, 100, 127, 1024, 4096].map((rows) => [256, rows])];
   for (const [length, rows] of shapes) {
+    if (length % 500 === 0) console.log(`${workgroupBytes}: length ${length}, ${sources.size} shaders`);
     const floats = [2 * length, 2 * length, length, 2 * (Math.floor(length / 2) + 1)];
     const arrays = await Promise.all(floats.map((count) => device.zeros(Float32Array, count * rows)));
     const [input, output, real, half] = arrays;

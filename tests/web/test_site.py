@@ -4,6 +4,7 @@ import base64
 import gzip
 import random
 
+import numpy as np
 import pytest
 from built import ROOT, native, wait_for
 from PIL import Image
@@ -57,6 +58,9 @@ def test_a_visit(visit, site, has_webgpu):
     viewer.key(".", "v")
     shared = viewer.settle()
     tick, expected, link = viewer.tick(), viewer.hash(), viewer.link()
+
+    with Image.open(viewer.download("p")) as screenshot:
+        assert is_alive(np.asarray(screenshot.convert("RGB"), dtype=int)[170:290, 40:380])
 
     viewer.click(300, 300)
     viewer.read("inspecting")

@@ -8,6 +8,7 @@ from built import ROOT
 
 @pytest.mark.full
 def test_every_shader_compiles_and_every_kernel_agrees_with_its_cpu_path(page):
+    page.on("console", lambda line: print(line.text, flush=True))
     found = page.evaluate("import('./shaders.js').then((all) => all.compileAll())")
     assert [case for case in found["errors"] if not case["error"] <= case["bound"]] == []
     assert set(found["methods"]) == {case["name"] for case in found["errors"]}

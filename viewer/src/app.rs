@@ -145,6 +145,10 @@ impl App {
         if std::mem::take(&mut self.desk.wants_screenshot) {
             self.take_screenshot(&ctx);
         }
+        // Each that is on its way holds a sender. WebGL delivers one only along with later frames.
+        if self.screenshots.0.sender_count() > 1 {
+            ctx.request_repaint();
+        }
         self.panels.show(ui, &self.known, &mut self.desk, &*self.files, self.painter.as_mut());
         if self.desk.wants_to_quit {
             ctx.send_viewport_cmd(egui::ViewportCommand::Close);
