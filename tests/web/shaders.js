@@ -5,18 +5,22 @@ import { run } from "./kernels.js";
 
 const sources = new Set();
 const complaints = [];
-const checks = [];
 const NOTHING = "@compute @workgroup_size(1) fn main() {}";
 let isPlanning = false;
 
 const createModule = GPUDevice.prototype.createShaderModule;
 GPUDevice.prototype.createShaderModule = function (descriptor) {
   if (isPlanning && sources.has(descriptor.code)) return createModule.call(this, { code: NOTHING });
-  const module = createModule.call(this, descriptor);
   sources.add(descriptor.code);
-  const note = ({ messages }) => complaints.push(...messages.map(({ message }) => `${descriptor.label}: ${message}`));
-  checks.push(module.getCompilationInfo().then(note));
-  return module;
+  return createModule.call(this, descriptor);
+};
+
+// It listens to the runtime's own question, since Chromium may never answer one that is asked twice at once.
+const getInfo = GPUShaderModule.prototype.getCompilationInfo;
+GPUShaderModule.prototype.getCompilationInfo = async function () {
+  const info = await getInfo.call(this);
+  complaints.push(...info.messages.map(({ message }) => `${this.label}: ${message}`));
+  return info;
 };
 
 /** SwiftShader takes far longer over a pipeline than Chromium does over its shader. */
@@ -62,7 +66,6 @@ export async function compileAll() {
   await world.picture({ block: 8, view: "clade" });
   stubPipelines();
   for (const kibibytes of [16, 32, 48]) await planTransforms(kibibytes * 1024);
-  await Promise.all(checks);
   return {
     errors,
     methods,

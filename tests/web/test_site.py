@@ -202,21 +202,6 @@ def test_when_memory_runs_out_a_size_that_fits_is_offered(visit):
     viewer.read(f"sectors, {size}")
 
 
-@pytest.mark.full
-def test_the_full_world_is_ticked_and_drawn_under_default_limits(visit):
-    viewer = visit("#scenario=crowded&size=8192x4096", True)
-    viewer.patience = 600
-    viewer.page.set_default_timeout(600_000)
-    viewer.read("crowded, 8192x4096, on WebGPU.*tick [1-9]")
-    assert viewer.page.evaluate("raw.limits.maxStorageBufferBindingSize") == 128 << 20
-    viewer.pause()
-    # From afar the world is an even mixture.
-    viewer.page.mouse.move(200, 260)
-    viewer.page.mouse.wheel(0, -700)
-    wait_for("cells", lambda: is_alive(viewer.map()), 600)
-    assert viewer.hash() == native("run", "crowded", f"--ticks={viewer.tick()}")["hash"]
-
-
 def test_with_no_webassembly_it_says_so(visit):
     page = visit("", script="delete window.WebAssembly").page
     page.wait_for_selector("text=it needs WebAssembly")

@@ -131,3 +131,4 @@ def test_the_full_world_is_ticked_and_drawn(page):
     )
     assert found[0] == native("run", "crowded", "--size=8192x4096", "--ticks=2")["hash"]
     assert found[1] > 20
+    assert page.evaluate("raw.limits.maxStorageBufferBindingSize") == 128 << 20

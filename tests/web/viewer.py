@@ -18,8 +18,6 @@ def difference(a, b):
 
 
 class Viewer:
-    patience = 60
-
     def __init__(self, page, address, folder):
         self.page, self.folder = page, folder
         page.goto(address)
@@ -30,7 +28,7 @@ class Viewer:
         return f"{label}\n{self.page.text_content('#spoken')}"
 
     def read(self, pattern):
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + 60
         while not (found := re.search(pattern, words := self.words())):
             state = self.page.text_content("#state")
             assert time.monotonic() < deadline, f"{pattern!r} is not in {words!r} ({state})"
