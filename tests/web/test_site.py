@@ -50,22 +50,28 @@ def test_a_visit(visit, site, has_webgpu):
     near = viewer.settle()
     assert is_alive(near) and difference(far, near) > 0.2
 
-    viewer.key("4")
+    viewer.key("4", *"[[[[[")
     viewer.drag((100, 230), (300, 290))
     viewer.key("1")
     painted = viewer.settle()
     assert difference(near, painted) > 0.2
     viewer.key(".", "v")
     shared = viewer.settle()
+    assert shared[:, :150].std(axis=(0, 1)).max() > 10
     tick, expected, link = viewer.tick(), viewer.hash(), viewer.link()
 
     with Image.open(viewer.download("p")) as screenshot:
-        assert is_alive(np.asarray(screenshot.convert("RGB"), dtype=int)[170:290, 40:380])
+        beneath_the_menu = picture(page)[34 : 34 + screenshot.height]
+        assert difference(np.asarray(screenshot)[..., :3], beneath_the_menu) < 0.1
 
     viewer.click(300, 300)
     viewer.read("inspecting")
     panel = picture(page)[60:400, 440:]
     assert (panel.max(axis=2) < 40).mean() > 0.6 and (panel.min(axis=2) > 150).any()
+    viewer.click(506, 50)
+    bar_colour = np.array([0x56, 0xB4, 0xE9])
+    wait_for("traits", lambda: (picture(page)[100:400, 440:] == bar_colour).all(axis=2).sum() > 20)
+    assert page.text_content("#spoken") == ""
 
     snapshot = viewer.wait_for_autosave(tick)
     assert native("run", snapshot, "--ticks=0")["hash"] == expected
