@@ -42,8 +42,28 @@ impl Gpu {
 
     /// Resolves when everything submitted or uploaded so far has run.
     pub async fn finished(&self) -> Result<()> {
-        self.batch().submit().await?;
+        self.enqueue(None, Vec::new()).await?;
         self.until_in_flight(0).await
+    }
+
+    /// With no commands it still sends off the uploads that are waiting.
+    async fn enqueue(
+        &self,
+        commands: Option<wgpu::CommandBuffer>,
+        reads: Vec<Staging>,
+    ) -> Result<()> {
+        let (finished, pending) = self.0.health.expect();
+        let submit = |_: &_| {
+            let _submission = self.0.queue.submit(commands);
+            reads.into_iter().for_each(Staging::map);
+            #[cfg(target_arch = "wasm32")]
+            self.0.queue.on_submitted_work_done(move || finished.done());
+            #[cfg(not(target_arch = "wasm32"))]
+            self.0.waiter.watch(_submission, finished);
+        };
+        self.guarded("a batch", submit).await?;
+        lock(&self.0.in_flight).push_back(pending);
+        Ok(())
     }
 
     async fn until_in_flight(&self, most: usize) -> Result<()> {
@@ -139,18 +159,7 @@ impl<'a> Batch<'a> {
         let gpu = self.gpu;
         gpu.until_in_flight(MAX_IN_FLIGHT - 1).await?;
         let (commands, reads) = self.commands(stopwatch).await?;
-        let (finished, pending) = gpu.0.health.expect();
-        let submit = |_: &_| {
-            let _submission = gpu.0.queue.submit([commands]);
-            reads.into_iter().for_each(Staging::map);
-            #[cfg(target_arch = "wasm32")]
-            gpu.0.queue.on_submitted_work_done(move || finished.done());
-            #[cfg(not(target_arch = "wasm32"))]
-            gpu.0.waiter.watch(_submission, finished);
-        };
-        gpu.guarded("a batch", submit).await?;
-        lock(&gpu.0.in_flight).push_back(pending);
-        Ok(())
+        gpu.enqueue(Some(commands), reads).await
     }
 }
 
