@@ -3,6 +3,7 @@
 //! A world on the GPU is driven on the page's own thread, beside the frames that share its buffers.
 //! One on the CPU has a worker.
 
+mod backlog;
 mod host;
 mod wire;
 mod worker;
@@ -19,6 +20,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
+use self::backlog::Backlog;
 use self::host::Host;
 use crate::app::App;
 use crate::device::{self, BackendChoice, Losses};
@@ -147,7 +149,7 @@ impl Page {
             app.desk.lacks_webgpu = device::is_webgl(state);
             app.desk.fallback = Some(Start::fitted(Scenario::built_in("genesis")?));
             page.inbox.borrow_mut().window = Some(ctx.clone());
-            Ok(Box::new(Visit { app, page }) as Box<dyn eframe::App>)
+            Ok(Box::new(Visit { app, page, backlog: Backlog::of(state) }) as Box<dyn eframe::App>)
         };
         let mut options = eframe::WebOptions { dithering: false, ..Default::default() };
         let setup = WgpuSetupCreateNew {
@@ -188,6 +190,7 @@ fn start_driver(
 struct Visit {
     app: App,
     page: Page,
+    backlog: Option<Backlog>,
 }
 
 impl Visit {
@@ -209,6 +212,10 @@ impl Visit {
 }
 
 impl eframe::App for Visit {
+    fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
+        self.backlog.iter().for_each(|backlog| backlog.hold_back(ctx, input));
+    }
+
     fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
         let (app, events) =
             (&mut self.app, std::mem::take(&mut self.page.inbox.borrow_mut().events));
@@ -229,6 +236,7 @@ impl eframe::App for Visit {
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.app.show(ui);
+        self.backlog.iter().for_each(Backlog::add_frame);
         self.page.host.describe(&self.description(), &self.app.desk.notices.texts().join("\n"));
     }
 
