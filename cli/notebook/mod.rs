@@ -171,14 +171,14 @@ impl Notebook<'_> {
                 .await?;
         }
 
-        let (leaders, lineage) = (world.leaders(LEADERS).await?, world.lineage().await?);
+        let (leaders, lineage) = (world.specimens(LEADERS).await?, world.lineage().await?);
         for (name, write) in phylogeny::FILES {
             folder.write(name, async |sink| write(sink, &lineage)).await?;
         }
         folder.write(GENOMES, async |sink| {
             writeln!(sink, "# The most numerous species at tick {}, each with the traits of its typical cell.", world.tick())?;
-            writeln!(sink, "# Copy a table into a scenario to inoculate it.")?;
-            Ok(leaders.iter().try_for_each(|leader| write!(sink, "\n# {} cells\n[organisms.{}]\n{leader}", leader.population, leader.id))?)
+            writeln!(sink, "# Copy a table into a scenario to inoculate it.\nformat = 1")?;
+            Ok(leaders.iter().try_for_each(|leader| write!(sink, "\n# {} cells\n{}", leader.population, leader.organism))?)
         }).await?;
 
         let mut run = result.clone();

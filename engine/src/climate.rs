@@ -18,7 +18,7 @@ pub(crate) const ROOM_TEMPERATURE: u32 = 25;
 pub(crate) enum Map {
     Light,
     Temperature,
-    Nutrient,
+    Supply,
     Antibiotic,
 }
 
@@ -68,7 +68,7 @@ impl Climate {
         let with = match paint.map {
             Map::Light => Weather::with_light,
             Map::Temperature => Weather::with_temperature,
-            Map::Nutrient => Weather::with_supply,
+            Map::Supply => Weather::with_supply,
             Map::Antibiotic => Weather::with_dose,
         };
         let width = size.in_blocks(MAP_BLOCK).width();

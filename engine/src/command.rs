@@ -76,9 +76,9 @@ pub(crate) enum Operation {
     Relabel(RangeInclusive<u32>),
 }
 
-/// A genome with the traits that its first cells have.
+/// An [`Organism`](crate::Organism), packed as its cells are.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Organism {
+pub(crate) struct Strain {
     pub name: String,
     pub genome: Genome,
     pub traits: Traits,

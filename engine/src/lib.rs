@@ -47,11 +47,13 @@ pub use backend::Backend;
 pub use error::{Error, Result};
 pub use genome::Genome;
 pub use gigaplate_runtime as runtime;
-pub use lineage::{Ancestor, Band, Clade, Family, Lineage, Outline, Sample, Taxon};
+pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Outline, Sample, Taxon};
 pub use lod::{Legend, Pixels, View};
 pub use parameters::{PARAMETERS, Parameter, ParameterKind};
 pub use rules::{Pass, RULES_VERSION};
-pub use scenario::{BUILT_IN, BuiltIn, Design, ORGANISMS, Plan, Scenario, ScenarioBuilder, Trial};
+pub use scenario::{
+    BUILT_IN, BuiltIn, ORGANISMS, Organism, Plan, Scenario, ScenarioBuilder, Trial,
+};
 pub use simulation::{
     Detail, Drawing, Export, Highlight, Inspection, Layer, Patches, Picture, Placement, Rows,
     Simulation, Snapshot, Specimen, StateHash, Stop, TraitHistogram,

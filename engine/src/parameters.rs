@@ -136,7 +136,7 @@ parameters! {
         "ticks in a year; 0 keeps it summer";
 
     supply "nutrient.supply" Number 1 in 0..=64
-        "energy a tick added to a position where the nutrient map is full";
+        "energy a tick added to a position where the supply map is full";
     washout "nutrient.washout" Number 0.005 in 0..=1
         "share of the nutrient removed each tick";
     nutrient_diffusion "nutrient.diffusion" Number 0.2 in 0..=0.25

@@ -98,6 +98,12 @@ pub struct Cell {
     pub optimum: f64,
 }
 
+impl Cell {
+    /// The name of each [`heading`](Self::heading).
+    pub const HEADINGS: [&str; 8] =
+        ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
+}
+
 impl Site {
     pub(crate) fn unpack(
         (occupancy, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),

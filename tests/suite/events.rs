@@ -143,7 +143,7 @@ fn every_designed_organism_multiplies_among_algae() {
     assert!(names.len() >= 5);
     for name in names {
         let toml = format!(
-            "[world]\nsize = '96x96'\n[mutation]\nscale = 0\n[[maps]]\nmap = 'nutrient'\nvalue = 1\n\
+            "[world]\nsize = '96x96'\n[mutation]\nscale = 0\n[[maps]]\nmap = 'supply'\nvalue = 1\n\
              [[founders]]\norganism = 'alga'\nwhere = {{ y = [0, 48] }}\n\
              [[events]]\nat = 99\ndo = 'inoculate'\norganism = '{name}'\ncount = 20\nmarker = 1\nwhere = {{ y = [40, 70] }}"
         );

@@ -64,9 +64,9 @@ fn an_odd_wrapped_world_has_no_seam() {
 
 #[test]
 fn supply_and_washout_settle_at_their_ratio() {
-    let plate = Plate::wrapped("32x32").with("[[maps]]; map = 'nutrient'; value = 0.5");
+    let plate = Plate::wrapped("32x32").with("[[maps]]; map = 'supply'; value = 0.5");
     let after = plate.set("nutrient.supply", 3).set("nutrient.washout", 0.05).run(300);
-    let mean = after.statistics.in_nutrient as f64 / 1024.0;
+    let mean = after.statistics.stored_nutrient as f64 / 1024.0;
     assert!((mean - 30.0).abs() < 0.3, "{mean}");
 }
 
@@ -75,9 +75,9 @@ fn detritus_decays_to_nutrient_and_toxin_fades() {
     let plate =
         Plate::wrapped("64x64").sow("otherwise: secrete", "", "").set("death.background", 1);
     let after = plate.set("detritus.decay", 0.1).set("toxin.decay", 0.2).run(6).statistics;
-    assert!((after.in_detritus as f64 / 4096.0 - 100.0 * 0.9_f64.powi(5)).abs() < 0.2);
+    assert!((after.stored_detritus as f64 / 4096.0 - 100.0 * 0.9_f64.powi(5)).abs() < 0.2);
     assert!((after.toxin as f64 / 4096.0 - 64.0 * 0.8_f64.powi(5)).abs() < 0.2);
-    assert_eq!(after.in_detritus + after.in_nutrient, 100 * 4096);
+    assert_eq!(after.stored_detritus + after.stored_nutrient, 100 * 4096);
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn a_cell_that_cannot_pay_starves_unless_that_is_turned_off() {
 fn what_overflows_a_field_is_heat() {
     let after = Plate::walled("1x1").cell([0, 0], "rest", "").set("cell.capacity", 60).run(1);
     assert_eq!((after.cell([0, 0]).energy, after.statistics.totals.energy_heat), (60, 40));
-    let after = (Plate::walled("1x1").with("[[maps]]; map = 'nutrient'; value = 1"))
+    let after = (Plate::walled("1x1").with("[[maps]]; map = 'supply'; value = 1"))
         .set("nutrient.supply", 50)
         .run(100);
     assert_eq!(after.site([0, 0]).nutrient, 4095);
@@ -177,7 +177,7 @@ fn age_and_chance_kill_at_their_rates() {
     assert_share(plate.run_on_cpu(4).statistics.totals.deaths_age, CELLS, 0.2);
     let after = lawn("", "").set("death.background", 0.05).run_on_cpu(1).statistics;
     assert_share(after.totals.deaths_background, CELLS, 0.05);
-    assert_eq!(after.in_detritus, 100 * after.totals.deaths_background);
+    assert_eq!(after.stored_detritus, 100 * after.totals.deaths_background);
 }
 
 #[test]

@@ -78,12 +78,9 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
         1 + dice.below(20)
     );
     toml += &format!("[[walls]]\nshare = 0.1\n{}\n", dice.region());
-    for (map, range) in [
-        ("light", "0.4, 1"),
-        ("temperature", "20, 30"),
-        ("nutrient", "0, 1"),
-        ("antibiotic", "0, 4"),
-    ] {
+    for (map, range) in
+        [("light", "0.4, 1"), ("temperature", "20, 30"), ("supply", "0, 1"), ("antibiotic", "0, 4")]
+    {
         for season in ["summer", "winter"] {
             let pattern = dice.pick(&["noise", "east", "south", "equator"]);
             toml += &format!(

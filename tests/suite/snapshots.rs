@@ -82,7 +82,7 @@ fn saving_and_looking_change_nothing() {
         for _ in 0..7 {
             saved(&mut watched);
             watched.lineage().block_on().unwrap();
-            watched.leaders(3).block_on().unwrap();
+            watched.specimens(3).block_on().unwrap();
             watched.step(7).block_on().unwrap();
         }
         assert_same(&mut watched, &mut alone);

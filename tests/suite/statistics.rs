@@ -39,7 +39,10 @@ fn assert_counts(survey: &Survey, sites: &[&Site], founders: &[f32]) {
     assert_eq!((survey.population, survey.species), (cells.len() as u64, species.len() as u64));
     assert!(survey.species > 20);
     assert_eq!(survey.open_ground, sites.iter().filter(|site| !site.wall).count() as u64);
-    assert_eq!(survey.in_nutrient, sites.iter().map(|site| u64::from(site.nutrient)).sum::<u64>());
+    assert_eq!(
+        survey.stored_nutrient,
+        sites.iter().map(|site| u64::from(site.nutrient)).sum::<u64>()
+    );
     let simpson: f64 =
         species.values().map(|&count| (count as f64 / cells.len() as f64).powi(2)).sum();
     assert!((survey.diversity * simpson - 1.0).abs() < 1e-9);

@@ -130,7 +130,7 @@ impl App {
     fn take_file(&mut self, file: File) {
         match file.contents() {
             Ok(Contents::World(start)) => self.open(start),
-            Ok(Contents::Organisms(designs)) => self.desk.import(designs),
+            Ok(Contents::Organisms(organisms)) => self.desk.import(organisms),
             Err(cause) => self.desk.refuse(cause),
         }
     }

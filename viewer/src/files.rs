@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gigaplate_engine::{Design, FileKind, Scenario, ScenarioBuilder, file_kind};
+use gigaplate_engine::{FileKind, Organism, Scenario, ScenarioBuilder, file_kind};
 
-use crate::world::{Outlook, Start};
+use crate::share::Outlook;
+use crate::world::Start;
 
 /// Those of the last few worlds are kept.
 pub const AUTOSAVES: usize = 3;
@@ -54,7 +55,7 @@ pub enum Wish {
 #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]
 pub enum Favour {
     ShareWorld(File, Outlook),
-    ShareOrganism(Design),
+    ShareOrganism(Organism),
     ShowCheck,
 }
 
@@ -78,11 +79,11 @@ pub trait Files {
 
 pub enum Contents {
     World(Start),
-    Organisms(Vec<Design>),
+    Organisms(Vec<Organism>),
 }
 
-pub fn file_of(designs: &[Design]) -> String {
-    designs.iter().fold("format = 1\n".to_owned(), |text, design| format!("{text}\n{design}"))
+pub fn file_of(organisms: &[Organism]) -> String {
+    organisms.iter().fold("format = 1\n".to_owned(), |text, organism| format!("{text}\n{organism}"))
 }
 
 impl File {
@@ -104,9 +105,9 @@ impl File {
             None => str::from_utf8(&self.bytes).map_err(|_| refusal(&"no UTF-8 text"))?,
         };
         let start = |builder| Contents::World(Start::scenario(builder));
-        match (Design::read(&self.name, text).map_err(|error| error.to_string())?, &self.path) {
-            (Some(designs), _) if designs.is_empty() => Err(refusal(&"empty")),
-            (Some(designs), _) => Ok(Contents::Organisms(designs)),
+        match (Organism::read(&self.name, text).map_err(|error| error.to_string())?, &self.path) {
+            (Some(organisms), _) if organisms.is_empty() => Err(refusal(&"empty")),
+            (Some(organisms), _) => Ok(Contents::Organisms(organisms)),
             (None, Some(path)) => Scenario::from_file(path).map(start).map_err(|e| e.to_string()),
             (None, None) => {
                 let supply = |builder: ScenarioBuilder, (name, png): (String, _)| {

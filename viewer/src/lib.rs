@@ -31,7 +31,11 @@ mod world;
 
 pub use device::BackendChoice;
 #[cfg(not(target_arch = "wasm32"))]
-pub use native::{Error, FrameCost, Measurements, measure, show};
+pub use native::{Error, show};
+// For `gigaplate bench --window`, and no part of the API.
+#[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
+pub use native::{FrameCost, Measurements, measure};
 pub use world::Start;
 
 const IN_PAGE: bool = cfg!(target_arch = "wasm32");

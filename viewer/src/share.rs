@@ -1,12 +1,11 @@
 //! Links that repeat a world, or hold an organism. `docs/formats.md` describes them.
+//!
+//! Reading needs nothing but the engine, so that the fuzzer can take this file by itself.
 
 use std::collections::BTreeMap;
 
 use base64::prelude::*;
-use gigaplate_engine::{Design, Scenario};
-
-use crate::files::File;
-use crate::world::{Outlook, Start};
+use gigaplate_engine::{Organism, Scenario, ScenarioBuilder, Size, View};
 
 const VERSION: u32 = 1;
 /// Of what follows the `#`. Every browser takes twice as many.
@@ -14,9 +13,20 @@ pub const MOST_CHARACTERS: usize = 32_000;
 /// Of a stranger's text in a message.
 const MOST_QUOTED: usize = 40;
 
+/// How the maker of a link was looking at its world.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
+pub struct Outlook {
+    pub view: View,
+    /// The position in the middle, and points to a position.
+    pub camera: Option<[f32; 3]>,
+}
+
 pub enum Shared {
-    World(Start),
-    Organism(Design),
+    /// A recording, as yet unread.
+    World(Vec<u8>, Outlook),
+    Scenario(ScenarioBuilder, Option<Size>),
+    Organism(Organism),
 }
 
 /// None if the recording is too long for a link.
@@ -29,8 +39,8 @@ pub fn of_world(recording: &[u8], Outlook { view, camera }: Outlook) -> Option<S
 }
 
 #[cfg(any(test, target_arch = "wasm32"))]
-pub fn of_organism(design: Design) -> String {
-    let text = BASE64_URL_SAFE_NO_PAD.encode(crate::files::file_of(&[design]));
+pub fn of_organism(organism: Organism) -> String {
+    let text = BASE64_URL_SAFE_NO_PAD.encode(crate::files::file_of(&[organism]));
     format!("v={VERSION}&organism={text}")
 }
 
@@ -49,11 +59,11 @@ pub fn read(link: &str) -> Result<Shared, String> {
         return Err(format!("it has version {version}, and this Gigaplate reads up to {VERSION}"));
     }
     let shared = if let Some(recording) = fields.bytes("world")? {
-        Shared::World(Start::shared(File::new("The link".into(), recording), fields.outlook()?))
+        Shared::World(recording, fields.outlook()?)
     } else if let Some(text) = fields.bytes("organism")? {
         Shared::Organism(organism(text)?)
     } else if let Some(name) = fields.parse::<String>("scenario")? {
-        Shared::World(fields.fresh(&name)?)
+        fields.fresh(&name)?
     } else {
         return Err("it names no world, organism or scenario".into());
     };
@@ -63,11 +73,11 @@ pub fn read(link: &str) -> Result<Shared, String> {
     }
 }
 
-fn organism(text: Vec<u8>) -> Result<Design, String> {
+fn organism(text: Vec<u8>) -> Result<Organism, String> {
     let text = String::from_utf8(text).map_err(|_| "its organism is damaged")?;
-    let designs = Design::read("organism", &text).map_err(|error| error.to_string())?;
-    let only = designs.and_then(|designs| <[_; 1]>::try_from(designs).ok());
-    only.map(|[design]| design).ok_or_else(|| "it must hold just one organism".into())
+    let organisms = Organism::read("organism", &text).map_err(|error| error.to_string())?;
+    let only = organisms.and_then(|organisms| <[_; 1]>::try_from(organisms).ok());
+    only.map(|[organism]| organism).ok_or_else(|| "it must hold just one organism".into())
 }
 
 /// Those that have yet to be used.
@@ -107,15 +117,12 @@ impl Fields {
         Ok(Outlook { view: self.parse("view")?.unwrap_or_default(), camera })
     }
 
-    fn fresh(&mut self, name: &str) -> Result<Start, String> {
+    fn fresh(&mut self, name: &str) -> Result<Shared, String> {
         let name = format!("{name:.MOST_QUOTED$}");
         let mut builder = Scenario::built_in(&name).map_err(|error| error.to_string())?;
         if let Some(seed) = self.parse("seed")? {
             builder = builder.seed(seed);
         }
-        Ok(match self.parse("size")? {
-            Some(size) => Start::scenario(builder.size(size)),
-            None => Start::fitted(builder),
-        })
+        Ok(Shared::Scenario(builder, self.parse("size")?))
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{Result, Write};
 
-use gigaplate_engine::{Band, Lineage};
+use gigaplate_engine::{Band, CladeLayout, Lineage};
 use html_escape::encode_text as text;
 use indicatif::HumanCount;
 
@@ -16,7 +16,7 @@ const ROW_HEIGHT: f64 = 19.0;
 /// About the width of a letter.
 const LETTER: f64 = 6.6;
 
-struct Family<'a> {
+struct Figures<'a> {
     lineage: &'a Lineage,
     /// Every clade, each followed by its descendants.
     order: Vec<usize>,
@@ -26,27 +26,26 @@ struct Family<'a> {
 }
 
 pub fn write(page: &mut impl Write, lineage: &Lineage) -> Result<()> {
-    let family = Family::of(lineage);
+    let figures = Figures::of(lineage);
     writeln!(page, "<h2>Who descends from whom</h2>")?;
     writeln!(
         page,
         "<p>A Muller plot. Each band is a clade's share of all cells, and opens inside the clade that it arose from.</p>"
     )?;
-    family.write_legend(page)?;
-    family.write_muller(page)?;
+    figures.write_legend(page)?;
+    figures.write_muller(page)?;
     writeln!(page, "<h2>The tree of clades</h2>")?;
     let (shown, all) = (TREE_ROWS.min(lineage.clades.len()), lineage.clades.len());
     writeln!(
         page,
         "<p>{shown} of {all}. A line starts with a clade's first cell, and is as thick as the clade is common.</p>"
     )?;
-    family.write_tree(page)
+    figures.write_tree(page)
 }
 
-impl<'a> Family<'a> {
+impl<'a> Figures<'a> {
     fn of(lineage: &'a Lineage) -> Self {
-        let gigaplate_engine::Family { order, bands, .. } =
-            gigaplate_engine::Family::of(&lineage.clades, &lineage.samples);
+        let CladeLayout { order, bands, .. } = CladeLayout::of(&lineage.clades, &lineage.samples);
         Self {
             lineage,
             order,

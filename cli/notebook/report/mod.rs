@@ -8,7 +8,7 @@ mod spreads;
 use std::io::{Cursor, Write};
 
 use base64::prelude::*;
-use gigaplate_engine::{Lineage, Simulation, Specimen, View};
+use gigaplate_engine::{Lineage, Organism, Simulation, Specimen, View};
 use html_escape::encode_text as text;
 use indicatif::HumanCount;
 
@@ -114,9 +114,8 @@ impl Report<'_> {
             "<h2>Leading genomes</h2>\n<p>The most numerous species. A cell follows the first rule that holds and is possible, or else rests.</p>\n<div class=pair>"
         )?;
         let Lineage { species, clades, .. } = self.lineage;
-        for Specimen { id, population, diet, armour, optimum, genome, .. } in
-            self.leaders.iter().take(GENOMES_SHOWN)
-        {
+        for Specimen { id, population, organism, .. } in self.leaders.iter().take(GENOMES_SHOWN) {
+            let Organism { diet, armour, optimum, genome, .. } = organism;
             let Ok(found) = species.binary_search_by_key(id, |taxon| taxon.id) else { continue };
             let clade = &clades[species[found].clade];
             writeln!(

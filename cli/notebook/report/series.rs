@@ -7,7 +7,7 @@ use gigaplate_engine::{Sample, Totals};
 use super::chart::Chart;
 
 const GREEN: &str = "#5fcf80";
-const BLUE: &str = "#56b4e9";
+pub const BLUE: &str = "#56b4e9";
 const RED: &str = "#ff6b6b";
 const WHITE: &str = "#e4e9f4";
 const CAUSE_COLOURS: [&str; 7] = ["#e69f00", RED, BLUE, "#cc79a7", "#f0e442", GREEN, WHITE];

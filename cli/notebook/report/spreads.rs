@@ -5,8 +5,7 @@ use std::io::{Result, Write};
 use gigaplate_engine::{Patches, TraitHistogram};
 
 use super::chart::Chart;
-
-const COLOUR: &str = "#56b4e9";
+use super::series::BLUE;
 
 fn axis(name: &str) -> &'static str {
     match name {
@@ -51,7 +50,7 @@ fn write_trait(
         (chart((values as f64 * step).ceil() as u64, most), format!("Cells by {name}"));
     writeln!(page, "<div><h3>{title}</h3><p class=legend>{}</p>", axis(name))?;
     chart.open(page, &title, Some(""))?;
-    write!(page, "<path fill='{COLOUR}' d='M{:.1} {:.1}", chart.x(0), chart.y(0.0))?;
+    write!(page, "<path fill='{BLUE}' d='M{:.1} {:.1}", chart.x(0), chart.y(0.0))?;
     for (end, &cells) in (1_u32..).zip(&cells[..values]) {
         write!(
             page,
@@ -75,6 +74,6 @@ fn write_patches(page: &mut impl Write, Patches { likeness, size, .. }: &Patches
         .points((0..).zip(likeness.iter().map(|&alike| 100.0 * f64::from(alike).clamp(0.0, 1.0))));
     writeln!(
         page,
-        "<polyline fill=none stroke='{COLOUR}' stroke-width=1.5 points='{points}' /></svg></div>"
+        "<polyline fill=none stroke='{BLUE}' stroke-width=1.5 points='{points}' /></svg></div>"
     )
 }

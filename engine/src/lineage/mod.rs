@@ -4,8 +4,8 @@
 //! both through time. None of it reaches the world, and all of it is the same on every backend.
 
 mod clades;
-mod family;
 mod history;
+mod layout;
 mod names;
 mod outline;
 pub(crate) mod stored;
@@ -18,9 +18,9 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use self::clades::Clades;
-pub use self::family::{Band, Family};
 use self::history::History;
 pub use self::history::Sample;
+pub use self::layout::{Band, CladeLayout};
 pub use self::outline::{Ancestor, Outline};
 pub(crate) use self::tracer::Tracer;
 use self::tree::{LIVING, NONE, Node, Tree};

@@ -2,8 +2,8 @@
 
 use super::document::Node;
 use super::files::Images;
-use super::organisms::Roster;
 use super::places::Atlas;
+use super::roster::Roster;
 use super::{Scenario, events};
 use crate::Result;
 use crate::command::Command;

@@ -3,10 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::document::Node;
-use super::organisms::Roster;
 use super::places::{self, Atlas};
 use super::read::{parameter_value, temperature};
-use crate::Result;
+use super::roster::Roster;
 use crate::climate::{Map, Paint};
 use crate::command::{Command, Event, Inoculum, Operation, Portion, Selection};
 use crate::layout::{BASE_MIC, FULL_LEVEL, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
@@ -14,6 +13,7 @@ use crate::parameters::{Amount, PARAMETERS};
 use crate::pattern::TOP;
 use crate::rates::DOUBLING;
 use crate::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
+use crate::{Cell, Result};
 
 /// The lists of commands, in the order in which they run within a tick.
 pub const LISTS: [&str; 4] = ["walls", "maps", "founders", "events"];
@@ -168,10 +168,8 @@ fn span(node: &Node, most: u32) -> Result<RangeInclusive<u32>> {
 }
 
 fn inoculum(table: &Node, roster: &mut Roster) -> Result<Inoculum> {
-    const COMPASS: [&str; 8] =
-        ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
     let heading = table.optional("heading", |node| {
-        node.choice(&COMPASS.into_iter().zip(0..).collect::<Vec<_>>())
+        node.choice(&Cell::HEADINGS.into_iter().zip(0..).collect::<Vec<_>>())
     })?;
     Ok(Inoculum {
         organism: roster.find(table.require("organism")?)?,
@@ -186,11 +184,11 @@ fn paint(table: &Node, atlas: &mut Atlas) -> Result<Paint> {
     let map = table.require("map")?.choice(&[
         ("light", Map::Light),
         ("temperature", Map::Temperature),
-        ("nutrient", Map::Nutrient),
+        ("supply", Map::Supply),
         ("antibiotic", Map::Antibiotic),
     ])?;
     let level = |node: &Node| match map {
-        Map::Light | Map::Nutrient => {
+        Map::Light | Map::Supply => {
             Ok(Amount::of(node.number(0.0..=1.0)?).scaled(FULL_LEVEL.into(), 1))
         }
         Map::Temperature => temperature(node),

@@ -1,14 +1,15 @@
 //! Scenarios: everything that decides a history, read from TOML and resolved to integers.
 
 mod commands;
-mod design;
+
 mod document;
 mod events;
 mod files;
-mod organisms;
+mod organism;
 mod places;
 mod plan;
 mod read;
+mod roster;
 mod stops;
 pub(crate) mod stored;
 
@@ -17,11 +18,11 @@ use std::sync::Arc;
 
 use image::GrayImage;
 
-pub use self::design::Design;
 use self::document::Node;
-pub use self::organisms::ORGANISMS;
+pub use self::organism::Organism;
 pub use self::plan::{Plan, Trial};
-use crate::command::{Event, Organism};
+pub use self::roster::ORGANISMS;
+use crate::command::{Event, Strain};
 use crate::error::suggestion;
 use crate::lineage::Pruning;
 use crate::parameters::Parameters;
@@ -85,7 +86,7 @@ pub struct Scenario {
     pub(crate) census_interval: u64,
     pub(crate) species_slots: Slots,
     pub(crate) parameters: Parameters,
-    pub(crate) organisms: Vec<Organism>,
+    pub(crate) organisms: Vec<Strain>,
     pub(crate) events: Vec<Event>,
     /// Those that the events give out, in order.
     pub(crate) markers: Vec<u32>,

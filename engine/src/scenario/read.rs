@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::document::Node;
 use super::files::Images;
-use super::organisms::Roster;
 use super::places::{self, Atlas};
+use super::roster::Roster;
 use super::{Scenario, events, stops};
 use crate::layout::{MAX_SLOTS, RESERVED_SLOTS};
 use crate::lineage::Pruning;
@@ -13,7 +13,7 @@ use crate::parameters::{Amount, PARAMETERS, Parameter, ParameterKind, Parameters
 use crate::rates::DEGREE;
 use crate::region::Region;
 use crate::world::Slots;
-use crate::{Result, Size, View};
+use crate::{Organism, Result, Size, View};
 
 /// Each census counts every region, and the host keeps a mask for each.
 pub const MAX_REGIONS: usize = 64;
@@ -156,5 +156,5 @@ pub fn parameter_value(parameter: &Parameter, node: &Node) -> Result<Amount> {
 
 /// Degrees, as the steps that cells and maps store.
 pub fn temperature(node: &Node) -> Result<u32> {
-    Ok(Amount::of(node.number(0.0..=255.0 / DEGREE as f64)?).scaled(DEGREE, 1))
+    Ok(Amount::of(node.number(0.0..=Organism::MAX_OPTIMUM)?).scaled(DEGREE, 1))
 }

@@ -16,7 +16,7 @@ use super::read::{MAX_CENSUS_INTERVAL, MAX_REGIONS, is_plain};
 use super::stops::{Condition, MAX_CONDITIONS};
 use super::{Scenario, files};
 use crate::climate::{Map, Paint};
-use crate::command::{Command, Event, Inoculum, Operation, Organism, Portion};
+use crate::command::{Command, Event, Inoculum, Operation, Portion, Strain};
 use crate::layout::*;
 use crate::lineage::Pruning;
 use crate::parameters::{Amount, Parameters};
@@ -42,7 +42,7 @@ pub struct Stored {
     view: View,
     lineage: Pruning,
     parameters: Parameters,
-    organisms: Vec<Organism>,
+    organisms: Vec<Strain>,
     events: Vec<Event>,
     markers: Vec<u32>,
     regions: Vec<(String, Region)>,
@@ -101,7 +101,7 @@ impl Scenario {
         sound((1..=MAX_CENSUS_INTERVAL).contains(&self.census_interval), "the census interval")?;
         sound(Pruning::BUDGETS.contains(&self.lineage.budget), "the lineage's budget")?;
         sound(self.stops.len() <= MAX_CONDITIONS, "the stop conditions")?;
-        let organism = |organism: &Organism| organism.traits.is_sound() && organism.tag <= MAX_TAG;
+        let organism = |organism: &Strain| organism.traits.is_sound() && organism.tag <= MAX_TAG;
         sound(
             self.organisms.len() <= RESERVED_SLOTS as usize && self.organisms.iter().all(organism),
             "the organisms",
@@ -125,7 +125,7 @@ impl Scenario {
                     && self.can_do(operation)
             }
             Command::Paint(Paint { map, levels, pattern, band, region, .. }) => {
-                let most = if matches!(map, Map::Light | Map::Nutrient) { FULL_LEVEL } else { 255 };
+                let most = if matches!(map, Map::Light | Map::Supply) { FULL_LEVEL } else { 255 };
                 levels.iter().all(|&level| level <= most)
                     && pattern.as_ref().is_none_or(|pattern| self.can_lay(pattern))
                     && spans(&(band[0]..=band[1]), TOP)

@@ -1,49 +1,24 @@
 //! The typical cell of a species. Traits drift from cell to cell, so a genome alone is not enough.
 
-use std::fmt;
-
 use super::Simulation;
 use crate::rates::DEGREE;
 use crate::rules::census::Purpose;
 use crate::storage::POSITIONS_AT_ONCE;
-use crate::{Genome, Result, SpeciesId};
+use crate::{Organism, Result, SpeciesId};
 
 /// The most species in one call.
 const MOST: usize = 255;
 
-/// A genome, with the median or, on the circle of tags, the commonest traits of its cells.
-///
-/// It prints as the keys of an organism in a scenario.
+/// A species, as an organism to inoculate.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Specimen {
-    /// Its species.
+    /// Which it is.
     pub id: SpeciesId,
-    /// How many cells that has.
+    /// How many cells it has.
     pub population: u64,
-    /// As in a [`Cell`](crate::Cell).
-    pub diet: u32,
-    /// Percent of a bite that it stops.
-    pub armour: u32,
-    /// In degrees.
-    pub optimum: f64,
-    /// What neighbours see of it.
-    pub tag: u32,
-    /// The tag that it can attack.
-    pub key: u32,
-    /// Its genome.
-    pub genome: Genome,
-}
-
-impl fmt::Display for Specimen {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { diet, armour, optimum, tag, key, genome, .. } = self;
-        writeln!(
-            f,
-            "diet = {diet}\narmour = {armour}\noptimum = {optimum}\ntag = {tag}\nkey = {key}"
-        )?;
-        writeln!(f, "genome = \"\"\"\n{genome}\"\"\"")
-    }
+    /// It is named by the id. Its traits are the median or, on the circle of tags, the commonest.
+    pub organism: Organism,
 }
 
 /// Cells by the value of one trait.
@@ -65,7 +40,7 @@ fn commonest(counts: &Counts) -> u32 {
 impl Simulation {
     /// Specimens of the `count` most numerous species, up to 255, and the largest first. It reads
     /// the whole world, as an export does.
-    pub async fn leaders(&mut self, count: usize) -> Result<Vec<Specimen>> {
+    pub async fn specimens(&mut self, count: usize) -> Result<Vec<Specimen>> {
         let (_, heads) = self.count(Purpose::Count).await?;
         let mut slots: Vec<_> = (0..heads.len()).filter(|&slot| heads[slot] > 0).collect();
         slots.sort_by_key(|&slot| std::cmp::Reverse(heads[slot]));
@@ -96,16 +71,16 @@ impl Simulation {
         let mut specimens = Vec::new();
         for (slot, [diet, armour, optimum, tag, key]) in slots.into_iter().zip(&counts) {
             let (id, genome) = self.identify(slot).await?;
-            specimens.push(Specimen {
-                id,
-                population: heads[slot].into(),
+            let organism = Organism {
+                name: id.to_string(),
                 diet: median(diet),
                 armour: median(armour),
                 optimum: f64::from(median(optimum)) / DEGREE as f64,
                 tag: commonest(tag),
                 key: commonest(key),
                 genome,
-            });
+            };
+            specimens.push(Specimen { id, population: heads[slot].into(), organism });
         }
         Ok(specimens)
     }

@@ -27,11 +27,11 @@ pub struct Survey {
     /// Positions without a wall.
     pub open_ground: u64,
     /// Energy in cells.
-    pub in_cells: u64,
+    pub stored_cells: u64,
     /// Energy in the ground as nutrient.
-    pub in_nutrient: u64,
+    pub stored_nutrient: u64,
     /// Energy in the ground as detritus.
-    pub in_detritus: u64,
+    pub stored_detritus: u64,
     /// Toxin in the ground.
     pub toxin: u64,
     /// Diet, armour, optimum, resistance, immunity, affinity and growth over all cells.
@@ -147,9 +147,9 @@ impl Survey {
             leader: None,
             hunters: tallies.get(HUNTERS),
             open_ground: tallies.get(OPEN_GROUND),
-            in_cells: tallies.get(IN_CELLS),
-            in_nutrient: tallies.get(IN_NUTRIENT),
-            in_detritus: tallies.get(IN_DETRITUS),
+            stored_cells: tallies.get(IN_CELLS),
+            stored_nutrient: tallies.get(IN_NUTRIENT),
+            stored_detritus: tallies.get(IN_DETRITUS),
             toxin: tallies.get(TOXIN),
             traits: (0..).zip(TRAITS).map(spread).collect(),
             markers: (scenario.markers.iter())
@@ -165,7 +165,7 @@ impl Survey {
     /// All the energy in cells and in the ground. For a whole world it always equals
     /// [`Totals::net_energy`](super::Totals::net_energy).
     pub fn stored_energy(&self) -> u64 {
-        self.in_cells + self.in_nutrient + self.in_detritus
+        self.stored_cells + self.stored_nutrient + self.stored_detritus
     }
 
     pub(super) fn figures(&self) -> impl Iterator<Item = (String, Figure)> {
@@ -185,9 +185,9 @@ impl Survey {
             ("leader_population", Count(leader.map_or(0, |leader| leader.population))),
             ("hunters", Count(self.hunters)),
             ("open_ground", Count(self.open_ground)),
-            ("stored_cells", Count(self.in_cells)),
-            ("stored_nutrient", Count(self.in_nutrient)),
-            ("stored_detritus", Count(self.in_detritus)),
+            ("stored_cells", Count(self.stored_cells)),
+            ("stored_nutrient", Count(self.stored_nutrient)),
+            ("stored_detritus", Count(self.stored_detritus)),
             ("toxin", Count(self.toxin)),
             ("markers", Count(self.markers.iter().filter(|marker| marker.1 != 0).count() as u64)),
             (

@@ -12,7 +12,7 @@ use super::offscreen::Offscreen;
 use super::{Error, start_driver};
 use crate::camera::middle_of;
 use crate::render::layers;
-use crate::world::{About, Count, Link, News, Shot, Sight, Start, finish};
+use crate::world::{About, Count, FRAME, Link, News, Shot, Sight, Start, finish};
 
 /// Pixels to a position. Between them they use each kind of layer, at its largest.
 const ZOOMS: [f32; 11] = [0.12, 0.196, 0.24, 0.391, 0.48, 0.781, 1.0, 2.0, 7.0, 12.0, 96.0];
@@ -21,7 +21,6 @@ const SAMPLES: usize = 15;
 const RUN: u32 = 9;
 /// A slow device gets fewer samples, and shorter runs.
 const PATIENCE: Duration = Duration::from_millis(400);
-const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
 /// A frame at one zoom, after a tick: from the world's planes to the screen.
 #[derive(Debug, Clone, PartialEq)]

@@ -60,9 +60,9 @@ impl Host {
                     &file.bytes,
                 ),
             },
-            Favour::ShareOrganism(design) => self.offer_link(
-                &format!("This link puts {} in the lab of whoever opens it.", design.name),
-                &share::of_organism(design),
+            Favour::ShareOrganism(organism) => self.offer_link(
+                &format!("This link puts {} in the lab of whoever opens it.", organism.name),
+                &share::of_organism(organism),
             ),
             Favour::ShowCheck => self.show_check(),
         }

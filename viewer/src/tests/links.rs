@@ -1,9 +1,8 @@
 use base64::prelude::*;
-use gigaplate_engine::{Design, ORGANISMS, View};
+use gigaplate_engine::{ORGANISMS, Organism, View};
 
 use super::*;
-use crate::share::{self, MOST_CHARACTERS, Shared};
-use crate::world::Outlook;
+use crate::share::{self, MOST_CHARACTERS, Outlook, Shared};
 
 fn refusal(link: &str) -> String {
     share::read(link).err().unwrap_or_else(|| panic!("{link:.80} was accepted"))
@@ -39,9 +38,9 @@ fn a_pasted_link_repeats_a_history_and_its_camera() {
 
 #[test]
 fn a_link_holds_an_organism() {
-    for design in Design::read("organisms", ORGANISMS).unwrap().unwrap() {
-        let link = format!("#{}", share::of_organism(design.clone()));
-        assert!(matches!(share::read(&link), Ok(Shared::Organism(found)) if found == design));
+    for organism in Organism::read("organisms", ORGANISMS).unwrap().unwrap() {
+        let link = format!("#{}", share::of_organism(organism.clone()));
+        assert!(matches!(share::read(&link), Ok(Shared::Organism(found)) if found == organism));
     }
 }
 

@@ -1,6 +1,6 @@
 use egui::{Event, Key, Pos2, TouchPhase, vec2};
 use egui_kittest::kittest::Queryable as _;
-use gigaplate_engine::{Design, Highlight, PARAMETERS, Scenario, View};
+use gigaplate_engine::{Highlight, Organism, PARAMETERS, Scenario, View};
 use pollster::FutureExt as _;
 
 use super::{Rig, small};
@@ -111,7 +111,7 @@ fn a_clicked_cell_shows_its_rule_and_goes_to_another_world_through_the_library()
 
     rig.click("Keep");
     let library = rig.files.0.borrow().library.clone();
-    let kept = Design::read("library", &library).unwrap().unwrap().remove(0);
+    let kept = Organism::read("library", &library).unwrap().unwrap().remove(0);
     assert_eq!(kept.genome, genome);
     let mut other = Rig::new(small("genesis"), &library);
     other.click("Lab");
@@ -150,7 +150,8 @@ fn the_editor_names_a_mistake_and_exports_what_is_mended() {
         let place = rig.place([48, 32]);
         rig.stroke(&[place]);
     }
-    let names: Vec<_> = rig.replayed().0.scenario().organisms().map(|design| design.name).collect();
+    let names: Vec<_> =
+        rig.replayed().0.scenario().organisms().map(|organism| organism.name).collect();
     assert_eq!(names, ["alga", "it's \"mine\" ../x", "alga-2"]);
 }
 

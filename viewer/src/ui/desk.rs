@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gigaplate_engine::{
-    Design, Highlight, Inspection, Legend, Outline, Size, TraitHistogram, View,
+    Highlight, Inspection, Legend, Organism, Outline, Size, TraitHistogram, View,
 };
 
 use super::lab::Draft;
@@ -136,10 +136,16 @@ impl Desk {
 
     pub fn follow(&mut self, link: &str) {
         match share::read(link) {
-            Ok(Shared::World(start)) => self.order(Order::Open(start)),
-            Ok(Shared::Organism(design)) => {
-                self.notices.say(format!("{} is in the lab, ready to sow.", design.name));
-                self.study(&design);
+            Ok(Shared::World(recording, outlook)) => {
+                self.order(Order::Open(Start::shared(recording, outlook)))
+            }
+            Ok(Shared::Scenario(builder, size)) => self.order(Order::Open(match size {
+                Some(size) => Start::scenario(builder.size(size)),
+                None => Start::fitted(builder),
+            })),
+            Ok(Shared::Organism(organism)) => {
+                self.notices.say(format!("{} is in the lab, ready to sow.", organism.name));
+                self.study(&organism);
                 self.fall_back();
             }
             Err(cause) => self.refuse(format!("The link: {cause}")),
@@ -162,14 +168,15 @@ impl Desk {
     }
 
     /// Opens an organism in the lab.
-    pub fn study(&mut self, design: &Design) {
-        self.draft = Draft::of(design);
+    pub fn study(&mut self, organism: &Organism) {
+        self.draft = Draft::of(organism);
         self.turn_to(Tab::Lab);
     }
 
     /// Adds organisms to the library, beside any of the same name.
-    pub fn import(&mut self, designs: Vec<Design>) {
-        let kept: Vec<_> = designs.into_iter().map(|design| self.library.add(design)).collect();
+    pub fn import(&mut self, organisms: Vec<Organism>) {
+        let kept: Vec<_> =
+            organisms.into_iter().map(|organism| self.library.add(organism)).collect();
         self.notices.say(match &kept[..] {
             [only] => format!("{} is in the library.", only.name),
             all => format!("{} organisms are in the library.", all.len()),

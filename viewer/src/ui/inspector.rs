@@ -1,15 +1,12 @@
 //! One cell: its state, its genome and its ancestors.
 
 use egui::{Color32, Frame, Grid, RichText, Ui};
-use gigaplate_engine::{Action, Ancestor, Cell, Design, Genome, Highlight, Inspection};
+use gigaplate_engine::{Action, Ancestor, Cell, Genome, Highlight, Inspection, Organism};
 
 use super::species::clade_swatch;
 use super::theme::{self, ACCENT, CHOSEN, FAINT, TEXT, WARNING, WELL};
 use super::words::{grouped, short};
 use super::{Desk, Known};
-
-const HEADINGS: [&str; 8] =
-    ["east", "southeast", "south", "southwest", "west", "northwest", "north", "northeast"];
 
 pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     let Some(found @ Inspection { at: [x, y], site, ancestry, .. }) = &known.inspection else {
@@ -44,12 +41,12 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
                 desk.toggle(highlight);
             }
         }
-        let design = Design::like(&species.clade, cell);
+        let organism = Organism::like(&species.clade, cell);
         if ui.button("Keep").on_hover_text("Put it in the library").clicked() {
-            desk.import(vec![design.clone()]);
+            desk.import(vec![organism.clone()]);
         }
         if ui.button("Edit").on_hover_text("Open a copy in the lab").clicked() {
-            desk.study(&design);
+            desk.study(&organism);
         }
     });
     state(ui, cell);
@@ -83,7 +80,7 @@ fn state(ui: &mut Ui, cell: &Cell) {
         ("energy", cell.energy.to_string()),
         ("age", cell.age.to_string()),
         ("last action", cell.last_action.map_or("none", Action::name).to_owned()),
-        ("heading", HEADINGS[cell.heading as usize].to_owned()),
+        ("heading", Cell::HEADINGS[cell.heading as usize].to_owned()),
         ("diet", cell.diet.to_string()),
         ("armour", format!("{}%", cell.armour)),
         ("tag", cell.tag.to_string()),

@@ -8,7 +8,8 @@ use super::bars::{FASTEST, SLOWEST};
 use super::tools::{RADII, TOOLS, Tool};
 use crate::IN_PAGE;
 use crate::files::Wish;
-use crate::world::{Order, Outlook};
+use crate::share::Outlook;
+use crate::world::Order;
 
 /// Points a second.
 const PANNING: f32 = 900.0;

@@ -2,7 +2,7 @@
 
 use egui::text::{LayoutJob, TextFormat};
 use egui::{Button, FontId, Grid, Slider, Stroke, TextBuffer, TextEdit, Ui};
-use gigaplate_engine::{Design, Error};
+use gigaplate_engine::{Error, Organism};
 
 use super::theme::{self, TEXT, WARNING};
 use super::tools::Tool;
@@ -28,7 +28,7 @@ resistance N  immunity N  affinity N  growth N";
 
 /// An organism whose genome is still text.
 pub struct Draft {
-    design: Design,
+    organism: Organism,
     text: String,
 }
 
@@ -39,32 +39,32 @@ pub struct Mistake {
 }
 
 impl Draft {
-    pub fn of(design: &Design) -> Self {
-        Self { design: design.clone(), text: design.genome.to_string() }
+    pub fn of(organism: &Organism) -> Self {
+        Self { organism: organism.clone(), text: organism.genome.to_string() }
     }
 
     pub fn name(&self) -> &str {
-        &self.design.name
+        &self.organism.name
     }
 
-    pub fn design(&self) -> Result<Design, Mistake> {
-        let mut design = self.design.clone();
-        design.genome = self.text.parse().map_err(|error: Error| {
+    pub fn organism(&self) -> Result<Organism, Mistake> {
+        let mut organism = self.organism.clone();
+        organism.genome = self.text.parse().map_err(|error: Error| {
             let place =
                 if let Error::Input { place, .. } = &error { place.as_deref() } else { None };
             let line = place.and_then(|place| place.strip_prefix("line ")?.parse().ok());
             Mistake { line, cause: error.to_string() }
         })?;
-        match design.name.trim() {
+        match organism.name.trim() {
             "" => Err(Mistake { line: None, cause: "it needs a name".into() }),
-            _ => Ok(design.named_apart_from(&[])),
+            _ => Ok(organism.named_apart_from(&[])),
         }
     }
 }
 
 pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
-    traits(ui, &mut desk.draft.design);
-    let wrong_line = desk.draft.design().err().and_then(|mistake| mistake.line);
+    traits(ui, &mut desk.draft.organism);
+    let wrong_line = desk.draft.organism().err().and_then(|mistake| mistake.line);
     let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
         let mut job = marked(text.as_str(), wrong_line);
         job.wrap.max_width = width;
@@ -79,29 +79,29 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     {
         ui.ctx().request_repaint();
     }
-    let design = desk.draft.design();
-    if let Err(mistake) = &design {
+    let organism = desk.draft.organism();
+    if let Err(mistake) = &organism {
         ui.colored_label(WARNING, &mistake.cause);
     }
     ui.horizontal_wrapped(|ui| {
         let mut button = |name| {
-            let clicked = ui.add_enabled(design.is_ok(), Button::new(name)).clicked();
-            design.as_ref().ok().filter(|_| clicked)
+            let clicked = ui.add_enabled(organism.is_ok(), Button::new(name)).clicked();
+            organism.as_ref().ok().filter(|_| clicked)
         };
         if button("Sow with the brush").is_some() {
             desk.brush.tool = Tool::Inoculate;
         }
-        if let Some(design) = button("Keep in the library") {
-            desk.import(vec![design.clone()]);
+        if let Some(organism) = button("Keep in the library") {
+            desk.import(vec![organism.clone()]);
         }
-        if let Some(design) = button("Export…") {
+        if let Some(organism) = button("Export…") {
             let stem: String =
-                design.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
-            let text = file_of(std::slice::from_ref(design));
+                organism.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+            let text = file_of(std::slice::from_ref(organism));
             desk.wishes.push(Wish::Save(File::new(format!("{stem}.toml"), text.into_bytes())));
         }
-        if IN_PAGE && let Some(design) = button("Share a link…") {
-            desk.wishes.push(Wish::OfPage(Favour::ShareOrganism(design.clone())));
+        if IN_PAGE && let Some(organism) = button("Share a link…") {
+            desk.wishes.push(Wish::OfPage(Favour::ShareOrganism(organism.clone())));
         }
     });
     ui.collapsing("What a genome can say", |ui| ui.monospace(GRAMMAR));
@@ -110,9 +110,9 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     if desk.library.kept.is_empty() {
         ui.weak("Keep a cell that you like, or drop a file of organisms on the window.");
     }
-    for (nth, design) in desk.library.kept.clone().iter().enumerate() {
+    for (nth, organism) in desk.library.kept.clone().iter().enumerate() {
         ui.horizontal(|ui| {
-            shelf(ui, std::slice::from_ref(design), desk);
+            shelf(ui, std::slice::from_ref(organism), desk);
             // It lands in the editor, from where it can be kept again.
             if ui.small_button("Take out").clicked() {
                 desk.draft = Draft::of(&desk.library.kept.remove(nth));
@@ -127,17 +127,18 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     ui.horizontal_wrapped(|ui| shelf(ui, &own, desk));
 }
 
-fn traits(ui: &mut Ui, design: &mut Design) {
-    Grid::new("design").show(ui, |ui| {
+fn traits(ui: &mut Ui, organism: &mut Organism) {
+    Grid::new("organism").show(ui, |ui| {
         let label = ui.weak("Name");
-        ui.add(TextEdit::singleline(&mut design.name).char_limit(60)).labelled_by(label.id);
+        ui.add(TextEdit::singleline(&mut organism.name).char_limit(60)).labelled_by(label.id);
         ui.end_row();
+        let (optima, step) = (0.0..=Organism::MAX_OPTIMUM, Organism::OPTIMUM_STEP);
         let sliders = [
-            ("Diet", Slider::new(&mut design.diet, 0..=100)),
-            ("Armour", Slider::new(&mut design.armour, 0..=100).suffix("%")),
-            ("Optimum", Slider::new(&mut design.optimum, 0.0..=63.75).step_by(0.25).suffix(" °C")),
-            ("Tag", Slider::new(&mut design.tag, 0..=63)),
-            ("Key", Slider::new(&mut design.key, 0..=63)),
+            ("Diet", Slider::new(&mut organism.diet, 0..=100)),
+            ("Armour", Slider::new(&mut organism.armour, 0..=100).suffix("%")),
+            ("Optimum", Slider::new(&mut organism.optimum, optima).step_by(step).suffix(" °C")),
+            ("Tag", Slider::new(&mut organism.tag, 0..=Organism::MAX_TAG)),
+            ("Key", Slider::new(&mut organism.key, 0..=Organism::MAX_TAG)),
         ];
         for (name, slider) in sliders {
             let meaning = name.parse().map_or("", gigaplate_engine::View::meaning);
@@ -164,10 +165,10 @@ fn marked(text: &str, wrong_line: Option<usize>) -> LayoutJob {
     job
 }
 
-fn shelf(ui: &mut Ui, designs: &[Design], desk: &mut Desk) {
-    for design in designs {
-        if ui.button(&design.name).clicked() {
-            desk.draft = Draft::of(design);
+fn shelf(ui: &mut Ui, organisms: &[Organism], desk: &mut Desk) {
+    for organism in organisms {
+        if ui.button(&organism.name).clicked() {
+            desk.draft = Draft::of(organism);
         }
     }
 }

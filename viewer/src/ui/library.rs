@@ -1,6 +1,6 @@
 //! Organisms that outlast a world: the designed ones, and those that the user keeps.
 
-use gigaplate_engine::{Design, ORGANISMS};
+use gigaplate_engine::{ORGANISMS, Organism};
 
 use super::notices::Notices;
 use crate::files::file_of;
@@ -9,16 +9,16 @@ use crate::files::file_of;
 const MOST: usize = 256;
 
 pub struct Library {
-    pub designed: Vec<Design>,
-    pub kept: Vec<Design>,
+    pub designed: Vec<Organism>,
+    pub kept: Vec<Organism>,
     /// Why its file could not be read. It is then never written, so that it can be mended.
     fault: Option<String>,
 }
 
 impl Library {
     pub fn read(file: Result<(String, String), String>, notices: &mut Notices) -> Self {
-        let read = |name: &str, text: &str| match Design::read(name, text) {
-            Ok(designs) => designs.ok_or(format!("{name}: it holds more than organisms")),
+        let read = |name: &str, text: &str| match Organism::read(name, text) {
+            Ok(organisms) => organisms.ok_or(format!("{name}: it holds more than organisms")),
             Err(error) => Err(error.to_string()),
         };
         let designed = read("organisms", ORGANISMS).expect("the designed organisms are valid");
@@ -27,17 +27,17 @@ impl Library {
         Self { designed, kept: kept.unwrap_or_default(), fault }
     }
 
-    pub fn first(&self) -> &Design {
-        self.designed.iter().find(|design| design.name == "hunter").unwrap_or(&self.designed[0])
+    pub fn first(&self) -> &Organism {
+        self.designed.iter().find(|organism| organism.name == "hunter").unwrap_or(&self.designed[0])
     }
 
     /// Gives it as it is kept: under its own name, or with a number if that is another's.
-    pub fn add(&mut self, design: Design) -> Design {
-        let design = design.named_apart_from(&self.kept);
-        if !self.kept.contains(&design) {
-            self.kept.push(design.clone());
+    pub fn add(&mut self, organism: Organism) -> Organism {
+        let organism = organism.named_apart_from(&self.kept);
+        if !self.kept.contains(&organism) {
+            self.kept.push(organism.clone());
         }
-        design
+        organism
     }
 
     pub fn text(&self) -> Result<String, String> {

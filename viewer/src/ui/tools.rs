@@ -116,8 +116,8 @@ pub fn dab(desk: &mut Desk, [x, y]: [u32; 2]) {
         kit.words,
         brush.reach()
     );
-    match (brush.tool, desk.draft.design()) {
-        (Tool::Inoculate, Ok(design)) => desk.order(Order::Inoculate(design, command)),
+    match (brush.tool, desk.draft.organism()) {
+        (Tool::Inoculate, Ok(organism)) => desk.order(Order::Inoculate(organism, command)),
         (Tool::Inoculate, Err(mistake)) => {
             desk.notices.warn(format!("The lab's organism: {}", mistake.cause))
         }

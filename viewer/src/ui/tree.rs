@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
-use gigaplate_engine::{Family, Highlight, Outline, View};
+use gigaplate_engine::{CladeLayout, Highlight, Outline, View};
 
 use super::legend::extend;
 use super::theme::{self, CHOSEN, FAINT, TEXT, WELL};
@@ -21,10 +21,10 @@ const MOST_COLUMNS: usize = 160;
 
 #[derive(Default)]
 pub struct Tree {
-    /// Of which the family is laid out.
+    /// Of which the layout is.
     outline: Arc<Outline>,
     ticks: Vec<u64>,
-    family: Family,
+    layout: CladeLayout,
 }
 
 impl Tree {
@@ -38,7 +38,7 @@ impl Tree {
             *self = Self {
                 outline: Arc::clone(&known.outline),
                 ticks: kept.iter().map(|sample| sample.tick).collect(),
-                family: Family::of(&known.outline.clades, &kept),
+                layout: CladeLayout::of(&known.outline.clades, &kept),
             };
         }
         theme::heading(ui, "Who descends from whom");
@@ -67,11 +67,11 @@ impl Tree {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 230.0), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Muller plot"));
-        let (bands, clades) = (&self.family.bands, &self.outline.clades);
+        let (bands, clades) = (&self.layout.bands, &self.outline.clades);
         let y_of = |share: f64| rect.bottom() - rect.height() * share as f32 / 100.0;
         ui.painter().rect_filled(rect, 0, WELL);
         let mut lit = vec![!matches!(desk.highlight, Highlight::Clade(_)); clades.len()];
-        for &clade in &self.family.order {
+        for &clade in &self.layout.order {
             lit[clade] |= desk.highlight == self.highlight(clade)
                 || clades[clade].parent.is_some_and(|parent| lit[parent]);
             if bands.iter().all(|bands| bands[clade].whole < THINNEST) {
@@ -108,7 +108,7 @@ impl Tree {
             (y_of(bands[**clade].low + bands[**clade].whole)..y_of(bands[**clade].low))
                 .contains(&pointer.y)
         };
-        if let Some(&clade) = self.family.order.iter().rfind(holds) {
+        if let Some(&clade) = self.layout.order.iter().rfind(holds) {
             self.respond(&response.on_hover_text_at_pointer(&clades[clade].name), clade, desk);
         }
     }
@@ -123,11 +123,11 @@ impl Tree {
 
     /// Those with the most cells beneath them now, so that every parent is among them.
     fn rows(&self) -> Vec<usize> {
-        let Some(now) = self.family.bands.last() else { return Vec::new() };
-        let mut ranked = self.family.order.clone();
+        let Some(now) = self.layout.bands.last() else { return Vec::new() };
+        let mut ranked = self.layout.order.clone();
         ranked.sort_by_key(|&clade| Reverse((now[clade].whole * 1e6) as u64));
         ranked.truncate(ROWS);
-        self.family.order.iter().copied().filter(|clade| ranked.contains(clade)).collect()
+        self.layout.order.iter().copied().filter(|clade| ranked.contains(clade)).collect()
     }
 
     fn branches(&self, ui: &mut Ui, desk: &mut Desk) {
@@ -158,7 +158,7 @@ impl Tree {
             for (&tick, bands) in self
                 .ticks
                 .iter()
-                .zip(&self.family.bands)
+                .zip(&self.layout.bands)
                 .filter(|(_, bands)| bands[clade].whole > 0.0)
             {
                 let half = 0.5 + 0.85 * bands[clade].own.sqrt() as f32;

@@ -8,18 +8,22 @@ mod sizing;
 mod timeline;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_channel::{Receiver, Sender};
 use gigaplate_engine::{
-    Backend, Design, Drawing, Highlight, Inspection, Layer, Legend, Outline, Scenario, Size,
+    Backend, Drawing, Highlight, Inspection, Layer, Legend, Organism, Outline, Scenario, Size,
     Statistics, TraitHistogram, View,
 };
 
 pub use self::driver::Driver;
-pub use self::opening::{Outlook, Start};
+pub use self::opening::Start;
 pub use self::sizing::SIZES;
 pub use self::timeline::Timeline;
 use crate::files::{Autosave, File};
+use crate::share::Outlook;
+
+pub const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
 /// What the window wants drawn.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,7 +46,7 @@ pub enum Order {
     /// In the words of [`Simulation::command`](gigaplate_engine::Simulation::command).
     Command(String),
     /// The same, less `do` and the organism.
-    Inoculate(Design, String),
+    Inoculate(Organism, String),
     Seek(u64),
     Inspect([u32; 2]),
     Locate(Highlight),

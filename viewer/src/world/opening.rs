@@ -4,11 +4,12 @@ use std::io::Cursor;
 
 use gigaplate_engine::{
     Backend, Error, FileKind, Recording, Result, Scenario, ScenarioBuilder, Simulation, Size,
-    Snapshot, View, file_kind,
+    Snapshot, file_kind,
 };
 
 use super::{Timeline, sizing};
 use crate::files::File;
+use crate::share::Outlook;
 
 /// What the window opens on.
 #[derive(Debug, Clone)]
@@ -18,15 +19,6 @@ pub struct Start {
     pub(super) commands: Vec<String>,
     /// With one, a recording is taken to its end.
     pub(super) outlook: Option<Outlook>,
-}
-
-/// How the maker of a link was looking at its world.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
-pub struct Outlook {
-    pub view: View,
-    /// As [`Camera::pose`](crate::camera::Camera::pose) gives it.
-    pub camera: Option<[f32; 3]>,
 }
 
 #[derive(Debug, Clone)]
@@ -82,8 +74,8 @@ impl Start {
         Self::of(Source::Saved(file))
     }
 
-    pub(crate) fn shared(recording: File, outlook: Outlook) -> Self {
-        Self { outlook: Some(outlook), ..Self::saved(recording) }
+    pub(crate) fn shared(recording: Vec<u8>, outlook: Outlook) -> Self {
+        Self { outlook: Some(outlook), ..Self::file("The link", recording) }
     }
 
     pub(crate) fn rescued(timeline: Timeline) -> Self {

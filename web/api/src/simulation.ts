@@ -32,6 +32,11 @@ export interface Cell {
   age: number;
   heading: number;
   memory: boolean;
+  diet: number;
+  armour: number;
+  /** In degrees. */
+  optimum: number;
+  key: number;
   tag: number;
   marker: number;
   lastAction: string | null;

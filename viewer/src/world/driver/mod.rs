@@ -12,9 +12,7 @@ use web_time::Instant;
 
 use super::chores::{Chores, Moment};
 use super::pace::Pace;
-use super::{News, Order, Post, Shot, Sight, Status, Timeline, finish};
-
-const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+use super::{FRAME, News, Order, Post, Shot, Sight, Status, Timeline, finish};
 
 const LONGEST_REST: Duration = Duration::from_millis(100);
 

@@ -1,6 +1,6 @@
 //! Carrying out the window's orders.
 
-use gigaplate_engine::{Design, Error, Result, Simulation};
+use gigaplate_engine::{Error, Organism, Result, Simulation};
 
 use super::Driver;
 use crate::files::{Autosave, File};
@@ -23,8 +23,8 @@ impl Driver {
             Order::Step => self.step(1).await?,
             Order::Seek(tick) => self.seek(tick).await?,
             Order::Command(command) => self.command(|_| command).await?,
-            Order::Inoculate(design, place) => {
-                self.command(|world| inoculation(world, design, &place)).await?
+            Order::Inoculate(organism, place) => {
+                self.command(|world| inoculation(world, organism, &place)).await?
             }
             Order::Inspect(at) => self.inspect(at).await?,
             Order::Locate(highlight) => {
@@ -156,8 +156,8 @@ fn file_stem(world: &Simulation) -> String {
     format!("{}-{}", name.display(), world.tick())
 }
 
-fn inoculation(world: &Simulation, design: Design, place: &str) -> String {
-    let design = design.named_apart_from(&world.scenario().organisms().collect::<Vec<_>>());
-    let name = serde_json::Value::from(design.name.as_str());
-    format!("do = 'inoculate'\norganism = {name}\n{place}\n{design}")
+fn inoculation(world: &Simulation, organism: Organism, place: &str) -> String {
+    let organism = organism.named_apart_from(&world.scenario().organisms().collect::<Vec<_>>());
+    let name = serde_json::Value::from(organism.name.as_str());
+    format!("do = 'inoculate'\norganism = {name}\n{place}\n{organism}")
 }

@@ -17,7 +17,7 @@ pub struct Band {
 /// The layout that a tree and a Muller plot of clades share.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Family {
+pub struct CladeLayout {
     /// The place of every clade, each followed by its descendants. Painting bands in this order
     /// puts each on top of its parent's.
     pub order: Vec<usize>,
@@ -25,7 +25,7 @@ pub struct Family {
     pub bands: Vec<Vec<Band>>,
 }
 
-impl Family {
+impl CladeLayout {
     /// Lays out the clades and samples of one [`Lineage`](crate::Lineage) or [`Outline`](crate::Outline).
     pub fn of(clades: &[Clade], samples: &[Sample]) -> Self {
         let children = |parent| {

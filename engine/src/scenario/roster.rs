@@ -3,7 +3,7 @@
 use super::document::Node;
 use super::read::temperature;
 use crate::climate::ROOM_TEMPERATURE;
-use crate::command::Organism;
+use crate::command::Strain;
 use crate::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
 use crate::rates::DEGREE;
 use crate::{Genome, Result};
@@ -13,13 +13,13 @@ pub static ORGANISMS: &str = include_str!("../../organisms.toml");
 
 /// A scenario's organisms, in the order of their reserved slots.
 pub struct Roster {
-    pub enrolled: Vec<Organism>,
-    designed: Vec<Organism>,
+    pub enrolled: Vec<Strain>,
+    designed: Vec<Strain>,
 }
 
 impl Roster {
     /// Adds the organisms of a document to those that are `enrolled` already.
-    pub fn read(document: &Node, enrolled: Vec<Organism>) -> Result<Self> {
+    pub fn read(document: &Node, enrolled: Vec<Strain>) -> Result<Self> {
         Ok(Self {
             enrolled: enrol(document, enrolled)?,
             designed: enrol(&Node::parse("organisms", ORGANISMS)?, Vec::new())?,
@@ -28,7 +28,7 @@ impl Roster {
 
     /// The place of the organism that `name` gives. A designed one joins at its first mention.
     pub fn find(&mut self, name: &Node) -> Result<u32> {
-        let own = |designed: &&Organism| self.enrolled.iter().all(|own| own.name != designed.name);
+        let own = |designed: &&Strain| self.enrolled.iter().all(|own| own.name != designed.name);
         let known = self.enrolled.iter().chain(self.designed.iter().filter(own));
         let choices: Vec<_> = known
             .enumerate()
@@ -46,7 +46,7 @@ impl Roster {
     }
 }
 
-pub fn enrol(document: &Node, mut enrolled: Vec<Organism>) -> Result<Vec<Organism>> {
+pub fn enrol(document: &Node, mut enrolled: Vec<Strain>) -> Result<Vec<Strain>> {
     for (name, node) in document.optional("organisms", Node::entries)?.unwrap_or_default() {
         let organism = organism(name, node)?;
         match enrolled.iter().find(|known| known.name == *name) {
@@ -63,12 +63,12 @@ fn too_many(node: &Node) -> crate::Error {
     node.error(format!("a scenario has at most {RESERVED_SLOTS} organisms"))
 }
 
-fn organism(name: &str, table: &Node) -> Result<Organism> {
+fn organism(name: &str, table: &Node) -> Result<Strain> {
     table.only(&["genome", "diet", "armour", "optimum", "key", "tag"])?;
     let text = table.require("genome")?;
     let up_to = |name, most: u32| table.optional(name, |node| node.whole(0..=most));
     let optimum = table.optional("optimum", temperature)?;
-    Ok(Organism {
+    Ok(Strain {
         name: name.to_owned(),
         genome: Genome::parse(text.text()?)
             .map_err(|(line, cause)| text.error_within(line, cause))?,

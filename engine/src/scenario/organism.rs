@@ -4,16 +4,16 @@ use std::fmt;
 
 use super::Scenario;
 use super::document::Node;
-use super::organisms::enrol;
-use crate::command::Organism;
+use super::roster::enrol;
+use crate::command::Strain;
 use crate::rates::DEGREE;
-use crate::{Cell, Genome, Result};
+use crate::{Cell, Genome, Result, layout};
 
 /// A named genome with the traits of its first cells. It prints as its table in a scenario.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub struct Design {
+pub struct Organism {
     /// What commands call it.
     pub name: String,
     /// As in a [`Cell`].
@@ -30,7 +30,14 @@ pub struct Design {
     pub genome: Genome,
 }
 
-impl Design {
+impl Organism {
+    /// The highest tag or key.
+    pub const MAX_TAG: u32 = layout::MAX_TAG;
+    /// The highest optimum, which is a whole number of steps.
+    pub const MAX_OPTIMUM: f64 = u8::MAX as f64 * Self::OPTIMUM_STEP;
+    /// From one optimum to the next.
+    pub const OPTIMUM_STEP: f64 = 1.0 / DEGREE as f64;
+
     /// The organisms of a file that holds nothing else, such as [`ORGANISMS`](crate::ORGANISMS).
     /// Any other TOML gives `None`. Messages call it `name`.
     pub fn read(name: &str, toml: &str) -> Result<Option<Vec<Self>>> {
@@ -63,7 +70,7 @@ impl Design {
         self
     }
 
-    fn of(Organism { name, genome, traits, tag }: &Organism) -> Self {
+    fn of(Strain { name, genome, traits, tag }: &Strain) -> Self {
         Self {
             name: name.clone(),
             diet: traits.diet(),
@@ -76,7 +83,7 @@ impl Design {
     }
 }
 
-impl fmt::Display for Design {
+impl fmt::Display for Organism {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, diet, armour, optimum, tag, key, genome } = self;
         let is_bare = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
@@ -91,7 +98,7 @@ impl fmt::Display for Design {
 
 impl Scenario {
     /// Its own organisms, and those that commands have brought since.
-    pub fn organisms(&self) -> impl Iterator<Item = Design> {
-        self.organisms.iter().map(Design::of)
+    pub fn organisms(&self) -> impl Iterator<Item = Organism> {
+        self.organisms.iter().map(Organism::of)
     }
 }
