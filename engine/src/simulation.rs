@@ -12,6 +12,8 @@ mod picture;
 mod replay;
 mod snapshot;
 mod specimens;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::ops::Range;

@@ -260,6 +260,14 @@ impl GpuStepper {
         Ok(self.since_last(&stripes.collect().await?))
     }
 
+    /// As if it had run for long, so that each tally is about to carry.
+    #[cfg(test)]
+    pub async fn fill_low_words(&mut self) -> Result<()> {
+        let stripes = [u32::MAX - 3, 0].repeat(NEWCOMER_COUNTER as usize / 2);
+        self.gpu().upload(&self.store.counters, 0, &stripes).await?;
+        self.take_tallies().await.map(drop)
+    }
+
     fn since_last(&mut self, stripes: &[u32]) -> Tallies {
         let total = (stripes.chunks(2 * TALLIES as usize))
             .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))

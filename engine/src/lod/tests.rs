@@ -1,6 +1,5 @@
 //! The pyramid itself, which no public call shows.
 
-use gigaplate_runtime::{Gpu, GpuOptions};
 use pollster::FutureExt as _;
 
 use super::colour::node_of;
@@ -39,15 +38,13 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::Result<Vec<Node
 
 #[test]
 fn every_level_sums_exactly_to_the_planes_on_both_backends() {
-    let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).block_on().unwrap();
-    // Leaked, since a driver may not be torn down before the threads that used it.
-    std::mem::forget(gpu.clone());
+    let backends = Backend::both();
     let mut totals = Node::default();
     for size in ["1x1", "5x3", "1031x67", "35x2051", "256x128"] {
         let builder = Scenario::built_in("crowded").unwrap().size(size.parse().unwrap());
         let scenario = builder.build().unwrap();
-        let [ours, theirs] = [Backend::Cpu, Backend::Gpu(gpu.clone())]
-            .map(|backend| check(&scenario, &backend).block_on().unwrap());
+        let [ours, theirs] =
+            backends.each_ref().map(|backend| check(&scenario, backend).block_on().unwrap());
         assert!(ours == theirs, "{size}");
         totals = totals.plus(ours[ours.len() - 1]);
     }

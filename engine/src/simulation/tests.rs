@@ -1,0 +1,62 @@
+//! A world of great age, which no public call can make in less than weeks.
+
+use std::io::Cursor;
+
+use pollster::FutureExt as _;
+
+use crate::stepper::Stepper;
+use crate::{Backend, Lineage, Picture, Result, Scenario, Simulation, Snapshot, Statistics, View};
+
+const WRAP: u64 = 1 << 32;
+/// Between two censuses, so that newcomers are born on both sides of the wrap.
+const START: u64 = WRAP - 146;
+
+async fn cross(backend: &Backend) -> Result<(Statistics, Lineage, Picture, Vec<u8>)> {
+    let events = format!(
+        "[{{ do = 'kill', share = 0.3, at = {} }}, {{ do = 'inoculate', organism = 'mat', count = 50, at = {} }}]",
+        WRAP - 1,
+        WRAP + 1
+    );
+    let scenario = Scenario::built_in("crowded")?.size("80x48".parse()?).set("events", &events);
+    let scenario = scenario.set("mutation.scale", "10").set("seasons.length", "70").build()?;
+    let mut world = Simulation::new(&scenario, backend).await?;
+    world.trace().await?;
+    let stored = world.statistics().await?.stored_energy();
+    (world.elapsed, world.counted) = (START, None);
+    world.totals.births += WRAP - 100;
+    world.totals.energy_light += WRAP - 100;
+    world.totals.energy_heat += WRAP - 100;
+    let before = world.totals;
+    if let Stepper::Gpu(gpu) = &mut world.stepper {
+        gpu.fill_low_words().await?;
+    }
+
+    world.step(170).await?;
+    let mut saved = Vec::new();
+    world.save(&mut saved).await?;
+    let mut loaded =
+        Simulation::load(Snapshot::open("aged", Cursor::new(&saved))?, backend).await?;
+    for world in [&mut world, &mut loaded] {
+        world.step(150).await?;
+    }
+    let (statistics, lineage) = (world.statistics().await?, world.lineage().await?);
+    assert!(statistics == loaded.statistics().await? && lineage == loaded.lineage().await?);
+
+    let (totals, since) = (statistics.totals, statistics.totals.since(&before));
+    assert_eq!(statistics.tick, START + 320);
+    assert!(totals.births > WRAP && totals.energy_light > WRAP && totals.energy_heat > WRAP);
+    assert!(since.deaths_command > 500 && since.inoculated > 40, "{since:?}");
+    assert_eq!(i128::from(statistics.stored_energy()) - i128::from(stored), since.net_energy());
+    Ok((statistics, lineage, world.picture(View::Clade, 128).await?, saved))
+}
+
+#[test]
+fn ticks_and_totals_go_past_two_to_the_32nd_on_both_backends() {
+    let [ours, theirs] = Backend::both().map(|backend| cross(&backend).block_on().unwrap());
+    assert!(ours == theirs);
+    let species = ours.1.species;
+    let born_within = |from, to| species.iter().any(|each| (from..to).contains(&each.id.born()));
+    assert!(born_within(START, WRAP) && born_within(WRAP, WRAP + 174) && !born_within(1, START));
+    assert!(species.is_sorted_by_key(|each| each.id.number()));
+    assert!(species.iter().enumerate().all(|(nth, each)| each.parent < Some(nth)));
+}
