@@ -67,33 +67,36 @@ pub struct BackendFlags {
 }
 
 impl BackendFlags {
+    /// `--adapter` and `--browser-conditions` ask for a GPU.
+    fn settled(&self) -> Result<Choice, BadInput> {
+        match (self.backend, self.adapter.is_some() || self.browser_conditions) {
+            (Choice::Cpu, true) => Err(BadInput(
+                "--adapter and --browser-conditions do not go with --backend cpu".into(),
+            )),
+            (_, true) => Ok(Choice::Gpu),
+            (choice, false) => Ok(choice),
+        }
+    }
+
     /// The window opens its own device.
     #[cfg(feature = "window")]
     pub fn choice(self) -> Result<gigaplate_viewer::BackendChoice, BadInput> {
         use gigaplate_viewer::BackendChoice;
-        match (self.backend, self.adapter) {
-            _ if self.browser_conditions => {
-                Err(BadInput("--browser-conditions does not go with the window".into()))
-            }
-            (Choice::Cpu, Some(_)) => {
-                Err(BadInput("--adapter does not go with --backend cpu".into()))
-            }
-            (Choice::Cpu, None) => Ok(BackendChoice::Cpu),
-            (Choice::Auto, None) => Ok(BackendChoice::Auto),
-            (_, name) => Ok(BackendChoice::Gpu(name.unwrap_or_default())),
+        if self.browser_conditions {
+            return Err(BadInput("--browser-conditions does not go with the window".into()));
         }
+        Ok(match self.settled()? {
+            Choice::Auto => BackendChoice::Auto,
+            Choice::Gpu => BackendChoice::Gpu(self.adapter.unwrap_or_default()),
+            Choice::Cpu => BackendChoice::Cpu,
+        })
     }
 
     pub async fn open(&self) -> anyhow::Result<Backend> {
-        let wants_gpu = self.adapter.is_some() || self.browser_conditions;
-        match self.backend {
-            Choice::Cpu if wants_gpu => Err(BadInput(
-                "--adapter and --browser-conditions do not go with --backend cpu".into(),
-            )
-            .into()),
+        match self.settled()? {
             Choice::Cpu => Ok(Backend::Cpu),
-            Choice::Auto if !wants_gpu => Ok(Backend::auto().await),
-            _ => {
+            Choice::Auto => Ok(Backend::auto().await),
+            Choice::Gpu => {
                 let options = GpuOptions::default()
                     .allow_software(true)
                     .browser_conditions(self.browser_conditions);

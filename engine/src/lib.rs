@@ -1,20 +1,4 @@
-//! Gigaplate's engine: a world of evolving microbes that repeats bit for bit on any GPU or CPU.
-//!
-//! Build a [`Scenario`], start a [`Simulation`] of it on a [`Backend`], and step it. Nothing
-//! blocks on the GPU, so the methods are `async`, and any executor will do.
-//!
-//! ```
-//! use gigaplate_engine::{Backend, Scenario, Simulation};
-//!
-//! # pollster::block_on(async {
-//! let scenario = Scenario::built_in("genesis")?.size("256x128".parse()?).seed(7).build()?;
-//! let mut world = Simulation::new(&scenario, &Backend::auto().await).await?;
-//! world.step(300).await?;
-//! let statistics = world.statistics().await?;
-//! println!("{} cells, hash {}", statistics.population, world.hash().await?);
-//! # assert!(statistics.population > 0);
-//! # Ok::<(), gigaplate_engine::Error>(()) }).unwrap();
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod backend;
 mod capacity;

@@ -1,36 +1,4 @@
-//! Numerical kernels that run on any GPU through wgpu, or on the CPU, with NumPy's conventions.
-//!
-//! There are two levels. [`Kernels`] takes slices and gives a vector, on the backend that suits:
-//!
-//! ```
-//! use gigaplate_kernels::{Kernels, fft::Fft};
-//!
-//! # pollster::block_on(async {
-//! let kernels = Kernels::auto().await?;
-//! let spectrum = kernels.rfft(&Fft::new(4), &[1.0, 1.0, 1.0, 1.0]).await?;
-//! assert_eq!(spectrum.value[0].re, 4.0);
-//! println!("{}", spectrum.report); // which backend ran, why, and for how long
-//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
-//! ```
-//!
-//! A [`Planner`] has the same methods on device buffers. Each gives a [`Plan`] to run any number
-//! of times, so kernels chain and simulations step with no readback:
-//!
-//! ```
-//! use gigaplate_kernels::reduce::{Reduction, Scan};
-//! use gigaplate_kernels::{Gpu, GpuOptions, Planner};
-//!
-//! # pollster::block_on(async {
-//! let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).await?;
-//! let values = gpu.buffer_from("values", &[3, -1, 4, -5]).await?;
-//! let (sums, peak) = (gpu.buffer("sums", 4).await?, gpu.buffer("peak", 1).await?);
-//!
-//! let planner = Planner::new(gpu.clone());
-//! planner.scan(Scan::Inclusive, &values, &sums).await?.submit().await?;
-//! planner.reduce(Reduction::Max, &sums, &peak).await?.submit().await?;
-//! assert_eq!(gpu.read(&peak).await?, [6]);
-//! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Plans also record into another wgpu program's encoder, through [`interop`], and [`custom`]
 //! makes one from your own WGSL.

@@ -5,62 +5,13 @@ use std::path::Path;
 use std::process::Command;
 
 use gigaplate_engine::{Backend, Error, Scenario, Simulation};
+use gigaplate_fuzz::Parts;
 use pollster::FutureExt as _;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
-use serde_json::Value;
 
 use crate::cli::{command, refusal, succeed};
 use crate::snapshots::{loaded, saved};
-
-/// A file taken apart as `docs/formats.md` says, to be put together again with good checksums.
-#[derive(Clone)]
-struct Parts {
-    preamble: Vec<u8>,
-    blocks: Vec<Vec<u8>>,
-}
-
-impl Parts {
-    fn of(file: &[u8]) -> Self {
-        let (mut rest, mut blocks) = (&file[22..], Vec::new());
-        while rest.len() > 8 {
-            let length = u32::from_le_bytes(*rest.first_chunk().unwrap()) as usize;
-            blocks.push(miniz_oxide::inflate::decompress_to_vec(&rest[4..][..length]).unwrap());
-            rest = &rest[length + 8..];
-        }
-        Self { preamble: file[..18].to_vec(), blocks }
-    }
-
-    fn file(&self) -> Vec<u8> {
-        let (mut file, mut crc) = (self.preamble.clone(), crc32fast::Hasher::new());
-        crc.update(&file);
-        file.extend(crc.clone().finalize().to_le_bytes());
-        let packed =
-            self.blocks.iter().map(|block| miniz_oxide::deflate::compress_to_vec(block, 1));
-        for block in packed.chain([Vec::new()]) {
-            crc.update(&block);
-            let (length, crc) = (block.len() as u32, crc.clone().finalize());
-            file.extend([&length.to_le_bytes()[..], &block, &crc.to_le_bytes()].concat());
-        }
-        file
-    }
-
-    /// Changes a value in the recording that both kinds of file start with.
-    fn with(&self, pointer: &str, value: impl Into<Value>) -> Vec<u8> {
-        let (mut forged, mut json) =
-            (self.clone(), serde_json::from_slice::<Value>(&self.blocks[1]).unwrap());
-        *json.pointer_mut(pointer).unwrap_or_else(|| panic!("no {pointer}")) = value.into();
-        forged.blocks[1] = json.to_string().into();
-        forged.blocks[0] = (forged.blocks[1].len() as u64).to_le_bytes().into();
-        forged.file()
-    }
-
-    fn with_byte(&self, at: usize, value: u8) -> Vec<u8> {
-        let mut forged = self.clone();
-        forged.preamble[at] = value;
-        forged.file()
-    }
-}
 
 fn small_snapshot() -> Vec<u8> {
     let scenario = Scenario::built_in("crowded").unwrap().size("12x9".parse().unwrap());

@@ -1,6 +1,6 @@
 //! Links that repeat a world, or hold an organism. `docs/formats.md` describes them.
 //!
-//! Reading needs nothing but the engine, so that the fuzzer can take this file by itself.
+//! It needs nothing but the engine, so that the fuzzer can take this file by itself.
 
 use std::collections::BTreeMap;
 
@@ -38,10 +38,10 @@ pub fn of_world(recording: &[u8], Outlook { view, camera }: Outlook) -> Option<S
         .filter(|fragment| fragment.len() <= MOST_CHARACTERS)
 }
 
+/// `file` holds just one.
 #[cfg(any(test, target_arch = "wasm32"))]
-pub fn of_organism(organism: Organism) -> String {
-    let text = BASE64_URL_SAFE_NO_PAD.encode(crate::files::file_of(&[organism]));
-    format!("v={VERSION}&organism={text}")
+pub fn of_organism(file: &str) -> String {
+    format!("v={VERSION}&organism={}", BASE64_URL_SAFE_NO_PAD.encode(file))
 }
 
 /// `link` is a whole address, or its end from the `#` on.

@@ -30,6 +30,13 @@ impl std::str::FromStr for StateHash {
 
 stored_as_text!(StateHash);
 
+impl StateHash {
+    /// A person could forge the hash in a file, and a fuzzer cannot, so it is let past.
+    pub(super) fn bears_out(self, recorded: Self) -> bool {
+        self == recorded || cfg!(fuzzing)
+    }
+}
+
 impl Simulation {
     /// Hashes the tick, every position, the species table and the maps, where they live.
     pub async fn hash(&mut self) -> Result<StateHash> {

@@ -4,6 +4,10 @@ use super::Simulation;
 use crate::storage::Entry;
 use crate::{Backend, Error, Recording, Result, Scenario};
 
+fn is_command((_, entry): &&(u64, Entry)) -> bool {
+    matches!(entry, Entry::Command(_))
+}
+
 impl Simulation {
     /// All that has happened since tick 0, even before a snapshot that it was loaded from.
     pub async fn recording(&mut self) -> Result<Recording> {
@@ -15,7 +19,7 @@ impl Simulation {
     /// recorded hashes, and the first that differs is an [`Error::Diverged`].
     pub async fn replay(recording: &Recording, backend: &Backend) -> Result<Self> {
         let mut simulation = Self::new(recording.scenario(), backend).await?;
-        simulation.follow(recording).await?;
+        simulation.take_script(recording).await?;
         Ok(simulation)
     }
 
@@ -30,9 +34,7 @@ impl Simulation {
         };
         // A scenario that has been through a file has lost the form that its values were given in.
         let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
-        let is_command = |(_, entry): &&(u64, Entry)| matches!(entry, Entry::Command(_));
-        let entries = &recorded.journal.0;
-        let mut commands = entries.iter().filter(is_command);
+        let mut commands = recorded.journal.0.iter().filter(is_command);
         let agrees =
             self.journal.0.iter().filter(is_command).all(|own| commands.next() == Some(own));
         let pending = commands.next();
@@ -43,16 +45,22 @@ impl Simulation {
         {
             return Err(Error::input("the recording does not go on from this world"));
         }
+        self.founded.resize(enrolled.organisms.len(), false);
+        self.scenario = enrolled;
+        self.take_script(recording).await
+    }
+
+    /// Takes what lies ahead in a recording that is known to be of this run.
+    async fn take_script(&mut self, Recording(recorded): &Recording) -> Result<()> {
+        let now = self.elapsed;
         let mut done = self.journal.commands_at(now);
         let is_ahead = |entry: &&(u64, Entry)| {
             let behind = entry.0 < now || (entry.0 == now && done > 0);
             done -= usize::from(entry.0 == now && done > 0 && is_command(entry));
             !behind
         };
-        self.script = entries.iter().filter(is_ahead).cloned().collect();
+        self.script = recorded.journal.0.iter().filter(is_ahead).cloned().collect();
         self.script.push_back((recorded.tick, Entry::Hash(recorded.hash)));
-        self.founded.resize(enrolled.organisms.len(), false);
-        self.scenario = enrolled;
         self.follow_script().await
     }
 
@@ -63,7 +71,7 @@ impl Simulation {
                 Entry::Command(command) => self.obey(command).await?,
                 Entry::Hash(recorded) => {
                     let found = self.hash().await?;
-                    if found != recorded {
+                    if !found.bears_out(recorded) {
                         let cause = format!("its hash is {found}, and {recorded} was recorded");
                         return Err(Error::Diverged { tick: now, cause });
                     }

@@ -93,7 +93,7 @@ impl Simulation {
             simulation.read_standing(&mut file).await?;
             simulation.read_life(&recorded.scenario, &mut file).await?;
             file.finish()?;
-            sound(simulation.hash().await? == recorded.hash, "its hash")?;
+            sound(simulation.hash().await?.bears_out(recorded.hash), "its hash")?;
             let (_, heads) = simulation.count(Purpose::Count).await?;
             simulation.tracer.genealogy().await.rank(&heads);
             Ok::<_, crate::Error>(())

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wasm_bindgen::prelude::*;
 
-use crate::files::{AUTOSAVES, Answer, Autosave, Favour, Files, Wish};
+use crate::files::{AUTOSAVES, Answer, Autosave, Favour, Files, Wish, file_of};
 use crate::share;
 
 #[wasm_bindgen]
@@ -62,7 +62,7 @@ impl Host {
             },
             Favour::ShareOrganism(organism) => self.offer_link(
                 &format!("This link puts {} in the lab of whoever opens it.", organism.name),
-                &share::of_organism(organism),
+                &share::of_organism(&file_of(&[organism])),
             ),
             Favour::ShowCheck => self.show_check(),
         }

@@ -48,9 +48,9 @@ pub struct Chores {
     count: Chore,
     outline: Chore,
     histograms: Chore,
-    inspection: Chore,
     recording: Chore,
     keyframe: Chore,
+    is_inspection_stale: bool,
     autosaved: Instant,
     changed: Instant,
     /// When the last census that the outline lacks was taken.
@@ -80,9 +80,9 @@ impl Chores {
             count: Chore::new(0.5, 10.0),
             outline: Chore::new(0.4, 10.0),
             histograms: Chore::new(1.0, 30.0),
-            inspection: Chore::new(0.0, 0.0),
             recording: Chore::new(2.0, 20.0),
             keyframe,
+            is_inspection_stale: true,
             autosaved: Instant::now(),
             changed: Instant::now(),
             census: Some(Instant::now()),
@@ -91,11 +91,11 @@ impl Chores {
     }
 
     pub fn world_changed(&mut self, world: &mut Simulation) {
-        let Self { count, outline, histograms, inspection, recording, keyframe, .. } = self;
-        for chore in [count, outline, histograms, inspection, recording, keyframe] {
+        let Self { count, outline, histograms, recording, keyframe, .. } = self;
+        for chore in [count, outline, histograms, recording, keyframe] {
             chore.stale = true;
         }
-        self.changed = Instant::now();
+        (self.is_inspection_stale, self.changed) = (true, Instant::now());
         if is_at_census(world) {
             self.census = Some(Instant::now());
         }
@@ -150,9 +150,9 @@ impl Chores {
             self.histograms.took(start.elapsed());
         }
         let readable = idle || moment.speed <= READABLE_SPEED;
-        if let Some(at) = self.inspected.filter(|_| readable && self.inspection.stale) {
+        if let Some(at) = self.inspected.filter(|_| readable && self.is_inspection_stale) {
             post.send(News::Inspection(Box::new(world.inspect(at).await?)));
-            self.inspection.stale = false;
+            self.is_inspection_stale = false;
         }
         if let Some(start) = self.recording.begin(idle) {
             timeline.note(world).await?;

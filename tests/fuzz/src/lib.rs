@@ -1,0 +1,99 @@
+//! What is tried on each reader. Any input may be refused, but none may panic, hang or swell, and
+//! what is accepted must run, and read back as it is written.
+
+mod parts;
+
+use std::io::Cursor;
+
+use gigaplate_engine::{
+    Backend, CladeLayout, Genome, Organism, Recording, Result, Scenario, Simulation, Size,
+    Snapshot, View,
+};
+use pollster::FutureExt as _;
+
+pub use self::parts::Parts;
+
+/// Larger worlds are read, and not run.
+const MOST_POSITIONS: u64 = 4096;
+/// The seeds take a census more often than this.
+const TICKS: u64 = 12;
+
+/// Handing such small jobs to another thread takes longer than they do.
+pub fn keep_to_one_thread() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+}
+
+/// A scenario, or a file of organisms.
+pub fn scenario(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    if let Ok(Some(organisms)) = Organism::read("input", &text) {
+        organisms.into_iter().for_each(check_organism);
+    }
+    let builder = Scenario::from_toml("input", &text);
+    let Ok(own) = builder.build() else { return };
+    let small = builder.size(Size::new(13, 10).unwrap()).set("world.species_slots", "270");
+    let Ok(scenario) = small.build() else { return };
+    assert_eq!(scenario.seed(), own.seed());
+    let mut world = Simulation::new(&scenario, &Backend::Cpu).block_on().unwrap();
+    exercise(&mut world).block_on().unwrap();
+}
+
+/// It must read back from its own text.
+pub fn check_organism(organism: Organism) {
+    let read = Organism::read("written", &organism.to_string());
+    assert_eq!(read, Ok(Some(vec![organism])));
+}
+
+/// The text of a genome.
+pub fn genome(input: &[u8]) {
+    if let Ok(genome) = String::from_utf8_lossy(input).parse::<Genome>() {
+        assert_eq!(genome.to_string().parse(), Ok(genome));
+    }
+}
+
+/// A `.gprec` file, or its [opened](Parts::opened) form.
+pub fn recording(input: &[u8]) {
+    let Ok(recording) = Recording::read("input", Cursor::new(Parts::closed(input))) else { return };
+    if recording.scenario().size().area() > MOST_POSITIONS {
+        return;
+    }
+    let replay =
+        async { exercise(&mut Simulation::replay(&recording, &Backend::Cpu).await?).await };
+    match replay.block_on() {
+        Ok(()) | Err(gigaplate_engine::Error::Diverged { .. }) => {}
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// A `.gplate` file, or its [opened](Parts::opened) form.
+pub fn snapshot(input: &[u8]) {
+    let Ok(snapshot) = Snapshot::open("input", Cursor::new(Parts::closed(input))) else { return };
+    if snapshot.recording().scenario().size().area() <= MOST_POSITIONS
+        && let Ok(mut world) = Simulation::load(snapshot, &Backend::Cpu).block_on()
+    {
+        exercise(&mut world).block_on().unwrap();
+    }
+}
+
+/// What a run or a window would do with a world.
+async fn exercise(world: &mut Simulation) -> Result<()> {
+    let outline = world.outline().await?;
+    CladeLayout::of(&outline.clades, &outline.samples);
+    world.step(TICKS).await?;
+    let statistics = world.statistics().await?;
+    statistics.figures(&statistics.recent);
+    let lineage = world.lineage().await?;
+    CladeLayout::of(&lineage.clades, &lineage.samples);
+    world.inspect([0, 0]).await?;
+    world.picture(View::Clade, 64).await?;
+    for specimen in world.specimens(2).await? {
+        check_organism(specimen.organism);
+    }
+
+    let mut saved = Vec::new();
+    world.save(&mut saved).await?;
+    let snapshot = Snapshot::open("written", Cursor::new(saved))?;
+    let mut loaded = Simulation::load(snapshot, &Backend::Cpu).await?;
+    assert_eq!(loaded.hash().await?, world.hash().await?);
+    Ok(())
+}
