@@ -1,7 +1,8 @@
 use base64::prelude::*;
-use gigaplate_engine::{ORGANISMS, Organism, View};
+use gigaplate_engine::{ORGANISMS, Organism, Recording, View};
 
 use super::*;
+use crate::files::file_of;
 use crate::share::{self, MOST_CHARACTERS, Outlook, Shared};
 
 fn refusal(link: &str) -> String {
@@ -39,7 +40,7 @@ fn a_pasted_link_repeats_a_history_and_its_camera() {
 #[test]
 fn a_link_holds_an_organism() {
     for organism in Organism::read("organisms", ORGANISMS).unwrap().unwrap() {
-        let link = format!("#{}", share::of_organism(organism.clone()));
+        let link = format!("#{}", share::of_organism(&file_of(std::slice::from_ref(&organism))));
         assert!(matches!(share::read(&link), Ok(Shared::Organism(found)) if found == organism));
     }
 }
@@ -76,4 +77,20 @@ fn a_bad_link_is_refused_with_its_cause() {
     ] {
         assert!(refusal(link).contains(cause), "{}", refusal(link));
     }
+}
+
+#[test]
+fn the_links_of_version_1_open() {
+    let mut links = include_str!("links-1.txt").lines().map(|link| share::read(link).unwrap());
+    let (Some(Shared::World(bytes, outlook)), Some(Shared::Organism(organism))) =
+        (links.next(), links.next())
+    else {
+        panic!("the links hold something else");
+    };
+    assert_eq!(outlook, Outlook { view: View::Clade, camera: Some([40.5, 20.0, 12.0]) });
+    assert_eq!((&organism.name[..], organism.diet, organism.optimum), ("grazer", 20, 22.5));
+    let recording = Recording::read("the link", std::io::Cursor::new(bytes)).unwrap();
+    let mut world = Simulation::replay(&recording, &Backend::Cpu).block_on().unwrap();
+    world.step(recording.tick()).block_on().unwrap();
+    assert_eq!((world.tick(), recording.commands()), (120, 1));
 }
