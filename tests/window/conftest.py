@@ -35,7 +35,7 @@ class Window:
         command = ["xdotool", *map(str, words)]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True).stdout
 
-    def attach(self):
+    def attach(self, lit=0.2):
         """Waits for a window that it has not had before, and for a world in it."""
 
         def new():
@@ -46,10 +46,10 @@ class Window:
         [self.id] = wait_for("a window", new)
         self.resize(WIDTH, HEIGHT)
         self.do("windowfocus", self.id)
-        self.wait_for_world()
+        self.wait_for_world(lit)
 
-    def wait_for_world(self):
-        wait_for("a world", lambda: (self.map().max(axis=2) > 110).mean() > 0.2)
+    def wait_for_world(self, lit=0.2):
+        wait_for("a world", lambda: (self.map().max(axis=2) > 110).mean() > lit)
 
     def resize(self, width, height):
         self.do("windowsize", self.id, width, height)
@@ -135,9 +135,9 @@ def display():
 def open_window(display, tmp_path):
     opened = []
 
-    def start(*arguments, **environment):
+    def start(*arguments, lit=0.2, **environment):
         opened.append(Window(display, tmp_path, arguments, environment))
-        opened[-1].attach()
+        opened[-1].attach(lit)
         return opened[-1]
 
     yield start
