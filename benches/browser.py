@@ -82,6 +82,7 @@ def watch(page: Page, seconds: float) -> str:
 def measure(page: Page, seconds: float) -> str:
     while tick_of(page) < 5:
         page.wait_for_timeout(200)
+    page.keyboard.press("Escape")  # closes the note that there is no WebGPU
     first = tick_of(page)
     running = watch(page, seconds)
     ticks = tick_of(page) - first

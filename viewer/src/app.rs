@@ -231,6 +231,6 @@ impl eframe::App for App {
     }
 
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
-        crate::ui::BEYOND.to_normalized_gamma_f32()
+        crate::ui::PANEL.to_normalized_gamma_f32()
     }
 }

@@ -24,9 +24,6 @@ use crate::rules::{Pass, Tick, edit::Edit};
 
 use crate::world::World;
 
-/// Workgroups.
-const SMALLEST_SLICE: u32 = 16;
-
 pub(crate) struct GpuStepper {
     world: World,
     store: Store,
@@ -45,6 +42,8 @@ pub(crate) struct GpuStepper {
     batch_ticks: usize,
     /// Into how many parts each pass over the world is cut.
     pub slices: u32,
+    /// In workgroups.
+    smallest_slice: u32,
     easel: Option<Easel>,
     /// The device's totals when they were last read.
     tallied: Tallies,
@@ -55,10 +54,10 @@ impl GpuStepper {
     pub async fn new(gpu: &Gpu, world: World) -> Result<Self> {
         let store = Store::new(gpu, &world).await?;
         // A submission that runs for seconds can lose the device.
-        let positions_a_batch: u32 = match gpu.report().kind {
-            AdapterKind::Discrete => 1 << 29,
-            AdapterKind::Software => 1 << 22,
-            _ => 1 << 26,
+        let (positions_a_batch, smallest_slice): (u32, _) = match gpu.report().kind {
+            AdapterKind::Discrete => (1 << 29, 16),
+            AdapterKind::Software => (1 << 22, 2),
+            _ => (1 << 26, 16),
         };
         Ok(Self {
             passes: [
@@ -80,6 +79,7 @@ impl GpuStepper {
             tallied: Tallies::default(),
             newcomers: None,
             slices: 1,
+            smallest_slice,
             easel: None,
             world,
             store,
@@ -127,7 +127,7 @@ impl GpuStepper {
         groups @ [across, down, _]: [u32; 3],
     ) -> Result<()> {
         // The cost of a workgroup differs by kernel, so all are cut alike, down to small ones.
-        let bands = down.div_ceil(self.slices).max(SMALLEST_SLICE.div_ceil(across.max(1)));
+        let bands = down.div_ceil(self.slices).max(self.smallest_slice.div_ceil(across.max(1)));
         if self.slices == 1 || bands >= down {
             batch.dispatch_slot(kernel, slot, groups);
             return Ok(());

@@ -97,7 +97,7 @@ impl Offscreen {
         let mut encoder = device.create_command_encoder(&Default::default());
         let prepared =
             self.renderer.update_buffers(device, queue, &mut encoder, &self.shapes, &screen);
-        let [r, g, b, a] = crate::ui::BEYOND.to_normalized_gamma_f32().map(f64::from);
+        let [r, g, b, a] = crate::ui::PANEL.to_normalized_gamma_f32().map(f64::from);
         let attachment = wgpu::RenderPassColorAttachment {
             view: &self.target.create_view(&Default::default()),
             depth_slice: None,

@@ -80,21 +80,43 @@ fn organism(at: vec2<f32>) -> vec3<f32> {
     return mix(mix(glow, body, sprite.r), ACCENT, sprite.b);
 }
 
+fn place_of(here: Covered) -> vec2<f32> {
+    return look.origin + here.pixel.xy * look.per_pixel;
+}
+
+fn is_outside_fine(at: vec2<f32>) -> bool {
+    return any(at < vec2(0.0)) || any(at >= look.fine.size);
+}
+
+fn from_backdrop(place: vec2<f32>) -> vec4<f32> {
+    return vec4(filtered(backdrop, look.backdrop, in_texels(look.backdrop, place), look.backdrop.sharpness), 1.0);
+}
+
+// There are two of these because SwiftShader runs every branch, taken or not.
 @fragment
-fn paint(here: Covered) -> @location(0) vec4<f32> {
-    let place = look.origin + here.pixel.xy * look.per_pixel;
+fn paint_blocks(here: Covered) -> @location(0) vec4<f32> {
+    let place = place_of(here);
     let at = in_texels(look.fine, place);
-    if any(at < vec2(0.0)) || any(at >= look.fine.size) {
-        return vec4(filtered(backdrop, look.backdrop, in_texels(look.backdrop, place), look.backdrop.sharpness), 1.0);
-    }
-    if here.organisms == 1.0 {
-        return vec4(organism(at), 1.0);
+    if is_outside_fine(at) {
+        return from_backdrop(place);
     }
     var colour = filtered(fine, look.fine, at, look.fine.sharpness);
-    if here.organisms > 0.0 {
-        colour = mix(colour, organism(at), here.organisms);
-    } else if here.coarse > 0.0 {
+    if here.coarse > 0.0 {
         colour = mix(colour, filtered(third, look.third, in_texels(look.third, place), 1.0), here.coarse);
+    }
+    return vec4(colour, 1.0);
+}
+
+@fragment
+fn paint_organisms(here: Covered) -> @location(0) vec4<f32> {
+    let place = place_of(here);
+    let at = in_texels(look.fine, place);
+    if is_outside_fine(at) {
+        return from_backdrop(place);
+    }
+    var colour = organism(at);
+    if here.organisms < 1.0 {
+        colour = mix(filtered(fine, look.fine, at, look.fine.sharpness), colour, here.organisms);
     }
     return vec4(colour, 1.0);
 }

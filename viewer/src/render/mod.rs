@@ -4,6 +4,7 @@
 //! as it is now, however old they are.
 
 pub mod layers;
+mod pipelines;
 pub mod sprites;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +15,7 @@ use gigaplate_engine::runtime::interop;
 use gigaplate_engine::{Detail, Pixels};
 
 use self::layers::Scale;
+use self::pipelines::Pipelines;
 use crate::camera::Camera;
 use crate::world::Shot;
 
@@ -54,7 +56,7 @@ struct Look {
 pub struct Painter {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pipeline: wgpu::RenderPipeline,
+    pipelines: Pipelines,
     sampler: wgpu::Sampler,
     sprites: wgpu::TextureView,
     looks: [wgpu::Buffer; 2],
@@ -84,28 +86,6 @@ pub fn describe(
 
 impl Painter {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, target: wgpu::TextureFormat) -> Self {
-        let module = device.create_shader_module(wgpu::include_wgsl!("map.wgsl"));
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("the map"),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(target.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -128,7 +108,7 @@ impl Painter {
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            pipeline,
+            pipelines: Pipelines::new(device, target),
             sampler,
             sprites: sprites.create_view(&Default::default()),
             looks: [(); 2].map(|()| device.create_buffer(&look)),
@@ -200,7 +180,7 @@ impl Painter {
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("the map"),
-            layout: &self.pipeline.get_bind_group_layout(0),
+            layout: &self.pipelines.layout,
             entries: &(0..).zip(resources).map(entry).collect::<Vec<_>>(),
         })
     }
@@ -237,7 +217,9 @@ impl Painter {
         let groups =
             self.groups.take().unwrap_or_else(|| self.looks.each_ref().map(|look| self.bind(look)));
         let group = self.groups.insert(groups)[pane as usize].clone();
-        Callback::new_paint_callback(rect, Stroke { pipeline: self.pipeline.clone(), group }).into()
+        let Pipelines { blocks, organisms, .. } = &self.pipelines;
+        let pipeline = if look.organisms > 0.0 { organisms } else { blocks }.clone();
+        Callback::new_paint_callback(rect, Stroke { pipeline, group }).into()
     }
 }
 

@@ -53,6 +53,7 @@ const PLAIN: [(Key, Deed); 19] = [
     (Key::Questionmark, |desk| desk.helping ^= true),
     (Key::Escape, |desk| {
         (desk.brush.tool, desk.highlight, desk.bare) = (Tool::Look, Highlight::Everything, false);
+        (desk.hinting, desk.telling_size) = (false, false);
     }),
 ];
 
@@ -68,7 +69,7 @@ pub const HELP: [(&str, &str); 18] = [
     ("V, L", "the next view, the view of life"),
     ("1 to 9", "a tool"),
     ("[ and ]", "the size of the brush"),
-    ("Esc", "put down the tool, and highlight nothing"),
+    ("Esc", "put down the tool, highlight nothing, and close the hints"),
     ("H", "hide the panels"),
     ("P", "a screenshot"),
     ("N, Ctrl+O", "a new world; open a file, or drop one on the window"),

@@ -1,10 +1,11 @@
 //! The canvas: the world, and what the pointer does on it.
 
 use egui::{
-    Align2, Color32, FontId, PointerButton, Pos2, Response, Sense, Stroke, Ui, Vec2, WidgetInfo,
+    Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2,
+    WidgetInfo,
 };
 
-use super::theme::{EDGE, FAINT};
+use super::theme::{BEYOND, EDGE, FAINT};
 use super::tools::Tool;
 use super::{Desk, Known, Tab};
 use crate::camera::middle_of;
@@ -39,6 +40,7 @@ impl Map {
         }
         let ink = ui.painter_at(canvas);
         if known.about.is_none() {
+            ink.rect_filled(canvas, 0, BEYOND);
             let words = known
                 .busy
                 .as_ref()
@@ -56,6 +58,9 @@ impl Map {
         self.use_tool(ui, &response, desk);
 
         let camera = &desk.camera;
+        for margin in around(camera.on_screen(), canvas) {
+            ink.rect_filled(margin, 0, BEYOND);
+        }
         ink.rect_stroke(camera.on_screen(), 0, Stroke::new(1.0, EDGE), egui::StrokeKind::Outside);
         if let Some(painter) = painter {
             ink.add(painter.paint(Pane::Map, camera, ui.pixels_per_point()));
@@ -134,4 +139,17 @@ fn navigate(ui: &Ui, response: &Response, desk: &mut Desk) {
         desk.camera.zoom_at(pointer, factor);
     }
     desk.hinting &= desk.camera == before;
+}
+
+/// What the world leaves of the canvas.
+fn around(world: Rect, canvas: Rect) -> impl Iterator<Item = Rect> {
+    let world = if world.is_positive() { world } else { Rect::from_pos(canvas.min) };
+    let beside = canvas.with_min_y(world.top()).with_max_y(world.bottom());
+    let margins = [
+        canvas.with_max_y(world.top()),
+        canvas.with_min_y(world.bottom()),
+        beside.with_max_x(world.left()),
+        beside.with_min_x(world.right()),
+    ];
+    margins.into_iter().filter(Rect::is_positive)
 }

@@ -23,13 +23,15 @@ mod words;
 use egui::{CentralPanel, Frame, Panel, ScrollArea, Ui};
 
 pub use self::desk::{Desk, Known, Tab};
-pub use self::theme::{BEYOND, dress};
+pub use self::theme::{PANEL, dress};
 use crate::files::Files;
 use crate::render::Painter;
 use crate::world::Order;
 
 /// In a narrower window the side panel starts closed. If that is upright, it opens beneath the map.
 const ROOMY: f32 = 900.0;
+/// The tools and the legend would hide a lower map, such as that of a small iframe.
+const LOWEST_WITH_CARDS: f32 = 160.0;
 const TABS: [(Tab, &str); 7] = [
     (Tab::Charts, "Charts"),
     (Tab::Traits, "Traits"),
@@ -86,9 +88,11 @@ impl Panels {
         });
         let ctx = ui.ctx();
         if known.about.is_some() && !desk.bare {
-            tools::palette(ctx, desk);
-            self.legend.show(ctx, known, desk);
-            minimap::show(ctx, known, desk, painter);
+            if desk.camera.canvas.height() >= LOWEST_WITH_CARDS {
+                tools::palette(ctx, desk);
+                self.legend.show(ctx, known, desk);
+                minimap::show(ctx, known, desk, painter);
+            }
             help::banners(ctx, known, desk);
             bars::catching_up(ctx, known, desk);
         }

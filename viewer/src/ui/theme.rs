@@ -51,8 +51,9 @@ pub fn dress(ctx: &Context) {
     });
 }
 
+/// The window is cleared to its colour. A fill would cost a software adapter more than the map does.
 pub fn bar() -> Frame {
-    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(10, 6))
+    Frame::new().inner_margin(Margin::symmetric(10, 6))
 }
 
 pub fn card() -> Frame {

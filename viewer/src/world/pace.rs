@@ -12,7 +12,7 @@ const STRIDE: f64 = 0.004;
 const SLICE: f64 = 0.018;
 const MOST_TICKS: f64 = 200.0;
 const TIMING_PERIOD: Duration = Duration::from_millis(500);
-/// Seconds a position until the first tick is timed: those of a software driver on two cores.
+/// Seconds a position until the first tick is timed: those of lavapipe on two cores.
 const FIRST_GUESS: f64 = 2e-7;
 /// Nor is it taken for longer than this, since a fast GPU would spend that in needless slices.
 const LONGEST_GUESS: f64 = 1.0;
@@ -49,7 +49,7 @@ impl Pace {
     pub fn start_world(&mut self, size: Size) {
         let guess = (FIRST_GUESS * size.area() as f64).min(LONGEST_GUESS);
         (self.tick_seconds, self.timed) = ([guess; 2], None);
-        self.shortest = FIRST_GUESS * size.area() as f64;
+        self.shortest = f64::INFINITY;
         self.marks.clear();
     }
 
@@ -103,7 +103,7 @@ impl Pace {
         self.is_slow() || self.timed.is_none_or(|timed| timed.elapsed() > TIMING_PERIOD)
     }
 
-    /// How much of this timing went in waiting for others on the device, as far as can be told.
+    /// How much of a timing that it [has had](Self::ran) went in waiting for others on the device, as far as can be told.
     pub fn waited(&self, ticks: u64, timing: Duration) -> Duration {
         timing.saturating_sub(Duration::from_secs_f64(2.5 * self.shortest * ticks as f64))
     }
@@ -131,6 +131,22 @@ impl Pace {
                 (last.1 - first.1) as f64 / (last.0 - first.0).as_secs_f64()
             }
             _ => 0.0,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slices_follow_the_shortest_tick_even_on_a_device_slower_than_the_guess() {
+        let mut pace = Pace::new();
+        pace.start_world(Size::new(256, 128).unwrap());
+        assert_eq!(pace.slices(), 1);
+        for (milliseconds, slices) in [(350, 20), (900, 20), (900, 20), (170, 10)] {
+            pace.ran(1, Some(Duration::from_millis(milliseconds)));
+            assert_eq!(pace.slices(), slices);
         }
     }
 }
