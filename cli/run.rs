@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
-use gigaplate_engine::Simulation;
+use gigaplate_engine::{Organism, Simulation};
 
 use crate::BadInput;
 use crate::notebook::{self, NotebookFlags};
@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Do this first, in the words of a scenario's event: 'do = "kill", share = 0.5'; may be repeated
     #[arg(long, value_name = "KEYS")]
     event: Vec<String>,
+    /// A file of organisms for those events to inoculate, such as another run's genomes.toml
+    #[arg(long, value_name = "FILE", requires = "event")]
+    organisms: Option<String>,
     #[command(flatten)]
     backend: BackendFlags,
     #[command(flatten)]
@@ -46,14 +49,14 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
             BadInput(format!("{} is a recording; use gigaplate replay", arguments.source)).into()
         );
     }
+    let organisms = arguments.organisms.as_ref().map(Organism::from_file).transpose()?;
     let resumed = matches!(source, Source::Snapshot(..));
     let (first, end) = (source.first_tick(), source.first_tick().saturating_add(arguments.ticks));
     let desk = arguments.notebook.prepare(source.scenario(), first..=end)?;
     let backend = arguments.backend.open().await?;
     let mut world = source.start(&backend).await?;
     for event in &arguments.event {
-        let braced = event.trim_start().starts_with('{');
-        world.command(&if braced { event.clone() } else { format!("{{ {event} }}") }).await?;
+        world.command(&command(event, organisms.as_deref())).await?;
     }
 
     let mut session =
@@ -99,6 +102,18 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     Ok(())
 }
 
+/// An `--event` as the engine takes it. A mistake is passed on as it was typed, for the engine to name.
+fn command(event: &str, organisms: Option<&[Organism]>) -> String {
+    let braced = event.trim_start().starts_with('{');
+    let inline = if braced { event.to_owned() } else { format!("{{ {event} }}") };
+    match (organisms, inline.trim().parse()) {
+        (Some(organisms), Ok(toml::Value::Table(keys))) => {
+            organisms.iter().fold(keys.to_string(), |text, organism| text + &organism.to_string())
+        }
+        _ => inline,
+    }
+}
+
 /// Saves a run that has no folder, under a name that is free.
 async fn rescue(world: &mut Simulation) -> anyhow::Result<PathBuf> {
     let mut name = format!("gigaplate-{}.gplate", world.tick());
@@ -133,7 +148,8 @@ impl Arguments {
     fn changes(&self) -> impl Iterator<Item = (&'static str, String)> {
         let settings =
             self.scenario.set.iter().map(|(key, value)| ("--set", format!("{key}={value}")));
-        settings.chain(self.event.iter().map(|event| ("--event", event.clone())))
+        let events = self.event.iter().map(|event| ("--event", event.clone()));
+        settings.chain(events).chain(self.organisms.clone().map(|file| ("--organisms", file)))
     }
 
     /// The flags for results, in a new folder so that none are lost.

@@ -74,6 +74,9 @@ impl<'a> Session<'a> {
     /// Steps until tick `end`, a stop or a signal, and counts the world there.
     pub async fn run_to(&mut self, end: u64) -> anyhow::Result<Statistics> {
         let mut latest = self.record().await?;
+        if latest.tick == 0 && latest.population == 0 {
+            note("No cell is alive at the start. [[founders]] in a scenario sows some.");
+        }
         let (start, mut progress) = (Instant::now(), Progress::new("tick", end - self.first_tick)?);
         while self.world.tick() < end
             && self.world.stopped().is_none()
@@ -165,7 +168,21 @@ impl<'a> Session<'a> {
         };
         let (rate, hash) = (self.rate(), self.world.hash().await?);
         Ok(format!(
-            "{stop}Tick {tick}: {cells} cells in {species} species, at {rate:.1} ticks/s. Hash {hash}"
+            "{stop}Tick {tick}: {cells} cells in {species} species, at {rate:.1} ticks/s. Hash {hash}{}",
+            descent(last)
         ))
+    }
+}
+
+/// How the organisms have fared, where they are few enough for a line.
+fn descent(last: &Statistics) -> String {
+    let shares: Vec<_> = last
+        .founders
+        .iter()
+        .map(|(name, cells)| format!("{name} {}", HumanCount(*cells)))
+        .collect();
+    match shares.len() {
+        2..=8 if last.population > 0 => format!("\nDescendants of {}", shares.join(", ")),
+        _ => String::new(),
     }
 }

@@ -12,6 +12,7 @@ use crate::source::Source;
 
 /// Watch a world in a window, and interfere
 #[derive(Clone, clap::Args)]
+#[command(mut_arg("browser_conditions", |flag| flag.hide(true)))]
 pub struct Arguments {
     /// A built-in scenario, a .toml file, a .gplate snapshot or a .gprec recording. With no size
     /// given, a built-in one is as large as this machine runs briskly

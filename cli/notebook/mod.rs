@@ -33,7 +33,7 @@ const MOST_FRAMES: u64 = 10_000;
 #[derive(clap::Args)]
 pub struct NotebookFlags {
     /// Write the report, statistics, picture, snapshot, recording and tree of life into this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Also write these planes there as .npy files, such as energy,diet or REGION.marker
     #[arg(long, value_name = "PLANES", value_delimiter = ',', requires = "out")]

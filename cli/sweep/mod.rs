@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
     /// Write sweep.csv, and any pictures and planes, into this folder; finished runs there are skipped
-    #[arg(long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
     /// Do only the Ith of N parts, counting from 1; the last part to finish writes the table
     #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "overwrite")]

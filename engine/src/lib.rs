@@ -25,6 +25,9 @@ mod statistics;
 mod stepper;
 mod storage;
 mod twin;
+#[cfg(feature = "wire")]
+#[doc(hidden)]
+pub mod wire;
 mod world;
 
 pub use backend::Backend;

@@ -4,7 +4,7 @@ use gigaplate_engine::{Backend, Scenario, Simulation};
 use pollster::FutureExt as _;
 
 use crate::mutation::{children, nursery};
-use crate::plate::{Plate, assert_even, assert_share};
+use crate::plate::{Plate, assert_even, assert_share, is_full};
 
 /// Counts positions in each of 4×4 regions of a square world, and of 4×4 phases within it.
 fn assert_spread_evenly(positions: impl Iterator<Item = [u32; 2]>, side: u32) {
@@ -145,8 +145,9 @@ fn a_colony_grows_round_whether_chance_or_light_sets_its_pace() {
     let colony = "[world]\nsize = '449x449'\n[mutation]\nscale = 0\n[death]\nbackground = 0\n\
         [organisms.alga]\ngenome = 'when energy above 120: divide'\n\
         [[founders]]\norganism = 'alga'\nwhere = { radius = 0 }";
+    let seeds = if is_full() { 3 } else { 1 };
     for light in ["255", "12", "6"] {
-        let ratios = (0..3).map(|seed| {
+        let ratios = (0..seeds).map(|seed| {
             roundness(
                 &Scenario::from_toml("colony", colony)
                     .set("light.rate", light)
@@ -155,7 +156,7 @@ fn a_colony_grows_round_whether_chance_or_light_sets_its_pace() {
                     .unwrap(),
             )
         });
-        let ratio = ratios.sum::<f64>() / 3.0;
+        let ratio = ratios.sum::<f64>() / seeds as f64;
         println!("axial over diagonal radius at light {light}: {ratio:.3}");
         assert!((ratio - 1.0).abs() < 0.05, "light {light}: {ratio}");
     }

@@ -160,6 +160,34 @@ fn flags_on_a_snapshot_become_commands_and_mistakes_in_them_write_nothing() {
 }
 
 #[test]
+fn an_organism_from_a_file_invades_a_snapshot_and_the_recording_needs_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path();
+    let mine = "[Organisms.Mine]\r\ngenome = 'when energy>110: divide'";
+    fs::write(path.join("mine.toml"), mine).unwrap();
+    fs::write(path.join("plate.toml"), "[world]\nseed = 2").unwrap();
+    succeed(&mut command(path, "run genesis --size 30x20 --ticks 20 --out a"));
+    let run = "run a/final.gplate --ticks 90 --event do='inoculate',where={x=3},organism=";
+    let said = succeed(&mut command(path, &format!("{run}'mine' --organisms mine.toml -o b")));
+    let cells = &table(&path.join("b/stats.csv")).pop().unwrap()["founder_mine"];
+    assert!(
+        cells.parse::<u32>().unwrap() > 20 && said.contains(&format!("mine {cells}")),
+        "{said}"
+    );
+
+    for (rest, expected) in [
+        ("'mien' --organisms mine.toml", "did you mean \"mine\"?"),
+        ("'mine' --organisms plate.toml", "plate.toml: a file of organisms holds nothing but"),
+        ("'mine' --organisms gone.toml", "gone.toml: No such file"),
+    ] {
+        let cause = refusal(command(path, &format!("{run}{rest}")).output().unwrap(), 2);
+        assert!(cause.contains(expected), "{rest}: {cause}");
+    }
+    fs::remove_file(path.join("mine.toml")).unwrap();
+    assert!(succeed(&mut command(path, "replay b/run.gprec")).contains(&format!("mine {cells}")));
+}
+
+#[test]
 fn a_file_is_known_by_its_first_bytes_whatever_its_name() {
     use gigaplate_engine::{FileKind, file_kind};
 

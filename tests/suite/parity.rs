@@ -6,16 +6,11 @@ use gigaplate_engine::{
 };
 use pollster::FutureExt as _;
 
-use crate::plate::{LAVAPIPE, Plate, adapter, assert_balanced};
+use crate::plate::{LAVAPIPE, Plate, adapter, assert_balanced, is_full};
 use crate::random_scenario::{random_scenario, spell};
 
-/// `tests/run --full` sets this, for ten times as many random cases.
 fn rounds() -> u64 {
-    if std::env::var_os("GIGAPLATE_FULL_TESTS").is_some_and(|value| !value.is_empty()) {
-        10
-    } else {
-        1
-    }
+    if is_full() { 10 } else { 1 }
 }
 
 #[track_caller]

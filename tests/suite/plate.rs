@@ -187,3 +187,8 @@ pub fn assert_even(counts: &[u64]) {
         freedom * (1.0 - 2.0 / (9.0 * freedom) + 4.0 * (2.0 / (9.0 * freedom)).sqrt()).powi(3);
     assert!(chi <= bound, "chi-squared {chi:.1} exceeds {bound:.1}: {counts:?}");
 }
+
+/// Whether this is `tests/run --full`.
+pub fn is_full() -> bool {
+    std::env::var_os("GIGAPLATE_FULL_TESTS").is_some_and(|value| !value.is_empty())
+}

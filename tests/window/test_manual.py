@@ -23,6 +23,7 @@ SHORTER = {
     r"gigaplate doctor": r"\g<0> --size 64x64 --ticks 10",
     r"sweep examples/mutation-rate.toml": r"\g<0> --set seeds=2 --set size=64x32"
     " --set set.mutation.scale=100",
+    r"sweep examples/invasion-plan.toml": r"\g<0> --set seeds=2 --set size=32x32",
     r"pictures out/kernels": r"\g<0> spectrum",
 }
 BUILT = {

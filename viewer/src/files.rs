@@ -14,10 +14,22 @@ pub const AUTOSAVES: usize = 3;
 
 pub type Bytes = Arc<Vec<u8>>;
 
+#[cfg(target_arch = "wasm32")]
+mod in_one_piece {
+    pub use gigaplate_engine::wire::serialize;
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
+        from: D,
+    ) -> Result<super::Bytes, D::Error> {
+        gigaplate_engine::wire::deserialize(from).map(super::Bytes::new)
+    }
+}
+
 #[derive(Debug, Clone)]
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct File {
     pub name: String,
+    #[cfg_attr(target_arch = "wasm32", serde(with = "in_one_piece"))]
     pub bytes: Bytes,
     /// Where it came from, for a scenario that names pictures beside it.
     pub path: Option<PathBuf>,
@@ -29,6 +41,7 @@ pub struct File {
 pub struct Autosave {
     /// Each world has a number, and replaces only its own earlier autosave.
     pub world: u64,
+    #[cfg_attr(target_arch = "wasm32", serde(with = "in_one_piece"))]
     pub bytes: Bytes,
     /// Whether the world is being left, so that a reload of a page should not return to it.
     #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]

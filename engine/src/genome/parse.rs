@@ -20,8 +20,8 @@ impl Genome {
     pub(crate) fn parse(text: &str) -> Result<Self, (usize, String)> {
         let mut parser = Parser { genome: Self::BLANK, rules: 0, given: 0 };
         for (number, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
-            let line =
-                line.split('#').next().unwrap_or_default().to_lowercase().replace(':', " : ");
+            let line = line.split('#').next().unwrap_or_default().to_lowercase();
+            let line = line.replace(':', " : ").replace('>', " above ").replace('<', " below ");
             for line in line.split(';') {
                 parser
                     .line(&line.split_whitespace().collect::<Vec<_>>())

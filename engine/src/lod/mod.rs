@@ -70,7 +70,7 @@ impl Job {
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub enum Pixels {
     /// From the CPU backend.
-    Host(Vec<u32>),
+    Host(#[cfg_attr(feature = "wire", serde(with = "crate::wire"))] Vec<u32>),
     /// From a GPU, where they still are.
     #[cfg_attr(feature = "wire", serde(skip))]
     Device(Gpu, Buffer<u32>),

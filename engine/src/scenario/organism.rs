@@ -1,13 +1,15 @@
 //! An organism as people write it, to keep and to put in another world.
 
 use std::fmt;
+use std::path::Path;
 
 use super::Scenario;
 use super::document::Node;
+use super::files::read_text;
 use super::roster::enrol;
 use crate::command::Strain;
 use crate::rates::DEGREE;
-use crate::{Cell, Genome, Result, layout};
+use crate::{Cell, Error, Genome, Result, layout};
 
 /// A named genome with the traits of its first cells. It prints as its table in a scenario.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,6 +49,15 @@ impl Organism {
         }
         document.check_format(super::read::FORMAT)?;
         Ok(Some(enrol(&document, Vec::new())?.iter().map(Self::of).collect()))
+    }
+
+    /// The organisms of such a file on disk, such as a run's `genomes.toml`.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Vec<Self>> {
+        let name = path.as_ref().display().to_string();
+        Self::read(&name, &read_text(path.as_ref())?)?.ok_or_else(|| Error::Input {
+            place: Some(name),
+            cause: "a file of organisms holds nothing but [organisms.NAME] tables".to_owned(),
+        })
     }
 
     /// One that would inoculate copies of this cell.
