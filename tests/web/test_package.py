@@ -4,11 +4,13 @@ import gzip
 import json
 import re
 import subprocess
+from urllib.parse import urljoin
 
 import pytest
 from built import ROOT, native
 
-EXAMPLES = re.findall(r"```js\n(.*?)```", (ROOT / "web/api/README.md").read_text(), re.S)
+README = (ROOT / "web/api/README.md").read_text()
+EXAMPLES = re.findall(r"```js\n(.*?)```", README, re.S)
 
 
 def first_output():
@@ -32,6 +34,15 @@ def test_the_readme_runs_under_node(project):
 
 def test_the_readme_runs_in_a_page_with_no_webgpu(plain_page, project):
     assert printed(plain_page, project, EXAMPLES[0]) == first_output()
+
+
+def test_the_readmes_page_draws_a_living_world(plain_page, project):
+    html = re.search(r"```html\n(.*?)```", README, re.S)[1]
+    (project / "own.html").write_text(html + '<link rel="icon" href="data:,">')
+    plain_page.goto(urljoin(plain_page.url, "own.html"))
+    plain_page.get_by_text(re.compile(r"tick [3-9]\d+: [1-9]\d+ cells")).wait_for()
+    pixels = "plate.getContext('2d').getImageData(0, 0, 768, 384).data.buffer"
+    assert plain_page.evaluate(f"new Set(new Uint32Array({pixels})).size") > 20
 
 
 def test_the_readme_runs_its_own_shader(page, project):
