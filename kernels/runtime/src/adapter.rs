@@ -148,8 +148,19 @@ pub async fn adapters() -> Vec<AdapterReport> {
     ranked().await.into_iter().map(|(_, report)| report).collect()
 }
 
+fn instance() -> wgpu::Instance {
+    let create = || wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    // Dropping the last one unloads the drivers, which is not safe while other threads have used them.
+    #[cfg(not(target_arch = "wasm32"))]
+    let create = || {
+        static KEPT: std::sync::OnceLock<wgpu::Instance> = std::sync::OnceLock::new();
+        KEPT.get_or_init(create).clone()
+    };
+    create()
+}
+
 async fn ranked() -> Vec<(wgpu::Adapter, AdapterReport)> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let instance = instance();
     // A browser offers one adapter, which is the frugal one unless it is told otherwise.
     let offered = if cfg!(target_arch = "wasm32") {
         let power_preference = wgpu::PowerPreference::HighPerformance;
