@@ -38,7 +38,7 @@ def test_the_readme_runs_in_a_page_with_no_webgpu(plain_page, project):
 
 def test_the_readmes_page_draws_a_living_world(plain_page, project):
     html = re.search(r"```html\n(.*?)```", README, re.S)[1]
-    (project / "own.html").write_text(html + '<link rel="icon" href="data:,">')
+    (project / "own.html").write_text(html.replace(">", '><link rel="icon" href="data:,">', 1))
     plain_page.goto(urljoin(plain_page.url, "own.html"))
     plain_page.get_by_text(re.compile(r"tick [3-9]\d+: [1-9]\d+ cells")).wait_for()
     pixels = "plate.getContext('2d').getImageData(0, 0, 768, 384).data.buffer"

@@ -53,9 +53,11 @@ def test_a_visit(visit, site, has_webgpu):
     viewer.key("4", *"[[[[[")
     viewer.drag((100, 230), (300, 290))
     viewer.key("1")
-    painted = viewer.settle()
-    assert difference(near, painted) > 0.2
+    wait_for("the stroke", lambda: difference(near, viewer.map()) > 0.2)
+    painted, before = viewer.settle(), viewer.tick()
     viewer.key(".", "v")
+    viewer.read(f"clade at tick {before + 1},")
+    wait_for("the new view", lambda: difference(painted, viewer.map()) > 0.05)
     shared = viewer.settle()
     assert shared[:, :150].std(axis=(0, 1)).max() > 10
     tick, expected, link = viewer.tick(), viewer.hash(), viewer.link()

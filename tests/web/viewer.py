@@ -8,6 +8,18 @@ import numpy as np
 from built import native, wait_for
 from PIL import Image
 
+# The viewer passes over frames while the adapter is behind, and rewrites its label in those that
+# it draws. The event asks for one, which comes unless the viewer is starting or has failed.
+FRAMES = """async (left) => {
+  await new Promise((drawn) => {
+    new MutationObserver((_, observer) => drawn(observer.disconnect()))
+      .observe(world, { attributeFilter: ["aria-label"] });
+    dispatchEvent(new Event("pageshow"));
+    setTimeout(drawn, 5000);
+  });
+  while (--left) await new Promise(requestAnimationFrame);
+}"""
+
 
 def picture(page, **options):
     return np.asarray(Image.open(io.BytesIO(page.screenshot(**options))).convert("RGB"), dtype=int)
@@ -40,9 +52,7 @@ class Viewer:
         return int(self.read(r"tick (\d+)")[1])
 
     def frames(self, count=3):
-        self.page.evaluate(
-            "async (left) => { while (left--) await new Promise(requestAnimationFrame); }", count
-        )
+        self.page.evaluate(FRAMES, count)
 
     def key(self, *keys):
         for key in keys:
