@@ -26,8 +26,10 @@ fn agree(scenario: &Scenario, backend: &Backend, ticks: u64) -> Totals {
     }
 }
 
-fn agrees_on_random_scenarios(backend: &Backend, first_seed: u64) {
-    let sizes = ["1x1", "3x5", "2x2", "1x9", "6x1", "37x23", "64x32", "257x129", "1030x11"];
+const SIZES: [&str; 9] =
+    ["1x1", "3x5", "2x2", "1x9", "6x1", "37x23", "64x32", "257x129", "1030x11"];
+
+fn agrees_on_random_scenarios(backend: &Backend, sizes: &[&str], first_seed: u64) {
     let cases = sizes.iter().flat_map(|size| ["wrapped", "walled"].map(|edges| (size, edges)));
     let mut happened = std::collections::BTreeMap::new();
     for (seed, (size, edges)) in
@@ -57,17 +59,19 @@ fn agrees_on_random_scenarios(backend: &Backend, first_seed: u64) {
 
 #[test]
 fn lavapipe_with_checks_agrees_with_the_cpu() {
-    agrees_on_random_scenarios(&LAVAPIPE, 1000);
+    agrees_on_random_scenarios(&LAVAPIPE, &SIZES, 1000);
 }
 
 #[test]
 fn lavapipe_without_checks_agrees_with_the_cpu() {
-    agrees_on_random_scenarios(&adapter("llvmpipe", false), 2000);
+    agrees_on_random_scenarios(&adapter("llvmpipe", false), &SIZES, 2000);
 }
 
 #[test]
 fn swiftshader_agrees_with_the_cpu() {
-    agrees_on_random_scenarios(&adapter("swiftshader", true), 1000);
+    // It takes seconds to compile each world's shaders.
+    let sizes = if is_full() { &SIZES[..] } else { &["3x5", "37x23", "257x129"] };
+    agrees_on_random_scenarios(&adapter("swiftshader", true), sizes, 1000);
 }
 
 #[test]

@@ -179,7 +179,7 @@ def test_a_history_too_long_for_a_link_is_offered_as_a_file(visit, tmp_path):
     assert native("replay", download.value.path())["tick"] == 0
 
 
-@BOTH
+@pytest.mark.parametrize("has_webgpu", [pytest.param(True, marks=pytest.mark.full), False])
 def test_a_lost_device_gives_the_world_back(visit, has_webgpu):
     viewer = visit(SMALL, has_webgpu)
     wait_for("ticks", lambda: viewer.tick() >= 3)

@@ -5,16 +5,23 @@ from built import native
 from PIL import Image
 
 KILL = '{ do = "kill", share = 0.25 }'
-BACKENDS = pytest.mark.parametrize("backend", ["cpu", "gpu"])
 
 
-@BACKENDS
-def test_every_scenario_gives_the_native_hash(page, backend):
+@pytest.mark.parametrize(
+    ("backend", "only"),
+    [
+        ("cpu", None),
+        ("gpu", ["genesis", "megaplate"]),
+        pytest.param("gpu", None, marks=pytest.mark.full),
+    ],
+)
+def test_scenarios_give_the_native_hash(page, backend, only):
     hashes = page.evaluate(
-        """async (backend) => {
+        """async ([backend, only]) => {
           backend = backend == "gpu" ? await g.Device.request({ allowSoftware: true }) : backend;
           const hashes = {};
           for (const { name: scenario } of (await g.about()).scenarios) {
+            if (only && !only.includes(scenario)) continue;
             const options = { scenario, width: 96, height: 50, seed: 2n ** 60n + 1n, backend };
             const world = await g.Simulation.create(options);
             await world.step(20);
@@ -23,15 +30,15 @@ def test_every_scenario_gives_the_native_hash(page, backend):
           }
           return hashes;
         }""",
-        backend,
+        [backend, only],
     )
-    assert len(hashes) >= 8
+    assert sorted(hashes) == only if only else len(hashes) >= 8
     for scenario, found in hashes.items():
         expected = native("run", scenario, "--size=96x50", f"--seed={2**60 + 1}", "--ticks=20")
         assert found == [backend, expected["hash"]], scenario
 
 
-@BACKENDS
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
 def test_files_cross_both_ways(page, backend, tmp_path):
     native("run", "crowded", "--size=64x48", "--ticks=120", f"--out={tmp_path / 'there'}")
     snapshot = next((tmp_path / "there").glob("*.gplate"))
@@ -61,7 +68,7 @@ def test_files_cross_both_ways(page, backend, tmp_path):
     assert native("replay", tmp_path / "back.gprec")["hash"] == expected
 
 
-@BACKENDS
+@pytest.mark.parametrize("backend", ["cpu", pytest.param("gpu", marks=pytest.mark.full)])
 def test_a_world_is_inspected_and_drawn(page, backend):
     found = page.evaluate(
         """async (backend) => {

@@ -1,6 +1,6 @@
 """The commands of the README and the manual, typed in one folder in the order of reading.
 
-They are cut short, unless the tests are the full ones.
+They are cut short, unless GIGAPLATE_FULL_TESTS is set.
 """
 
 import os
@@ -8,6 +8,7 @@ import re
 import subprocess
 
 import numpy as np
+import pytest
 from built import BINARY, ROOT
 
 PAGES = ["README.md", *re.findall(r"^\| \[.*\]\((.*)\)", (ROOT / "README.md").read_text(), re.M)]
@@ -39,6 +40,7 @@ def commands():
                 yield page, re.sub(r"\s+# .*", "", line)
 
 
+@pytest.mark.full
 def test_the_commands_of_the_manual_run(tmp_path, open_window):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     np.save(tmp_path / "in.npy", np.fft.rfft(np.arange(101.0)).astype(np.complex64))

@@ -89,9 +89,9 @@ fn check_shape(shape @ [rows, columns]: [usize; 2], batch: usize, norm: Norm) {
         Norm::Forward => [1.0 / points as f64, 1.0],
     };
     let mut random = Random::new(points);
-    let case = |name| {
-        format!("{}{name} of {batch} × {rows} × {columns}, {norm:?}", size(100 * batch * points))
-    };
+    // Most of the cost is in compiling, and longer transforms have more passes to compile.
+    let size = size(4096 * batch * points);
+    let case = |name| format!("{size}{name} of {batch} × {rows} × {columns}, {norm:?}");
 
     let input = random.many::<Complex32>(batch * points);
     let expected = parts(&dft2(&wide(&input), shape, FORWARD), there);
@@ -111,7 +111,7 @@ fn check_shape(shape @ [rows, columns]: [usize; 2], batch: usize, norm: Norm) {
 fn lengths_up_to_4096() {
     let mut random = Random::new(1);
     let edges = [1, 2, 3, 13, 17, 510, 606, 1001, 2048, 4096];
-    let sample = edges.into_iter().chain((0..6).map(|_| 1 + random.below(4096)));
+    let sample = edges.into_iter().chain((0..2).map(|_| 1 + random.below(4096)));
     let lengths: Vec<_> = if is_full() { (1..=4096).collect() } else { sample.collect() };
     lengths
         .into_par_iter()

@@ -3,7 +3,7 @@
 use gigaplate_kernels::matmul::{Matmul, Weights};
 use gigaplate_kernels::spmv::Csr;
 
-use crate::checker::{EXACT, Random, check, check_on_gpus, size};
+use crate::checker::{EXACT, Random, check, check_on_gpus, is_full, size};
 
 /// For a sum of `terms` products, added in any order.
 fn bound(terms: usize) -> f64 {
@@ -38,6 +38,7 @@ fn check_product([batch, m, n, k]: [usize; 4], [turn_a, turn_b]: [bool; 2]) {
 #[test]
 fn matmul_of_any_shape() {
     let empty = [[1, 0, 3, 2], [1, 3, 0, 2], [1, 3, 2, 0], [0, 2, 2, 2]];
+    let turns = [[false, false], [true, true], [true, false], [false, true]];
     for shape in empty.into_iter().chain([
         [1, 1, 1, 1],
         [3, 65, 130, 7],
@@ -47,7 +48,8 @@ fn matmul_of_any_shape() {
         [1, 30, 20, 8200],
         [1, 30, 20, 0],
     ]) {
-        for turns in [[false, false], [true, false], [false, true], [true, true]] {
+        let every_way = is_full() || shape == [3, 65, 130, 7];
+        for &turns in &turns[..if every_way { 4 } else { 2 }] {
             check_product(shape, turns);
         }
     }
