@@ -47,12 +47,9 @@ impl Backend {
 
 #[cfg(test)]
 impl Backend {
-    /// The GPU is never closed, since a driver may not be torn down before the threads that used it.
     pub(crate) fn both() -> [Self; 2] {
-        static GPU: std::sync::LazyLock<Gpu> = std::sync::LazyLock::new(|| {
-            pollster::block_on(Gpu::request(&GpuOptions::default().allow_software(true))).unwrap()
-        });
-        [Self::Cpu, Self::Gpu(GPU.clone())]
+        let gpu = pollster::block_on(Gpu::request(&GpuOptions::default().allow_software(true)));
+        [Self::Cpu, Self::Gpu(gpu.unwrap())]
     }
 }
 

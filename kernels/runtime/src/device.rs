@@ -28,36 +28,54 @@ pub(crate) struct Shared {
     pub waiter: crate::wait::Waiter,
 }
 
-impl Gpu {
-    /// Opens the best adapter that meets `options`.
-    pub async fn request(options: &GpuOptions) -> Result<Self> {
-        let adapter = options.choose().await?;
+/// A device as wgpu gives it, and what is known of its life.
+pub(crate) struct Opened {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub health: Arc<Health>,
+}
+
+impl Opened {
+    async fn on(adapter: &wgpu::Adapter, browser_conditions: bool) -> Result<Self> {
         let mut descriptor = wgpu::DeviceDescriptor {
             label: Some("gigaplate"),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        if !options.browser_conditions {
+        if !browser_conditions {
             descriptor.required_limits = adapter.limits();
             descriptor.required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
         }
         let (device, queue) = (adapter.request_device(&descriptor).await)
             .map_err(|error| Error::NoAdapter(format!("{}: {error}", adapter.get_info().name)))?;
-
-        let gpu = Self::new(device, queue, Some(options.clone()));
-        let health = Arc::clone(&gpu.0.health);
-        gpu.0.device.set_device_lost_callback(move |reason, message| {
-            health.lose(&if message.is_empty() { format!("{reason:?}") } else { message });
+        let health = Arc::<Health>::default();
+        let told = Arc::clone(&health);
+        device.set_device_lost_callback(move |reason, message| {
+            told.lose(&if message.is_empty() { format!("{reason:?}") } else { message });
         });
-        Ok(gpu)
+        Ok(Self { device, queue, health })
+    }
+}
+
+impl Gpu {
+    /// Opens the best adapter that meets `options`.
+    ///
+    /// Natively, a device whose last `Gpu` has gone stays open, empty, for a later request.
+    pub async fn request(options: &GpuOptions) -> Result<Self> {
+        let adapter = options.choose().await?;
+        #[cfg(not(target_arch = "wasm32"))]
+        while let Some(spare) = crate::spare::take(&adapter, options.browser_conditions) {
+            let gpu = Self::new(spare, Some(options.clone()));
+            if gpu.finished().await.is_ok() {
+                return Ok(gpu);
+            }
+        }
+        let opened = Opened::on(&adapter, options.browser_conditions).await?;
+        Ok(Self::new(opened, Some(options.clone())))
     }
 
-    pub(crate) fn new(
-        device: wgpu::Device,
-        queue: wgpu::Queue,
-        options: Option<GpuOptions>,
-    ) -> Self {
-        let health = Arc::<Health>::default();
+    pub(crate) fn new(opened: Opened, options: Option<GpuOptions>) -> Self {
+        let Opened { device, queue, health } = opened;
         Self(Arc::new(Shared {
             report: AdapterReport::new(device.adapter_info(), &device.limits(), device.features()),
             memory: Arc::new(Ledger::new(options.as_ref().and_then(|o| o.memory_budget))),

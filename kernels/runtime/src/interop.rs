@@ -7,11 +7,12 @@ use bytemuck::Pod;
 pub use wgpu;
 
 use crate::buffer::bytes_of;
+use crate::device::Opened;
 use crate::{AdapterKind, Batch, Buffer, Error, Gpu, Result};
 
 /// Runs on the caller's own device, within its limits, and leaves its callbacks alone.
 pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
-    Gpu::new(device, queue, None)
+    Gpu::new(Opened { device, queue, health: Arc::default() }, None)
 }
 
 /// For the caller's own device-lost callback to call, with the cause. All that waits for an adopted

@@ -41,6 +41,8 @@ pub mod interop;
 mod kernel;
 mod memory;
 mod readback;
+#[cfg(not(target_arch = "wasm32"))]
+mod spare;
 mod texture;
 mod timing;
 mod usage;

@@ -1,7 +1,7 @@
 //! The runtime on a real adapter.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use gigaplate_runtime::interop::{self, wgpu};
 use gigaplate_runtime::{Binding, BoundKernel, Buffer, Error, Gpu, GpuOptions, KernelDescriptor};
@@ -12,6 +12,9 @@ const ADD: &str = "
     @group(0) @binding(1) var<storage, read_write> values: array<u32>;
     @compute @workgroup_size(1)
     fn main(@builtin(global_invocation_id) id: vec3<u32>) { values[id.x] += amount.x; }";
+
+/// Tests that open this kind of device take turns, so that one can tell which device it will get.
+static AS_IN_A_BROWSER: Mutex<()> = Mutex::new(());
 
 fn options() -> GpuOptions {
     GpuOptions::default().allow_software(true)
@@ -98,6 +101,7 @@ fn memory_is_counted_and_bounded() {
 
 #[test]
 fn browser_conditions_bring_the_default_limits() {
+    let _turn = AS_IN_A_BROWSER.lock();
     let gpu = open(options().browser_conditions(true));
     assert_eq!(gpu.report().limits.buffer_bytes, 128 << 20);
     let refused = gpu.buffer::<u32>("plane", (32 << 20) + 1).block_on();
@@ -133,6 +137,21 @@ fn a_lost_device_is_an_error() {
     interop::device(&gpu).poll(wgpu::PollType::Poll).unwrap();
     assert!(matches!(read(&gpu, &values), Err(Error::DeviceLost(_))));
     assert!(matches!(gpu.buffer::<u32>("more", 1).block_on(), Err(Error::DeviceLost(_))));
+}
+
+#[test]
+fn a_device_serves_again_unless_it_was_lost() {
+    let _turn = AS_IN_A_BROWSER.lock();
+    let again = || open(options().browser_conditions(true));
+    let first = again();
+    let device = interop::device(&first).clone();
+    drop(first);
+    let second = again();
+    assert_eq!(*interop::device(&second), device);
+    assert_ne!(*interop::device(&again()), device);
+    device.destroy();
+    drop(second);
+    assert_eq!(again().probe().block_on(), Ok(()));
 }
 
 #[test]

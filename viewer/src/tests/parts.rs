@@ -100,5 +100,4 @@ fn no_level_begins_with_a_jump_and_both_backends_show_the_same() {
     // A graphics driver may not be in use, or be torn down, while the process exits.
     drop(screens);
     assert!(drivers.into_iter().all(|driver| driver.join().unwrap().is_some()));
-    std::mem::forget(gpu);
 }
