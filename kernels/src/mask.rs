@@ -26,7 +26,7 @@ impl Mask {
         words.flat_map(|(nth, _)| 32 * nth..32 * (nth + 1)).filter(|&cell| self.has(cell))
     }
 
-    /// None if no mask was given.
+    /// Empty if no mask was given.
     pub fn words(&self) -> &[u32] {
         &self.0
     }

@@ -1,8 +1,8 @@
 //! A thread to a cell, from one copy of the state to the other.
 
 use super::lattice::{Edge, Lattice, SOLID, STEPS, weight};
-use crate::plan::{Draft, Pass};
-use crate::{Buffer, Error, Gpu, Result};
+use crate::plan::Pass;
+use crate::{Buffer, Error, Gpu, Plan, Planner, Result};
 
 const PERIODIC: f32 = 0.0;
 const OPEN: f32 = 1.0;
@@ -53,12 +53,13 @@ impl<'a> Uploaded<'a> {
 }
 
 pub(super) async fn advance(
-    draft: &mut Draft<'_>,
+    planner: &Planner,
     lattice: &Lattice,
     state: &Buffer<f32>,
     steps: usize,
-) -> Result<()> {
-    let uploaded = Uploaded::new(draft.planner.gpu(), lattice).await?;
+) -> Result<Plan> {
+    let mut draft = planner.draft(&[], &[])?;
+    let uploaded = Uploaded::new(planner.gpu(), lattice).await?;
     let (other, alarm) = (draft.scratch(state.len()).await?, draft.alarm(Error::Diverged).await?);
     let step = |from, to: &Buffer<f32>| {
         (uploaded.pass("fluid", include_str!("step.wgsl"), from))
@@ -76,5 +77,5 @@ pub(super) async fn advance(
         draft.add(step(state, &other));
         draft.copy(&other, 0, state);
     }
-    Ok(())
+    draft.finish().await
 }

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use super::Fluid;
 use super::gpu::Uploaded;
 use super::lattice::{Lattice, SOLID, STEPS, moments, opposite};
-use crate::call::Trip;
 use crate::error::check_len;
 use crate::reduce::Reduction;
 use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
@@ -90,7 +89,7 @@ impl Kernels {
         let cpu = || cells.map(|cell| lattice.field(field, state, cell)).collect();
         let shape = (state, lattice.cells());
         self.map(Family::Reduce, shape, cpu, async |p, i, o| {
-            p.fluid_field(fluid, field, i, o).await
+            p.lattice_field(&lattice, field, i, o).await
         })
         .await
     }
@@ -104,14 +103,9 @@ impl Kernels {
         state: &[f32],
     ) -> Result<Done<[f32; 2]>> {
         let lattice = fluid.lattice(state.len())?;
-        let gpu = async |trip: &mut Trip| {
-            let (state, force) = (trip.input(state).await?, trip.output(1).await?);
-            trip.run(trip.planner().fluid_force(fluid, region.clone(), &state, &force).await?)
-                .await?;
-            Ok(trip.read(&force).await?[0])
-        };
-        self.call(Family::Reduce, &[state.len()], || Ok(lattice.force_within(&region, state)), gpu)
-            .await
+        let cpu = || vec![lattice.force_within(&region, state)];
+        let plan = async |p: &Planner, i: &_, o: &_| p.lattice_force(&lattice, &region, i, o).await;
+        Ok(self.map(Family::Reduce, (state, 1), cpu, plan).await?.map(|force| force[0]))
     }
 }
 
@@ -124,20 +118,7 @@ impl Planner {
         state: &Buffer<f32>,
         output: &Buffer<f32>,
     ) -> Result<Plan> {
-        let lattice = fluid.lattice(state.len())?;
-        check_len("the output", output.len(), lattice.cells())?;
-        let mut draft = self.draft_map(state, output)?;
-        let formula = match field {
-            Field::Density => "1.0 + flow(cell).x",
-            Field::VelocityX => "flow(cell).y",
-            Field::VelocityY => "flow(cell).z",
-            Field::Speed => "length(flow(cell).yz)",
-            Field::Vorticity => "vorticity(cell)",
-        };
-        let each = format!("fn each(cell: u32) {{ output[cell] = {formula}; }}");
-        let pass = Uploaded::new(self.gpu(), &lattice).await?.pass("fluid field", &each, state);
-        draft.add(pass.include(include_str!("field.wgsl")).writes("output", "f32", output));
-        draft.finish().await
+        self.lattice_field(&fluid.lattice(state.len())?, field, state, output).await
     }
 
     /// Plans [`Kernels::fluid_force`], into a buffer of one element.
@@ -148,14 +129,45 @@ impl Planner {
         state: &Buffer<f32>,
         force: &Buffer<[f32; 2]>,
     ) -> Result<Plan> {
-        let lattice = fluid.lattice(state.len())?;
+        self.lattice_force(&fluid.lattice(state.len())?, &region, state, force).await
+    }
+
+    async fn lattice_field(
+        &self,
+        lattice: &Lattice,
+        field: Field,
+        state: &Buffer<f32>,
+        output: &Buffer<f32>,
+    ) -> Result<Plan> {
+        check_len("the output", output.len(), lattice.cells())?;
+        let mut draft = self.draft_map(state, output)?;
+        let formula = match field {
+            Field::Density => "1.0 + flow(cell).x",
+            Field::VelocityX => "flow(cell).y",
+            Field::VelocityY => "flow(cell).z",
+            Field::Speed => "length(flow(cell).yz)",
+            Field::Vorticity => "vorticity(cell)",
+        };
+        let each = format!("fn each(cell: u32) {{ output[cell] = {formula}; }}");
+        let pass = Uploaded::new(self.gpu(), lattice).await?.pass("fluid field", &each, state);
+        draft.add(pass.include(include_str!("field.wgsl")).writes("output", "f32", output));
+        draft.finish().await
+    }
+
+    async fn lattice_force(
+        &self,
+        lattice: &Lattice,
+        region: &[Range<usize>; 2],
+        state: &Buffer<f32>,
+        force: &Buffer<[f32; 2]>,
+    ) -> Result<Plan> {
         check_len("the output", force.len(), 1)?;
         let mut draft = self.draft_map(state, force)?;
         let parts =
             [draft.scratch::<f32>(lattice.cells()).await?, draft.scratch(lattice.cells()).await?];
         let [width, height] = lattice.size;
         draft.add(
-            (Uploaded::new(self.gpu(), &lattice).await?)
+            (Uploaded::new(self.gpu(), lattice).await?)
                 .pass("fluid force", include_str!("force.wgsl"), state)
                 .count("first_x", region[0].start.min(width))
                 .count("end_x", region[0].end.min(width))

@@ -42,7 +42,9 @@ impl Kernels {
     ) -> Result<Done<Vec<f32>>> {
         let lattice = fluid.lattice(state.len())?;
         let cpu = |state: &mut Vec<f32>| cpu::advance(&lattice, state, steps);
-        let plan = async |planner: &Planner, state: &_| planner.fluid(fluid, state, steps).await;
+        let plan = async |planner: &Planner, state: &_| {
+            gpu::advance(planner, &lattice, state, steps).await
+        };
         self.update(Family::Fluid, &[lattice.cells(), steps], state, cpu, plan).await
     }
 }
@@ -51,9 +53,6 @@ impl Planner {
     /// Plans [`Kernels::fluid`], in place. [`Plan::run`] and [`Plan::finished`] report divergence.
     /// An odd number of steps costs a copy of the state.
     pub async fn fluid(&self, fluid: &Fluid, state: &Buffer<f32>, steps: usize) -> Result<Plan> {
-        let lattice = fluid.lattice(state.len())?;
-        let mut draft = self.draft(&[], &[])?;
-        gpu::advance(&mut draft, &lattice, state, steps).await?;
-        draft.finish().await
+        gpu::advance(self, &fluid.lattice(state.len())?, state, steps).await
     }
 }

@@ -17,7 +17,6 @@ mod cpu;
 mod gpu;
 
 pub(crate) use self::cpu::sum;
-use crate::call::Trip;
 use crate::error::{check_len, elements};
 use crate::{Buffer, Done, Error, Family, Kernels, Plan, Planner, Result};
 
@@ -62,12 +61,9 @@ impl Kernels {
     /// The sum, minimum or maximum of `values`.
     pub async fn reduce<T: Number>(&self, reduction: Reduction, values: &[T]) -> Result<Done<T>> {
         reduction.check(values.len())?;
-        let gpu = async |trip: &mut Trip| {
-            let (input, output) = (trip.input(values).await?, trip.output(1).await?);
-            trip.run(trip.planner().reduce(reduction, &input, &output).await?).await?;
-            Ok(trip.read(&output).await?[0])
-        };
-        self.call(Family::Reduce, &[values.len()], || Ok(cpu::reduce(reduction, values)), gpu).await
+        let cpu = || vec![cpu::reduce(reduction, values)];
+        let plan = async |p: &Planner, i: &_, o: &_| p.reduce(reduction, i, o).await;
+        Ok(self.map(Family::Reduce, (values, 1), cpu, plan).await?.map(|found| found[0]))
     }
 
     /// The prefix sums of `values`.

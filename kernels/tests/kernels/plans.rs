@@ -5,14 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use gigaplate_kernels::custom::{Binding, Dispatch, KernelDescriptor, Severity, Usage};
 use gigaplate_kernels::fft::Fft;
+use gigaplate_kernels::fluid::{Field, Fluid};
 use gigaplate_kernels::interop::{self, wgpu};
 use gigaplate_kernels::matmul::{Matmul, Weights};
-use gigaplate_kernels::reduce::Scan;
+use gigaplate_kernels::reduce::{Reduction, Scan};
 use gigaplate_kernels::wave::Wave;
 use gigaplate_kernels::{Backend, Complex32, Error, Kernels, Planner, Result, runtime};
 use pollster::FutureExt as _;
 
-use crate::checker::{BACKENDS, Random, error, flat, open, options};
+use crate::checker::{BACKENDS, Random, TIGHT, error, flat, open, options};
 
 fn planner() -> &'static Planner {
     BACKENDS[1].1.planner().unwrap()
@@ -90,7 +91,7 @@ fn a_transform_between_parts_of_one_buffer_touches_nothing_else() -> Result<()> 
         let mut expected = start.clone();
         expected[4160..][..len]
             .copy_from_slice(&Kernels::cpu().fft(&Fft::new(len), &start[32..][..len]).await?.value);
-        assert!(error(&flat(&gpu.read(&whole).await?), &flat(&expected)) < 2e-6);
+        assert!(error(&flat(&gpu.read(&whole).await?), &flat(&expected)) < TIGHT);
         Ok(())
     }
     .block_on()
@@ -142,6 +143,12 @@ fn calls_can_move_between_threads() {
     assert_eq!(product, [6.0]);
     let calm = sendable(k.wave(&Wave::new([1, 1], 0.5), &[0.0; 2], 1)).block_on().unwrap().value;
     assert_eq!(calm, [0.0; 2]);
+    assert_eq!(sendable(k.reduce(Reduction::Sum, &[1, 2])).block_on().unwrap().value, 3);
+    let fluid = Fluid::new([1, 1], 0.1);
+    let still = sendable(k.fluid(&fluid, &[0.0; 9], 1)).block_on().unwrap().value;
+    let density = sendable(k.fluid_field(&fluid, Field::Density, &still)).block_on().unwrap().value;
+    let force = sendable(k.fluid_force(&fluid, [0..1, 0..1], &still)).block_on().unwrap().value;
+    assert_eq!((density, force), (vec![1.0], [0.0; 2]));
 }
 
 const ADD: &str = "
