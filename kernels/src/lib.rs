@@ -17,6 +17,7 @@
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
 pub mod binning;
+mod cache;
 mod call;
 pub mod custom;
 mod error;

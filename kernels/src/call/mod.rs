@@ -1,6 +1,7 @@
 //! The level of slices: choose a backend, run there, and report.
 
 mod choice;
+mod cpu_fft;
 mod trip;
 
 use std::collections::HashMap;
@@ -10,8 +11,8 @@ use gigaplate_runtime::{self as runtime, AdapterKind};
 use web_time::Instant;
 
 pub use self::choice::{Backend, Done, Family, Reason, Report};
+pub(crate) use self::cpu_fft::CpuFft;
 pub(crate) use self::trip::Trip;
-use crate::fft::CpuFft;
 use crate::{Buffer, Gpu, GpuOptions, Plan, Planner, Result};
 
 /// Runs kernels on slices. Clones share the device and the caches.

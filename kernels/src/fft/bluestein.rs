@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use super::factors::padded_len;
 use super::gpu::{Axis, Points};
 use super::roots::root;
-use super::{CpuFft, Direction, Fft};
+use super::{Direction, Fft};
+use crate::call::CpuFft;
 use crate::plan::{Draft, Pass};
 use crate::{Complex32, Result};
 
@@ -98,13 +99,5 @@ impl Draft<'_> {
         }
         [signals, spectra].into_iter().for_each(|scratch| self.release(scratch));
         Ok(())
-    }
-
-    /// Multiplies each of `spectra` by `response`, bin by bin.
-    pub fn multiply_spectra(&mut self, spectra: &Points, response: &Points) {
-        let wgsl = "fn each(i: u32) { spectra[i] = product(spectra[i], response[i % job.bins]); }";
-        let pass =
-            Pass::each("multiply spectra", wgsl, spectra.len()).count("bins", response.len());
-        self.add(pass.reads("response", "vec2f", response).writes("spectra", "vec2f", spectra));
     }
 }

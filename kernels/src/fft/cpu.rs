@@ -1,30 +1,15 @@
 //! Rows through `rustfft` and `realfft`, side by side on the cores. Columns are gathered into rows.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
-use rustfft::{FftDirection, FftPlanner};
 
 use super::{Direction, Fft};
 use crate::Complex32;
-use crate::plan::Cache;
+use crate::call::CpuFft;
 
 /// Fewer points than this are not worth another thread.
 const POINTS_A_TASK: usize = 1 << 14;
 /// Columns that are gathered together: two cache lines of each row.
 const STRIP: usize = 16;
-/// The most that a plan's tables hold for each point, which is at a prime length.
-const PLAN_BYTES_A_POINT: usize = 64;
-
-/// Plans by length. The crates' own planners would keep every one for ever.
-#[derive(Clone, Default)]
-pub(crate) struct CpuFft {
-    complex: Cache<(usize, Direction), Arc<dyn rustfft::Fft<f32>>>,
-    real: Cache<usize, RealPlans>,
-}
-
-type RealPlans = (Arc<dyn RealToComplex<f32>>, Arc<dyn ComplexToReal<f32>>);
 
 fn scale<T: Send + std::ops::MulAssign<f32>>(values: &mut [T], factor: f32) {
     if factor != 1.0 {
@@ -111,21 +96,6 @@ impl CpuFft {
             }
             bands.into_par_iter().for_each(|mut band| transform_down(&*plan, &mut band));
         });
-    }
-
-    fn complex(&self, len: usize, direction: Direction) -> Arc<dyn rustfft::Fft<f32>> {
-        self.complex.get_or_make((len, direction), len.saturating_mul(PLAN_BYTES_A_POINT), || {
-            let forward = direction == Direction::Forward;
-            let direction = if forward { FftDirection::Forward } else { FftDirection::Inverse };
-            FftPlanner::new().plan_fft(len, direction)
-        })
-    }
-
-    fn real(&self, len: usize) -> RealPlans {
-        self.real.get_or_make(len, len.saturating_mul(2 * PLAN_BYTES_A_POINT), || {
-            let mut planner = RealFftPlanner::new();
-            (planner.plan_fft_forward(len), planner.plan_fft_inverse(len))
-        })
     }
 }
 

@@ -106,4 +106,12 @@ impl Draft<'_> {
         spare.into_iter().for_each(|spare| self.release(spare));
         Ok(())
     }
+
+    /// Multiplies each of `spectra` by `response`, bin by bin.
+    pub fn multiply_spectra(&mut self, spectra: &Points, response: &Points) {
+        let wgsl = "fn each(i: u32) { spectra[i] = product(spectra[i], response[i % job.bins]); }";
+        let pass =
+            Pass::each("multiply spectra", wgsl, spectra.len()).count("bins", response.len());
+        self.add(pass.reads("response", "vec2f", response).writes("spectra", "vec2f", spectra));
+    }
 }

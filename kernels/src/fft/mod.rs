@@ -29,7 +29,8 @@ mod gpu;
 mod real;
 mod roots;
 
-pub(crate) use self::cpu::CpuFft;
+use rustfft::FftDirection as Direction;
+
 pub(crate) use self::factors::padded_len;
 pub use self::frequencies::{fftfreq, fftshift, fftshift2, ifftshift, ifftshift2, rfftfreq};
 use crate::error::{check_len, elements, require, whole_rows};
@@ -54,12 +55,6 @@ pub struct Fft {
     rows: usize,
     columns: usize,
     norm: Norm,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
-    Forward,
-    Inverse,
 }
 
 impl Fft {

@@ -3,7 +3,6 @@
 //! A kernel describes each of its shaders as a [`Pass`], and lists them in a [`Draft`], which
 //! becomes a [`Plan`].
 
-mod cache;
 mod draft;
 mod pass;
 mod planner;
@@ -15,7 +14,6 @@ use std::sync::Arc;
 
 use gigaplate_runtime::{Batch, BoundKernel, DispatchTime};
 
-pub(crate) use self::cache::Cache;
 pub(crate) use self::draft::Draft;
 pub(crate) use self::pass::{Pass, THREADS, TURNS, Values};
 pub use self::planner::Planner;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use bytemuck::Pod;
 use gigaplate_runtime as runtime;
 
-use super::Cache;
+use crate::cache::Cache;
 use crate::{Buffer, Gpu, Result};
 
 /// A NaN, and as a count or an index absurd.
