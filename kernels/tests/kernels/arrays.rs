@@ -8,8 +8,10 @@ use gigaplate_kernels::reduce::{Reduction, Scan};
 
 use crate::checker::{EXACT, MOST_WORDS, Numbers, Random, TIGHT, check, flat};
 
-/// Nothing, one, either side of a block, and three levels of blocks.
-const LENGTHS: [usize; 6] = [0, 1, 2047, 2049, 70_001, 4_200_001];
+/// What a workgroup takes, of a scan and of a reduction.
+const SCAN_BLOCK: usize = 3840;
+const REDUCE_BLOCK: usize = 8192;
+const LENGTHS: [usize; 6] = [0, 1, SCAN_BLOCK, SCAN_BLOCK + 1, REDUCE_BLOCK + 1, 4_200_001];
 const NAN: f32 = f32::NAN;
 const INFINITY: f32 = f32::INFINITY;
 
@@ -54,6 +56,13 @@ fn reductions_and_scans_of_integers_wrap() {
         check("u32", &[of_unsigned.into()], EXACT, async |k| k.reduce(how, &unsigned).await);
         check("i32", &[of_signed.into()], EXACT, async |k| k.reduce(how, &signed).await);
     }
+}
+
+#[test]
+fn a_scan_through_three_levels_of_blocks() {
+    let ones = vec![1_u32; SCAN_BLOCK * SCAN_BLOCK + 1];
+    let sums: Vec<_> = (1..=ones.len()).map(|sum| sum as f64).collect();
+    check("large: a scan", &sums, EXACT, async |k| k.scan(Scan::Inclusive, &ones).await);
 }
 
 #[test]

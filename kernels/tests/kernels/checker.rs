@@ -11,7 +11,7 @@ use rand_pcg::rand_core::Rng as _;
 /// The bound for transforms, particle steps and single stencil steps.
 pub const TIGHT: f64 = 2e-6;
 pub const EXACT: f64 = 0.0;
-const LARGE: &str = "large: ";
+pub const LARGE: &str = "large: ";
 /// The most words in a binding under WebGPU's default limits.
 pub const MOST_WORDS: usize = 1 << 25;
 

@@ -7,7 +7,7 @@ use gigaplate_kernels::fft::{self, Fft, Norm};
 use num_complex::Complex64;
 use rayon::prelude::*;
 
-use crate::checker::{Random, TIGHT, check, flat, is_full, size};
+use crate::checker::{LARGE, Random, TIGHT, check, flat, is_full, size};
 
 const FORWARD: f64 = -1.0;
 const INVERSE: f64 = 1.0;
@@ -90,8 +90,8 @@ fn check_shape(shape @ [rows, columns]: [usize; 2], batch: usize, norm: Norm) {
     };
     let mut random = Random::new(points);
     // Most of the cost is in compiling, and longer transforms have more passes to compile.
-    let size = size(4096 * batch * points);
-    let case = |name| format!("{size}{name} of {batch} × {rows} × {columns}, {norm:?}");
+    let prefix = if batch * points < 4096 { "" } else { LARGE };
+    let case = |name| format!("{prefix}{name} of {batch} × {rows} × {columns}, {norm:?}");
 
     let input = random.many::<Complex32>(batch * points);
     let expected = parts(&dft2(&wide(&input), shape, FORWARD), there);
