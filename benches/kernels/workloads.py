@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -47,7 +47,7 @@ class Workload:
     # A library, "copy" or "pairs/s".
     against: str
     goal: float
-    cpu_against: str = field(default="")
+    cpu_against: str = ""
 
 
 def count(number: int) -> str:
