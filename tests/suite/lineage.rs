@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use gigaplate_engine::{
-    Backend, Genome, Lineage, Scenario, ScenarioBuilder, Simulation, Site, Taxon,
+    Backend, CladeLayout, Genome, Lineage, Scenario, ScenarioBuilder, Simulation, Site, Taxon,
 };
 use pollster::FutureExt as _;
 
@@ -176,4 +176,12 @@ fn clades_share_out_every_cell_and_the_history_stays_evenly_spaced() {
             if clade.founder == Some(nth) { clade.parent } else { Some(taxon.clade) }
         );
     }
+}
+
+#[test]
+fn a_layout_leaves_out_the_clades_that_it_is_not_given() {
+    let Lineage { clades, samples, .. } = lineage_of(restless("{}"), &Backend::Cpu, 0);
+    let [all, first] = [&clades[..], &clades[..1]].map(|clades| CladeLayout::of(clades, &samples));
+    assert!(all.order.len() > 1 && first.order == [0]);
+    assert_eq!(first.bands[0][0].own, all.bands[0][0].own);
 }

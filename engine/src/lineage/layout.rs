@@ -27,6 +27,7 @@ pub struct CladeLayout {
 
 impl CladeLayout {
     /// Lays out the clades and samples of one [`Lineage`](crate::Lineage) or [`Outline`](crate::Outline).
+    /// Cells of a clade that is not among `clades` get no band.
     pub fn of(clades: &[Clade], samples: &[Sample]) -> Self {
         let children = |parent| {
             let mut children: Vec<_> =
@@ -42,7 +43,8 @@ impl CladeLayout {
         }
         let stack = |sample: &Sample| {
             let mut bands = vec![Band::default(); clades.len()];
-            for &(clade, cells) in &sample.clades {
+            for &(clade, cells) in sample.clades.iter().filter(|&&(clade, _)| clade < clades.len())
+            {
                 bands[clade].own = 100.0 * cells as f64 / sample.population.max(1) as f64;
             }
             for &clade in order.iter().rev() {
