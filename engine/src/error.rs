@@ -65,6 +65,11 @@ impl Error {
     }
 }
 
+/// Refuses a file whose checksums hold, and whose content no world could have.
+pub(crate) fn sound(holds: bool, part: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::input(format!("the file is not valid in {part}"))) }
+}
+
 /// The engine gives the kernels only shapes of its own, so it is the device that fails.
 pub(crate) fn from_kernels(error: gigaplate_kernels::Error) -> Error {
     Error::Gpu(match error {

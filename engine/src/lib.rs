@@ -14,6 +14,7 @@ mod lod;
 mod parameters;
 pub mod parity;
 mod pattern;
+mod plan;
 mod planes;
 mod rates;
 mod region;
@@ -21,9 +22,11 @@ mod rules;
 mod scenario;
 mod simulation;
 mod site;
+mod state_hash;
 mod statistics;
 mod stepper;
 mod storage;
+mod text;
 mod twin;
 #[cfg(feature = "wire")]
 #[doc(hidden)]
@@ -32,20 +35,20 @@ mod world;
 
 pub use backend::Backend;
 pub use error::{Error, Result};
-pub use genome::Genome;
+pub use genome::{Action, Genome};
 pub use gigaplate_runtime as runtime;
 pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Outline, Sample, Taxon};
 pub use lod::{Legend, Pixels, View};
 pub use parameters::{PARAMETERS, Parameter, ParameterKind};
+pub use plan::{Plan, Trial};
 pub use rules::{Pass, RULES_VERSION};
-pub use scenario::{
-    BUILT_IN, BuiltIn, ORGANISMS, Organism, Plan, Scenario, ScenarioBuilder, Trial,
-};
+pub use scenario::{BUILT_IN, BuiltIn, ORGANISMS, Organism, Scenario, ScenarioBuilder};
 pub use simulation::{
     Detail, Drawing, Export, Highlight, Inspection, Layer, Patches, Picture, Placement, Rows,
-    Simulation, Snapshot, Specimen, StateHash, Stop, TraitHistogram,
+    Simulation, Snapshot, Specimen, Stop, TraitHistogram,
 };
-pub use site::{Action, Cell, Site};
+pub use site::{Cell, Site};
+pub use state_hash::StateHash;
 pub use statistics::{Figure, Leader, SpeciesId, Spread, Statistics, Survey, Totals};
 pub use storage::{FileKind, Recording, file_kind};
 pub use world::Size;

@@ -198,7 +198,7 @@ fn slot_fields(species: Species, origin: Origin) -> impl Iterator<Item = (&'stat
 mod tests {
     use super::*;
 
-    /// A lone cell, on one side of which a parameter after tick 12.
+    /// Runs a lone cell twice, and on one side changes a parameter after tick 12.
     fn mismatch_after(key: &str, value: &str) -> String {
         let plain = "
             [world]

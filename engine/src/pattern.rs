@@ -5,7 +5,6 @@ use std::sync::Arc;
 use image::GrayImage;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
-
 use serde::{Deserialize, Serialize};
 
 use crate::Size;

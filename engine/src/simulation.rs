@@ -24,7 +24,6 @@ use gigaplate_runtime as runtime;
 pub use self::census::Stop;
 pub use self::drawing::{Detail, Drawing, Highlight, Layer, Placement};
 pub use self::export::{Export, Rows};
-pub use self::hash::StateHash;
 pub use self::histograms::TraitHistogram;
 pub use self::inspect::Inspection;
 pub use self::patches::Patches;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::layout::{MAP_BLOCK, MAX_SLOTS, RESERVED_SLOTS};
 use crate::parameters::Amount;
-use crate::storage::stored_as_text;
+use crate::text::stored_as_text;
 use crate::twin::shared_struct;
 use crate::{Error, Result};
 

@@ -69,14 +69,13 @@ impl CpuStepper {
     fn pixel(&self, lens: &Lens, level: &Level, frame: &Frame, [x, y]: [u32; 2]) -> u32 {
         let (world, block) = (&self.cx.world, level.block);
         let weather = blend(self.climate[world.texel_at([x * block, y * block])], lens.winter);
+        let area = span(x, block, world.width).len() * span(y, block, world.height).len();
         if block >= BASE_BLOCK {
-            let area = span(x, block, world.width).len() * span(y, block, world.height).len();
             let node = self.pyramid[(level.start + y * level.width + x) as usize];
             return shade(lens, node, area as u32, weather);
         }
         let node = self.sum_positions(lens, block, [x, y]);
         if block > 1 {
-            let area = span(x, block, world.width).len() * span(y, block, world.height).len();
             return shade(lens, node, area as u32, weather);
         }
         let (cell, own, ..) = self.planes.words(world.index_at([x, y]));

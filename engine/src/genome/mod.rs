@@ -1,13 +1,15 @@
 //! A genome, and the text form that people read and edit.
 
+mod action;
 mod parse;
 
 use std::fmt;
 
+pub use self::action::Action;
 use crate::layout::*;
 use crate::rates::DOUBLING;
-use crate::storage::stored_as_text;
-use crate::{Action, Error, Result};
+use crate::text::stored_as_text;
+use crate::{Error, Result};
 
 /// The stepwise traits, thresholds and ordered rules that a species shares.
 ///

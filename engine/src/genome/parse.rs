@@ -1,7 +1,6 @@
 //! Reading a genome's text.
 
-use super::{CHANCE, ENERGY_BELOW, Genome, NEIGHBOURS, PHRASES, spoken};
-use crate::Action;
+use super::{Action, CHANCE, ENERGY_BELOW, Genome, NEIGHBOURS, PHRASES, spoken};
 use crate::error::suggestion;
 use crate::layout::*;
 use crate::rates::DOUBLING;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tree::NONE;
 use super::{Genealogy, names};
-use crate::{Scenario, SpeciesId};
+use crate::Scenario;
 
 /// A founder holds at least one in this many of all cells.
 const LEAST_SHARE: u64 = 1000;
@@ -76,7 +76,7 @@ impl Genealogy {
             {
                 continue;
             }
-            let id = SpeciesId { born: node.born, slot: node.slot };
+            let id = node.id();
             let (hue, shade) = names::inherit_colour(id, parent.hue, parent.shade);
             let name = names::coin(id, |name| self.clades.0.iter().any(|group| group.name == name));
             self.tree[holder.node].founds = self.clades.0.len() as u32;

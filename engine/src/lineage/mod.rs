@@ -13,10 +13,6 @@ mod tracer;
 mod tree;
 mod view;
 
-use std::ops::RangeInclusive;
-
-use serde::{Deserialize, Serialize};
-
 use self::clades::Clades;
 use self::history::History;
 pub use self::history::Sample;
@@ -26,26 +22,8 @@ pub(crate) use self::tracer::Tracer;
 use self::tree::{LIVING, NONE, Node, Tree};
 pub use self::view::{Clade, Lineage, Taxon};
 use crate::layout::{NO_PARENT, Newcomer, Species};
+use crate::scenario::Pruning;
 use crate::{Scenario, Statistics};
-
-/// How much of the past is kept.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Pruning {
-    /// The cells that a census must have found, for a species to be kept with no descendants.
-    pub established: u32,
-    /// By how many the extinct species in the tree may outnumber the living.
-    pub budget: u32,
-}
-
-impl Pruning {
-    pub const BUDGETS: RangeInclusive<u32> = 100..=100_000_000;
-}
-
-impl Default for Pruning {
-    fn default() -> Self {
-        Self { established: 100, budget: 100_000 }
-    }
-}
 
 /// What every census needs of a living species, by slot, so that it seldom touches the tree.
 #[derive(Clone, Copy)]
@@ -148,6 +126,12 @@ impl Genealogy {
         });
         let clade = if parent.node == NONE { founds } else { parent.clade };
         self.holders[slot as usize] = Holder { node, peak: 0, clade };
+    }
+
+    /// The birth tick of the species that held a slot at the last census.
+    pub fn holder_born(&self, slot: usize) -> Option<u64> {
+        let node = self.holders[slot].node;
+        (node != NONE).then(|| self.tree[node].born)
     }
 
     /// Every node with parents before children, and with indices that count in that order.

@@ -100,7 +100,7 @@ impl Genealogy {
     fn ancestor(&self, index: u32) -> Ancestor {
         let (node, clade) = (self.tree[index], self.tree.clade_from(index, 0).unwrap_or_default());
         Ancestor {
-            id: SpeciesId { born: node.born, slot: node.slot },
+            id: node.id(),
             depth: node.depth,
             clade: self.clades.0[clade as usize].name.clone(),
             extinct: node.extinct != LIVING,

@@ -8,8 +8,9 @@ use super::clades::{Clades, Group, MOST_CLADES};
 use super::history::{History, MOST_SAMPLES};
 use super::tree::{LIVING, NONE, Node};
 use super::{Genealogy, Holder};
+use crate::error::sound;
 use crate::layout::RESERVED_SLOTS;
-use crate::storage::{Reader, Writer, sound};
+use crate::storage::{Reader, Writer};
 use crate::{Genome, Result, Size};
 
 /// All but the nodes, which follow it.
@@ -89,11 +90,5 @@ impl Genealogy {
                     && self.tree[node.parent].born < node.born))
             && holder.is_some_and(|holder| node.extinct != LIVING || holder.node == NONE)
             && Genome::of(&node.species).is_sound()
-    }
-
-    /// The birth tick of the species that held a slot at the last census.
-    pub fn holder_born(&self, slot: usize) -> Option<u64> {
-        let node = self.holders[slot].node;
-        (node != NONE).then(|| self.tree[node].born)
     }
 }

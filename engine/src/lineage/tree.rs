@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::SpeciesId;
 use crate::layout::Species;
 
 /// No node, or no clade.
@@ -33,6 +34,12 @@ pub struct Node {
     pub peak: u32,
     /// The clade that starts with it. Every root has one.
     pub founds: u32,
+}
+
+impl Node {
+    pub fn id(&self) -> SpeciesId {
+        SpeciesId { born: self.born, slot: self.slot }
+    }
 }
 
 #[derive(Clone, Default)]

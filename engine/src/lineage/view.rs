@@ -82,7 +82,7 @@ impl Genealogy {
             let population = extinct.map_or(heads[node.slot as usize].into(), |_| 0);
             clades[clade].population += population;
             species.push(Taxon {
-                id: SpeciesId { born: node.born, slot: node.slot },
+                id: node.id(),
                 parent,
                 depth: node.depth,
                 birthplace: parent.map(|_| [node.position % width, node.position / width]),

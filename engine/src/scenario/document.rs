@@ -101,7 +101,7 @@ impl Node {
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         if text.len() > MAX_BYTES {
             let cause = format!("the file may be at most {} MiB", MAX_BYTES >> 20);
-            return Err(Error::Input { place: Some(file.to_owned()), cause });
+            return Err(Error::input(cause).in_file(file));
         }
         let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
         let source = Source { file: Some(file.into()), line_starts };

@@ -4,14 +4,13 @@ use std::ops::RangeInclusive;
 
 use super::document::Node;
 use super::places::{self, Atlas};
-use super::read::{parameter_value, temperature};
 use super::roster::Roster;
+use super::units::{dose, parameter_value, temperature};
 use crate::climate::{Map, Paint};
 use crate::command::{Command, Event, Inoculum, Operation, Portion, Selection};
-use crate::layout::{BASE_MIC, FULL_LEVEL, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
+use crate::layout::{FULL_LEVEL, MARKERS, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
 use crate::parameters::{Amount, PARAMETERS};
 use crate::pattern::TOP;
-use crate::rates::DOUBLING;
 use crate::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
 use crate::{Cell, Result};
 
@@ -142,7 +141,7 @@ fn command(table: &Node, kind: Kind, atlas: &mut Atlas, roster: &mut Roster) -> 
         Kind::Wall => Operation::Wall,
         Kind::Erase => Operation::Erase,
         Kind::Nutrient => Operation::SetNutrient(table.require("value")?.whole(0..=MAX_NUTRIENT)?),
-        Kind::Relabel => Operation::Relabel(span(table.require("marker")?, 255)?),
+        Kind::Relabel => Operation::Relabel(span(table.require("marker")?, MARKERS - 1)?),
     };
     let choices = [("all", AMONG_ALL), ("cells", AMONG_CELLS), ("space", AMONG_SPACE)];
     let among = table.optional("among", |node| node.choice(&choices))?.unwrap_or(AMONG_ALL);
@@ -176,7 +175,7 @@ fn inoculum(table: &Node, roster: &mut Roster) -> Result<Inoculum> {
         energy: table.optional("energy", |node| node.whole(0..=MAX_ENERGY))?.unwrap_or(100),
         headings: heading.map_or(0..=7, |heading| heading..=heading),
         ages: table.optional("age", |node| span(node, MAX_AGE))?.unwrap_or(0..=0),
-        markers: table.optional("marker", |node| span(node, 255))?.unwrap_or(0..=0),
+        markers: table.optional("marker", |node| span(node, MARKERS - 1))?.unwrap_or(0..=0),
     })
 }
 
@@ -209,11 +208,4 @@ fn paint(table: &Node, atlas: &mut Atlas) -> Result<Paint> {
         band: table.optional("band", places::band)?.unwrap_or([0, TOP]),
         region: places::place(table, atlas)?,
     })
-}
-
-/// A multiple of the unresistant MIC, as a level of the map. Under a 64th counts as none.
-fn dose(node: &Node) -> Result<u32> {
-    // libm gives the same logarithm on every platform.
-    let steps = libm::log2(node.number(0.0..=500_000.0)?) * DOUBLING as f64;
-    Ok((steps + f64::from(BASE_MIC)).round().max(0.0) as u32)
 }

@@ -18,7 +18,7 @@ const MAX_PIXELS: u64 = 1 << 27;
 pub fn read_text(path: &Path) -> Result<String> {
     let text =
         File::open(path).and_then(|file| io::read_to_string(file.take(MAX_BYTES as u64 + 1)));
-    let refuse = |cause: String| Error::Input { place: Some(path.display().to_string()), cause };
+    let refuse = |cause: String| Error::input(cause).in_file(&path.display().to_string());
     match text {
         Ok(text) if text.trim().is_empty() => Err(refuse("the file is empty".to_owned())),
         text => text.map_err(|error| refuse(error.to_string())),

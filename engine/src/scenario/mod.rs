@@ -1,37 +1,38 @@
 //! Scenarios: everything that decides a history, read from TOML and resolved to integers.
 
 mod commands;
-
 mod document;
 mod events;
 mod files;
 mod organism;
 mod places;
-mod plan;
+mod pruning;
 mod read;
 mod roster;
 mod stops;
 pub(crate) mod stored;
+mod units;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::GrayImage;
 
-use self::document::Node;
+pub(crate) use self::document::Node;
+pub(crate) use self::files::read_text;
 pub use self::organism::Organism;
-pub use self::plan::{Plan, Trial};
+pub(crate) use self::pruning::Pruning;
 pub use self::roster::ORGANISMS;
 use crate::command::{Event, Strain};
 use crate::error::suggestion;
-use crate::lineage::Pruning;
 use crate::parameters::Parameters;
 use crate::pattern::Terrain;
 use crate::region::Region;
+use crate::rules::census::Heads;
 use crate::rules::stencil::Stencil;
+use crate::rules::tally::Tallies;
 use crate::world::Slots;
-
-use crate::{Error, Result, Size, View};
+use crate::{Error, Result, Size, Statistics, Survey, Totals, View};
 
 /// A scenario that ships with the engine.
 #[derive(Debug)]
@@ -118,7 +119,7 @@ impl Scenario {
     /// Starts from a scenario file. The pictures that it names are found from its folder.
     pub fn from_file(path: impl AsRef<Path>) -> Result<ScenarioBuilder> {
         let path = path.as_ref();
-        let builder = Self::from_toml(&path.display().to_string(), &files::read_text(path)?);
+        let builder = Self::from_toml(&path.display().to_string(), &read_text(path)?);
         Ok(ScenarioBuilder { folder: path.parent().map(Path::to_owned), ..builder })
     }
 
@@ -127,7 +128,7 @@ impl Scenario {
         Self::open_from(Path::new(""), source)
     }
 
-    fn open_from(folder: &Path, source: &str) -> Result<ScenarioBuilder> {
+    pub(crate) fn open_from(folder: &Path, source: &str) -> Result<ScenarioBuilder> {
         let path = Path::new(source);
         if path.extension().is_some() || path.components().count() > 1 {
             return Self::from_file(folder.join(path));
@@ -163,6 +164,16 @@ impl Scenario {
     /// How it is best drawn.
     pub fn view(&self) -> View {
         self.view
+    }
+
+    /// The name of each [figure](Statistics::figures) that its world has.
+    pub(crate) fn figure_names(&self) -> impl Iterator<Item = String> + use<> {
+        let heads = Heads { markers: Vec::new(), founders: Vec::new(), slots: Vec::new() };
+        let (whole, _) = Survey::new(&self.markers, &self.organisms, &Tallies::default(), &heads);
+        let regions = self.regions.iter().map(|(name, _)| (name.clone(), whole.clone())).collect();
+        let totals = Totals::default();
+        let empty = Statistics { tick: 0, whole, regions, totals, recent: totals };
+        empty.figures(&totals).into_iter().map(|(name, _)| name)
     }
 
     pub(crate) fn region(&self, name: &str) -> Result<&Region> {
@@ -208,6 +219,11 @@ impl ScenarioBuilder {
     /// or as text if it is not that.
     pub fn set(mut self, key: &str, value: &str) -> Self {
         self.overrides.push((key.to_owned(), Setting::Typed(value.to_owned())));
+        self
+    }
+
+    pub(crate) fn set_planned(mut self, key: &str, value: &Node) -> Self {
+        self.overrides.push((key.to_owned(), Setting::Planned(value.clone())));
         self
     }
 

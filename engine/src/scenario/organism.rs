@@ -7,6 +7,7 @@ use super::Scenario;
 use super::document::Node;
 use super::files::read_text;
 use super::roster::enrol;
+use super::units::MAX_DEGREES;
 use crate::command::Strain;
 use crate::rates::DEGREE;
 use crate::{Cell, Error, Genome, Result, layout};
@@ -36,7 +37,7 @@ impl Organism {
     /// The highest tag or key.
     pub const MAX_TAG: u32 = layout::MAX_TAG;
     /// The highest optimum, which is a whole number of steps.
-    pub const MAX_OPTIMUM: f64 = u8::MAX as f64 * Self::OPTIMUM_STEP;
+    pub const MAX_OPTIMUM: f64 = MAX_DEGREES;
     /// From one optimum to the next.
     pub const OPTIMUM_STEP: f64 = 1.0 / DEGREE as f64;
 
@@ -54,9 +55,9 @@ impl Organism {
     /// The organisms of such a file on disk, such as a run's `genomes.toml`.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Vec<Self>> {
         let name = path.as_ref().display().to_string();
-        Self::read(&name, &read_text(path.as_ref())?)?.ok_or_else(|| Error::Input {
-            place: Some(name),
-            cause: "a file of organisms holds nothing but [organisms.NAME] tables".to_owned(),
+        Self::read(&name, &read_text(path.as_ref())?)?.ok_or_else(|| {
+            Error::input("a file of organisms holds nothing but [organisms.NAME] tables")
+                .in_file(&name)
         })
     }
 

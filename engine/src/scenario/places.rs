@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::document::Node;
 use super::files::Images;
+use super::units::percentage;
 use crate::parameters::Amount;
 use crate::pattern::{Pattern, TOP};
 use crate::region::Region;
@@ -17,16 +18,6 @@ const DARK_HALF: [u32; 2] = [0, TOP / 2];
 pub struct Atlas {
     pub size: Size,
     pub images: Images,
-}
-
-pub fn percentage(node: &Node) -> Result<Amount> {
-    let percent =
-        node.text()?.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
-    let cause = "expected a whole number, or a share from \"0%\" to \"100%\"";
-    percent
-        .filter(|percent| (0.0..=100.0).contains(percent))
-        .map(Amount::of)
-        .ok_or_else(|| node.error(cause))
 }
 
 /// A number of positions, or a percentage of `side`. Negative ones count back from `side`.
@@ -119,7 +110,6 @@ pub fn region(table: &Node, atlas: &mut Atlas) -> Result<Region> {
             (None, Pattern::Image(_)) => DARK_HALF,
             _ => band(table.require("band")?)?,
         };
-
         region.band = Some((pattern, low..=high));
     }
     Ok(region)

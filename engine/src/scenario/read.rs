@@ -6,14 +6,13 @@ use super::document::Node;
 use super::files::Images;
 use super::places::{self, Atlas};
 use super::roster::Roster;
-use super::{Scenario, events, stops};
+use super::units::{parameter_value, percentage};
+use super::{Scenario, events, pruning, stops};
 use crate::layout::{MAX_SLOTS, RESERVED_SLOTS};
-use crate::lineage::Pruning;
-use crate::parameters::{Amount, PARAMETERS, Parameter, ParameterKind, Parameters};
-use crate::rates::DEGREE;
+use crate::parameters::{PARAMETERS, Parameter, Parameters};
 use crate::region::Region;
 use crate::world::Slots;
-use crate::{Organism, Result, Size, View};
+use crate::{Result, Size, View};
 
 /// Each census counts every region, and the host keeps a mask for each.
 pub const MAX_REGIONS: usize = 64;
@@ -50,7 +49,7 @@ pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario>
         markers: Vec::new(),
         regions: Vec::new(),
         stops: Vec::new(),
-        lineage: document.optional("lineage", pruning)?.unwrap_or_default(),
+        lineage: document.optional("lineage", pruning::read)?.unwrap_or_default(),
         images: Vec::new(),
     };
     document.optional("world", |node| world(node, &mut scenario))?;
@@ -65,19 +64,6 @@ pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario>
     scenario.images = atlas.images.read;
     scenario.stops = stops::read(document, &scenario)?;
     Ok(scenario)
-}
-
-fn pruning(table: &Node) -> Result<Pruning> {
-    table.only(&["established", "budget"])?;
-    let usual = Pruning::default();
-    Ok(Pruning {
-        established: table
-            .optional("established", |node| node.whole(0..=u32::MAX))?
-            .unwrap_or(usual.established),
-        budget: table
-            .optional("budget", |node| node.whole(Pruning::BUDGETS))?
-            .unwrap_or(usual.budget),
-    })
 }
 
 /// Whether a region's name can go into the names of columns and files.
@@ -119,7 +105,7 @@ fn world(table: &Node, scenario: &mut Scenario) -> Result<()> {
 
 fn slots(node: &Node) -> Result<Slots> {
     match node.text() {
-        Ok(_) => places::percentage(node).map(Slots::Percent),
+        Ok(_) => percentage(node).map(Slots::Percent),
         Err(_) => node.whole(RESERVED_SLOTS + 1..=MAX_SLOTS).map(Slots::Count),
     }
 }
@@ -144,17 +130,4 @@ fn parameters(document: &Node) -> Result<Parameters> {
         }
     }
     Ok(parameters)
-}
-
-pub fn parameter_value(parameter: &Parameter, node: &Node) -> Result<Amount> {
-    Ok(Amount::of(match parameter.kind {
-        ParameterKind::Number => node.number(parameter.least..=parameter.most)?,
-        ParameterKind::Whole => node.whole(parameter.least as u32..=parameter.most as u32)?.into(),
-        ParameterKind::Switch => node.switch()?.into(),
-    }))
-}
-
-/// Degrees, as the steps that cells and maps store.
-pub fn temperature(node: &Node) -> Result<u32> {
-    Ok(Amount::of(node.number(0.0..=Organism::MAX_OPTIMUM)?).scaled(DEGREE, 1))
 }

@@ -1,7 +1,7 @@
 //! Reading organisms: a scenario's own, and the designed ones that any scenario may name.
 
 use super::document::Node;
-use super::read::temperature;
+use super::units::temperature;
 use crate::climate::ROOM_TEMPERATURE;
 use crate::command::Strain;
 use crate::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Scenario;
 use super::document::Node;
 use crate::parameters::Amount;
-use crate::{Figure, Result, Statistics, Totals};
+use crate::{Figure, Result};
 
 pub const MAX_CONDITIONS: usize = 64;
 /// Beyond any count that a run could reach.
@@ -43,12 +43,9 @@ pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<Condition>> {
     if let Some(table) = tables.get(MAX_CONDITIONS) {
         return Err(table.error(format!("a scenario has at most {MAX_CONDITIONS} stop conditions")));
     }
-    let figures = Statistics::blank(scenario).figures(&Totals::default());
-    let numbers = figures
-        .iter()
-        .map(|(name, _)| name.as_str())
-        .filter(|name| name.rsplit('.').next() != Some("leader"));
-    let choices: Vec<_> = numbers.map(|name| (name, name)).collect();
+    let is_number = |name: &String| name.rsplit('.').next() != Some("leader");
+    let names: Vec<_> = scenario.figure_names().filter(is_number).collect();
+    let choices: Vec<_> = names.iter().map(|name| (name.as_str(), name.as_str())).collect();
     tables.iter().map(|table| condition(table, &choices)).collect()
 }
 

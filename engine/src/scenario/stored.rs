@@ -14,18 +14,16 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::events::{MAX_EVENTS, MAX_ROUNDS};
 use super::read::{MAX_CENSUS_INTERVAL, MAX_REGIONS, is_plain};
 use super::stops::{Condition, MAX_CONDITIONS};
-use super::{Scenario, files};
+use super::{Pruning, Scenario, files};
 use crate::climate::{Map, Paint};
 use crate::command::{Command, Event, Inoculum, Operation, Portion, Strain};
+use crate::error::sound;
 use crate::layout::*;
-use crate::lineage::Pruning;
 use crate::parameters::{Amount, Parameters};
 use crate::pattern::{Pattern, TOP};
 use crate::region::Region;
 use crate::rules::edit::AMONG_ALL;
-use crate::storage::sound;
 use crate::world::Slots;
-
 use crate::{Result, Size, View};
 
 #[derive(Serialize, Deserialize)]

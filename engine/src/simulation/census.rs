@@ -100,7 +100,8 @@ impl Simulation {
     async fn survey(&mut self, purpose: Purpose) -> Result<(Survey, Vec<u32>)> {
         let (tallies, heads) = self.stepper.survey(purpose).await?;
         self.totals.add(&tallies);
-        let (mut survey, leading) = Survey::new(&self.scenario, &tallies, &heads);
+        let (mut survey, leading) =
+            Survey::new(&self.scenario.markers, &self.scenario.organisms, &tallies, &heads);
         if let Some(slot) = leading {
             let (id, genome) = self.identify(slot).await?;
             survey.leader = Some(Leader { id, population: heads.slots[slot].into(), genome });

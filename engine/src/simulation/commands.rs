@@ -1,10 +1,8 @@
 //! Carrying out a scenario's events, and commands from outside it.
 
 use super::Simulation;
-
 use crate::command::{Command, Operation, Selection};
 use crate::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
-
 use crate::rates::Rates;
 use crate::region::Region;
 use crate::rules::edit::Edit;

@@ -4,10 +4,6 @@ use super::Simulation;
 use crate::storage::Entry;
 use crate::{Backend, Error, Recording, Result, Scenario};
 
-fn is_command((_, entry): &&(u64, Entry)) -> bool {
-    matches!(entry, Entry::Command(_))
-}
-
 impl Simulation {
     /// All that has happened since tick 0, even before a snapshot that it was loaded from.
     pub async fn recording(&mut self) -> Result<Recording> {
@@ -34,9 +30,8 @@ impl Simulation {
         };
         // A scenario that has been through a file has lost the form that its values were given in.
         let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
-        let mut commands = recorded.journal.0.iter().filter(is_command);
-        let agrees =
-            self.journal.0.iter().filter(is_command).all(|own| commands.next() == Some(own));
+        let mut commands = recorded.journal.commands();
+        let agrees = self.journal.commands().all(|own| commands.next() == Some(own));
         let pending = commands.next();
         if !(agrees
             && stored(&enrolled) == stored(&recorded.scenario)
@@ -56,7 +51,7 @@ impl Simulation {
         let mut done = self.journal.commands_at(now);
         let is_ahead = |entry: &&(u64, Entry)| {
             let behind = entry.0 < now || (entry.0 == now && done > 0);
-            done -= usize::from(entry.0 == now && done > 0 && is_command(entry));
+            done -= usize::from(entry.0 == now && done > 0 && entry.1.is_command());
             !behind
         };
         self.script = recorded.journal.0.iter().filter(is_ahead).cloned().collect();

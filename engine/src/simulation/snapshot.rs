@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Simulation, Stop};
 use crate::climate::Climate;
+use crate::error::sound;
 use crate::layout::{FULL_LEVEL, Weather};
 use crate::lineage::{Genealogy, Tracer};
 use crate::parameters::Parameters;
 use crate::rates::Rates;
 use crate::rules::census::Purpose;
-use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Writer, sound};
+use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Writer};
 use crate::{Backend, Recording, Result, Scenario, Totals};
 
 /// What the host knows of a world beyond its recording.
@@ -118,7 +119,8 @@ impl Simulation {
 
     async fn read_life(&mut self, scenario: &Scenario, file: &mut Reader<impl Read>) -> Result<()> {
         let genealogy = Genealogy::read(file, self.world.slots, self.elapsed)?;
-        let (species, origins) = file.table(scenario, self.elapsed, &genealogy)?;
+        let (species, origins) =
+            file.table(scenario, self.elapsed, |slot| genealogy.holder_born(slot))?;
         self.tracer = Tracer::new(genealogy);
         self.stepper.write_slots(0, &species, &origins).await?;
         drop(origins);

@@ -10,9 +10,6 @@ pub(crate) use self::survey::TRAITS;
 pub(crate) use self::survey::trait_name;
 pub use self::survey::{Leader, SpeciesId, Spread, Survey};
 pub use self::totals::Totals;
-use crate::Scenario;
-use crate::rules::census::Heads;
-use crate::rules::tally::Tallies;
 
 /// A world at one tick. The fields of its [`Survey`] of the whole world read as its own.
 #[derive(Debug, Clone, PartialEq)]
@@ -76,20 +73,6 @@ impl fmt::Display for Figure {
 }
 
 impl Statistics {
-    /// Those of a world of this scenario with nothing in it, for the sake of their names.
-    pub(crate) fn blank(scenario: &Scenario) -> Self {
-        let heads = Heads { markers: Vec::new(), founders: Vec::new(), slots: Vec::new() };
-        let whole = Survey::new(scenario, &Tallies::default(), &heads).0;
-        let regions = scenario.regions.iter().map(|(name, _)| (name.clone(), whole.clone()));
-        Self {
-            tick: 0,
-            regions: regions.collect(),
-            whole,
-            totals: Totals::default(),
-            recent: Totals::default(),
-        }
-    }
-
     /// A row of a table: each figure with its name, which for a region's is `REGION.NAME`. The
     /// counts of events are those of `span`, such as its own `recent` or `totals`.
     pub fn figures(&self, span: &Totals) -> Vec<(String, Figure)> {

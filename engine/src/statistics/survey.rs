@@ -3,11 +3,12 @@
 use std::fmt;
 
 use super::Figure;
+use crate::Genome;
+use crate::command::Strain;
 use crate::layout::MAX_SLOTS;
 use crate::rates::{DEGREE, DOUBLING};
 use crate::rules::census::Heads;
 use crate::rules::tally::*;
-use crate::{Genome, Scenario};
 
 /// The cells and the ground of a world, or of a region of it.
 #[derive(Debug, Clone, PartialEq)]
@@ -122,7 +123,8 @@ pub fn trait_name<'de, D: serde::Deserializer<'de>>(source: D) -> Result<&'stati
 impl Survey {
     /// It lacks its leader, whose genome is still on the backend, and comes with that one's slot.
     pub(crate) fn new(
-        scenario: &Scenario,
+        markers: &[u32],
+        organisms: &[Strain],
         tallies: &Tallies,
         heads: &Heads,
     ) -> (Self, Option<usize>) {
@@ -152,10 +154,10 @@ impl Survey {
             stored_detritus: tallies.get(IN_DETRITUS),
             toxin: tallies.get(TOXIN),
             traits: (0..).zip(TRAITS).map(spread).collect(),
-            markers: (scenario.markers.iter())
+            markers: (markers.iter())
                 .map(|&marker| (marker, among(&heads.markers, marker as usize)))
                 .collect(),
-            founders: (scenario.organisms.iter().enumerate())
+            founders: (organisms.iter().enumerate())
                 .map(|(nth, organism)| (organism.name.clone(), among(&heads.founders, nth)))
                 .collect(),
         };

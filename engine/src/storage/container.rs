@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::sound;
+use crate::error::sound;
 use crate::rules::RULES_VERSION;
 use crate::{Error, Result};
 

@@ -8,8 +8,9 @@ use std::io::{Read, Write};
 use rayon::prelude::*;
 
 use super::container::BLOCK_BYTES;
-use super::{Reader, Writer, sound};
+use super::{Reader, Writer};
 use crate::Result;
+use crate::error::sound;
 use crate::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
 use crate::planes::{Band, Planes};
 use crate::world::World;

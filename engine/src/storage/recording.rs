@@ -4,8 +4,9 @@ use std::io::{Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Reader, Writer, sound};
+use super::{Kind, Reader, Writer};
 use crate::command::Command;
+use crate::error::sound;
 use crate::scenario::stored::Stored;
 use crate::{Result, Scenario, StateHash};
 
@@ -23,6 +24,12 @@ pub(crate) enum Entry {
     Hash(StateHash),
 }
 
+impl Entry {
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Command(_))
+    }
+}
+
 /// What has happened to a world beyond its scenario, with the tick of each, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Journal(pub Vec<(u64, Entry)>);
@@ -36,16 +43,18 @@ impl Journal {
     pub fn add_check(&mut self, tick: u64, hash: StateHash) {
         let spacing = Self::spacing(tick);
         if tick > 0 && Self::spacing(tick - 1) != spacing {
-            self.0.retain(|(at, entry)| {
-                at.is_multiple_of(spacing) || matches!(entry, Entry::Command(_))
-            });
+            self.0.retain(|(at, entry)| at.is_multiple_of(spacing) || entry.is_command());
         }
         self.0.push((tick, Entry::Hash(hash)));
     }
 
+    pub fn commands(&self) -> impl Iterator<Item = &(u64, Entry)> {
+        self.0.iter().filter(|(_, entry)| entry.is_command())
+    }
+
     pub fn commands_at(&self, tick: u64) -> usize {
         let latest = self.0.iter().rev().take_while(|(at, _)| *at == tick);
-        latest.filter(|(_, entry)| matches!(entry, Entry::Command(_))).count()
+        latest.filter(|(_, entry)| entry.is_command()).count()
     }
 }
 
@@ -118,7 +127,7 @@ impl Recording {
 
     /// How many commands it holds beyond the scenario's events.
     pub fn commands(&self) -> usize {
-        self.0.journal.0.iter().filter(|(_, entry)| matches!(entry, Entry::Command(_))).count()
+        self.0.journal.commands().count()
     }
 
     /// How many hashes a replay checks.

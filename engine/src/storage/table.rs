@@ -2,9 +2,9 @@
 
 use std::io::{Read, Write};
 
-use super::{Reader, Writer, sound};
+use super::{Reader, Writer};
+use crate::error::sound;
 use crate::layout::{LISTED, NO_PARENT, Origin, RESERVED_SLOTS, Species, UNLISTED};
-use crate::lineage::Genealogy;
 use crate::{Genome, Result, Scenario};
 
 impl<W: Write> Writer<W> {
@@ -20,11 +20,12 @@ impl<W: Write> Writer<W> {
 
 impl<R: Read> Reader<R> {
     /// It must agree with the tree, to which the next census adds the unlisted species.
+    /// `holder_born` gives the birth tick of the species that the tree has in a slot.
     pub fn table(
         &mut self,
         scenario: &Scenario,
         tick: u64,
-        genealogy: &Genealogy,
+        holder_born: impl Fn(usize) -> Option<u64>,
     ) -> Result<(Vec<Species>, Vec<Origin>)> {
         let slots = scenario.species_slots.for_size(scenario.size) as usize;
         let (species, origins) = (self.records::<Species>(slots)?, self.records::<Origin>(slots)?);
@@ -35,7 +36,7 @@ impl<R: Read> Reader<R> {
                 Some((parent, earlier)) => parent.taken != 0 && earlier.born() < origin.born(),
                 None => origin.parent == NO_PARENT && slot < RESERVED_SLOTS as usize,
             };
-            let placed = match (own.taken, genealogy.holder_born(slot)) {
+            let placed = match (own.taken, holder_born(slot)) {
                 (0, None) => return *own == Species::default(),
                 (LISTED, Some(born)) => born == origin.born(),
                 (UNLISTED, None) => descends && origin.born() <= tick,

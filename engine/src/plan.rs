@@ -5,10 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::document::Node;
-use super::{Scenario, ScenarioBuilder, Setting, files};
 use crate::rules::random::fold;
-use crate::{Export, RULES_VERSION, Result, Size, Statistics, Totals};
+use crate::scenario::{Node, read_text};
+use crate::{Export, RULES_VERSION, Result, Scenario, ScenarioBuilder, Size};
 
 /// The newest version of the file format that this build reads.
 const FORMAT: u32 = 1;
@@ -48,7 +47,7 @@ impl Plan {
     /// such as `seeds`, with their values.
     pub fn from_file(path: impl AsRef<Path>, overrides: &[(String, String)]) -> Result<Self> {
         let path = path.as_ref();
-        let mut document = Node::parse(&path.display().to_string(), &files::read_text(path)?)?;
+        let mut document = Node::parse(&path.display().to_string(), &read_text(path)?)?;
         for (key, value) in overrides {
             document.set(key, Node::typed(key, value)?)?;
         }
@@ -95,10 +94,8 @@ impl Plan {
             self.absorb(&(Scenario { name: String::new(), ..scenario.clone() }, values));
             let export = |node: &Node| node.blame(Export::new(&scenario, node.text()?));
             self.exports = exports.iter().map(export).collect::<Result<_>>()?;
-            let names = Statistics::blank(&scenario).figures(&Totals::default());
-            self.statistics.extend(
-                names.into_iter().map(|(name, _)| name).filter(|name| named.insert(name.clone())),
-            );
+            self.statistics
+                .extend(scenario.figure_names().filter(|name| named.insert(name.clone())));
             self.largest = std::cmp::max_by_key(self.largest, scenario.size, |size| size.area());
         }
         let keys: Vec<_> = self.varied_keys().map(str::to_owned).collect();
@@ -137,7 +134,7 @@ impl Plan {
         for (key, choices) in &self.varied {
             stride /= choices.len() as u64;
             let value = &choices[(nth / stride) as usize % choices.len()];
-            builder.overrides.push((key.clone(), Setting::Planned(value.clone())));
+            builder = builder.set_planned(key, value);
             values.push(value.to_string());
         }
         Ok(Trial { scenario: builder.build()?, values })
@@ -166,7 +163,7 @@ impl Plan {
         self.varied.iter().map(|(key, _)| key.as_str())
     }
 
-    /// The name of every [figure](Statistics::figures) that any run has.
+    /// The name of every [figure](crate::Statistics::figures) that any run has.
     pub fn statistics(&self) -> &[String] {
         &self.statistics
     }
@@ -199,13 +196,13 @@ impl Plan {
 
 fn base(document: &Node, folder: &Path) -> Result<ScenarioBuilder> {
     let source = document.require("scenario")?;
-    let mut builder = source.blame(Scenario::open_from(folder, source.text()?.trim()))?;
+    let builder = source.blame(Scenario::open_from(folder, source.text()?.trim()))?;
     let size = document.get("size").map(|node| ("world.size".to_owned(), node));
     let fixed = document.optional("set", Node::leaves)?.unwrap_or_default();
-    builder.overrides.extend(
-        size.into_iter().chain(fixed).map(|(key, node)| (key, Setting::Planned(node.clone()))),
-    );
-    Ok(builder)
+    Ok(size
+        .into_iter()
+        .chain(fixed)
+        .fold(builder, |builder, (key, node)| builder.set_planned(&key, node)))
 }
 
 fn varied(table: &Node) -> Result<Vec<(String, Vec<Node>)>> {
