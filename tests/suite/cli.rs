@@ -2,45 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use serde_json::Value;
 
-pub fn command(folder: &Path, line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_gigaplate"));
-    command.current_dir(folder).args(line.split_whitespace());
-    command
-}
-
-pub fn succeed(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-pub fn table(path: &Path) -> Vec<HashMap<String, String>> {
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
-}
-
-pub fn names_in(folder: &Path) -> Vec<String> {
-    let entries = std::fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> =
-        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
-}
-
-pub fn json(folder: &Path, line: &str) -> Value {
-    serde_json::from_str(&succeed(&mut command(folder, line))).unwrap()
-}
-
-/// Checks for a one-line cause and nothing else, and returns it.
-#[track_caller]
-pub fn refusal(Output { status, stdout, stderr }: Output, code: i32) -> String {
-    let cause = String::from_utf8(stderr).unwrap();
-    assert_eq!((status.code(), stdout.len(), cause.lines().count()), (Some(code), 0, 1), "{cause}");
-    cause
-}
+use crate::program::{command, json, names_in, refusal, succeed, table};
 
 #[test]
 fn a_run_writes_statistics_that_add_up_and_a_picture_with_content() {

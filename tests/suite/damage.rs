@@ -10,7 +10,7 @@ use pollster::FutureExt as _;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
-use crate::cli::{command, refusal, succeed};
+use crate::program::{command, refusal, succeed};
 use crate::snapshots::{loaded, saved};
 
 fn small_snapshot() -> Vec<u8> {

@@ -2,24 +2,12 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Output};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::cli::{command, json, names_in, succeed};
-
-pub fn spawn(command: &mut Command) -> Child {
-    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-pub fn wait_for(file: &Path) {
-    let start = Instant::now();
-    while !file.exists() {
-        assert!(start.elapsed() < Duration::from_secs(120), "{} never came", file.display());
-        std::thread::sleep(Duration::from_micros(200));
-    }
-}
+use crate::program::{command, json, names_in, spawn, succeed, wait_for};
 
 fn hash_after(ticks: &Value) -> Value {
     json(Path::new("."), &format!("{RUN} --backend cpu --ticks {ticks} --json"))["hash"].clone()

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use gigaplate_engine::{BUILT_IN, Backend, Organism, Recording, Simulation};
 use pollster::FutureExt as _;
 
-use crate::cli::{command, json, succeed, table};
+use crate::program::{command, json, succeed, table};
 
 /// As the H100 printed it, at tick 1,600.
 const HASH: &str = "583167491dc43a1e";

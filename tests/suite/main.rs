@@ -14,6 +14,7 @@ mod mutation;
 mod notebook;
 mod parity;
 mod plate;
+mod program;
 mod random_scenario;
 mod scenarios;
 mod snapshots;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::BufReader;
 use std::path::Path;
 
-use crate::cli::{command, json, names_in, refusal, succeed, table};
+use crate::program::{command, json, names_in, refusal, succeed, table};
 
 fn picture(path: &Path) -> image::RgbImage {
     image::open(path).unwrap().into_rgb8()

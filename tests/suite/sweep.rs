@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use crate::cli::{command, json, names_in, refusal, succeed, table};
-use crate::faults::{spawn, wait_for};
+use crate::program::{command, json, names_in, refusal, spawn, succeed, table, wait_for};
 
 const PLAN: &str = "
 scenario = 'crowded'
