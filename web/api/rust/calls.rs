@@ -4,43 +4,15 @@ use bytemuck::Pod;
 use gigaplate_kernels::fluid::Fluid;
 use gigaplate_kernels::matmul::Weights;
 use gigaplate_kernels::reduce::{Number, Reduction};
-use gigaplate_kernels::spmv::Csr;
 use gigaplate_kernels::{Backend, Done, Kernels};
 use js_sys::Uint32Array;
 use wasm_bindgen::prelude::*;
 
+use crate::arrays::Arrays;
 use crate::device::Device;
 use crate::fault::{Fault, Result};
 use crate::lower_case;
 use crate::options::{Element, Flow, Job, read};
-
-/// The arrays of a call that are on the host.
-pub struct Arrays(Vec<Vec<u32>>);
-
-impl Arrays {
-    pub fn new(arrays: &[Uint32Array]) -> Self {
-        Self(arrays.iter().map(Uint32Array::to_vec).collect())
-    }
-
-    /// One that was not given is empty.
-    pub fn get<T: Pod>(&self, nth: usize) -> Result<&[T]> {
-        let words = self.0.get(nth).map_or(&[][..], |words| words);
-        check_whole::<T>(words.len()).map(|()| bytemuck::cast_slice(words))
-    }
-
-    pub fn matrix(&self, rows: usize, columns: usize) -> Result<Csr<'_>> {
-        Ok(Csr::new(rows, columns, self.get(0)?, self.get(1)?, self.get(2)?)?)
-    }
-}
-
-pub fn check_whole<T>(words: usize) -> Result<()> {
-    match size_of::<T>() / 4 {
-        each if words.is_multiple_of(each) => Ok(()),
-        each => Err(Fault::input(format!(
-            "an array has {words} elements, which is not a multiple of {each}"
-        ))),
-    }
-}
 
 fn words<T: Pod>(values: &[T]) -> Uint32Array {
     bytemuck::cast_slice::<T, u32>(values).into()

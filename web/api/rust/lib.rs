@@ -6,7 +6,9 @@
 #![cfg(target_arch = "wasm32")]
 #![allow(clippy::arc_with_non_send_sync, missing_docs)]
 
+mod arrays;
 mod calls;
+mod custom;
 mod device;
 mod fault;
 mod options;

@@ -2,15 +2,14 @@
 
 use std::pin::Pin;
 
-use bytemuck::Pod;
-use gigaplate_kernels::{self as kernels, Buffer, Planner};
+use gigaplate_kernels::{self as kernels, Planner};
 use js_sys::Uint32Array;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use crate::calls::{Arrays, check_whole};
+use crate::arrays::{Arrays, Buffers};
 use crate::device::{Device, Words};
-use crate::fault::{Fault, Result};
+use crate::fault::Result;
 use crate::options::{Element, Job, read};
 use crate::to_js;
 
@@ -38,7 +37,7 @@ impl<P: 'static> From<kernels::Plan<P>> for Plan {
 }
 
 impl Plan {
-    pub fn warning(self, warnings: Value) -> Self {
+    pub fn with_warnings(self, warnings: Value) -> Self {
         Self { warnings, ..self }
     }
 }
@@ -64,15 +63,6 @@ impl Device {
         arrays: Vec<Words>,
     ) -> Result<Plan> {
         plan(&self.0, read(&job)?, &Arrays::new(&host), &Buffers(arrays)).await
-    }
-}
-
-struct Buffers(Vec<Words>);
-
-impl Buffers {
-    fn get<T: Pod>(&self, nth: usize) -> Result<Buffer<T>> {
-        let Words(words) = self.0.get(nth).ok_or_else(|| Fault::input("an array is missing"))?;
-        check_whole::<T>(words.len()).map(|()| words.cast())
     }
 }
 

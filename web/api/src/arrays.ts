@@ -1,7 +1,7 @@
 // Typed arrays and options, on their way to the WebAssembly and back.
 
 import { GigaplateError } from "./error.js";
-import type { Numbers, NumbersType } from "./options.js";
+import type { Numbers, NumbersType, SparseMatrix } from "./options.js";
 
 export function typeOf<T extends Numbers>(name: string, array: T): NumbersType<T> {
   const type = [Float32Array, Uint32Array, Int32Array].find((type) => array instanceof type);
@@ -16,6 +16,18 @@ export function words(name: string, array: Numbers, type: NumbersType<Numbers> =
 
 export function marks(mask: ArrayLike<number> | undefined): Uint32Array {
   return Uint32Array.from(mask ?? [], (mark) => (mark ? 1 : 0));
+}
+
+/** Its size, which crosses with the options, and its three arrays. */
+export function sparse({ offsets, indices, values, ...size }: SparseMatrix): [object, Uint32Array[]] {
+  const pattern = [words("offsets", offsets, Uint32Array), words("indices", indices, Uint32Array)];
+  return [size, [...pattern, words("values", values)]];
+}
+
+export function bytesOf(file: Uint8Array | ArrayBuffer): Uint8Array {
+  if (file instanceof Uint8Array) return file;
+  if (file instanceof ArrayBuffer) return new Uint8Array(file);
+  throw new GigaplateError("input", "a file must be a Uint8Array or an ArrayBuffer");
 }
 
 export function json(value: unknown): string {

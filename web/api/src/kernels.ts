@@ -1,4 +1,4 @@
-import { json, marks, typeOf, words } from "./arrays.js";
+import { json, marks, sparse, typeOf, words } from "./arrays.js";
 import { enter, Handle, wasm } from "./module.js";
 import type * as o from "./options.js";
 import { type Backend, deviceFor, type Placement } from "./placement.js";
@@ -68,9 +68,9 @@ export class Kernels {
     return this.#call({ matmul: options }, [words("a", a), words("b", b), words("c", c)], floats);
   }
 
-  async spmv({ offsets, indices, values, ...size }: o.SparseMatrix, x: Floats): Promise<Done<Floats>> {
-    const matrix = [words("offsets", offsets, Uint32Array), words("indices", indices, Uint32Array)];
-    return this.#call({ spmv: size }, [...matrix, words("values", values), words("x", x)], floats);
+  async spmv(matrix: o.SparseMatrix, x: Floats): Promise<Done<Floats>> {
+    const [size, arrays] = sparse(matrix);
+    return this.#call({ spmv: size }, [...arrays, words("x", x)], floats);
   }
 
   /** A state in which the whole fluid moves at one velocity. */

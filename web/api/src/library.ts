@@ -1,4 +1,4 @@
-import { GigaplateError } from "./error.js";
+import { bytesOf } from "./arrays.js";
 import { enter, wasm } from "./module.js";
 
 export interface About {
@@ -14,13 +14,6 @@ export type FileKind =
 
 export function about(): Promise<About> {
   return enter(() => wasm.about() as About);
-}
-
-/** @internal */
-export function bytesOf(file: Uint8Array | ArrayBuffer): Uint8Array {
-  if (file instanceof Uint8Array) return file;
-  if (file instanceof ArrayBuffer) return new Uint8Array(file);
-  throw new GigaplateError("input", "a file must be a Uint8Array or an ArrayBuffer");
 }
 
 /** What a file is, by its first bytes. */

@@ -1,4 +1,4 @@
-import { json, marks, words } from "./arrays.js";
+import { json, marks, sparse } from "./arrays.js";
 import type { Device, DeviceArray, Plan } from "./device.js";
 import type * as o from "./options.js";
 
@@ -54,9 +54,9 @@ export class Planner {
   }
 
   /** The plan keeps a copy of the matrix on the device. */
-  async spmv({ offsets, indices, values, ...size }: o.SparseMatrix, x: Floats, y: Floats): Promise<Plan> {
-    const matrix = [words("offsets", offsets, Uint32Array), words("indices", indices, Uint32Array)];
-    return this.#plan({ spmv: size }, { x, y }, [...matrix, words("values", values)]);
+  async spmv(matrix: o.SparseMatrix, x: Floats, y: Floats): Promise<Plan> {
+    const [size, arrays] = sparse(matrix);
+    return this.#plan({ spmv: size }, { x, y }, arrays);
   }
 
   fluid({ obstacles, ...options }: o.FluidOptions, state: Floats, steps: number): Promise<Plan> {

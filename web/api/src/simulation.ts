@@ -1,6 +1,5 @@
-import { json } from "./arrays.js";
+import { bytesOf, json } from "./arrays.js";
 import { checkCount, GigaplateError } from "./error.js";
-import { bytesOf } from "./library.js";
 import { enter, Handle, wasm } from "./module.js";
 import type { Rectangle } from "./options.js";
 import { type Backend, deviceFor, type Placement } from "./placement.js";
