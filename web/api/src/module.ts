@@ -32,7 +32,8 @@ export async function enter<T>(work: () => T | Promise<T>): Promise<T> {
   let reject: (error: GigaplateError) => void = () => undefined;
   const crashed = new Promise<never>((_, onCrash) => waiting.add((reject = onCrash)));
   try {
-    return await Promise.race([crashed, work()]);
+    // A panic in work that never waits is thrown as a trap, and `crashed` must still win.
+    return await Promise.race([crashed, Promise.resolve().then(work)]);
   } catch (thrown) {
     if (Object.getPrototypeOf(thrown) !== Object.prototype) throw thrown;
     const fields = thrown as { code: ErrorCode; message: string };
