@@ -47,6 +47,7 @@ function listen(host: Host): void {
   for (const type of ["dragover", "drop"] as const) addEventListener(type, takeDrop, { capture: true });
   addEventListener("hashchange", () => void host.begin());
   addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && crash(error.message));
+  // Ctrl+E exports the recording, and a browser would also take it to its search bar.
   addEventListener(
     "keydown",
     (event) => {

@@ -1,7 +1,8 @@
 // The tick on a busy world, beside the copy floor, as `gigaplate bench` times it.
 
 import { about, Device, GigaplateError, Simulation, type SimulationOptions } from "gigaplate";
-import { copiesPerSecond, median } from "./floor.js";
+import { copiesPerSecond } from "./floor.js";
+import { median } from "./median.js";
 import { element, showFault } from "./page.js";
 
 const SPANS = 10;

@@ -29,9 +29,9 @@ export async function paint({ kernels, context }: Stage, scale: HeatmapOptions, 
 }
 
 /** Draws over the cells that are not zero. */
-export function shade({ context }: Stage, mask: Uint8Array, colour: string): void {
+export function shade({ context }: Stage, mask: Uint8Array): void {
   const { width } = context.canvas;
-  context.fillStyle = colour;
+  context.fillStyle = "#0e121d";
   mask.forEach((solid, at) => solid && context.fillRect(at % width, Math.floor(at / width), 1, 1));
 }
 

@@ -1,6 +1,7 @@
 // The copy floor: a tick that only read and wrote each position's 16 bytes could go no faster.
 
 import type { Device } from "gigaplate";
+import { median } from "./median.js";
 
 const PLANES = 4;
 const THREADS = 256;
@@ -11,10 +12,6 @@ const COPY = `
   fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&source) { copy[id.x] = source[id.x]; }
   }`;
-
-export function median(samples: number[]): number {
-  return [...samples].sort((a, b) => a - b)[samples.length >> 1];
-}
 
 /** Each sample repeats the copy for about 100 ms, so that its round trip counts for little. */
 async function rate(copy: (repeats: number) => Promise<void> | void): Promise<number> {

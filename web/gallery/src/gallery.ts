@@ -9,6 +9,7 @@ import { particles } from "./exhibits/particles.js";
 import { ripples } from "./exhibits/ripples.js";
 import { spectrum } from "./exhibits/spectrum.js";
 import { vortices } from "./exhibits/vortices.js";
+import { median } from "./median.js";
 import { element, showFault } from "./page.js";
 
 const EXHIBITS = new Map(Object.entries({ vortices, galaxy, ripples, particles, spectrum, filter, clusters }));
@@ -53,8 +54,7 @@ async function run(exhibit: Exhibit, signal: AbortSignal): Promise<void> {
       if (signal.aborted) return;
       stage.touches.splice(0, touched);
       if (times.push(done.milliseconds) > 15) times.shift();
-      const median = [...times].sort((a, b) => a - b)[times.length >> 1];
-      element("timing").textContent = `${work}: ${median.toFixed(1)} ms on the ${done.backend.toUpperCase()}`;
+      element("timing").textContent = `${work}: ${median(times).toFixed(1)} ms on the ${done.backend.toUpperCase()}`;
       await new Promise(requestAnimationFrame);
     }
   } finally {

@@ -37,7 +37,7 @@ export const ripples: Exhibit = {
       state = done.value.map((level, at) => level * beach[at % beach.length]);
       firstStep += STEPS;
       await paint(stage, { min: -0.04, max: 0.04, colours: "blueRed" }, state.subarray(0, beach.length));
-      shade(stage, barriers, "#0e121d");
+      shade(stage, barriers);
       return [done, `${STEPS} steps of ${width}×${height} cells`];
     };
   },

@@ -34,7 +34,7 @@ state = (await kernels.fluid(flow, state, 30)).value;`,
       state = done.value;
       const { value } = await stage.kernels.fluidField(flow(), "vorticity", state);
       await paint(stage, { min: -0.02, max: 0.02, colours: "blueRed" }, value);
-      shade(stage, obstacles, "#0e121d");
+      shade(stage, obstacles);
       return [done, `${STEPS} steps of ${width}×${height} cells`];
     };
   },
