@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import re
 import shutil
 import subprocess
 import threading
@@ -64,7 +65,8 @@ def project(served):
     (folder / "package.json").write_text('{"type": "module"}')
     tarball = subprocess.check_output(["npm", "pack", WEB / "pkg"], cwd=folder, text=True).strip()
     subprocess.run(["npm", "install", "--offline", "--no-audit", tarball], cwd=folder, check=True)
-    import_map = (WEB / "pkg/README.md").read_text().split("```html")[1].split("```")[0]
+    readme = (WEB / "pkg/README.md").read_text()
+    import_map = re.search(r'<script type="importmap">.*</script>', readme)[0]
     head = '<!doctype html><link rel="icon" href="data:,">'
     (folder / "index.html").write_text(head + import_map)
     for script in HERE.glob("*.js"):
