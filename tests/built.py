@@ -10,9 +10,9 @@ ROOT = Path(__file__).parents[1]
 BINARY = Path(os.environ.get("GIGAPLATE", ROOT / "target/release/gigaplate"))
 
 
-def native(verb, *arguments):
+def native(verb, *arguments, **options):
     command = [BINARY, verb, *arguments, "--backend=cpu", "--json"]
-    return json.loads(subprocess.check_output(command))
+    return json.loads(subprocess.check_output(command, **options))
 
 
 def wait_for(what, holds, seconds=60):

@@ -5,7 +5,7 @@ import json
 import subprocess
 
 import pytest
-from built import BINARY
+from built import BINARY, native
 
 NAMES = [
     "a, b",
@@ -20,8 +20,7 @@ NAMES = [
 class Results:
     def __init__(self, folder, *arguments):
         self.folder = folder
-        command = [BINARY, "run", *arguments, "--backend=cpu", "--json", f"--out={folder}"]
-        self.result = json.loads(subprocess.check_output(command, cwd=folder.parent))
+        self.result = native("run", *arguments, f"--out={folder}", cwd=folder.parent)
 
     def __truediv__(self, name):
         return self.folder / name

@@ -24,12 +24,11 @@ def check(lab: Lab) -> Iterator[Finding]:
     moved = [f"set.events.{nth}.at={contest}" for nth in (1, 2, 3)]
     runs = lab.sweep("adaptation", *moved, quick=["seeds=1", "ticks=14000"])
     with lab.plot("adaptation", 2) as [race, climate]:
-        for scale, name, colour in [(1, "mutation on", BLUE), (0, "mutation off", ORANGE)]:
-            group, adapts, needed = (
-                having(runs, "mutation.scale", scale),
-                scale != 0,
-                1 - scale / 10,
-            )
+        for scale, name, needed, colour in [
+            (1, "mutation on", 0.9, BLUE),
+            (0, "mutation off", 1, ORANGE),
+        ]:
+            group, adapts = having(runs, "mutation.scale", scale), scale != 0
             shares = np.array([late_share(run, contest) for run in group])
             start, end = (f"{min(at):.0%} to {max(at):.0%}" for at in shares[:, [0, -1]].T)
             held = (abs(shares[:, 0] - 0.5) < 0.02) & ((shares[:, -1] > 0.75) == adapts)

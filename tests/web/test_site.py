@@ -12,7 +12,6 @@ from PIL import Image
 from viewer import Viewer, difference, picture
 
 SMALL = "#scenario=crowded&size=96x64"
-BOTH = pytest.mark.parametrize("has_webgpu", [True, False], ids=["webgpu", "no webgpu"])
 
 
 @pytest.fixture
@@ -31,7 +30,7 @@ def is_alive(pixels):
     return (pixels.max(axis=2) > 110).mean() > 0.2 and pixels.std(axis=(0, 1)).max() > 10
 
 
-@BOTH
+@pytest.mark.parametrize("has_webgpu", [True, False], ids=["webgpu", "no webgpu"])
 def test_a_visit(visit, site, has_webgpu):
     viewer = visit(SMALL, has_webgpu)
     page = viewer.page

@@ -144,8 +144,3 @@ def open_window(display, tmp_path):
     for window in opened:
         window.process.kill()
         window.process.communicate()
-
-
-@pytest.fixture
-def binary():
-    return BINARY

@@ -1,7 +1,4 @@
-"""The commands of the README and the manual, typed in one folder in the order of reading.
-
-They are cut short, unless GIGAPLATE_FULL_TESTS is set.
-"""
+"""The commands of the README and the manual, typed in one folder in the order of reading."""
 
 import os
 import re
@@ -17,16 +14,6 @@ ELSEWHERE = (
     *("tests/", "source tests/", "python3 -m tests.", "cargo test", "cargo build", "web/build"),
     *("cargo install", "sbatch", "python3 -m benches."),
 )
-SHORTER = {
-    r"--ticks \d+": "--ticks 40",
-    r"--frames \d+": "--frames 20",
-    r"gigaplate run(?!.*--ticks)": r"\g<0> --ticks 40",
-    r"gigaplate doctor": r"\g<0> --size 64x64 --ticks 10",
-    r"sweep examples/mutation-rate.toml": r"\g<0> --set seeds=2 --set size=64x32"
-    " --set set.mutation.scale=100",
-    r"sweep examples/invasion-plan.toml": r"\g<0> --set seeds=2 --set size=32x32",
-    r"pictures out/kernels": r"\g<0> spectrum",
-}
 BUILT = {
     r"cargo run --release -p \S+ --example (\S+) --": rf"{BINARY.parent}/examples/\1",
     r"cargo run --release( --)?": "gigaplate",
@@ -45,13 +32,12 @@ def test_the_commands_of_the_manual_run(tmp_path, open_window):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     np.save(tmp_path / "in.npy", np.fft.rfft(np.arange(101.0)).astype(np.complex64))
     environment = {**os.environ, "PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
-    changes = BUILT if os.environ.get("GIGAPLATE_FULL_TESTS") else BUILT | SHORTER
     verbs = re.findall(r"^  ([a-z]+) ", subprocess.check_output([BINARY, "-h"], text=True), re.M)
     ran = 0
     for page, line in commands():
         if line.startswith(ELSEWHERE):
             continue
-        for pattern, replacement in changes.items():
+        for pattern, replacement in BUILT.items():
             line = re.sub(pattern, replacement, line)
         program, *words = line.split()
         if program == "gigaplate" and not set(words[:1]) & set(verbs):

@@ -3,6 +3,7 @@ import subprocess
 import time
 
 import numpy as np
+from built import BINARY
 from PIL import Image
 
 SMALL = ["crowded", "--size=160x96", "--backend=gpu"]
@@ -115,8 +116,8 @@ def test_resizing_hiding_and_a_wrong_file_lose_nothing(open_window):
     assert window.read("home/autosave-1.gplate")["hash"] == kept["hash"]
 
 
-def test_a_lost_device_gives_a_new_window_on_the_same_world(open_window, binary, tmp_path):
-    driver = {"library_path": str(binary.parent / "examples/libfailing_driver.so")}
+def test_a_lost_device_gives_a_new_window_on_the_same_world(open_window, tmp_path):
+    driver = {"library_path": str(BINARY.parent / "examples/libfailing_driver.so")}
     manifest = tmp_path / "driver.json"
     manifest.write_text(
         json.dumps({"file_format_version": "1.0.0", "ICD": driver | {"api_version": "1.3.0"}})
@@ -145,7 +146,7 @@ def test_a_lost_device_gives_a_new_window_on_the_same_world(open_window, binary,
     assert window.read("home/rescued.gprec")["hash"] == before["hash"]
 
 
-def test_with_no_display_it_points_to_run(binary):
-    ended = subprocess.run([binary], env={}, capture_output=True, text=True)
+def test_with_no_display_it_points_to_run():
+    ended = subprocess.run([BINARY], env={}, capture_output=True, text=True)
     assert ended.returncode == 1 and ended.stderr.count("\n") == 1
     assert "no window" in ended.stderr and "gigaplate run" in ended.stderr
