@@ -2,11 +2,14 @@
 
 mod bench;
 mod doctor;
+mod failure;
 mod floor;
 mod notebook;
 mod options;
 mod output;
+mod pictures;
 mod progress;
+mod quieten;
 mod render;
 mod replay;
 mod run;
@@ -18,13 +21,13 @@ mod table;
 #[cfg(feature = "window")]
 mod view;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
 use clap::error::ErrorKind;
-use gigaplate_engine::Error;
+
+use crate::failure::BadInput;
 
 /// An evolution simulator: 33 million microbes on one GPU, the same bit for bit everywhere.
 #[derive(Parser)]
@@ -51,59 +54,13 @@ enum Command {
     Doctor(doctor::Arguments),
 }
 
-/// A mistake in what the user gave, as against a failure of the machine.
-#[derive(Debug)]
-struct BadInput(String);
-
-impl std::fmt::Display for BadInput {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadInput {}
-
-/// With no desktop session, Mesa's layer for choosing a display's GPU prints errors that mean nothing.
-fn quieten_mesa() {
-    if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // SAFETY: this runs first, while the process has one thread.
-        #[expect(unsafe_code)]
-        unsafe {
-            std::env::set_var("NODEVICE_SELECT", "1");
-        }
-    }
-}
-
-/// wgpu panics when it meets a lost device. The runtime and the window catch that, and say it better.
-fn quieten_wgpu() {
-    const SIGNS: [&str; 3] =
-        ["Error in Device::poll", "device is lost", "SwapchainAcquireSemaphore"];
-    let usual = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        let is_loss = |text: &str| SIGNS.iter().any(|sign| text.contains(sign));
-        if !panic.payload_as_str().is_some_and(is_loss) {
-            usual(panic);
-        }
-    }));
-}
-
 fn main() -> ExitCode {
-    quieten_mesa();
-    quieten_wgpu();
-    let Err(error) = parse().and_then(|command| pollster::block_on(execute(command))) else {
-        return ExitCode::SUCCESS;
-    };
-    // A reader such as `head` has seen all that it wants.
-    if error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
-        return ExitCode::SUCCESS;
+    quieten::mesa();
+    quieten::wgpu();
+    match parse().and_then(|command| pollster::block_on(execute(command))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => failure::report(&error),
     }
-    let _ = writeln!(io::stderr(), "error: {error:#}");
-    let bad_input = error.is::<BadInput>()
-        || matches!(error.downcast_ref(), Some(Error::Input { .. } | Error::TooLarge { .. }));
-    ExitCode::from(if bad_input { 2 } else { 1 })
 }
 
 /// Clap's message for a bad argument, on one line and without the usage.
@@ -127,7 +84,7 @@ fn parse() -> anyhow::Result<Command> {
 }
 
 async fn execute(command: Command) -> anyhow::Result<()> {
-    let out = &mut io::stdout();
+    let out = &mut std::io::stdout();
     match command {
         #[cfg(feature = "window")]
         Command::View(arguments) => view::run(arguments),

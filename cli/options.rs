@@ -3,7 +3,7 @@
 use gigaplate_engine::{Backend, Scenario, ScenarioBuilder, Size};
 use gigaplate_runtime::{Gpu, GpuOptions};
 
-use crate::BadInput;
+use crate::failure::BadInput;
 
 #[derive(Clone, clap::Args)]
 pub struct ScenarioFlags {

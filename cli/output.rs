@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::BadInput;
+use crate::failure::BadInput;
 
 pub type Sink = BufWriter<File>;
 

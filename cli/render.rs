@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use gigaplate_engine::{Picture, Size, View};
 use image::{ImageFormat, Rgb, RgbImage};
 
-use crate::BadInput;
-use crate::notebook::pictures::{PICTURE_SIDE, fitting_zoom};
+use crate::failure::BadInput;
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::output::Folder;
+use crate::pictures::{PICTURE_SIDE, fitting_zoom};
 use crate::session::Session;
 use crate::source::Source;
 

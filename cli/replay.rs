@@ -4,7 +4,7 @@ use std::io::Write;
 
 use gigaplate_engine::Simulation;
 
-use crate::BadInput;
+use crate::failure::BadInput;
 use crate::notebook::NotebookFlags;
 use crate::options::BackendFlags;
 use crate::session::Session;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{anyhow, bail};
 use gigaplate_engine::{Organism, Simulation};
 
-use crate::BadInput;
+use crate::failure::BadInput;
 use crate::notebook::{self, NotebookFlags};
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::output::Folder;

@@ -10,7 +10,7 @@ use gigaplate_engine::{
 };
 use serde_json::Value;
 
-use crate::BadInput;
+use crate::failure::BadInput;
 use crate::options::ScenarioFlags;
 
 pub enum Source {
@@ -46,24 +46,22 @@ fn kind_of(source: &str) -> Option<FileKind> {
 
 impl Source {
     pub fn open(source: &str, flags: &ScenarioFlags) -> anyhow::Result<Self> {
-        let kind = kind_of(source);
-        if kind == Some(FileKind::Recording) {
-            if flags.size.is_some() || flags.seed.is_some() || !flags.set.is_empty() {
-                return Err(BadInput(format!(
-                    "{source}: --size, --seed and --set cannot change a recording"
-                ))
-                .into());
+        let refuse = |cause: &str| Err(BadInput(format!("{source}: {cause}")).into());
+        let has_changes = flags.size.is_some() || flags.seed.is_some() || !flags.set.is_empty();
+        match kind_of(source) {
+            None => flags.load(source).map(Self::Scenario),
+            Some(FileKind::Snapshot) => Self::snapshot(source, flags),
+            Some(FileKind::Recording) if has_changes => {
+                refuse("--size, --seed and --set cannot change a recording")
             }
-            return read_recording(source).map(Self::Recording);
-        }
-        match kind {
-            None => return flags.load(source).map(Self::Scenario),
-            Some(FileKind::Snapshot) => {}
+            Some(FileKind::Recording) => read_recording(source).map(Self::Recording),
             Some(other) => {
-                let cause = format!("this is {other}, not a scenario, a snapshot or a recording");
-                return Err(BadInput(format!("{source}: {cause}")).into());
+                refuse(&format!("this is {other}, not a scenario, a snapshot or a recording"))
             }
         }
+    }
+
+    fn snapshot(source: &str, flags: &ScenarioFlags) -> anyhow::Result<Self> {
         let snapshot = Snapshot::open(source, open_file(source)?)?;
         let size = snapshot.recording().scenario().size();
         if flags.size.is_some_and(|asked| asked != size) {

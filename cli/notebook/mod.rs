@@ -1,8 +1,8 @@
 //! Everything that `--out` holds: what is written along the way, and what at the end.
 
 mod phylogeny;
-pub mod pictures;
 mod report;
+mod timelapse;
 
 use std::io::Write;
 use std::ops::RangeInclusive;
@@ -11,10 +11,11 @@ use std::path::PathBuf;
 use gigaplate_engine::{Export, RULES_VERSION, Scenario, Simulation, Statistics};
 use serde_json::{Value, json};
 
-use self::pictures::{PICTURE_SIDE, Timelapse};
 use self::report::Report;
-use crate::BadInput;
+use self::timelapse::Timelapse;
+use crate::failure::BadInput;
 use crate::output::Folder;
+use crate::pictures::{self, PICTURE_SIDE};
 use crate::table::Table;
 
 pub const SNAPSHOT: &str = "final.gplate";
@@ -93,8 +94,8 @@ impl NotebookFlags {
             let frames = ticks.start().div_ceil(interval)..=ticks.end() / interval;
             files.extend(
                 frames
-                    .map(|nth| pictures::frame_file(nth * interval))
-                    .chain([pictures::ANIMATION.to_owned()]),
+                    .map(|nth| timelapse::frame_file(nth * interval))
+                    .chain([timelapse::ANIMATION.to_owned()]),
             );
         }
         Ok(Some(Desk {

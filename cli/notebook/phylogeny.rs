@@ -5,6 +5,7 @@ use std::io::Write;
 use gigaplate_engine::{Lineage, Taxon};
 
 use crate::output::Sink;
+use crate::pictures::hex;
 use crate::table::write_rows;
 
 type Writer = fn(&mut Sink, &Lineage) -> anyhow::Result<()>;
@@ -110,7 +111,7 @@ fn write_clades(sink: &mut Sink, lineage: &Lineage) -> anyhow::Result<()> {
             nth.to_string(),
             clade.name.clone(),
             or_blank(clade.parent),
-            super::report::hex(clade.colour),
+            hex(clade.colour),
             or_blank(founder.map(|founder| founder.id)),
             or_blank(founder.map(|founder| founder.id.born())),
             clade.population.to_string(),

@@ -12,9 +12,9 @@ use anyhow::Context;
 use gigaplate_engine::{Backend, Plan, Simulation, Totals};
 use indicatif::HumanCount;
 
-use crate::notebook::pictures::{PICTURE_SIDE, write_plane, write_png};
 use crate::options::{BackendFlags, assignment};
 use crate::output::Folder;
+use crate::pictures::{PICTURE_SIDE, write_plane, write_png};
 use crate::progress::{Progress, note};
 use crate::table::write_rows;
 

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Context;
 use gigaplate_engine::{Export, Plan};
 
-use crate::BadInput;
+use crate::failure::BadInput;
 use crate::output::Folder;
 use crate::table::write_rows;
 

@@ -8,7 +8,7 @@ use html_escape::encode_text as text;
 use indicatif::HumanCount;
 
 use super::chart::Chart;
-use super::hex;
+use crate::pictures::hex;
 
 const WIDTH: f64 = 1024.0;
 const TREE_ROWS: usize = 28;
@@ -30,7 +30,7 @@ pub fn write(page: &mut impl Write, lineage: &Lineage) -> Result<()> {
     writeln!(page, "<h2>Who descends from whom</h2>")?;
     writeln!(
         page,
-        "<p>A Muller plot. Each band is a clade's share of all cells, and opens inside the clade that it arose from.</p>"
+        "<p>A Muller plot. Each band is a clade's share of all cells, and opens inside the clade that it arose from. A map in the view <code>clade</code> has the same colours.</p>"
     )?;
     figures.write_legend(page)?;
     figures.write_muller(page)?;

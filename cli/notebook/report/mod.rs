@@ -12,7 +12,8 @@ use gigaplate_engine::{Lineage, Organism, Simulation, Specimen, View};
 use html_escape::encode_text as text;
 use indicatif::HumanCount;
 
-use super::{RECORDING, pictures};
+use super::RECORDING;
+use crate::pictures::{self, hex};
 
 const PICTURE_SIDE: u32 = 1024;
 const GENOMES_SHOWN: usize = 8;
@@ -22,10 +23,6 @@ pub struct Report<'a> {
     pub leaders: &'a [Specimen],
     pub recording: &'a [u8],
     pub repeat: Option<String>,
-}
-
-pub fn hex([red, green, blue]: [u8; 3]) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 fn caption(view: View) -> &'static str {
@@ -38,7 +35,7 @@ fn caption(view: View) -> &'static str {
         View::Resistance => {
             "Resistance rises from blue through red to pale yellow. Empty ground shows the dose."
         }
-        _ => "Each colour is a species.",
+        _ => view.meaning(),
     }
 }
 

@@ -1,0 +1,44 @@
+//! `gigaplate view`, which is also what `gigaplate` alone does.
+
+mod cost;
+
+use anyhow::Context;
+use gigaplate_engine::BuiltIn;
+use gigaplate_viewer::{Error, Start};
+
+pub use self::cost::bench;
+use crate::options::{BackendFlags, ScenarioFlags};
+use crate::source::Source;
+
+/// Watch a world in a window, and interfere
+#[derive(Clone, clap::Args)]
+#[command(mut_arg("browser_conditions", |flag| flag.hide(true)))]
+pub struct Arguments {
+    /// A built-in scenario, a .toml file, a .gplate snapshot or a .gprec recording. With no size
+    /// given, a built-in one is as large as this machine runs briskly
+    #[arg(default_value = "genesis")]
+    source: String,
+    #[command(flatten)]
+    scenario: ScenarioFlags,
+    #[command(flatten)]
+    backend: BackendFlags,
+}
+
+pub fn run(Arguments { source, scenario: flags, backend }: Arguments) -> anyhow::Result<()> {
+    let choice = backend.choice()?;
+    let file = || anyhow::Ok(Start::file(&source, std::fs::read(&source).context(source.clone())?));
+    let is_sized = flags.size.is_some()
+        || flags.set.iter().any(|(key, _)| key.trim().eq_ignore_ascii_case("world.size"));
+    let start = match Source::open(&source, &flags)? {
+        Source::Scenario(_) if !is_sized && BuiltIn::named(&source).is_ok() => {
+            Start::fitted(flags.builder(&source)?)
+        }
+        Source::Scenario(_) => Start::scenario(flags.builder(&source)?),
+        Source::Snapshot(_, commands) => commands.into_iter().fold(file()?, Start::then),
+        Source::Recording(_) => file()?,
+    };
+    gigaplate_viewer::show(start, &choice).map_err(|error| match error {
+        Error::NoWindow(_) => anyhow::anyhow!("{error}; `gigaplate run` needs none"),
+        other => other.into(),
+    })
+}
