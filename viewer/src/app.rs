@@ -2,9 +2,11 @@
 
 use gigaplate_engine::Highlight;
 
-use crate::camera::{Camera, middle_of};
-use crate::files::{Answer, Contents, Favour, File, Files, Wish};
+use crate::camera::middle_of;
+use crate::contents::Contents;
+use crate::files::{Answer, Favour, File, Files, Wish};
 use crate::render::{Painter, layers};
+use crate::screenshots::Screenshots;
 use crate::ui::{Desk, Known, Panels};
 use crate::world::{Link, News, Order, Sight, Start};
 
@@ -24,7 +26,7 @@ pub struct App {
     asked: Option<(Sight, u64)>,
     told_speed: f64,
     wanted_histograms: bool,
-    screenshots: (async_channel::Sender<Answer>, async_channel::Receiver<Answer>),
+    screenshots: Screenshots,
 }
 
 impl App {
@@ -46,7 +48,7 @@ impl App {
             asked: None,
             told_speed: 0.0,
             wanted_histograms: false,
-            screenshots: async_channel::unbounded(),
+            screenshots: Screenshots::new(),
         }
     }
 
@@ -67,10 +69,10 @@ impl App {
         while let Some(answer) = self.files.answer() {
             self.take_answer(answer);
         }
-        while let Ok(taken) = self.screenshots.1.try_recv() {
+        while let Some(taken) = self.screenshots.collect() {
             match taken {
-                Answer::Opened(file) => self.desk.wishes.push(Wish::Save(file)),
-                Answer::Done(text) | Answer::Failed(text) => self.desk.notices.warn(text),
+                Ok(file) => self.desk.wishes.push(Wish::Save(file)),
+                Err(error) => self.desk.notices.warn(format!("The screenshot failed: {error}")),
             }
         }
         self.send();
@@ -128,7 +130,7 @@ impl App {
     }
 
     fn take_file(&mut self, file: File) {
-        match file.contents() {
+        match Contents::of(file) {
             Ok(Contents::World(start)) => self.open(start),
             Ok(Contents::Organisms(organisms)) => self.desk.import(organisms),
             Err(cause) => self.desk.refuse(cause),
@@ -143,10 +145,11 @@ impl App {
         );
         // A frame late, when the menu that asked for it has closed.
         if std::mem::take(&mut self.desk.wants_screenshot) {
-            self.take_screenshot(&ctx);
+            let name = format!("tick-{}.png", self.known.status.tick);
+            self.screenshots.take(&ctx, self.desk.camera.canvas, name);
         }
-        // Each that is on its way holds a sender. WebGL delivers one only along with later frames.
-        if self.screenshots.0.sender_count() > 1 {
+        // WebGL delivers one only along with later frames.
+        if self.screenshots.is_waiting() {
             ctx.request_repaint();
         }
         self.panels.show(ui, &self.known, &mut self.desk, &*self.files, self.painter.as_mut());
@@ -154,15 +157,15 @@ impl App {
             ctx.send_viewport_cmd(egui::ViewportCommand::Close);
         }
         if self.known.about.is_some() {
-            self.look(&self.desk.camera.clone(), ctx.pixels_per_point());
+            self.look(ctx.pixels_per_point());
         }
         self.send();
         self.files.show(&ctx);
     }
 
-    fn look(&mut self, camera: &Camera, pixels_per_point: f32) {
+    fn look(&mut self, pixels_per_point: f32) {
         let largest = self.painter.as_ref().map_or(u32::MAX, Painter::largest_side);
-        let layers = layers::needed(camera, pixels_per_point, largest);
+        let layers = layers::needed(&self.desk.camera, pixels_per_point, largest);
         let sight = Sight { view: self.desk.view, highlight: self.desk.highlight.clone(), layers };
         let asking = Some((sight.clone(), self.taken));
         if self.asked != asking {
@@ -178,7 +181,7 @@ impl App {
         if std::mem::replace(&mut self.told_speed, speed) != speed {
             desk.orders.insert(0, Order::Speed(speed));
         }
-        let wanted = self.panels.wants_histograms(desk);
+        let wanted = desk.wants_histograms();
         if std::mem::replace(&mut self.wanted_histograms, wanted) != wanted {
             desk.order(Order::WantHistograms(wanted));
         }
@@ -188,37 +191,6 @@ impl App {
         }
         desk.wishes.drain(..).for_each(|wish| self.files.ask(wish));
     }
-
-    fn take_screenshot(&self, ctx: &egui::Context) {
-        let (sender, window) = (self.screenshots.0.clone(), ctx.clone());
-        let (area, name) =
-            (self.desk.camera.canvas, format!("tick-{}.png", self.known.status.tick));
-        ctx.request_screenshot(move |whole| {
-            let scale = window.pixels_per_point();
-            let within = egui::vec2(whole.width() as f32, whole.height() as f32) / scale;
-            let area = area.intersect(egui::Rect::from_min_size(egui::Pos2::ZERO, within));
-            let encoded = png(&whole.region(&area, Some(scale)));
-            let failed = |error| Answer::Failed(format!("The screenshot failed: {error}"));
-            let _ = sender
-                .try_send(encoded.map_or_else(failed, |png| Answer::Opened(File::new(name, png))));
-            window.request_repaint();
-        });
-    }
-}
-
-fn png(picture: &egui::ColorImage) -> image::ImageResult<Vec<u8>> {
-    let ([width, height], mut file) =
-        (picture.resolution().map(|side| side as u32), std::io::Cursor::default());
-    let (pixels, kind) = (picture.as_raw(), image::ColorType::Rgba8);
-    image::write_buffer_with_format(
-        &mut file,
-        pixels,
-        width,
-        height,
-        kind,
-        image::ImageFormat::Png,
-    )?;
-    Ok(file.into_inner())
 }
 
 impl eframe::App for App {

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gigaplate_engine::{FileKind, Organism, Scenario, ScenarioBuilder, file_kind};
+use gigaplate_engine::Organism;
 
 use crate::share::Outlook;
-use crate::world::Start;
 
 /// Those of the last few worlds are kept.
 pub const AUTOSAVES: usize = 3;
@@ -90,11 +89,6 @@ pub trait Files {
     fn library(&self) -> Result<(String, String), String>;
 }
 
-pub enum Contents {
-    World(Start),
-    Organisms(Vec<Organism>),
-}
-
 pub fn file_of(organisms: &[Organism]) -> String {
     organisms.iter().fold("format = 1\n".to_owned(), |text, organism| format!("{text}\n{organism}"))
 }
@@ -102,34 +96,5 @@ pub fn file_of(organisms: &[Organism]) -> String {
 impl File {
     pub fn new(name: String, bytes: Vec<u8>) -> Self {
         Self { name, bytes: Arc::new(bytes), path: None, pictures: Vec::new() }
-    }
-
-    /// Goes by the first bytes, whatever the name says.
-    pub fn contents(self) -> Result<Contents, String> {
-        let refusal = |what: &dyn std::fmt::Display| {
-            let wanted = "a scenario, a snapshot, a recording or a file of organisms";
-            format!("{}: this is {what}, not {wanted}", self.name)
-        };
-        let text = match file_kind(&self.bytes) {
-            Some(FileKind::Snapshot | FileKind::Recording) => {
-                return Ok(Contents::World(Start::saved(self)));
-            }
-            Some(other) => return Err(refusal(&other)),
-            None => str::from_utf8(&self.bytes).map_err(|_| refusal(&"no UTF-8 text"))?,
-        };
-        let start = |builder| Contents::World(Start::scenario(builder));
-        match (Organism::read(&self.name, text).map_err(|error| error.to_string())?, &self.path) {
-            (Some(organisms), _) if organisms.is_empty() => Err(refusal(&"empty")),
-            (Some(organisms), _) => Ok(Contents::Organisms(organisms)),
-            (None, Some(path)) => Scenario::from_file(path).map(start).map_err(|e| e.to_string()),
-            (None, None) => {
-                let supply = |builder: ScenarioBuilder, (name, png): (String, _)| {
-                    builder.picture(&name, png)
-                };
-                Ok(start(
-                    self.pictures.into_iter().fold(Scenario::from_toml(&self.name, text), supply),
-                ))
-            }
-        }
     }
 }

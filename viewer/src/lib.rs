@@ -16,6 +16,7 @@
 
 mod app;
 mod camera;
+mod contents;
 mod device;
 mod files;
 #[cfg(not(target_arch = "wasm32"))]
@@ -23,6 +24,7 @@ mod native;
 #[cfg(target_arch = "wasm32")]
 mod page;
 mod render;
+mod screenshots;
 mod share;
 #[cfg(test)]
 mod tests;

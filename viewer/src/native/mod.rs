@@ -16,7 +16,7 @@ pub use self::measure::{FrameCost, Measurements, measure};
 pub use self::window::show;
 use crate::world::{self, Driver, Link, Timeline};
 
-/// Why there is no window.
+/// Why the window did not open, or did not end well.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -26,7 +26,7 @@ pub enum Error {
     /// The graphics device was lost again and again.
     #[error("the GPU was lost, and did not come back: {0}")]
     Lost(String),
-    /// A measurement failed.
+    /// The engine failed, or a file could not be written as the window closed.
     #[error(transparent)]
     Engine(#[from] gigaplate_engine::Error),
 }

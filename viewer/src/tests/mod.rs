@@ -84,6 +84,16 @@ fn small(name: &str) -> Start {
     Start::scenario(Scenario::built_in(name).unwrap().size("96x64".parse().unwrap()))
 }
 
+/// Presses at the first point, and lets go at the last.
+fn stroke_events(points: &[Pos2]) -> Vec<Event> {
+    let (button, modifiers) = (PointerButton::Primary, egui::Modifiers::NONE);
+    let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers };
+    let mut events: Vec<_> = points.iter().copied().map(Event::PointerMoved).collect();
+    events.insert(1, press(points[0], true));
+    events.push(press(points[points.len() - 1], false));
+    events
+}
+
 impl Rig {
     /// Paused at tick 0.
     fn new(start: Start, library: &str) -> Self {
@@ -152,14 +162,9 @@ impl Rig {
         self.app().desk.camera.to_screen(middle_of(at))
     }
 
-    /// Presses at the first point, and lets go at the last.
+    /// With a frame for each event.
     fn stroke(&mut self, points: &[Pos2]) {
-        let (button, modifiers) = (PointerButton::Primary, egui::Modifiers::NONE);
-        let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers };
-        self.window.event(Event::PointerMoved(points[0]));
-        self.window.event(press(points[0], true));
-        points[1..].iter().for_each(|&point| self.window.event(Event::PointerMoved(point)));
-        self.window.event(press(points[points.len() - 1], false));
+        stroke_events(points).into_iter().for_each(|event| self.window.event(event));
         self.window.run_steps(12);
     }
 

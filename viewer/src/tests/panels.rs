@@ -3,7 +3,7 @@ use egui_kittest::kittest::Queryable as _;
 use gigaplate_engine::{Highlight, Organism, PARAMETERS, Scenario, View};
 use pollster::FutureExt as _;
 
-use super::{Rig, small};
+use super::{Rig, small, stroke_events};
 use crate::ui::Tab;
 use crate::world::{Order, Start};
 
@@ -212,6 +212,27 @@ fn every_tool_a_parameter_and_a_rewind_make_a_recording_that_replays() {
     rig.go_to(400);
     let (branch, _) = rig.replayed();
     assert_eq!((branch.tick(), branch.commands()), (400, painted.commands() + 1));
+}
+
+#[test]
+fn a_stroke_is_whole_however_few_frames_it_spans() {
+    let mut rig = Rig::new(small("genesis"), "");
+    rig.click("Got it");
+    rig.click("Wall");
+    rig.app().desk.brush.radius = 2;
+    let strokes = [(20, 5), (40, 2), (60, 3)];
+    for (x, events_a_frame) in strokes {
+        let points = [[x, 20], [x, 30], [x, 40]].map(|at| rig.place(at));
+        for events in stroke_events(&points).chunks(events_a_frame) {
+            rig.window.input_mut().events.extend_from_slice(events);
+            rig.window.step();
+        }
+    }
+    let (_, mut world) = rig.replayed();
+    let mut is_wall = |x, y| world.inspect([x, y]).block_on().unwrap().site.wall;
+    for (x, _) in strokes {
+        assert!((20..=40).all(|y| is_wall(x, y)) && !is_wall(x + 10, 30), "at {x}");
+    }
 }
 
 #[test]

@@ -8,16 +8,13 @@ use egui::{
 };
 use gigaplate_engine::View;
 
+use super::desk::{FASTEST, SLOWEST};
 use super::theme::{self, ACCENT, CHOSEN, EDGE, FAINT, WARNING};
 use super::words::{ago, capitalised, grouped, short};
-use super::{Desk, Known, keys};
+use super::{Desk, Known};
 use crate::IN_PAGE;
 use crate::files::{Favour, Files, Wish};
 use crate::world::Order;
-
-pub const SLOWEST: f64 = 1.0;
-/// The top of the slider, which stands for no limit.
-pub const FASTEST: f64 = 2048.0;
 
 pub fn menu(ui: &mut Ui, known: &Known, desk: &mut Desk, files: &dyn Files) {
     ui.horizontal_wrapped(|ui| {
@@ -27,7 +24,7 @@ pub fn menu(ui: &mut Ui, known: &Known, desk: &mut Desk, files: &dyn Files) {
             Button::new(if desk.running { "Pause" } else { "Play" }).min_size(vec2(54.0, 0.0));
         desk.running ^= ui.add(play.fill(CHOSEN)).on_hover_text("Space").clicked();
         if ui.button("Step").on_hover_text("One tick: the full stop").clicked() {
-            keys::step(desk);
+            desk.step();
         }
         let mut speed = desk.speed.min(FASTEST);
         let slider = Slider::new(&mut speed, SLOWEST..=FASTEST).logarithmic(true).integer();
@@ -73,7 +70,7 @@ fn world_menu(ui: &mut Ui, desk: &mut Desk, files: &dyn Files) {
         return;
     }
     if item(ui, "Share a link…", "C") {
-        keys::share(desk);
+        desk.share();
     }
     ui.separator();
     for (name, address) in

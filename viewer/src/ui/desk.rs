@@ -6,15 +6,21 @@ use gigaplate_engine::{
     Highlight, Inspection, Legend, Organism, Outline, Size, TraitHistogram, View,
 };
 
-use super::lab::Draft;
+use super::brush::{Brush, Tool};
+use super::draft::Draft;
 use super::library::Library;
 use super::notices::Notices;
-use super::tools::Brush;
+use crate::IN_PAGE;
 use crate::camera::Camera;
 use crate::files::{Files, Wish};
-use crate::share::{self, Shared};
+use crate::share::{self, Outlook, Shared};
 use crate::world::{About, Count, Order, Sight, Start, Status};
 
+/// Ticks a second.
+pub const SLOWEST: f64 = 1.0;
+/// The top of the slider, which stands for no limit.
+pub const FASTEST: f64 = 2048.0;
+/// A canvas is taken for a phone's if its width is a smaller share of its height.
 const UPRIGHT: f32 = 0.8;
 
 /// What the driver has told of the world.
@@ -152,6 +158,21 @@ impl Desk {
         }
     }
 
+    pub fn wants_histograms(&self) -> bool {
+        self.tab == Tab::Traits && self.side_panel == Some(true) && !self.bare
+    }
+
+    pub fn step(&mut self) {
+        self.running = false;
+        self.order(Order::Step);
+    }
+
+    pub fn share(&mut self) {
+        if IN_PAGE {
+            self.order(Order::Share(Outlook { view: self.view, camera: self.camera.pose() }));
+        }
+    }
+
     pub fn turn_to(&mut self, tab: Tab) {
         (self.tab, self.side_panel) = (tab, Some(true));
     }
@@ -165,6 +186,17 @@ impl Desk {
     pub fn visit(&mut self, highlight: Highlight) {
         self.highlight = highlight.clone();
         self.order(Order::Locate(highlight));
+    }
+
+    pub fn dab(&mut self, at: [u32; 2]) {
+        let command = self.brush.command(at);
+        if self.brush.tool != Tool::Inoculate {
+            return self.order(Order::Command(command));
+        }
+        match self.draft.organism() {
+            Ok(organism) => self.order(Order::Inoculate(organism, command)),
+            Err(mistake) => self.notices.warn(format!("The lab's organism: {}", mistake.cause)),
+        }
     }
 
     /// Opens an organism in the lab.

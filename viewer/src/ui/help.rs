@@ -1,11 +1,10 @@
 //! The hint for a first visit, the note on a smaller world, and the list of keys.
 
 use egui::{Align2, Context, Grid, Id, Modal, RichText, ScrollArea};
-use gigaplate_engine::Scenario;
 
 use super::theme::{self, ACCENT, WARNING};
 use super::{Desk, Known, keys};
-use crate::world::{Order, Start};
+use crate::world::Order;
 
 pub fn banners(ctx: &Context, known: &Known, desk: &mut Desk) {
     let Some(about) = &known.about else { return };
@@ -35,17 +34,15 @@ pub fn banners(ctx: &Context, known: &Known, desk: &mut Desk) {
         if desk.lacks_webgpu {
             ui.colored_label(WARNING, "There is no WebGPU here, so the world runs on the CPU.");
         }
-        let Some(full) = about.shrunk_from else {
+        let Some((full, start)) = &about.shrunk_from else {
             desk.telling_size = !ui.button("Carry on").clicked();
             return;
         };
         let size = scenario.size();
         ui.label(format!("This world is {size}, so that it runs briskly on {}.", about.backend));
         ui.horizontal(|ui| {
-            if let Ok(builder) = Scenario::built_in(scenario.name())
-                && ui.button(format!("Start again at {full}")).clicked()
-            {
-                desk.order(Order::Open(Start::scenario(builder.seed(scenario.seed()))));
+            if ui.button(format!("Start again at {full}")).clicked() {
+                desk.order(Order::Open(start.clone()));
             }
             desk.telling_size = !ui.button("Keep this").clicked();
         });

@@ -1,10 +1,10 @@
 //! One cell: its state, its genome and its ancestors.
 
-use egui::{Color32, Frame, Grid, RichText, Ui};
-use gigaplate_engine::{Action, Ancestor, Cell, Genome, Highlight, Inspection, Organism};
+use egui::{Color32, Grid, RichText, Ui};
+use gigaplate_engine::{Action, Ancestor, Cell, Highlight, Inspection, Organism};
 
-use super::species::clade_swatch;
-use super::theme::{self, ACCENT, CHOSEN, FAINT, TEXT, WARNING, WELL};
+use super::portrait::{clade_swatch, genome};
+use super::theme::{self, ACCENT, WARNING};
 use super::words::{grouped, short};
 use super::{Desk, Known};
 
@@ -102,31 +102,6 @@ fn ground(ui: &mut Ui, Inspection { site, light, temperature, antibiotic, .. }: 
         ("antibiotic", format!("{} × MIC", short(*antibiotic))),
     ];
     table(ui, "ground", &pairs);
-}
-
-fn is_rule(line: &str) -> bool {
-    line.contains(':')
-}
-
-/// With the nth of its rules marked.
-pub fn genome(ui: &mut Ui, genome: &Genome, marked: Option<usize>) {
-    let (text, mut rules) = (genome.to_string(), 0..);
-    Frame::new().fill(WELL).corner_radius(5).inner_margin(4).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ui.set_min_width(ui.available_width());
-        for line in text.lines() {
-            let fires = is_rule(line) && rules.next() == marked;
-            let (fill, ink) = match fires {
-                true => (CHOSEN, Color32::WHITE),
-                false => (WELL, if line.starts_with("unused") { FAINT } else { TEXT }),
-            };
-            Frame::new().fill(fill).corner_radius(3).inner_margin(3).show(ui, |ui| {
-                ui.set_min_width(ui.available_width());
-                let line = format!("{} {line}", if fires { '>' } else { ' ' });
-                ui.label(RichText::new(line).monospace().size(11.5).color(ink));
-            });
-        }
-    });
 }
 
 /// Each species, and the lines in which it differs from the one beneath it.

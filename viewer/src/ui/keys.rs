@@ -4,11 +4,10 @@ use egui::{Event, Key, Modifiers, Ui, Vec2, vec2};
 use gigaplate_engine::{Highlight, View};
 
 use super::Desk;
-use super::bars::{FASTEST, SLOWEST};
-use super::tools::{RADII, TOOLS, Tool};
+use super::brush::{RADII, TOOLS, Tool};
+use super::desk::{FASTEST, SLOWEST};
 use crate::IN_PAGE;
 use crate::files::Wish;
-use crate::share::Outlook;
 use crate::world::Order;
 
 /// Points a second.
@@ -27,14 +26,14 @@ const COMMANDS: [(Key, Deed); 5] = [
 
 const PLAIN: [(Key, Deed); 19] = [
     (Key::Space, |desk| desk.running ^= true),
-    (Key::Period, step),
+    (Key::Period, Desk::step),
     (Key::PageUp, |desk| {
         desk.speed = Some(2.0 * desk.speed).filter(|&s| s < FASTEST).unwrap_or(f64::INFINITY)
     }),
     (Key::PageDown, |desk| desk.speed = (desk.speed.min(FASTEST) / 2.0).round().max(SLOWEST)),
     // A browser keeps Ctrl+N to itself.
     (Key::N, |desk| desk.picking = true),
-    (Key::C, share),
+    (Key::C, Desk::share),
     (Key::F, |desk| desk.camera.fit()),
     (Key::Plus, |desk| zoom(desk, 1.5)),
     (Key::Equals, |desk| zoom(desk, 1.5)),
@@ -81,17 +80,6 @@ pub const HELP: [(&str, &str); 18] = [
         ("Ctrl+Q", "quit, with an autosave")
     },
 ];
-
-pub fn step(desk: &mut Desk) {
-    desk.running = false;
-    desk.order(Order::Step);
-}
-
-pub fn share(desk: &mut Desk) {
-    if IN_PAGE {
-        desk.order(Order::Share(Outlook { view: desk.view, camera: desk.camera.pose() }));
-    }
-}
 
 fn zoom(desk: &mut Desk, factor: f32) {
     desk.camera.zoom_at(desk.camera.canvas.center(), factor);

@@ -2,10 +2,11 @@
 
 use egui::text::{LayoutJob, TextFormat};
 use egui::{Button, FontId, Grid, Slider, Stroke, TextBuffer, TextEdit, Ui};
-use gigaplate_engine::{Error, Organism};
+use gigaplate_engine::Organism;
 
+use super::brush::Tool;
+use super::draft::Draft;
 use super::theme::{self, TEXT, WARNING};
-use super::tools::Tool;
 use super::{Desk, Known};
 use crate::IN_PAGE;
 use crate::files::{Favour, File, Wish, file_of};
@@ -26,44 +27,8 @@ rest feed secrete move divide share attack
 
 resistance N  immunity N  affinity N  growth N";
 
-/// An organism whose genome is still text.
-pub struct Draft {
-    organism: Organism,
-    text: String,
-}
-
-pub struct Mistake {
-    /// Counted from 1.
-    line: Option<usize>,
-    pub cause: String,
-}
-
-impl Draft {
-    pub fn of(organism: &Organism) -> Self {
-        Self { organism: organism.clone(), text: organism.genome.to_string() }
-    }
-
-    pub fn name(&self) -> &str {
-        &self.organism.name
-    }
-
-    pub fn organism(&self) -> Result<Organism, Mistake> {
-        let mut organism = self.organism.clone();
-        organism.genome = self.text.parse().map_err(|error: Error| {
-            let place =
-                if let Error::Input { place, .. } = &error { place.as_deref() } else { None };
-            let line = place.and_then(|place| place.strip_prefix("line ")?.parse().ok());
-            Mistake { line, cause: error.to_string() }
-        })?;
-        match organism.name.trim() {
-            "" => Err(Mistake { line: None, cause: "it needs a name".into() }),
-            _ => Ok(organism.named_apart_from(&[])),
-        }
-    }
-}
-
 pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
-    traits(ui, &mut desk.draft.organism);
+    traits(ui, &mut desk.draft.base);
     let wrong_line = desk.draft.organism().err().and_then(|mistake| mistake.line);
     let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
         let mut job = marked(text.as_str(), wrong_line);

@@ -75,7 +75,7 @@ fn scale(ui: &mut Ui, legend: &gigaplate_engine::Legend) {
     let mut strip = Mesh::default();
     for (nth, &colour) in legend.scale.iter().enumerate() {
         let x = x_of(nth, legend.scale.len());
-        extend(&mut strip, x, [rect.top(), rect.top() + 10.0], theme::colour(colour));
+        theme::extend_strip(&mut strip, x, [rect.top(), rect.top() + 10.0], theme::colour(colour));
     }
     ui.painter().add(strip);
     for (nth, mark) in legend.marks.iter().enumerate() {
@@ -86,16 +86,6 @@ fn scale(ui: &mut Ui, legend: &gigaplate_engine::Legend) {
         };
         let place = pos2(x_of(nth, legend.marks.len()), rect.bottom());
         ui.painter().text(place, anchor, mark, FontId::proportional(11.0), FAINT);
-    }
-}
-
-/// Carries a horizontal strip on to `x`.
-pub fn extend(strip: &mut Mesh, x: f32, edges: [f32; 2], colour: egui::Color32) {
-    let next = strip.vertices.len() as u32;
-    edges.into_iter().for_each(|y| strip.colored_vertex(pos2(x, y), colour));
-    if next > 0 {
-        strip.add_triangle(next - 2, next - 1, next);
-        strip.add_triangle(next - 1, next, next + 1);
     }
 }
 

@@ -1,12 +1,12 @@
 //! The canvas: the world, and what the pointer does on it.
 
 use egui::{
-    Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2,
-    WidgetInfo,
+    Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Stroke, Ui, Vec2, WidgetInfo,
 };
 
+use super::brush::Tool;
 use super::theme::{BEYOND, EDGE, FAINT};
-use super::tools::Tool;
+use super::trail::Trail;
 use super::{Desk, Known, Tab};
 use crate::camera::middle_of;
 use crate::render::{Painter, Pane};
@@ -16,12 +16,10 @@ use crate::world::Order;
 const SCROLLING: f32 = 1.0 / 130.0;
 /// Points to a position, after a double click.
 const CLOSE_UP: f32 = 28.0;
-const MOST_DABS_A_FRAME: usize = 64;
 
 #[derive(Default)]
 pub struct Map {
-    /// Where in the world the brush last touched, during a stroke.
-    last_dab: Option<Pos2>,
+    trail: Trail,
 }
 
 impl Map {
@@ -55,7 +53,12 @@ impl Map {
             return;
         }
         navigate(ui, &response, desk);
-        self.use_tool(ui, &response, desk);
+        if desk.brush.tool == Tool::Look {
+            self.trail = Trail::Lifted;
+            inspect(&response, desk);
+        } else {
+            self.trail.follow(ui, &response, desk);
+        }
 
         let camera = &desk.camera;
         for margin in around(camera.on_screen(), canvas) {
@@ -76,48 +79,18 @@ impl Map {
             ring(pointer, ((desk.brush.reach() as f32 + 0.5) * camera.zoom).max(3.0));
         }
     }
+}
 
-    fn use_tool(&mut self, ui: &Ui, response: &Response, desk: &mut Desk) {
-        let Some(pointer) = response.interact_pointer_pos() else {
-            self.last_dab = None;
-            return;
-        };
-        let at = desk.camera.position_at(pointer);
-        if desk.brush.tool == Tool::Look {
-            match at {
-                Some(at) if response.double_clicked() => {
-                    desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(CLOSE_UP));
-                }
-                Some(at) if response.clicked() => {
-                    desk.order(Order::Inspect(at));
-                    desk.turn_to(Tab::Cell);
-                }
-                _ => {}
-            }
-            return;
+fn inspect(response: &Response, desk: &mut Desk) {
+    match response.interact_pointer_pos().and_then(|pointer| desk.camera.position_at(pointer)) {
+        Some(at) if response.double_clicked() => {
+            desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(CLOSE_UP));
         }
-        // A press alone does nothing yet, since it may be the first finger of a pinch.
-        let strokes = response.clicked() || response.dragged_by(PointerButton::Primary);
-        if !strokes || ui.input(|input| input.multi_touch().is_some()) {
-            return;
+        Some(at) if response.clicked() => {
+            desk.order(Order::Inspect(at));
+            desk.turn_to(Tab::Cell);
         }
-        let (camera, spacing) = (desk.camera, (desk.brush.reach() as f32 / 2.0).max(0.7));
-        let origin = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer);
-        let end = camera.to_world(pointer);
-        for _ in 0..MOST_DABS_A_FRAME {
-            let dab = match self.last_dab {
-                None => camera.to_world(origin),
-                Some(last) if last.distance(end) < spacing => break,
-                Some(last) => last + (end - last).normalized() * spacing,
-            };
-            self.last_dab = Some(dab);
-            if let Some(at) = camera.position_at(camera.to_screen(dab)) {
-                super::tools::dab(desk, at);
-            }
-        }
-        if response.clicked() {
-            self.last_dab = None;
-        }
+        _ => {}
     }
 }
 

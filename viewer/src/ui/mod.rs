@@ -1,8 +1,10 @@
 //! The panels. Each reads what is [`Known`] of the world, and changes only the [`Desk`].
 
 mod bars;
+mod brush;
 mod charts;
 mod desk;
+mod draft;
 mod help;
 mod inspector;
 mod keys;
@@ -14,9 +16,11 @@ mod minimap;
 mod notices;
 mod parameters;
 mod picker;
+mod portrait;
 mod species;
 mod theme;
 mod tools;
+mod trail;
 mod tree;
 mod words;
 
@@ -53,10 +57,6 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn wants_histograms(&self, desk: &Desk) -> bool {
-        desk.tab == Tab::Traits && desk.side_panel == Some(true) && !desk.bare
-    }
-
     pub fn show(
         &mut self,
         ui: &mut Ui,

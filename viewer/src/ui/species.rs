@@ -3,6 +3,7 @@
 use egui::{Grid, RichText, Ui};
 use gigaplate_engine::{Ancestor, Highlight};
 
+use super::portrait::{clade_swatch, genome};
 use super::words::{percent, short};
 use super::{Desk, Known, theme};
 
@@ -35,11 +36,6 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     let is_lit = |(species, _): &&(Ancestor, u64)| desk.highlight == Highlight::Species(species.id);
     if let Some((species, _)) = outline.leaders.iter().find(is_lit).or(outline.leaders.first()) {
         theme::heading(ui, &format!("The genome of {}", species.id));
-        super::inspector::genome(ui, &species.genome, None);
+        genome(ui, &species.genome, None);
     }
-}
-
-pub fn clade_swatch(ui: &mut Ui, known: &Known, species: &Ancestor) {
-    let clade = known.outline.clades.iter().find(|clade| clade.name == species.clade);
-    theme::swatch(ui, clade.map_or(theme::FAINT, |clade| theme::colour(clade.colour)));
 }

@@ -1,7 +1,8 @@
-//! Colours and frames.
+//! Colours, frames and small shapes.
 
 use egui::{
-    Align2, Area, Color32, Context, Frame, Id, Margin, Rect, RichText, Sense, Stroke, Ui, vec2,
+    Align2, Area, Color32, Context, Frame, Id, Margin, Mesh, Rect, RichText, Sense, Stroke, Ui,
+    pos2, vec2,
 };
 
 /// Around the world.
@@ -56,7 +57,7 @@ pub fn bar() -> Frame {
     Frame::new().inner_margin(Margin::symmetric(10, 6))
 }
 
-pub fn card() -> Frame {
+fn card() -> Frame {
     let fill = PANEL.gamma_multiply(0.93);
     Frame::new().fill(fill).stroke(Stroke::new(1.0, EDGE)).corner_radius(7).inner_margin(8)
 }
@@ -94,4 +95,14 @@ pub fn named_swatch(ui: &mut Ui, colour: Color32, name: &str) {
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));
     ui.painter().circle_filled(rect.left_center() + vec2(4.0, 0.0), 4.0, colour);
     ui.painter().galley(rect.min + vec2(12.0, 0.0), words, TEXT);
+}
+
+/// Carries a horizontal strip on to `x`.
+pub fn extend_strip(strip: &mut Mesh, x: f32, edges: [f32; 2], colour: Color32) {
+    let next = strip.vertices.len() as u32;
+    edges.into_iter().for_each(|y| strip.colored_vertex(pos2(x, y), colour));
+    if next > 0 {
+        strip.add_triangle(next - 2, next - 1, next);
+        strip.add_triangle(next - 1, next, next + 1);
+    }
 }

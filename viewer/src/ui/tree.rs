@@ -6,7 +6,6 @@ use std::sync::Arc;
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use gigaplate_engine::{CladeLayout, Highlight, Outline, View};
 
-use super::legend::extend;
 use super::theme::{self, CHOSEN, FAINT, TEXT, WELL};
 use super::words::{grouped, percent};
 use super::{Desk, Known};
@@ -83,7 +82,7 @@ impl Tree {
             let first = bands.iter().position(|bands| bands[clade].whole > 0.0).unwrap_or(0);
             for (&tick, bands) in self.ticks.iter().zip(bands).skip(first.saturating_sub(1)) {
                 let band = bands[clade];
-                extend(
+                theme::extend_strip(
                     &mut strip,
                     self.x_of(tick, rect),
                     [band.low, band.low + band.whole].map(y_of),
@@ -154,7 +153,7 @@ impl Tree {
                 painter.vline(start, parent..=y, Stroke::new(1.0, Color32::from_gray(90)));
             }
             let (mut strip, mut end) = (Mesh::default(), start);
-            extend(&mut strip, start, [y - 0.5, y + 0.5], colour);
+            theme::extend_strip(&mut strip, start, [y - 0.5, y + 0.5], colour);
             for (&tick, bands) in self
                 .ticks
                 .iter()
@@ -163,7 +162,7 @@ impl Tree {
             {
                 let half = 0.5 + 0.85 * bands[clade].own.sqrt() as f32;
                 end = self.x_of(tick, lines).max(end);
-                extend(&mut strip, end, [y - half, y + half], colour);
+                theme::extend_strip(&mut strip, end, [y - half, y + half], colour);
             }
             painter.add(strip);
             let font = FontId::proportional(12.0);

@@ -80,8 +80,8 @@ pub struct Status {
 pub struct About {
     pub scenario: Scenario,
     pub backend: String,
-    /// The scenario's own size, if this device was given a smaller one.
-    pub shrunk_from: Option<Size>,
+    /// The scenario's own size and the same world at it, if this device was given a smaller one.
+    pub shrunk_from: Option<(Size, Start)>,
     pub outlook: Option<Outlook>,
 }
 

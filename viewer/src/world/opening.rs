@@ -88,7 +88,9 @@ impl Start {
 
     /// A file's world has only its own size.
     pub(super) fn resized(&self, size: Size) -> Option<Self> {
-        let Source::Scenario(builder) = &self.source else { return None };
+        let (Source::Scenario(builder) | Source::Fitted(builder)) = &self.source else {
+            return None;
+        };
         Some(Self::scenario(builder.clone().size(size)))
     }
 
@@ -149,5 +151,20 @@ impl Plan {
         let timeline = Timeline::new(world.recording().await?, None);
         let shrunk_from = (world.scenario().size() != own).then_some(own);
         Ok(Opened { world, timeline, target: 0, shrunk_from })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fitted_scenario_keeps_its_changes_at_another_size() {
+        let changed = Scenario::built_in("genesis").unwrap().set("light.rate", "13").seed(5);
+        let again = Start::fitted(changed.clone()).resized(Size::FULL).unwrap();
+        let Ok(Plan::Fresh { scenario, builder: None }) = again.check() else {
+            panic!("it is not a scenario of a set size");
+        };
+        assert_eq!(*scenario, changed.build().unwrap());
     }
 }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use gigaplate_engine::{Backend, Recording, Result, Simulation, Snapshot};
 
+use crate::IN_PAGE;
 use crate::files::Bytes;
 
 /// The newest keyframe is kept even if it is larger.
-const BUDGET_BYTES: usize = if cfg!(target_arch = "wasm32") { 256 << 20 } else { 1 << 30 };
+const BUDGET_BYTES: usize = if IN_PAGE { 256 << 20 } else { 1 << 30 };
 const MOST_KEYFRAMES: usize = 64;
 
 #[derive(Debug, Clone)]

@@ -125,6 +125,7 @@ impl Driver {
             };
         let (scenario, backend) = (world.scenario().clone(), self.backend.to_string());
         self.pace.start_world(scenario.size());
+        let shrunk_from = shrunk_from.and_then(|own| Some((own, start.resized(own)?)));
         let about = About { scenario, backend, shrunk_from, outlook: start.outlook };
         self.post.send(News::Opened(Box::new(about)));
         (self.timeline, self.world_number) = (Some(timeline), self.world_number + 1);

@@ -1,0 +1,42 @@
+//! What a file holds that the user has opened or dropped.
+
+use gigaplate_engine::{FileKind, Organism, Scenario, ScenarioBuilder, file_kind};
+
+use crate::files::File;
+use crate::world::Start;
+
+pub enum Contents {
+    World(Start),
+    Organisms(Vec<Organism>),
+}
+
+impl Contents {
+    /// Goes by the first bytes, whatever the name says.
+    pub fn of(file: File) -> Result<Self, String> {
+        let refusal = |what: &dyn std::fmt::Display| {
+            let wanted = "a scenario, a snapshot, a recording or a file of organisms";
+            format!("{}: this is {what}, not {wanted}", file.name)
+        };
+        let text = match file_kind(&file.bytes) {
+            Some(FileKind::Snapshot | FileKind::Recording) => {
+                return Ok(Self::World(Start::saved(file)));
+            }
+            Some(other) => return Err(refusal(&other)),
+            None => str::from_utf8(&file.bytes).map_err(|_| refusal(&"no UTF-8 text"))?,
+        };
+        let start = |builder| Self::World(Start::scenario(builder));
+        match (Organism::read(&file.name, text).map_err(|error| error.to_string())?, &file.path) {
+            (Some(organisms), _) if organisms.is_empty() => Err(refusal(&"empty")),
+            (Some(organisms), _) => Ok(Self::Organisms(organisms)),
+            (None, Some(path)) => Scenario::from_file(path).map(start).map_err(|e| e.to_string()),
+            (None, None) => {
+                let supply = |builder: ScenarioBuilder, (name, png): (String, _)| {
+                    builder.picture(&name, png)
+                };
+                Ok(start(
+                    file.pictures.into_iter().fold(Scenario::from_toml(&file.name, text), supply),
+                ))
+            }
+        }
+    }
+}
