@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::device::lock;
+use crate::health::Pending;
+use crate::lock::lock;
 use crate::readback::{Readback, Staging};
 use crate::timing::Stopwatch;
 use crate::{BoundKernel, Buffer, Error, Gpu, Result, Timings};
@@ -42,8 +43,8 @@ impl Gpu {
 
     /// Resolves when everything submitted or uploaded so far has run.
     pub async fn finished(&self) -> Result<()> {
-        self.enqueue(None, Vec::new()).await?;
-        self.until_in_flight(0).await
+        // Not through the list of those in flight, where another thread could take it.
+        self.enqueue(None, Vec::new()).await?.wait().await
     }
 
     /// With no commands it still sends off the uploads that are waiting.
@@ -51,7 +52,7 @@ impl Gpu {
         &self,
         commands: Option<wgpu::CommandBuffer>,
         reads: Vec<Staging>,
-    ) -> Result<()> {
+    ) -> Result<Pending> {
         let (finished, pending) = self.0.health.expect();
         let submit = |_: &_| {
             let _submission = self.0.queue.submit(commands);
@@ -62,15 +63,14 @@ impl Gpu {
             self.0.waiter.watch(_submission, finished);
         };
         self.guarded("a batch", submit).await?;
-        lock(&self.0.in_flight).push_back(pending);
-        Ok(())
+        Ok(pending)
     }
 
-    async fn until_in_flight(&self, most: usize) -> Result<()> {
+    async fn until_there_is_room(&self) -> Result<()> {
         loop {
             let oldest = {
                 let mut in_flight = lock(&self.0.in_flight);
-                if in_flight.len() > most { in_flight.pop_front() } else { None }
+                if in_flight.len() >= MAX_IN_FLIGHT { in_flight.pop_front() } else { None }
             };
             match oldest {
                 Some(submission) => submission.wait().await?,
@@ -99,8 +99,9 @@ impl<'a> Batch<'a> {
 
     /// Asks for `range` of `buffer` as it stands at this point of the batch.
     pub fn read<T: Pod>(&mut self, buffer: &'a Buffer<T>, range: Range<usize>) -> Readback<T> {
-        let (staging, readback) = Staging::new(self.gpu, range.len());
-        match buffer.slice(range) {
+        let slice = buffer.slice(range);
+        let (staging, readback) = Staging::new(self.gpu, slice.as_ref().map_or(0, Buffer::len));
+        match slice {
             Ok(Buffer { offset, .. }) => {
                 self.steps.push(Step::Read { source: &buffer.raw, offset, staging });
             }
@@ -157,9 +158,11 @@ impl<'a> Batch<'a> {
 
     async fn submit_with(self, stopwatch: Option<Stopwatch>) -> Result<()> {
         let gpu = self.gpu;
-        gpu.until_in_flight(MAX_IN_FLIGHT - 1).await?;
+        gpu.until_there_is_room().await?;
         let (commands, reads) = self.commands(stopwatch).await?;
-        gpu.enqueue(Some(commands), reads).await
+        let pending = gpu.enqueue(Some(commands), reads).await?;
+        lock(&gpu.0.in_flight).push_back(pending);
+        Ok(())
     }
 }
 

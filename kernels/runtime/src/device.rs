@@ -1,7 +1,7 @@
 //! An open device, and the error scopes that turn its faults into values.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::health::{Health, Pending};
 use crate::kernel::{Kernel, KernelKey};
@@ -173,9 +173,4 @@ impl std::fmt::Debug for Gpu {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Gpu").field(&self.0.report.name).finish()
     }
-}
-
-/// Our locks guard plain lists, which a panic elsewhere cannot leave half-changed.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

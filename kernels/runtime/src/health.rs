@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use futures_channel::oneshot;
 
-use crate::device::lock;
+use crate::lock::lock;
 use crate::{Error, Result};
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::device::lock;
+use crate::lock::lock;
 use crate::{Binding, Diagnostic, Error, Gpu, Result, Severity};
 
 /// The cache starts afresh past this many pipelines, so generated shaders cannot grow it forever.

@@ -39,6 +39,7 @@ mod error;
 mod health;
 pub mod interop;
 mod kernel;
+mod lock;
 mod memory;
 mod readback;
 #[cfg(not(target_arch = "wasm32"))]

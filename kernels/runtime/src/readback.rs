@@ -10,14 +10,15 @@ use std::sync::{Arc, Mutex, OnceLock};
 use bytemuck::Pod;
 
 use crate::buffer::bytes_of;
-use crate::device::lock;
 use crate::health::{Pending, Signal};
+use crate::lock::lock;
 use crate::memory::Charge;
 use crate::{Error, Gpu, Result};
 
 /// Staging buffers that have been read are kept up to this size in all, since a driver can take
 /// longer to allocate one than to fill it.
 const POOL_BYTES: u64 = 64 << 20;
+const POOL_BUFFERS: usize = 64;
 
 /// Staging buffers to use again, oldest first. Their sizes are powers of two.
 #[derive(Default)]
@@ -42,7 +43,9 @@ impl Pool {
         buffer.unmap();
         let mut idle = lock(&self.0);
         idle.push(buffer.clone());
-        while idle.len() > 64 || idle.iter().map(wgpu::Buffer::size).sum::<u64>() > POOL_BYTES {
+        while idle.len() > POOL_BUFFERS
+            || idle.iter().map(wgpu::Buffer::size).sum::<u64>() > POOL_BYTES
+        {
             idle.remove(0);
         }
     }

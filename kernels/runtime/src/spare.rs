@@ -4,7 +4,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::device::{Opened, Shared, lock};
+use crate::device::{Opened, Shared};
+use crate::lock::lock;
 
 /// Each beside whether it was opened under a browser's conditions.
 static SPARES: Mutex<Vec<(Opened, bool)>> = Mutex::new(Vec::new());

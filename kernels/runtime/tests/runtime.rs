@@ -90,6 +90,16 @@ fn a_read_from_a_dropped_batch_says_so() {
 }
 
 #[test]
+fn a_read_past_the_end_is_refused_and_not_counted() {
+    let gpu = open(options());
+    let values = gpu.buffer::<u32>("values", 4).block_on().unwrap();
+    let mut batch = gpu.batch();
+    drop(batch.read(&values, 0..usize::MAX));
+    assert!(matches!(batch.submit().block_on(), Err(Error::Invalid { .. })));
+    assert_eq!((gpu.memory().peak, gpu.memory().read_back), (16, 0));
+}
+
+#[test]
 fn memory_is_counted_and_bounded() {
     let gpu = open(options().memory_budget(1000));
     let first = gpu.buffer::<u32>("first", 200).block_on().unwrap();
