@@ -1,4 +1,4 @@
-export { Device, DeviceArray, type DeviceReport, type Plan, type Shader } from "./device.js";
+export { Device, type DeviceArray, type DeviceReport, type Plan, type Shader } from "./device.js";
 export { type Diagnostic, type ErrorCode, GigaplateError } from "./error.js";
 export { type Done, Kernels } from "./kernels.js";
 export { type About, about, type FileKind, fileKind } from "./library.js";
