@@ -35,13 +35,17 @@ impl Backend {
     /// Fails as [`Simulation::new`](crate::Simulation::new) would for a world that is known to be
     /// too large, without making one.
     pub fn check_room(&self, size: Size) -> Result<()> {
-        Room::on(self).check(size, Slots::Usual)
+        self.room().check(size, Slots::Usual)
     }
 
     /// The largest world of this shape within the known limits. A graphics card does not say how
     /// much memory it has, so there a smaller one may still run out.
     pub fn largest_world(&self, shape: Size) -> Option<Size> {
-        Room::on(self).largest(shape, Slots::Usual)
+        self.room().largest(shape, Slots::Usual)
+    }
+
+    pub(crate) fn room(&self) -> Room {
+        Room::on(if let Self::Gpu(gpu) = self { Some(gpu) } else { None })
     }
 }
 

@@ -5,7 +5,7 @@ use gigaplate_runtime::{AdapterKind, Gpu};
 use crate::layout::{Newcomer, Origin, Species};
 use crate::lod::{self, Node};
 use crate::world::{Slots, World};
-use crate::{Backend, Error, Result, Size};
+use crate::{Error, Result, Size};
 
 /// Four planes, and a byte each of intent, amount and claim.
 const BYTES_A_POSITION: u64 = 4 * 4 + 3;
@@ -22,9 +22,10 @@ pub(crate) struct Room {
 }
 
 impl Room {
-    pub fn on(backend: &Backend) -> Self {
+    /// With no GPU, on the CPU.
+    pub fn on(gpu: Option<&Gpu>) -> Self {
         let host = Self { buffer_bytes: u64::MAX, memory: host_memory(), memory_name: "memory" };
-        let Backend::Gpu(gpu) = backend else { return host };
+        let Some(gpu) = gpu else { return host };
         let buffer_bytes = gpu.report().limits.buffer_bytes;
         let budget =
             gpu.memory().budget.map_or(u64::MAX, |all| all.saturating_sub(gpu.memory().in_use));
@@ -39,7 +40,7 @@ impl Room {
     /// A device does not say how much memory it has, until an allocation fails.
     pub fn found_by_failing(gpu: &Gpu, held_at_failure: u64) -> Self {
         let memory = held_at_failure.saturating_sub(gpu.memory().in_use);
-        Self { memory, ..Self::on(&Backend::Gpu(gpu.clone())) }
+        Self { memory, ..Self::on(Some(gpu)) }
     }
 
     /// Nor does a browser, until it refuses some. What it grants it never takes back, so this asks

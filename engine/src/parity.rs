@@ -3,8 +3,7 @@
 use std::fmt;
 
 use crate::layout::{Intent, Origin, Physiology, SHARE, Species, Traits, Vitals};
-use crate::planes::Planes;
-use crate::stepper::Scratch;
+use crate::planes::{Planes, Scratch};
 use crate::{Backend, Pass, Result, Scenario, Simulation, StateHash, Statistics};
 
 /// Positions compared at a time, so that neither world is ever copied whole.

@@ -117,3 +117,10 @@ impl Band<'_> {
         inside
     }
 }
+
+/// What the last tick planned for some positions.
+pub(crate) struct Scratch {
+    pub intents: Vec<u8>,
+    pub amounts: Vec<u8>,
+    pub claims: Vec<u8>,
+}

@@ -4,16 +4,33 @@
 
 use crate::layout::{FULL_LEVEL, GROUND_DIET, MAX_TAG, PERCENT};
 use crate::parameters::{Amount, Parameters};
-use crate::rules::heredity::{DRIFTS, MUTATIONS};
-use crate::rules::random::FINE_BITS;
 use crate::twin::{constants, shared_struct};
 
 constants! { constants_wgsl:
+    /// Rates carry this many bits below the point.
+    FINE_BITS = 16;
+    FINE_MASK = (1 << FINE_BITS) - 1;
     /// Hazards are probabilities out of [`CERTAIN`], so that four of them can add.
     HAZARD_BITS = 28;
     CERTAIN = 1 << HAZARD_BITS;
     /// Rates of intake carry this many bits beyond fine, since skill and growth multiply them.
     VIGOUR_SHIFT = 6;
+
+    // The order of `Rates::drift`.
+    DRIFT_DIET = 0;
+    DRIFT_ARMOUR = 1;
+    DRIFT_OPTIMUM = 2;
+    DRIFT_KEY = 3;
+    DRIFT_TAG = 4;
+    DRIFTS = 5;
+
+    // The order of `Rates::mutation`. The first four are the bytes of `Physiology`.
+    MUTATE_POINT = 4;
+    MUTATE_INSERT = 5;
+    MUTATE_DELETE = 6;
+    MUTATE_DUPLICATE = 7;
+    MUTATE_REORDER = 8;
+    MUTATIONS = 9;
 }
 
 /// Steps of temperature in a degree.

@@ -98,7 +98,7 @@ impl Simulation {
 
     async fn empty(scenario: &Scenario, backend: &Backend) -> Result<Self> {
         let Scenario { size, walled, species_slots, .. } = *scenario;
-        Room::on(backend).check(size, species_slots)?;
+        backend.room().check(size, species_slots)?;
         let world = World::new(size, walled, species_slots);
         let stepper = match backend {
             Backend::Cpu => {

@@ -8,19 +8,12 @@ use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
 use crate::layout::{Newcomer, Origin, Species};
 use crate::lod::{Job, Pixels};
-use crate::planes::Planes;
+use crate::planes::{Planes, Scratch};
 use crate::rates::Rates;
 use crate::rules::census::{Heads, Purpose};
 use crate::rules::stencil::Stencil;
 use crate::rules::tally::Tallies;
 use crate::rules::{Pass, Tick, edit::Edit};
-
-/// What the last tick planned for some positions.
-pub(crate) struct Scratch {
-    pub intents: Vec<u8>,
-    pub amounts: Vec<u8>,
-    pub claims: Vec<u8>,
-}
 
 pub(crate) enum Stepper {
     Cpu(Box<CpuStepper>),

@@ -21,7 +21,7 @@ use web_time::Instant;
 
 use crate::layout::{MAX_SLOTS, Newcomer, Origin, Physiology, Species, Weather};
 use crate::lod::Node;
-use crate::planes::Planes;
+use crate::planes::{Planes, Scratch};
 use crate::rates::Rates;
 use crate::rules::heredity::bidder;
 use crate::rules::speciate::mutate;
@@ -29,7 +29,6 @@ use crate::rules::stencil::Stencil;
 use crate::rules::tally::{SILENT_MUTANTS, SPECIATIONS, Tallies};
 use crate::rules::weather::blend;
 use crate::rules::{Context, Pass, Tick};
-use crate::stepper::Scratch;
 use crate::world::World;
 
 pub(crate) struct CpuStepper {

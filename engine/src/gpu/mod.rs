@@ -21,7 +21,6 @@ use crate::rules::tally::{
     FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, TALLIES, Tallies,
 };
 use crate::rules::{Pass, Tick, edit::Edit};
-
 use crate::world::World;
 
 pub(crate) struct GpuStepper {
@@ -90,9 +89,9 @@ impl GpuStepper {
         &self.store.gpu
     }
 
-    /// Workgroups over the world, for threads that each take `lanes` columns of a tile.
-    fn over_world(&self, lanes: u32) -> [u32; 3] {
-        tiles(self.world.width, self.world.height, THREADS * lanes)
+    /// Workgroups over the world, for tiles with this many columns to a thread.
+    fn over_world(&self, columns: u32) -> [u32; 3] {
+        tiles(self.world.width, self.world.height, THREADS * columns)
     }
 
     fn over_stencil(&self) -> [u32; 3] {
@@ -105,7 +104,8 @@ impl GpuStepper {
 
     fn over_pass(&self, pass: Pass) -> [u32; 3] {
         match pass {
-            Pass::Intent | Pass::Resolve => self.over_world(4),
+            Pass::Intent => self.over_world(2),
+            Pass::Resolve => self.over_world(4),
             Pass::Apply => self.over_world(1),
             Pass::Speciate => self.over_slots(),
         }

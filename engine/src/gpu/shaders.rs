@@ -28,7 +28,7 @@ macro_rules! files {
 }
 
 const COMMON: &[&str] = files!["rules/context", "rules/random", "rules/compass"];
-const CENSUS: &[&str] = files!["rules/tally", "rules/stencil", "rules/census"];
+const CENSUS: &[&str] = files!["rules/tally", "rules/stencil", "rules/surveyed", "rules/census"];
 const TURNOVER: &[&str] = files!["rules/turnover"];
 const HASH: &[&str] = files!["rules/tally", "rules/hash"];
 const PYRAMID: &[&str] = files!["rules/weather", "lod/colour", "lod/pyramid"];
@@ -40,7 +40,14 @@ impl Shader {
     );
     pub const RESOLVE: Self = Self::main(
         "resolve",
-        files!["rules/quad", "rules/tally", "rules/weather", "rules/ground", "rules/resolve"],
+        files![
+            "rules/quad",
+            "rules/queue",
+            "rules/tally",
+            "rules/weather",
+            "rules/ground",
+            "rules/resolve"
+        ],
     );
     pub const APPLY: Self = Self::main(
         "apply",
@@ -58,7 +65,7 @@ impl Shader {
         Self::main("speciate", files!["rules/tally", "rules/heredity", "rules/speciate"]);
     pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/stencil", "rules/edit"]);
     pub const STIR: Self = Self::main("stir", files!["rules/stencil", "rules/stir"]);
-    pub const GAUGE: Self = Self::main("gauge", files!["rules/gauge"]);
+    pub const GAUGE: Self = Self::main("gauge", files!["rules/surveyed", "rules/gauge"]);
     pub const INHERIT_TINTS: Self = Self::main("tints", files!["lod/tints"]);
     pub const SURVEY: Self = Self::named("survey", CENSUS);
     pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);

@@ -7,8 +7,7 @@ use gigaplate_runtime::{Readback, Result};
 
 use super::GpuStepper;
 use crate::layout::{Origin, Species};
-use crate::planes::Planes;
-use crate::stepper::Scratch;
+use crate::planes::{Planes, Scratch};
 
 async fn joined(tickets: Vec<Readback<u32>>) -> Result<Vec<u32>> {
     let mut all = Vec::new();

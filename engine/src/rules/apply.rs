@@ -7,9 +7,8 @@ use super::Context;
 use super::compass::neighbour;
 use super::heredity::inherit;
 use super::metabolism::Exchange;
-use super::random::FINE_BITS;
 use crate::layout::*;
-use crate::rates::Rates;
+use crate::rates::{FINE_BITS, Rates};
 use crate::twin::select;
 
 /// What the earlier passes wrote that bears on one cell.

@@ -167,7 +167,7 @@ fn quad_offset(thread: u32, nth: u32) -> vec2<u32> {
 fn triage(tile: vec2<u32>, thread: u32, nth: u32) -> u32 {
     let at = tile + quad_offset(thread, nth);
     let inside = at.x < world.width && at.y < world.height;
-    let quad = select(0u, index_at(at) / 4u, inside);
+    let quad = select(0u, quad_at(at), inside);
     let intent = select(0u, intents[quad], inside);
     let living = ((intent + 0x7fu * EACH) & TOPS) >> 7u;
     let involved = ((intent | claims[quad]) / AIMED) & living;

@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::metabolism::Resident;
+use super::surveyed::surveyed;
 use super::tally::*;
 use crate::layout::{HUNTER_DIET, Physiology, Traits};
 use crate::twin::select;
@@ -58,15 +59,8 @@ pub fn survey_position(here: Resident, sums: &mut Surveyed) {
     count(IN_CELLS, living(here.vitals.energy()));
     let (traits, physiology) =
         (Traits(living(here.traits.0)), Physiology(living(here.physiology.0)));
-    let mut spread = |nth: u32, value: u32| {
+    for (nth, value) in (0..).zip(surveyed(traits, physiology)) {
         count(TRAIT_SUMS + nth, value);
         count(TRAIT_SQUARES + nth, value * value);
-    };
-    spread(0, traits.diet());
-    spread(1, traits.armour());
-    spread(2, traits.optimum());
-    spread(3, physiology.resistance());
-    spread(4, physiology.immunity());
-    spread(5, physiology.affinity());
-    spread(6, physiology.growth());
+    }
 }

@@ -11,10 +11,8 @@ struct Survey {
     terrain: vec4<u32>,
     // Population, hunters and energy.
     life: vec3<u32>,
-    drifting: vec3<u32>,
-    drifting_squares: vec3<u32>,
-    stepwise: vec4<u32>,
-    stepwise_squares: vec4<u32>,
+    sums: array<u32, SURVEYED_TRAITS>,
+    squares: array<u32, SURVEYED_TRAITS>,
 }
 
 var<private> seen: Survey;
@@ -26,14 +24,12 @@ fn survey_position(index: u32, cell: u32) {
         return;
     }
     let inherited = traits[index];
-    let physiology = species[slot_of(cell)].physiology;
     seen.life += vec3(1u, u32(diet_of(inherited) >= HUNTER_DIET), energy_of(vitals[index]));
-    let drifting = vec3(diet_of(inherited), armour_of(inherited), optimum_of(inherited));
-    let stepwise = vec4(resistance_of(physiology), immunity_of(physiology), affinity_of(physiology), growth_of(physiology));
-    seen.drifting += drifting;
-    seen.drifting_squares += drifting * drifting;
-    seen.stepwise += stepwise;
-    seen.stepwise_squares += stepwise * stepwise;
+    var values = surveyed(inherited, species[slot_of(cell)].physiology);
+    for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
+        seen.sums[nth] += values[nth];
+        seen.squares[nth] += values[nth] * values[nth];
+    }
 }
 
 fn count_survey() {
@@ -44,13 +40,9 @@ fn count_survey() {
     count(POPULATION, seen.life.x);
     count(HUNTERS, seen.life.y);
     count(IN_CELLS, seen.life.z);
-    for (var nth = 0u; nth < 3u; nth++) {
-        count(TRAIT_SUMS + nth, seen.drifting[nth]);
-        count(TRAIT_SQUARES + nth, seen.drifting_squares[nth]);
-    }
-    for (var nth = 0u; nth < 4u; nth++) {
-        count(TRAIT_SUMS + 3u + nth, seen.stepwise[nth]);
-        count(TRAIT_SQUARES + 3u + nth, seen.stepwise_squares[nth]);
+    for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
+        count(TRAIT_SUMS + nth, seen.sums[nth]);
+        count(TRAIT_SQUARES + nth, seen.squares[nth]);
     }
 }
 

@@ -25,7 +25,7 @@ pub const fn steps(direction: u32) -> [u32; 2] {
 #[inline(always)]
 pub fn along(at: u32, step: u32, side: u32) -> u32 {
     let next = (at + step).wrapping_sub(1);
-    select(select(next, 0, next == side), side - 1, next == u32::MAX)
+    select(select(0, side - 1, step == 0), next, next < side)
 }
 
 /// Always wraps: in a walled world nothing aims across the edge.

@@ -7,7 +7,7 @@ fn opposite(direction: u32) -> u32 {
 // The coordinate before, at or after `at` (for `step` 0, 1 or 2) on a wrapped side.
 fn along(at: u32, step: u32, side: u32) -> u32 {
     let next = at + step - 1u;
-    return select(select(next, 0u, next == side), side - 1u, next == 0xffffffffu);
+    return select(select(0u, side - 1u, step == 0u), next, next < side);
 }
 
 // Always wraps: in a walled world nothing aims across the edge.

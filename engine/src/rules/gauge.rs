@@ -1,6 +1,7 @@
 //! A cell's traits as numbers for one histogram, in which each trait has a range of bins.
 
 use crate::layout::{Physiology, Traits};
+use crate::rules::surveyed::surveyed;
 use crate::rules::tally::SURVEYED_TRAITS;
 use crate::twin::constants;
 
@@ -15,15 +16,7 @@ pub fn gauge(
     traits: Traits,
     physiology: Physiology,
 ) -> [f32; SURVEYED_TRAITS as usize] {
-    let steps = [
-        traits.diet(),
-        traits.armour(),
-        traits.optimum(),
-        physiology.resistance(),
-        physiology.immunity(),
-        physiology.affinity(),
-        physiology.growth(),
-    ];
+    let steps = surveyed(traits, physiology);
     std::array::from_fn(
         |nth| if alive { (nth as u32 * TRAIT_STEPS + steps[nth]) as f32 } else { -1.0 },
     )

@@ -15,17 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let inside = frame.top + id.y < world.height;
     let index = select(0u, index_at(vec2(id.x, frame.top + id.y)), inside);
     let cell = select(0u, occupancy[index], inside);
-    let inherited = traits[index];
-    let physiology = species[slot_of(cell)].physiology;
-    var steps = array(
-        diet_of(inherited),
-        armour_of(inherited),
-        optimum_of(inherited),
-        resistance_of(physiology),
-        immunity_of(physiology),
-        affinity_of(physiology),
-        growth_of(physiology),
-    );
+    var steps = surveyed(traits[index], species[slot_of(cell)].physiology);
     for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
         pixels[(nth * frame.height + id.y) * frame.width + id.x] =
             select(-1.0, f32(nth * TRAIT_STEPS + steps[nth]), alive_of(cell) != 0u);

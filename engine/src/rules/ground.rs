@@ -1,9 +1,9 @@
 //! The ground's turn: supply, washout and decay, then diffusion within disjoint 2×2 blocks.
 
 use super::Context;
-use super::random::{FINE_BITS, FINE_MASK, FOR_CHEMISTRY, FOR_DIFFUSION, round_fine};
+use super::random::{FOR_CHEMISTRY, FOR_DIFFUSION, round_fine};
 use crate::layout::{Ground, MAX_NUTRIENT, Weather};
-use crate::rates::Rates;
+use crate::rates::{FINE_BITS, FINE_MASK, Rates};
 use crate::twin::select;
 
 /// Energy that enters and leaves the ground.

@@ -3,25 +3,10 @@
 use super::Context;
 use super::random::*;
 use crate::layout::{MAX_TAG, Occupancy, RESERVED_SLOTS, Species, Traits};
+use crate::rates::*;
 use crate::twin::{constants, select};
 
 constants! { constants_wgsl:
-    // The order of `Rates::drift`.
-    DRIFT_DIET = 0;
-    DRIFT_ARMOUR = 1;
-    DRIFT_OPTIMUM = 2;
-    DRIFT_KEY = 3;
-    DRIFT_TAG = 4;
-    DRIFTS = 5;
-
-    // The order of `Rates::mutation`. The first four are the bytes of `Physiology`.
-    MUTATE_POINT = 4;
-    MUTATE_INSERT = 5;
-    MUTATE_DELETE = 6;
-    MUTATE_DUPLICATE = 7;
-    MUTATE_REORDER = 8;
-    MUTATIONS = 9;
-
     /// With the table four fifths full, this many probes lose 3% of mutations.
     PROBES = 16;
 }

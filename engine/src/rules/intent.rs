@@ -4,10 +4,10 @@ use fearless_simd::prelude::*;
 
 use super::compass::pick;
 use super::neighbours::Near;
-use super::random::{FINE_BITS, below};
+use super::random::below;
 use super::weather::overdose;
 use crate::layout::*;
-use crate::rates::Rates;
+use crate::rates::{FINE_BITS, Rates};
 use crate::twin::select;
 
 /// The senses that a genome holds thresholds for, two to a word, in the order of the facts.
@@ -20,14 +20,15 @@ pub fn senses(vitals: Vitals, ground: Ground, near: Near, weather: Weather, whim
     [low[0] | high[0] << 16, low[1] | high[1] << 16, low[2] | high[2] << 16, low[3] | high[3] << 16]
 }
 
-/// Division waits on chance. Growth raises it, and an antibiotic brings it to zero at the MIC.
+/// Division waits on chance, while this is negative. Growth raises the chance, and an antibiotic
+/// brings it to zero at the MIC.
 #[inline(always)]
-fn ready_to_divide(rates: &Rates, physiology: Physiology, weather: Weather, whim: u32) -> bool {
+fn readiness(rates: &Rates, physiology: Physiology, weather: Weather, whim: u32) -> i32 {
     let ramp = rates.dose_ramp as i32;
     let exposure = (overdose(weather, physiology) + ramp).max(0).min(ramp) as u32;
     let spared = 256 - ((exposure * rates.inhibition) >> FINE_BITS);
-    let chance = (((rates.division_chance * physiology.growth()) >> 8) * spared) >> 8;
-    whim >> 16 < chance
+    let chance = ((rates.division_chance * physiology.growth()) >> 8) * spared;
+    chance.wrapping_sub(256 * ((whim >> 16) + 1)) as i32
 }
 
 /// Every need that a rule could have and that is not met, were no sense above its threshold.
@@ -43,7 +44,7 @@ pub fn circumstances(
     let flag = |holds: bool, bit: u32| select(0, 1 << bit, holds);
     let energy = vitals.energy();
     let (space, prey) = (near.space != 0, near.prey != 0);
-    let ready = ready_to_divide(rates, physiology, weather, whim);
+    let ready = readiness(rates, physiology, weather, whim) >= 0;
     let hungry = (energy < rates.satiation) & (traits.diet() >= rates.attack_diet);
     let facts = flag(space, SPACE_NEARBY)
         | flag(prey, PREY_NEARBY)

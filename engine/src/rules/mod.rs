@@ -20,6 +20,7 @@ pub mod resolve;
 pub mod speciate;
 pub mod stencil;
 pub mod stir;
+pub mod surveyed;
 pub mod tally;
 pub mod turnover;
 pub mod weather;

@@ -17,7 +17,7 @@ fn tag_differs(seen: vec4<u32>, surfaces: u32) -> vec4<u32> {
 // A cell whose tag is within reach of the key, kin or not.
 fn is_prey(seen: vec4<u32>, keys: u32) -> vec4<u32> {
     let turn = (TOPS + rates.reach * EACH - keys) & TAGS;
-    return seen & ~((((seen & vec4(TAGS)) + turn) & vec4(TAGS)) + (0x7fu - 2u * rates.reach) * EACH);
+    return seen & (TOPS + 2u * rates.reach * EACH - ((seen + turn) & vec4(TAGS)));
 }
 
 // One, in each lane for which some neighbour passed the test.
@@ -26,7 +26,16 @@ fn in_any(low: vec4<u32>, high: vec4<u32>) -> u32 {
     return ((both.x | both.y | both.z | both.w) & TOPS) >> 7u;
 }
 
-// For each lane of a quad: whether each kind of neighbour is there, and how many cells are.
+// For each lane, over its three positions in a row: the number of cells, and 16 more if there is
+// space. A row serves three quads, and each adds up three of these.
+fn occupation(row: Row) -> u32 {
+    let space = is_space(vec4(row.west, row.centre, row.east, TOPS));
+    let ones = row.west ^ row.centre ^ row.east;
+    let twos = (row.west & row.centre) | (row.east & (row.west | row.centre));
+    return ((ones & TOPS) >> 7u) + ((twos & TOPS) >> 6u) + (((space.x | space.y | space.z) & TOPS) >> 3u);
+}
+
+// For each lane of a quad: whether each kind of neighbour is there, and how many cells are, with its own.
 struct Near {
     space: u32,
     prey: u32,
@@ -35,15 +44,15 @@ struct Near {
     crowd: u32,
 }
 
-fn look(ring: Ring, surfaces: u32, keys: u32) -> Near {
-    let low_differs = tag_differs(ring.low, surfaces);
-    let high_differs = tag_differs(ring.high, surfaces);
+fn look(ring: Ring, occupied: u32, surfaces: u32, keys: u32) -> Near {
+    let low_strangers = ring.low & tag_differs(ring.low, surfaces);
+    let high_strangers = ring.high & tag_differs(ring.high, surfaces);
     return Near(
-        in_any(is_space(ring.low), is_space(ring.high)),
+        ((occupied + (0x80u - 16u) * EACH) & TOPS) >> 7u,
         in_any(is_prey(ring.low, keys), is_prey(ring.high, keys)),
-        in_any(ring.low & ~low_differs, ring.high & ~high_differs),
-        in_any(ring.low & low_differs, ring.high & high_differs),
-        dot(((ring.low & vec4(TOPS)) >> vec4(7u)) + ((ring.high & vec4(TOPS)) >> vec4(7u)), vec4(1u)),
+        in_any(ring.low ^ low_strangers, ring.high ^ high_strangers),
+        in_any(low_strangers, high_strangers),
+        occupied & (15u * EACH),
     );
 }
 

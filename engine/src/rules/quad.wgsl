@@ -15,6 +15,14 @@ fn quad_of(lanes: vec4<u32>) -> u32 {
     return lanes.x + (lanes.y << 8u) + (lanes.z << 16u) + (lanes.w << 24u);
 }
 
+fn first_quad(y: u32) -> u32 {
+    return y * (world.pitch / 4u);
+}
+
+fn quad_at(at: vec2<u32>) -> u32 {
+    return first_quad(at.y) + at.x / 4u;
+}
+
 // Where a column of quads lies, and what flanks it.
 struct Strip {
     x: u32,

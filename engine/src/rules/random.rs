@@ -1,6 +1,7 @@
 //! Randomness: a stateless hash of a position, under a key mixed from the seed and the tick.
 
 use super::Context;
+use crate::rates::{FINE_BITS, FINE_MASK};
 use crate::twin::constants;
 
 // The numbers of purposes are part of the rules. Changing one changes every history.
@@ -27,10 +28,6 @@ constants! { constants_wgsl:
     UNMIX_A = inverse(MIX_A);
     UNMIX_B = inverse(MIX_B);
     GOLDEN = 0x9e37_79b1;
-
-    /// Rates carry this many bits below the point.
-    FINE_BITS = 16;
-    FINE_MASK = (1 << FINE_BITS) - 1;
 }
 
 /// What the host wants a key for. The numbers are part of the rules.

@@ -1,14 +1,15 @@
 // The second pass: each position picks one of the neighbours that aim at it.
 //
+// The few that several want go through the queue.
 // The ground's turn shares the dispatch. It waits on memory while this computes.
 
 var<storage, read> intents: array<u32>;
-var<storage, read_write> claims: array<u32>;
+var<storage, read_write> claims: array<atomic<u32>>;
 
 // A one in each lane whose neighbour in these directions aims back at it.
 fn aims_here(ring: vec4<u32>, directions: vec4<u32>) -> vec4<u32> {
     let wanted = (vec4(AIMED) | (directions ^ vec4(4u))) * EACH;
-    return (~(((ring & vec4(AIM_BITS * EACH)) ^ wanted) + 0x7fu * EACH) >> vec4(7u)) & vec4(EACH);
+    return ((TOPS - ((ring & vec4(AIM_BITS * EACH)) ^ wanted)) >> vec4(7u)) & vec4(EACH);
 }
 
 // For each lane: how many neighbours aim at it, and the claim if that is at most one.
@@ -20,7 +21,7 @@ fn contenders(ring: Ring) -> vec2<u32> {
 }
 
 fn intent_at(at: vec2<u32>) -> u32 {
-    return lane_of(intents[index_at(at) / 4u], at.x % 4u);
+    return lane_of(intents[quad_at(at)], at.x % 4u);
 }
 
 fn intents_toward(at: vec2<u32>, first: u32) -> vec4<u32> {
@@ -47,13 +48,14 @@ fn contest(at: vec2<u32>) -> u32 {
 // The row before, at or after `y`, for `step` 0, 1 or 2. It wraps even in a walled world, where
 // nothing aims across the edge.
 fn read_row(strip: Strip, y: u32, step: u32) -> Row {
-    let start = along(y, step, world.height) * (world.pitch / 4u);
+    let start = first_quad(along(y, step, world.height));
     let west = lane_of(intents[start + strip.west_x / 4u], strip.west_x % 4u);
     let east = lane_of(intents[start + strip.east_x / 4u], strip.east_x % 4u);
     return row_of(strip, west, intents[start + strip.x / 4u], east);
 }
 
-fn resolve_strip(corner: vec2<u32>) {
+// Returns the marks of the positions that several want, whose claims it leaves at zero.
+fn resolve_strip(corner: vec2<u32>) -> u32 {
     let strip = strip_at(corner.x);
     var north = read_row(strip, corner.y, 0u);
     var middle = read_row(strip, corner.y, 1u);
@@ -62,29 +64,33 @@ fn resolve_strip(corner: vec2<u32>) {
         let at = vec2(corner.x, y);
         let south = read_row(strip, y, 2u);
         let found = contenders(ring_of(north, middle, south));
-        claims[index_at(at) / 4u] = found.y;
-        contested |= (((found.x + 0x7eu * EACH) & TOPS) >> 7u) << (y - corner.y);
+        let several = ((found.x + 0x7eu * EACH) & TOPS) >> 7u;
+        atomicStore(&claims[quad_at(at)], found.y & ~(several * 255u));
+        contested |= several << (y - corner.y);
         north = middle;
         middle = south;
     }
-    // Conflicts are rare, so one loop for all eight rows costs less than one for each.
-    contested &= 0xffffffffu >> (8u * (4u - strip.lanes));
-    count(CONFLICTS, countOneBits(contested));
-    while contested != 0u {
-        let mark = firstLeadingBit(contested);
-        let at = corner + vec2(mark / 8u, mark % 8u);
-        let shift = mark / 8u * 8u;
-        claims[index_at(at) / 4u] = (claims[index_at(at) / 4u] & ~(255u << shift)) | (contest(at) << shift);
-        contested ^= 1u << mark;
-    }
+    return contested & (0xffffffffu >> (8u * (4u - strip.lanes)));
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    open_queue(thread);
     open_tallies(thread);
     let tile = vec2(group.x, tile_row(group, 1u)) * vec2(4u * THREADS, TILE_ROWS);
+    var marks = 0u;
     if tile.x + 4u * thread < world.width {
-        resolve_strip(tile + vec2(4u * thread, 0u));
+        marks = resolve_strip(tile + vec2(4u * thread, 0u));
+    }
+    count(CONFLICTS, countOneBits(marks));
+    var share = enqueue(marks, thread);
+    storageBarrier();
+    workgroupBarrier();
+
+    while remains_of(share) {
+        let entry = take(&share);
+        let at = tile + vec2(4u * entry.thread + entry.lane, entry.nth);
+        atomicOr(&claims[quad_at(at)], contest(at) << (8u * entry.lane));
     }
     turn_ground(tile, thread);
     close_tallies(group, thread);

@@ -4,6 +4,7 @@ use super::Context;
 use super::heredity::*;
 use super::random::{FOR_CHANGE, FOR_HUE, FOR_MUTATION, below, happens};
 use crate::layout::*;
+use crate::rates::*;
 use crate::twin::select;
 
 type Rules = [u32; MAX_RULES as usize];

@@ -47,7 +47,6 @@ constants! { constants_wgsl:
     HASH_LOW = TRAIT_SQUARES + SURVEYED_TRAITS;
     HASH_HIGH = HASH_LOW + 1;
 
-    /// Diet, armour, optimum, resistance, immunity, affinity and growth.
     SURVEYED_TRAITS = 7;
     TALLIES = 64;
     /// Workgroups spread their additions over this many copies of the tallies.
