@@ -1,11 +1,13 @@
-"""Measures the time and host memory of snapshots, and host memory over a long run. Linux only.
+"""Measures the time and host memory of snapshots, and a long run's memory and ledger. Linux only.
 
-python3 benches/notebook.py snapshot|memory [--binary FILE] [FLAGS FOR gigaplate run]
+python3 benches/notebook.py snapshot|endurance [--binary FILE] [FLAGS FOR gigaplate run]
 """
 
 import argparse
+import csv
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -43,6 +45,11 @@ def wait_until(holds: Callable[[], bool], process: Process) -> float:
     return time.perf_counter()
 
 
+def check_same(loaded: bytes, saved: bytes) -> None:
+    if json.loads(loaded)["hash"] != json.loads(saved)["hash"]:
+        raise SystemExit("the loaded world is not the one that was saved")
+
+
 def time_plain_write(data: bytes, path: Path) -> float:
     begun = time.perf_counter()
     with open(path, "wb") as file:
@@ -71,8 +78,7 @@ def snapshot(run: list[str], folder: Path) -> None:
         loaded, peak = finish(start([*run, str(whole), "--ticks=0"]))
         loads.append(time.perf_counter() - begun)
         load_peak = max(load_peak, peak)
-        if json.loads(loaded)["hash"] != json.loads(straight)["hash"]:
-            raise SystemExit("the loaded world is not the one that was saved")
+        check_same(loaded, straight)
 
     floor = time_plain_write(whole.read_bytes(), folder / "floor")
     print(straight.decode().strip())
@@ -82,27 +88,54 @@ def snapshot(run: list[str], folder: Path) -> None:
     print(f"load   {median(loads):.2f} s for the whole process, {load_peak:.0f} MiB at most")
 
 
-def memory(run: list[str], folder: Path) -> None:
-    ticks, parts = 1_000_000, 10
-    process = start([*run, "genesis", "--size=2048x1024", f"--ticks={ticks}", f"--out={folder}"])
+def held(process: Process) -> str:
+    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+    host = f"{pages * os.sysconf('SC_PAGE_SIZE') / MIB:.0f} MiB"
+    if not shutil.which("nvidia-smi"):
+        return host
+    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader"]
+    return f"{host}, and {subprocess.check_output(query, text=True).strip()} on the GPU"
+
+
+def check_ledger(table: Path) -> None:
+    def total(row: dict[str, str], prefix: str, names: str) -> int:
+        return sum(int(row[prefix + name]) for name in names.split())
+
+    came, went = 0, 0
+    with open(table, newline="") as file:
+        for row in csv.DictReader(file):
+            came += total(row, "energy_", "light supplied added")
+            went += total(row, "energy_", "heat washed_out taken_away")
+            if came - went != total(row, "stored_", "cells nutrient detritus"):
+                raise SystemExit(f"the ledger does not balance at tick {row['tick']}")
+    print(f"ledger {came:,} came, {went:,} went, and the rest is stored, at every census")
+
+
+def endurance(run: list[str], folder: Path) -> None:
+    ticks, parts = 300_000, 10
+    flags = [f"--ticks={ticks}", f"--checkpoint={ticks // parts}", f"--out={folder}"]
+    process = start([*run, "genesis", *flags])
     table = folder / "stats.csv.partial"
     wait_until(table.exists, process)
-    rows, reported = 0, 0
+    # Memory is read half-way between saves.
+    due = list(range(ticks // parts // 2, ticks, ticks // parts))
+    rows = 0
     with open(table, "rb") as growing:
-        while reported < parts and process.poll() is None:
-            pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+        while due and process.poll() is None:
             rows += growing.read().count(b"\n")
             # A header, and a row for tick 0 and for each census.
-            if (rows - 2) * 100 >= (reported + 1) * ticks // parts:
-                reported += 1
-                held = pages * os.sysconf("SC_PAGE_SIZE") / MIB
-                print(f"tick {reported * ticks // parts:>9,}  {held:.0f} MiB", flush=True)
+            if (rows - 2) * 100 >= due[0]:
+                print(f"tick {due.pop(0):>7,}  {held(process)}", flush=True)
             time.sleep(0.05)
-    print(process.communicate()[0].decode().strip())
+    printed, peak = finish(process)
+    print(f"{printed.decode().strip()}\nrun    {peak:.0f} MiB at most")
+    check_ledger(folder / "stats.csv")
+    loaded, _ = finish(start([*run, str(folder / "final.gplate"), "--ticks=0"]))
+    check_same(loaded, printed)
 
 
 def main() -> None:
-    measures = {"snapshot": snapshot, "memory": memory}
+    measures = {"snapshot": snapshot, "endurance": endurance}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--binary", default="target/release/gigaplate")

@@ -10,8 +10,9 @@ use indicatif::HumanCount;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::doctor::{SELF_TEST_SIZE, SELF_TEST_TICKS, self_test};
+use crate::doctor::{SELF_TEST_SCENARIO, SELF_TEST_SIZE, SELF_TEST_TICKS, check_ledger, self_test};
 use crate::floor;
+use crate::median::median;
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::progress::note;
 
@@ -68,11 +69,6 @@ struct Report {
     gpu_bytes: Option<u64>,
 }
 
-pub fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples.get(samples.len() / 2).copied().unwrap_or_default()
-}
-
 fn usual_ticks(backend: &Backend, size: Size) -> u64 {
     let positions = match backend {
         Backend::Gpu(gpu) if gpu.report().kind == AdapterKind::Software => 1 << 27,
@@ -92,7 +88,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
         "{}, {size}, on {backend}: {warm_up} ticks to warm up, then {ticks}",
         scenario.name()
     ));
-    let small = Scenario::built_in("crowded")?.size(SELF_TEST_SIZE.parse()?).build()?;
+    let small = Scenario::built_in(SELF_TEST_SCENARIO)?.size(SELF_TEST_SIZE.parse()?).build()?;
     self_test(&small, &backend, SELF_TEST_TICKS).await?;
 
     world.step(warm_up).await?;
@@ -150,10 +146,7 @@ async fn time_spans(
         world.step(world.ticks_to_census().min(end - world.tick())).await?;
         let row = world.statistics().await?;
         seconds.push(start.elapsed().as_secs_f64());
-        ensure!(
-            row.totals.net_energy() == row.stored_energy().into(),
-            "the energy ledger does not balance"
-        );
+        check_ledger(&row)?;
         rows.push(row);
     }
     Ok((rows, seconds))

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{bail, ensure};
 use gigaplate_engine::parity::{self, Verdict};
-use gigaplate_engine::{Backend, Scenario, Size, StateHash};
+use gigaplate_engine::{Backend, Scenario, Size, StateHash, Statistics};
 use gigaplate_runtime::{Gpu, GpuOptions, adapters};
 
 /// Show the adapters, their limits and the largest world that fits, and test each against the CPU
@@ -17,12 +17,21 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = SELF_TEST_TICKS)]
     ticks: u64,
     /// The self-test's built-in scenario
-    #[arg(long, value_name = "NAME", default_value = "crowded")]
+    #[arg(long, value_name = "NAME", default_value = SELF_TEST_SCENARIO)]
     scenario: String,
 }
 
+pub const SELF_TEST_SCENARIO: &str = "crowded";
 pub const SELF_TEST_SIZE: &str = "257x129";
 pub const SELF_TEST_TICKS: u64 = 120;
+
+pub fn check_ledger(row: &Statistics) -> anyhow::Result<()> {
+    ensure!(
+        row.totals.net_energy() == row.stored_energy().into(),
+        "the energy ledger does not balance"
+    );
+    Ok(())
+}
 
 /// Runs a scenario on `backend` and on the CPU, and gives the hash that they share.
 pub async fn self_test(
@@ -32,13 +41,7 @@ pub async fn self_test(
 ) -> anyhow::Result<StateHash> {
     match parity::compare(scenario, [backend, &Backend::Cpu], ticks, (ticks / 20).max(20)).await? {
         Verdict::Differ(mismatch) => bail!("{backend} and the CPU differ at {mismatch}"),
-        Verdict::Agree(hash, end) => {
-            ensure!(
-                end.totals.net_energy() == end.stored_energy().into(),
-                "the energy ledger does not balance"
-            );
-            Ok(hash)
-        }
+        Verdict::Agree(hash, end) => check_ledger(&end).map(|()| hash),
     }
 }
 

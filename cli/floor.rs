@@ -7,22 +7,24 @@ use gigaplate_engine::{Backend, Size};
 use gigaplate_runtime::{Binding, Gpu, KernelDescriptor};
 use rayon::prelude::*;
 
-use crate::bench::median;
+use crate::median::median;
 
 const PLANES: usize = 4;
 const SAMPLES: usize = 7;
 /// Each sample repeats the copy for about this long, so that its round trip does not count.
 const SAMPLE_TIME: Duration = Duration::from_millis(50);
 
+/// Quads in one buffer: the most that any device allows.
+const PIECE: usize = 1 << 23;
+const COPIES_A_BATCH: usize = 16;
 const THREADS: usize = 256;
 const COPY: &str = "
     @group(0) @binding(0) var<storage, read> source: array<vec4<u32>>;
     @group(0) @binding(1) var<storage, read_write> copy: array<vec4<u32>>;
-    @compute @workgroup_size(256)
-    fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
-        let index = id.y * groups.x * 256u + id.x;
-        if index < arrayLength(&source) {
-            copy[index] = source[index];
+    @compute @workgroup_size(THREADS)
+    fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+        if id.x < arrayLength(&source) {
+            copy[id.x] = source[id.x];
         }
     }";
 
@@ -55,31 +57,24 @@ async fn rate(mut copy: impl AsyncFnMut(u32) -> anyhow::Result<()>) -> anyhow::R
 }
 
 async fn on_gpu(gpu: &Gpu, quads: usize) -> anyhow::Result<f64> {
+    let wgsl = format!("const THREADS = {THREADS};{COPY}");
     let kernel = gpu
-        .kernel(&KernelDescriptor::new("copy", COPY, &[Binding::READ, Binding::READ_WRITE]))
+        .kernel(&KernelDescriptor::new("copy", &wgsl, &[Binding::READ, Binding::READ_WRITE]))
         .await?;
-    let mut planes = Vec::new();
-    for _ in 0..PLANES {
-        let (source, copy) =
-            (gpu.buffer("a plane", quads).await?, gpu.buffer::<[u32; 4]>("its copy", quads).await?);
-        for start in (0..quads).step_by(1 << 20) {
-            gpu.upload(
-                &source,
-                start,
-                &(start..quads.min(start + (1 << 20))).map(noise).collect::<Vec<_>>(),
-            )
-            .await?;
-        }
-        planes.push((gpu.bind(&kernel, &[source.resource(), copy.resource()]).await?, copy));
+    let mut pieces = Vec::new();
+    for start in (0..PLANES * quads).step_by(PIECE) {
+        let words: Vec<_> = (start..(PLANES * quads).min(start + PIECE)).map(noise).collect();
+        let source = gpu.buffer_from("a plane", &words).await?;
+        let copy = gpu.buffer::<[u32; 4]>("its copy", words.len()).await?;
+        pieces.push((gpu.bind(&kernel, &[source.resource(), copy.resource()]).await?, copy));
     }
-    let groups = quads.div_ceil(THREADS) as u32;
-    let across = groups.min(1 << 15);
     let rate = rate(async |repeats| {
-        for _ in 0..repeats {
+        for done in (0..repeats as usize).step_by(COPIES_A_BATCH) {
             let mut batch = gpu.batch();
-            planes
-                .iter()
-                .for_each(|(bound, _)| batch.dispatch(bound, [across, groups.div_ceil(across), 1]));
+            let copies = COPIES_A_BATCH.min(repeats as usize - done);
+            for (bound, copy) in pieces.iter().cycle().take(copies * pieces.len()) {
+                batch.dispatch(bound, [copy.len().div_ceil(THREADS) as u32, 1, 1]);
+            }
             batch.submit().await?;
         }
         Ok(gpu.finished().await?)
@@ -87,9 +82,10 @@ async fn on_gpu(gpu: &Gpu, quads: usize) -> anyhow::Result<f64> {
     let rate = rate.await?;
 
     let mut batch = gpu.batch();
-    let last = batch.read(&planes[PLANES - 1].1, quads - 1..quads);
+    let (_, copy) = &pieces[pieces.len() - 1];
+    let last = batch.read(copy, copy.len() - 1..copy.len());
     batch.submit().await?;
-    ensure!(last.collect().await? == [noise(quads - 1)], "the floor's copy is incomplete");
+    ensure!(last.collect().await? == [noise(PLANES * quads - 1)], "the floor's copy is incomplete");
     Ok(rate)
 }
 

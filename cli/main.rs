@@ -4,6 +4,7 @@ mod bench;
 mod doctor;
 mod failure;
 mod floor;
+mod median;
 mod notebook;
 mod options;
 mod output;

@@ -214,3 +214,14 @@ fn the_doctor_tests_each_adapter() {
     );
     assert!(said.matches("same as the CPU").count() >= 4, "{said}");
 }
+
+#[test]
+fn the_report_explains_the_view_that_its_picture_is_in() {
+    let folder = tempfile::tempdir().unwrap();
+    json(
+        folder.path(),
+        "run --size 16x16 --ticks 1 --set view=energy --backend cpu --out a --json",
+    );
+    let report = std::fs::read_to_string(folder.path().join("a/report.html")).unwrap();
+    assert!(report.contains(gigaplate_engine::View::Energy.meaning()));
+}
