@@ -14,7 +14,9 @@ const SAMPLES: usize = 7;
 /// Each sample repeats the copy for about this long, so that its round trip does not count.
 const SAMPLE_TIME: Duration = Duration::from_millis(50);
 
-/// Quads in one buffer: the most that any device allows.
+/// Quads in one buffer: the most that every device allows, and far more than any cache holds. A
+/// larger world's floor is scaled from planes this long, since an H100 copied gigabytes at half
+/// the rate, which would flatter the tick.
 const PIECE: usize = 1 << 23;
 const COPIES_A_BATCH: usize = 16;
 const THREADS: usize = 256;
@@ -32,7 +34,10 @@ const COPY: &str = "
 pub async fn ticks_per_second(backend: &Backend, size: Size) -> anyhow::Result<f64> {
     let quads = size.area().div_ceil(4) as usize;
     match backend {
-        Backend::Gpu(gpu) => on_gpu(gpu, quads).await,
+        Backend::Gpu(gpu) => {
+            let copied = quads.min(PIECE);
+            Ok(on_gpu(gpu, copied).await? * copied as f64 / quads as f64)
+        }
         _ => on_cpu(quads).await,
     }
 }
