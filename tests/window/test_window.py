@@ -150,3 +150,9 @@ def test_with_no_display_it_points_to_run():
     ended = subprocess.run([BINARY], env={}, capture_output=True, text=True)
     assert ended.returncode == 1 and ended.stderr.count("\n") == 1
     assert "no window" in ended.stderr and "gigaplate run" in ended.stderr
+
+
+def test_with_no_driver_it_names_one_to_install(display, tmp_path):
+    environment = {"DISPLAY": display, "VK_ICD_FILENAMES": str(tmp_path / "none.json")}
+    ended = subprocess.run([BINARY], env=environment, capture_output=True, text=True, timeout=60)
+    assert ended.returncode == 1 and "mesa-vulkan-drivers" in ended.stderr, ended.stderr

@@ -25,6 +25,9 @@ use crate::files::{Files as _, Wish};
 use crate::render::Painter;
 use crate::world::{Link, News, Start, Timeline};
 
+const NO_DRIVER: &str = "no driver for Vulkan, Metal or Direct3D 12 can draw it \
+    (on Linux, the package mesa-vulkan-drivers has one that needs no GPU)";
+
 /// What the device's callbacks have seen.
 #[derive(Default)]
 struct Health {
@@ -42,9 +45,10 @@ struct Running {
 /// Opens the window, and returns when it is closed. It must be called on the main thread, and once.
 pub fn show(mut start: Start, choice: &BackendChoice) -> Result<(), Error> {
     let events = EventLoop::<UserEvent>::with_user_event().build();
-    // winit's message starts with a place in its own source.
-    let cause =
-        |error: &dyn ToString| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
+    // winit's message starts with a place in its own source, and ends with a full stop.
+    let cause = |error: &dyn ToString| {
+        error.to_string().trim_end_matches('.').rsplit(": ").next().unwrap_or_default().to_owned()
+    };
     let mut events = events.map_err(|error| Error::NoWindow(cause(&error)))?;
     let (mut losses, mut warning, mut kept) = (Losses::default(), None, String::new());
     loop {
@@ -108,7 +112,7 @@ fn visit(
     events.run_app_on_demand(&mut guard).map_err(|error| Error::NoWindow(error.to_string()))?;
     guard.discard();
     drop(guard);
-    let unknown = || "no driver for Vulkan, Metal or Direct3D 12 can draw it".to_owned();
+    let unknown = || NO_DRIVER.to_owned();
     running.take().ok_or_else(|| Error::NoWindow(refusal.get().cloned().unwrap_or_else(unknown)))
 }
 
