@@ -5,24 +5,15 @@ next frame that begins, as in `gigaplate bench --window`.
 """
 
 import argparse
-import functools
-import http.server
 import re
 import shutil
-import threading
 from bisect import bisect_left
 from pathlib import Path
 
+from chromium import NO_WEBGPU, WEBGPU, serving
 from playwright.sync_api import Page, sync_playwright
 
 SITE = Path(__file__).parents[1] / "web/site"
-SOFTWARE = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
-WEBGPU = [
-    "--enable-unsafe-webgpu",
-    "--enable-features=Vulkan",
-    "--use-vulkan=swiftshader",
-    "--use-webgpu-adapter=swiftshader",
-]
 FIND_QUEUE = """const configure = GPUCanvasContext.prototype.configure;
 GPUCanvasContext.prototype.configure = function (options) {
   window.queue = options.device.queue;
@@ -59,11 +50,6 @@ WATCH = """async (seconds) => {
   window.requestAnimationFrame = request;
   return frames.sort((a, b) => a[0] - b[0]);
 }"""
-
-
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
 
 
 def tick_of(page: Page) -> int:
@@ -103,16 +89,13 @@ def main() -> None:
     arguments = parser.parse_args()
     width, height = map(int, arguments.window.split("x"))
 
-    handler = functools.partial(QuietHandler, directory=str(SITE))
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    with sync_playwright() as playwright:
-        flags = SOFTWARE + (WEBGPU if arguments.backend == "gpu" else [])
+    with serving(SITE) as origin, sync_playwright() as playwright:
+        flags = WEBGPU if arguments.backend == "gpu" else NO_WEBGPU
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         page = browser.new_page(viewport={"width": width, "height": height})
         page.add_init_script(FIND_QUEUE)
         ending = f"?backend={arguments.backend}#scenario=crowded&size={arguments.size}"
-        page.goto(f"http://127.0.0.1:{server.server_port}/{ending}")
+        page.goto(f"{origin}/{ending}")
         print(measure(page, arguments.seconds))
 
 

@@ -1,27 +1,16 @@
 """Chromium, and a folder that is served to it: the site, and a project with the npm package."""
 
-import functools
-import http.server
 import re
 import shutil
 import subprocess
-import threading
 from pathlib import Path
 
 import pytest
 from built import ROOT
+from chromium import NO_WEBGPU, WEBGPU, serving
 
 HERE = Path(__file__).parent
 WEB = ROOT / "web"
-WEBGPU = (
-    "--enable-unsafe-webgpu",
-    "--enable-features=Vulkan",
-    "--use-vulkan=swiftshader",
-    "--use-angle=swiftshader",
-    "--use-webgpu-adapter=swiftshader",
-    "--enable-unsafe-swiftshader",
-)
-NO_WEBGPU = ("--use-angle=swiftshader", "--enable-unsafe-swiftshader")
 # Whatever is asked for, a device then has WebGPU's default limits.
 DEFAULT_LIMITS = """if (navigator.gpu) {
   const request = GPUAdapter.prototype.requestDevice;
@@ -29,11 +18,6 @@ DEFAULT_LIMITS = """if (navigator.gpu) {
     return (window.raw = await request.call(this));
   };
 }"""
-
-
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture(scope="session")
@@ -46,11 +30,8 @@ def served(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def origin(served):
-    handler = functools.partial(QuietHandler, directory=served)
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{server.server_port}"
-    server.shutdown()
+    with serving(served) as origin:
+        yield origin
 
 
 @pytest.fixture(scope="session")
