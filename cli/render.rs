@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use gigaplate_engine::{Picture, Size, View};
+use gigaplate_engine::{Layer, Picture, Size, View};
 use image::{ImageFormat, Rgb, RgbImage};
 
 use crate::failure::BadInput;
@@ -14,9 +14,7 @@ use crate::pictures::{PICTURE_SIDE, fitting_zoom};
 use crate::session::Session;
 use crate::source::Source;
 
-/// As many as the full world has positions.
-const MOST_PIXELS: f64 = (1 << 25) as f64;
-const LARGEST_BLOCK: u32 = 1024;
+const MOST_PIXELS: f64 = Layer::MOST_PIXELS as f64;
 
 /// Draw a world, or a part of it, at any zoom
 #[derive(clap::Args)]
@@ -52,7 +50,7 @@ fn zoom(text: &str) -> Result<f64, &'static str> {
         .trim()
         .parse()
         .ok()
-        .filter(|zoom| (1.0 / f64::from(LARGEST_BLOCK)..=1024.0).contains(zoom));
+        .filter(|zoom| (1.0 / f64::from(Layer::LARGEST_BLOCK)..=1024.0).contains(zoom));
     zoom.ok_or("give a number from 0.001 to 1024")
 }
 

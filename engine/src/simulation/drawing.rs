@@ -8,8 +8,6 @@ use crate::lod::lens::{COUNTING, Lens, SLOT_LIT, TINTS_LIT};
 use crate::lod::{self, BASE_BLOCK, Frame, Job, MOST_LAYERS, Pixels, TOP_BLOCK};
 use crate::{Error, Legend, Result, SpeciesId, View};
 
-/// As many as the full world has positions, which fills one buffer of a browser's GPU.
-const MOST_PIXELS: u64 = 1 << 25;
 /// A row of this many pixels has the 256 bytes that a copy to a texture needs.
 const ROW_ALIGNMENT: u32 = 64;
 
@@ -55,6 +53,12 @@ pub struct Layer {
 }
 
 impl Layer {
+    /// In one drawing: as many as the full world has positions, which fills a browser's GPU buffer.
+    #[doc(hidden)]
+    pub const MOST_PIXELS: u64 = 1 << 25;
+    #[doc(hidden)]
+    pub const LARGEST_BLOCK: u32 = TOP_BLOCK;
+
     /// It has a pixel for each block that the rectangle touches.
     pub fn new(columns: Range<u32>, rows: Range<u32>, detail: Detail) -> Self {
         Self { columns, rows, detail }
@@ -191,9 +195,10 @@ impl Simulation {
             let size = crate::Size::new(across.len() as u32, down.len() as u32)?;
             let (width, height) = (size.width(), size.height());
             let pitch = width.next_multiple_of(alignment);
-            if u64::from(start) + u64::from(pitch) * u64::from(height) > MOST_PIXELS {
+            if u64::from(start) + u64::from(pitch) * u64::from(height) > Layer::MOST_PIXELS {
                 return Err(Error::input(format!(
-                    "a picture may have {MOST_PIXELS} pixels, and {size} is more"
+                    "a picture may have {} pixels, and {size} is more",
+                    Layer::MOST_PIXELS
                 )));
             }
             let detail = match layer.detail {

@@ -7,7 +7,6 @@ use crate::camera::Camera;
 
 /// The most pixels along a side of the backdrop, which is also the minimap.
 const BACKDROP_SIDE: f32 = 512.0;
-const LARGEST_BLOCK: u32 = 1024;
 /// Of the fine layer. Larger screens get a coarser one.
 const MOST_PIXELS: f32 = 20e6;
 /// Layers end on multiples of this many pixels, so that a small move needs no new drawing.
@@ -51,7 +50,7 @@ pub fn needed(camera: &Camera, pixels_per_point: f32, largest_side: u32) -> Vec<
         let size = seen.size() / block as f32 + egui::Vec2::splat(2.0 * SNAP as f32);
         size.x * size.y > MOST_PIXELS || size.max_elem() > largest_side as f32
     };
-    while block < LARGEST_BLOCK && (scale.weight_of(2 * block) == 1.0 || too_large(block)) {
+    while block < Layer::LARGEST_BLOCK && (scale.weight_of(2 * block) == 1.0 || too_large(block)) {
         block *= 2;
     }
     let [columns, rows] = [0, 1].map(|axis| {
@@ -61,7 +60,7 @@ pub fn needed(camera: &Camera, pixels_per_point: f32, largest_side: u32) -> Vec<
     });
     let details = match block {
         1 if scale.organisms > 0.0 => vec![Detail::Vigour, Detail::Anatomy],
-        _ if block < LARGEST_BLOCK && scale.weight_of(2 * block) > 0.0 => {
+        _ if block < Layer::LARGEST_BLOCK && scale.weight_of(2 * block) > 0.0 => {
             vec![Detail::Blocks(block), Detail::Blocks(2 * block)]
         }
         _ => vec![Detail::Blocks(block)],
