@@ -114,6 +114,31 @@ fn a_simulation_goes_on_from_run_to_run() -> Result<()> {
 }
 
 #[test]
+fn a_fluid_is_stepped_and_measured_where_it_lies() -> Result<()> {
+    async {
+        let (gpu, k) = (planner().gpu(), &BACKENDS[1].1);
+        let fluid = Fluid::new([6, 5], 0.1).obstacles(|place| place == [2, 2]);
+        let (start, everywhere) = (fluid.state(|_| (1.0, [0.05, 0.0]))?, [0..6, 0..5]);
+        let state = gpu.buffer_from("state", &start).await?;
+        let (speeds, force) = (gpu.buffer("speeds", 30).await?, gpu.buffer("force", 1).await?);
+        planner().fluid(&fluid, &state, 3).await?.run().await?;
+        planner().fluid_field(&fluid, Field::Speed, &state, &speeds).await?.run().await?;
+        planner().fluid_force(&fluid, everywhere.clone(), &state, &force).await?.run().await?;
+
+        let end = k.fluid(&fluid, &start, 3).await?.value;
+        assert_ne!(end, start);
+        assert_eq!(gpu.read(&state).await?, end);
+        assert_eq!(
+            gpu.read(&speeds).await?,
+            k.fluid_field(&fluid, Field::Speed, &end).await?.value
+        );
+        assert_eq!(gpu.read(&force).await?, [k.fluid_force(&fluid, everywhere, &end).await?.value]);
+        Ok(())
+    }
+    .block_on()
+}
+
+#[test]
 fn the_caches_are_used_and_bounded() {
     let gpu = open(options());
     let kernels = Kernels::on(gpu.clone()).only(Backend::Gpu);
