@@ -1,17 +1,23 @@
 //! Which bin is which frequency.
 
+use crate::Result;
+use crate::error::{elements, require, whole_rows};
+
 /// The frequency of each bin of a transform of `len` samples that are `spacing` apart.
-pub fn fftfreq(len: usize, spacing: f64) -> Vec<f32> {
+pub fn fftfreq(len: usize, spacing: f64) -> Result<Vec<f32>> {
+    require(len > 0, "the number of samples", len, "at least 1")?;
+    elements("the frequencies", &[len])?;
+    require(spacing > 0.0 && spacing.is_finite(), "the spacing", spacing, "above 0 and finite")?;
     let cycles =
         |bin: usize| if bin < len.div_ceil(2) { bin as f64 } else { -((len - bin) as f64) };
-    (0..len).map(|bin| (cycles(bin) / (len as f64 * spacing)) as f32).collect()
+    Ok((0..len).map(|bin| (cycles(bin) / (len as f64 * spacing)) as f32).collect())
 }
 
 /// The same for a real transform, whose `len / 2 + 1` frequencies are none of them negative.
-pub fn rfftfreq(len: usize, spacing: f64) -> Vec<f32> {
-    let mut frequencies = fftfreq(len, spacing);
+pub fn rfftfreq(len: usize, spacing: f64) -> Result<Vec<f32>> {
+    let mut frequencies = fftfreq(len, spacing)?;
     frequencies.truncate(len / 2 + 1);
-    frequencies.into_iter().map(f32::abs).collect()
+    Ok(frequencies.into_iter().map(f32::abs).collect())
 }
 
 /// Moves zero frequency to the middle.
@@ -25,7 +31,7 @@ pub fn ifftshift<T>(spectrum: &mut [T]) {
 }
 
 /// [`fftshift`] on both axes of a grid.
-pub fn fftshift2<T>(spectrum: &mut [T], columns: usize) -> crate::Result<()> {
+pub fn fftshift2<T>(spectrum: &mut [T], columns: usize) -> Result<()> {
     let half = half_the_rows(spectrum.len(), columns)?;
     spectrum.chunks_mut(columns).for_each(fftshift);
     spectrum.rotate_right(half);
@@ -33,14 +39,14 @@ pub fn fftshift2<T>(spectrum: &mut [T], columns: usize) -> crate::Result<()> {
 }
 
 /// Undoes [`fftshift2`].
-pub fn ifftshift2<T>(spectrum: &mut [T], columns: usize) -> crate::Result<()> {
+pub fn ifftshift2<T>(spectrum: &mut [T], columns: usize) -> Result<()> {
     let half = half_the_rows(spectrum.len(), columns)?;
     spectrum.chunks_mut(columns).for_each(ifftshift);
     spectrum.rotate_left(half);
     Ok(())
 }
 
-fn half_the_rows(len: usize, columns: usize) -> crate::Result<usize> {
-    crate::error::require(columns > 0, "the number of columns", columns, "at least 1")?;
-    Ok(crate::error::whole_rows("the spectrum", len, columns)? / 2 * columns)
+fn half_the_rows(len: usize, columns: usize) -> Result<usize> {
+    require(columns > 0, "the number of columns", columns, "at least 1")?;
+    Ok(whole_rows("the spectrum", len, columns)? / 2 * columns)
 }

@@ -13,7 +13,7 @@
 //! let fft = Fft::new(tone.len());
 //! let spectrum = kernels.rfft(&fft, &tone).await?.value;
 //! assert!((spectrum[7].re - 50.5).abs() < 1e-3);
-//! assert_eq!(rfftfreq(101, 1.0 / 101.0)[7], 7.0);
+//! assert_eq!(rfftfreq(101, 1.0 / 101.0)?[7], 7.0);
 //! let again = kernels.irfft(&fft, &spectrum).await?.value;
 //! assert!((again[100] - tone[100]).abs() < 1e-5);
 //! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();

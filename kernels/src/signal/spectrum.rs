@@ -49,7 +49,9 @@ impl Analyser {
     }
 
     /// The frequency of each bin, in the unit of `sample_rate`.
-    pub fn frequencies(&self, sample_rate: f64) -> Vec<f32> {
+    pub fn frequencies(&self, sample_rate: f64) -> Result<Vec<f32>> {
+        let possible = sample_rate > 0.0 && sample_rate.is_finite();
+        require(possible, "the sample rate", sample_rate, "above 0 and finite")?;
         rfftfreq(self.frame, sample_rate.recip())
     }
 
@@ -67,7 +69,7 @@ impl Analyser {
 
     /// From a bin to the amplitude of a constant.
     fn gain(&self) -> f32 {
-        self.taper().weights().into_iter().map(f64::from).sum::<f64>().recip() as f32
+        self.taper().unchecked_weights().into_iter().map(f64::from).sum::<f64>().recip() as f32
     }
 }
 

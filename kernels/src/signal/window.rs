@@ -57,7 +57,12 @@ pub struct Taper {
 
 impl Taper {
     /// Its weights.
-    pub fn weights(&self) -> Vec<f32> {
+    pub fn weights(&self) -> Result<Vec<f32>> {
+        self.check()?;
+        Ok(self.unchecked_weights())
+    }
+
+    pub(super) fn unchecked_weights(&self) -> Vec<f32> {
         if self.len == 1 {
             return vec![1.0];
         }
@@ -78,7 +83,7 @@ impl Taper {
     pub(super) fn frames(&self, signal: &[f32], hop: usize, count: usize) -> Vec<f32> {
         let mut frames = vec![0.0; count * self.len];
         if count > 0 {
-            let (weights, least) = (self.weights(), (1_usize << 14).div_ceil(self.len));
+            let (weights, least) = (self.unchecked_weights(), (1_usize << 14).div_ceil(self.len));
             frames.par_chunks_mut(self.len).enumerate().with_min_len(least).for_each(
                 |(nth, frame)| {
                     for (out, (sample, weight)) in
@@ -105,7 +110,7 @@ impl Draft<'_> {
             frames[i] = signal[i / job.len * job.hop + i % job.len] * weights[i % job.len];
         }";
         let key = [taper.window as usize, taper.len, taper.period];
-        let weights = self.planner.table("a window", &key, || taper.weights()).await?;
+        let weights = self.planner.table("a window", &key, || taper.unchecked_weights()).await?;
         let pass =
             Pass::each("window", wgsl, frames.len()).count("len", taper.len).count("hop", hop);
         let pass = pass.reads("signal", "f32", signal).reads("weights", "f32", &weights);

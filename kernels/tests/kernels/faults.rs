@@ -1,7 +1,7 @@
 //! What is refused, and in which words.
 
 use gigaplate_kernels::binning::Binning;
-use gigaplate_kernels::fft::Fft;
+use gigaplate_kernels::fft::{Fft, fftfreq, rfftfreq};
 use gigaplate_kernels::fluid::{Fluid, Side};
 use gigaplate_kernels::heatmap::{ColourMap, Span};
 use gigaplate_kernels::histogram::Bins;
@@ -11,7 +11,7 @@ use gigaplate_kernels::nbody::Gravity;
 use gigaplate_kernels::particles::Motion;
 use gigaplate_kernels::points::Camera;
 use gigaplate_kernels::reduce::{Reduction, Scan};
-use gigaplate_kernels::signal::{Analyser, Extent, ImageFilter};
+use gigaplate_kernels::signal::{Analyser, Extent, ImageFilter, Window};
 use gigaplate_kernels::spmv::Csr;
 use gigaplate_kernels::wave::Wave;
 use gigaplate_kernels::{Backend, Complex32, Error, Family, Kernels, Reason, runtime};
@@ -175,6 +175,15 @@ fn bad_bins_and_sparse_indices() {
         Error::Csr { .. },
         "columns[1] of a CSR matrix is 3, and must be below 3"
     );
+}
+
+#[test]
+fn bad_frequencies_and_weights() {
+    refuses!(fftfreq(0, 1.0), Error::Parameter { .. }, "samples is 0");
+    refuses!(fftfreq(4, 0.0), Error::Parameter { .. }, "the spacing is 0.0");
+    refuses!(rfftfreq(usize::MAX, 1.0), Error::TooLarge(_), "the frequencies");
+    refuses!(Analyser::new(4).frequencies(f64::NAN), Error::Parameter { .. }, "rate is NaN");
+    refuses!(Window::Hann.periodic(usize::MAX).weights(), Error::TooLarge(_), "a window");
 }
 
 #[test]

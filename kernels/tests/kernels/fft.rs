@@ -207,9 +207,9 @@ fn a_nan_spoils_its_own_transform_and_no_other() {
 
 #[test]
 fn frequencies_and_shifts_are_numpys() {
-    assert_eq!(fft::fftfreq(4, 0.5), [0.0, 0.5, -1.0, -0.5]);
-    assert_eq!(fft::fftfreq(5, 0.1), [0.0, 2.0, 4.0, -4.0, -2.0]);
-    assert_eq!(flat(&fft::rfftfreq(4, 0.5)), [0.0, 0.5, 1.0]);
+    assert_eq!(fft::fftfreq(4, 0.5).unwrap(), [0.0, 0.5, -1.0, -0.5]);
+    assert_eq!(fft::fftfreq(5, 0.1).unwrap(), [0.0, 2.0, 4.0, -4.0, -2.0]);
+    assert_eq!(flat(&fft::rfftfreq(4, 0.5).unwrap()), [0.0, 0.5, 1.0]);
     let mut line = [0, 1, 2, -2, -1];
     fft::fftshift(&mut line);
     assert_eq!(line, [-2, -1, 0, 1, 2]);

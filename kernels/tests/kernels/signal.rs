@@ -72,7 +72,8 @@ fn every_window_is_calibrated() {
     check("silence and NaN", &[-300.0, -300.0, f64::NAN, f64::NAN], TIGHT, async |k| {
         k.spectrum(&analyser, &odd).await
     });
-    assert_eq!(Analyser::new(4).frequencies(48_000.0), [0.0, 12_000.0, 24_000.0]);
+    assert_eq!(Analyser::new(4).frequencies(48_000.0).unwrap(), [0.0, 12_000.0, 24_000.0]);
+    assert_eq!(Window::Hann.symmetric(5).weights().unwrap(), [0.0, 0.5, 1.0, 0.5, 0.0]);
 }
 
 #[test]
