@@ -7,7 +7,7 @@ use gigaplate_engine::Simulation;
 use crate::failure::BadInput;
 use crate::notebook::NotebookFlags;
 use crate::options::BackendFlags;
-use crate::session::Session;
+use crate::session::{Session, note_rules};
 use crate::source::read_recording;
 
 /// Run a recording again, and check its hashes
@@ -37,6 +37,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     }
     let desk = arguments.notebook.prepare(recording.scenario(), 0..=end)?;
     let backend = arguments.backend.open().await?;
+    note_rules(&recording, "It replays under them, on the CPU.");
     let world = Simulation::replay(&recording, &backend).await?;
     let mut session =
         Session::new(world, &backend, desk.as_ref().map(|desk| desk.open()).transpose()?);

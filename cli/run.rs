@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
-use gigaplate_engine::{Organism, Simulation};
+use gigaplate_engine::{Organism, RULES_VERSION, Simulation};
 
 use crate::failure::BadInput;
 use crate::notebook::{self, NotebookFlags};
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::output::Folder;
-use crate::session::Session;
+use crate::session::{Session, note_rules};
 use crate::source::Source;
 
 /// Evolve a world, with no window
@@ -54,6 +54,12 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     let (first, end) = (source.first_tick(), source.first_tick().saturating_add(arguments.ticks));
     let desk = arguments.notebook.prepare(source.scenario(), first..=end)?;
     let backend = arguments.backend.open().await?;
+    if let Source::Snapshot(snapshot, _) = &source {
+        note_rules(
+            snapshot.recording(),
+            &format!("From tick {first} it goes on under rules {RULES_VERSION}."),
+        );
+    }
     let mut world = source.start(&backend).await?;
     for event in &arguments.event {
         world.command(&command(event, organisms.as_deref())).await?;
@@ -107,7 +113,9 @@ fn command(event: &str, organisms: Option<&[Organism]>) -> String {
     let braced = event.trim_start().starts_with('{');
     let inline = if braced { event.to_owned() } else { format!("{{ {event} }}") };
     match (organisms, inline.trim().parse()) {
-        (Some(organisms), Ok(toml::Value::Table(keys))) => {
+        (Some(organisms), Ok(toml::Value::Table(keys)))
+            if keys.keys().any(|key| key.trim().eq_ignore_ascii_case("organism")) =>
+        {
             organisms.iter().fold(keys.to_string(), |text, organism| text + &organism.to_string())
         }
         _ => inline,

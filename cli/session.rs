@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use gigaplate_engine::{Backend, Simulation, Statistics, Stop};
+use gigaplate_engine::{Backend, RULES_VERSION, Recording, Simulation, Statistics, Stop};
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -19,7 +19,6 @@ const CHECKPOINT_PERIOD: Duration = Duration::from_secs(600);
 pub struct Session<'a> {
     pub world: Simulation,
     pub notebook: Option<Notebook<'a>>,
-    backend: &'a Backend,
     first_tick: u64,
     seconds: f64,
     checkpoints: Option<Checkpoints>,
@@ -33,7 +32,7 @@ struct Checkpoints {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(world: Simulation, backend: &'a Backend, notebook: Option<Notebook<'a>>) -> Self {
+    pub fn new(world: Simulation, backend: &Backend, notebook: Option<Notebook<'a>>) -> Self {
         let (scenario, first_tick) = (world.scenario(), world.tick());
         let from = if first_tick > 0 {
             format!(", from tick {}", HumanCount(first_tick))
@@ -46,10 +45,10 @@ impl<'a> Session<'a> {
             scenario.size(),
             scenario.seed()
         ));
+        world.cautions().iter().for_each(|caution| note(caution));
         Self {
             world,
             notebook,
-            backend,
             first_tick,
             seconds: 0.0,
             checkpoints: None,
@@ -102,7 +101,7 @@ impl<'a> Session<'a> {
             progress.show(self.world.tick() - self.first_tick, &detail);
         }
         if latest.tick != self.world.tick() {
-            latest = self.world.statistics().await?;
+            latest = self.world.next_row().await?;
             self.notebook.as_mut().map(|notebook| notebook.add_row(&latest)).transpose()?;
         }
         self.seconds = start.elapsed().as_secs_f64();
@@ -110,7 +109,7 @@ impl<'a> Session<'a> {
     }
 
     async fn record(&mut self) -> anyhow::Result<Statistics> {
-        let row = self.world.statistics().await?;
+        let row = self.world.next_row().await?;
         if let Some(notebook) = &mut self.notebook {
             notebook.add_row(&row)?;
             notebook.add_frame(&mut self.world).await?;
@@ -137,14 +136,14 @@ impl<'a> Session<'a> {
         Ok(json!({
             "scenario": scenario.name(),
             "size": scenario.size(),
-            "seed": scenario.seed(),
+            "seed": exact_in_javascript(scenario.seed()),
             "tick": last.tick,
             "hash": hash,
             "population": last.population,
             "species": last.species,
             "stopped": self.world.stopped().map(Stop::to_string),
-            "backend": self.backend.kind(),
-            "adapter": self.backend.to_string(),
+            "backend": self.world.backend().kind(),
+            "adapter": self.world.backend().to_string(),
             "ticks_per_second": self.rate(),
         }))
     }
@@ -171,6 +170,23 @@ impl<'a> Session<'a> {
             "{stop}Tick {tick}: {cells} cells in {species} species, at {rate:.1} ticks/s. Hash {hash}{}",
             descent(last)
         ))
+    }
+}
+
+/// JavaScript would round a larger number, so that goes as text.
+pub fn exact_in_javascript(seed: u64) -> Value {
+    if seed < 1 << f64::MANTISSA_DIGITS { json!(seed) } else { json!(seed.to_string()) }
+}
+
+/// Says which rules a stored run was made under, unless they are the current ones throughout.
+pub fn note_rules(recording: &Recording, what_follows: &str) {
+    match recording.rules()[..] {
+        [(_, RULES_VERSION)] => {}
+        [(_, only)] => note(&format!("This was made under rules {only}. {what_follows}")),
+        [(_, first), .., (tick, last)] => note(&format!(
+            "This run is under rules {first} up to tick {tick}, and then rules {last}."
+        )),
+        [] => {}
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Context;
 use crate::output::{Folder, Sink};
 
 /// A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
-fn inert(cell: String) -> String {
+pub fn inert(cell: String) -> String {
     let formula =
         cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<i64>().is_err();
     if formula { format!("'{cell}") } else { cell }

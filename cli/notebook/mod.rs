@@ -8,7 +8,7 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use gigaplate_engine::{Export, RULES_VERSION, Scenario, Simulation, Statistics};
+use gigaplate_engine::{Export, Scenario, Simulation, Statistics};
 use serde_json::{Value, json};
 
 use self::report::Report;
@@ -16,6 +16,7 @@ use self::timelapse::Timelapse;
 use crate::failure::BadInput;
 use crate::output::Folder;
 use crate::pictures::{self, PICTURE_SIDE};
+use crate::session::exact_in_javascript;
 use crate::table::Table;
 
 pub const SNAPSHOT: &str = "final.gplate";
@@ -63,6 +64,17 @@ pub struct Notebook<'a> {
 
 fn plane_file(export: &Export) -> String {
     format!("{}.npy", export.name())
+}
+
+fn keep_seeds_exact(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(keep_seeds_exact),
+        Value::Object(fields) => fields.iter_mut().for_each(|(key, field)| match field.as_u64() {
+            Some(seed) if key.ends_with("seed") => *field = exact_in_javascript(seed),
+            _ => keep_seeds_exact(field),
+        }),
+        _ => {}
+    }
 }
 
 impl NotebookFlags {
@@ -158,8 +170,8 @@ impl Notebook<'_> {
         folder.write(SNAPSHOT, async |sink| Ok(world.save(sink).await?)).await?;
         self.table.finish()?;
         self.timelapse.map(|timelapse| timelapse.finish(folder)).transpose()?;
-        let mut recording = Vec::new();
-        world.recording().await?.write(&mut recording)?;
+        let (recorded, mut recording) = (world.recording().await?, Vec::new());
+        recorded.write(&mut recording)?;
         folder.write(RECORDING, async |sink| Ok(sink.write_all(&recording)?)).await?;
         folder
             .write(PICTURE, async |sink| pictures::write_png(sink, world, PICTURE_SIDE).await)
@@ -183,8 +195,11 @@ impl Notebook<'_> {
         }).await?;
 
         let mut run = result.clone();
-        (run["version"], run["rules"]) = (json!(env!("CARGO_PKG_VERSION")), json!(RULES_VERSION));
+        let (since, rules) = recorded.rules().pop().unwrap_or_default();
+        run["version"] = json!(env!("CARGO_PKG_VERSION"));
+        (run["rules"], run["rules_from_tick"]) = (json!(rules), json!(since));
         (run["command"], run["resolved_scenario"]) = (json!(repeat), json!(world.scenario()));
+        keep_seeds_exact(&mut run["resolved_scenario"]);
         folder.write(RUN, async |sink| Ok(writeln!(sink, "{run:#}")?)).await?;
         let report = Report { lineage: &lineage, leaders: &leaders, recording: &recording, repeat };
         folder.write(REPORT, async |sink| report.write(sink, world).await).await

@@ -36,14 +36,15 @@ fn stepwise(taxon: Option<&Taxon>) -> Vec<String> {
     })
 }
 
-/// The ALife data standard. Clades go by number, since some readers split at every comma.
+/// The ALife data standard. Ids count the rows, since some readers keep them in 32 bits, and clades
+/// go by number, since some split at every comma.
 fn write_species(sink: &mut Sink, lineage: &Lineage) -> anyhow::Result<()> {
     const HEADER: &str = "id ancestor_list origin_time destruction_time species clade speciations x y population \
         peak_population resistance immunity affinity growth genome";
-    let row = |taxon: &Taxon| {
-        let parent = taxon.parent.map(|parent| lineage.species[parent].id.number().to_string());
+    let row = |(nth, taxon): (usize, &Taxon)| {
+        let parent = taxon.parent.map(|parent| parent.to_string());
         let mut row = vec![
-            taxon.id.number().to_string(),
+            nth.to_string(),
             format!("[{}]", parent.as_deref().unwrap_or("none")),
             taxon.id.born().to_string(),
             taxon.extinct.map_or("inf".to_owned(), |tick| tick.to_string()),
@@ -59,13 +60,17 @@ fn write_species(sink: &mut Sink, lineage: &Lineage) -> anyhow::Result<()> {
         row.push(taxon.genome.to_string().trim_end().replace('\n', "; "));
         row
     };
-    with_header(sink, HEADER, lineage.species.iter().map(row))
+    with_header(sink, HEADER, lineage.species.iter().enumerate().map(row))
 }
 
 /// One tree, with every species as a labelled node and branches in ticks between origins. Several
 /// founders hang from an unnamed root. A tree can be too deep for recursion.
 fn write_newick(sink: &mut Sink, lineage: &Lineage) -> anyhow::Result<()> {
     let (species, root) = (&lineage.species, lineage.species.len());
+    if species.is_empty() {
+        // Readers refuse a tree with no node.
+        return Ok(writeln!(sink, "'no species';")?);
+    }
     let (mut first_child, mut next_sibling) = (vec![None; root + 1], vec![None; root + 1]);
     for (nth, taxon) in species.iter().enumerate().rev() {
         next_sibling[nth] = first_child[taxon.parent.unwrap_or(root)].replace(nth);

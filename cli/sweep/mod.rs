@@ -1,5 +1,6 @@
 //! `gigaplate sweep`.
 
+mod earlier;
 mod shelf;
 
 use std::collections::HashMap;
@@ -9,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 
 use anyhow::Context;
-use gigaplate_engine::{Backend, Plan, Simulation, Totals};
+use gigaplate_engine::{Backend, Plan, Simulation, Statistics, Stop};
 use indicatif::HumanCount;
 
 use crate::options::{BackendFlags, assignment};
@@ -63,11 +64,15 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     let backend = arguments.backend.open().await?;
     backend.check_room(plan.largest())?;
     let (part, parts) = arguments.shard.unwrap_or((1, 1));
+    if !arguments.overwrite {
+        earlier::set_aside(&arguments.out, plan)?;
+    }
     let folder = &shelf::claim(&arguments.out, plan, part, arguments.overwrite).await?;
     let mut runs = shelf::unfinished(folder, plan);
     runs.retain(|run| run % parts + 1 == part);
     let [left, all, ticks] = [runs.len() as u64, plan.trials(), plan.ticks()].map(HumanCount);
     note(&format!("{left} of {all} runs to do, of up to {ticks} ticks, on {backend}"));
+    plan.cautions().iter().for_each(|caution| note(caution));
     Sweep { plan, folder, backend, runs, next: AtomicUsize::new(0) }.run_all()?;
 
     match shelf::unfinished(folder, plan).len() as u64 {
@@ -82,6 +87,16 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
         )?,
     }
     Ok(())
+}
+
+/// Why a run ended early, or why it has no cells.
+fn ending(world: &Simulation, last: &Statistics) -> String {
+    match (world.stopped(), last.population, last.totals.inoculated) {
+        (Some(stop), ..) => stop.to_string(),
+        (None, 0, 0) => "empty".to_owned(),
+        (None, 0, _) => Stop::Extinction.to_string(),
+        (None, ..) => String::new(),
+    }
 }
 
 impl Sweep<'_> {
@@ -121,18 +136,18 @@ impl Sweep<'_> {
     async fn run_one(&self, run: u64) -> anyhow::Result<()> {
         let (plan, trial) = (self.plan, self.plan.trial(run)?);
         let mut world = Simulation::new(&trial.scenario, &self.backend).await?;
-        let (mut rows, mut earlier) = (Vec::new(), Totals::default());
+        let mut rows = Vec::new();
         let mut stride = if plan.every().is_some() { 0 } else { plan.ticks() };
         loop {
             world.step(stride.min(plan.ticks() - world.tick())).await?;
             let last = world.tick() == plan.ticks() || world.stopped().is_some();
-            let statistics = world.statistics().await?;
+            let statistics = world.next_row().await?;
             let figures: HashMap<_, _> =
-                statistics.figures(&statistics.totals.since(&earlier)).into_iter().collect();
+                statistics.figures(&statistics.recent).into_iter().collect();
             let mut row = vec![(run + 1).to_string()];
             row.extend(trial.values.iter().cloned());
             row.push(trial.scenario.seed().to_string());
-            row.push(world.stopped().map(ToString::to_string).unwrap_or_default());
+            row.push(if last { ending(&world, &statistics) } else { String::new() });
             row.push(if last { world.hash().await?.to_string() } else { String::new() });
             row.extend(
                 plan.statistics()
@@ -143,7 +158,7 @@ impl Sweep<'_> {
             if last {
                 break;
             }
-            (earlier, stride) = (statistics.totals, plan.every().unwrap_or(u64::MAX));
+            stride = plan.every().unwrap_or(u64::MAX);
         }
         if plan.pictures() {
             self.folder

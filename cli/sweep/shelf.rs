@@ -7,15 +7,15 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Context;
-use gigaplate_engine::{Export, Plan};
+use gigaplate_engine::{Export, Plan, RULES_VERSION};
 
 use crate::failure::BadInput;
 use crate::output::Folder;
 use crate::table::write_rows;
 
 pub const RESULTS: &str = "sweep.csv";
-/// Holds the fingerprint of the plan that the runs beside it belong to.
-const CLAIM: &str = "runs/plan.txt";
+/// Holds the fingerprint of the plan that the runs beside it belong to, and then their rules.
+pub const CLAIM: &str = "runs/plan.txt";
 
 /// Runs are numbered from 1 in the table and in the names of files.
 pub fn rows_file(run: u64) -> String {
@@ -30,11 +30,14 @@ pub fn plane_file(run: u64, export: &Export) -> String {
     format!("run-{}.{}.npy", run + 1, export.name())
 }
 
+/// A run's planes and picture.
+pub fn attachments(plan: &Plan, run: u64) -> impl Iterator<Item = String> {
+    let planes = plan.exports().iter().map(move |export| plane_file(run, export));
+    planes.chain(plan.pictures().then(|| picture_file(run)))
+}
+
 fn files(plan: &Plan) -> impl Iterator<Item = String> {
-    let of_run = |run| {
-        let planes = plan.exports().iter().map(move |export| plane_file(run, export));
-        planes.chain(plan.pictures().then(|| picture_file(run))).chain([rows_file(run)])
-    };
+    let of_run = |run| attachments(plan, run).chain([rows_file(run)]);
     [RESULTS.to_owned()].into_iter().chain((0..plan.trials()).flat_map(of_run))
 }
 
@@ -45,7 +48,7 @@ pub async fn claim(
     shard: u64,
     overwrite: bool,
 ) -> anyhow::Result<Folder> {
-    let fingerprint = format!("{:016x}\n", plan.fingerprint());
+    let fingerprint = format!("{:016x}\nrules {RULES_VERSION}\n", plan.fingerprint());
     let claimed = || fs::read_to_string(path.join(CLAIM)).ok();
     let fresh = Folder::prepare(path, files(plan), overwrite);
     // Looked at second, since another shard may have claimed it and finished a run meanwhile.

@@ -89,15 +89,15 @@ impl Room {
 
 /// The bytes of a world's largest buffer, and of all of it.
 fn needs(size: Size, slots: Slots) -> (u64, u64) {
-    let world = World::new(size, false, slots);
+    let (world, slots) = (World::new(size, false), u64::from(slots.for_size(size)));
     let pyramid = lod::node_count(size) as u64 * size_of::<Node>() as u64;
-    let table = u64::from(world.slots) * size_of::<Newcomer>() as u64;
+    let table = slots * size_of::<Newcomer>() as u64;
     let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
-    let mask_and_maps = u64::from(world.padded_area) / 8 + 8 * world.map_size().area();
+    let mask_and_maps = u64::from(world.padded_area) / 8 + 32 * world.map_size().area();
     let spare = SPARE_BYTES + SPARE_BYTES_A_POSITION.0 * size.area().min(SPARE_BYTES_A_POSITION.1);
     let total = BYTES_A_POSITION * u64::from(world.padded_area)
         + (pyramid + table + mask_and_maps + spare)
-        + u64::from(world.slots) * (size_of::<(Species, Origin)>() as u64 + 8);
+        + slots * (size_of::<(Species, Origin)>() as u64 + 12);
     (largest_buffer, total)
 }
 

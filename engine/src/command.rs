@@ -13,9 +13,8 @@ use crate::climate::Paint;
 use crate::layout::{Occupancy, Traits, Vitals};
 use crate::parameters::Amount;
 use crate::rates::CERTAIN;
-use crate::region::{Footprint, Region};
+use crate::region::Region;
 use crate::rules::edit::*;
-use crate::rules::stencil::Stencil;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,7 +60,7 @@ pub(crate) struct Selection {
 pub(crate) enum Portion {
     /// Each position of the region, with this probability.
     Share(Amount),
-    /// This many of its positions, at random.
+    /// This many of the positions that the operation can act on, at random.
     Count(u32),
 }
 
@@ -123,13 +122,13 @@ impl Operation {
         let plain = |operation| Edit { operation, ..Edit::default() };
         match self {
             Self::Inoculate(Inoculum { energy, headings, ages, markers, .. }) => Edit {
-                occupancy: sown.0.with_heading(*headings.start()).0,
+                occupancy: sown.0.0,
                 vitals: Vitals(0)
                     .with_energy(*energy)
                     .with_age(*ages.start())
                     .with_marker(*markers.start())
                     .0,
-                traits: sown.1.0,
+                traits: sown.1.with_heading(*headings.start()).0,
                 headings: choices(headings),
                 ages: choices(ages),
                 markers: choices(markers),
@@ -149,21 +148,17 @@ impl Operation {
 }
 
 impl Portion {
-    /// Completes an [`Edit`] with how much it touches, and says where it acts.
-    pub fn place(self, edit: Edit, footprint: &Footprint<'_>, key: [u32; 4]) -> (Edit, Stencil) {
-        let (chance, stencil) = match self {
-            Self::Share(share) => (share, footprint.stencil()),
-            Self::Count(count) => {
-                let mask = thin(footprint.mask(), count, key);
-                (Amount::ONE, Stencil::new(&footprint.columns, &footprint.rows, mask))
-            }
-        };
-        (Edit { key, chance: chance.scaled(CERTAIN.into(), 1), ..edit }, stencil)
+    /// Of each position under the stencil, as a hazard.
+    pub fn chance(self) -> u32 {
+        match self {
+            Self::Share(share) => share.scaled(CERTAIN.into(), 1),
+            Self::Count(_) => CERTAIN,
+        }
     }
 }
 
 /// Keeps `wanted` of the set bits, every choice of them being equally likely.
-fn thin(mut mask: Vec<u32>, mut wanted: u32, key: [u32; 4]) -> Vec<u32> {
+pub(crate) fn thin(mut mask: Vec<u32>, mut wanted: u32, key: [u32; 4]) -> Vec<u32> {
     let [state, stream] = [0, 2].map(|half| u64::from(key[half]) << 32 | u64::from(key[half + 1]));
     let mut random = Pcg32::new(state, stream);
     let mut left: u32 = mask.iter().map(|word| word.count_ones()).sum();

@@ -32,6 +32,16 @@ pub enum Error {
         /// The largest size of the same shape that fits.
         largest: Option<Size>,
     },
+    /// The species table cannot grow any further. The world goes no further, since it would have to
+    /// drop a mutation.
+    #[error(
+        "the world has more species at once than the {most} that this backend can hold; use a smaller world or a lower mutation.scale"
+    )]
+    #[non_exhaustive]
+    TooManySpecies {
+        /// The longest table.
+        most: u32,
+    },
     /// A replay found a hash that is not the recorded one.
     #[error("the replay differs from the recording at tick {tick}: {cause}")]
     #[non_exhaustive]

@@ -1,13 +1,13 @@
 //! The bit budget: how a position, an intent and a species are packed.
 
+use crate::SpeciesId;
 use crate::twin::{constants, packed, shared_struct};
 
 packed! {
     /// Who is here. Zero is an empty position. The top byte is all that neighbours see.
     Occupancy {
-        slot, with_slot: 0..20,
-        heading, with_heading: 20..23,
-        memory, with_memory: 23..24,
+        /// Its species' place in the backend's table. No rule and no result depends on the number.
+        slot, with_slot: 0..24,
         tag, with_tag: 24..30,
         wall, with_wall: 30..31,
         alive, with_alive: 31..32,
@@ -25,14 +25,17 @@ packed! {
 }
 
 packed! {
-    /// What drifts from cell to cell at birth. It is stale, and never read, where no cell lives.
+    /// What drifts from cell to cell at birth, and in the bits between, two things that seldom
+    /// change. It is stale, and never read, where no cell lives.
     Traits {
         /// 0 lives on light, [`GROUND_DIET`] on the ground, and from [`HUNTER_DIET`] on prey.
-        diet, with_diet: 0..8,
+        diet, with_diet: 0..7,
+        memory, with_memory: 7..8,
         /// Percent of a bite that is stopped.
-        armour, with_armour: 8..16,
+        armour, with_armour: 8..15,
         /// The tag that this cell can attack.
-        key, with_key: 16..24,
+        key, with_key: 15..21,
+        heading, with_heading: 21..24,
         /// In quarters of a degree.
         optimum, with_optimum: 24..32,
     }
@@ -74,6 +77,14 @@ packed! {
 }
 
 packed! {
+    /// One map at one place, in [`SUBLEVELS`] to a level of [`Weather`].
+    Seasons {
+        summer, with_summer: 0..16,
+        winter, with_winter: 16..32,
+    }
+}
+
+packed! {
     /// The stepwise traits of a genome.
     Physiology {
         /// Tenths of a doubling of the MIC.
@@ -111,7 +122,7 @@ shared_struct! {
         /// Sixteen bits for each of the first [`THRESHOLDS`] facts.
         thresholds: [u32; 4],
         physiology: u32,
-        /// Zero marks a free slot. A species is [`UNLISTED`] until its first census, then [`LISTED`].
+        /// Zero marks a free slot. A species is [`UNLISTED`] until the host has it, then [`LISTED`].
         taken: u32,
         /// Which inoculated organism it descends from.
         founder: u32,
@@ -121,25 +132,28 @@ shared_struct! {
 }
 
 shared_struct! {
-    /// Where a species came from. With its slot, the birth tick is its permanent id.
+    /// Where a species came from. Its birth tick and its site are its permanent id.
     Origin {
         born_low: u32,
         born_high: u32,
         /// The parent's slot, or [`NO_PARENT`].
         parent: u32,
+        /// Its birthplace. A founder has the count of those that were founded before it.
         position: u32,
+        /// Tells it from the others of its tick: a founder's organism, or else its birthplace
+        /// after [`RESERVED_SLOTS`].
+        site: u32,
     }
 }
 
 shared_struct! {
-    /// A species that has arisen since the last census, as the next hands it to the host.
+    /// A species that has arisen since the last collection, as the next hands it to the host.
     Newcomer {
         species: Species,
         origin: Origin,
         slot: u32,
         padding_a: u32,
         padding_b: u32,
-        padding_c: u32,
     }
 }
 
@@ -183,8 +197,9 @@ constants! { constants_wgsl:
     /// The bits of an intent that say whether it aims, and where.
     AIM_BITS = Intent(AIMED).with_direction(7).0;
 
-    /// Positions along the side of one texel of the environment maps.
+    /// Positions along the side of one block of the environment maps.
     MAP_BLOCK = 8;
+    SUBLEVELS = 256;
     FULL_LEVEL = 200;
     BASE_MIC = 60;
 
@@ -204,7 +219,7 @@ constants! { constants_wgsl:
     MEMORY_SET = 11;
     FACTS = 12;
 
-    /// Slots before this one are kept for inoculated organisms.
+    /// Slots before this one are kept for inoculated organisms, and never freed.
     RESERVED_SLOTS = 256;
     NO_PARENT = u32::MAX;
     LISTED = 1;
@@ -218,7 +233,7 @@ pub(crate) const SENSE_LIMITS: [u32; THRESHOLDS as usize] =
 impl Traits {
     /// Whether every field is within its range.
     pub fn is_sound(self) -> bool {
-        self.diet().max(self.armour()) <= PERCENT && self.key() <= MAX_TAG
+        self.diet().max(self.armour()) <= PERCENT
     }
 }
 
@@ -254,6 +269,10 @@ impl Origin {
     pub fn born(&self) -> u64 {
         u64::from(self.born_high) << 32 | u64::from(self.born_low)
     }
+
+    pub fn id(&self) -> SpeciesId {
+        SpeciesId { born: self.born(), site: self.site }
+    }
 }
 
 /// All of the above, in WGSL.
@@ -268,6 +287,7 @@ pub(crate) fn wgsl() -> String {
         Ground::wgsl(),
         Intent::wgsl(),
         Weather::wgsl(),
+        Seasons::wgsl(),
         Physiology::wgsl(),
         Rule::wgsl(),
         RULE_WGSL.to_owned(),

@@ -26,7 +26,7 @@ pub struct Mismatch {
     pub tick: u64,
     /// The pass, or none for the commands and census that follow the tick.
     pub pass: Option<Pass>,
-    /// A position, a slot of the species table, or the statistics.
+    /// A position, or the statistics.
     pub place: String,
     /// The field there.
     pub field: &'static str,
@@ -121,6 +121,7 @@ async fn difference(
     let world = a.world;
     let found = |place, (field, values)| Ok(Some(Mismatch { tick, pass, place, field, values }));
     let (area, pitch) = (world.padded_area as usize, world.pitch as usize);
+    let tables = [a.stepper.read_table().await?, b.stepper.read_table().await?];
     for start in (0..area).step_by(CHUNK) {
         let indices = start..area.min(start + CHUNK);
         let read = async |side: &mut Simulation| {
@@ -129,21 +130,12 @@ async fn difference(
         };
         let (ours, theirs) = (read(a).await?, read(b).await?);
         for index in indices.filter(|index| index % pitch < world.width as usize) {
-            if let Some(field) =
-                first_unequal([&ours, &theirs].map(|side| position_fields(side, index - start)))
-            {
+            if let Some(field) = first_unequal(
+                [(&ours, &tables[0]), (&theirs, &tables[1])]
+                    .map(|(side, table)| position_fields(side, table, index - start)),
+            ) {
                 return found(format!("position ({}, {})", index % pitch, index / pitch), field);
             }
-        }
-    }
-    let slots = 0..world.slots as usize;
-    let tables =
-        [a.stepper.read_slots(slots.clone()).await?, b.stepper.read_slots(slots.clone()).await?];
-    for slot in slots {
-        let fields =
-            tables.each_ref().map(|(species, origins)| slot_fields(species[slot], origins[slot]));
-        if let Some(field) = first_unequal(fields) {
-            return found(format!("species slot {slot}"), field);
         }
     }
     if pass.is_none() {
@@ -166,27 +158,28 @@ fn first_unequal<T: Into<u64>>(
 /// Earlier passes' fields come first, since they are the cause of later ones.
 fn position_fields(
     (planes, scratch): &(Planes, Scratch),
+    (species, origins): &(Vec<Species>, Vec<Origin>),
     offset: usize,
 ) -> impl Iterator<Item = (&'static str, u32)> + use<> {
     let (occupancy, mut vitals, mut traits, ground) = planes.words(offset);
+    let mut kind = (species[occupancy.slot() as usize], origins[occupancy.slot() as usize]);
     if occupancy.alive() == 0 {
-        (vitals, traits) = (Vitals(0), Traits(0));
+        (vitals, traits, kind) = (Vitals(0), Traits(0), Default::default());
     }
     let intent = Intent(scratch.intents[offset].into());
     let amount = if intent.action() >= SHARE { scratch.amounts[offset] } else { 0 };
     let plans = [("amount", amount.into()), ("claim", scratch.claims[offset].into())];
     (intent.fields().chain(plans))
-        .chain(occupancy.fields().chain(vitals.fields()))
+        .chain(occupancy.with_slot(0).fields().chain(vitals.fields()))
         .chain(traits.fields().chain(ground.fields()))
+        .chain(species_fields(kind.0, kind.1))
 }
 
-fn slot_fields(species: Species, origin: Origin) -> impl Iterator<Item = (&'static str, u32)> {
+fn species_fields(species: Species, origin: Origin) -> impl Iterator<Item = (&'static str, u32)> {
     let lineage = [
-        ("taken", species.taken),
         ("founder", species.founder),
-        ("birth tick", origin.born_low),
-        ("parent", origin.parent),
-        ("birthplace", origin.position),
+        ("its species' birth tick", origin.born_low),
+        ("its species' site", origin.site),
     ];
     (lineage.into_iter().chain(Physiology(species.physiology).fields()))
         .chain(species.rule_list().map(|rule| ("a rule", rule)))

@@ -1,16 +1,21 @@
 //! Smooth fields over the world, for terrain and maps. Integer code, so every machine agrees.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use image::GrayImage;
+use image::{ImageBuffer, Luma};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::Size;
+use crate::layout::MAP_BLOCK;
 
 /// The top of every field's range.
 pub(crate) const TOP: u32 = 0xffff;
+
+/// A picture's brightness, from 0 to [`TOP`].
+pub(crate) type Image = ImageBuffer<Luma<u16>, Vec<u16>>;
 
 const OCTAVES: u32 = 4;
 /// Noise is ranked against a square of samples with this side.
@@ -39,13 +44,13 @@ pub(crate) enum Pattern {
 pub(crate) struct Terrain<'a> {
     pub size: Size,
     pub seed: u64,
-    pub images: &'a [Arc<GrayImage>],
+    pub images: &'a [Arc<Image>],
 }
 
 /// A pattern laid over one world.
 pub(crate) struct Field<'a> {
     pattern: Pattern,
-    images: &'a [Arc<GrayImage>],
+    images: &'a [Arc<Image>],
     size: Size,
     octaves: Vec<Octave>,
     /// For each sixteenth step of raw noise, the share of the world that lies lower.
@@ -90,19 +95,54 @@ impl<'a> Field<'a> {
             Pattern::Noise { .. } => self.ranks[self.noise([x, y]) as usize / 16],
             Pattern::Image(nth) => {
                 let image = &self.images[*nth];
-                let pixel = |at: u32, side: u32, pixels: u32| {
-                    (u64::from(2 * at + 1) * u64::from(pixels) / u64::from(2 * side)) as u32
-                };
-                let x = pixel(x, self.size.width(), image.width());
-                let y = pixel(y, self.size.height(), image.height());
-                u32::from(image[(x, y)].0[0]) * (TOP / 255)
+                let x = pixel_under(x, self.size.width(), image.width());
+                let y = pixel_under(y, self.size.height(), image.height());
+                image[(x, y)].0[0].into()
             }
         }
+    }
+
+    /// Whether the corners of a block of the maps show all that happens within it.
+    pub fn is_smooth(&self) -> bool {
+        match self.pattern {
+            Pattern::Noise { scale, .. } => scale >> (OCTAVES - 1) >= MAP_BLOCK,
+            Pattern::Image(_) => false,
+            _ => true,
+        }
+    }
+
+    /// For an image: the image, and the columns and rows of all its pixels that fall on a position.
+    pub fn pixels_on(&self, [x, y]: [u32; 2]) -> Option<(&Image, [Range<u32>; 2])> {
+        let Pattern::Image(nth) = self.pattern else { return None };
+        let image = &*self.images[nth];
+        let lines = |at: u32, side: u32, pixels: u32| {
+            if pixels <= side {
+                let only = pixel_under(at, side, pixels);
+                return only..only + 1;
+            }
+            let edge = |at: u32| (u64::from(at) * u64::from(pixels) / u64::from(side)) as u32;
+            edge(at)..edge(at + 1)
+        };
+        let (width, height) = (self.size.width(), self.size.height());
+        Some((image, [lines(x, width, image.width()), lines(y, height, image.height())]))
+    }
+
+    /// The heights of the eastern and southern neighbours. Only noise goes on round an edge.
+    pub fn beside(&self, [x, y]: [u32; 2]) -> [u32; 2] {
+        let wraps = matches!(self.pattern, Pattern::Noise { .. });
+        let next =
+            |at: u32, side: u32| if wraps { (at + 1) % side } else { (at + 1).min(side - 1) };
+        [self.at([next(x, self.size.width()), y]), self.at([x, next(y, self.size.height())])]
     }
 
     fn noise(&self, at: [u32; 2]) -> u32 {
         self.octaves.iter().zip(1..).map(|(octave, nth)| octave.at(at) >> nth).sum()
     }
+}
+
+/// The line of an image that lies under the middle of a line of the world.
+fn pixel_under(at: u32, side: u32, pixels: u32) -> u32 {
+    (u64::from(2 * at + 1) * u64::from(pixels) / u64::from(2 * side)) as u32
 }
 
 impl Octave {

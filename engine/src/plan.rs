@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::rules::random::fold;
-use crate::scenario::{Node, read_text};
+use crate::scenario::{MOST_CAUTIONS, Node, read_text};
 use crate::{Export, RULES_VERSION, Result, Scenario, ScenarioBuilder, Size};
 
 /// The newest version of the file format that this build reads.
@@ -28,6 +28,7 @@ pub struct Plan {
     pictures: bool,
     exports: Vec<Export>,
     statistics: Vec<String>,
+    cautions: Vec<String>,
     largest: Size,
     fingerprint: u64,
 }
@@ -65,6 +66,7 @@ impl Plan {
             pictures: document.optional("pictures", Node::switch)?.unwrap_or(false),
             exports: Vec::new(),
             statistics: Vec::new(),
+            cautions: Vec::new(),
             largest: Size::new(1, 1)?,
             fingerprint: 0,
         };
@@ -96,6 +98,11 @@ impl Plan {
             self.exports = exports.iter().map(export).collect::<Result<_>>()?;
             self.statistics
                 .extend(scenario.figure_names().filter(|name| named.insert(name.clone())));
+            for caution in scenario.cautions() {
+                if self.cautions.len() < MOST_CAUTIONS && !self.cautions.contains(&caution) {
+                    self.cautions.push(caution);
+                }
+            }
             self.largest = std::cmp::max_by_key(self.largest, scenario.size, |size| size.area());
         }
         let keys: Vec<_> = self.varied_keys().map(str::to_owned).collect();
@@ -166,6 +173,11 @@ impl Plan {
     /// The name of every [figure](crate::Statistics::figures) that any run has.
     pub fn statistics(&self) -> &[String] {
         &self.statistics
+    }
+
+    /// The [cautions](Scenario::cautions) of its scenarios.
+    pub fn cautions(&self) -> &[String] {
+        &self.cautions
     }
 
     /// The largest world of any run.

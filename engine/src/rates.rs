@@ -1,15 +1,18 @@
 //! The parameters in the fixed-point forms that the rules compute with.
 //!
-//! The ranges in `parameters.rs` keep every product in the rules within 32 bits.
+//! The ranges in `parameters.rs` keep every product in the rules within 32 bits. A rate that falls
+//! between two steps takes each in turn, as often as keeps its mean.
 
 use crate::layout::{FULL_LEVEL, GROUND_DIET, MAX_TAG, PERCENT};
 use crate::parameters::{Amount, Parameters};
+use crate::rules::random::Dither;
 use crate::twin::{constants, shared_struct};
 
 constants! { constants_wgsl:
     /// Rates carry this many bits below the point.
     FINE_BITS = 16;
     FINE_MASK = (1 << FINE_BITS) - 1;
+    HALF = 1 << (FINE_BITS - 1);
     /// Hazards are probabilities out of [`CERTAIN`], so that four of them can add.
     HAZARD_BITS = 28;
     CERTAIN = 1 << HAZARD_BITS;
@@ -45,6 +48,8 @@ shared_struct! {
         drift: [[u32; 4]; DRIFTS as usize],
         /// The same for each kind of genome mutation, with the odds as running totals.
         mutation: [[u32; 4]; MUTATIONS as usize],
+        /// The [`Dither::products`] of this tick.
+        dither: [u32; 4],
         /// For one point each of skill and growth, and 256 levels of the map.
         light: u32,
         /// For 256 levels of the map.
@@ -74,13 +79,11 @@ shared_struct! {
         diagonal_chance: u32,
         gift: u32,
         attack_diet: u32,
-        bite_base: u32,
-        /// For the square of the diet. In a straight line, omnivores would crowd out hunters.
-        bite_per_diet: u32,
+        bite: u32,
+        weakest_bite: u32,
         digestion: u32,
         reach: u32,
         satiation: u32,
-        /// For each neighbour that is not prey.
         cover: u32,
         upkeep: u32,
         move_cost: u32,
@@ -107,45 +110,84 @@ shared_struct! {
     }
 }
 
-impl Rates {
+/// Every rate, with 32 more bits below its last.
+#[derive(Clone, Copy)]
+pub(crate) struct ExactRates {
+    whole: Rates,
+    fractions: Rates,
+}
+
+type Words = [u32; size_of::<Rates>() / 4];
+
+impl ExactRates {
     pub fn new(p: &Parameters) -> Self {
+        let whole = Rates::convert(p, |exact| (exact >> 32) as u32);
+        Self {
+            whole: Rates { drift: drift(p), mutation: mutation(p), ..whole },
+            fractions: Rates::convert(p, |exact| exact as u32),
+        }
+    }
+
+    /// The rates of one tick.
+    pub fn round(&self, dither: &Dither) -> Rates {
+        let [whole, fractions] = [self.whole, self.fractions].map(bytemuck::cast::<_, Words>);
+        let carry = |nth: usize| u32::from(fractions[nth].overflowing_add(dither.rates).1);
+        let words: Words = std::array::from_fn(|nth| whole[nth] + carry(nth));
+        // Full inhibition overshoots by up to a unit for each step of the ramp, and must not carry.
+        let [first, second, third] = dither.products.map(|fine| fine.min(FINE_MASK - 63));
+        Rates { dither: [first, second, third, 0], ..bytemuck::cast(words) }
+    }
+}
+
+impl Rates {
+    /// The chance that a birth has a mutation of the genome.
+    pub fn mutation_chance(&self) -> f64 {
+        let [high, low, ..] = self.mutation[MUTATIONS as usize - 1];
+        (f64::from(high) + f64::from(low) / 2_f64.powi(32)) / 2_f64.powi(32)
+    }
+
+    /// `part` takes one half of a number with 32 bits below the point.
+    fn convert(p: &Parameters, part: fn(u64) -> u32) -> Self {
         const FINE: u64 = 1 << FINE_BITS;
         const HUNDRED: u64 = PERCENT as u64;
         const SKILL: u64 = GROUND_DIET as u64;
         const LEVELS: u64 = FULL_LEVEL as u64;
-        let fine = |amount: Amount| amount.scaled(FINE, 1);
+        let rate = |amount: Amount, times, over| part(amount.exactly(times, over));
+        // A chance of one must mean always, so it never takes the step below.
+        let chance = |amount: Amount, times: u64, over| match amount {
+            Amount::ONE => part(times.div_ceil(over) << 32),
+            _ => rate(amount, times, over),
+        };
+        let fine = |amount| rate(amount, FINE, 1);
         let certain = u64::from(CERTAIN);
-        let dose_ramp = p.dose_ramp.scaled(DOUBLING, 1);
-        let bite_base = p.bite.scaled(fine(p.weakest_bite).into(), 1);
+        let dose_ramp = u64::from(p.dose_ramp.scaled(DOUBLING, 1));
         Self {
-            drift: drift(p),
-            mutation: mutation(p),
-            light: p.light.scaled((FINE << VIGOUR_SHIFT) * 256, SKILL * HUNDRED * LEVELS),
-            supply: p.supply.scaled(FINE * 256, LEVELS),
+            light: rate(p.light, (FINE << VIGOUR_SHIFT) * 256, SKILL * HUNDRED * LEVELS),
+            supply: rate(p.supply, FINE * 256, LEVELS),
             washout: fine(p.washout),
-            nutrient_diffusion: p.nutrient_diffusion.scaled(2 * FINE, 1),
-            mouthful: p.mouthful.scaled(FINE << VIGOUR_SHIFT, SKILL * HUNDRED),
-            half_saturation: p.half_saturation.scaled(HUNDRED, 1),
+            nutrient_diffusion: rate(p.nutrient_diffusion, 2 * FINE, 1),
+            mouthful: rate(p.mouthful, FINE << VIGOUR_SHIFT, SKILL * HUNDRED),
+            half_saturation: rate(p.half_saturation, HUNDRED, 1),
             detritus_decay: fine(p.detritus_decay),
-            secretion: p.secretion.whole(),
-            toxin_diffusion: p.toxin_diffusion.scaled(2 * FINE, 1),
+            secretion: rate(p.secretion, 1, 1),
+            toxin_diffusion: rate(p.toxin_diffusion, 2 * FINE, 1),
             toxin_decay: fine(p.toxin_decay),
-            toxin_hazard: p.toxin_lethality.scaled(certain, HUNDRED),
-            dose_ramp,
-            inhibition: p.inhibition.scaled_up(256 * FINE, dose_ramp.into()),
-            antibiotic_hazard: p.antibiotic_kill.scaled_up(certain, dose_ramp.into()),
-            division_chance: p.division_chance.scaled_up(256 * FINE, HUNDRED),
-            division_energy: p.division_energy.whole(),
+            toxin_hazard: rate(p.toxin_lethality, certain, HUNDRED),
+            dose_ramp: part(dose_ramp << 32),
+            inhibition: chance(p.inhibition, 256 * FINE, dose_ramp),
+            antibiotic_hazard: chance(p.antibiotic_kill, certain, dose_ramp),
+            division_chance: chance(p.division_chance, 256 * FINE, HUNDRED),
+            division_energy: rate(p.division_energy, 1, 1),
             diagonal_division: fine(p.diagonal_division),
             diagonal_chance: fine(p.diagonal_chance),
-            gift: p.gift.whole(),
-            attack_diet: p.attack_diet.whole(),
-            bite_base,
-            bite_per_diet: (fine(p.bite) - bite_base).div_ceil(PERCENT * PERCENT),
+            gift: rate(p.gift, 1, 1),
+            attack_diet: rate(p.attack_diet, 1, 1),
+            bite: fine(p.bite),
+            weakest_bite: fine(p.weakest_bite),
             digestion: fine(p.digestion),
-            reach: p.reach.whole(),
-            satiation: p.satiation.whole(),
-            cover: p.cover.scaled_up(FINE, 7),
+            reach: rate(p.reach, 1, 1),
+            satiation: rate(p.satiation, 1, 1),
+            cover: fine(p.cover),
             upkeep: fine(p.upkeep),
             move_cost: fine(p.move_cost),
             divide_cost: fine(p.divide_cost),
@@ -155,30 +197,37 @@ impl Rates {
             secrete_cost: fine(p.secrete_cost),
             diet_cost: fine(p.diet_cost),
             armour_cost: fine(p.armour_cost),
-            mismatch_cost: p.mismatch_cost.scaled(FINE, DEGREE * DEGREE),
-            resistance_cost: p.resistance_cost.scaled(FINE, DOUBLING),
+            mismatch_cost: rate(p.mismatch_cost, FINE, DEGREE * DEGREE),
+            resistance_cost: rate(p.resistance_cost, FINE, DOUBLING),
             immunity_cost: fine(p.immunity_cost),
             affinity_cost: fine(p.affinity_cost),
             growth_cost: fine(p.growth_cost),
-            starvation: p.starvation.whole(),
-            predation: p.predation.whole(),
-            lifespan: p.lifespan.whole(),
-            age_hazard: p.age_hazard.scaled(certain, 1),
-            background_hazard: p.background_hazard.scaled(certain, 1),
-            capacity: p.capacity.whole(),
+            starvation: rate(p.starvation, 1, 1),
+            predation: rate(p.predation, 1, 1),
+            lifespan: rate(p.lifespan, 1, 1),
+            age_hazard: rate(p.age_hazard, certain, 1),
+            background_hazard: rate(p.background_hazard, certain, 1),
+            capacity: rate(p.capacity, 1, 1),
             ..Self::default()
         }
     }
 }
 
-/// A probability after `mutation.scale`, in trillionths.
+/// What [`scaled`] gives for a probability of one.
+const ALWAYS: u128 = (Amount::ONE.0 as u128).pow(2);
+
+/// A probability after `mutation.scale`.
 fn scaled(p: &Parameters, probability: Amount) -> u128 {
-    u128::from(probability.0) * u128::from(p.mutation_scale.0) / u128::from(Amount::ONE.0)
+    u128::from(probability.0) * u128::from(p.mutation_scale.0)
 }
 
 /// An entry of `drift` or `mutation`, for a probability of `part / whole`.
 fn odds(part: u128, whole: u128, step: u32, limit: u32) -> [u32; 4] {
-    let odds = u64::try_from((part << 64) / whole).unwrap_or(u64::MAX);
+    // Long division, since the whole shift would overflow.
+    let digit = |(quotient, rest): (u128, u128), _| {
+        (quotient << 16 | (rest << 16) / whole, (rest << 16) % whole)
+    };
+    let odds = if part < whole { (0..4).fold((0, part), digit).0 as u64 } else { u64::MAX };
     [(odds >> 32) as u32, odds as u32, step, limit]
 }
 
@@ -190,7 +239,7 @@ fn drift(p: &Parameters) -> [[u32; 4]; DRIFTS as usize] {
         (p.key_mutation, p.key_step.whole(), MAX_TAG),
         (p.tag_mutation, p.tag_step.whole(), MAX_TAG),
     ]
-    .map(|(chance, step, limit)| odds(scaled(p, chance), Amount::ONE.0.into(), step, limit))
+    .map(|(chance, step, limit)| odds(scaled(p, chance), ALWAYS, step, limit))
 }
 
 /// A birth has at most one genome mutation. Probabilities that sum past one share it in proportion.
@@ -210,7 +259,7 @@ fn mutation(p: &Parameters) -> [[u32; 4]; MUTATIONS as usize] {
     let mut running = 0;
     kinds.map(|(chance, step, limit)| {
         running += scaled(p, chance);
-        odds(running, total.max(Amount::ONE.0.into()), step, limit)
+        odds(running, total.max(ALWAYS), step, limit)
     })
 }
 
@@ -226,7 +275,7 @@ mod tests {
             diet_mutation: Amount::of(1e-9),
             ..Parameters::default()
         };
-        let rates = Rates::new(&parameters);
+        let rates = ExactRates::new(&parameters).whole;
         let odds = |[high, low, ..]: [u32; 4]| u64::from(high) << 32 | u64::from(low);
         for rare in [odds(rates.drift[0]), odds(rates.mutation[1]) - odds(rates.mutation[0])] {
             assert!((rare as f64 / 2_f64.powi(64) / 1e-9 - 1.0).abs() < 1e-6);

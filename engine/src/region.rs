@@ -6,8 +6,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Size;
-use crate::pattern::{Field, Pattern, Terrain};
+use crate::pattern::{Field, Image, Pattern, TOP, Terrain};
 use crate::rules::stencil::Stencil;
+
+/// The band of an image that is given none.
+pub(crate) const DARK: RangeInclusive<u32> = 0..=TOP / 2;
 
 /// The positions that meet every condition given, or with `inverted` all the others.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +29,8 @@ pub(crate) struct Region {
 pub(crate) struct Footprint<'a> {
     region: &'a Region,
     field: Option<Field<'a>>,
+    /// Whether it takes in all that the band touches, so that a closed line stays closed.
+    pub keeps_lines: bool,
     /// The rectangle that holds all of it.
     pub columns: Range<u32>,
     pub rows: Range<u32>,
@@ -55,6 +60,7 @@ impl Region {
         Footprint {
             region: self,
             field: self.band.as_ref().map(|(pattern, _)| Field::new(pattern.clone(), terrain)),
+            keeps_lines: false,
             columns: bound(0, &self.columns, size.width()),
             rows: bound(1, &self.rows, size.height()),
         }
@@ -68,9 +74,11 @@ impl Footprint<'_> {
         let in_disc = |&([cx, cy], radius): &([u32; 2], u32)| {
             squared(x.abs_diff(cx)) + squared(y.abs_diff(cy)) <= squared(radius)
         };
-        let in_band = |(field, (_, band)): (&Field<'_>, &(_, RangeInclusive<u32>))| {
-            band.contains(&field.at([x, y]))
-        };
+        let in_band =
+            |(field, (_, band)): (&Field<'_>, &(_, RangeInclusive<u32>))| match self.keeps_lines {
+                true => touches(field, band, *inverted, [x, y]),
+                false => band.contains(&field.at([x, y])),
+            };
         let meets_all = columns.contains(&x)
             && rows.contains(&y)
             && disc.as_ref().is_none_or(in_disc)
@@ -78,13 +86,27 @@ impl Footprint<'_> {
         meets_all != *inverted
     }
 
-    pub fn stencil(&self) -> Stencil {
+    fn fills_its_rectangle(&self) -> bool {
         let Region { disc, band, inverted, .. } = self.region;
-        let fills_its_rectangle = disc.is_none() && band.is_none() && !inverted;
+        disc.is_none() && band.is_none() && !inverted
+    }
+
+    /// Whether it holds all of a rectangle or none of it, where its bounds alone tell.
+    pub fn covers(&self, columns: Range<u32>, rows: Range<u32>) -> Option<bool> {
+        let sides = [(&self.columns, columns), (&self.rows, rows)];
+        if sides.iter().any(|(own, other)| own.end <= other.start || other.end <= own.start) {
+            return Some(false);
+        }
+        let inside =
+            sides.iter().all(|(own, other)| own.start <= other.start && other.end <= own.end);
+        (inside && self.fills_its_rectangle()).then_some(true)
+    }
+
+    pub fn stencil(&self) -> Stencil {
         Stencil::new(
             &self.columns,
             &self.rows,
-            if fills_its_rectangle { Vec::new() } else { self.mask() },
+            if self.fills_its_rectangle() { Vec::new() } else { self.mask() },
         )
     }
 
@@ -99,4 +121,33 @@ impl Footprint<'_> {
         });
         mask
     }
+}
+
+/// Whether a band passes through any part of a position, or for an inverted region fills it.
+fn touches(field: &Field<'_>, band: &RangeInclusive<u32>, inverted: bool, at: [u32; 2]) -> bool {
+    if let Some((image, [columns, rows])) = field.pixels_on(at) {
+        let holds = |(x, y)| {
+            band.contains(&image[(x, y)].0[0].into())
+                || (*band == DARK && !inverted && is_faint_line(image, x, y))
+        };
+        let mut pixels = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+        return if inverted { pixels.all(holds) } else { pixels.any(holds) };
+    }
+    let (height, (&low, &high)) = (field.at(at), (band.start(), band.end()));
+    let steps_over = |other: u32| height.min(other) < low && height.max(other) > high;
+    band.contains(&height)
+        || (!inverted && low > 0 && high < TOP && field.beside(at).into_iter().any(steps_over))
+}
+
+/// Whether a pixel is on the middle of a thin line that smoothing has left lighter than half.
+fn is_faint_line(image: &Image, x: u32, y: u32) -> bool {
+    let own = u32::from(image[(x, y)].0[0]);
+    let across = |[dx, dy]: [i32; 2]| {
+        let at = |steps: i32| {
+            let (x, y) = (x.wrapping_add_signed(steps * dx), y.wrapping_add_signed(steps * dy));
+            image.get_pixel_checked(x, y).map_or(own, |pixel| pixel.0[0].into())
+        };
+        own <= at(-1).min(at(1)) && own + TOP / 8 <= at(-2).min(at(2))
+    };
+    own <= TOP * 3 / 4 && (across([1, 0]) || across([0, 1]))
 }

@@ -11,15 +11,15 @@ mod patches;
 mod picture;
 mod replay;
 mod snapshot;
+mod species;
 mod specimens;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
-
-use gigaplate_runtime as runtime;
 
 pub use self::census::Stop;
 pub use self::drawing::{Detail, Drawing, Highlight, Layer, Placement};
@@ -30,16 +30,15 @@ pub use self::patches::Patches;
 pub use self::picture::Picture;
 pub use self::snapshot::Snapshot;
 pub use self::specimens::Specimen;
-use crate::capacity::Room;
-use crate::climate::Climate;
-use crate::cpu::CpuStepper;
-use crate::gpu::GpuStepper;
-use crate::lineage::{Genealogy, Tracer};
+use crate::climate::{Climate, Map};
+use crate::layout::{Origin, RESERVED_SLOTS};
+use crate::lineage::{Collection, Genealogy, Tracer};
 use crate::lod::lens::Lens;
-use crate::parameters::{Amount, Parameter, Parameters};
-use crate::rates::Rates;
+use crate::parameters::{Parameter, Parameters};
+use crate::rates::ExactRates;
 use crate::rules::stencil::Stencil;
-use crate::rules::{Pass, Tick};
+use crate::rules::{Context, Pass, Tick, random};
+use crate::rules_1::{self, Edition};
 use crate::stepper::Stepper;
 use crate::storage::{Entry, Journal};
 use crate::world::World;
@@ -47,7 +46,7 @@ use crate::{Backend, Error, Result, Scenario, Site, Statistics, Totals};
 
 /// The most ticks that the host prepares at once.
 const TICKS_A_RUN: u64 = 256;
-/// After a census a GPU is given this many ticks to be busy with, before its newcomers are fetched.
+/// After a collection a GPU is given this many ticks to be busy with, before its newcomers are fetched.
 const TICKS_BEFORE_TRACING: u64 = 12;
 
 /// A running world.
@@ -59,26 +58,36 @@ pub struct Simulation {
     scenario: Scenario,
     pub(crate) world: World,
     pub(crate) stepper: Stepper,
+    /// Where it lives under the current rules.
+    backend: Backend,
+    /// The rules at tick 0, and now.
+    first_edition: Edition,
+    edition: Edition,
     elapsed: u64,
     /// The scenario's, until a command changes it.
     seed: u64,
     /// Of the scenario's named regions.
     stencils: Vec<Stencil>,
     parameters: Parameters,
+    rates: ExactRates,
     climate: Climate,
-    /// Whether each organism's founding species holds its slot.
-    founded: Vec<bool>,
+    /// The origin of each organism's species, from its first inoculation on.
+    founded: Vec<Option<Origin>>,
     totals: Totals,
     /// The totals at the last census, and at the one before.
     marks: [Totals; 2],
+    /// The totals at the last [row](Self::next_row), and whether this world has given one.
+    reported: (Totals, bool),
     /// The latest count, while the world stands as it did then.
     counted: Option<Statistics>,
     stop: Option<Stop>,
+    /// What left a tick half done, after which the world cannot go on or be saved.
+    failure: Option<Error>,
     tracer: Tracer,
-    /// A census and its heads by slot, which the genealogy takes in while the next ticks run.
-    untraced: Option<(Statistics, Vec<u32>)>,
-    /// The census that the backend's tints are from, and the clade that they highlight.
-    tinted: Option<(u64, Option<String>)>,
+    /// What the genealogy takes in while the next ticks run.
+    untraced: Option<Collection>,
+    /// The collection that the backend's tints are from, and what they highlight.
+    tinted: Option<(u64, Highlight)>,
     /// What the pyramid shows, while the world stands as it did then.
     in_pyramid: Option<Lens>,
     journal: Journal,
@@ -89,54 +98,52 @@ pub struct Simulation {
 impl Simulation {
     /// Sets the world up as it stands at tick 0.
     pub async fn new(scenario: &Scenario, backend: &Backend) -> Result<Self> {
-        let mut simulation = Self::empty(scenario, backend).await?;
-        simulation.stepper.set_rates(&Rates::new(&simulation.parameters)).await?;
-        simulation.stepper.set_climate(simulation.climate.texels()).await?;
+        Self::start(scenario, backend, Edition::CURRENT).await
+    }
+
+    async fn start(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
+        let mut simulation = Self::empty(scenario, backend, edition).await?;
+        simulation.send_maps().await?;
         simulation.arrive_at(0).await?;
         Ok(simulation)
     }
 
-    async fn empty(scenario: &Scenario, backend: &Backend) -> Result<Self> {
-        let Scenario { size, walled, species_slots, .. } = *scenario;
-        backend.room().check(size, species_slots)?;
-        let world = World::new(size, walled, species_slots);
-        let stepper = match backend {
-            Backend::Cpu => {
-                if cfg!(target_arch = "wasm32") {
-                    Room::found_by_reserving(size, species_slots).check(size, species_slots)?;
-                }
-                Stepper::Cpu(Box::new(CpuStepper::new(world)))
-            }
-            Backend::Gpu(gpu) => match GpuStepper::new(gpu, world).await {
-                Ok(stepper) => Stepper::Gpu(Box::new(stepper)),
-                Err(error @ runtime::Error::OutOfMemory { in_use, .. }) => {
-                    Room::found_by_failing(gpu, in_use).check(size, species_slots)?;
-                    return Err(error.into());
-                }
-                Err(error) => return Err(error.into()),
-            },
-        };
+    async fn empty(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
+        let home = if edition.is_current() { backend } else { &Backend::Cpu };
         Ok(Self {
+            stepper: Stepper::new(scenario, home, edition).await?,
             scenario: scenario.clone(),
-            world,
-            stepper,
+            world: World::new(scenario.size, scenario.walled),
+            backend: backend.clone(),
+            first_edition: edition,
+            edition,
             elapsed: 0,
             seed: scenario.seed,
             stencils: scenario.regions.iter().map(|(_, region)| scenario.stencil(region)).collect(),
             parameters: scenario.parameters.clone(),
-            climate: Climate::new(size),
-            founded: vec![false; scenario.organisms.len()],
+            rates: ExactRates::new(&scenario.parameters),
+            climate: Climate::new(scenario.size),
+            founded: vec![None; RESERVED_SLOTS as usize],
             totals: Totals::default(),
             marks: Default::default(),
+            reported: Default::default(),
             counted: None,
             stop: None,
-            tracer: Tracer::new(Genealogy::new(world.slots)),
+            failure: None,
+            tracer: Tracer::new(Genealogy::default()),
             untraced: None,
             tinted: None,
             in_pyramid: None,
             journal: Journal::default(),
             script: VecDeque::new(),
         })
+    }
+
+    async fn send_maps(&mut self) -> Result<()> {
+        for map in Map::ALL {
+            self.stepper.set_map(&self.climate, map).await?;
+        }
+        Ok(())
     }
 
     /// The scenario that it runs.
@@ -149,6 +156,11 @@ impl Simulation {
         self.elapsed
     }
 
+    /// Where it lives. That is the CPU while it is under the rules of an earlier release.
+    pub fn backend(&self) -> &Backend {
+        if self.edition.is_current() { &self.backend } else { &Backend::Cpu }
+    }
+
     /// Why it has stopped, if it has.
     pub fn stopped(&self) -> Option<&Stop> {
         self.stop.as_ref()
@@ -156,7 +168,12 @@ impl Simulation {
 
     /// The value that a parameter has now.
     pub fn parameter(&self, parameter: &Parameter) -> f64 {
-        (parameter.field)(&mut self.parameters.clone()).0 as f64 / Amount::ONE.0 as f64
+        (parameter.field)(&mut self.parameters.clone()).number()
+    }
+
+    /// Its scenario's [cautions](Scenario::cautions), from where it stands now.
+    pub fn cautions(&self) -> Vec<String> {
+        self.scenario.cautions_from(self.elapsed + 1, &self.parameters)
     }
 
     /// Has a GPU run each pass over the world in this many parts, and wait after each, so that a
@@ -179,13 +196,29 @@ impl Simulation {
     pub async fn step(&mut self, ticks: u64) -> Result<()> {
         let end = self.elapsed.saturating_add(ticks);
         while self.elapsed < end && self.stop.is_none() {
-            let pause = self.next_pause().min(end);
-            let run: Vec<_> =
-                (self.elapsed..pause).map(|elapsed| self.tick_after(elapsed)).collect();
-            self.stepper.run(&run).await?;
-            self.arrive_at(pause).await?;
+            self.prepare_to_run().await?;
+            let ticks = self.elapsed..self.next_pause().min(end);
+            let run: Vec<_> = ticks.map(|elapsed| self.tick_after(elapsed)).collect();
+            let done = self.stepper.run(&run).await;
+            self.failure = done.clone().err();
+            self.arrive_at(self.elapsed + done? as u64).await?;
         }
         Ok(())
+    }
+
+    async fn prepare_to_run(&mut self) -> Result<()> {
+        self.check_whole()?;
+        if self.script.is_empty() {
+            self.upgrade().await?;
+        }
+        if self.stepper.collection_due() {
+            self.collect().await?;
+        }
+        Ok(())
+    }
+
+    fn check_whole(&self) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)
     }
 
     /// The next tick at which the host has something to do.
@@ -202,6 +235,7 @@ impl Simulation {
         if self.stop.is_some() {
             return Ok(Vec::new());
         }
+        self.prepare_to_run().await?;
         let times = self.run_passes(&Pass::TICK).await?;
         self.arrive_at(self.elapsed + 1).await?;
         Ok(Pass::TICK.into_iter().zip(times).collect())
@@ -209,17 +243,26 @@ impl Simulation {
 
     pub(crate) async fn run_passes(&mut self, passes: &[Pass]) -> Result<Vec<Duration>> {
         let tick = self.tick_after(self.elapsed);
-        self.stepper.run_passes(&tick, passes).await
+        let times = self.stepper.run_passes(&tick, passes).await;
+        times.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
-    fn tick_after(&self, elapsed: u64) -> Tick {
-        Tick::after(elapsed, self.seed, &self.world, self.parameters.season_length.whole().into())
+    fn tick_after(&self, elapsed: u64) -> Context {
+        let (world, dither) = (self.world, random::dither(self.seed, elapsed));
+        let tick =
+            Tick::after(elapsed, self.seed, &world, self.parameters.season_length.whole().into());
+        let cx = Context {
+            world,
+            rates: self.rates.round(&dither),
+            tick: Tick { map_dither: dither.maps, ..tick },
+        };
+        if self.edition.is_current() { cx } else { rules_1::context(cx, &self.parameters) }
     }
 
     /// What happens between ticks: the events that are due, any census, and then the records.
     pub(crate) async fn arrive_at(&mut self, tick: u64) -> Result<()> {
         let interval = self.scenario.census_interval;
-        if !(1..TICKS_BEFORE_TRACING).contains(&(tick % interval)) {
+        if self.untraced.as_ref().is_some_and(|found| tick >= found.tick + TICKS_BEFORE_TRACING) {
             self.trace().await?;
         }
         (self.elapsed, self.counted, self.in_pyramid) = (tick, None, None);
@@ -257,9 +300,11 @@ impl Simulation {
         let offsets = (0..rows.len() as u32)
             .flat_map(|y| columns.clone().map(move |x| world.index_at([x, y])));
         let slots = offsets.clone().map(|offset| excerpt.occupancy[offset].slot() as usize + 1);
-        let (species, _) = self.stepper.read_slots(0..slots.max().unwrap_or(0)).await?;
+        let (species, origins) = self.stepper.read_slots(0..slots.max().unwrap_or(0)).await?;
         Ok(offsets
-            .map(|offset| Site::unpack(excerpt.words(offset), |slot| species[slot]))
+            .map(|offset| {
+                Site::unpack(excerpt.words(offset), |slot| (species[slot], origins[slot].id()))
+            })
             .collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::layout::{Ground, Occupancy, Species, Traits, Vitals};
 use crate::rates::DEGREE;
-use crate::{Action, Genome};
+use crate::{Action, Genome, SpeciesId};
 
 /// Everything at one position.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,8 +26,8 @@ pub struct Site {
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Cell {
-    /// Its species' place in the table. Places are used again after an extinction.
-    pub slot: u32,
+    /// Its species.
+    pub species: SpeciesId,
     /// Its species' genome.
     pub genome: Genome,
     /// The way it last aimed: 0 is east, and the eight directions go clockwise.
@@ -63,13 +63,14 @@ impl Cell {
 impl Site {
     pub(crate) fn unpack(
         (occupancy, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),
-        species: impl FnOnce(usize) -> Species,
+        species: impl FnOnce(usize) -> (Species, SpeciesId),
     ) -> Self {
-        let cell = (occupancy.alive() != 0).then(|| Cell {
-            slot: occupancy.slot(),
-            genome: Genome::of(&species(occupancy.slot() as usize)),
-            heading: occupancy.heading(),
-            memory: occupancy.memory() != 0,
+        let cell = (occupancy.alive() != 0).then(|| species(occupancy.slot() as usize));
+        let cell = cell.map(|(genome, species)| Cell {
+            species,
+            genome: Genome::of(&genome),
+            heading: traits.heading(),
+            memory: traits.memory() != 0,
             tag: occupancy.tag(),
             energy: vitals.energy(),
             age: vitals.age(),

@@ -3,17 +3,22 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::Result;
+use gigaplate_runtime as runtime;
+
+use crate::capacity::Room;
+use crate::climate::{Climate, Map};
 use crate::cpu::CpuStepper;
 use crate::gpu::GpuStepper;
 use crate::layout::{Newcomer, Origin, Species};
 use crate::lod::{Job, Pixels};
 use crate::planes::{Planes, Scratch};
-use crate::rates::Rates;
 use crate::rules::census::{Heads, Purpose};
 use crate::rules::stencil::Stencil;
 use crate::rules::tally::Tallies;
-use crate::rules::{Pass, Tick, edit::Edit};
+use crate::rules::{Context, Pass, edit::Edit};
+use crate::rules_1::Edition;
+use crate::world::World;
+use crate::{Backend, Error, Result, Scenario};
 
 pub(crate) enum Stepper {
     Cpu(Box<CpuStepper>),
@@ -38,25 +43,87 @@ macro_rules! on_either {
 }
 
 impl Stepper {
+    /// An empty world, if it fits.
+    pub async fn new(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
+        let Scenario { size, walled, species_slots, .. } = *scenario;
+        backend.room().check(size, species_slots)?;
+        let (world, slots) = (World::new(size, walled), species_slots.for_size(size));
+        match backend {
+            Backend::Cpu => {
+                if cfg!(target_arch = "wasm32") {
+                    Room::found_by_reserving(size, species_slots).check(size, species_slots)?;
+                }
+                Ok(Self::Cpu(Box::new(CpuStepper::new(world, slots, edition))))
+            }
+            Backend::Gpu(gpu) => {
+                let stepper = GpuStepper::new(gpu, world, slots).await;
+                if let Err(Error::Gpu(runtime::Error::OutOfMemory { in_use, .. })) = stepper {
+                    Room::found_by_failing(gpu, in_use).check(size, species_slots)?;
+                }
+                Ok(Self::Gpu(Box::new(stepper?)))
+            }
+        }
+    }
+
+    /// Runs whole ticks, until a collection is due, and says how many: at least one. On a GPU they
+    /// may still be running when this returns.
+    pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
+        match self {
+            Self::Cpu(cpu) => cpu.run(ticks),
+            Self::Gpu(gpu) => gpu.run(ticks).await,
+        }
+    }
+
+    /// Runs some passes of one tick to their end, and gives the time of each.
+    pub async fn run_passes(&mut self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
+        match self {
+            Self::Cpu(cpu) => cpu.run_passes(cx, passes),
+            Self::Gpu(gpu) => gpu.run_passes(cx, passes).await,
+        }
+    }
+
+    pub fn collection_due(&self) -> bool {
+        match self {
+            Self::Cpu(cpu) => cpu.collection_due(),
+            Self::Gpu(gpu) => gpu.collection_due(),
+        }
+    }
+
+    /// The length of the species table, which never shrinks.
+    pub fn slots(&self) -> usize {
+        match self {
+            Self::Cpu(cpu) => cpu.slots(),
+            Self::Gpu(gpu) => gpu.slots(),
+        }
+    }
+
+    pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
+        Ok((self.read_species(slots.clone()).await?, self.read_origins(slots).await?))
+    }
+
+    pub async fn read_table(&mut self) -> Result<(Vec<Species>, Vec<Origin>)> {
+        self.read_slots(0..self.slots()).await
+    }
+
     pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Planes> {
         self.read_stretches(&[indices]).await
     }
 }
 
 on_either! {
-    fn set_rates(rates: &Rates) -> ();
-    fn set_climate(texels: &[[u32; 2]]) -> ();
-    fn write_slots(first: usize, species: &[Species], origins: &[Origin]) -> ();
+    fn set_map(climate: &Climate, map: Map) -> ();
+    /// Fills the reserved slot of its organism.
+    fn set_founder(species: &Species, origin: &Origin) -> ();
+    /// Fills an empty table from its first slot.
+    fn set_table(species: &[Species], origins: &[Origin]) -> ();
     fn write_positions(start: usize, excerpt: &Planes) -> ();
     /// Says where edits, stirring and surveys act from now on.
     fn set_stencil(stencil: &Stencil) -> ();
     fn edit(edit: &Edit) -> ();
+    /// The stencil's mask, less the positions that the edit would not act on.
+    fn narrow_mask(edit: &Edit) -> Vec<u32>;
     /// One round.
     fn stir(key: [u32; 4]) -> ();
-    /// Runs whole ticks. On a GPU they may still be running when this returns.
-    fn run(ticks: &[Tick]) -> ();
-    /// Runs some passes of one tick to their end, and gives the time of each.
-    fn run_passes(tick: &Tick, passes: &[Pass]) -> Vec<Duration>;
     /// Counts the stencil, and takes the tallies.
     fn survey(purpose: Purpose) -> (Tallies, Heads);
     /// Those that the last survey listed, in any order. It waits for no later work.
@@ -65,12 +132,13 @@ on_either! {
     fn hash() -> ();
     /// What has been tallied since the last call. It waits for all earlier work.
     fn take_tallies() -> Tallies;
-    /// A colour for each slot.
+    /// A colour for each of the first slots.
     fn set_tints(tints: &[u32]) -> ();
     fn draw(job: &Job) -> Pixels;
     /// One after another.
     fn read_stretches(stretches: &[Range<usize>]) -> Planes;
     /// `indices` starts and ends on a quad.
     fn read_scratch(indices: Range<usize>) -> Scratch;
-    fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);
+    fn read_species(slots: Range<usize>) -> Vec<Species>;
+    fn read_origins(slots: Range<usize>) -> Vec<Origin>;
 }

@@ -1,11 +1,11 @@
-//! The shape of a world: its size, its edges and the length of its species table.
+//! The shape of a world: its size, its edges and the first length of its species table.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{MAP_BLOCK, MAX_SLOTS, RESERVED_SLOTS};
+use crate::layout::{MAP_BLOCK, RESERVED_SLOTS};
 use crate::parameters::Amount;
 use crate::text::stored_as_text;
 use crate::twin::shared_struct;
@@ -92,16 +92,16 @@ shared_struct! {
         pitch: u32,
         padded_area: u32,
         walled: u32,
-        slots: u32,
         /// The row of workgroups at which a dispatch starts, when a GPU works in slices.
         first_band: u32,
-        padding: u32,
+        padding_a: u32,
+        padding_b: u32,
     }
 }
 
 impl World {
     /// `size` must be within [`Size::MAX_SIDE`] and [`Size::MAX_AREA`].
-    pub fn new(size: Size, walled: bool, slots: Slots) -> Self {
+    pub fn new(size: Size, walled: bool) -> Self {
         let pitch = size.width.next_multiple_of(4);
         Self {
             width: size.width,
@@ -109,7 +109,6 @@ impl World {
             pitch,
             padded_area: pitch * size.height,
             walled: walled.into(),
-            slots: slots.for_size(size),
             ..Self::default()
         }
     }
@@ -118,14 +117,9 @@ impl World {
         Size { width: self.width, height: self.height }
     }
 
-    /// The size of the environment maps.
+    /// The size of the environment maps, in blocks.
     pub fn map_size(&self) -> Size {
         self.size().in_blocks(MAP_BLOCK)
-    }
-
-    /// The index of the texel of the maps that holds a position.
-    pub fn texel_at(&self, [x, y]: [u32; 2]) -> usize {
-        (y / MAP_BLOCK * self.map_size().width + x / MAP_BLOCK) as usize
     }
 
     /// Names a position to the random hash, whatever the padding of rows.
@@ -140,7 +134,7 @@ impl World {
     }
 }
 
-/// How long the species table is.
+/// How long the species table is at first. It grows as it fills.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Slots {
@@ -151,6 +145,8 @@ pub(crate) enum Slots {
 }
 
 impl Slots {
+    pub const MOST: u32 = 1 << 20;
+
     pub fn for_size(self, size: Size) -> u32 {
         let area = size.area().min(Size::MAX_AREA);
         match self {
@@ -159,6 +155,6 @@ impl Slots {
             Self::Count(count) => count,
             Self::Percent(percent) => RESERVED_SLOTS + percent.scaled(area, 100).max(1),
         }
-        .min(MAX_SLOTS)
+        .min(Self::MOST)
     }
 }

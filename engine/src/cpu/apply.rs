@@ -5,37 +5,42 @@ use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::rows::*;
+use super::weather::WeatherRow;
+use crate::climate::{Climate, Map};
 use crate::layout::*;
 use crate::planes::Band;
 use crate::rules::Context;
 use crate::rules::apply::{Entrant, Plans, deal, enter};
 use crate::rules::compass::opposite;
-use crate::rules::heredity::{bid, free_slot, mutates};
+use crate::rules::heredity::mutates;
 use crate::rules::metabolism::{Resident, live};
 use crate::rules::random::FOR_FATE;
 use crate::rules::tally::*;
+use crate::rules_1::Edition;
 use crate::twin::select;
 
 impl CpuStepper {
     pub(super) fn apply(&mut self) -> Tallies {
         let Self {
             cx,
+            edition,
             simd,
             planes,
-            species,
-            physiologies,
-            weather,
+            table,
+            climate,
             intents,
             amounts,
             claims,
-            bids,
+            mutants,
             ..
         } = self;
         let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
         let reports: Vec<_> = (planes.bands(length).with_max_len(1))
             .map(|band| {
-                let scene = Scene { cx: *cx, intents, amounts, claims, species, physiologies };
-                dispatch!(*simd, simd => scene.apply_band(simd, band, &weather.0))
+                let physiologies = &table.physiologies[..];
+                let scene =
+                    Scene { cx: *cx, edition: *edition, intents, amounts, claims, physiologies };
+                dispatch!(*simd, simd => scene.apply_band(simd, band, climate))
             })
             .collect();
 
@@ -44,7 +49,7 @@ impl CpuStepper {
             for entrant in &report.emigrants {
                 planes.whole().admit(cx.world.index_at(entrant.at), entrant);
             }
-            bids.extend(report.bids);
+            mutants.extend(report.mutants);
             tallies = tallies.plus(report.tallies);
         }
         tallies
@@ -53,10 +58,10 @@ impl CpuStepper {
 
 struct Scene<'a> {
     cx: Context,
+    edition: Edition,
     intents: &'a [u8],
     amounts: &'a [u8],
     claims: &'a [u8],
-    species: &'a [Species],
     physiologies: &'a [Physiology],
 }
 
@@ -65,7 +70,7 @@ struct Report {
     tallies: Tallies,
     /// Entrants into another thread's band.
     emigrants: Vec<Entrant>,
-    bids: Vec<(u32, u32)>,
+    mutants: Vec<u32>,
 }
 
 /// The fields of [`Plans`] for each cell of a stretch.
@@ -142,9 +147,10 @@ fn count_actions<S: Simd>(simd: S, intents: &Stretch<u8>, tallies: &mut Tallies)
 
 impl Scene<'_> {
     #[inline(always)]
-    fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, weather: &[Weather]) -> Report {
+    fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, climate: &Climate) -> Report {
         let world = &self.cx.world;
-        let mut weather = WeatherRow::new(world, weather);
+        let mut weather =
+            WeatherRow::new(&self.cx, climate, &[Map::Light, Map::Temperature, Map::Antibiotic]);
         let (mut claims, mut amounts) = (Window::new(world, 0), Window::new(world, 0));
         let mut report = Report::default();
         for y in rows_of(world, band.start, band.occupancy.len()) {
@@ -202,13 +208,13 @@ impl Scene<'_> {
         let occupancy = borrow_mut(&mut band.occupancy[offset..], count, &mut spare.0);
         let vitals = borrow_mut(&mut band.vitals[offset..], count, &mut spare.1);
         let ground = borrow_mut(&mut band.ground[offset..], count, &mut spare.2);
-        let traits = borrow(&band.traits[offset..], count, &mut spare.3);
+        let traits = borrow_mut(&mut band.traits[offset..], count, &mut spare.3);
         let weather = borrow(weather, count, &mut spare.4);
         let physiology = physiologies(self.physiologies, occupancy);
         prefetch(vitals);
         prefetch(ground);
         let [mut light, mut uptake, mut heat, mut given, mut digested, mut bites] = [0; 6];
-        let mut sequels = Stretch::of(0);
+        let (mut sequels, rounding) = (Stretch::of(0), self.edition.digestion_rounding());
         for nth in 0..STRETCH {
             let plans = briefing.at(nth);
             let (living, action) = (plans.intent.0 != 0, plans.intent.action());
@@ -219,11 +225,12 @@ impl Scene<'_> {
                 ground: ground[nth],
                 physiology: physiology[nth],
             };
-            let exchange = deal(&cx.rates, plans, cell.vitals.energy());
             let fate = cx.draw(FOR_FATE, position + nth as u32);
+            let exchange = deal(&cx.rates, plans, cell.vitals.energy(), fate & rounding);
             let outcome = live(&cx.rates, cell, plans.intent, exchange, weather[nth], fate);
             occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, living);
             vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, living);
+            traits[nth] = outcome.traits;
             ground[nth].0 = select(cell.ground.0, outcome.ground.0, living);
             let enters = exchange.won & (action < SHARE) & (outcome.death == SURVIVED);
             sequels[nth] =
@@ -238,6 +245,7 @@ impl Scene<'_> {
         give_back(&mut band.occupancy[offset..], count, &spare.0);
         give_back(&mut band.vitals[offset..], count, &spare.1);
         give_back(&mut band.ground[offset..], count, &spare.2);
+        give_back(&mut band.traits[offset..], count, &spare.3);
 
         tallies.count(LIGHT_INTAKE, light);
         tallies.count(GROUND_INTAKE, uptake);
@@ -260,9 +268,7 @@ impl Scene<'_> {
         report.tallies.count(BIRTHS, entrant.newborn.into());
         if entrant.newborn && mutates(cx, position) {
             report.tallies.count(MUTANTS, 1);
-            report.bids.extend(
-                free_slot(cx, self.species, position).map(|slot| (slot, bid(cx, position))),
-            );
+            report.mutants.push(position);
         }
     }
 }

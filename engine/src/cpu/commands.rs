@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::CpuStepper;
 use crate::planes::{Band, Planes};
-use crate::rules::edit::{Edit, edit_position};
+use crate::rules::edit::{Edit, acts_on, edit_position};
 use crate::rules::stencil::Bounds;
 use crate::rules::stir::{mirror, stir_pair};
 use crate::rules::tally::Tallies;
@@ -33,6 +33,22 @@ impl CpuStepper {
             tallies
         });
         self.tallies = self.tallies.plus(edited.reduce(Tallies::default, Tallies::plus));
+    }
+
+    pub fn narrow_mask(&mut self, edit: &Edit) -> Vec<u32> {
+        let Bounds { left, top, width, .. } = self.stencil.bounds;
+        let mut mask = self.stencil.mask.clone();
+        mask.par_chunks_mut(width.div_ceil(32).max(1) as usize).enumerate().for_each(
+            |(y, words)| {
+                let row = &self.planes.occupancy[self.cx.world.index_at([left, top + y as u32])..];
+                for (word, cells) in words.iter_mut().zip(row[..width as usize].chunks(32)) {
+                    *word &= cells
+                        .iter()
+                        .rfold(0, |bits, &cell| bits << 1 | u32::from(acts_on(edit, cell)));
+                }
+            },
+        );
+        mask
     }
 
     pub fn stir(&mut self, key: [u32; 4]) {

@@ -5,7 +5,9 @@ use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, Stretch, WeatherRow, band_rows, prefetch};
+use super::rows::{STRETCH, Stretch, band_rows, prefetch};
+use super::weather::WeatherRow;
+use crate::climate::{Climate, Map};
 use crate::layout::{Ground, SEALED, Weather};
 use crate::rules::Context;
 use crate::rules::ground::{Flows, turn_block};
@@ -13,12 +15,12 @@ use crate::rules::tally::{HEAT, SUPPLIED, Tallies, WASHED_OUT};
 
 impl CpuStepper {
     pub(super) fn turn_ground(&mut self) -> Tallies {
-        let Self { cx, simd, planes, weather, .. } = self;
+        let Self { cx, simd, planes, climate, .. } = self;
         let mut rows: Vec<_> = planes.ground.chunks_mut(cx.world.pitch as usize).collect();
         rows.rotate_left(cx.tick.block_y as usize);
         let band = band_rows(&cx.world);
         let turned = rows.par_chunks_mut(band as usize).enumerate().with_max_len(1).map(|(nth, rows)| {
-            dispatch!(*simd, _simd => turn_band(*cx, &weather.0, nth as u32 * band, rows))
+            dispatch!(*simd, _simd => turn_band(*cx, climate, nth as u32 * band, rows))
         });
         turned.reduce(Tallies::default, Tallies::plus)
     }
@@ -26,10 +28,10 @@ impl CpuStepper {
 
 /// `rows` start `top` rows after the one on which blocks start.
 #[inline(always)]
-fn turn_band(cx: Context, weather: &[Weather], top: u32, rows: &mut [&mut [Ground]]) -> Tallies {
+fn turn_band(cx: Context, climate: &Climate, top: u32, rows: &mut [&mut [Ground]]) -> Tallies {
     let (world, mut tallies) = (&cx.world, Tallies::default());
     let (width, start) = (world.width as usize, cx.tick.block_x as usize);
-    let mut weather = [WeatherRow::new(world, weather), WeatherRow::new(world, weather)];
+    let mut weather = [(); 2].map(|()| WeatherRow::new(&cx, climate, &[Map::Supply]));
     let mut beyond = vec![Ground(SEALED); width];
     for (y, pair) in (top..).step_by(2).zip(rows.chunks_mut(2)) {
         let lower_y = (y + cx.tick.block_y + 1) % world.height;

@@ -5,33 +5,41 @@ use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::rows::*;
+use super::weather::WeatherRow;
+use crate::climate::{Climate, Map};
 use crate::layout::*;
 use crate::planes::Planes;
 use crate::rules::Context;
 use crate::rules::compass::neighbour;
-use crate::rules::intent::{aim, bite, circumstances, first_rule, senses};
-use crate::rules::neighbours::{Near, look};
-use crate::rules::random::{FOR_AIM, FOR_WHIM};
+use crate::rules::intent::{aim, circumstances, first_rule, senses};
+use crate::rules::neighbours::{Near, behind_corners, look};
+use crate::rules::random::{FOR_AIM, FOR_BITE, FOR_WHIM};
+use crate::rules::tally::Tallies;
+use crate::rules_1::Edition;
 use crate::twin::select;
 
 impl CpuStepper {
-    pub(super) fn intent(&mut self) {
-        let Self { cx, simd, planes, species, physiologies, weather, intents, amounts, .. } = self;
+    pub(super) fn intent(&mut self) -> Tallies {
+        let Self { cx, edition, simd, planes, table, climate, intents, amounts, .. } = self;
         let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
         let bands = intents.par_chunks_mut(length).zip(amounts.par_chunks_mut(length));
         bands.enumerate().with_max_len(1).for_each(|(nth, (intents, amounts))| {
-            let scene = Scene { cx: *cx, planes, species, physiologies, weather: &weather.0 };
+            let (species, physiologies) = (&table.species[..], &table.physiologies[..]);
+            let scene =
+                Scene { cx: *cx, edition: *edition, planes, species, physiologies, climate };
             dispatch!(*simd, simd => scene.plan_band(simd, nth * length, intents, amounts));
         });
+        Tallies::default()
     }
 }
 
 struct Scene<'a> {
     cx: Context,
+    edition: Edition,
     planes: &'a Planes,
     species: &'a [Species],
     physiologies: &'a [Physiology],
-    weather: &'a [Weather],
+    climate: &'a Climate,
 }
 
 /// Where a cell bites or gives, its intent, and the directions of its prey.
@@ -55,7 +63,7 @@ impl Scene<'_> {
     fn plan_band<S: Simd>(&self, simd: S, start: usize, intents: &mut [u8], amounts: &mut [u8]) {
         let world = &self.cx.world;
         let mut window = Window::new(world, SURFACE_WALL as u8);
-        let mut weather = WeatherRow::new(world, self.weather);
+        let mut weather = WeatherRow::new(&self.cx, self.climate, &[Map::Light, Map::Antibiotic]);
         let [mut touches, mut earlier] = [Vec::new(), Vec::new()];
         for y in rows_of(world, start, intents.len()) {
             window.centre_on(
@@ -98,7 +106,7 @@ impl Scene<'_> {
                         .get(first + 2 * world.pitch as usize..)
                         .unwrap_or_default(),
                 );
-                let planned = self.aim(at, occupancy, &masks, &rules);
+                let planned = self.aim(at, (occupancy, traits), &masks, &rules);
                 store(&mut intents[offset..], columns.len(), &planned);
 
                 let mut touching = Stretch::of(0);
@@ -134,12 +142,12 @@ impl Scene<'_> {
         for (key, traits) in keys.iter_mut().zip(traits) {
             *key = traits.key() as u8;
         }
-        let reach = self.cx.rates.reach as u8;
+        let (reach, wall) = (self.cx.rates.reach as u8, self.edition.corner_wall());
         let mut masks = [Stretch::of(0); 4];
         let [space, cells, kin, prey] = &mut masks;
         for nth in 0..STRETCH {
             (space[nth], cells[nth], kin[nth], prey[nth]) =
-                look(rings.at(nth), surfaces[nth], keys[nth], reach);
+                look(behind_corners(rings.at(nth), wall), surfaces[nth], keys[nth], reach);
         }
         masks
     }
@@ -167,7 +175,7 @@ impl Scene<'_> {
         let [a, b, c, d] = &mut sensed;
         for nth in 0..STRETCH {
             let (near, whim) = (near_at(masks, nth), cx.draw(FOR_WHIM, position + nth as u32));
-            let words = (occupancy[nth], vitals[nth], traits[nth], ground[nth]);
+            let words = (vitals[nth], traits[nth], ground[nth]);
             [a[nth], b[nth], c[nth], d[nth]] =
                 senses(vitals[nth], ground[nth], near, weather[nth], whim);
             unmet[nth] =
@@ -201,7 +209,7 @@ impl Scene<'_> {
     fn aim(
         &self,
         at: [u32; 2],
-        occupancy: &[Occupancy; STRETCH],
+        (occupancy, traits): (&[Occupancy; STRETCH], &[Traits; STRETCH]),
         masks: &Masks,
         rules: &Stretch<u32>,
     ) -> Stretch<u8> {
@@ -209,13 +217,8 @@ impl Scene<'_> {
         let mut planned = Stretch::of(0);
         for nth in 0..STRETCH {
             let draw = cx.draw(FOR_AIM, cx.world.position_at(at) + nth as u32);
-            let intent = aim(
-                &cx.rates,
-                Rule(rules[nth]),
-                occupancy[nth].heading(),
-                near_at(masks, nth),
-                draw,
-            );
+            let intent =
+                aim(&cx.rates, Rule(rules[nth]), traits[nth].heading(), near_at(masks, nth), draw);
             planned[nth] = select(0, intent.0, occupancy[nth].alive() != 0) as u8;
         }
         planned
@@ -230,11 +233,9 @@ impl Scene<'_> {
             select(here, world.index_at(neighbour(world, at, intent.direction())), attacks);
         // A giver may have no prey, and the bite that is worked out and dropped must not overflow.
         let prey = select(1, prey, attacks);
-        let most = select(
-            rates.gift,
-            bite(rates, self.planes.traits[here], self.planes.traits[source], prey),
-            attacks,
-        );
+        let (traits, draw) = (&self.planes.traits, self.cx.draw(FOR_BITE, world.position_at(at)));
+        let bite = self.edition.bite(rates, traits[here], traits[source], prey, draw);
+        let most = select(rates.gift, bite, attacks);
         most.min(self.planes.vitals[source].energy())
     }
 }

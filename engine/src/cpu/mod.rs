@@ -11,43 +11,42 @@ mod picture;
 mod resolve;
 mod rows;
 mod survey;
+mod table;
+mod weather;
 
 use std::ops::Range;
 use std::time::Duration;
 
 use fearless_simd::Level as SimdLevel;
-use rayon::prelude::*;
 use web_time::Instant;
 
-use crate::layout::{MAX_SLOTS, Newcomer, Origin, Physiology, Species, Weather};
+pub(crate) use self::table::Table;
+use crate::Result;
+use crate::climate::{Climate, Map};
+use crate::layout::{Newcomer, Origin, Species};
 use crate::lod::Node;
 use crate::planes::{Planes, Scratch};
 use crate::rates::Rates;
-use crate::rules::heredity::bidder;
-use crate::rules::speciate::mutate;
+use crate::rules::speciate::{mutate, origin};
 use crate::rules::stencil::Stencil;
 use crate::rules::tally::{SILENT_MUTANTS, SPECIATIONS, Tallies};
-use crate::rules::weather::blend;
 use crate::rules::{Context, Pass, Tick};
+use crate::rules_1::Edition;
 use crate::world::World;
 
 pub(crate) struct CpuStepper {
-    cx: Context,
+    pub cx: Context,
+    pub edition: Edition,
     simd: SimdLevel,
-    planes: Planes,
+    pub planes: Planes,
     intents: Vec<u8>,
     amounts: Vec<u8>,
     claims: Vec<u8>,
-    species: Vec<Species>,
-    origins: Vec<Origin>,
-    /// That word of each species again, packed so that it stays in the cache.
-    physiologies: Vec<Physiology>,
-    /// This tick's slots and bids, from apply to speciate.
-    bids: Vec<(u32, u32)>,
+    pub table: Table,
+    /// Where this tick's mutants were born, from apply to speciate.
+    mutants: Vec<u32>,
     newcomers: Vec<Newcomer>,
-    climate: Vec<[u32; 2]>,
-    /// The climate blended for one point of the year, and which point that is.
-    weather: (Vec<Weather>, Option<u32>),
+    climate: Climate,
     stencil: Stencil,
     tallies: Tallies,
     tints: Vec<u32>,
@@ -56,43 +55,37 @@ pub(crate) struct CpuStepper {
 }
 
 impl CpuStepper {
-    pub fn new(world: World) -> Self {
-        let (area, slots) = (world.padded_area as usize, world.slots as usize);
+    pub fn new(world: World, slots: u32, edition: Edition) -> Self {
+        let area = world.padded_area as usize;
         Self {
             cx: Context { world, rates: Rates::default(), tick: Tick::default() },
+            edition,
             simd: SimdLevel::new(),
             planes: Planes::new(area),
             intents: vec![0; area],
             amounts: vec![0; area],
             claims: vec![0; area],
-            species: bytemuck::zeroed_vec(slots),
-            origins: bytemuck::zeroed_vec(slots),
-            physiologies: bytemuck::zeroed_vec(MAX_SLOTS as usize),
-            bids: Vec::new(),
+            table: Table::new(slots),
+            mutants: Vec::new(),
             newcomers: Vec::new(),
-            climate: Vec::new(),
-            weather: (Vec::new(), None),
+            climate: Climate::new(world.size()),
             stencil: Stencil::default(),
             tallies: Tallies::default(),
-            tints: vec![0; slots],
+            tints: Vec::new(),
             pyramid: Vec::new(),
         }
     }
 
-    pub fn set_rates(&mut self, rates: &Rates) {
-        self.cx.rates = *rates;
+    pub fn set_map(&mut self, climate: &Climate, map: Map) {
+        self.climate.0[map as usize] = climate.0[map as usize].clone();
     }
 
-    pub fn set_climate(&mut self, texels: &[[u32; 2]]) {
-        self.climate = texels.to_vec();
-        self.weather.1 = None;
+    pub fn set_founder(&mut self, species: &Species, origin: &Origin) {
+        self.table.put(species.founder, *species, *origin);
     }
 
-    pub fn write_slots(&mut self, first: usize, species: &[Species], origins: &[Origin]) {
-        for (slot, (species, origin)) in (first..).zip(species.iter().zip(origins)) {
-            (self.species[slot], self.origins[slot]) = (*species, *origin);
-            self.physiologies[slot] = Physiology(species.physiology);
-        }
+    pub fn set_table(&mut self, species: &[Species], origins: &[Origin]) {
+        self.table.replace(species, origins);
     }
 
     pub fn write_positions(&mut self, start: usize, excerpt: &Planes) {
@@ -103,60 +96,65 @@ impl CpuStepper {
         self.stencil.clone_from(stencil);
     }
 
-    pub fn run(&mut self, ticks: &[Tick]) {
-        // Inside the pool, each pass starts without waking it from outside.
-        rayon::scope(|_| {
-            for tick in ticks {
-                Pass::TICK.into_iter().for_each(|pass| self.run_pass(tick, pass));
-            }
-        });
+    pub fn slots(&self) -> usize {
+        self.table.species.len()
     }
 
-    pub fn run_passes(&mut self, tick: &Tick, passes: &[Pass]) -> Vec<Duration> {
+    pub fn collection_due(&self) -> bool {
+        self.edition.is_current() && self.table.used.collection_due(&self.cx.world)
+    }
+
+    pub fn run(&mut self, ticks: &[Context]) -> Result<usize> {
+        // Inside the pool, each pass starts without waking it from outside.
+        rayon::scope(|_| {
+            for (done, cx) in (1..).zip(ticks) {
+                self.cx = *cx;
+                Pass::TICK.into_iter().try_for_each(|pass| self.run_pass(pass))?;
+                if self.collection_due() {
+                    return Ok(done);
+                }
+            }
+            Ok(ticks.len())
+        })
+    }
+
+    pub fn run_passes(&mut self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
+        self.cx = *cx;
         let time = |&pass: &Pass| {
             let start = Instant::now();
-            self.run_pass(tick, pass);
-            start.elapsed()
+            self.run_pass(pass).map(|()| start.elapsed())
         };
         passes.iter().map(time).collect()
     }
 
-    fn run_pass(&mut self, tick: &Tick, pass: Pass) {
-        self.cx.tick = *tick;
-        if self.weather.1.replace(tick.winter) != Some(tick.winter) {
-            let texels = self.climate.par_iter().with_min_len(1 << 14);
-            texels.map(|&texel| blend(texel, tick.winter)).collect_into_vec(&mut self.weather.0);
-        }
+    fn run_pass(&mut self, pass: Pass) -> Result<()> {
         let tallied = match pass {
-            Pass::Intent => return self.intent(),
+            Pass::Intent => self.intent(),
             Pass::Resolve => self.resolve().plus(self.turn_ground()),
             Pass::Apply => self.apply(),
-            Pass::Speciate => return self.speciate(),
+            Pass::Speciate => self.speciate()?,
         };
         self.tallies = self.tallies.plus(tallied);
+        Ok(())
     }
 
-    fn speciate(&mut self) {
-        let Context { world, tick, .. } = &self.cx;
-        self.bids.sort_unstable();
-        for rivals in self.bids.chunk_by(|a, b| a.0 == b.0) {
-            let (slot, highest @ 1..) = rivals[rivals.len() - 1] else { continue };
-            let position = bidder(&self.cx, highest);
-            let index = world.index_at([position % world.width, position / world.width]);
-            let mutant = &mut self.planes.occupancy[index];
-            let parent = mutant.slot();
-            let Some(species) = mutate(&self.cx, &self.species[parent as usize], position) else {
-                self.tallies.count(SILENT_MUTANTS, 1);
+    fn speciate(&mut self) -> Result<Tallies> {
+        let Self { cx, edition, planes, table, mutants, .. } = self;
+        let mut tallies = Tallies::default();
+        for (position, given) in edition.admit(cx, &table.species, std::mem::take(mutants)) {
+            let index = cx.world.index_at([position % cx.world.width, position / cx.world.width]);
+            let mutant = &mut planes.occupancy[index];
+            let Some(species) = mutate(cx, &table.species[mutant.slot() as usize], position) else {
+                tallies.count(SILENT_MUTANTS, 1);
                 continue;
             };
-            self.species[slot as usize] = species;
-            self.physiologies[slot as usize] = Physiology(species.physiology);
-            self.origins[slot as usize] =
-                Origin { born_low: tick.number_low, born_high: tick.number_high, parent, position };
+            let origin = origin(cx, mutant.slot(), position);
+            let slot = given.map_or_else(|| table.take_slot(), Ok)?;
+            table.put(slot, species, Origin { site: given.unwrap_or(origin.site), ..origin });
             *mutant = mutant.with_slot(slot);
-            self.tallies.count(SPECIATIONS, 1);
+            tallies.count(SPECIATIONS, 1);
         }
-        self.bids.clear();
+        Ok(tallies)
     }
 
     pub fn take_tallies(&mut self) -> Tallies {
@@ -179,7 +177,11 @@ impl CpuStepper {
         }
     }
 
-    pub fn read_slots(&self, slots: Range<usize>) -> (Vec<Species>, Vec<Origin>) {
-        (self.species[slots.clone()].to_vec(), self.origins[slots].to_vec())
+    pub fn read_species(&self, slots: Range<usize>) -> Vec<Species> {
+        self.table.species[slots].to_vec()
+    }
+
+    pub fn read_origins(&self, slots: Range<usize>) -> Vec<Origin> {
+        self.table.origins[slots].to_vec()
     }
 }

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::CpuStepper;
 use crate::lod::colour::{anatomy, node_of, shade, vigour};
 use crate::lod::lens::Lens;
-use crate::lod::tints::inherit_tint;
+use crate::lod::tints::tint;
 use crate::lod::{self, BASE_BLOCK, Frame, Job, Level, Node, Pixels};
-use crate::rules::weather::blend;
+use crate::rates::HALF;
 
 /// The lines that the nth block covers, which the end of the side may cut short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
@@ -36,7 +36,7 @@ fn fill<T: Send>(rows: &mut [T], [width, pitch]: [u32; 2], value: impl Fn([u32; 
 
 impl CpuStepper {
     pub fn set_tints(&mut self, tints: &[u32]) {
-        self.tints.copy_from_slice(tints);
+        self.tints = tints.to_vec();
     }
 
     #[inline(always)]
@@ -44,7 +44,7 @@ impl CpuStepper {
         let world = &self.cx.world;
         sum(span(x, block, world.width), span(y, block, world.height), |x, y| {
             let words = self.planes.words(world.index_at([x, y]));
-            node_of(lens, words, &self.species, &self.tints)
+            node_of(lens, words, &self.table.species, &self.tints)
         })
     }
 
@@ -68,7 +68,7 @@ impl CpuStepper {
 
     fn pixel(&self, lens: &Lens, level: &Level, frame: &Frame, [x, y]: [u32; 2]) -> u32 {
         let (world, block) = (&self.cx.world, level.block);
-        let weather = blend(self.climate[world.texel_at([x * block, y * block])], lens.winter);
+        let weather = self.climate.weather([x * block, y * block], lens.winter, HALF);
         let area = span(x, block, world.width).len() * span(y, block, world.height).len();
         if block >= BASE_BLOCK {
             let node = self.pyramid[(level.start + y * level.width + x) as usize];
@@ -78,9 +78,9 @@ impl CpuStepper {
         if block > 1 {
             return shade(lens, node, area as u32, weather);
         }
-        let (cell, own, ..) = self.planes.words(world.index_at([x, y]));
+        let (_, own, inherited, _) = self.planes.words(world.index_at([x, y]));
         match frame.detail {
-            lod::ANATOMY => anatomy(lens, node, cell, own, weather),
+            lod::ANATOMY => anatomy(lens, node, own, inherited, weather),
             lod::VIGOUR => vigour(lens, node, own, weather),
             _ => shade(lens, node, 1, weather),
         }
@@ -89,9 +89,10 @@ impl CpuStepper {
     pub fn draw(&mut self, job: &Job) -> Pixels {
         let lens = &job.lens;
         if lens.needs_tints() {
-            let slots = (0..self.cx.world.slots).into_par_iter();
+            self.tints.resize(self.slots(), 0);
+            let slots = (0..self.slots() as u32).into_par_iter();
             self.tints =
-                slots.map(|slot| inherit_tint(lens, &self.origins, &self.tints, slot)).collect();
+                slots.map(|slot| tint(lens, &self.table.origins, &self.tints, slot)).collect();
         }
         if job.builds_pyramid {
             self.build_pyramid(lens);

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 use bytemuck::Pod;
 use fearless_simd::{prelude::*, u8x64};
 
-use crate::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology, Weather};
+use crate::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology};
 use crate::rules::compass::{along, steps};
 use crate::world::World;
 
@@ -130,10 +130,10 @@ fn view<T>(row: &[T], start: usize) -> &[T; STRETCH] {
 #[inline(always)]
 pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; STRETCH]) -> Stretch<Physiology> {
     let mut found = Stretch::of(Physiology(0));
-    // A table with room for any slot lets the loop run without a branch.
-    let table = &table[..MAX_SLOTS as usize];
+    // Every slot is in the table. Saying so lets the loop run without a branch.
+    let Some(last) = table.len().checked_sub(1) else { return found };
     for (physiology, cell) in found.iter_mut().zip(occupancy) {
-        *physiology = table[cell.slot() as usize];
+        *physiology = table[last.min(cell.slot() as usize)];
     }
     found
 }
@@ -175,7 +175,7 @@ pub fn kindreds<S: Simd>(
     )
 }
 
-/// Rows in one thread's task: whole texels of the maps, and enough positions to be worth a task.
+/// Rows in one thread's task: whole blocks of the maps, and enough positions to be worth a task.
 pub fn band_rows(world: &World) -> u32 {
     let for_balance = world.height / (8 * rayon::current_num_threads() as u32);
     for_balance.min(16).max(8192 / world.pitch).max(1).next_multiple_of(MAP_BLOCK)
@@ -191,31 +191,6 @@ pub fn rows_of(world: &World, start: usize, length: usize) -> Range<u32> {
 pub fn stretches(world: &World) -> impl Iterator<Item = Range<usize>> + use<> {
     let width = world.width as usize;
     (0..width).step_by(STRETCH).map(move |start| start..width.min(start + STRETCH))
-}
-
-/// The weather at each position of a row, redone only when the row of texels changes.
-pub struct WeatherRow<'a> {
-    map: &'a [Weather],
-    row: Vec<Weather>,
-    texel_row: Option<usize>,
-}
-
-impl<'a> WeatherRow<'a> {
-    pub fn new(world: &World, map: &'a [Weather]) -> Self {
-        let row = vec![Weather(0); world.width.next_multiple_of(MAP_BLOCK) as usize];
-        Self { map, row, texel_row: None }
-    }
-
-    #[inline(always)]
-    pub fn at(&mut self, y: u32) -> &[Weather] {
-        let texel_row = (y / MAP_BLOCK) as usize;
-        if self.texel_row.replace(texel_row) != Some(texel_row) {
-            let (blocks, _) = self.row.as_chunks_mut::<{ MAP_BLOCK as usize }>();
-            let texels = &self.map[texel_row * blocks.len()..];
-            blocks.iter_mut().zip(texels).for_each(|(block, &texel)| *block = [texel; _]);
-        }
-        &self.row
-    }
 }
 
 /// Three rows of bytes, each with one more from beyond either end.

@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::CpuStepper;
 use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
+use super::{CpuStepper, Table};
 use crate::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL};
 use crate::lod::Frame;
 use crate::rules::census::{FIRST_SURVEYED, Heads, Purpose, survey_position};
 use crate::rules::gauge::gauge;
-use crate::rules::hash::{position_digest, slot_digest};
+use crate::rules::hash::{Digest, add, position_digest, species_digest};
 use crate::rules::metabolism::Resident;
 use crate::rules::stencil::Bounds;
 use crate::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
@@ -23,13 +23,13 @@ impl CpuStepper {
         let rows = [band.top, band.top + band.height].map(|y| self.cx.world.index_at([0, y]));
         let values = (rows[0]..rows[1]).into_par_iter().map(|index| {
             let (cell, _, traits, _) = self.planes.words(index);
-            gauge(cell.alive() != 0, traits, self.physiologies[cell.slot() as usize])
+            gauge(cell.alive() != 0, traits, self.table.physiologies[cell.slot() as usize])
         });
         values.collect::<Vec<_>>().into_flattened()
     }
 
     pub fn survey(&mut self, purpose: Purpose) -> (Tallies, Heads) {
-        let heads: Vec<_> = self.species.iter().map(|_| AtomicU32::new(0)).collect();
+        let heads: Vec<_> = self.table.species.iter().map(|_| AtomicU32::new(0)).collect();
         let rows = (0..self.stencil.bounds.height).into_par_iter();
         let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &heads)));
         let (tallies, markers) = rows.reduce(
@@ -38,14 +38,16 @@ impl CpuStepper {
         );
         let slots: Vec<_> = heads.into_iter().map(AtomicU32::into_inner).collect();
         let mut founders = vec![0; RESERVED_SLOTS as usize];
-        for (species, &heads) in self.species.iter().zip(&slots) {
+        for (species, &heads) in self.table.species.iter().zip(&slots) {
             founders[species.founder as usize] += heads;
         }
         if purpose != Purpose::Count {
-            self.newcomers = list_newcomers(&self.species, &self.origins);
+            self.newcomers = list_newcomers(&self.table.species, &self.table.origins);
         }
-        if purpose == Purpose::Census {
-            free_extinct(&mut self.species, &slots);
+        if purpose == Purpose::Collect {
+            free_extinct(&mut self.table.species, &slots);
+            self.edition.free_founders(&mut self.table.species, &slots);
+            self.table.recount();
         }
         (self.take_tallies().plus(tallies), Heads { markers: markers.to_vec(), founders, slots })
     }
@@ -77,7 +79,7 @@ impl CpuStepper {
                 }
                 markers[vitals[nth].marker() as usize] += occupancy[nth].alive();
             }
-            let physiology = physiologies(&self.physiologies, &occupancy);
+            let physiology = physiologies(&self.table.physiologies, &occupancy);
             let mut sums = [0; _];
             for nth in 0..STRETCH {
                 let here = Resident {
@@ -108,29 +110,36 @@ impl CpuStepper {
     }
 
     pub fn hash(&mut self) {
-        let rows = (0..self.cx.world.height).into_par_iter();
-        let rows = rows.map(|y| dispatch!(self.simd, _simd => self.hash_row(y)));
-        let slots = self.species.par_iter().zip(&self.origins).enumerate();
-        let slots =
-            slots.map(|(slot, (species, origin))| slot_digest(slot as u32, species, origin));
-        let [low, high] = rows.chain(slots).reduce(|| [0, 0], add);
+        let Table { species, origins, .. } = &self.table;
+        let slots = species.par_iter().zip(origins).with_min_len(1 << 10);
+        let digests: Vec<_> = slots
+            .map(
+                |(species, origin)| {
+                    if species.taken == 0 { 0 } else { species_digest(species, origin) }
+                },
+            )
+            .collect();
+        let [low, high] = self.sum_digests(&digests);
         self.tallies.count(HASH_LOW, low);
         self.tallies.count(HASH_HIGH, high);
     }
 
+    /// Over all positions. `by_slot` stands for each species.
+    pub fn sum_digests(&self, by_slot: &[u32]) -> Digest {
+        let rows = (0..self.cx.world.height).into_par_iter();
+        rows.map(|y| dispatch!(self.simd, _simd => self.hash_row(y, by_slot)))
+            .reduce(|| [0, 0], add)
+    }
+
     #[inline(always)]
-    fn hash_row(&self, y: u32) -> [u32; 2] {
+    fn hash_row(&self, y: u32, by_slot: &[u32]) -> Digest {
         let world = &self.cx.world;
         let mut sum = [0, 0];
         for x in 0..world.width {
             let words = self.planes.words(world.index_at([0, y]) + x as usize);
-            sum = add(sum, position_digest(world.position_at([x, y]), words));
+            let species = by_slot[words.0.slot() as usize];
+            sum = add(sum, position_digest(world.position_at([x, y]), words, species));
         }
         sum
     }
-}
-
-#[inline(always)]
-fn add(a: [u32; 2], b: [u32; 2]) -> [u32; 2] {
-    [a[0].wrapping_add(b[0]), a[1].wrapping_add(b[1])]
 }

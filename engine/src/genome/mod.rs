@@ -61,7 +61,7 @@ fn spoken(fact: usize, threshold: u16) -> u32 {
 
 impl Genome {
     /// What an empty text gives.
-    const BLANK: Self = Self {
+    pub(crate) const BLANK: Self = Self {
         rules: [NO_RULE; _],
         thresholds: [160, 39, 200, 5, 20, 10, 50, 50],
         physiology: Physiology(0).with_affinity(PERCENT).with_growth(PERCENT),

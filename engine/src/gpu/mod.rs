@@ -1,41 +1,34 @@
 //! The backend that keeps the world on a GPU and runs the WGSL twins there.
 
+mod kernels;
 mod picture;
 mod shaders;
 mod store;
+mod table;
+mod ticks;
 mod transfer;
 
-use std::time::Duration;
+use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback};
 
-use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback, Result};
-use web_time::Instant;
-
+use self::kernels::Kernels;
 use self::picture::Easel;
-use self::shaders::{Shader, THREADS, TILE_ROWS};
+use self::shaders::{THREADS, TILE_ROWS};
 use self::store::{MAX_BATCH, Store};
+use self::table::{Budget, over_slots};
+use crate::Result;
+use crate::climate::{Climate, Map};
 use crate::layout::Newcomer;
-use crate::rates::Rates;
 use crate::rules::census::{Heads, Purpose};
+use crate::rules::edit::Edit;
 use crate::rules::stencil::{Bounds, Stencil};
-use crate::rules::tally::{
-    FOUNDER_COUNTERS, MARKER_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS, TALLIES, Tallies,
-};
-use crate::rules::{Pass, Tick, edit::Edit};
+use crate::rules::tally::*;
 use crate::world::World;
 
 pub(crate) struct GpuStepper {
     world: World,
     store: Store,
-    /// In the order of [`Pass::TICK`].
-    passes: [BoundKernel; 4],
-    edit: BoundKernel,
-    survey: BoundKernel,
-    list_newcomers: BoundKernel,
-    free_extinct: BoundKernel,
-    clear_heads: BoundKernel,
-    hash_positions: BoundKernel,
-    hash_slots: BoundKernel,
-    stir: BoundKernel,
+    kernels: Kernels,
+    pub budget: Budget,
     /// Of the stencil.
     bounds: Bounds,
     batch_ticks: usize,
@@ -50,29 +43,17 @@ pub(crate) struct GpuStepper {
 }
 
 impl GpuStepper {
-    pub async fn new(gpu: &Gpu, world: World) -> Result<Self> {
-        let store = Store::new(gpu, &world).await?;
+    pub async fn new(gpu: &Gpu, world: World, slots: u32) -> Result<Self> {
+        let store = Store::new(gpu, &world, slots as usize).await?;
         // A submission that runs for seconds can lose the device.
         let (positions_a_batch, smallest_slice): (u32, _) = match gpu.report().kind {
             AdapterKind::Discrete => (1 << 29, 16),
             AdapterKind::Software => (1 << 22, 2),
             _ => (1 << 26, 16),
         };
-        Ok(Self {
-            passes: [
-                store.bind(&Shader::INTENT).await?,
-                store.bind(&Shader::RESOLVE).await?,
-                store.bind(&Shader::APPLY).await?,
-                store.bind(&Shader::SPECIATE).await?,
-            ],
-            edit: store.bind(&Shader::EDIT).await?,
-            survey: store.bind(&Shader::SURVEY).await?,
-            list_newcomers: store.bind(&Shader::LIST_NEWCOMERS).await?,
-            free_extinct: store.bind(&Shader::FREE_EXTINCT).await?,
-            clear_heads: store.bind(&Shader::CLEAR_HEADS).await?,
-            hash_positions: store.bind(&Shader::HASH_POSITIONS).await?,
-            hash_slots: store.bind(&Shader::HASH_SLOTS).await?,
-            stir: store.bind(&Shader::STIR).await?,
+        let mut stepper = Self {
+            kernels: Kernels::bind(&store).await?,
+            budget: Budget::new(gpu.report().limits.buffer_bytes),
             bounds: Bounds::default(),
             batch_ticks: ((positions_a_batch / world.padded_area) as usize).clamp(1, MAX_BATCH),
             tallied: Tallies::default(),
@@ -82,7 +63,15 @@ impl GpuStepper {
             easel: None,
             world,
             store,
-        })
+        };
+        stepper.list_free().await?;
+        Ok(stepper)
+    }
+
+    /// To follow the replacement of a buffer or a texture.
+    async fn rebind(&mut self) -> Result<()> {
+        (self.kernels, self.easel) = (Kernels::bind(&self.store).await?, None);
+        Ok(())
     }
 
     fn gpu(&self) -> &Gpu {
@@ -96,25 +85,6 @@ impl GpuStepper {
 
     fn over_stencil(&self) -> [u32; 3] {
         tiles(self.bounds.width, self.bounds.height, THREADS)
-    }
-
-    fn over_slots(&self) -> [u32; 3] {
-        [self.world.slots.div_ceil(THREADS), 1, 1]
-    }
-
-    fn over_pass(&self, pass: Pass) -> [u32; 3] {
-        match pass {
-            Pass::Intent => self.over_world(2),
-            Pass::Resolve => self.over_world(4),
-            Pass::Apply => self.over_world(1),
-            Pass::Speciate => self.over_slots(),
-        }
-    }
-
-    fn record<'a>(&'a self, batch: &mut Batch<'a>, slot: u32, passes: &[Pass]) {
-        for &pass in passes {
-            batch.dispatch_slot(&self.passes[pass as usize], slot, self.over_pass(pass));
-        }
     }
 
     /// Records a dispatch. When work is sliced, it runs the batch so far and then the dispatch, a
@@ -142,120 +112,102 @@ impl GpuStepper {
             slice.submit().await?;
             self.gpu().finished().await?;
         }
-        self.gpu().set_uniforms(&self.store.world, &[self.world]).await
+        Ok(self.gpu().set_uniforms(&self.store.world, &[self.world]).await?)
     }
 
-    pub async fn set_rates(&mut self, rates: &Rates) -> Result<()> {
-        self.gpu().set_uniforms(&self.store.rates, &[*rates]).await
-    }
-
-    pub async fn set_climate(&mut self, texels: &[[u32; 2]]) -> Result<()> {
-        self.gpu().set_texture(&self.store.climate, texels).await
+    pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<()> {
+        if self.store.set_map(map, &climate.0[map as usize]).await? {
+            self.rebind().await?;
+        }
+        Ok(())
     }
 
     pub async fn set_stencil(&mut self, stencil: &Stencil) -> Result<()> {
         self.bounds = stencil.bounds;
         self.gpu().upload(&self.store.mask, 0, &stencil.mask).await?;
-        self.gpu().set_uniforms(&self.store.bounds, &[stencil.bounds]).await
+        Ok(self.gpu().set_uniforms(&self.store.bounds, &[stencil.bounds]).await?)
     }
 
     pub async fn edit(&mut self, edit: &Edit) -> Result<()> {
-        self.command(&self.edit, edit).await
+        self.command(&self.kernels.edit, edit).await
     }
 
     pub async fn stir(&mut self, key: [u32; 4]) -> Result<()> {
-        self.command(&self.stir, &Edit { key, ..Edit::default() }).await
+        self.command(&self.kernels.stir, &Edit { key, ..Edit::default() }).await
     }
 
     async fn command(&self, kernel: &BoundKernel, edit: &Edit) -> Result<()> {
         self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
         self.sweep(&mut batch, kernel, 0, self.over_stencil()).await?;
-        batch.submit().await
+        Ok(batch.submit().await?)
     }
 
-    pub async fn run(&mut self, ticks: &[Tick]) -> Result<()> {
-        // A short first batch is soon recorded, and sets an idle device to work.
-        let (first, rest) = ticks.split_at(self.batch_ticks.div_ceil(4).min(ticks.len()));
-        for ticks in [first].into_iter().chain(rest.chunks(self.batch_ticks)) {
-            self.gpu().set_uniforms(&self.store.tick, ticks).await?;
-            let mut batch = self.gpu().batch();
-            for slot in 0..ticks.len() as u32 {
-                for (pass, kernel) in Pass::TICK.into_iter().zip(&self.passes) {
-                    self.sweep(&mut batch, kernel, slot, self.over_pass(pass)).await?;
-                }
-            }
-            batch.submit().await?;
-        }
-        Ok(())
-    }
-
-    /// Without timestamps the host's clock stands in, and each time includes a round trip.
-    pub async fn run_passes(&mut self, tick: &Tick, passes: &[Pass]) -> Result<Vec<Duration>> {
-        self.gpu().set_uniforms(&self.store.tick, &[*tick]).await?;
-        if self.gpu().report().timestamps {
-            let mut batch = self.gpu().batch();
-            self.record(&mut batch, 0, passes);
-            let times = batch.submit_timed().await?.collect().await?;
-            return Ok(times.iter().map(|time| time.duration).collect());
-        }
-        self.gpu().finished().await?;
-        let mut times = Vec::new();
-        for &pass in passes {
-            let start = Instant::now();
-            let mut batch = self.gpu().batch();
-            self.record(&mut batch, 0, &[pass]);
-            batch.submit().await?;
-            self.gpu().finished().await?;
-            times.push(start.elapsed());
-        }
-        Ok(times)
+    pub async fn narrow_mask(&mut self, edit: &Edit) -> Result<Vec<u32>> {
+        let [across, down] = [self.bounds.width.div_ceil(32), self.bounds.height];
+        self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
+        let mut batch = self.gpu().batch();
+        self.sweep(&mut batch, &self.kernels.narrow_mask, 0, tiles(across, down, THREADS)).await?;
+        let mask = batch.read(&self.store.mask, 0..(across * down) as usize);
+        batch.submit().await?;
+        Ok(mask.collect().await?)
     }
 
     pub async fn survey(&mut self, purpose: Purpose) -> Result<(Tallies, Heads)> {
-        let counters = &self.store.counters;
+        let (counters, slots) = (&self.store.counters, self.slots());
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, &self.survey, 0, self.over_stencil()).await?;
+        self.sweep(&mut batch, &self.kernels.survey, 0, self.over_stencil()).await?;
         if purpose != Purpose::Count {
-            batch.dispatch(&self.list_newcomers, self.over_slots());
+            batch.dispatch(&self.kernels.list_newcomers, over_slots(slots));
         }
-        if purpose == Purpose::Census {
-            batch.dispatch(&self.free_extinct, self.over_slots());
+        if purpose == Purpose::Collect {
+            batch.dispatch(&self.kernels.free_extinct, over_slots(slots));
         }
-        let [labels, slots] = [0..SLOT_COUNTERS as usize, SLOT_COUNTERS as usize..counters.len()]
-            .map(|range| batch.read(counters, range));
-        let heads = counters.len() as u32 - NEWCOMER_COUNTER;
-        batch.dispatch(&self.clear_heads, [heads.div_ceil(THREADS), 1, 1]);
+        let first = SLOT_COUNTERS as usize;
+        let [labels, heads] =
+            [0..first, first..first + slots].map(|range| batch.read(counters, range));
+        self.clear_heads(&mut batch);
         batch.submit().await?;
         let mut stripes = labels.collect().await?;
         let founders = stripes.split_off(FOUNDER_COUNTERS as usize);
         let markers = stripes.split_off(MARKER_COUNTERS as usize);
         let listed = stripes.split_off(NEWCOMER_COUNTER as usize)[0];
+        self.budget.take_last_count(&stripes.split_off(FREE_COUNTER as usize))?;
         if purpose != Purpose::Count {
             let mut batch = self.store.gpu.batch();
             self.newcomers = Some(batch.read(&self.store.newcomers, 0..listed as usize));
             batch.submit().await?;
         }
-        Ok((self.since_last(&stripes), Heads { markers, founders, slots: slots.collect().await? }))
+        let heads = Heads { markers, founders, slots: heads.collect().await? };
+        if purpose == Purpose::Collect {
+            self.restart_free_list(heads.slots.iter().copied()).await?;
+        }
+        Ok((self.since_last(&stripes), heads))
+    }
+
+    fn clear_heads<'a>(&'a self, batch: &mut Batch<'a>) {
+        let counters = (SLOT_COUNTERS - NEWCOMER_COUNTER) as usize + self.slots();
+        batch.dispatch(&self.kernels.clear_heads, over_slots(counters));
     }
 
     pub async fn take_newcomers(&mut self) -> Result<Vec<Newcomer>> {
         match self.newcomers.take() {
-            Some(listed) => listed.collect().await,
+            Some(listed) => Ok(listed.collect().await?),
             None => Ok(Vec::new()),
         }
     }
 
     pub async fn hash(&mut self) -> Result<()> {
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, &self.hash_positions, 0, self.over_world(1)).await?;
-        batch.dispatch(&self.hash_slots, self.over_slots());
-        batch.submit().await
+        batch.dispatch(&self.kernels.hash_species, over_slots(self.slots()));
+        self.sweep(&mut batch, &self.kernels.hash_positions, 0, self.over_world(1)).await?;
+        self.clear_heads(&mut batch);
+        Ok(batch.submit().await?)
     }
 
     pub async fn take_tallies(&mut self) -> Result<Tallies> {
         let mut batch = self.gpu().batch();
-        let stripes = batch.read(&self.store.counters, 0..NEWCOMER_COUNTER as usize);
+        let stripes = batch.read(&self.store.counters, 0..FREE_COUNTER as usize);
         batch.submit().await?;
         Ok(self.since_last(&stripes.collect().await?))
     }
@@ -263,7 +215,7 @@ impl GpuStepper {
     /// As if it had run for long, so that each tally is about to carry.
     #[cfg(test)]
     pub async fn fill_low_words(&mut self) -> Result<()> {
-        let stripes = [u32::MAX - 3, 0].repeat(NEWCOMER_COUNTER as usize / 2);
+        let stripes = [u32::MAX - 3, 0].repeat(FREE_COUNTER as usize / 2);
         self.gpu().upload(&self.store.counters, 0, &stripes).await?;
         self.take_tallies().await.map(drop)
     }

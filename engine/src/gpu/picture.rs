@@ -5,6 +5,7 @@ use gigaplate_kernels::histogram::Bins;
 use gigaplate_runtime::{BoundKernel, Buffer, Result};
 
 use super::shaders::{Shader, THREADS, TILE_ROWS};
+use super::table::over_slots;
 use super::{GpuStepper, tiles};
 use crate::lod::colour::{BY_DIET, FIRST_TINT};
 use crate::lod::{self, Frame, Job, Pixels};
@@ -43,7 +44,7 @@ impl GpuStepper {
     }
 
     /// One submission, so that the ticks before it keep the device busy.
-    pub async fn draw(&mut self, job: &Job) -> Result<Pixels> {
+    pub async fn draw(&mut self, job: &Job) -> crate::Result<Pixels> {
         let easel = self.easel_for(job.len()).await?;
         let built = lod::stored_levels(self.world.size()).filter(|_| job.builds_pyramid);
         let whole = |level: lod::Level| {
@@ -56,7 +57,7 @@ impl GpuStepper {
 
         let mut batch = self.gpu().batch();
         if job.lens.needs_tints() {
-            batch.dispatch(&easel.tint, self.over_slots());
+            batch.dispatch(&easel.tint, over_slots(self.slots()));
         }
         let first_layer = frames.len() - job.layers.len();
         for (slot, frame) in frames.iter().enumerate() {

@@ -12,8 +12,11 @@ use crate::{layout, lod, rates, world::World};
 
 constants! { constants_wgsl:
     THREADS = 128;
-    /// A tile is as tall as a texel of the maps, so that a thread looks up its weather once.
+    /// A tile is as tall as a block of the maps, so that a thread mostly looks up its weather once.
     TILE_ROWS = MAP_BLOCK;
+    /// The widest texture that every device allows.
+    PATCH_TEXELS_A_ROW = 8192;
+    SLOTS_A_ROW = 1024 * THREADS;
 }
 
 /// One entry point, and the files that it needs beyond [`COMMON`].
@@ -29,6 +32,7 @@ macro_rules! files {
 
 const COMMON: &[&str] = files!["rules/context", "rules/random", "rules/compass"];
 const CENSUS: &[&str] = files!["rules/tally", "rules/stencil", "rules/surveyed", "rules/census"];
+const EDIT: &[&str] = files!["rules/tally", "rules/stencil", "rules/edit"];
 const TURNOVER: &[&str] = files!["rules/turnover"];
 const HASH: &[&str] = files!["rules/tally", "rules/hash"];
 const PYRAMID: &[&str] = files!["rules/weather", "lod/colour", "lod/pyramid"];
@@ -63,16 +67,18 @@ impl Shader {
     );
     pub const SPECIATE: Self =
         Self::main("speciate", files!["rules/tally", "rules/heredity", "rules/speciate"]);
-    pub const EDIT: Self = Self::main("edit", files!["rules/tally", "rules/stencil", "rules/edit"]);
+    pub const EDIT: Self = Self::main("edit", EDIT);
+    pub const NARROW_MASK: Self = Self::named("narrow_mask", EDIT);
     pub const STIR: Self = Self::main("stir", files!["rules/stencil", "rules/stir"]);
     pub const GAUGE: Self = Self::main("gauge", files!["rules/surveyed", "rules/gauge"]);
     pub const INHERIT_TINTS: Self = Self::main("tints", files!["lod/tints"]);
     pub const SURVEY: Self = Self::named("survey", CENSUS);
     pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);
+    pub const LIST_FREE: Self = Self::named("list_free", TURNOVER);
     pub const CLEAR_HEADS: Self = Self::named("clear_heads", TURNOVER);
     pub const LIST_NEWCOMERS: Self = Self::named("list_newcomers", TURNOVER);
     pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
-    pub const HASH_SLOTS: Self = Self::named("hash_slots", HASH);
+    pub const HASH_SPECIES: Self = Self::named("hash_species", HASH);
     pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
     pub const PAINT_LEVEL: Self = Self::named("paint_level", PYRAMID);
 
@@ -103,7 +109,7 @@ impl Shader {
 fn resource_in(line: &str) -> Option<(&str, Binding)> {
     let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
     let binding = match declaration {
-        "var<uniform>" if matches!(name, "tick" | "level" | "frame") => {
+        "var<uniform>" if matches!(name, "tick" | "rates" | "level" | "frame") => {
             Binding::UNIFORM.dynamic_offset()
         }
         "var<uniform>" => Binding::UNIFORM,
@@ -128,7 +134,6 @@ fn prelude() -> String {
         rules::compass::constants_wgsl(),
         rules::edit::constants_wgsl(),
         rules::gauge::constants_wgsl(),
-        rules::heredity::constants_wgsl(),
         rules::random::constants_wgsl(),
         rules::tally::constants_wgsl(),
         lod::constants_wgsl(),
@@ -163,7 +168,7 @@ mod tests {
             S::INHERIT_TINTS,
             S::SURVEY,
             S::LIST_NEWCOMERS,
-            S::HASH_SLOTS,
+            S::HASH_SPECIES,
             S::BUILD_LEVEL,
         ];
         for shader in one_of_each_source {

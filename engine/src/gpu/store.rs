@@ -1,10 +1,12 @@
 //! The world's buffers on the device, and kernels bound to them.
 
+use bytemuck::Pod;
 use gigaplate_runtime::{
     BoundKernel, Buffer, Gpu, KernelDescriptor, Resource, Result, Texture, Uniforms,
 };
 
-use super::shaders::Shader;
+use super::shaders::{PATCH_TEXELS_A_ROW, Shader};
+use crate::climate::{Grid, Map};
 use crate::layout::{Newcomer, Origin, Species};
 use crate::lod::colour::FIRST_TINT;
 use crate::lod::{self, Frame, Level, MOST_LAYERS, Node, lens::Lens};
@@ -28,11 +30,13 @@ pub struct Store {
     pub species: Buffer<Species>,
     pub origins: Buffer<Origin>,
     pub newcomers: Buffer<Newcomer>,
+    pub free: Buffer<u32>,
     pub counters: Buffer<u32>,
     pub mask: Buffer<u32>,
     pub pyramid: Buffer<Node>,
     pub tints: Buffer<u32>,
-    pub climate: Texture,
+    /// In the order of [`Map::ALL`].
+    maps: Vec<MapTextures>,
     pub world: Uniforms<World>,
     pub rates: Uniforms<Rates>,
     pub tick: Uniforms<Tick>,
@@ -44,12 +48,33 @@ pub struct Store {
     pub level: Uniforms<Level>,
 }
 
+struct MapTextures {
+    blocks: Texture,
+    patches: Texture,
+    patch_rows: u32,
+}
+
+async fn patch_texture(gpu: &Gpu, rows: u32) -> Result<Texture> {
+    gpu.texture("the details of a map", PATCH_TEXELS_A_ROW, rows).await
+}
+
+/// A longer buffer that starts with the same. Growth is rare, so it goes through the host.
+async fn lengthened<T: Pod>(gpu: &Gpu, buffer: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
+    let longer = gpu.buffer("the species table", len.max(buffer.len())).await?;
+    gpu.upload(&longer, 0, &gpu.read(buffer).await?).await?;
+    Ok(longer)
+}
+
 impl Store {
-    pub async fn new(gpu: &Gpu, world: &World) -> Result<Self> {
-        let (area, slots) = (world.padded_area as usize, world.slots as usize);
+    pub async fn new(gpu: &Gpu, world: &World, slots: usize) -> Result<Self> {
+        let area = world.padded_area as usize;
         let steps = lod::stored_levels(world.size()).count() + MOST_LAYERS;
         let mask_words = world.width.div_ceil(32) as usize * world.height as usize;
-        let maps = world.map_size();
+        let (size, mut maps) = (world.map_size(), Vec::new());
+        for _ in Map::ALL {
+            let blocks = gpu.texture("a map", size.width(), size.height()).await?;
+            maps.push(MapTextures { blocks, patches: patch_texture(gpu, 1).await?, patch_rows: 1 });
+        }
         let store = Self {
             gpu: gpu.clone(),
             occupancy: gpu.buffer("the occupancy plane", area).await?,
@@ -61,13 +86,14 @@ impl Store {
             species: gpu.buffer("the species table", slots).await?,
             origins: gpu.buffer("the species' origins", slots).await?,
             newcomers: gpu.buffer("the list of new species", slots).await?,
+            free: gpu.buffer("the list of free slots", slots).await?,
             counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
             mask: gpu.buffer("the brush mask", mask_words).await?,
             pyramid: gpu.buffer("the pyramid", lod::node_count(world.size())).await?,
             tints: gpu.buffer("the tints", FIRST_TINT as usize + slots).await?,
-            climate: gpu.texture("the environment maps", maps.width(), maps.height()).await?,
+            maps,
             world: gpu.uniforms("the dimensions", 1).await?,
-            rates: gpu.uniforms("the rates", 1).await?,
+            rates: gpu.uniforms("the rates", MAX_BATCH).await?,
             tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
             edit: gpu.buffer("the edit", 1).await?,
             bounds: gpu.uniforms("the bounds", 1).await?,
@@ -77,6 +103,41 @@ impl Store {
         };
         gpu.set_uniforms(&store.world, &[*world]).await?;
         Ok(store)
+    }
+
+    /// Kernels must be bound again afterwards.
+    pub async fn grow_table(&mut self, slots: usize) -> Result<()> {
+        let gpu = &self.gpu;
+        self.species = lengthened(gpu, &self.species, slots).await?;
+        self.origins = lengthened(gpu, &self.origins, slots).await?;
+        self.tints = lengthened(gpu, &self.tints, FIRST_TINT as usize + slots).await?;
+        self.newcomers = gpu.buffer("the list of new species", slots).await?;
+        self.free = gpu.buffer("the list of free slots", slots).await?;
+        self.grow_counters(slots).await
+    }
+
+    /// Kernels must be bound again afterwards.
+    pub async fn grow_counters(&mut self, slots: usize) -> Result<()> {
+        self.counters =
+            lengthened(&self.gpu, &self.counters, SLOT_COUNTERS as usize + slots).await?;
+        Ok(())
+    }
+
+    /// Says whether kernels must be bound again.
+    pub async fn set_map(&mut self, map: Map, grid: &Grid) -> Result<bool> {
+        let (gpu, textures, (blocks, patches)) =
+            (&self.gpu, &mut self.maps[map as usize], grid.parts());
+        let mut texels: Vec<[u32; 2]> = bytemuck::cast_slice(patches).to_vec();
+        let rows = texels.len().div_ceil(PATCH_TEXELS_A_ROW as usize).next_power_of_two() as u32;
+        let grows = rows > textures.patch_rows;
+        if grows {
+            (textures.patches, textures.patch_rows) = (patch_texture(gpu, rows).await?, rows);
+        }
+        if !texels.is_empty() {
+            texels.resize((textures.patch_rows * PATCH_TEXELS_A_ROW) as usize, [0; 2]);
+            gpu.set_texture(&textures.patches, &texels).await?;
+        }
+        gpu.set_texture(&textures.blocks, blocks).await.map(|()| grows)
     }
 
     pub async fn bind(&self, shader: &Shader) -> Result<BoundKernel> {
@@ -96,7 +157,7 @@ impl Store {
         // SAFETY: these are the engine's own shaders, over buffers that `new` sized for the same
         // `World`. Coordinates are compared with its sides or wrapped into them, rectangles are
         // clipped by the host, slots come only from the table's range (a snapshot's are checked),
-        // no divisor can be zero, every loop has a fixed bound, and workgroup memory is set before
+        // no divisor can be zero, every loop is bounded, and workgroup memory is set before
         // its first barrier.
         // The parity tests run the same shaders with the checks on.
         #[expect(unsafe_code)]
@@ -116,12 +177,20 @@ impl Store {
             "species" => self.species.resource(),
             "origins" => self.origins.resource(),
             "newcomers" => self.newcomers.resource(),
+            "free" => self.free.resource(),
             "counters" => self.counters.resource(),
             "mask" => self.mask.resource(),
             "pyramid" => self.pyramid.resource(),
             "tints" => self.tints.resource(),
             "lens" => self.lens.resource(),
-            "climate" => self.climate.resource(),
+            "light_blocks" => self.maps[Map::Light as usize].blocks.resource(),
+            "light_patches" => self.maps[Map::Light as usize].patches.resource(),
+            "temperature_blocks" => self.maps[Map::Temperature as usize].blocks.resource(),
+            "temperature_patches" => self.maps[Map::Temperature as usize].patches.resource(),
+            "supply_blocks" => self.maps[Map::Supply as usize].blocks.resource(),
+            "supply_patches" => self.maps[Map::Supply as usize].patches.resource(),
+            "dose_blocks" => self.maps[Map::Antibiotic as usize].blocks.resource(),
+            "dose_patches" => self.maps[Map::Antibiotic as usize].patches.resource(),
             "world" => self.world.resource(),
             "rates" => self.rates.resource(),
             "tick" => self.tick.resource(),

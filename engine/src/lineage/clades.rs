@@ -37,14 +37,21 @@ pub struct Group {
 pub struct Clades(pub Vec<Group>);
 
 impl Clades {
+    /// A hue and a shade that no clade has.
+    pub fn colour_near(&self, wanted: (u32, u32)) -> (u32, u32) {
+        let taken: Vec<_> = self.0.iter().map(|group| names::rgb(group.hue, group.shade)).collect();
+        names::colour_apart(wanted, &taken)
+    }
+
     pub fn of_organism(&mut self, scenario: &Scenario, organism: u32) -> u32 {
         let found = self.0.iter().position(|group| group.organism == Some(organism));
         found.unwrap_or_else(|| {
             let sown = &scenario.organisms[organism as usize];
+            let (hue, shade) = self.colour_near((names::first_hue(organism), 1));
             self.0.push(Group {
                 name: sown.name.clone(),
-                hue: names::first_hue(organism),
-                shade: 1,
+                hue,
+                shade,
                 physiology: sown.genome.species().physiology,
                 peak: 0,
                 organism: Some(organism),
@@ -59,13 +66,14 @@ impl Genealogy {
     pub(super) fn found_clades(&mut self, heads: &[u32], population: u64, established: u32) {
         let least = (population.div_ceil(LEAST_SHARE) as u32).max(established).max(1);
         let numerous = heads.iter().enumerate().filter(|&(_, &cells)| cells >= least);
-        let mut candidates: Vec<_> =
-            numerous.map(|(slot, &cells)| (Reverse(cells), slot)).collect();
+        let mut candidates: Vec<_> = numerous
+            .map(|(slot, &cells)| (Reverse(cells), self.tree[self.holders[slot].node].id(), slot))
+            .collect();
         candidates.sort_unstable();
 
         let mut split = vec![false; self.clades.0.len()];
         let mut earliest = u64::MAX;
-        for (rank, (Reverse(peak), slot)) in candidates.into_iter().enumerate() {
+        for (rank, (Reverse(peak), id, slot)) in candidates.into_iter().enumerate() {
             let holder = self.holders[slot];
             let node = self.tree[holder.node];
             // An ancestor may have founded one a moment ago.
@@ -76,8 +84,8 @@ impl Genealogy {
             {
                 continue;
             }
-            let id = node.id();
-            let (hue, shade) = names::inherit_colour(id, parent.hue, parent.shade);
+            let (hue, shade) =
+                self.clades.colour_near(names::inherit_colour(id, parent.hue, parent.shade));
             let name = names::coin(id, |name| self.clades.0.iter().any(|group| group.name == name));
             self.tree[holder.node].founds = self.clades.0.len() as u32;
             let physiology = node.species.physiology;

@@ -15,12 +15,18 @@ const ENDINGS: [&str; 14] = [
     "omonas",
 ];
 
-/// Lightness in percent.
-const SHADES: [u32; 3] = [42, 55, 68];
+/// Lightness in percent. The last two are for when the others are crowded.
+const SHADES: [u32; 5] = [42, 55, 68, 33, 77];
+/// The eye tells two colours apart when one of their channels differs by this much.
+const APART: u8 = 16;
+
+fn seed(id: SpeciesId) -> u64 {
+    (id.born << 20).wrapping_add(id.site.into())
+}
 
 /// A word that could be a genus, and that is not `taken`.
 pub fn coin(id: SpeciesId, taken: impl Fn(&str) -> bool) -> String {
-    let mut state = id.number();
+    let mut state = seed(id);
     loop {
         let name: String = [&ONSETS[..], &VOWELS, &LINKS, &ENDINGS]
             .into_iter()
@@ -42,18 +48,52 @@ pub fn first_hue(organism: u32) -> u32 {
 
 /// Near its parent's hue, and in another shade, so that it shows against it.
 pub fn inherit_colour(id: SpeciesId, hue: u32, shade: u32) -> (u32, u32) {
-    let draw = fold(id.number(), 1) as u32;
+    let draw = fold(seed(id), 1) as u32;
     let step = 15 + draw % 40;
     let turn = if draw >> 31 == 0 { step } else { 360 - step };
     ((hue % 360 + turn) % 360, (shade % 3 + 1 + (draw >> 30 & 1)) % 3)
 }
 
+/// The hue and shade nearest to these that stand apart from all that are `taken`, or else furthest.
+pub fn colour_apart((hue, shade): (u32, u32), taken: &[[u8; 3]]) -> (u32, u32) {
+    let turns = (0..180).flat_map(|turn| [turn, 359 - turn]);
+    let shades = || (0..SHADES.len() as u32).map(|nth| (shade + nth) % SHADES.len() as u32);
+    let mut best = (0, (hue, shade));
+    for colour in turns.flat_map(|turn| shades().map(move |shade| ((hue + turn) % 360, shade))) {
+        let own = rgb(colour.0, colour.1);
+        let distance = |other: &[u8; 3]| (0..3).map(|n| own[n].abs_diff(other[n])).fold(0, u8::max);
+        match taken.iter().map(distance).min().unwrap_or(APART) {
+            APART.. => return colour,
+            nearest if nearest > best.0 => best = (nearest, colour),
+            _ => {}
+        }
+    }
+    best.1
+}
+
 /// At a saturation of 60%.
 pub fn rgb(hue: u32, shade: u32) -> [u8; 3] {
-    let (hue, lightness) = ((hue % 360) as i32, SHADES[shade as usize % 3] as i32);
+    let (hue, lightness) = ((hue % 360) as i32, SHADES[shade as usize % SHADES.len()] as i32);
     [0, 240, 120].map(|offset| {
         let angle = (hue + offset) % 360;
         let weight = (angle - 90).min(270 - angle).clamp(-30, 30);
         (255 * (50 * lightness - lightness.min(100 - lightness) * weight) / 5000) as u8
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::layout::RESERVED_SLOTS;
+    use crate::lineage::clades::MOST_CLADES;
+
+    #[test]
+    fn the_most_clades_all_get_a_colour_of_their_own() {
+        let mut taken = Vec::new();
+        for _ in 0..MOST_CLADES + RESERVED_SLOTS + 100 {
+            let (hue, shade) = colour_apart((200, 1), &taken);
+            assert!(!taken.contains(&rgb(hue, shade)), "after {}", taken.len());
+            taken.push(rgb(hue, shade));
+        }
+    }
 }

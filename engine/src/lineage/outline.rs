@@ -1,5 +1,7 @@
 //! What a window shows of the lineage as it grows. None of it copies the tree.
 
+use std::cmp::Reverse;
+
 use super::tree::{LIVING, NONE};
 use super::{Clade, Genealogy, Sample, names};
 use crate::layout::{RESERVED_SLOTS, Species};
@@ -41,27 +43,26 @@ pub struct Ancestor {
 }
 
 impl Genealogy {
-    /// Of the last census that it has taken in.
-    pub fn tick(&self) -> u64 {
-        self.history.samples.last().map_or(0, |sample| sample.tick)
-    }
-
     /// Notes the most numerous of the species that it knows.
     pub fn rank(&mut self, heads: &[u32]) {
-        let (mut least, mut leading) = (0, Vec::new());
-        for (slot, &cells) in heads.iter().enumerate() {
-            if cells > least && self.holders[slot].node != NONE {
-                leading.insert(leading.partition_point(|&(_, more)| more >= cells), (slot, cells));
+        let (mut least, mut leading) = (1, Vec::new());
+        for (holder, &cells) in self.holders.iter().zip(heads) {
+            if cells >= least && holder.node != NONE {
+                let entry = (Reverse(cells), self.tree[holder.node].id(), holder.node);
+                leading.insert(leading.partition_point(|other| *other < entry), entry);
                 leading.truncate(LEADERS);
-                least = leading.get(LEADERS - 1).map_or(0, |&(_, cells)| cells);
+                least = leading.get(LEADERS - 1).map_or(1, |(cells, ..)| cells.0);
             }
         }
-        self.leading = leading;
+        let leader = |(Reverse(cells), _, node)| (self.ancestor(node), u64::from(cells));
+        self.leading = leading.into_iter().map(leader).collect();
     }
 
-    pub fn holds(&self, id: SpeciesId) -> bool {
-        (id.slot as usize) < self.holders.len()
-            && self.holder_born(id.slot as usize) == Some(id.born)
+    /// Whether the last collection found a species gone.
+    pub fn is_extinct(&self, id: SpeciesId) -> bool {
+        let candidates = self.holders.iter().filter(|holder| holder.site == id.site);
+        let mut nodes = candidates.map(|holder| &self.tree[holder.node]);
+        id.born < self.collected && !nodes.any(|node| node.id() == id && node.extinct == LIVING)
     }
 
     fn parent_of(&self, clade: usize) -> Option<usize> {
@@ -92,9 +93,7 @@ impl Genealogy {
         for &(clade, cells) in samples.last().map_or(&[][..], |last| &last.clades) {
             clades[clade].population = cells;
         }
-        let leader =
-            |&(slot, cells): &(usize, u32)| (self.ancestor(self.holders[slot].node), cells.into());
-        Outline { clades, samples, leaders: self.leading.iter().map(leader).collect() }
+        Outline { clades, samples, leaders: self.leading.clone() }
     }
 
     fn ancestor(&self, index: u32) -> Ancestor {
@@ -108,7 +107,7 @@ impl Genealogy {
         }
     }
 
-    /// The `young`, who have met no census, and then the species in `slot` and its ancestors.
+    /// The `young`, who have met no collection, and then the species in `slot` and its ancestors.
     pub fn ancestry(
         &self,
         scenario: &Scenario,

@@ -5,9 +5,9 @@
 
 use futures_channel::oneshot;
 
-use super::Genealogy;
+use super::{Collection, Genealogy};
+use crate::Scenario;
 use crate::layout::Newcomer;
-use crate::{Scenario, Statistics};
 
 /// With fewer newcomers than this, a thread is not worth starting.
 const LARGE: usize = if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };
@@ -31,7 +31,7 @@ impl Tracer {
         self.away.is_none()
     }
 
-    /// With every census that has been handed over.
+    /// With every collection that has been handed over.
     pub async fn genealogy(&mut self) -> &mut Genealogy {
         if let Some(away) = &mut self.away {
             self.genealogy = away.await.expect("the thread of the genealogy panicked");
@@ -43,18 +43,18 @@ impl Tracer {
     pub async fn take_in(
         &mut self,
         scenario: &Scenario,
-        (census, heads): (Statistics, Vec<u32>),
+        found: Collection,
         newcomers: Vec<Newcomer>,
     ) {
         let genealogy = self.genealogy().await;
         if newcomers.len() < LARGE {
-            return genealogy.update(scenario, &census, &heads, &newcomers);
+            return genealogy.update(scenario, &found, &newcomers);
         }
-        let mut genealogy = std::mem::replace(genealogy, Genealogy::new(0));
+        let mut genealogy = std::mem::take(genealogy);
         let (scenario, (sender, receiver)) = (scenario.clone(), oneshot::channel());
         self.away = Some(receiver);
         std::thread::spawn(move || {
-            genealogy.update(&scenario, &census, &heads, &newcomers);
+            genealogy.update(&scenario, &found, &newcomers);
             // The simulation may be gone.
             let _ = sender.send(genealogy);
         });

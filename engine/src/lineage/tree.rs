@@ -25,7 +25,7 @@ pub struct Node {
     pub species: Species,
     /// Speciations from its founder to it, which thinning does not shorten.
     pub depth: u64,
-    pub slot: u32,
+    pub site: u32,
     pub position: u32,
     /// Its nearest ancestor in the tree.
     pub parent: u32,
@@ -38,7 +38,7 @@ pub struct Node {
 
 impl Node {
     pub fn id(&self) -> SpeciesId {
-        SpeciesId { born: self.born, slot: self.slot }
+        SpeciesId { born: self.born, site: self.site }
     }
 }
 
@@ -104,7 +104,7 @@ impl Tree {
     }
 
     /// Marks species extinct, each with its peak, and prunes what no longer leads to a living or
-    /// established one.
+    /// established one. Roots stay.
     pub fn bury(&mut self, gone: impl Iterator<Item = (u32, u32)>, tick: u64, established: u32) {
         let mut tips = Vec::new();
         for (index, peak) in gone {
@@ -116,34 +116,33 @@ impl Tree {
         tips.into_iter().for_each(|tip| self.prune(tip, established));
     }
 
+    /// For a root whose organism is inoculated again.
+    pub fn revive(&mut self, index: u32) {
+        self.living += usize::from(std::mem::replace(&mut self[index].extinct, LIVING) != LIVING);
+    }
+
     fn prune(&mut self, mut index: u32, established: u32) {
         while let Some(&node) = self.nodes.get(index as usize) {
-            // An inoculation that sowed nothing may be tried again under the same id.
-            let never_lived = node.parent == NONE && node.extinct == node.born;
-            if node.extinct == LIVING
-                || node.children > 0
-                || (node.peak >= established && !never_lived)
-            {
+            let matters = node.extinct == LIVING || node.children > 0 || node.peak >= established;
+            if matters || node.parent == NONE {
                 return;
             }
             self.remove(index);
             index = node.parent;
-            if index != NONE {
-                self[index].children -= 1;
-            }
+            self[index].children -= 1;
         }
     }
 
     /// The indices of all nodes by id, so that parents come before their children.
     pub fn order(&self) -> Vec<u32> {
         let present = self.nodes.iter().zip(0..).filter(|(node, _)| node.born != VACANT);
-        let mut ids: Vec<_> = present.map(|(node, index)| (node.born, node.slot, index)).collect();
+        let mut ids: Vec<_> = present.map(|(node, index)| (node.born, node.site, index)).collect();
         ids.sort_unstable();
         ids.into_iter().map(|(.., index)| index).collect()
     }
 
-    /// Past the budget, keeps only the living, the founders of clades, a quarter of the budget with
-    /// the highest peaks, and the forks and roots that join them. A tree has fewer forks than tips,
+    /// Past the budget, keeps only the living, the roots, the founders of clades, a quarter of the
+    /// budget with the highest peaks, and the forks that join them. A tree has fewer forks than tips,
     /// and clades are an eighth of the budget at most, so that leaves a quarter of it free.
     pub fn thin(&mut self, budget: u32) {
         if self.len() - self.living <= self.living + budget as usize {
@@ -161,9 +160,7 @@ impl Tree {
         for &index in order.iter().rev() {
             let (node, own) = (&self[index], branches[index as usize]);
             let root = node.parent == NONE;
-            let joins = own >= 2 || (root && own > 0);
-            kept[index as usize] |=
-                node.extinct == LIVING || joins || (!root && node.founds != NONE);
+            kept[index as usize] |= node.extinct == LIVING || own >= 2 || node.founds != NONE;
             if !root && (kept[index as usize] || own > 0) {
                 branches[node.parent as usize] += 1;
             }

@@ -6,8 +6,8 @@ use crate::{Genome, Scenario, SpeciesId};
 
 /// The tree of life of a world, as it stands at one tick.
 ///
-/// It holds the living species, those that became established, and their ancestors. The scenario's
-/// `[lineage]` table says how many cells that takes, and sets a budget past which it is thinned.
+/// It holds the living species, the inoculated, those that became established, and their ancestors.
+/// The scenario's `[lineage]` table says how many cells that takes, and sets a budget past which it is thinned.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lineage {
@@ -73,13 +73,13 @@ impl Genealogy {
         let width = scenario.size.width();
         let mut clades: Vec<_> = (0..self.clades.0.len()).map(|nth| self.clade(nth)).collect();
         let mut species = Vec::<Taxon>::with_capacity(self.tree.len());
-        for node in self.in_order() {
+        for (node, slot) in self.in_order() {
             let parent = (node.parent != NONE).then_some(node.parent as usize);
             let inherited = parent.map(|parent| species[parent].clade);
             let clade = inherited.filter(|_| node.founds == NONE).unwrap_or(node.founds as usize);
             clades[clade].founder.get_or_insert(species.len());
-            let extinct = (node.extinct != LIVING).then_some(node.extinct);
-            let population = extinct.map_or(heads[node.slot as usize].into(), |_| 0);
+            let extinct = (node.extinct != LIVING).then_some(node.extinct.min(self.collected));
+            let population = slot.map_or(0, |slot| heads[slot].into());
             clades[clade].population += population;
             species.push(Taxon {
                 id: node.id(),

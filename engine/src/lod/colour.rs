@@ -125,11 +125,11 @@ pub fn label_colour(label: u32) -> Colour {
 
 /// Species of one resistance differ in brightness, so that each breakthrough shows as a fan.
 #[inline(always)]
-pub fn resistance_colour(resistance: u32, slot: u32) -> Colour {
+pub fn resistance_colour(resistance: u32, hue: u32) -> Colour {
     let leg = |nth: u32| ramp(resistance, nth * TOP_RESISTANCE / 3, TOP_RESISTANCE / 3);
     let colour = towards(rgb(SENSITIVE), rgb(TOLERANT), leg(0));
     let colour = towards(towards(colour, rgb(RESISTANT), leg(1)), rgb(IMPERVIOUS), leg(2));
-    towards(colour, rgb(AGAR), slot * 29 % 80)
+    towards(colour, rgb(AGAR), hue * 29 % 80)
 }
 
 /// `height` is out of 256.
@@ -153,7 +153,8 @@ fn cell_colour(
         BY_TINT => rgb(tints[cell.slot() as usize] % LIT),
         BY_FOUNDER => label_colour(genome.founder),
         BY_LABEL => label_colour(field()),
-        BY_RESISTANCE => resistance_colour(Physiology(genome.physiology).resistance(), cell.slot()),
+        BY_SPECIES => label_colour(genome.hue),
+        BY_RESISTANCE => resistance_colour(Physiology(genome.physiology).resistance(), genome.hue),
         OF_CELLS => on_scale(ramp(field(), lens.low, lens.span)),
         _ => [0; 3],
     }
@@ -171,11 +172,7 @@ pub fn node_of(
     if cell.alive() == 0 {
         return Node { life: [0; 4], terrain };
     }
-    let is_lit = match lens.highlight {
-        ALL_LIT => true,
-        SLOT_LIT => cell.slot() == lens.lit_slot,
-        _ => tints[cell.slot() as usize] >= LIT,
-    };
+    let is_lit = lens.highlight == ALL_LIT || tints[cell.slot() as usize] >= LIT;
     let colour = cell_colour(lens, (cell, own, inherited), &species[cell.slot() as usize], tints);
     let [red, green, blue] = match lens.kind {
         COUNTING => [is_lit.into(), 0, 0],
@@ -242,7 +239,7 @@ pub fn vigour(lens: &Lens, node: Node, own: Vitals, weather: Weather) -> u32 {
 
 /// The pixel of the ground beneath a single position, with its cell's last action and heading.
 #[inline(always)]
-pub fn anatomy(lens: &Lens, node: Node, cell: Occupancy, own: Vitals, weather: Weather) -> u32 {
+pub fn anatomy(lens: &Lens, node: Node, own: Vitals, inherited: Traits, weather: Weather) -> u32 {
     let ground = shade(lens, Node { life: [0; 4], ..node }, 1, weather);
-    with_alpha(ground, (8 * own.last_action() + cell.heading()) * node.life[0])
+    with_alpha(ground, (8 * own.last_action() + inherited.heading()) * node.life[0])
 }

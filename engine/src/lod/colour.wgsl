@@ -32,12 +32,12 @@ fn label_colour(label: u32) -> vec3<u32> {
 }
 
 // Species of one resistance differ in brightness, so that each breakthrough shows as a fan.
-fn resistance_colour(resistance: u32, slot: u32) -> vec3<u32> {
+fn resistance_colour(resistance: u32, hue: u32) -> vec3<u32> {
     const LEG = TOP_RESISTANCE / 3u;
     var colour = towards(rgb(SENSITIVE), rgb(TOLERANT), ramp(resistance, 0u, LEG));
     colour = towards(colour, rgb(RESISTANT), ramp(resistance, LEG, LEG));
     colour = towards(colour, rgb(IMPERVIOUS), ramp(resistance, 2u * LEG, LEG));
-    return towards(colour, rgb(AGAR), slot * 29u % 80u);
+    return towards(colour, rgb(AGAR), hue * 29u % 80u);
 }
 
 // `height` is out of 256.
@@ -56,8 +56,9 @@ fn cell_colour(cell: u32, own: u32, inherited: u32) -> vec3<u32> {
         case BY_LIVING: { return life_colour(cell, own, inherited, genome.hue); }
         case BY_TINT: { return rgb(tints[FIRST_TINT + slot_of(cell)] % LIT); }
         case BY_FOUNDER: { return label_colour(genome.founder); }
-        case BY_LABEL: { return label_colour(field_in(select(cell, own, lens.word == 1u))); }
-        case BY_RESISTANCE: { return resistance_colour(resistance_of(genome.physiology), slot_of(cell)); }
+        case BY_LABEL: { return label_colour(field_in(own)); }
+        case BY_SPECIES: { return label_colour(genome.hue); }
+        case BY_RESISTANCE: { return resistance_colour(resistance_of(genome.physiology), genome.hue); }
         case OF_CELLS: {
             let word = vec4(cell, own, inherited, genome.physiology)[lens.word];
             return on_scale(ramp(field_in(word), lens.low, lens.span));
@@ -69,10 +70,7 @@ fn cell_colour(cell: u32, own: u32, inherited: u32) -> vec3<u32> {
 // The node of a single position.
 fn node_of(cell: u32, own: u32, inherited: u32, underfoot: u32) -> Node {
     let terrain = vec4(wall_of(cell), nutrient_of(underfoot), detritus_of(underfoot), toxin_of(underfoot));
-    var is_lit = lens.highlight == ALL_LIT || slot_of(cell) == lens.lit_slot;
-    if lens.highlight == TINTS_LIT {
-        is_lit = tints[FIRST_TINT + slot_of(cell)] >= LIT;
-    }
+    let is_lit = lens.highlight == ALL_LIT || tints[FIRST_TINT + slot_of(cell)] >= LIT;
     var colour = cell_colour(cell, own, inherited);
     if lens.kind == COUNTING {
         colour = vec3(u32(is_lit), 0u, 0u);
@@ -130,7 +128,7 @@ fn vigour(node: Node, own: u32, weather: u32) -> u32 {
 }
 
 // The pixel of the ground beneath a single position, with its cell's last action and heading.
-fn anatomy(node: Node, cell: u32, own: u32, weather: u32) -> u32 {
+fn anatomy(node: Node, own: u32, inherited: u32, weather: u32) -> u32 {
     let ground = shade(Node(vec4(0u), node.terrain), 1u, weather);
-    return with_alpha(ground, (8u * last_action_of(own) + heading_of(cell)) * node.life.x);
+    return with_alpha(ground, (8u * last_action_of(own) + heading_of(inherited)) * node.life.x);
 }

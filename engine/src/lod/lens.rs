@@ -7,20 +7,21 @@ constants! { constants_wgsl:
     BY_TINT = 1;
     BY_FOUNDER = 2;
     BY_LABEL = 3;
-    BY_RESISTANCE = 4;
+    BY_SPECIES = 4;
+    BY_RESISTANCE = 5;
     /// A scale over a field of occupancy, vitals, traits or physiology: words 0 to 3.
-    OF_CELLS = 5;
+    OF_CELLS = 6;
     /// From here on the ground has the colour, and hides the cells.
-    BY_DENSITY = 6;
+    BY_DENSITY = 7;
     /// A scale over a component of a node's terrain, with its middle at the span.
-    OF_GROUND = 7;
-    OF_MAPS = 8;
+    OF_GROUND = 8;
+    OF_MAPS = 9;
     /// No picture: each pixel is the number of highlighted cells in it.
-    COUNTING = 9;
+    COUNTING = 10;
 
     ALL_LIT = 0;
-    SLOT_LIT = 1;
-    TINTS_LIT = 2;
+    SPECIES_LIT = 1;
+    CLADE_LIT = 2;
     /// Set in the tint of a highlighted species, above its 0xRRGGBB.
     LIT = 1 << 24;
 }
@@ -35,19 +36,24 @@ shared_struct! {
         low: u32,
         span: u32,
         highlight: u32,
-        lit_slot: u32,
+        /// The id of the highlighted species.
+        lit_born_low: u32,
+        lit_born_high: u32,
+        lit_site: u32,
         /// The energy of a full cell.
         capacity: u32,
         winter: u32,
-        /// The tick of the census that the tints are from.
+        /// The tick of the collection that the tints are from.
         tinted_low: u32,
         tinted_high: u32,
+        padding_a: u32,
+        padding_b: u32,
     }
 }
 
 impl Lens {
     pub fn needs_tints(&self) -> bool {
-        self.kind == BY_TINT || self.highlight == TINTS_LIT
+        self.kind == BY_TINT || self.highlight != ALL_LIT
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::Result<Vec<Node
         Stepper::Gpu(gpu) => gpu.read_pyramid().await?,
     };
     let planes = simulation.stepper.read_positions(0..world.padded_area as usize).await?;
-    let (species, _) = simulation.stepper.read_slots(0..world.slots as usize).await?;
+    let (species, _) = simulation.stepper.read_table().await?;
     let lens = simulation.lens(View::Life, &Highlight::Everything).await?;
     for level in stored_levels(world.size()) {
         let mut sums = vec![Node::default(); level.len()];

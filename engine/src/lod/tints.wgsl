@@ -1,8 +1,8 @@
-// The host tints each species by its clade at a census. Younger species take an ancestor's tint.
+// The host tints each species by its clade at a collection. Younger species take an ancestor's tint.
 
 var<uniform> lens: Lens;
 var<storage, read> origins: array<Origin>;
-var<storage, read_write> tints: array<u32>;
+var<storage, read_write> tints: array<atomic<u32>>;
 
 fn is_tinted(slot: u32) -> bool {
     let origin = origins[slot];
@@ -14,17 +14,25 @@ fn inherit_tint(first: u32) -> u32 {
     var slot = first;
     for (var generation = 0u; generation < MOST_GENERATIONS; generation++) {
         if is_tinted(slot) {
-            return tints[FIRST_TINT + slot];
+            return atomicLoad(&tints[FIRST_TINT + slot]);
         }
-        slot = min(origins[slot].parent, world.slots - 1u);
+        slot = min(origins[slot].parent, arrayLength(&origins) - 1u);
     }
     return UNKNOWN_TINT;
 }
 
-// Only tinted slots are read and only the others written, so it works in place.
+fn tint(slot: u32) -> u32 {
+    let inherited = inherit_tint(slot);
+    let own = origins[slot];
+    let is_lit = all(vec3(own.born_low, own.born_high, own.site) == vec3(lens.lit_born_low, lens.lit_born_high, lens.lit_site));
+    return select(inherited, (inherited % LIT) | select(0u, LIT, is_lit), lens.highlight == SPECIES_LIT);
+}
+
+// Only tinted slots are read, and what is taken from them stays the same, so it works in place.
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < world.slots && !is_tinted(id.x) {
-        tints[FIRST_TINT + id.x] = inherit_tint(id.x);
+    let slot = slot_for(id);
+    if slot < arrayLength(&origins) {
+        atomicStore(&tints[FIRST_TINT + slot], tint(slot));
     }
 }

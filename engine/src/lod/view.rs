@@ -111,7 +111,7 @@ impl View {
         match self {
             Self::Life => plain(BY_LIVING),
             Self::Clade => plain(BY_TINT),
-            Self::Species => scale(BY_LABEL, 0, field!(Occupancy, slot, with_slot), 0, 1),
+            Self::Species => plain(BY_SPECIES),
             Self::Marker => scale(BY_LABEL, 1, field!(Vitals, marker, with_marker), 0, 1),
             Self::Founder => plain(BY_FOUNDER),
             Self::Resistance => plain(BY_RESISTANCE),

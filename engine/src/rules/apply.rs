@@ -7,8 +7,9 @@ use super::Context;
 use super::compass::neighbour;
 use super::heredity::inherit;
 use super::metabolism::Exchange;
+use super::random::round_fine;
 use crate::layout::*;
-use crate::rates::{FINE_BITS, Rates};
+use crate::rates::Rates;
 use crate::twin::select;
 
 /// What the earlier passes wrote that bears on one cell.
@@ -38,7 +39,7 @@ pub struct Entrant {
 
 /// What passes between a cell and the neighbour that won its position, and the one that it aims at.
 #[inline(always)]
-pub fn deal(rates: &Rates, plans: Plans, energy: u32) -> Exchange {
+pub fn deal(rates: &Rates, plans: Plans, energy: u32, draw: u32) -> Exchange {
     let action = plans.intent.action();
     let struck = plans.claim.action() == ATTACK;
     let won = (action >= MOVE) & !struck & (plans.claim_on_target == plans.intent);
@@ -51,7 +52,7 @@ pub fn deal(rates: &Rates, plans: Plans, energy: u32) -> Exchange {
         bitten: select(0, incoming, struck),
         given: select(0, plans.amount, won & (action == SHARE)),
         eaten,
-        digested: (eaten * rates.digestion) >> FINE_BITS,
+        digested: round_fine(eaten * rates.digestion, draw),
         struck,
         devoured: struck & (incoming != 0) & (incoming == energy),
         won,

@@ -57,6 +57,9 @@ fn settle(index: u32, cell: Resident, outcome: Outcome) {
     if outcome.occupancy != cell.occupancy {
         occupancy[index] = outcome.occupancy;
     }
+    if outcome.traits != cell.traits {
+        traits[index] = outcome.traits;
+    }
     if outcome.ground != cell.ground {
         ground[index] = outcome.ground;
     }
@@ -98,7 +101,7 @@ fn read_plans(at: vec2<u32>) -> Plans {
 }
 
 // What passes between a cell and the neighbour that won its position, and the one that it aims at.
-fn deal(plans: Plans, energy: u32) -> Exchange {
+fn deal(plans: Plans, energy: u32, drawn: u32) -> Exchange {
     let action = action_of(plans.intent);
     let struck = action_of(plans.claim) == ATTACK;
     let won = (action >= MOVE) & !struck & (plans.claim_on_target == plans.intent);
@@ -111,28 +114,36 @@ fn deal(plans: Plans, energy: u32) -> Exchange {
         select(0u, incoming, struck),
         select(0u, plans.amount, won & (action == SHARE)),
         eaten,
-        (eaten * rates.digestion) >> FINE_BITS,
+        round_fine(eaten * rates.digestion, drawn),
         struck,
         struck & (incoming != 0u) & (incoming == energy),
         won,
     );
 }
 
+// The host keeps the list long enough, and fails the run if a mutant ever goes missing.
+fn list_mutant(position: u32) {
+    count(MUTANTS, 1u);
+    let entry = SLOT_COUNTERS + atomicAdd(&counters[mutant_counter(tick.number_low)], 1u);
+    if entry < arrayLength(&counters) {
+        atomicStore(&counters[entry], position);
+    }
+}
+
 // Puts a cell that has lived its tick, or its child, into the position that it won.
-fn enter(at: vec2<u32>, intent: u32, inherited: u32, outcome: ptr<function, Outcome>) {
+fn enter(at: vec2<u32>, intent: u32, outcome: ptr<function, Outcome>) {
     let there = neighbour(at, direction_of(intent));
-    var entrant = vec3(outcome.occupancy, outcome.vitals, inherited);
+    var entrant = vec3(outcome.occupancy, outcome.vitals, outcome.traits);
     if action_of(intent) == MOVE {
         outcome.occupancy = 0u;
     } else {
         let dowry = energy_of(outcome.vitals) / 2u;
         outcome.vitals = with_energy(outcome.vitals, energy_of(outcome.vitals) - dowry);
-        let child = inherit(outcome.occupancy, inherited, position_at(there));
+        let child = inherit(outcome.occupancy, outcome.traits, position_at(there));
         entrant = vec3(child.x, with_energy(with_marker(0u, marker_of(outcome.vitals)), dowry), child.y);
         count(BIRTHS, 1u);
         if mutates(position_at(there)) {
-            count(MUTANTS, 1u);
-            bid(position_at(there));
+            list_mutant(position_at(there));
         }
     }
     occupancy[index_at(there)] = entrant.x;
@@ -140,15 +151,21 @@ fn enter(at: vec2<u32>, intent: u32, inherited: u32, outcome: ptr<function, Outc
     traits[index_at(there)] = entrant.z;
 }
 
+// Only the maps that this pass reads.
+fn weather_at(at: vec2<u32>) -> u32 {
+    return with_dose(with_temperature(with_light(0u, light_at(at)), temperature_at(at)), dose_at(at));
+}
+
 fn interact(at: vec2<u32>) {
     let weather = weather_at(at);
     let cell = read_resident(index_at(at));
     let plans = read_plans(at);
     let action = action_of(plans.intent);
-    let exchange = deal(plans, energy_of(cell.vitals));
-    var outcome = live(cell, plans.intent, exchange, weather, draw(FOR_FATE, position_at(at)));
+    let fate = draw(FOR_FATE, position_at(at));
+    let exchange = deal(plans, energy_of(cell.vitals), fate);
+    var outcome = live(cell, plans.intent, exchange, weather, fate);
     if exchange.won && action < SHARE && outcome.death == SURVIVED {
-        enter(at, plans.intent, cell.traits, &outcome);
+        enter(at, plans.intent, &outcome);
     }
     count(ACTIONS + action - REST, 1u);
     sums.given += exchange.given;
@@ -200,9 +217,13 @@ fn solitary_at(row: u32, thread: u32) -> u32 {
 }
 
 // Four cells of a column. Each step issues its four reads together, to hide their wait.
-fn apply_four(tile: vec2<u32>, row: u32, thread: u32, weather: u32) {
+fn apply_four(tile: vec2<u32>, row: u32, thread: u32, in_block: u32, varies: bool) {
     let top = tile + vec2(thread, row);
     let rows = top.y + vec4(0u, 1u, 2u, 3u);
+    var weather = vec4(in_block);
+    if varies {
+        weather = vec4(weather_at(top), weather_at(vec2(top.x, rows.y)), weather_at(vec2(top.x, rows.z)), weather_at(vec2(top.x, rows.w)));
+    }
     let intent = vec4(solitary_at(row, thread), solitary_at(row + 1u, thread), solitary_at(row + 2u, thread), solitary_at(row + 3u, thread));
     let a = read_solitary(vec2(top.x, rows.x), intent.x);
     let b = read_solitary(vec2(top.x, rows.y), intent.y);
@@ -214,10 +235,10 @@ fn apply_four(tile: vec2<u32>, row: u32, thread: u32, weather: u32) {
         species[slot_of(c.occupancy)].physiology,
         species[slot_of(d.occupancy)].physiology,
     );
-    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather);
-    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather);
-    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather);
-    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather);
+    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather.x);
+    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather.y);
+    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather.z);
+    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather.w);
 }
 
 @compute @workgroup_size(THREADS)
@@ -233,9 +254,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     workgroupBarrier();
 
     if tile.x + thread < world.width {
-        let weather = weather_at(tile + vec2(thread, 0u));
+        let top = tile + vec2(thread, 0u);
+        let in_block = weather_at(top);
+        let varies = is_patch(light_blocks, top) | is_patch(temperature_blocks, top) | is_patch(dose_blocks, top);
         for (var row = 0u; row < TILE_ROWS; row += 4u) {
-            apply_four(tile, row, thread, weather);
+            apply_four(tile, row, thread, in_block, varies);
         }
     }
     while remains_of(share) {

@@ -1,4 +1,4 @@
-//! Counting what is there. A census is a survey that also frees the slots of extinct species.
+//! Counting what is there.
 
 use fearless_simd::{Level, dispatch};
 
@@ -19,7 +19,7 @@ pub enum Purpose {
     /// It is of the whole world, and also lists the newcomers.
     Trace,
     /// It also takes them off the next list, and frees the slots of extinct species.
-    Census,
+    Collect,
 }
 
 /// Living cells by marker, by founder and by slot of the species table.

@@ -1,4 +1,4 @@
-// Counting what is there. A census is a survey that also frees the slots of extinct species.
+// Counting what is there.
 
 var<storage, read> occupancy: array<u32>;
 var<storage, read> vitals: array<u32>;

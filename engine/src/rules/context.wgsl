@@ -24,3 +24,8 @@ fn tile_row(group: vec3<u32>, nth: u32) -> u32 {
     let band = world.first_band + group.y;
     return select(band, (world.height - 1u) / TILE_ROWS - band, ((tick.number_low + nth) & 1u) != 0u);
 }
+
+// A dispatch over the species table comes in rows, since one axis of a grid is too short for it.
+fn slot_for(id: vec3<u32>) -> u32 {
+    return id.y * SLOTS_A_ROW + id.x;
+}

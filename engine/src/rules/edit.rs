@@ -45,17 +45,20 @@ shared_struct! {
 /// A position's four words.
 pub type Words<'a> = (&'a mut Occupancy, &'a mut Vitals, &'a mut Traits, &'a mut Ground);
 
+/// Whether the edit has anything to do at a position, were that chosen.
+#[inline(always)]
+pub fn acts_on(edit: &Edit, cell: Occupancy) -> bool {
+    let needs_cell = edit.operation == KILL || edit.operation == RELABEL;
+    cell.alive() != edit.among
+        && (cell.wall() != 0) == (edit.operation == ERASE_WALL)
+        && (cell.alive() != 0 || !needs_cell)
+}
+
 #[inline(always)]
 pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut Tallies) {
     let (occupancy, vitals, traits, ground) = words;
     let passed_over = keyed_draw(edit.key, 0, position) >> (32 - HAZARD_BITS) >= edit.chance;
-    if passed_over || occupancy.alive() == edit.among {
-        return;
-    }
-    if occupancy.wall() != 0 {
-        if edit.operation == ERASE_WALL {
-            (*occupancy, *ground) = (Occupancy(0), Ground(0));
-        }
+    if passed_over || !acts_on(edit, *occupancy) {
         return;
     }
     if occupancy.alive() != 0 && edit.operation <= BUILD_WALL {
@@ -64,17 +67,18 @@ pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut
         *occupancy = Occupancy(0);
     }
     let draw = keyed_draw(edit.key, 1, position);
-    let (sown, sown_vitals) = (Occupancy(edit.occupancy), Vitals(edit.vitals));
+    let (sown, sown_vitals) = (Traits(edit.traits), Vitals(edit.vitals));
     let marker = sown_vitals.marker() + below(edit.markers, keyed_draw(edit.key, 2, position));
     match edit.operation {
         SOW => {
-            *occupancy = sown.with_heading(sown.heading() + below(edit.headings, draw));
+            *occupancy = Occupancy(edit.occupancy);
             let age = sown_vitals.age() + below(edit.ages, draw >> 16);
             *vitals = sown_vitals.with_age(age).with_marker(marker);
-            *traits = Traits(edit.traits);
+            *traits = sown.with_heading(sown.heading() + below(edit.headings, draw));
             tallies.count(SOWN, 1);
             tallies.count(ADDED, sown_vitals.energy());
         }
+        ERASE_WALL => (*occupancy, *ground) = (Occupancy(0), Ground(0)),
         BUILD_WALL => {
             tallies.count(TAKEN_AWAY, ground.nutrient() + ground.detritus());
             (*occupancy, *ground) = (Occupancy(WALL), Ground(SEALED));

@@ -7,16 +7,17 @@ var<storage, read_write> vitals: array<u32>;
 var<storage, read_write> traits: array<u32>;
 var<storage, read_write> ground: array<u32>;
 
+// Whether the edit has anything to do at a position, were that chosen.
+fn acts_on(cell: u32) -> bool {
+    let needs_cell = edit.operation == KILL || edit.operation == RELABEL;
+    return alive_of(cell) != edit.among
+        && (wall_of(cell) != 0u) == (edit.operation == ERASE_WALL)
+        && (alive_of(cell) != 0u || !needs_cell);
+}
+
 fn edit_position(position: u32, index: u32) {
     let passed_over = (keyed_draw(edit.key, 0u, position) >> (32u - HAZARD_BITS)) >= edit.chance;
-    if passed_over || alive_of(occupancy[index]) == edit.among {
-        return;
-    }
-    if wall_of(occupancy[index]) != 0u {
-        if edit.operation == ERASE_WALL {
-            occupancy[index] = 0u;
-            ground[index] = 0u;
-        }
+    if passed_over || !acts_on(occupancy[index]) {
         return;
     }
     if alive_of(occupancy[index]) != 0u && edit.operation <= BUILD_WALL {
@@ -29,12 +30,16 @@ fn edit_position(position: u32, index: u32) {
     let underfoot = ground[index];
     switch edit.operation {
         case SOW: {
-            occupancy[index] = with_heading(edit.occupancy, heading_of(edit.occupancy) + below(edit.headings, drawn));
+            occupancy[index] = edit.occupancy;
             let age = age_of(edit.vitals) + below(edit.ages, drawn >> 16u);
             vitals[index] = with_marker(with_age(edit.vitals, age), marker);
-            traits[index] = edit.traits;
+            traits[index] = with_heading(edit.traits, heading_of(edit.traits) + below(edit.headings, drawn));
             count(SOWN, 1u);
             count(ADDED, energy_of(edit.vitals));
+        }
+        case ERASE_WALL: {
+            occupancy[index] = 0u;
+            ground[index] = 0u;
         }
         case BUILD_WALL: {
             count(TAKEN_AWAY, nutrient_of(underfoot) + detritus_of(underfoot));
@@ -64,4 +69,20 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
     }
     close_tallies(group, thread);
+}
+
+// Takes out of the mask what the edit would not act on. A thread has a column of its words.
+@compute @workgroup_size(THREADS)
+fn narrow_mask(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    for (var row = 0u; row < TILE_ROWS; row++) {
+        let first = offset_of(group, thread, row) * vec2(32u, 1u);
+        if first.x >= bounds.width || first.y >= bounds.height {
+            return;
+        }
+        var bits = 0u;
+        for (var bit = 0u; bit < min(32u, bounds.width - first.x); bit++) {
+            bits |= u32(acts_on(occupancy[index_at(in_world(first)) + bit])) << bit;
+        }
+        mask[word_of(first)] &= bits;
+    }
 }

@@ -24,7 +24,7 @@ struct Patch {
 
 #[inline(always)]
 fn react(rates: &Rates, ground: Ground, weather: Weather, draw: u32, flows: &mut Flows) -> Patch {
-    let supply = round_fine((rates.supply * weather.supply()) >> 8, draw);
+    let supply = round_fine((rates.supply * weather.supply() + (rates.dither[0] >> 8)) >> 8, draw);
     let supplied = select(supply, 0, ground.sealed() != 0);
     let washed_out = round_fine(ground.nutrient() * rates.washout, draw);
     let decayed = round_fine(ground.detritus() * rates.detritus_decay, draw);

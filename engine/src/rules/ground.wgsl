@@ -19,7 +19,7 @@ struct Patch {
 }
 
 fn react(underfoot: u32, level: u32, drawn: u32) -> Patch {
-    let supply = round_fine((rates.supply * level) >> 8u, drawn);
+    let supply = round_fine((rates.supply * level + (rates.dither.x >> 8u)) >> 8u, drawn);
     let supplied = select(supply, 0u, sealed_of(underfoot) != 0u);
     let washed_out = round_fine(nutrient_of(underfoot) * rates.washout, drawn);
     let decayed = round_fine(detritus_of(underfoot) * rates.detritus_decay, drawn);
@@ -117,10 +117,10 @@ fn write_block(index: vec4<u32>, corners: vec4<u32>) {
 
 fn supply_of_block(across: Span, down: Span) -> vec4<u32> {
     return vec4(
-        supply_of(weather_at(vec2(across.first, down.first))),
-        supply_of(weather_at(vec2(across.second, down.first))),
-        supply_of(weather_at(vec2(across.first, down.second))),
-        supply_of(weather_at(vec2(across.second, down.second))),
+        supply_at(vec2(across.first, down.first)),
+        supply_at(vec2(across.second, down.first)),
+        supply_at(vec2(across.first, down.second)),
+        supply_at(vec2(across.second, down.second)),
     );
 }
 

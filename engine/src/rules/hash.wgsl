@@ -1,6 +1,7 @@
-// A 64-bit digest of each position and each slot. Their sum, in any order, stands for the state.
+// A 64-bit digest of each position. Their sum, in any order, stands for the state.
 //
-// Digests take logical fields, with what is stale as zero, so the packing is free to change.
+// Digests take logical fields, with what is stale as zero, so the packing is free to change. A
+// cell's species enters as a digest of its own, and never by its slot.
 
 var<storage, read> occupancy: array<u32>;
 var<storage, read> vitals: array<u32>;
@@ -23,10 +24,11 @@ fn position_digest(at: vec2<u32>) -> vec2<u32> {
     let cell = occupancy[index];
     let own = select(0u, vitals[index], alive_of(cell) != 0u);
     let inherited = select(0u, traits[index], alive_of(cell) != 0u);
+    let kind = select(0u, atomicLoad(&counters[SLOT_COUNTERS + slot_of(cell)]), alive_of(cell) != 0u);
     let underfoot = ground[index];
     var digest = absorb(vec2(0u, 0u), position_at(at));
-    digest = absorb(digest, alive_of(cell) | (wall_of(cell) << 1u) | (slot_of(cell) << 2u));
-    digest = absorb(digest, heading_of(cell) | (memory_of(cell) << 8u) | (tag_of(cell) << 16u));
+    digest = absorb(digest, alive_of(cell) | (wall_of(cell) << 1u) | (kind << 2u));
+    digest = absorb(digest, heading_of(inherited) | (memory_of(inherited) << 8u) | (tag_of(cell) << 16u));
     digest = absorb(digest, energy_of(own) | (age_of(own) << 16u));
     digest = absorb(digest, last_action_of(own) | (marker_of(own) << 16u));
     digest = absorb(digest, diet_of(inherited) | (armour_of(inherited) << 16u));
@@ -35,13 +37,11 @@ fn position_digest(at: vec2<u32>) -> vec2<u32> {
     return finish(absorb(digest, toxin_of(underfoot)));
 }
 
-// The hue is left out: it only colours pictures.
-fn slot_digest(slot: u32) -> vec2<u32> {
+// Its hue only colours pictures.
+fn species_digest(slot: u32) -> u32 {
     let genome = &species[slot];
-    if genome.taken == 0u {
-        return vec2(0u);
-    }
-    var digest = absorb(vec2(1u, 0u), slot);
+    let origin = origins[slot];
+    var digest = absorb(vec2(1u, 0u), origin.site);
     for (var nth = 0u; nth < MAX_RULES; nth++) {
         let rule = genome.rules[nth / 4u][nth % 4u];
         digest = absorb(digest, wanted_of(rule) | (unwanted_of(rule) << 16u));
@@ -50,17 +50,10 @@ fn slot_digest(slot: u32) -> vec2<u32> {
     for (var pair = 0u; pair < THRESHOLDS / 2u; pair++) {
         digest = absorb(digest, genome.thresholds[pair]);
     }
-    let origin = origins[slot];
     digest = absorb(digest, resistance_of(genome.physiology) | (immunity_of(genome.physiology) << 16u));
     digest = absorb(digest, affinity_of(genome.physiology) | (growth_of(genome.physiology) << 16u));
     digest = absorb(absorb(absorb(digest, genome.founder), origin.born_low), origin.born_high);
-    return finish(absorb(absorb(digest, origin.parent), origin.position));
-}
-
-// These two tallies wrap, and only their low words count.
-fn count_digest(sum: vec2<u32>) {
-    count(HASH_LOW, sum.x);
-    count(HASH_HIGH, sum.y);
+    return finish(digest).x;
 }
 
 @compute @workgroup_size(THREADS)
@@ -71,16 +64,16 @@ fn hash_positions(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invoca
     for (var y = top.y; y < min(top.y + TILE_ROWS, world.height) && top.x < world.width; y++) {
         sum += position_digest(vec2(top.x, y));
     }
-    count_digest(sum);
+    // These two tallies wrap, and only their low words count.
+    count(HASH_LOW, sum.x);
+    count(HASH_HIGH, sum.y);
     close_tallies(group, thread);
 }
 
 @compute @workgroup_size(THREADS)
-fn hash_slots(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    open_tallies(thread);
-    let slot = group.x * THREADS + thread;
-    if slot < world.slots {
-        count_digest(slot_digest(slot));
+fn hash_species(@builtin(global_invocation_id) id: vec3<u32>) {
+    let slot = slot_for(id);
+    if slot < arrayLength(&species) && species[slot].taken != 0u {
+        atomicStore(&counters[SLOT_COUNTERS + slot], species_digest(slot));
     }
-    close_tallies(group, thread);
 }

@@ -1,15 +1,10 @@
-//! What a child inherits: traits that drift, and a bid for a slot if its genome mutates.
+//! What a child inherits: traits that drift, and perhaps a mutation of its genome.
 
 use super::Context;
 use super::random::*;
-use crate::layout::{MAX_TAG, Occupancy, RESERVED_SLOTS, Species, Traits};
+use crate::layout::{MAX_TAG, Occupancy, Traits};
 use crate::rates::*;
-use crate::twin::{constants, select};
-
-constants! { constants_wgsl:
-    /// With the table four fifths full, this many probes lose 3% of mutations.
-    PROBES = 16;
-}
+use crate::twin::select;
 
 /// `value` moved by `step` in the direction that the top bit of a draw gives, within `0..=limit`.
 #[inline(always)]
@@ -40,35 +35,17 @@ pub fn inherit(
     traits: Traits,
     position: u32,
 ) -> (Occupancy, Traits) {
-    let traits = Traits(0)
+    let traits = traits
+        .with_memory(0)
         .with_diet(drift(cx, DRIFT_DIET, traits.diet(), position))
         .with_armour(drift(cx, DRIFT_ARMOUR, traits.armour(), position))
         .with_optimum(drift(cx, DRIFT_OPTIMUM, traits.optimum(), position))
         .with_key(drift(cx, DRIFT_KEY, traits.key(), position));
-    (parent.with_memory(0).with_tag(drift(cx, DRIFT_TAG, parent.tag(), position)), traits)
+    (parent.with_tag(drift(cx, DRIFT_TAG, parent.tag(), position)), traits)
 }
 
 /// The odds are running totals, so the last covers every kind of mutation.
 #[inline(always)]
 pub fn mutates(cx: &Context, position: u32) -> bool {
     happens(cx, cx.rates.mutation[MUTATIONS as usize - 1], FOR_MUTATION, position)
-}
-
-/// The first free slot among a mutant's probes.
-pub fn free_slot(cx: &Context, species: &[Species], position: u32) -> Option<u32> {
-    let open_slots = cx.world.slots - RESERVED_SLOTS;
-    (0..PROBES)
-        .map(|probe| RESERVED_SLOTS + cx.draw(FOR_PROBE + probe, position) % open_slots)
-        .find(|&slot| species[slot as usize].taken == 0)
-}
-
-/// The highest bid takes a slot. Bids are a fresh permutation of positions each tick, so they
-/// favour no region, and the winning one says where the mutant is. Zero stands for no bid.
-pub fn bid(cx: &Context, position: u32) -> u32 {
-    mix_word(position.wrapping_add(cx.draw(FOR_BID, 0)))
-}
-
-/// Undoes [`bid`].
-pub fn bidder(cx: &Context, bid: u32) -> u32 {
-    unmix_word(bid).wrapping_sub(cx.draw(FOR_BID, 0))
 }

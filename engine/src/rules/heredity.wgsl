@@ -1,4 +1,4 @@
-// What a child inherits: traits that drift, and a bid for a slot if its genome mutates.
+// What a child inherits: traits that drift, and perhaps a mutation of its genome.
 
 // `value` moved by `step` in the direction that the top bit of a draw gives, within 0..=limit.
 fn nudge(value: u32, step: u32, limit: u32, drawn: u32) -> u32 {
@@ -21,11 +21,11 @@ fn drift(which: u32, value: u32, position: u32) -> u32 {
 
 // The occupancy and traits of a child born at `position`.
 fn inherit(parent: u32, inherited: u32, position: u32) -> vec2<u32> {
-    var drifted = with_diet(0u, drift(DRIFT_DIET, diet_of(inherited), position));
+    var drifted = with_diet(with_memory(inherited, 0u), drift(DRIFT_DIET, diet_of(inherited), position));
     drifted = with_armour(drifted, drift(DRIFT_ARMOUR, armour_of(inherited), position));
     drifted = with_optimum(drifted, drift(DRIFT_OPTIMUM, optimum_of(inherited), position));
     drifted = with_key(drifted, drift(DRIFT_KEY, key_of(inherited), position));
-    return vec2(with_tag(with_memory(parent, 0u), drift(DRIFT_TAG, tag_of(parent), position)), drifted);
+    return vec2(with_tag(parent, drift(DRIFT_TAG, tag_of(parent), position)), drifted);
 }
 
 // The odds are running totals, so the last covers every kind of mutation.
@@ -33,20 +33,7 @@ fn mutates(position: u32) -> bool {
     return happens(rates.mutation[MUTATIONS - 1u], FOR_MUTATION, position);
 }
 
-// Bids for the first free slot among a mutant's probes. The highest bid takes it. Bids are a fresh
-// permutation of positions each tick, so they favour no region, and the winning one says where
-// the mutant is. Zero stands for no bid.
-fn bid(position: u32) {
-    let open_slots = world.slots - RESERVED_SLOTS;
-    for (var probe = 0u; probe < PROBES; probe++) {
-        let slot = RESERVED_SLOTS + draw(FOR_PROBE + probe, position) % open_slots;
-        if species[slot].taken == 0u {
-            atomicMax(&counters[SLOT_COUNTERS + slot], mix_word(position + draw(FOR_BID, 0u)));
-            return;
-        }
-    }
-}
-
-fn bidder(offer: u32) -> u32 {
-    return unmix_word(offer) - draw(FOR_BID, 0u);
+// Ticks take turns at two counters, so that each can clear the other's.
+fn mutant_counter(tick_number: u32) -> u32 {
+    return MUTANT_COUNTERS + tick_number % 2u;
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::compass::pick;
 use super::neighbours::Near;
-use super::random::below;
+use super::random::{below, round_fine};
 use super::weather::overdose;
 use crate::layout::*;
 use crate::rates::{FINE_BITS, Rates};
@@ -26,16 +26,17 @@ pub fn senses(vitals: Vitals, ground: Ground, near: Near, weather: Weather, whim
 fn readiness(rates: &Rates, physiology: Physiology, weather: Weather, whim: u32) -> i32 {
     let ramp = rates.dose_ramp as i32;
     let exposure = (overdose(weather, physiology) + ramp).max(0).min(ramp) as u32;
-    let spared = 256 - ((exposure * rates.inhibition) >> FINE_BITS);
-    let chance = ((rates.division_chance * physiology.growth()) >> 8) * spared;
-    chance.wrapping_sub(256 * ((whim >> 16) + 1)) as i32
+    let [first, second, third, _] = rates.dither;
+    let spared = 256 - ((exposure * rates.inhibition + second) >> FINE_BITS);
+    let chance = ((rates.division_chance * physiology.growth() + (first >> 8)) >> 8) * spared;
+    (chance + (third >> 8)).wrapping_sub(256 * ((whim >> 16) + 1)) as i32
 }
 
 /// Every need that a rule could have and that is not met, were no sense above its threshold.
 #[inline(always)]
 pub fn circumstances(
     rates: &Rates,
-    (occupancy, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),
+    (vitals, traits, ground): (Vitals, Traits, Ground),
     physiology: Physiology,
     near: Near,
     weather: Weather,
@@ -49,7 +50,7 @@ pub fn circumstances(
     let facts = flag(space, SPACE_NEARBY)
         | flag(prey, PREY_NEARBY)
         | flag(near.cells != near.kin, STRANGER_NEARBY)
-        | occupancy.memory() << MEMORY_SET;
+        | traits.memory() << MEMORY_SET;
     let possible = flag(ground.nutrient() != 0, DEED_SHIFT + FEED)
         | flag(true, DEED_SHIFT + SECRETE)
         | flag(space, DEED_SHIFT + MOVE)
@@ -87,12 +88,20 @@ pub fn first_rule<S: Simd>(
     first
 }
 
+/// A fine share of a fine amount under 256.
+#[inline(always)]
+fn share_of(amount: u32, share: u32) -> u32 {
+    ((amount >> 8) * share + (((amount & 255) * share) >> 8)) >> 8
+}
+
 /// Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
 #[inline(always)]
-pub fn bite(rates: &Rates, attacker: Traits, victim: Traits, prey: u32) -> u32 {
-    let strength = (rates.bite_base + rates.bite_per_diet * attacker.diet().pow(2)) >> 8;
-    let exposed = 256 - ((rates.cover * (8 - prey.count_ones())) >> 8);
-    (strength * exposed * (PERCENT - victim.armour()) / PERCENT) >> FINE_BITS
+pub fn bite(rates: &Rates, attacker: Traits, victim: Traits, prey: u32, draw: u32) -> u32 {
+    let (weakest, diet) = (share_of(rates.bite, rates.weakest_bite), attacker.diet());
+    // In a straight line, omnivores would crowd out hunters.
+    let strength = weakest + (rates.bite - weakest) * diet / PERCENT * diet / PERCENT;
+    let exposed = strength - share_of(strength, rates.cover) * (8 - prey.count_ones()) / 7;
+    round_fine(exposed * (PERCENT - victim.armour()) / PERCENT, draw)
 }
 
 /// The intent of a rule, with the neighbour that it goes to if its action is an aimed one.

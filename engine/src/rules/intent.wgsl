@@ -53,9 +53,9 @@ fn above(sensed: vec4<u32>, thresholds: vec4<u32>) -> u32 {
 fn readiness(physiology: u32, weather: u32, whim: u32) -> i32 {
     let ramp = i32(rates.dose_ramp);
     let exposure = u32(max(min(overdose(weather, physiology) + ramp, ramp), 0));
-    let spared = 256u - ((exposure * rates.inhibition) >> FINE_BITS);
-    let chance = ((rates.division_chance * growth_of(physiology)) >> 8u) * spared;
-    return i32(chance - 256u * ((whim >> 16u) + 1u));
+    let spared = 256u - ((exposure * rates.inhibition + rates.dither.y) >> FINE_BITS);
+    let chance = ((rates.division_chance * growth_of(physiology) + (rates.dither.x >> 8u)) >> 8u) * spared;
+    return i32(chance + (rates.dither.z >> 8u) - 256u * ((whim >> 16u) + 1u));
 }
 
 const_assert TOPS == EACH << ATTACK;
@@ -86,12 +86,12 @@ fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
 }
 
 // The first rule whose needs are all met, or rest.
-fn first_rule(cell: u32, own: u32, underfoot: u32, open: u32, crowd: u32, weather: u32, position: u32) -> u32 {
+fn first_rule(cell: u32, own: u32, inherited: u32, underfoot: u32, open: u32, crowd: u32, weather: u32, position: u32) -> u32 {
     let genome = &species[slot_of(cell)];
     let whim = draw(FOR_WHIM, position);
     let facts = above(senses(own, underfoot, crowd, weather, whim), genome.thresholds)
         | ((open << SPACE_NEARBY) & (7u << SPACE_NEARBY))
-        | (memory_of(cell) << MEMORY_SET);
+        | (memory_of(inherited) << MEMORY_SET);
     let closed = (~open << DEED_SHIFT) & (0xf0u << DEED_SHIFT);
     let impossible = closed | hindrances(own, underfoot, readiness(genome.physiology, weather, whim));
     let unmet = ((facts * BOTH_WAYS) ^ wanted_of(0xffffffffu)) | impossible;
@@ -118,11 +118,18 @@ fn intend(rules: vec4<u32>) -> u32 {
     return actions * with_action(0u, 1u) + toggles * with_toggle(0u, 1u) + turns;
 }
 
+// A fine share of a fine amount under 256.
+fn share_of(amount: u32, share: u32) -> u32 {
+    return ((amount >> 8u) * share + (((amount & 255u) * share) >> 8u)) >> 8u;
+}
+
 // Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
-fn bite(attacker: u32, victim: u32, prey: u32) -> u32 {
-    let strength = (rates.bite_base + rates.bite_per_diet * diet_of(attacker) * diet_of(attacker)) >> 8u;
-    let exposed = 256u - ((rates.cover * (8u - countOneBits(prey))) >> 8u);
-    return (strength * exposed * (PERCENT - armour_of(victim)) / PERCENT) >> FINE_BITS;
+fn bite(attacker: u32, victim: u32, prey: u32, drawn: u32) -> u32 {
+    let weakest = share_of(rates.bite, rates.weakest_bite);
+    // In a straight line, omnivores would crowd out hunters.
+    let strength = weakest + (rates.bite - weakest) * diet_of(attacker) / PERCENT * diet_of(attacker) / PERCENT;
+    let exposed = strength - share_of(strength, rates.cover) * (8u - countOneBits(prey)) / 7u;
+    return round_fine(exposed * (PERCENT - armour_of(victim)) / PERCENT, drawn);
 }
 
 // `row` is the index of the row's first quad.
@@ -163,10 +170,10 @@ fn aim(at: vec2<u32>, intent: u32) -> Aim {
     let cell = occupancy[here / 4u][here % 4u];
     let inherited = traits[here / 4u][here % 4u];
     let action = action_of(intent);
-    let options = options_for(action, ring_around(at), cell >> SURFACE_SHIFT, key_of(inherited));
+    let options = options_for(action, behind_corners(ring_around(at)), cell >> SURFACE_SHIFT, key_of(inherited));
     let drawn = draw(FOR_AIM, position_at(at));
-    let straight_on = action == MOVE && direction_of(intent) == 0u && ((options >> heading_of(cell)) & 1u) != 0u;
-    let direction = select(pick(options, drawn), heading_of(cell), straight_on);
+    let straight_on = action == MOVE && direction_of(intent) == 0u && ((options >> heading_of(inherited)) & 1u) != 0u;
+    let direction = select(pick(options, drawn), heading_of(inherited), straight_on);
     // A diagonal step is longer. Were it as quick, colonies would grow square.
     let diagonal_chance = select(rates.diagonal_chance, rates.diagonal_division, action == DIVIDE);
     if (direction & 1u) != 0u && (drawn >> 16u) >= diagonal_chance {
@@ -175,7 +182,8 @@ fn aim(at: vec2<u32>, intent: u32) -> Aim {
     var amount = 0u;
     if action >= SHARE {
         let source = select(here, index_at(neighbour(at, direction)), action == ATTACK);
-        let most = select(rates.gift, bite(inherited, traits[source / 4u][source % 4u], options), action == ATTACK);
+        let bitten = bite(inherited, traits[source / 4u][source % 4u], options, draw(FOR_BITE, position_at(at)));
+        let most = select(rates.gift, bitten, action == ATTACK);
         amount = min(most, energy_of(vitals[source / 4u][source % 4u]));
     }
     return Aim(with_direction(intent, direction), amount);
@@ -189,7 +197,7 @@ struct Quad {
 }
 
 // The intents of the quad that starts at `at`, before any aiming.
-fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: Ring, occupied: u32, weather: u32) -> u32 {
+fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: Ring, occupied: u32, weather: vec4<u32>) -> u32 {
     let own = quad.vitals;
     let underfoot = quad.ground;
     let inherited = quad.traits;
@@ -201,10 +209,10 @@ fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: R
     let crowd = lanes_of(near.crowd);
     let position = position_at(at);
     let intended = intend(vec4(
-        first_rule(cells.x, own.x, underfoot.x, open.x, crowd.x, weather, position),
-        first_rule(cells.y, own.y, underfoot.y, open.y, crowd.y, weather, position + 1u),
-        first_rule(cells.z, own.z, underfoot.z, open.z, crowd.z, weather, position + 2u),
-        first_rule(cells.w, own.w, underfoot.w, open.w, crowd.w, weather, position + 3u),
+        first_rule(cells.x, own.x, inherited.x, underfoot.x, open.x, crowd.x, weather.x, position),
+        first_rule(cells.y, own.y, inherited.y, underfoot.y, open.y, crowd.y, weather.y, position + 1u),
+        first_rule(cells.z, own.z, inherited.z, underfoot.z, open.z, crowd.z, weather.z, position + 2u),
+        first_rule(cells.w, own.w, inherited.w, underfoot.w, open.w, crowd.w, weather.w, position + 3u),
     ));
     return intended & (((surfaces & TOPS) >> 7u) * 255u);
 }
@@ -229,10 +237,16 @@ fn read_line(strip: Strip, y: u32, step: u32) -> Line {
     return Line(cells, surfaces, occupation(surfaces));
 }
 
+// Only the maps that this pass reads.
+fn weather_at(at: vec2<u32>) -> u32 {
+    return with_dose(with_light(0u, light_at(at)), dose_at(at));
+}
+
 // Returns the marks of the cells that aim.
 fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
     let strip = strip_at(corner.x);
-    let weather = weather_at(corner);
+    let in_block = weather_at(corner);
+    let varies = is_patch(light_blocks, corner) | is_patch(dose_blocks, corner);
     var north = read_line(strip, corner.y, 0u);
     var middle = read_line(strip, corner.y, 1u);
     var marks = 0u;
@@ -245,8 +259,16 @@ fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
         let south = read_line(strip, at.y, 2u);
         var intended = 0u;
         if lively {
-            let ring = ring_of(north.surfaces, middle.surfaces, south.surfaces);
-            let occupied = north.occupied + middle.occupied + south.occupied;
+            var ring = ring_of(north.surfaces, middle.surfaces, south.surfaces);
+            var occupied = north.occupied + middle.occupied + south.occupied;
+            if has_corners(ring) {
+                ring = ring_behind_corners(ring);
+                occupied = occupation_of(ring, middle.surfaces.centre);
+            }
+            var weather = vec4(in_block);
+            if varies {
+                weather = vec4(weather_at(at), weather_at(at + vec2(1u, 0u)), weather_at(at + vec2(2u, 0u)), weather_at(at + vec2(3u, 0u)));
+            }
             intended = plan_quad(at, middle.cells, quad, middle.surfaces.centre, ring, occupied, weather);
         }
         atomicStore(&planned[row * THREADS + thread], intended);

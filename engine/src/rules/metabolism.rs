@@ -4,7 +4,7 @@ use super::random::{GOLDEN, round_fine};
 use super::tally::*;
 use super::weather::overdose;
 use crate::layout::*;
-use crate::rates::{CERTAIN, HAZARD_BITS, Rates, VIGOUR_SHIFT};
+use crate::rates::{CERTAIN, FINE_BITS, HAZARD_BITS, Rates, VIGOUR_SHIFT};
 use crate::twin::select;
 
 /// A cell and the ground under it.
@@ -39,6 +39,7 @@ pub struct Exchange {
 pub struct Outcome {
     pub occupancy: Occupancy,
     pub vitals: Vitals,
+    pub traits: Traits,
     pub ground: Ground,
     /// The tally of its cause, or [`SURVIVED`].
     pub death: u32,
@@ -47,21 +48,29 @@ pub struct Outcome {
     pub heat: u32,
 }
 
+/// A fine intake, for a rate that is given for one point each of skill and growth.
+#[inline(always)]
+fn by_vigour(rates: &Rates, vigour: u32, rate: u32) -> u32 {
+    (vigour * rate + (rates.dither[1] >> (FINE_BITS - VIGOUR_SHIFT))) >> VIGOUR_SHIFT
+}
+
 /// The fine amount that a resting cell takes from the light.
 #[inline(always)]
 fn photosynthesis(rates: &Rates, cell: Resident, weather: Weather) -> u32 {
     let vigour = GROUND_DIET.saturating_sub(cell.traits.diet()) * cell.physiology.growth();
-    (vigour * ((rates.light * weather.light()) >> 8)) >> VIGOUR_SHIFT
+    by_vigour(rates, vigour, (rates.light * weather.light() + (rates.dither[0] >> 8)) >> 8)
 }
 
 /// A feeding cell catches a mouthful with Monod's probability, which needs no division.
 #[inline(always)]
 fn mouthful(rates: &Rates, cell: Resident, draw: u32) -> u32 {
     let pull = cell.ground.nutrient() * cell.physiology.affinity();
-    let caught = ((draw.wrapping_mul(GOLDEN) >> 21) * (pull + rates.half_saturation)) >> 11 < pull;
+    let total = pull + rates.half_saturation;
+    // The product has room for 11 bits of the draw, and the tick supplies 11 more below them.
+    let beneath = ((rates.dither[2] >> 5) * total) >> 11;
+    let caught = ((draw.wrapping_mul(GOLDEN) >> 21) * total + beneath) >> 11 < pull;
     let skill = cell.traits.diet().min(HUNTER_DIET.saturating_sub(cell.traits.diet()));
-    let size =
-        round_fine((skill * cell.physiology.growth() * rates.mouthful) >> VIGOUR_SHIFT, draw);
+    let size = round_fine(by_vigour(rates, skill * cell.physiology.growth(), rates.mouthful), draw);
     select(0, size.min(cell.ground.nutrient()), caught)
 }
 
@@ -138,16 +147,13 @@ pub fn live(
     let detritus = remains.min(MAX_DETRITUS);
     let toxin = (cell.ground.toxin() + select(0, rates.secretion, done == SECRETE)).min(MAX_TOXIN);
     let nutrient = cell.ground.nutrient() - uptake;
-    let memory = cell.occupancy.memory() ^ select(intent.toggle(), 0, exchange.struck);
-    let heading = select(cell.occupancy.heading(), intent.direction(), done >= MOVE);
+    let memory = cell.traits.memory() ^ select(intent.toggle(), 0, exchange.struck);
+    let heading = select(cell.traits.heading(), intent.direction(), done >= MOVE);
     let age = (cell.vitals.age() + 1).min(MAX_AGE);
     Outcome {
-        occupancy: Occupancy(select(
-            cell.occupancy.with_memory(memory).with_heading(heading).0,
-            0,
-            dead,
-        )),
+        occupancy: Occupancy(select(cell.occupancy.0, 0, dead)),
         vitals: cell.vitals.with_energy(energy).with_age(age).with_last_action(done),
+        traits: cell.traits.with_memory(memory).with_heading(heading),
         ground: Ground(0).with_nutrient(nutrient).with_detritus(detritus).with_toxin(toxin),
         death,
         light,

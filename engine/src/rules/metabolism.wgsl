@@ -29,6 +29,7 @@ struct Exchange {
 struct Outcome {
     occupancy: u32,
     vitals: u32,
+    traits: u32,
     ground: u32,
     // The tally of its cause, or SURVIVED.
     death: u32,
@@ -41,18 +42,26 @@ fn surplus(a: u32, b: u32) -> u32 {
     return u32(max(i32(a) - i32(b), 0));
 }
 
+// A fine intake, for a rate that is given for one point each of skill and growth.
+fn by_vigour(vigour: u32, rate: u32) -> u32 {
+    return (vigour * rate + (rates.dither.y >> (FINE_BITS - VIGOUR_SHIFT))) >> VIGOUR_SHIFT;
+}
+
 // The fine amount that a resting cell takes from the light.
 fn photosynthesis(cell: Resident, weather: u32) -> u32 {
     let vigour = surplus(GROUND_DIET, diet_of(cell.traits)) * growth_of(cell.physiology);
-    return (vigour * ((rates.light * light_of(weather)) >> 8u)) >> VIGOUR_SHIFT;
+    return by_vigour(vigour, (rates.light * light_of(weather) + (rates.dither.x >> 8u)) >> 8u);
 }
 
 // A feeding cell catches a mouthful with Monod's probability, which needs no division.
 fn mouthful(cell: Resident, drawn: u32) -> u32 {
     let pull = nutrient_of(cell.ground) * affinity_of(cell.physiology);
-    let caught = ((((drawn * GOLDEN) >> 21u) * (pull + rates.half_saturation)) >> 11u) < pull;
+    let total = pull + rates.half_saturation;
+    // The product has room for 11 bits of the draw, and the tick supplies 11 more below them.
+    let beneath = ((rates.dither.z >> 5u) * total) >> 11u;
+    let caught = ((((drawn * GOLDEN) >> 21u) * total + beneath) >> 11u) < pull;
     let skill = min(diet_of(cell.traits), surplus(HUNTER_DIET, diet_of(cell.traits)));
-    let size = round_fine((skill * growth_of(cell.physiology) * rates.mouthful) >> VIGOUR_SHIFT, drawn);
+    let size = round_fine(by_vigour(skill * growth_of(cell.physiology), rates.mouthful), drawn);
     return select(0u, min(size, nutrient_of(cell.ground)), caught);
 }
 
@@ -102,7 +111,7 @@ fn cause_of_death(hazard: vec4<u32>, fate: u32, starved: bool, killed: bool) -> 
 fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u32) -> Outcome {
     let done = select(action_of(intent), IDLE, exchange.struck);
     let flip = with_memory(0u, select(toggle_of(intent), 0u, exchange.struck));
-    var outcome = Outcome(cell.occupancy ^ flip, 0u, cell.ground, SURVIVED, 0u, 0u, 0u);
+    var outcome = Outcome(cell.occupancy, 0u, cell.traits ^ flip, cell.ground, SURVIVED, 0u, 0u, 0u);
     var upkeep_and_action = upkeep(cell, weather);
     if done == REST {
         outcome.light = round_fine(photosynthesis(cell, weather), drawn);
@@ -114,7 +123,7 @@ fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u3
         } else if done == SECRETE {
             outcome.ground = with_toxin(cell.ground, min(toxin_of(cell.ground) + rates.secretion, MAX_TOXIN));
         } else if done >= MOVE {
-            outcome.occupancy = with_heading(outcome.occupancy, direction_of(intent));
+            outcome.traits = with_heading(outcome.traits, direction_of(intent));
         }
     }
     let kept = energy_of(cell.vitals) - exchange.bitten - exchange.given;

@@ -30,7 +30,7 @@ use crate::twin::shared_struct;
 use crate::world::World;
 
 /// Names the rules in snapshots and recordings. It rises with any change to a history.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
 
 /// One stage of a tick.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub enum Pass {
     Resolve,
     /// Winners act, losers pay, and every cell earns, spends and may die.
     Apply,
-    /// Apply's tail: mutant newborns that won a slot found their species.
+    /// Apply's tail: mutant newborns found their species.
     Speciate,
 }
 
@@ -76,13 +76,14 @@ shared_struct! {
         block_y: u32,
         /// Whether blocks mix their columns before their rows.
         transposed: u32,
-        padding_a: u32,
-        padding_b: u32,
+        /// Added to a map's blend before it is rounded down to a level.
+        map_dither: u32,
+        padding: u32,
     }
 }
 
 impl Tick {
-    /// The tick that follows `elapsed` finished ones.
+    /// The tick that follows `elapsed` finished ones, as yet without its dither.
     pub fn after(elapsed: u64, seed: u64, world: &World, season_length: u64) -> Self {
         let [x, y, order, _] = random::key(seed, elapsed, random::Stream::Blocks);
         // An odd side leaves one line unpaired, which must wander or it would act as a wall.

@@ -14,6 +14,17 @@ pub struct Near {
     pub prey: u32,
 }
 
+/// The neighbour in each direction, where two walls that touch at a corner hide what lies behind
+/// it. So a line holds cells in, however thin it is. `wall` is the bit of a surface that does that.
+#[inline(always)]
+pub fn behind_corners(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) -> u8 {
+    #[inline(always)]
+    move |direction| {
+        let beside = ring((direction + 7) % 8) & ring((direction + 1) % 8);
+        select(ring(direction), wall, (direction % 2 == 1) & (beside & wall != 0))
+    }
+}
+
 /// Space, cells, kin and prey, as in [`Near`]. Bytes, so that a vector holds many cells.
 #[inline(always)]
 pub fn look(ring: impl Fn(usize) -> u8, surface: u8, key: u8, reach: u8) -> (u8, u8, u8, u8) {

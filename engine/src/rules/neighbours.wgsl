@@ -20,6 +20,35 @@ fn is_prey(seen: vec4<u32>, keys: u32) -> vec4<u32> {
     return seen & (TOPS + 2u * rates.reach * EACH - ((seen + turn) & vec4(TAGS)));
 }
 
+const WALLS = SURFACE_WALL * EACH;
+
+// A wall in the lanes that have one on both sides, and what is seen in the rest.
+fn hidden(seen: u32, beside: u32) -> u32 {
+    let corners = beside & WALLS;
+    return (seen & ~((corners / SURFACE_WALL) * 255u)) | corners;
+}
+
+// One cell's neighbours, where two walls that touch at a corner hide what lies behind it. So a line
+// holds cells in, however thin it is.
+fn behind_corners(ring: vec2<u32>) -> vec2<u32> {
+    let beside = (ring << vec2(8u)) & ((ring >> vec2(8u)) | (ring.yx << vec2(24u))) & vec2(0xff00ff00u);
+    return vec2(hidden(ring.x, beside.x), hidden(ring.y, beside.y));
+}
+
+fn has_corners(ring: Ring) -> bool {
+    return ((ring.low.x | ring.high.x) & (ring.low.z | ring.high.z) & WALLS) != 0u;
+}
+
+// The same for a quad.
+fn ring_behind_corners(ring: Ring) -> Ring {
+    let low = ring.low;
+    let high = ring.high;
+    return Ring(
+        vec4(low.x, hidden(low.y, low.x & low.z), low.z, hidden(low.w, low.z & high.x)),
+        vec4(high.x, hidden(high.y, high.x & high.z), high.z, hidden(high.w, high.z & low.x)),
+    );
+}
+
 // One, in each lane for which some neighbour passed the test.
 fn in_any(low: vec4<u32>, high: vec4<u32>) -> u32 {
     let both = low | high;
@@ -33,6 +62,13 @@ fn occupation(row: Row) -> u32 {
     let ones = row.west ^ row.centre ^ row.east;
     let twos = (row.west & row.centre) | (row.east & (row.west | row.centre));
     return ((ones & TOPS) >> 7u) + ((twos & TOPS) >> 6u) + (((space.x | space.y | space.z) & TOPS) >> 3u);
+}
+
+// The sum of the three rows around a quad, for a ring that differs from those rows.
+fn occupation_of(ring: Ring, surfaces: u32) -> u32 {
+    return occupation(Row(ring.high.y, ring.high.z, ring.high.w))
+        + occupation(Row(ring.high.x, surfaces, ring.low.x))
+        + occupation(Row(ring.low.w, ring.low.z, ring.low.y));
 }
 
 // For each lane of a quad: whether each kind of neighbour is there, and how many cells are, with its own.

@@ -12,7 +12,7 @@ constants! { constants_wgsl:
     FOR_DIFFUSION = 3;
     FOR_CHEMISTRY = 4;
     FOR_FATE = 5;
-    FOR_BID = 6;
+    FOR_BITE = 6;
     FOR_HUE = 7;
     /// Two draws.
     FOR_MUTATION = 8;
@@ -20,13 +20,9 @@ constants! { constants_wgsl:
     FOR_CHANGE = 10;
     /// Three draws for each drifting trait.
     FOR_DRIFT = 16;
-    /// One draw for each probe of the species table.
-    FOR_PROBE = 32;
 
     MIX_A = 0x21f0_aaad;
     MIX_B = 0x735a_2d97;
-    UNMIX_A = inverse(MIX_A);
-    UNMIX_B = inverse(MIX_B);
     GOLDEN = 0x9e37_79b1;
 }
 
@@ -35,19 +31,32 @@ constants! { constants_wgsl:
 pub enum Stream {
     Tick,
     Blocks,
+    Dither,
     /// The nth event at a tick.
     Event(u32),
     /// The nth command from outside the scenario at a tick.
     Command(u32),
 }
 
-/// The inverse of an odd number modulo 2^32, by Newton's method.
-const fn inverse(odd: u32) -> u32 {
-    let mut guess = odd;
-    while odd.wrapping_mul(guess) != 1 {
-        guess = guess.wrapping_mul(2_u32.wrapping_sub(odd.wrapping_mul(guess)));
-    }
-    guess
+/// Fractions that a tick adds to numbers before it rounds them down, so that their means are exact.
+pub struct Dither {
+    /// Out of 2^32.
+    pub rates: u32,
+    /// Fine. One for each rounding within a rule, since they must be independent.
+    pub products: [u32; 3],
+    /// Fine.
+    pub maps: u32,
+}
+
+/// Each fraction goes round a circle by an irrational step, so errors cancel within a few ticks,
+/// where random ones would pile up.
+pub fn dither(seed: u64, tick: u64) -> Dither {
+    // The fractional parts of the golden ratio and of the square roots of 2, 3, 7 and 13.
+    const STEPS: [u32; 5] = [0x9e37_79b9, 0x6a09_e667, 0xbb67_ae85, 0xa54f_f53b, 0x9b05_688d];
+    let start = u64::from(key(seed, 0, Stream::Dither)[0]);
+    let [rates, fine @ .., maps] = STEPS
+        .map(|step| (fold(start, step.into()) as u32).wrapping_add(step.wrapping_mul(tick as u32)));
+    Dither { rates, products: fine.map(|word| word >> FINE_BITS), maps: maps >> FINE_BITS }
 }
 
 /// Folds `value` into a 64-bit state, with the finaliser of SplitMix64.
@@ -68,6 +77,7 @@ pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
     let stream = match stream {
         Stream::Tick => 0,
         Stream::Blocks => 1,
+        Stream::Dither => 2 << 32,
         Stream::Event(nth) => 2 + u64::from(nth),
         Stream::Command(nth) => 1 << 32 | u64::from(nth),
     };
@@ -96,13 +106,6 @@ pub fn mix_word(word: u32) -> u32 {
     x ^ (x >> 16)
 }
 
-/// Undoes [`mix_word`].
-pub fn unmix_word(word: u32) -> u32 {
-    let mut x = (word ^ (word >> 16)).wrapping_mul(UNMIX_B);
-    x = (x ^ (x >> 16)).wrapping_mul(UNMIX_A);
-    x ^ (x >> 16)
-}
-
 /// A number under `limit`, from the low half of a draw.
 #[inline(always)]
 pub fn below(limit: u32, draw: u32) -> u32 {
@@ -128,11 +131,6 @@ pub fn happens(cx: &Context, odds: [u32; 4], purpose: u32, position: u32) -> boo
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn unmix_undoes_mix() {
-        assert!((0..u32::MAX).step_by(65_521).all(|word| unmix_word(mix_word(word)) == word));
-    }
 
     /// Chi-squared of the joint distribution of one nibble from each of two sequences.
     fn dependence(pairs: impl Iterator<Item = (u32, u32)>, shift: u32) -> f64 {

@@ -18,12 +18,6 @@ fn mix_word(word: u32) -> u32 {
     return x ^ (x >> 16u);
 }
 
-fn unmix_word(word: u32) -> u32 {
-    var x = (word ^ (word >> 16u)) * UNMIX_B;
-    x = (x ^ (x >> 16u)) * UNMIX_A;
-    return x ^ (x >> 16u);
-}
-
 // A number under `limit`, from the low half of a draw.
 fn below(limit: u32, drawn: u32) -> u32 {
     return ((drawn & FINE_MASK) * limit) >> FINE_BITS;

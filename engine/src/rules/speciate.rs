@@ -1,4 +1,4 @@
-//! Apply's tail: the mutant that won a slot changes its genome there, and founds a species.
+//! Apply's tail: each mutant changes its genome, and founds a species in any free slot.
 
 use super::Context;
 use super::heredity::*;
@@ -92,6 +92,12 @@ pub fn mutate(cx: &Context, parent: &Species, position: u32) -> Option<Species> 
         hue: drift_hue(cx, parent.hue, position),
         ..child
     })
+}
+
+/// `parent` is a slot.
+pub fn origin(cx: &Context, parent: u32, position: u32) -> Origin {
+    let (born_low, born_high) = (cx.tick.number_low, cx.tick.number_high);
+    Origin { born_low, born_high, parent, position, site: RESERVED_SLOTS + position }
 }
 
 /// Relatives look alike, and yet each new species shows against its parent.

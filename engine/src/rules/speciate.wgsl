@@ -1,8 +1,9 @@
-// Apply's tail: the mutant that won a slot changes its genome there, and founds a species.
+// Apply's tail: each mutant changes its genome, and founds a species in any free slot.
 
 var<storage, read_write> occupancy: array<u32>;
 var<storage, read_write> species: array<Species>;
 var<storage, read_write> origins: array<Origin>;
+var<storage, read> free: array<u32>;
 
 var<private> rules: array<u32, MAX_RULES>;
 
@@ -109,7 +110,12 @@ fn drift_hue(hue: u32, position: u32) -> u32 {
     return select(hue - step, hue + step, (drawn >> 31u) != 0u) & 255u;
 }
 
-fn found(slot: u32, position: u32) {
+// `parent` is a slot.
+fn origin(parent: u32, position: u32) -> Origin {
+    return Origin(tick.number_low, tick.number_high, parent, position, RESERVED_SLOTS + position);
+}
+
+fn found(position: u32) {
     let index = index_at(vec2(position % world.width, position / world.width));
     let parent_slot = slot_of(occupancy[index]);
     let parent = species[parent_slot];
@@ -118,24 +124,30 @@ fn found(slot: u32, position: u32) {
         count(SILENT_MUTANTS, 1u);
         return;
     }
+    // The host keeps enough slots free, and fails the run if this count ever passes them.
+    let slot = free[min(atomicAdd(&counters[TAKEN_COUNTER], 1u), arrayLength(&free) - 1u)];
     child.hue = drift_hue(parent.hue, position);
     child.taken = UNLISTED;
     species[slot] = child;
-    origins[slot] = Origin(tick.number_low, tick.number_high, parent_slot, position);
+    origins[slot] = origin(parent_slot, position);
     occupancy[index] = with_slot(occupancy[index], slot);
     count(SPECIATIONS, 1u);
 }
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+fn main(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
     open_tallies(thread);
-    let slot = group.x * THREADS + thread;
-    if slot < world.slots {
-        let offer = atomicLoad(&counters[SLOT_COUNTERS + slot]);
-        if offer != 0u {
-            atomicStore(&counters[SLOT_COUNTERS + slot], 0u);
-            found(slot, bidder(offer));
-        }
+    let first = SLOT_COUNTERS + group.x * THREADS + thread;
+    if first == SLOT_COUNTERS {
+        atomicStore(&counters[mutant_counter(tick.number_low + 1u)], 0u);
+    }
+    let end = min(SLOT_COUNTERS + atomicLoad(&counters[mutant_counter(tick.number_low)]), arrayLength(&counters));
+    for (var entry = first; entry < end; entry += groups.x * THREADS) {
+        found(atomicExchange(&counters[entry], 0u));
     }
     close_tallies(group, thread);
 }

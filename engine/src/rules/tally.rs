@@ -51,10 +51,15 @@ constants! { constants_wgsl:
     TALLIES = 64;
     /// Workgroups spread their additions over this many copies of the tallies.
     STRIPES = 64;
-    /// After the stripes, two words a tally, come the counts of a survey: of newcomers, and of
-    /// heads by marker, by founder and by slot. During a tick a slot's counter holds a bid, and
-    /// otherwise all are zero.
-    NEWCOMER_COUNTER = 2 * TALLIES * STRIPES;
+    /// After the stripes, two words a tally, come the length of the list of free slots, how many
+    /// of those have been taken, and the mutants of even and odd ticks.
+    FREE_COUNTER = 2 * TALLIES * STRIPES;
+    TAKEN_COUNTER = FREE_COUNTER + 1;
+    MUTANT_COUNTERS = TAKEN_COUNTER + 1;
+    /// Then come the counts of a survey: of newcomers, and of heads by marker, by founder and by
+    /// slot. The slots' counters also lend room to a tick's list of mutants, and to the digests of
+    /// species for a hash. Otherwise all are zero.
+    NEWCOMER_COUNTER = MUTANT_COUNTERS + 2;
     MARKER_COUNTERS = NEWCOMER_COUNTER + 1;
     FOUNDER_COUNTERS = MARKER_COUNTERS + MARKERS;
     SLOT_COUNTERS = FOUNDER_COUNTERS + RESERVED_SLOTS;

@@ -1,8 +1,8 @@
 //! What follows a survey, for each slot of the species table.
 //!
-//! Slots are freed only at a census, so it sees every species that was ever born.
+//! Slots are freed only at a collection, so it sees every species that was ever born.
 
-use crate::layout::{LISTED, Newcomer, Origin, Species, UNLISTED};
+use crate::layout::{LISTED, Newcomer, Origin, RESERVED_SLOTS, Species, UNLISTED};
 use crate::twin::select;
 
 pub fn list_newcomers(species: &[Species], origins: &[Origin]) -> Vec<Newcomer> {
@@ -20,7 +20,14 @@ pub fn list_newcomers(species: &[Species], origins: &[Origin]) -> Vec<Newcomer> 
 }
 
 pub fn free_extinct(species: &mut [Species], heads: &[u32]) {
-    for (species, &heads) in species.iter_mut().zip(heads) {
-        species.taken = select(0, LISTED, heads != 0);
+    for (slot, (species, &heads)) in (0..).zip(species.iter_mut().zip(heads)) {
+        let kept = select(heads, species.taken, slot < RESERVED_SLOTS);
+        species.taken = select(0, LISTED, kept != 0);
     }
+}
+
+/// The lowest come last, to be taken first.
+pub fn list_free(species: &[Species]) -> Vec<u32> {
+    let open = RESERVED_SLOTS..species.len() as u32;
+    open.rev().filter(|&slot| species[slot as usize].taken == 0).collect()
 }

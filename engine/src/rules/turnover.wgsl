@@ -4,25 +4,39 @@ var<storage, read_write> counters: array<atomic<u32>>;
 var<storage, read_write> species: array<Species>;
 var<storage, read> origins: array<Origin>;
 var<storage, read_write> newcomers: array<Newcomer>;
+var<storage, read_write> free: array<u32>;
 
 // The host sorts the list, so its order reaches nothing.
 @compute @workgroup_size(THREADS)
 fn list_newcomers(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < world.slots && species[id.x].taken == UNLISTED {
-        newcomers[atomicAdd(&counters[NEWCOMER_COUNTER], 1u)] = Newcomer(species[id.x], origins[id.x], id.x, 0u, 0u, 0u);
+    let slot = slot_for(id);
+    if slot < arrayLength(&species) && species[slot].taken == UNLISTED {
+        newcomers[atomicAdd(&counters[NEWCOMER_COUNTER], 1u)] = Newcomer(species[slot], origins[slot], slot, 0u, 0u);
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn free_extinct(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < world.slots {
-        species[id.x].taken = select(0u, LISTED, atomicLoad(&counters[SLOT_COUNTERS + id.x]) != 0u);
+    let slot = slot_for(id);
+    if slot < arrayLength(&species) {
+        let kept = select(atomicLoad(&counters[SLOT_COUNTERS + slot]), species[slot].taken, slot < RESERVED_SLOTS);
+        species[slot].taken = select(0u, LISTED, kept != 0u);
+    }
+}
+
+// Which slot a species gets reaches nothing either.
+@compute @workgroup_size(THREADS)
+fn list_free(@builtin(global_invocation_id) id: vec3<u32>) {
+    let slot = slot_for(id);
+    if slot >= RESERVED_SLOTS && slot < arrayLength(&species) && species[slot].taken == 0u {
+        free[atomicAdd(&counters[FREE_COUNTER], 1u)] = slot;
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn clear_heads(@builtin(global_invocation_id) id: vec3<u32>) {
-    if NEWCOMER_COUNTER + id.x < SLOT_COUNTERS + world.slots {
-        atomicStore(&counters[NEWCOMER_COUNTER + id.x], 0u);
+    let counter = NEWCOMER_COUNTER + slot_for(id);
+    if counter < SLOT_COUNTERS + arrayLength(&species) {
+        atomicStore(&counters[counter], 0u);
     }
 }

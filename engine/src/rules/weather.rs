@@ -1,6 +1,7 @@
 //! The environment maps through the seasons.
 
-use crate::layout::{BASE_MIC, Physiology, Weather};
+use crate::layout::{BASE_MIC, Physiology, Seasons, Weather};
+use crate::rates::FINE_BITS;
 
 /// How far toward winter the year stands, from 0 to 256. Years start at midsummer, and a length
 /// of zero keeps it there.
@@ -14,16 +15,16 @@ pub fn winter(tick: u64, season_length: u64) -> u32 {
     ((t * t * (3 * (1 << 16) - 2 * t) + (1 << 39)) >> 40) as u32
 }
 
-/// Blends a texel's summer and winter, two maps to a multiplication.
+/// A map at some point of the year, as a fine number of levels.
 #[inline(always)]
-pub fn blend([in_summer, in_winter]: [u32; 2], winter: u32) -> Weather {
-    const PAIR: u32 = 0x00ff_00ff;
-    let pair = |shift: u32| {
-        let sum =
-            (in_summer >> shift & PAIR) * (256 - winter) + (in_winter >> shift & PAIR) * winter;
-        (sum + 0x0080_0080) >> 8 & PAIR
-    };
-    Weather(pair(0) | pair(8) << 8)
+pub fn blend(seasons: Seasons, winter: u32) -> u32 {
+    seasons.summer() * (256 - winter) + seasons.winter() * winter
+}
+
+/// A map between two levels takes each in turn, as often as keeps its mean.
+#[inline(always)]
+pub fn map_level(seasons: Seasons, winter: u32, dither: u32) -> u32 {
+    (blend(seasons, winter) + dither) >> FINE_BITS
 }
 
 /// Tenths of a doubling by which the dose exceeds the strain's MIC.

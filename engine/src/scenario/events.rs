@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use super::document::Node;
 use super::places::{self, Atlas};
 use super::roster::Roster;
-use super::units::{dose, parameter_value, temperature};
+use super::units::{self, map_value, parameter_value};
 use crate::climate::{Map, Paint};
 use crate::command::{Command, Event, Inoculum, Operation, Portion, Selection};
-use crate::layout::{FULL_LEVEL, MARKERS, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
+use crate::layout::{MARKERS, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
 use crate::parameters::{Amount, PARAMETERS};
 use crate::pattern::TOP;
 use crate::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
@@ -85,10 +85,11 @@ pub fn read(document: &Node, atlas: &mut Atlas, roster: &mut Roster) -> Result<V
     Ok(events)
 }
 
-/// The keys of an event without those of its timing, beside any organisms.
+/// The keys of an event without those of its timing. An inoculation may bring organisms.
 pub fn untimed(table: &Node, atlas: &mut Atlas, roster: &mut Roster) -> Result<Command> {
     let kind = table.require("do")?.choice(&KINDS)?;
-    table.only(&[&kind.keys(), &["do", "organisms"][..]].concat())?;
+    let own = if matches!(kind, Kind::Inoculate) { &["do", "organisms"][..] } else { &["do"] };
+    table.only(&[&kind.keys(), own].concat())?;
     command(table, kind, atlas, roster)
 }
 
@@ -147,12 +148,7 @@ fn command(table: &Node, kind: Kind, atlas: &mut Atlas, roster: &mut Roster) -> 
     let among = table.optional("among", |node| node.choice(&choices))?.unwrap_or(AMONG_ALL);
     let portion = match (table.get("share"), table.get("count")) {
         (Some(_), Some(count)) => return Err(count.error("give a share or a count, not both")),
-        (None, Some(count)) if among != AMONG_ALL => {
-            return Err(
-                count.error("a count is drawn from all positions; with \"among\", give a share")
-            );
-        }
-        (Some(share), None) => Portion::Share(Amount::of(share.number(0.0..=1.0)?)),
+        (Some(share), None) => Portion::Share(units::share(share)?),
         (None, Some(count)) => Portion::Count(count.whole(0..=u32::MAX)?),
         (None, None) => Portion::Share(Amount::ONE),
     };
@@ -186,13 +182,6 @@ fn paint(table: &Node, atlas: &mut Atlas) -> Result<Paint> {
         ("supply", Map::Supply),
         ("antibiotic", Map::Antibiotic),
     ])?;
-    let level = |node: &Node| match map {
-        Map::Light | Map::Supply => {
-            Ok(Amount::of(node.number(0.0..=1.0)?).scaled(FULL_LEVEL.into(), 1))
-        }
-        Map::Temperature => temperature(node),
-        Map::Antibiotic => dose(node),
-    };
     let (value, pattern) = (table.require("value")?, places::pattern(table, atlas)?);
     if pattern.is_some() != (value.items().len() == 2) {
         return Err(value
@@ -203,7 +192,7 @@ fn paint(table: &Node, atlas: &mut Atlas) -> Result<Paint> {
     Ok(Paint {
         map,
         seasons: table.optional("season", |node| node.choice(&seasons))?.unwrap_or([true, true]),
-        levels: [level(bottom)?, level(top)?],
+        levels: [map_value(map, bottom)?, map_value(map, top)?],
         pattern,
         band: table.optional("band", places::band)?.unwrap_or([0, TOP]),
         region: places::place(table, atlas)?,

@@ -6,9 +6,10 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::{GrayImage, ImageFormat, ImageReader, Limits, Luma};
+use image::{ImageFormat, ImageReader, Limits, Luma};
 
 use super::document::{MAX_BYTES, Node};
+use crate::pattern::{Image, TOP};
 use crate::{Error, Result};
 
 /// For all of a scenario's pictures together: four full worlds.
@@ -31,7 +32,7 @@ pub struct Images {
     folder: Option<PathBuf>,
     supplied: Vec<(String, Vec<u8>)>,
     numbers: HashMap<PathBuf, usize>,
-    pub read: Vec<Arc<GrayImage>>,
+    pub read: Vec<Arc<Image>>,
 }
 
 impl Images {
@@ -61,8 +62,8 @@ impl Images {
 /// drawn on nothing.
 pub fn brightness<R: BufRead + Seek>(
     open: impl Fn() -> io::Result<R>,
-    earlier: &[Arc<GrayImage>],
-) -> Result<GrayImage, Box<dyn std::error::Error>> {
+    earlier: &[Arc<Image>],
+) -> Result<Image, Box<dyn std::error::Error>> {
     let open = || open().map(|bytes| ImageReader::with_format(bytes, ImageFormat::Png));
     let (width, height) = open()?.into_dimensions()?;
     let pixels = earlier.iter().map(|image| image.len() as u64).sum::<u64>();
@@ -74,9 +75,9 @@ pub fn brightness<R: BufRead + Seek>(
     // Four channels of sixteen bits.
     limits.max_alloc = Some(9 * MAX_PIXELS);
     reader.limits(limits);
-    let picture = reader.decode()?.into_luma_alpha8();
-    Ok(GrayImage::from_fn(width, height, |x, y| {
+    let picture = reader.decode()?.into_luma_alpha16();
+    Ok(Image::from_fn(width, height, |x, y| {
         let [grey, opacity] = picture[(x, y)].0.map(u32::from);
-        Luma([(255 - (255 - grey) * opacity / 255) as u8])
+        Luma([(TOP - (TOP - grey) * opacity / TOP) as u16])
     }))
 }

@@ -1,5 +1,6 @@
 //! Scenarios: everything that decides a history, read from TOML and resolved to integers.
 
+mod cautions;
 mod commands;
 mod document;
 mod events;
@@ -16,8 +17,7 @@ mod units;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::GrayImage;
-
+pub(crate) use self::cautions::MOST_CAUTIONS;
 pub(crate) use self::document::Node;
 pub(crate) use self::files::read_text;
 pub use self::organism::Organism;
@@ -26,7 +26,7 @@ pub use self::roster::ORGANISMS;
 use crate::command::{Event, Strain};
 use crate::error::suggestion;
 use crate::parameters::Parameters;
-use crate::pattern::Terrain;
+use crate::pattern::{Image, Terrain};
 use crate::region::Region;
 use crate::rules::census::Heads;
 use crate::rules::stencil::Stencil;
@@ -96,7 +96,7 @@ pub struct Scenario {
     pub(crate) view: View,
     pub(crate) lineage: Pruning,
     /// Those that patterns name by number.
-    pub(crate) images: Vec<Arc<GrayImage>>,
+    pub(crate) images: Vec<Arc<Image>>,
 }
 
 impl Scenario {

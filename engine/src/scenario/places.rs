@@ -7,12 +7,10 @@ use super::files::Images;
 use super::units::percentage;
 use crate::parameters::Amount;
 use crate::pattern::{Pattern, TOP};
-use crate::region::Region;
+use crate::region::{DARK, Region};
 use crate::{Result, Size};
 
 pub const PATTERN_KEYS: [&str; 5] = ["pattern", "scale", "layer", "image", "band"];
-
-const DARK_HALF: [u32; 2] = [0, TOP / 2];
 
 /// What places are measured against.
 pub struct Atlas {
@@ -106,11 +104,11 @@ pub fn region(table: &Node, atlas: &mut Atlas) -> Result<Region> {
         region.disc = Some((centre.unwrap_or([width / 2, height / 2]), radius));
     }
     if let Some(pattern) = pattern(table, atlas)? {
-        let [low, high] = match (table.get("band"), &pattern) {
-            (None, Pattern::Image(_)) => DARK_HALF,
-            _ => band(table.require("band")?)?,
+        let heights = match (table.get("band"), &pattern) {
+            (None, Pattern::Image(_)) => DARK,
+            _ => band(table.require("band")?).map(|[low, high]| low..=high)?,
         };
-        region.band = Some((pattern, low..=high));
+        region.band = Some((pattern, heights));
     }
     Ok(region)
 }

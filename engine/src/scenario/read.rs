@@ -8,7 +8,7 @@ use super::places::{self, Atlas};
 use super::roster::Roster;
 use super::units::{parameter_value, percentage};
 use super::{Scenario, events, pruning, stops};
-use crate::layout::{MAX_SLOTS, RESERVED_SLOTS};
+use crate::layout::RESERVED_SLOTS;
 use crate::parameters::{PARAMETERS, Parameter, Parameters};
 use crate::region::Region;
 use crate::world::Slots;
@@ -106,7 +106,7 @@ fn world(table: &Node, scenario: &mut Scenario) -> Result<()> {
 fn slots(node: &Node) -> Result<Slots> {
     match node.text() {
         Ok(_) => percentage(node).map(Slots::Percent),
-        Err(_) => node.whole(RESERVED_SLOTS + 1..=MAX_SLOTS).map(Slots::Count),
+        Err(_) => node.whole(RESERVED_SLOTS + 1..=Slots::MOST).map(Slots::Count),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reading organisms: a scenario's own, and the designed ones that any scenario may name.
 
 use super::document::Node;
-use super::units::temperature;
+use super::units::optimum;
 use crate::climate::ROOM_TEMPERATURE;
 use crate::command::Strain;
 use crate::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
@@ -67,7 +67,7 @@ fn organism(name: &str, table: &Node) -> Result<Strain> {
     table.only(&["genome", "diet", "armour", "optimum", "key", "tag"])?;
     let text = table.require("genome")?;
     let up_to = |name, most: u32| table.optional(name, |node| node.whole(0..=most));
-    let optimum = table.optional("optimum", temperature)?;
+    let optimum = table.optional("optimum", optimum)?;
     Ok(Strain {
         name: name.to_owned(),
         genome: Genome::parse(text.text()?)

@@ -12,18 +12,21 @@ pub const MAX_CONDITIONS: usize = 64;
 const LARGEST: f64 = 1e19;
 
 /// One statistic within bounds, which are in trillionths.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Condition {
     pub name: String,
     statistic: String,
-    above: Option<u128>,
-    below: Option<u128>,
+    above: Option<f64>,
+    below: Option<f64>,
     /// The first tick at which it counts.
     from: u64,
 }
 
-fn trillionths(number: f64) -> u128 {
-    (number * Amount::ONE.0 as f64).round() as u128
+// Neither TOML's reader nor JSON lets a bound be NaN.
+impl Eq for Condition {}
+
+fn trillionths(number: f64) -> f64 {
+    (number * Amount::ONE.0 as f64).round()
 }
 
 impl Condition {

@@ -8,19 +8,19 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use base64::prelude::*;
-use image::{GrayImage, ImageFormat};
+use image::ImageFormat;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::events::{MAX_EVENTS, MAX_ROUNDS};
 use super::read::{MAX_CENSUS_INTERVAL, MAX_REGIONS, is_plain};
 use super::stops::{Condition, MAX_CONDITIONS};
 use super::{Pruning, Scenario, files};
-use crate::climate::{Map, Paint};
+use crate::climate::Paint;
 use crate::command::{Command, Event, Inoculum, Operation, Portion, Strain};
 use crate::error::sound;
 use crate::layout::*;
 use crate::parameters::{Amount, Parameters};
-use crate::pattern::{Pattern, TOP};
+use crate::pattern::{Image, Pattern, TOP};
 use crate::region::Region;
 use crate::rules::edit::AMONG_ALL;
 use crate::world::Slots;
@@ -46,7 +46,7 @@ pub struct Stored {
     regions: Vec<(String, Region)>,
     stops: Vec<Condition>,
     #[serde(serialize_with = "write_images", deserialize_with = "read_images")]
-    images: Vec<Arc<GrayImage>>,
+    images: Vec<Arc<Image>>,
 }
 
 impl Serialize for Scenario {
@@ -64,11 +64,8 @@ impl<'de> Deserialize<'de> for Scenario {
 }
 
 /// Each is a PNG file in Base64.
-fn write_images<S: Serializer>(
-    images: &[Arc<GrayImage>],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    let encode = |image: &Arc<GrayImage>| {
+fn write_images<S: Serializer>(images: &[Arc<Image>], serializer: S) -> Result<S::Ok, S::Error> {
+    let encode = |image: &Arc<Image>| {
         let mut png = Cursor::new(Vec::new());
         image.write_to(&mut png, ImageFormat::Png).map_err(ser::Error::custom)?;
         Ok(BASE64_STANDARD.encode(png.into_inner()))
@@ -76,9 +73,7 @@ fn write_images<S: Serializer>(
     images.iter().map(encode).collect::<Result<Vec<_>, S::Error>>()?.serialize(serializer)
 }
 
-fn read_images<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Vec<Arc<GrayImage>>, D::Error> {
+fn read_images<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Arc<Image>>, D::Error> {
     let mut images = Vec::new();
     for text in Vec::<String>::deserialize(deserializer)? {
         let png = BASE64_STANDARD.decode(text).map_err(de::Error::custom)?;
@@ -94,12 +89,14 @@ fn spans(range: &RangeInclusive<u32>, most: u32) -> bool {
 
 impl Scenario {
     pub(crate) fn check(&self) -> Result<()> {
-        let slots = matches!(self.species_slots, Slots::Count(count) if count > RESERVED_SLOTS && count <= MAX_SLOTS);
+        let slots = matches!(self.species_slots, Slots::Count(count) if count > RESERVED_SLOTS && count <= Slots::MOST);
         sound(slots, "the size of the species table")?;
         sound((1..=MAX_CENSUS_INTERVAL).contains(&self.census_interval), "the census interval")?;
         sound(Pruning::BUDGETS.contains(&self.lineage.budget), "the lineage's budget")?;
         sound(self.stops.len() <= MAX_CONDITIONS, "the stop conditions")?;
-        let organism = |organism: &Strain| organism.traits.is_sound() && organism.tag <= MAX_TAG;
+        let organism = |Strain { traits, tag, .. }: &Strain| {
+            traits.is_sound() && traits.memory() == 0 && *tag <= MAX_TAG
+        };
         sound(
             self.organisms.len() <= RESERVED_SLOTS as usize && self.organisms.iter().all(organism),
             "the organisms",
@@ -123,8 +120,7 @@ impl Scenario {
                     && self.can_do(operation)
             }
             Command::Paint(Paint { map, levels, pattern, band, region, .. }) => {
-                let most = if matches!(map, Map::Light | Map::Supply) { FULL_LEVEL } else { 255 };
-                levels.iter().all(|&level| level <= most)
+                levels.iter().all(|&level| level <= map.most())
                     && pattern.as_ref().is_none_or(|pattern| self.can_lay(pattern))
                     && spans(&(band[0]..=band[1]), TOP)
                     && self.holds(region)

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::Simulation;
+use crate::lineage::Collection;
 use crate::region::Region;
 use crate::rules::census::Purpose;
-use crate::{Genome, Leader, Lineage, Outline, Result, SpeciesId, Statistics, Survey};
+use crate::{Lineage, Outline, Result, SpeciesId, Statistics, Survey, Totals};
 
 /// Why a simulation goes no further. It prints as `extinction`, or as the condition's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,6 +36,14 @@ impl Simulation {
         }
     }
 
+    /// Statistics for a table. Their `recent` is what has happened since the last such row, even
+    /// one before a snapshot, so each event is in exactly one row however a run is split.
+    pub async fn next_row(&mut self) -> Result<Statistics> {
+        let statistics = self.statistics().await?;
+        let (earlier, _) = std::mem::replace(&mut self.reported, (statistics.totals, true));
+        Ok(Statistics { recent: statistics.totals.since(&earlier), ..statistics })
+    }
+
     /// The tree of life as it stands, with what has been born and has died since the last census.
     pub async fn lineage(&mut self) -> Result<Lineage> {
         self.trace().await?;
@@ -42,8 +51,9 @@ impl Simulation {
         let newcomers = self.stepper.take_newcomers().await?;
         // On a copy, since looking must change nothing.
         let mut genealogy = self.tracer.genealogy().await.clone();
-        genealogy.update(&self.scenario, &statistics, &heads, &newcomers);
-        Ok(genealogy.unpack(&self.scenario, &heads))
+        let found = Collection { tick: self.elapsed, heads, census: Some(statistics) };
+        genealogy.update(&self.scenario, &found, &newcomers);
+        Ok(genealogy.unpack(&self.scenario, &found.heads))
     }
 
     /// The clades and leading species as of the last census. It is light enough to ask for often.
@@ -52,30 +62,30 @@ impl Simulation {
         Ok(self.tracer.genealogy().await.outline())
     }
 
-    /// Whether the last census found this species gone.
+    /// Whether the last census, or a count of the engine's own since then, found this species gone.
     pub async fn is_extinct(&mut self, id: SpeciesId) -> Result<bool> {
         self.trace().await?;
-        let genealogy = self.tracer.genealogy().await;
-        Ok(id.born < genealogy.tick() && !genealogy.holds(id))
+        Ok(self.tracer.genealogy().await.is_extinct(id))
     }
 
     /// The one at tick 0 stops nothing, since a scenario may have yet to begin.
     pub(super) async fn take_census(&mut self) -> Result<()> {
-        self.marks[1] = self.marks[0];
-        let (census, heads) = self.count(Purpose::Census).await?;
-        self.marks[0] = census.totals;
-        self.founded.iter_mut().zip(&heads).for_each(|(founded, &cells)| *founded = cells != 0);
+        self.trace().await?;
+        let (mut census, heads) = self.count(Purpose::Collect).await?;
+        self.marks = [census.totals, self.marks[0]];
+        census.recent = self.recent();
+        self.edition.free_founders(&mut self.founded, &heads);
         self.stop = self.reason_to_stop(&census).filter(|_| census.tick > 0);
         self.counted = Some(census.clone());
-        self.untraced = Some((census, heads));
+        self.untraced = Some(Collection { tick: census.tick, heads, census: Some(census) });
         Ok(())
     }
 
-    /// Hands the last census to the genealogy.
+    /// Hands the last collection to the genealogy.
     pub(super) async fn trace(&mut self) -> Result<()> {
-        if let Some(census) = self.untraced.take() {
+        if let Some(found) = self.untraced.take() {
             let newcomers = self.stepper.take_newcomers().await?;
-            self.tracer.take_in(&self.scenario, census, newcomers).await;
+            self.tracer.take_in(&self.scenario, found, newcomers).await;
         }
         Ok(())
     }
@@ -91,27 +101,25 @@ impl Simulation {
             regions
                 .push((self.scenario.regions[nth].0.clone(), self.survey(Purpose::Count).await?.0));
         }
-        let at_census = self.elapsed.is_multiple_of(self.scenario.census_interval);
-        let recent = self.totals.since(&self.marks[usize::from(at_census)]);
+        let recent = self.recent();
         Ok((Statistics { tick: self.elapsed, whole, regions, totals: self.totals, recent }, heads))
+    }
+
+    fn recent(&self) -> Totals {
+        match self.elapsed.is_multiple_of(self.scenario.census_interval) {
+            true => self.marks[0].since(&self.marks[1]),
+            false => self.totals.since(&self.marks[0]),
+        }
     }
 
     /// Counts what is under the stepper's stencil.
     async fn survey(&mut self, purpose: Purpose) -> Result<(Survey, Vec<u32>)> {
         let (tallies, heads) = self.stepper.survey(purpose).await?;
         self.totals.add(&tallies);
-        let (mut survey, leading) =
+        let (mut survey, most) =
             Survey::new(&self.scenario.markers, &self.scenario.organisms, &tallies, &heads);
-        if let Some(slot) = leading {
-            let (id, genome) = self.identify(slot).await?;
-            survey.leader = Some(Leader { id, population: heads.slots[slot].into(), genome });
-        }
+        survey.leader = self.leader(&heads.slots, most).await?;
         Ok((survey, heads.slots))
-    }
-
-    pub(super) async fn identify(&mut self, slot: usize) -> Result<(SpeciesId, Genome)> {
-        let (species, origins) = self.stepper.read_slots(slot..slot + 1).await?;
-        Ok((SpeciesId { born: origins[0].born(), slot: slot as u32 }, Genome::of(&species[0])))
     }
 
     fn reason_to_stop(&self, census: &Statistics) -> Option<Stop> {

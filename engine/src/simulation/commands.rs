@@ -1,12 +1,15 @@
 //! Carrying out a scenario's events, and commands from outside it.
 
 use super::Simulation;
-use crate::command::{Command, Operation, Selection};
+use crate::climate::Climate;
+use crate::command::{Command, Operation, Portion, Selection, thin};
 use crate::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
-use crate::rates::Rates;
+use crate::rates::ExactRates;
 use crate::region::Region;
 use crate::rules::edit::Edit;
 use crate::rules::random::{self, Stream};
+use crate::rules::stencil::Stencil;
+use crate::rules_1;
 use crate::storage::Entry;
 use crate::{Error, Result};
 
@@ -26,13 +29,13 @@ impl Simulation {
     /// ```
     pub async fn command(&mut self, toml: &str) -> Result<()> {
         let command = self.scenario.read_command(toml)?;
-        self.founded.resize(self.scenario.organisms.len(), false);
         self.script.clear();
+        self.upgrade().await?;
         self.obey(command).await
     }
 
     pub(super) async fn obey(&mut self, command: Command) -> Result<()> {
-        let nth = self.journal.commands_at(self.elapsed) as u32;
+        let nth = self.journal.count_at(self.elapsed, Entry::is_command) as u32;
         (self.counted, self.stop, self.in_pyramid) = (None, None, None);
         self.run_command(&command, random::key(self.seed, self.elapsed, Stream::Command(nth)))
             .await?;
@@ -56,12 +59,15 @@ impl Simulation {
         match command {
             Command::Edit(selection, operation) => self.edit(selection, operation, key).await,
             Command::Paint(paint) => {
-                self.climate.paint(paint, self.scenario.terrain());
-                self.stepper.set_climate(self.climate.texels()).await
+                let method =
+                    if self.edition.is_current() { Climate::paint } else { rules_1::paint };
+                method(&mut self.climate, paint, self.scenario.terrain());
+                self.stepper.set_map(&self.climate, paint.map).await
             }
             Command::Set(name, value) => {
                 self.parameters.set(name, *value).map_err(Error::input)?;
-                self.stepper.set_rates(&Rates::new(&self.parameters)).await
+                self.rates = ExactRates::new(&self.parameters);
+                Ok(())
             }
             Command::Stir(region, rounds) => self.stir(region, *rounds, key).await,
             Command::Reseed(seed) => {
@@ -81,9 +87,24 @@ impl Simulation {
             Operation::Inoculate(inoculum) => self.found(inoculum.organism).await?,
             _ => Default::default(),
         };
-        let footprint = selection.region.footprint(self.scenario.terrain());
-        let edit = Edit { among: selection.among, ..operation.edit(sown) };
-        let (edit, stencil) = selection.portion.place(edit, &footprint, key);
+        let chance = selection.portion.chance();
+        let edit = Edit { key, chance, among: selection.among, ..operation.edit(sown) };
+        // Rules 1 neither kept lines whole nor drew a count from the positions that it can act on.
+        let is_current = self.edition.is_current();
+        let mut footprint = selection.region.footprint(self.scenario.terrain());
+        footprint.keeps_lines = *operation == Operation::Wall && is_current;
+        let stencil = match selection.portion {
+            Portion::Share(_) => footprint.stencil(),
+            Portion::Count(count) => {
+                let mut stencil =
+                    Stencil::new(&footprint.columns, &footprint.rows, footprint.mask());
+                if is_current {
+                    self.stepper.set_stencil(&stencil).await?;
+                    stencil.mask = self.stepper.narrow_mask(&edit).await?;
+                }
+                Stencil { mask: thin(stencil.mask, count, key), ..stencil }
+            }
+        };
         self.stepper.set_stencil(&stencil).await?;
         self.stepper.edit(&edit).await
     }
@@ -96,18 +117,22 @@ impl Simulation {
         Ok(())
     }
 
-    /// A cell of the nth organism, whose species has the nth reserved slot. While that species
-    /// lives, inoculating it again adds to it.
+    /// A cell of the nth organism, whose species has the nth reserved slot. It arises at the first
+    /// inoculation, and later ones add to it or bring it back.
     async fn found(&mut self, founder: u32) -> Result<(Occupancy, Traits)> {
         let organism = &self.scenario.organisms[founder as usize];
-        if !std::mem::replace(&mut self.founded[founder as usize], true) {
-            // Steps of the golden angle keep any number of founders apart.
-            let hue = founder * 98 % 256;
-            let species = Species { taken: UNLISTED, founder, hue, ..organism.genome.species() };
-            let [born_low, born_high] = [self.elapsed as u32, (self.elapsed >> 32) as u32];
-            let origin = Origin { born_low, born_high, parent: NO_PARENT, position: 0 };
-            self.stepper.write_slots(founder as usize, &[species], &[origin]).await?;
-        }
+        let earlier = self.founded.iter().flatten().count() as u32;
+        let origin = *self.founded[founder as usize].get_or_insert(Origin {
+            born_low: self.elapsed as u32,
+            born_high: (self.elapsed >> 32) as u32,
+            parent: NO_PARENT,
+            position: if self.edition.is_current() { earlier } else { 0 },
+            site: founder,
+        });
+        // Steps of the golden angle keep any number of founders apart.
+        let hue = founder * 98 % 256;
+        let species = Species { taken: UNLISTED, founder, hue, ..organism.genome.species() };
+        self.stepper.set_founder(&species, &origin).await?;
         Ok((Occupancy(0).with_alive(1).with_slot(founder).with_tag(organism.tag), organism.traits))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Simulation;
 use crate::lod::colour::{bytes, label_colour};
-use crate::lod::lens::{COUNTING, Lens, SLOT_LIT, TINTS_LIT};
+use crate::lod::lens::{CLADE_LIT, COUNTING, Lens, SPECIES_LIT};
 use crate::lod::{self, BASE_BLOCK, Frame, Job, MOST_LAYERS, Pixels, TOP_BLOCK};
 use crate::{Error, Legend, Result, SpeciesId, View};
 
@@ -152,24 +152,28 @@ impl Simulation {
 
     /// Also brings the tints up to date, as far as that takes no waiting.
     pub(crate) async fn lens(&mut self, view: View, highlight: &Highlight) -> Result<Lens> {
-        let winter = self.tick_after(self.elapsed).winter;
+        let winter = self.tick_after(self.elapsed).tick.winter;
         let mut lens = Lens { winter, ..view.lens(&self.parameters) };
         let mut lit = None;
         match highlight {
             Highlight::Everything => {}
-            Highlight::Species(id) => (lens.highlight, lens.lit_slot) = (SLOT_LIT, id.slot),
-            Highlight::Clade(name) => (lens.highlight, lit) = (TINTS_LIT, Some(name.clone())),
+            Highlight::Species(SpeciesId { born, site }) => {
+                (lens.highlight, lens.lit_site) = (SPECIES_LIT, *site);
+                (lens.lit_born_low, lens.lit_born_high) = (*born as u32, (born >> 32) as u32);
+            }
+            Highlight::Clade(name) => (lens.highlight, lit) = (CLADE_LIT, Some(&name[..])),
         }
         if !lens.needs_tints() {
             return Ok(lens);
         }
-        let same = self.tinted.as_ref().filter(|(_, was_lit)| *was_lit == lit);
+        let same = self.tinted.as_ref().filter(|(_, was_lit)| was_lit == highlight);
         let mut tick = same.map(|(tick, _)| *tick);
         if tick.is_none() || self.tracer.is_idle() {
             let genealogy = self.tracer.genealogy().await;
-            if tick.replace(genealogy.tick()) != Some(genealogy.tick()) {
-                self.stepper.set_tints(&genealogy.tints(lit.as_deref())).await?;
-                (self.tinted, self.in_pyramid) = (Some((genealogy.tick(), lit)), None);
+            if tick.replace(genealogy.collected) != Some(genealogy.collected) {
+                self.stepper.set_tints(&genealogy.tints(lit)).await?;
+                (self.tinted, self.in_pyramid) =
+                    (Some((genealogy.collected, highlight.clone())), None);
             }
         }
         let tick = tick.unwrap_or_default();

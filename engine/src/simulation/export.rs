@@ -1,12 +1,13 @@
 //! Reading one quantity over the world or a region, a band of rows at a time.
 
-use super::Simulation;
+use super::{Simulation, species};
+use crate::climate::{Climate, Map};
 use crate::error::suggestion;
 use crate::layout::*;
 use crate::rates::{DEGREE, DOUBLING};
 use crate::region::Region;
+use crate::rules::census::Purpose;
 use crate::rules::stencil::{Bounds, Stencil};
-use crate::rules::weather::blend;
 use crate::{Error, Result, Scenario};
 
 /// Positions copied to the host at a time.
@@ -19,7 +20,17 @@ struct Spot<'a> {
     ground: Ground,
     species: &'a Species,
     physiology: Physiology,
-    weather: Weather,
+    /// Its species' place in the order of ids.
+    place: u32,
+    climate: &'a Climate,
+    at: [u32; 2],
+    winter: u32,
+}
+
+impl Spot<'_> {
+    fn map(&self, map: Map) -> f32 {
+        self.climate.value(map, self.at, self.winter) as f32
+    }
 }
 
 /// How to read a quantity, in the units of scenarios.
@@ -31,24 +42,21 @@ const OF_POSITIONS: &[(&str, Reader)] = &[
     ("nutrient", |spot| spot.ground.nutrient() as f32),
     ("detritus", |spot| spot.ground.detritus() as f32),
     ("toxin", |spot| spot.ground.toxin() as f32),
-    ("light", |spot| spot.weather.light() as f32 / FULL_LEVEL as f32),
-    ("temperature", |spot| spot.weather.temperature() as f32 / DEGREE as f32),
-    ("supply", |spot| spot.weather.supply() as f32 / FULL_LEVEL as f32),
-    ("antibiotic", |spot| match spot.weather.dose() {
-        0 => 0.0,
-        dose => libm::exp2f((dose as f32 - BASE_MIC as f32) / DOUBLING as f32),
-    }),
+    ("light", |spot| spot.map(Map::Light)),
+    ("temperature", |spot| spot.map(Map::Temperature)),
+    ("supply", |spot| spot.map(Map::Supply)),
+    ("antibiotic", |spot| spot.map(Map::Antibiotic)),
 ];
 
 const OF_CELLS: &[(&str, Reader)] = &[
-    ("species", |spot| spot.occupancy.slot() as f32),
+    ("species", |spot| spot.place as f32),
     ("founder", |spot| spot.species.founder as f32),
     ("marker", |spot| spot.vitals.marker() as f32),
     ("energy", |spot| spot.vitals.energy() as f32),
     ("age", |spot| spot.vitals.age() as f32),
     ("action", |spot| spot.vitals.last_action() as f32),
-    ("heading", |spot| spot.occupancy.heading() as f32),
-    ("memory", |spot| spot.occupancy.memory() as f32),
+    ("heading", |spot| spot.traits.heading() as f32),
+    ("memory", |spot| spot.traits.memory() as f32),
     ("tag", |spot| spot.occupancy.tag() as f32),
     ("diet", |spot| spot.traits.diet() as f32),
     ("armour", |spot| spot.traits.armour() as f32),
@@ -102,6 +110,7 @@ pub struct Rows<'a> {
     plane: usize,
     stencil: Stencil,
     species: Vec<Species>,
+    places: Vec<u32>,
     next: u32,
 }
 
@@ -112,8 +121,10 @@ impl Simulation {
         let region =
             export.region.as_ref().map_or(Ok(&everywhere), |name| self.scenario.region(name))?;
         let stencil = self.scenario.stencil(region);
-        let (species, _) = self.stepper.read_slots(0..self.world.slots as usize).await?;
-        Ok(Rows { simulation: self, plane: export.plane, stencil, species, next: 0 })
+        let heads = self.heads(Purpose::Count).await?;
+        let (species, origins) = self.stepper.read_table().await?;
+        let places = species::places(&species::in_order(&heads, &origins), species.len());
+        Ok(Rows { simulation: self, plane: export.plane, stencil, species, places, next: 0 })
     }
 }
 
@@ -134,7 +145,7 @@ impl Rows<'_> {
         self.next = rows.end;
         let indices = world.index_at([0, top + rows.start])..world.index_at([0, top + rows.end]);
         let excerpt = self.simulation.stepper.read_positions(indices.clone()).await?;
-        let winter = self.simulation.tick_after(self.simulation.elapsed).winter;
+        let winter = self.simulation.tick_after(self.simulation.elapsed).tick.winter;
         let value = |[x, y]: [u32; 2]| {
             let at = [left + x, top + y];
             let (occupancy, vitals, traits, ground) =
@@ -144,9 +155,21 @@ impl Rows<'_> {
                 return f32::NAN;
             }
             let species = &self.species[occupancy.slot() as usize];
-            let weather = blend(self.simulation.climate.texels()[world.texel_at(at)], winter);
+            let (place, climate) =
+                (self.places[occupancy.slot() as usize], &self.simulation.climate);
             let physiology = Physiology(species.physiology);
-            read(&Spot { occupancy, vitals, traits, ground, species, physiology, weather })
+            read(&Spot {
+                occupancy,
+                vitals,
+                traits,
+                ground,
+                species,
+                physiology,
+                place,
+                climate,
+                at,
+                winter,
+            })
         };
         Ok(Some(rows.flat_map(|y| (0..width).map(move |x| [x, y])).map(value).collect()))
     }

@@ -3,17 +3,26 @@
 use super::Simulation;
 use crate::rules::random::fold;
 use crate::rules::tally::{HASH_HIGH, HASH_LOW};
-use crate::{Result, StateHash};
+use crate::stepper::Stepper;
+use crate::{Result, StateHash, rules_1};
 
 impl Simulation {
-    /// Hashes the tick, every position, the species table and the maps, where they live.
+    /// Hashes the tick, every position with its cell's species, and the maps, where they live.
     pub async fn hash(&mut self) -> Result<StateHash> {
-        self.stepper.hash().await?;
+        self.check_whole()?;
+        let earlier = match &self.stepper {
+            Stepper::Cpu(cpu) if !self.edition.is_current() => {
+                Some(rules_1::digests(cpu, &self.climate))
+            }
+            _ => self.stepper.hash().await.map(|()| None)?,
+        };
         let tallies = self.stepper.take_tallies().await?;
         self.totals.add(&tallies);
-        let [low, high] = [HASH_LOW, HASH_HIGH].map(|half| u64::from(tallies.get(half) as u32));
+        let current =
+            || ([HASH_LOW, HASH_HIGH].map(|half| tallies.get(half) as u32), self.climate.digest());
+        let ([low, high], maps) = earlier.unwrap_or_else(current);
         let (width, height) = (self.world.width.into(), self.world.height.into());
-        let parts = [self.elapsed, width, height, high << 32 | low, self.climate.digest()];
+        let parts = [self.elapsed, width, height, u64::from(high) << 32 | u64::from(low), maps];
         Ok(StateHash(parts.into_iter().fold(0, fold)))
     }
 }

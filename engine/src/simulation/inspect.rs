@@ -4,16 +4,16 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::Simulation;
+use crate::climate::Map;
 use crate::layout::*;
 use crate::planes::Planes;
-use crate::rates::{DEGREE, DOUBLING, Rates};
 use crate::rules::Context;
 use crate::rules::compass::{neighbour, steps};
 use crate::rules::intent::{circumstances, first_rule, senses};
-use crate::rules::neighbours::{Near, look};
+use crate::rules::neighbours::{Near, behind_corners, look};
 use crate::rules::random::FOR_WHIM;
-use crate::rules::weather::blend;
-use crate::{Ancestor, Error, Result, Site, SpeciesId};
+use crate::rules_1::Edition;
+use crate::{Ancestor, Error, Result, Site};
 
 /// The most ancestors that an inspection lists, beside the first of all.
 const MOST_ANCESTORS: usize = 24;
@@ -51,31 +51,30 @@ impl Simulation {
         let around = (0..8).map(|direction| neighbour(&world, at, direction)).chain([at]);
         let indices = around.map(|at| world.index_at(at)).map(|index| index..index + 1);
         let nine = self.stepper.read_stretches(&indices.collect::<Vec<_>>()).await?;
-        let (words, tick) = (nine.words(8), self.tick_after(self.elapsed));
-        let weather = blend(self.climate.texels()[world.texel_at(at)], tick.winter);
+        let (words, cx) = (nine.words(8), self.tick_after(self.elapsed));
+        let weather = self.climate.weather(at, cx.tick.winter, cx.tick.map_dither);
         let slot = words.0.slot();
-        let species = self.stepper.read_slots(slot as usize..slot as usize + 1).await?.0[0];
+        let (species, origins) = self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
 
         let (mut rule, mut ancestry) = (None, Vec::new());
         if words.0.alive() != 0 {
-            let cx = Context { world, rates: Rates::new(&self.parameters), tick };
-            rule = next_rule(&cx, at, &nine, &species, weather);
+            rule = next_rule((&cx, self.edition), at, &nine, &species[0], weather);
             ancestry = self.ancestry(slot).await?;
         }
-        let doublings = (f64::from(weather.dose()) - f64::from(BASE_MIC)) / DOUBLING as f64;
+        let value = |map| self.climate.value(map, at, cx.tick.winter);
         Ok(Inspection {
             tick: self.elapsed,
             at,
-            site: Site::unpack(words, |_| species),
-            light: f64::from(weather.light()) / f64::from(FULL_LEVEL),
-            temperature: f64::from(weather.temperature()) / DEGREE as f64,
-            antibiotic: if weather.dose() == 0 { 0.0 } else { doublings.exp2() },
+            site: Site::unpack(words, |_| (species[0], origins[0].id())),
+            light: value(Map::Light),
+            temperature: value(Map::Temperature),
+            antibiotic: value(Map::Antibiotic),
             rule,
             ancestry,
         })
     }
 
-    /// Species that are younger than the last census are known only to the backend.
+    /// Species that are younger than the last collection are known only to the backend.
     async fn ancestry(&mut self, mut slot: u32) -> Result<Vec<Ancestor>> {
         self.trace().await?;
         let mut young = Vec::new();
@@ -85,7 +84,7 @@ impl Simulation {
             if species[0].taken != UNLISTED {
                 break;
             }
-            young.push((SpeciesId { born: origins[0].born(), slot }, species[0]));
+            young.push((origins[0].id(), species[0]));
             slot = origins[0].parent;
         }
         let genealogy = self.tracer.genealogy().await;
@@ -95,7 +94,7 @@ impl Simulation {
 
 /// `nine` holds the neighbours in the order of the compass, and then the cell.
 fn next_rule(
-    cx: &Context,
+    (cx, edition): (&Context, Edition),
     at: [u32; 2],
     nine: &Planes,
     species: &Species,
@@ -108,13 +107,24 @@ fn next_rule(
         let open = cx.world.walled == 0 || (inside(0) && inside(1));
         if open { surface(direction) } else { SURFACE_WALL as u8 }
     };
-    let masks = look(ring, surface(8), words.2.key() as u8, cx.rates.reach as u8);
+    let masks = look(
+        behind_corners(ring, edition.corner_wall()),
+        surface(8),
+        words.2.key() as u8,
+        cx.rates.reach as u8,
+    );
     let [space, cells, kin, prey] = <[u8; 4]>::from(masks).map(u32::from);
     let near = Near { space, cells, kin, prey };
     let whim = cx.draw(FOR_WHIM, cx.world.position_at(at));
     let sensed = senses(words.1, words.3, near, weather, whim);
-    let unmet =
-        circumstances(&cx.rates, words, Physiology(species.physiology), near, weather, whim);
+    let unmet = circumstances(
+        &cx.rates,
+        (words.1, words.2, words.3),
+        Physiology(species.physiology),
+        near,
+        weather,
+        whim,
+    );
     let first = dispatch!(Level::new(), simd => in_one_lane(simd, species, sensed, unmet.0));
     species.rule_list().iter().position(|&rule| rule == first)
 }

@@ -35,6 +35,9 @@ impl Simulation {
         rows: Range<u32>,
         block: u32,
     ) -> Result<Picture> {
+        if view.lens(&self.parameters).needs_tints() {
+            self.collect().await?;
+        }
         self.trace().await?;
         self.tracer.genealogy().await;
         let lens = self.lens(view, &Highlight::Everything).await?;

@@ -1,20 +1,30 @@
 //! Making a recording, and following one.
 
 use super::Simulation;
-use crate::storage::Entry;
+use crate::rules_1::Edition;
+use crate::storage::{Content, Entry};
 use crate::{Backend, Error, Recording, Result, Scenario};
 
 impl Simulation {
     /// All that has happened since tick 0, even before a snapshot that it was loaded from.
     pub async fn recording(&mut self) -> Result<Recording> {
         let hash = self.hash().await?;
-        Ok(Recording::new(self.scenario.clone(), self.journal.clone(), self.elapsed, hash))
+        let (scenario, journal) = (self.scenario.clone(), self.journal.clone());
+        Ok(Recording(Content {
+            scenario,
+            rules: self.first_edition.0,
+            journal,
+            tick: self.elapsed,
+            hash,
+        }))
     }
 
     /// Starts a recorded run again. As it steps it makes the recorded commands and checks the
-    /// recorded hashes, and the first that differs is an [`Error::Diverged`].
+    /// recorded hashes, and the first that differs is an [`Error::Diverged`]. What was recorded
+    /// under earlier rules replays under them, on the CPU.
     pub async fn replay(recording: &Recording, backend: &Backend) -> Result<Self> {
-        let mut simulation = Self::new(recording.scenario(), backend).await?;
+        let mut simulation =
+            Self::start(recording.scenario(), backend, Edition(recording.0.rules)).await?;
         simulation.take_script(recording).await?;
         Ok(simulation)
     }
@@ -30,17 +40,17 @@ impl Simulation {
         };
         // A scenario that has been through a file has lost the form that its values were given in.
         let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
-        let mut commands = recorded.journal.commands();
-        let agrees = self.journal.commands().all(|own| commands.next() == Some(own));
+        let mut commands = recorded.journal.changes();
+        let agrees = self.journal.changes().all(|own| commands.next() == Some(own));
         let pending = commands.next();
         if !(agrees
+            && recorded.rules == self.first_edition.0
             && stored(&enrolled) == stored(&recorded.scenario)
             && enrolled.organisms.starts_with(&self.scenario.organisms)
             && pending.map_or(recorded.tick, |&(tick, _)| tick) >= now)
         {
             return Err(Error::input("the recording does not go on from this world"));
         }
-        self.founded.resize(enrolled.organisms.len(), false);
         self.scenario = enrolled;
         self.take_script(recording).await
     }
@@ -48,10 +58,10 @@ impl Simulation {
     /// Takes what lies ahead in a recording that is known to be of this run.
     async fn take_script(&mut self, Recording(recorded): &Recording) -> Result<()> {
         let now = self.elapsed;
-        let mut done = self.journal.commands_at(now);
+        let mut done = self.journal.count_at(now, Entry::is_change);
         let is_ahead = |entry: &&(u64, Entry)| {
             let behind = entry.0 < now || (entry.0 == now && done > 0);
-            done -= usize::from(entry.0 == now && done > 0 && entry.1.is_command());
+            done -= usize::from(entry.0 == now && done > 0 && entry.1.is_change());
             !behind
         };
         self.script = recorded.journal.0.iter().filter(is_ahead).cloned().collect();
@@ -64,6 +74,7 @@ impl Simulation {
         while let Some((_, entry)) = self.script.pop_front_if(|(tick, _)| *tick == now) {
             match entry {
                 Entry::Command(command) => self.obey(command).await?,
+                Entry::Rules(_) => self.upgrade().await?,
                 Entry::Hash(recorded) => {
                     let found = self.hash().await?;
                     if !found.bears_out(recorded) {

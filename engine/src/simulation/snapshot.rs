@@ -4,25 +4,27 @@ use std::io::{Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Simulation, Stop};
-use crate::climate::Climate;
+use super::{Simulation, Stop, species};
 use crate::error::sound;
-use crate::layout::{FULL_LEVEL, Weather};
+use crate::layout::{NO_PARENT, Origin};
 use crate::lineage::{Genealogy, Tracer};
 use crate::parameters::Parameters;
-use crate::rates::Rates;
+use crate::rates::ExactRates;
 use crate::rules::census::Purpose;
-use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Writer};
+use crate::rules_1::Edition;
+use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Section, Writer};
 use crate::{Backend, Recording, Result, Scenario, Totals};
 
 /// What the host knows of a world beyond its recording.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Standing {
+struct State {
     seed: u64,
     parameters: Parameters,
     totals: Totals,
     marks: [Totals; 2],
+    /// What has happened since the last row of a table, if the world was giving rows.
+    unreported: Totals,
     extinct: bool,
     stop_condition: Option<String>,
 }
@@ -56,46 +58,86 @@ impl Simulation {
     /// Writes a `.gplate` file: the world, its scenario, its recording and its lineage. The planes
     /// stream through 32 MiB at a time, and equal worlds give equal bytes on every backend.
     pub async fn save(&mut self, sink: impl Write) -> Result<()> {
-        self.trace().await?;
         let recording = self.recording().await?;
+        let heads = self.collect().await?;
+        self.trace().await?;
+        let (reported, gives_rows) = self.reported;
         let mut file = Writer::start(Kind::Snapshot, sink)?;
-        file.json(&recording.0)?;
-        file.json(&Standing {
-            seed: self.seed,
-            parameters: self.parameters.clone(),
-            totals: self.totals,
-            marks: self.marks,
-            extinct: self.stop == Some(Stop::Extinction),
-            stop_condition: match &self.stop {
-                Some(Stop::Condition(name)) => Some(name.clone()),
-                _ => None,
+        file.json(Section::Recording, &recording.0)?;
+        file.json(
+            Section::State,
+            &State {
+                seed: self.seed,
+                parameters: self.parameters.clone(),
+                totals: self.totals,
+                marks: self.marks,
+                unreported: if gives_rows {
+                    self.totals.since(&reported)
+                } else {
+                    Totals::default()
+                },
+                extinct: self.stop == Some(Stop::Extinction),
+                stop_condition: match &self.stop {
+                    Some(Stop::Condition(name)) => Some(name.clone()),
+                    _ => None,
+                },
             },
-        })?;
-        file.records(self.climate.texels().iter().copied())?;
+        )?;
+        file.maps(&self.climate)?;
         self.tracer.genealogy().await.write(&mut file)?;
-        let (species, origins) = self.stepper.read_slots(0..self.world.slots as usize).await?;
-        file.table(&species, &origins)?;
-        drop((species, origins));
+        let places = self.write_table(&mut file, &heads).await?;
         let area = self.world.padded_area as usize;
+        file.heading(Section::Planes, area)?;
         for start in (0..area).step_by(POSITIONS_AT_ONCE) {
-            file.positions(
-                self.stepper.read_positions(start..area.min(start + POSITIONS_AT_ONCE)).await?,
-            )?;
+            let mut excerpt =
+                self.stepper.read_positions(start..area.min(start + POSITIONS_AT_ONCE)).await?;
+            excerpt
+                .occupancy
+                .iter_mut()
+                .for_each(|cell| *cell = cell.with_slot(places[cell.slot() as usize]));
+            file.positions(excerpt)?;
         }
         file.finish()
     }
 
+    /// Gives each slot's place in the file. Species go in the order of their ids, and the tree has
+    /// their parents. Under earlier rules slots are part of the history, and stay as they are.
+    async fn write_table(
+        &mut self,
+        file: &mut Writer<impl Write>,
+        heads: &[u32],
+    ) -> Result<Vec<u32>> {
+        let (species, origins) = self.stepper.read_table().await?;
+        let renumbers = self.edition.is_current();
+        let order = match renumbers {
+            true => species::in_order(heads, &origins),
+            false => (0..species.len() as u32).collect(),
+        };
+        let entry = |&slot: &u32| {
+            let origin = origins[slot as usize];
+            let parent = if renumbers { NO_PARENT } else { origin.parent };
+            (species[slot as usize], Origin { parent, ..origin })
+        };
+        file.table(&order.iter().map(entry).collect::<Vec<_>>())?;
+        Ok(species::places(&order, species.len()))
+    }
+
     /// Takes up a saved world, on any backend. It goes on exactly as if it had never been saved.
+    /// One from an earlier release goes on under the current rules, and its recording says so.
     pub async fn load(snapshot: Snapshot<impl Read>, backend: &Backend) -> Result<Self> {
-        let Snapshot { name, recording: Recording(recorded), mut file } = snapshot;
-        let mut simulation = Self::empty(&recorded.scenario, backend).await?;
+        let Snapshot { name, recording, mut file } = snapshot;
+        let latest =
+            recording.rules().last().map_or(Edition::CURRENT, |&(_, version)| Edition(version));
+        let Recording(recorded) = recording;
+        let mut simulation = Self::empty(&recorded.scenario, backend, latest).await?;
         (simulation.elapsed, simulation.journal) = (recorded.tick, recorded.journal);
+        simulation.first_edition = Edition(recorded.rules);
         let fill = async {
-            simulation.read_standing(&mut file).await?;
+            simulation.read_state(&mut file).await?;
             simulation.read_life(&recorded.scenario, &mut file).await?;
             file.finish()?;
             sound(simulation.hash().await?.bears_out(recorded.hash), "its hash")?;
-            let (_, heads) = simulation.count(Purpose::Count).await?;
+            let heads = simulation.heads(Purpose::Count).await?;
             simulation.tracer.genealogy().await.rank(&heads);
             Ok::<_, crate::Error>(())
         };
@@ -103,32 +145,33 @@ impl Simulation {
         Ok(simulation)
     }
 
-    async fn read_standing(&mut self, file: &mut Reader<impl Read>) -> Result<()> {
-        let Standing { seed, parameters, totals, marks, extinct, stop_condition } = file.json()?;
+    async fn read_state(&mut self, file: &mut Reader<impl Read>) -> Result<()> {
+        let State { seed, parameters, totals, marks, unreported, extinct, stop_condition } =
+            file.json(Section::State)?;
         (self.seed, self.parameters, self.totals, self.marks) = (seed, parameters, totals, marks);
+        self.reported = (totals.since(&unreported), false);
         self.stop = stop_condition.map(Stop::Condition).or(extinct.then_some(Stop::Extinction));
-        self.stepper.set_rates(&Rates::new(&self.parameters)).await?;
-
-        let texels: Vec<[u32; 2]> = file.records(self.world.map_size().area() as usize)?;
-        let in_range =
-            |&word: &u32| Weather(word).light().max(Weather(word).supply()) <= FULL_LEVEL;
-        sound(texels.as_flattened().iter().all(in_range), "the maps")?;
-        self.climate = Climate::of(texels);
-        self.stepper.set_climate(self.climate.texels()).await
+        self.rates = ExactRates::new(&self.parameters);
+        self.climate = file.maps(&self.world)?;
+        self.send_maps().await
     }
 
     async fn read_life(&mut self, scenario: &Scenario, file: &mut Reader<impl Read>) -> Result<()> {
-        let genealogy = Genealogy::read(file, self.world.slots, self.elapsed)?;
-        let (species, origins) =
-            file.table(scenario, self.elapsed, |slot| genealogy.holder_born(slot))?;
+        let mut genealogy = Genealogy::read(file, self.elapsed)?;
+        let (species, origins) = file.table(scenario, self.elapsed)?;
+        genealogy.find_slots(&species, &origins)?;
+        if self.edition.is_current() {
+            genealogy.collected = self.elapsed;
+        }
         self.tracer = Tracer::new(genealogy);
-        self.stepper.write_slots(0, &species, &origins).await?;
-        drop(origins);
-        self.founded
-            .iter_mut()
-            .zip(&species)
-            .for_each(|(founded, species)| *founded = species.taken != 0);
-        for start in (0..self.world.padded_area as usize).step_by(POSITIONS_AT_ONCE) {
+        self.stepper.set_table(&species, &origins).await?;
+        for (founded, (species, origin)) in self.founded.iter_mut().zip(species.iter().zip(origins))
+        {
+            *founded = (species.taken != 0).then_some(origin);
+        }
+        let area = self.world.padded_area as usize;
+        file.expect(Section::Planes, area)?;
+        for start in (0..area).step_by(POSITIONS_AT_ONCE) {
             let excerpt = file.positions(start, &self.world, &species)?;
             self.stepper.write_positions(start, &excerpt).await?;
         }

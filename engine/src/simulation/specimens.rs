@@ -4,7 +4,7 @@ use super::Simulation;
 use crate::rates::DEGREE;
 use crate::rules::census::Purpose;
 use crate::storage::POSITIONS_AT_ONCE;
-use crate::{Organism, Result, SpeciesId};
+use crate::{Genome, Organism, Result, SpeciesId};
 
 /// The most species in one call.
 const MOST: usize = 255;
@@ -41,9 +41,10 @@ impl Simulation {
     /// Specimens of the `count` most numerous species, up to 255, and the largest first. It reads
     /// the whole world, as an export does.
     pub async fn specimens(&mut self, count: usize) -> Result<Vec<Specimen>> {
-        let (_, heads) = self.count(Purpose::Count).await?;
+        let heads = self.heads(Purpose::Count).await?;
+        let origins = self.stepper.read_origins(0..heads.len()).await?;
         let mut slots: Vec<_> = (0..heads.len()).filter(|&slot| heads[slot] > 0).collect();
-        slots.sort_by_key(|&slot| std::cmp::Reverse(heads[slot]));
+        slots.sort_by_key(|&slot| (std::cmp::Reverse(heads[slot]), origins[slot].id()));
         slots.truncate(count.min(MOST));
         let mut ranks = vec![MOST as u8; heads.len()];
         (0..).zip(&slots).for_each(|(rank, &slot)| ranks[slot] = rank);
@@ -70,7 +71,8 @@ impl Simulation {
 
         let mut specimens = Vec::new();
         for (slot, [diet, armour, optimum, tag, key]) in slots.into_iter().zip(&counts) {
-            let (id, genome) = self.identify(slot).await?;
+            let id = origins[slot].id();
+            let genome = Genome::of(&self.stepper.read_species(slot..slot + 1).await?[0]);
             let organism = Organism {
                 name: id.to_string(),
                 diet: median(diet),

@@ -24,7 +24,8 @@ pub struct Statistics {
     pub regions: Vec<(String, Survey)>,
     /// Everything that has happened since the start.
     pub totals: Totals,
-    /// What has happened since the last census before this tick.
+    /// What has happened since the last census before this tick. A command that follows a census
+    /// counts toward the next.
     pub recent: Totals,
 }
 

@@ -5,7 +5,6 @@ use std::fmt;
 use super::Figure;
 use crate::Genome;
 use crate::command::Strain;
-use crate::layout::MAX_SLOTS;
 use crate::rates::{DEGREE, DOUBLING};
 use crate::rules::census::Heads;
 use crate::rules::tally::*;
@@ -21,7 +20,7 @@ pub struct Survey {
     pub species: u64,
     /// How many equally common species would be as varied: the inverse of Simpson's index.
     pub diversity: f64,
-    /// The species with the most cells. Of equals, it is the one in the first slot.
+    /// The species with the most cells. Of equals, it is the one with the first id.
     pub leader: Option<Leader>,
     /// Cells of diet 66 or more, which can take neither light nor nutrient.
     pub hunters: u64,
@@ -56,12 +55,12 @@ pub struct Leader {
     pub genome: Genome,
 }
 
-/// Names a species for good. It prints as its birth tick and slot, such as `t1200s4567`.
+/// Names a species for good. It prints as its birth tick and site, such as `t1200s4567`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub struct SpeciesId {
     pub(crate) born: u64,
-    pub(crate) slot: u32,
+    pub(crate) site: u32,
 }
 
 impl SpeciesId {
@@ -70,20 +69,21 @@ impl SpeciesId {
         self.born
     }
 
-    /// Its place in the species table, which it holds until it is extinct.
-    pub fn slot(self) -> u32 {
-        self.slot
+    /// What tells it from the others of that tick. For an inoculated species it is the organism's
+    /// number, and for a mutant it is 256 + y × width + x of its birthplace.
+    pub fn site(self) -> u32 {
+        self.site
     }
 
-    /// The id as one number, which is unique for the first 2^44 ticks and rises with the tick.
+    /// The id as one number, which is unique for the first 2^33 ticks and rises with the tick.
     pub fn number(self) -> u64 {
-        self.born << MAX_SLOTS.ilog2() | u64::from(self.slot)
+        self.born << 31 | u64::from(self.site)
     }
 }
 
 impl fmt::Display for SpeciesId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "t{}s{}", self.born, self.slot)
+        write!(f, "t{}s{}", self.born, self.site)
     }
 }
 
@@ -121,13 +121,13 @@ pub fn trait_name<'de, D: serde::Deserializer<'de>>(source: D) -> Result<&'stati
 }
 
 impl Survey {
-    /// It lacks its leader, whose genome is still on the backend, and comes with that one's slot.
+    /// It lacks its leader, whose genome is still on the backend, and comes with that one's cells.
     pub(crate) fn new(
         markers: &[u32],
         organisms: &[Strain],
         tallies: &Tallies,
         heads: &Heads,
-    ) -> (Self, Option<usize>) {
+    ) -> (Self, u32) {
         let population = tallies.get(POPULATION);
         let spread = |(nth, (name, steps)): (u32, (&'static str, u64))| {
             let [cells, sum, squares] = [
@@ -161,7 +161,7 @@ impl Survey {
                 .map(|(nth, organism)| (organism.name.clone(), among(&heads.founders, nth)))
                 .collect(),
         };
-        (survey, heads.slots.iter().position(|&cells| cells == most.max(1)))
+        (survey, most)
     }
 
     /// All the energy in cells and in the ground. For a whole world it always equals

@@ -71,11 +71,11 @@ totals! { |tally|
     attacks = tally(ACTIONS + ATTACK - REST);
     /// Attacks that won their target and were not cancelled.
     bites = tally(BITES);
-    /// Births with a genome mutation, including those that changed nothing.
-    mutations = tally(MUTANTS);
+    /// Births with a mutation that changed the genome.
+    mutations = tally(MUTANTS) - tally(SILENT_MUTANTS);
     /// Mutations that founded a species.
     new_species = tally(SPECIATIONS);
-    /// Mutations that won no slot in the species table, so that the child is a clone.
+    /// Mutations that founded none. Only rules 1 lost any.
     mutations_lost = tally(MUTANTS) - tally(SILENT_MUTANTS) - tally(SPECIATIONS);
     /// Inflow: energy that cells took from the light.
     energy_light = tally(LIGHT_INTAKE);

@@ -1,4 +1,5 @@
-//! What both kinds of file share: a signature, two versions, and checksummed blocks of DEFLATE.
+//! What both kinds of file share: a signature, two versions, and tagged sections in checksummed
+//! blocks of DEFLATE.
 //!
 //! Blocks are small and independent, so that all cores pack them and no file is ever held whole.
 
@@ -9,12 +10,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::migration;
 use crate::error::sound;
 use crate::rules::RULES_VERSION;
 use crate::{Error, Result};
 
 /// The newest version of both formats.
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 /// The most that a block holds, unpacked.
 pub const BLOCK_BYTES: usize = 2 << 20;
 /// Room for a scenario's pictures.
@@ -39,6 +41,46 @@ impl Kind {
 
     fn preamble(self, format: u32, rules: u32) -> Vec<u8> {
         [self.signature(), &format.to_le_bytes(), &rules.to_le_bytes()].concat()
+    }
+}
+
+/// A part of a file. Each starts with a block that holds its tag and its length.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Section {
+    Recording,
+    State,
+    MapBlocks,
+    MapPatches,
+    Lineage,
+    Tree,
+    Species,
+    Origins,
+    Planes,
+}
+
+/// A tag padded with zeros, and then a count of records or of bytes of JSON.
+type Heading = [u64; 3];
+
+impl Section {
+    fn tag(self) -> &'static str {
+        [
+            "recording",
+            "state",
+            "map blocks",
+            "map patches",
+            "lineage",
+            "tree",
+            "species",
+            "origins",
+            "planes",
+        ][self as usize]
+    }
+
+    fn heading(self, count: u64) -> Heading {
+        let mut heading = [0, 0, count];
+        bytemuck::bytes_of_mut(&mut heading)[..self.tag().len()]
+            .copy_from_slice(self.tag().as_bytes());
+        heading
     }
 }
 
@@ -84,8 +126,17 @@ impl<W: Write> Writer<W> {
         packed.iter().try_for_each(|block| self.put_block(block))
     }
 
+    pub fn heading(&mut self, section: Section, count: usize) -> Result<()> {
+        self.blocks(rayon::iter::once(bytemuck::bytes_of(&section.heading(count as u64))))
+    }
+
     /// As many whole records to a block as fit.
-    pub fn records<T: Pod + Sync>(&mut self, mut records: impl Iterator<Item = T>) -> Result<()> {
+    pub fn records<T: Pod + Sync>(
+        &mut self,
+        section: Section,
+        mut records: impl ExactSizeIterator<Item = T>,
+    ) -> Result<()> {
+        self.heading(section, records.len())?;
         let per_block = BLOCK_BYTES / size_of::<T>();
         loop {
             let some: Vec<_> = records.by_ref().take(8 * per_block).collect();
@@ -96,8 +147,7 @@ impl<W: Write> Writer<W> {
         }
     }
 
-    /// A block with the length of the text, and then the text.
-    pub fn json(&mut self, value: &impl Serialize) -> Result<()> {
+    pub fn json(&mut self, section: Section, value: &impl Serialize) -> Result<()> {
         let text = serde_json::to_vec(value).map_err(|error| Error::Write(error.to_string()))?;
         if text.len() > MAX_JSON_BYTES {
             return Err(Error::Write(format!(
@@ -105,7 +155,7 @@ impl<W: Write> Writer<W> {
                 MAX_JSON_BYTES >> 20
             )));
         }
-        self.records([text.len() as u64].into_iter())?;
+        self.heading(section, text.len())?;
         self.blocks(text.par_chunks(BLOCK_BYTES))
     }
 
@@ -122,6 +172,7 @@ pub struct Reader<R> {
     offset: u64,
     /// Those that have yet to be read.
     pub blocks_left: u64,
+    pub format: u32,
 }
 
 fn unreadable(error: io::Error) -> Error {
@@ -131,7 +182,7 @@ fn unreadable(error: io::Error) -> Error {
 impl<R: Read + Seek> Reader<R> {
     /// Checks the whole file, which is quick beside unpacking it, and returns to its first block.
     pub fn open(kind: Kind, source: R) -> Result<Self> {
-        let mut reader = Self { source, checksum: 0, offset: 0, blocks_left: 0 };
+        let mut reader = Self { source, checksum: 0, offset: 0, blocks_left: 0, format: FORMAT };
         reader.preamble(kind)?;
         let start =
             (reader.checksum, reader.offset, reader.source.stream_position().map_err(unreadable)?);
@@ -186,6 +237,7 @@ impl<R: Read> Reader<R> {
         }
         let (format, rules) = (self.word()?, self.word()?);
         self.verify(&kind.preamble(format, rules))?;
+        self.format = format;
         for (what, found, newest) in [("format", format, FORMAT), ("rules", rules, RULES_VERSION)] {
             if !(1..=newest).contains(&found) {
                 return Err(Error::input(format!(
@@ -229,7 +281,24 @@ impl<R: Read> Reader<R> {
         packed.into_par_iter().enumerate().map(unpack).collect()
     }
 
-    /// Undoes [`Writer::records`].
+    /// The length of the next section. A file with no headings has the one that is `implied`.
+    pub fn heading(&mut self, section: Section, implied: usize) -> Result<usize> {
+        if !migration::has_headings(self.format) {
+            return Ok(implied);
+        }
+        let found @ [.., count] = self.records::<Heading>(1)?[0];
+        let part = format!("the heading of its section \"{}\"", section.tag());
+        sound(found == section.heading(count) && count <= u32::MAX.into(), &part)?;
+        Ok(count as usize)
+    }
+
+    /// Starts a section whose length is known.
+    pub fn expect(&mut self, section: Section, count: usize) -> Result<()> {
+        let part = format!("the length of its section \"{}\"", section.tag());
+        sound(self.heading(section, count)? == count, &part)
+    }
+
+    /// Undoes [`Writer::records`], after the heading.
     pub fn each_record<T: Pod>(
         &mut self,
         mut count: usize,
@@ -255,8 +324,11 @@ impl<R: Read> Reader<R> {
         Ok(records)
     }
 
-    pub fn json<T: DeserializeOwned>(&mut self) -> Result<T> {
-        let length = self.records::<u64>(1)?[0];
+    pub fn json<T: DeserializeOwned>(&mut self, section: Section) -> Result<T> {
+        let length = match migration::has_headings(self.format) {
+            true => self.heading(section, 0)? as u64,
+            false => self.records::<u64>(1)?[0],
+        };
         sound(length <= MAX_JSON_BYTES as u64, "the length of its description")?;
         let mut text = Vec::new();
         while text.len() < length as usize {
@@ -264,7 +336,7 @@ impl<R: Read> Reader<R> {
                 &mut self.blocks(BLOCK_BYTES.min(length as usize - text.len()), BLOCK_BYTES)?[0],
             );
         }
-        serde_json::from_slice(&text)
+        migration::json(self.format, section, &text)
             .map_err(|error| Error::input(format!("the file is not valid: {error}")))
     }
 

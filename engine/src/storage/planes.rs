@@ -8,7 +8,7 @@ use std::io::{Read, Write};
 use rayon::prelude::*;
 
 use super::container::BLOCK_BYTES;
-use super::{Reader, Writer};
+use super::{Reader, Writer, migration};
 use crate::Result;
 use crate::error::sound;
 use crate::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
@@ -92,6 +92,7 @@ impl<R: Read> Reader<R> {
         let blocks = self.blocks(count * POSITION_BYTES, BLOCK_BYTES)?;
         let mut excerpt = Planes::new(count);
         excerpt.bands(BLOCK_POSITIONS).zip(blocks).for_each(|(band, block)| unpack(&block, band));
+        migration::positions(self.format, &mut excerpt);
         let valid = (0..count).into_par_iter().with_min_len(1 << 14).all(|offset| {
             let words @ (cell, _, _, ground) = excerpt.words(offset);
             let padding = (start + offset) as u32 % world.pitch >= world.width;

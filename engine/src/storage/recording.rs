@@ -4,11 +4,11 @@ use std::io::{Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Reader, Writer};
+use super::{Kind, Reader, Section, Writer};
 use crate::command::Command;
 use crate::error::sound;
 use crate::scenario::stored::Stored;
-use crate::{Result, Scenario, StateHash};
+use crate::{RULES_VERSION, Result, Scenario, StateHash};
 
 /// Ticks between hashes, at first.
 const CHECK_SPACING: u64 = 500;
@@ -22,11 +22,18 @@ const LAST_TICK: u64 = 1 << 62;
 pub(crate) enum Entry {
     Command(Command),
     Hash(StateHash),
+    /// The world goes on under this version of the rules.
+    Rules(u32),
 }
 
 impl Entry {
     pub fn is_command(&self) -> bool {
         matches!(self, Self::Command(_))
+    }
+
+    /// Whether the history depends on it.
+    pub fn is_change(&self) -> bool {
+        !matches!(self, Self::Hash(_))
     }
 }
 
@@ -43,18 +50,19 @@ impl Journal {
     pub fn add_check(&mut self, tick: u64, hash: StateHash) {
         let spacing = Self::spacing(tick);
         if tick > 0 && Self::spacing(tick - 1) != spacing {
-            self.0.retain(|(at, entry)| at.is_multiple_of(spacing) || entry.is_command());
+            self.0.retain(|(at, entry)| at.is_multiple_of(spacing) || entry.is_change());
         }
         self.0.push((tick, Entry::Hash(hash)));
     }
 
-    pub fn commands(&self) -> impl Iterator<Item = &(u64, Entry)> {
-        self.0.iter().filter(|(_, entry)| entry.is_command())
+    pub fn changes(&self) -> impl Iterator<Item = &(u64, Entry)> {
+        self.0.iter().filter(|(_, entry)| entry.is_change())
     }
 
-    pub fn commands_at(&self, tick: u64) -> usize {
+    /// How many entries of a kind it has at its latest tick.
+    pub fn count_at(&self, tick: u64, is_of_kind: fn(&Entry) -> bool) -> usize {
         let latest = self.0.iter().rev().take_while(|(at, _)| *at == tick);
-        latest.filter(|(_, entry)| entry.is_command()).count()
+        latest.filter(|(_, entry)| is_of_kind(entry)).count()
     }
 }
 
@@ -72,16 +80,14 @@ pub struct Recording(pub(crate) Content);
 pub(crate) struct Content {
     #[serde(deserialize_with = "Stored::deserialize")]
     pub scenario: Scenario,
+    /// The version of the rules at tick 0.
+    pub rules: u32,
     pub journal: Journal,
     pub tick: u64,
     pub hash: StateHash,
 }
 
 impl Recording {
-    pub(crate) fn new(scenario: Scenario, journal: Journal, tick: u64, hash: StateHash) -> Self {
-        Self(Content { scenario, journal, tick, hash })
-    }
-
     /// Reads a `.gprec` file. Messages call it `name`.
     pub fn read(name: &str, source: impl Read + Seek) -> Result<Self> {
         let read = || {
@@ -93,7 +99,7 @@ impl Recording {
     }
 
     pub(crate) fn read_from(file: &mut Reader<impl Read>) -> Result<Self> {
-        let content: Content = file.json()?;
+        let content: Content = file.json(Section::Recording)?;
         content.scenario.check()?;
         let entries = &content.journal.0;
         let valid = |(tick, entry): &(u64, Entry)| {
@@ -105,13 +111,17 @@ impl Recording {
             entries.is_sorted_by_key(|(tick, _)| tick) && entries.iter().all(valid),
             "its commands",
         )?;
-        Ok(Self(content))
+        let recording = Self(content);
+        let versions = recording.rules().into_iter().map(|(_, version)| version);
+        let rising =
+            [0].into_iter().chain(versions).chain([RULES_VERSION + 1]).is_sorted_by(|a, b| a < b);
+        sound(rising, "the version of its rules").map(|()| recording)
     }
 
     /// Writes a `.gprec` file.
     pub fn write(&self, sink: impl Write) -> Result<()> {
         let mut file = Writer::start(Kind::Recording, sink)?;
-        file.json(&self.0)?;
+        file.json(Section::Recording, &self.0)?;
         file.finish()
     }
 
@@ -127,11 +137,21 @@ impl Recording {
 
     /// How many commands it holds beyond the scenario's events.
     pub fn commands(&self) -> usize {
-        self.0.journal.commands().count()
+        self.0.journal.changes().filter(|(_, entry)| entry.is_command()).count()
     }
 
     /// How many hashes a replay checks.
     pub fn checks(&self) -> usize {
-        self.0.journal.0.len() - self.commands() + 1
+        self.0.journal.0.len() - self.0.journal.changes().count() + 1
+    }
+
+    /// Each version of the rules that the run has been under, after the tick from which it holds.
+    /// There is more than one if it went on from a file of an earlier release.
+    pub fn rules(&self) -> Vec<(u64, u32)> {
+        let later = self.0.journal.0.iter().filter_map(|(tick, entry)| match entry {
+            Entry::Rules(version) => Some((*tick, *version)),
+            _ => None,
+        });
+        [(0, self.0.rules)].into_iter().chain(later).collect()
     }
 }

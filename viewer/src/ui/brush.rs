@@ -3,8 +3,6 @@
 use std::ops::RangeInclusive;
 
 pub const RADII: RangeInclusive<u32> = 0..=1000;
-/// The maps have a value for each 8×8 positions, and a smaller brush could miss them all.
-const LEAST_ON_MAPS: u32 = 6;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tool {
@@ -93,15 +91,9 @@ impl Default for Brush {
 }
 
 impl Brush {
-    /// The radius that it really has.
-    pub fn reach(&self) -> u32 {
-        let on_maps = matches!(self.tool, Tool::Antibiotic | Tool::Light | Tool::Temperature);
-        self.radius.max(if on_maps { LEAST_ON_MAPS } else { 0 })
-    }
-
     /// The command for one touch. To inoculate, it still lacks `do` and the organism.
     pub fn command(&self, [x, y]: [u32; 2]) -> String {
-        let (kit, radius) = (&TOOLS[self.tool as usize], self.reach());
+        let (kit, radius) = (&TOOLS[self.tool as usize], self.radius);
         // A single position is not left to chance.
         let is_certain = radius == 0 && kit.words.ends_with("share = ");
         let value = if is_certain { 1.0 } else { self.settings[self.tool as usize] };

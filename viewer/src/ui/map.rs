@@ -76,7 +76,7 @@ impl Map {
             ring(camera.to_screen(middle_of(inspection.at)), (0.66 * camera.zoom).max(6.0));
         }
         if let Some(pointer) = response.hover_pos().filter(|_| desk.brush.tool != Tool::Look) {
-            ring(pointer, ((desk.brush.reach() as f32 + 0.5) * camera.zoom).max(3.0));
+            ring(pointer, ((desk.brush.radius as f32 + 0.5) * camera.zoom).max(3.0));
         }
     }
 }

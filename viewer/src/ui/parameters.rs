@@ -67,7 +67,9 @@ impl Parameters {
             let is_wide = most > 50.0 * default && default > 0.0 || most > 2000.0;
             let slider =
                 Slider::new(&mut value, least..=most).text(key).update_while_editing(false);
-            let slider = slider.logarithmic(is_wide).smallest_positive((default / 100.0).max(1e-7));
+            let slider = slider
+                .logarithmic(is_wide)
+                .smallest_positive((default / 100.0).max(1e-7).max(parameter.finest()));
             let slider = slider
                 .clamping(egui::SliderClamping::Edits)
                 .custom_formatter(|value, _| value.to_string());
@@ -75,6 +77,7 @@ impl Parameters {
         };
         ui.label(egui::RichText::new(meaning).weak().size(11.0));
         if response.changed() {
+            value = parameter.nearest(value);
             self.held = Some((nth, value, known));
         }
         // One command for a whole drag.

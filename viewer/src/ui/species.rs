@@ -11,7 +11,7 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     let outline = &known.outline;
     let population = outline.samples.last().map_or(0, |last| last.population);
     theme::heading(ui, "The leading species");
-    ui.weak("Each is named for the tick of its origin and its slot. Click one to highlight it.");
+    ui.weak("Each is named for the tick and the site of its origin. Click one to highlight it.");
     Grid::new("leaders").striped(true).min_col_width(10.0).show(ui, |ui| {
         for title in ["", "species", "clade", "cells", "share"] {
             ui.weak(title);

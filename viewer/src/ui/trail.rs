@@ -47,7 +47,7 @@ impl Trail {
     }
 
     fn extend(&mut self, pointer: Pos2, desk: &mut Desk) {
-        let (camera, spacing) = (desk.camera, (desk.brush.reach() as f32 / 2.0).max(0.7));
+        let (camera, spacing) = (desk.camera, (desk.brush.radius as f32 / 2.0).max(0.7));
         let end = camera.to_world(pointer);
         for _ in 0..MOST_DABS_AT_ONCE {
             let dab = match *self {

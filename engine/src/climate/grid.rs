@@ -1,0 +1,118 @@
+//! One map, with a value at every position.
+//!
+//! Most 8×8 blocks of a map are even, and hold one value. Only the rest have a patch of 64.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use crate::Size;
+use crate::layout::{MAP_BLOCK, Seasons};
+use crate::rules::random::fold;
+
+pub type Patch = [Seasons; (MAP_BLOCK * MAP_BLOCK) as usize];
+
+/// What a block holds.
+#[derive(Clone, Copy)]
+pub enum Block<'a> {
+    Even(Seasons),
+    Varied(&'a Patch),
+}
+
+/// A patch is never even and patches lie in the order of their blocks, so equal maps are stored alike.
+pub struct Grid {
+    /// In blocks.
+    size: Size,
+    /// A block's seasons and a zero, or else a zero and the number of its patch, counted from one.
+    blocks: Vec<[u32; 2]>,
+    patches: Vec<Patch>,
+    digest: OnceLock<u64>,
+}
+
+impl Block<'_> {
+    pub fn patch(self) -> Patch {
+        match self {
+            Self::Even(seasons) => [seasons; _],
+            Self::Varied(patch) => *patch,
+        }
+    }
+}
+
+impl Grid {
+    /// A value for each block.
+    pub fn of_blocks(size: Size, values: impl Iterator<Item = Seasons>) -> Self {
+        let blocks = values.take(size.area() as usize).map(|seasons| [seasons.0, 0]).collect();
+        Self::of_parts(size, blocks, Vec::new())
+    }
+
+    /// Undoes [`Self::parts`].
+    pub fn of_parts(size: Size, blocks: Vec<[u32; 2]>, patches: Vec<Patch>) -> Self {
+        Self { size, blocks, patches, digest: OnceLock::new() }
+    }
+
+    pub fn parts(&self) -> (&[[u32; 2]], &[Patch]) {
+        (&self.blocks, &self.patches)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Seasons> {
+        let even = self.blocks.iter().map(|&[seasons, _]| Seasons(seasons));
+        even.chain(self.patches.as_flattened().iter().copied())
+    }
+
+    #[inline(always)]
+    fn unpack(&self, [seasons, number]: [u32; 2]) -> Block<'_> {
+        match number {
+            0 => Block::Even(Seasons(seasons)),
+            _ => Block::Varied(&self.patches[number as usize - 1]),
+        }
+    }
+
+    /// The nth row of blocks.
+    #[inline(always)]
+    pub fn row(&self, nth: u32) -> impl Iterator<Item = Block<'_>> {
+        let width = self.size.width() as usize;
+        self.blocks[nth as usize * width..][..width].iter().map(|&block| self.unpack(block))
+    }
+
+    pub fn at(&self, [x, y]: [u32; 2]) -> Seasons {
+        match self.unpack(self.blocks[(y / MAP_BLOCK * self.size.width() + x / MAP_BLOCK) as usize])
+        {
+            Block::Even(seasons) => seasons,
+            Block::Varied(patch) => patch[(y % MAP_BLOCK * MAP_BLOCK + x % MAP_BLOCK) as usize],
+        }
+    }
+
+    /// `change` is given the corner of each block, and returns nothing for one that stays as it is.
+    pub fn changed(&self, change: impl Fn([u32; 2], Block<'_>) -> Option<Patch> + Sync) -> Self {
+        let rows = (0..self.size.height()).into_par_iter().map(|y| {
+            let mut patches = Vec::new();
+            let pack = |(x, block): (u32, Block<'_>)| {
+                let patch = match (change([x * MAP_BLOCK, y * MAP_BLOCK], block), block) {
+                    (None, Block::Even(seasons)) => return Some(seasons),
+                    (changed, _) => changed.unwrap_or_else(|| block.patch()),
+                };
+                let even = patch.iter().all(|&seasons| seasons == patch[0]);
+                patches.extend((!even).then_some(patch));
+                even.then_some(patch[0])
+            };
+            ((0..).zip(self.row(y)).map(pack).collect::<Vec<_>>(), patches)
+        });
+        let (blocks, patches): (Vec<_>, Vec<_>) = rows.unzip();
+        let mut numbers = 1..;
+        let number = |even: Option<Seasons>| match even {
+            Some(seasons) => [seasons.0, 0],
+            None => [0, numbers.next().unwrap_or_default()],
+        };
+        let blocks = blocks.into_iter().flatten().map(number).collect();
+        Self::of_parts(self.size, blocks, patches.concat())
+    }
+
+    /// Stands for the map in a hash of the state.
+    pub fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| {
+            let words =
+                self.blocks.as_flattened().iter().chain(bytemuck::cast_slice(&self.patches));
+            words.map(|&word| u64::from(word)).fold(0, fold)
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! From a backend's slots to what people see, which is the same wherever a species lies.
+
+use super::Simulation;
+use crate::layout::{Origin, RESERVED_SLOTS};
+use crate::lineage::Collection;
+use crate::region::Region;
+use crate::rules::census::Purpose;
+use crate::{Genome, Leader, Result};
+
+/// The reserved slots, and then those that have cells, in the order of their species' ids.
+pub fn in_order(heads: &[u32], origins: &[Origin]) -> Vec<u32> {
+    let living = (RESERVED_SLOTS..heads.len() as u32).filter(|&slot| heads[slot as usize] != 0);
+    let mut living: Vec<_> = living.map(|slot| (origins[slot as usize].id(), slot)).collect();
+    living.sort_unstable();
+    (0..RESERVED_SLOTS).chain(living.into_iter().map(|(_, slot)| slot)).collect()
+}
+
+/// The place of each of `slots` slots in an order.
+pub fn places(order: &[u32], slots: usize) -> Vec<u32> {
+    let mut places = vec![0; slots];
+    (0..).zip(order).for_each(|(place, &slot)| places[slot as usize] = place);
+    places
+}
+
+impl Simulation {
+    /// The cells in each slot.
+    pub(super) async fn heads(&mut self, purpose: Purpose) -> Result<Vec<u32>> {
+        let everywhere = self.scenario.stencil(&Region::everywhere(self.world.size()));
+        self.stepper.set_stencil(&everywhere).await?;
+        let (tallies, heads) = self.stepper.survey(purpose).await?;
+        self.totals.add(&tallies);
+        Ok(heads.slots)
+    }
+
+    /// Makes a [collection](crate::table), and gives the cells in each slot. Under earlier rules,
+    /// where one would change the history, it only counts.
+    pub(super) async fn collect(&mut self) -> Result<Vec<u32>> {
+        self.trace().await?;
+        if !self.edition.is_current() {
+            return self.heads(Purpose::Count).await;
+        }
+        let heads = self.heads(Purpose::Collect).await?;
+        self.untraced = Some(Collection { tick: self.elapsed, heads: heads.clone(), census: None });
+        Ok(heads)
+    }
+
+    /// The first, by id, of the species that have `most` cells.
+    pub(super) async fn leader(&mut self, heads: &[u32], most: u32) -> Result<Option<Leader>> {
+        let leads = |&cells: &u32| cells == most.max(1);
+        let Some(first) = heads.iter().position(leads) else { return Ok(None) };
+        let tied = first..heads.iter().rposition(leads).unwrap_or(first) + 1;
+        let origins = self.stepper.read_origins(tied.clone()).await?;
+        let candidates = tied.zip(origins).filter(|(slot, _)| leads(&heads[*slot]));
+        let Some((id, slot)) = candidates.map(|(slot, origin)| (origin.id(), slot)).min() else {
+            return Ok(None);
+        };
+        let genome = Genome::of(&self.stepper.read_species(slot..slot + 1).await?[0]);
+        Ok(Some(Leader { id, population: most.into(), genome }))
+    }
+}

@@ -1,0 +1,32 @@
+//! Bringing a world from the rules of an earlier release under the current ones.
+
+use super::Simulation;
+use crate::Result;
+use crate::rules_1::Edition;
+use crate::stepper::Stepper;
+use crate::storage::{Entry, POSITIONS_AT_ONCE};
+
+impl Simulation {
+    /// Moves it as it stands to the backend that it was given, and records the tick.
+    pub(super) async fn upgrade(&mut self) -> Result<()> {
+        if self.edition.is_current() {
+            return Ok(());
+        }
+        self.trace().await?;
+        let last_hash = self.hash().await?;
+        let mut next = Stepper::new(&self.scenario, &self.backend, Edition::CURRENT).await?;
+        let (species, origins) = self.stepper.read_table().await?;
+        next.set_table(&species, &origins).await?;
+        let area = self.world.padded_area as usize;
+        for start in (0..area).step_by(POSITIONS_AT_ONCE) {
+            let excerpt =
+                self.stepper.read_positions(start..area.min(start + POSITIONS_AT_ONCE)).await?;
+            next.write_positions(start, &excerpt).await?;
+        }
+        (self.stepper, self.edition) = (next, Edition::CURRENT);
+        (self.tinted, self.in_pyramid) = (None, None);
+        let entries = [Entry::Hash(last_hash), Entry::Rules(Edition::CURRENT.0)];
+        self.journal.0.extend(entries.map(|entry| (self.elapsed, entry)));
+        self.send_maps().await
+    }
+}

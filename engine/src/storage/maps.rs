@@ -1,0 +1,49 @@
+//! The environment maps in a snapshot.
+
+use std::io::{Read, Write};
+use std::sync::Arc;
+
+use super::migration::has_headings;
+use super::{Reader, Section, Writer};
+use crate::Result;
+use crate::climate::{Climate, Grid, Map};
+use crate::error::sound;
+use crate::world::World;
+
+impl<W: Write> Writer<W> {
+    pub fn maps(&mut self, climate: &Climate) -> Result<()> {
+        climate.0.iter().map(|grid| grid.parts()).try_for_each(|(blocks, patches)| {
+            self.records(Section::MapBlocks, blocks.iter().copied())?;
+            self.records(Section::MapPatches, patches.iter().copied())
+        })
+    }
+}
+
+impl<R: Read> Reader<R> {
+    pub fn maps(&mut self, world: &World) -> Result<Climate> {
+        let climate = match has_headings(self.format) {
+            true => Climate([
+                self.grid(world)?,
+                self.grid(world)?,
+                self.grid(world)?,
+                self.grid(world)?,
+            ]),
+            false => self.maps_from_1(world.map_size())?,
+        };
+        let in_range = |(map, grid): (Map, &Arc<Grid>)| {
+            grid.values().all(|seasons| seasons.summer().max(seasons.winter()) <= map.most())
+        };
+        sound(Map::ALL.into_iter().zip(&climate.0).all(in_range), "the maps").map(|()| climate)
+    }
+
+    fn grid(&mut self, world: &World) -> Result<Arc<Grid>> {
+        let count = world.map_size().area() as usize;
+        self.expect(Section::MapBlocks, count)?;
+        let blocks = self.records::<[u32; 2]>(count)?;
+        let numbers = || blocks.iter().map(|&[_, number]| number).filter(|&number| number != 0);
+        let count = numbers().count();
+        sound(numbers().eq(1..=count as u32), "the maps")?;
+        self.expect(Section::MapPatches, count)?;
+        Ok(Arc::new(Grid::of_parts(world.map_size(), blocks, self.records(count)?)))
+    }
+}

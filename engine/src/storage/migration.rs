@@ -1,0 +1,145 @@
+//! Bringing the sections of an older file up to the newest format, one version at a time.
+//!
+//! A new format adds a step to [`STEPS`]. There it gives each new field and parameter the value at
+//! which an old world stays as it was, since nothing in a file takes a default.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::container::FORMAT;
+use super::{Reader, Section};
+use crate::climate::{Climate, Grid};
+use crate::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits};
+use crate::planes::Planes;
+use crate::{Result, Size, Totals};
+
+/// From one format to the next.
+struct Step {
+    json: fn(Section, &mut Value),
+    position: fn(&mut Occupancy, &mut Traits),
+}
+
+const STEPS: [Step; FORMAT as usize - 1] = [Step { json: json_from_1, position: position_from_1 }];
+
+fn steps_from(format: u32) -> &'static [Step] {
+    &STEPS[format as usize - 1..]
+}
+
+pub fn json<T: DeserializeOwned>(
+    format: u32,
+    section: Section,
+    text: &[u8],
+) -> serde_json::Result<T> {
+    if format == FORMAT {
+        return serde_json::from_slice(text);
+    }
+    let mut value = serde_json::from_slice(text)?;
+    steps_from(format).iter().for_each(|step| (step.json)(section, &mut value));
+    serde_json::from_value(value)
+}
+
+pub fn positions(format: u32, Planes { occupancy, traits, .. }: &mut Planes) {
+    for step in steps_from(format) {
+        occupancy
+            .iter_mut()
+            .zip(&mut *traits)
+            .for_each(|(cell, traits)| (step.position)(cell, traits));
+    }
+}
+
+/// Format 1 had none, and its maps and origins had other records.
+pub fn has_headings(format: u32) -> bool {
+    format > 1
+}
+
+/// Changes whatever lies at a path, in which `*` stands for each item of a list.
+fn change(value: &mut Value, path: &str, with: &impl Fn(&mut Value)) {
+    let (first, rest) =
+        path.split_once("/*").map_or((path, None), |(first, rest)| (first, Some(rest)));
+    match (value.pointer_mut(first), rest) {
+        (Some(found), None) => with(found),
+        (Some(Value::Array(items)), Some(rest)) => {
+            items.iter_mut().for_each(|item| change(item, rest, with))
+        }
+        _ => {}
+    }
+}
+
+fn json_from_1(section: Section, value: &mut Value) {
+    let add = |value: &mut Value, key: &str, field| {
+        value.as_object_mut().map(|all| all.insert(key.into(), field))
+    };
+    let word = |value: &Value| value.as_u64().map_or(u32::MAX, |word| word as u32);
+    // It also counted the mutations that changed nothing.
+    let recount = |totals: &mut Value| {
+        let [kept, lost] =
+            ["new_species", "mutations_lost"].map(|key| totals[key].as_u64().unwrap_or(0));
+        add(totals, "mutations", json!(kept.saturating_add(lost)));
+    };
+    match section {
+        Section::Recording => {
+            add(value, "rules", json!(1));
+            change(value, "/scenario/organisms/*/traits", &|traits| {
+                *traits = json!(traits_from_1(word(traits)).0)
+            });
+            for levels in
+                ["/scenario/events/*/command/paint/levels/*", "/journal/*/1/command/paint/levels/*"]
+            {
+                change(value, levels, &|level| {
+                    *level = json!(word(level).saturating_mul(SUBLEVELS))
+                });
+            }
+        }
+        Section::State => {
+            add(value, "unreported", json!(Totals::default()));
+            ["/totals", "/marks/*"].into_iter().for_each(|totals| change(value, totals, &recount));
+        }
+        Section::Lineage => change(value, "/history/samples/*/totals", &recount),
+        _ => {}
+    }
+}
+
+/// Each trait had a byte.
+fn traits_from_1(word: u32) -> Traits {
+    let [diet, armour, key, optimum] = word.to_le_bytes().map(u32::from);
+    Traits(0)
+        .with_diet(diet.min(127))
+        .with_armour(armour.min(127))
+        .with_key(key % 64)
+        .with_optimum(optimum)
+}
+
+/// A slot had 20 bits, and the heading and the memory lay above it.
+fn position_from_1(cell: &mut Occupancy, traits: &mut Traits) {
+    *traits = traits_from_1(traits.0).with_heading(cell.0 >> 20 & 7).with_memory(cell.0 >> 23 & 1);
+    *cell = cell.with_slot(cell.0 % (1 << 20));
+}
+
+impl<R: Read> Reader<R> {
+    /// A block had a word for each season, with a byte for each map.
+    pub(super) fn maps_from_1(&mut self, blocks: Size) -> Result<Climate> {
+        let texels = self.records::<[[u8; 4]; 2]>(blocks.area() as usize)?;
+        Ok(Climate(std::array::from_fn(|map| {
+            let seasons = texels.iter().map(|texel| {
+                let [summer, winter] = texel.map(|levels| u32::from(levels[map]) * SUBLEVELS);
+                Seasons(0).with_summer(summer).with_winter(winter)
+            });
+            Arc::new(Grid::of_blocks(blocks, seasons))
+        })))
+    }
+
+    /// A species was named after its slot, and keeps that name.
+    pub(super) fn origins_from_1(&mut self, slots: usize) -> Result<Vec<Origin>> {
+        let origin = |(site, [born_low, born_high, parent, position]): (u32, [u32; 4])| Origin {
+            born_low,
+            born_high,
+            parent,
+            position,
+            site,
+        };
+        Ok((0..).zip(self.records(slots)?).map(origin).collect())
+    }
+}
