@@ -97,10 +97,6 @@ impl Stepper {
         }
     }
 
-    pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
-        Ok((self.read_species(slots.clone()).await?, self.read_origins(slots).await?))
-    }
-
     pub async fn read_table(&mut self) -> Result<(Vec<Species>, Vec<Origin>)> {
         self.read_slots(0..self.slots()).await
     }
@@ -139,6 +135,6 @@ on_either! {
     fn read_stretches(stretches: &[Range<usize>]) -> Planes;
     /// `indices` starts and ends on a quad.
     fn read_scratch(indices: Range<usize>) -> Scratch;
-    fn read_species(slots: Range<usize>) -> Vec<Species>;
+    fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);
     fn read_origins(slots: Range<usize>) -> Vec<Origin>;
 }

@@ -35,7 +35,7 @@ impl TableUse {
 
     /// The length to grow to for `more` species, with room to spare if there is any.
     pub fn length_for(&self, more: u32) -> u32 {
-        (self.taken().saturating_add(more).saturating_mul(3) / 2).min(self.most)
+        (self.taken().saturating_add(more).saturating_mul(2)).min(self.most)
     }
 
     pub fn check_room(&self, more: u32) -> Result<(), Error> {

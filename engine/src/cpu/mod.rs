@@ -177,8 +177,8 @@ impl CpuStepper {
         }
     }
 
-    pub fn read_species(&self, slots: Range<usize>) -> Vec<Species> {
-        self.table.species[slots].to_vec()
+    pub fn read_slots(&self, slots: Range<usize>) -> (Vec<Species>, Vec<Origin>) {
+        (self.table.species[slots.clone()].to_vec(), self.read_origins(slots))
     }
 
     pub fn read_origins(&self, slots: Range<usize>) -> Vec<Origin> {

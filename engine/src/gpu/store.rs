@@ -58,10 +58,12 @@ async fn patch_texture(gpu: &Gpu, rows: u32) -> Result<Texture> {
     gpu.texture("the details of a map", PATCH_TEXELS_A_ROW, rows).await
 }
 
-/// A longer buffer that starts with the same. Growth is rare, so it goes through the host.
+/// A longer buffer that starts with the same.
 async fn lengthened<T: Pod>(gpu: &Gpu, buffer: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
     let longer = gpu.buffer("the species table", len.max(buffer.len())).await?;
-    gpu.upload(&longer, 0, &gpu.read(buffer).await?).await?;
+    let mut batch = gpu.batch();
+    batch.copy(buffer, &longer);
+    batch.submit().await?;
     Ok(longer)
 }
 
@@ -81,7 +83,9 @@ impl Store {
             vitals: gpu.buffer("the energy plane", area).await?,
             traits: gpu.buffer("the traits plane", area).await?,
             ground: gpu.buffer("the ground plane", area).await?,
-            intents: gpu.buffer("the intents", area / 4).await?,
+            intents: gpu
+                .buffer("the intents and the weather", area / 4 + size.area() as usize)
+                .await?,
             claims: gpu.buffer("the claims and amounts", 2 * area / 4).await?,
             species: gpu.buffer("the species table", slots).await?,
             origins: gpu.buffer("the species' origins", slots).await?,

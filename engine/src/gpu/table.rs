@@ -17,7 +17,7 @@ use crate::rules::tally::{FREE_COUNTER, MUTANT_COUNTERS, NEWCOMER_COUNTER, SLOT_
 use crate::table::TableUse;
 use crate::{Error, Result};
 
-/// The batches that free slots are shared between: those in flight, and the next.
+/// The most batches that are unfinished at once: those in flight, and the next.
 const BATCHES: usize = 4;
 
 /// What the host knows of the free slots.
@@ -180,13 +180,14 @@ impl GpuStepper {
     pub(super) async fn make_room(&mut self, cx: &Context, wanted: usize) -> Result<usize> {
         let per_tick = expected(cx);
         // Enough for full batches where that is cheap, and otherwise for a few ticks.
-        let affordable = at_most(4.0 * per_tick).clamp(1 << 17, 1 << 21);
+        let affordable = at_most(4.0 * per_tick).clamp(1 << 18, 1 << 21);
         let reserve = at_most((BATCHES * self.batch_ticks) as f64 * per_tick).min(affordable);
         if self.budget.free < reserve && self.slots() < self.budget.used.most as usize {
             self.count_now().await?;
             self.grow_for(reserve).await?;
         }
-        let share = f64::from(self.budget.free) / BATCHES as f64 / per_tick;
+        // With two batches in flight, the device has one to run while the host waits for the other.
+        let share = 0.45 * f64::from(self.budget.free) / per_tick;
         let ticks = wanted.min(share.max(1.0) as usize);
         while self.budget.counts.len() >= BATCHES || !self.budget.fits(ticks as f64 * per_tick) {
             match self.budget.counts.pop_front() {

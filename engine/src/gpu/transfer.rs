@@ -61,8 +61,12 @@ impl GpuStepper {
         })
     }
 
-    pub async fn read_species(&mut self, slots: Range<usize>) -> Result<Vec<Species>> {
-        self.gpu().read(&self.store.species.slice(slots)?).await
+    pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
+        let mut batch = self.gpu().batch();
+        let species = batch.read(&self.store.species, slots.clone());
+        let origins = batch.read(&self.store.origins, slots);
+        batch.submit().await?;
+        Ok((species.collect().await?, origins.collect().await?))
     }
 
     pub async fn read_origins(&mut self, slots: Range<usize>) -> Result<Vec<Origin>> {

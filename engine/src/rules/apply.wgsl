@@ -4,7 +4,8 @@
 // writes an empty position, so the planes update in place.
 //
 // Most cells are solitary, and a thread takes a column of them without branching. The few that aim
-// or are aimed at go into a queue, so that their long path runs on full warps.
+// or are aimed at go into a queue, so that their long path runs on full warps. So do those whose
+// weather is not that of their whole block.
 
 var<storage, read_write> occupancy: array<u32>;
 var<storage, read_write> vitals: array<u32>;
@@ -57,7 +58,7 @@ fn settle(index: u32, cell: Resident, outcome: Outcome) {
     if outcome.occupancy != cell.occupancy {
         occupancy[index] = outcome.occupancy;
     }
-    if outcome.traits != cell.traits {
+    if outcome.traits != cell.traits && outcome.occupancy != 0u {
         traits[index] = outcome.traits;
     }
     if outcome.ground != cell.ground {
@@ -151,15 +152,13 @@ fn enter(at: vec2<u32>, intent: u32, outcome: ptr<function, Outcome>) {
     traits[index_at(there)] = entrant.z;
 }
 
-// Only the maps that this pass reads.
-fn weather_at(at: vec2<u32>) -> u32 {
-    return with_dose(with_temperature(with_light(0u, light_at(at)), temperature_at(at)), dose_at(at));
-}
-
 fn interact(at: vec2<u32>) {
-    let weather = weather_at(at);
+    var weather = intents[block_word(at)];
     let cell = read_resident(index_at(at));
     let plans = read_plans(at);
+    if light_of(weather) == VARIED {
+        weather = weather_at(at);
+    }
     let action = action_of(plans.intent);
     let fate = draw(FOR_FATE, position_at(at));
     let exchange = deal(plans, energy_of(cell.vitals), fate);
@@ -187,7 +186,8 @@ fn triage(tile: vec2<u32>, thread: u32, nth: u32) -> u32 {
     let quad = select(0u, quad_at(at), inside);
     let intent = select(0u, intents[quad], inside);
     let living = ((intent + 0x7fu * EACH) & TOPS) >> 7u;
-    let involved = ((intent | claims[quad]) / AIMED) & living;
+    let varied = light_of(intents[block_word(select(vec2(0u), at, inside))]) == VARIED;
+    let involved = select((intent | claims[quad]) / AIMED, EACH, varied) & living;
     solitary[nth * THREADS + thread] = intent & ~(involved * 255u);
     return involved;
 }
@@ -217,13 +217,9 @@ fn solitary_at(row: u32, thread: u32) -> u32 {
 }
 
 // Four cells of a column. Each step issues its four reads together, to hide their wait.
-fn apply_four(tile: vec2<u32>, row: u32, thread: u32, in_block: u32, varies: bool) {
+fn apply_four(tile: vec2<u32>, row: u32, thread: u32, weather: u32) {
     let top = tile + vec2(thread, row);
     let rows = top.y + vec4(0u, 1u, 2u, 3u);
-    var weather = vec4(in_block);
-    if varies {
-        weather = vec4(weather_at(top), weather_at(vec2(top.x, rows.y)), weather_at(vec2(top.x, rows.z)), weather_at(vec2(top.x, rows.w)));
-    }
     let intent = vec4(solitary_at(row, thread), solitary_at(row + 1u, thread), solitary_at(row + 2u, thread), solitary_at(row + 3u, thread));
     let a = read_solitary(vec2(top.x, rows.x), intent.x);
     let b = read_solitary(vec2(top.x, rows.y), intent.y);
@@ -235,10 +231,10 @@ fn apply_four(tile: vec2<u32>, row: u32, thread: u32, in_block: u32, varies: boo
         species[slot_of(c.occupancy)].physiology,
         species[slot_of(d.occupancy)].physiology,
     );
-    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather.x);
-    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather.y);
-    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather.z);
-    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather.w);
+    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather);
+    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather);
+    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather);
+    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather);
 }
 
 @compute @workgroup_size(THREADS)
@@ -254,11 +250,9 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     workgroupBarrier();
 
     if tile.x + thread < world.width {
-        let top = tile + vec2(thread, 0u);
-        let in_block = weather_at(top);
-        let varies = is_patch(light_blocks, top) | is_patch(temperature_blocks, top) | is_patch(dose_blocks, top);
+        let weather = intents[block_word(tile + vec2(thread, 0u))];
         for (var row = 0u; row < TILE_ROWS; row += 4u) {
-            apply_four(tile, row, thread, in_block, varies);
+            apply_four(tile, row, thread, weather);
         }
     }
     while remains_of(share) {

@@ -116,12 +116,18 @@ fn write_block(index: vec4<u32>, corners: vec4<u32>) {
 }
 
 fn supply_of_block(across: Span, down: Span) -> vec4<u32> {
-    return vec4(
-        supply_at(vec2(across.first, down.first)),
-        supply_at(vec2(across.second, down.first)),
-        supply_at(vec2(across.first, down.second)),
-        supply_at(vec2(across.second, down.second)),
+    let xs = vec2(across.first, across.second).xyxy;
+    let ys = vec2(down.first, down.second).xxyy;
+    let levels = vec4(
+        supply_of(intents[block_word(vec2(xs.x, ys.x))]),
+        supply_of(intents[block_word(vec2(xs.y, ys.y))]),
+        supply_of(intents[block_word(vec2(xs.z, ys.z))]),
+        supply_of(intents[block_word(vec2(xs.w, ys.w))]),
     );
+    if max(max(levels.x, levels.y), max(levels.z, levels.w)) != VARIED {
+        return levels;
+    }
+    return vec4(supply_at(vec2(xs.x, ys.x)), supply_at(vec2(xs.y, ys.y)), supply_at(vec2(xs.z, ys.z)), supply_at(vec2(xs.w, ys.w)));
 }
 
 // A column of blocks. The next is read before this one is worked on, to hide the wait.

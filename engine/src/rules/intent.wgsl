@@ -237,18 +237,49 @@ fn read_line(strip: Strip, y: u32, step: u32) -> Line {
     return Line(cells, surfaces, occupation(surfaces));
 }
 
-// Only the maps that this pass reads.
-fn weather_at(at: vec2<u32>) -> u32 {
-    return with_dose(with_light(0u, light_at(at)), dose_at(at));
+// Mends the weather of a quad, if one map has a patch there.
+// `unit` is a one in that map's field.
+fn with_patch(weather: vec4<u32>, unit: u32, blocks: texture_2d<u32>, patches: texture_2d<u32>, at: vec2<u32>) -> vec4<u32> {
+    let number = textureLoad(blocks, at / MAP_BLOCK, 0).y;
+    if number == 0u {
+        return weather;
+    }
+    let places = place_in(number, at) + vec4(0u, 1u, 2u, 3u);
+    let levels = vec4(
+        level_now(seasons_in(patches, places.x)),
+        level_now(seasons_in(patches, places.y)),
+        level_now(seasons_in(patches, places.z)),
+        level_now(seasons_in(patches, places.w)),
+    );
+    return (weather & vec4(~(255u * unit))) | (levels * unit);
+}
+
+// The weather of a block's even maps, and whether the light or the dose has a patch there.
+struct BlockWeather {
+    even: u32,
+    varies: bool,
+}
+
+// The first thread of each block also leaves the whole word for the later passes.
+fn blend_block(corner: vec2<u32>) -> BlockWeather {
+    let light = textureLoad(light_blocks, corner / MAP_BLOCK, 0);
+    let dose = textureLoad(dose_blocks, corner / MAP_BLOCK, 0);
+    let sensed = BlockWeather(with_dose(with_light(0u, level_now(light.x)), level_now(dose.x)), (light.y | dose.y) != 0u);
+    if (corner.x | corner.y) % MAP_BLOCK == 0u {
+        let temperature = textureLoad(temperature_blocks, corner / MAP_BLOCK, 0);
+        let supply = textureLoad(supply_blocks, corner / MAP_BLOCK, 0);
+        let word = with_supply(with_temperature(sensed.even, level_now(temperature.x)), select(level_now(supply.x), VARIED, supply.y != 0u));
+        intents[block_word(corner)] = select(word, with_light(word, VARIED), sensed.varies | (temperature.y != 0u));
+    }
+    return sensed;
 }
 
 // Returns the marks of the cells that aim.
 fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
     let strip = strip_at(corner.x);
-    let in_block = weather_at(corner);
-    let varies = is_patch(light_blocks, corner) | is_patch(dose_blocks, corner);
     var north = read_line(strip, corner.y, 0u);
     var middle = read_line(strip, corner.y, 1u);
+    let block = blend_block(corner);
     var marks = 0u;
     for (var row = 0u; row < rows; row++) {
         let at = corner + vec2(0u, row);
@@ -265,9 +296,10 @@ fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
                 ring = ring_behind_corners(ring);
                 occupied = occupation_of(ring, middle.surfaces.centre);
             }
-            var weather = vec4(in_block);
-            if varies {
-                weather = vec4(weather_at(at), weather_at(at + vec2(1u, 0u)), weather_at(at + vec2(2u, 0u)), weather_at(at + vec2(3u, 0u)));
+            var weather = vec4(block.even);
+            if block.varies {
+                weather = with_patch(weather, with_light(0u, 1u), light_blocks, light_patches, at);
+                weather = with_patch(weather, with_dose(0u, 1u), dose_blocks, dose_patches, at);
             }
             intended = plan_quad(at, middle.cells, quad, middle.surfaces.centre, ring, occupied, weather);
         }

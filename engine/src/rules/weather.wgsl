@@ -11,8 +11,14 @@ var supply_patches: texture_2d<u32>;
 var dose_blocks: texture_2d<u32>;
 var dose_patches: texture_2d<u32>;
 
-fn is_patch(blocks: texture_2d<u32>, at: vec2<u32>) -> bool {
-    return textureLoad(blocks, at / MAP_BLOCK, 0).y != 0u;
+// Counted through all patches.
+fn place_in(number: u32, at: vec2<u32>) -> u32 {
+    return ((number - 1u) * MAP_BLOCK + at.y % MAP_BLOCK) * MAP_BLOCK + at.x % MAP_BLOCK;
+}
+
+fn seasons_in(patches: texture_2d<u32>, place: u32) -> u32 {
+    let pair = textureLoad(patches, vec2(place / 2u % PATCH_TEXELS_A_ROW, place / 2u / PATCH_TEXELS_A_ROW), 0);
+    return select(pair.x, pair.y, place % 2u != 0u);
 }
 
 fn seasons_at(blocks: texture_2d<u32>, patches: texture_2d<u32>, at: vec2<u32>) -> u32 {
@@ -20,9 +26,7 @@ fn seasons_at(blocks: texture_2d<u32>, patches: texture_2d<u32>, at: vec2<u32>) 
     if block.y == 0u {
         return block.x;
     }
-    let texel = (((block.y - 1u) * MAP_BLOCK + at.y % MAP_BLOCK) * MAP_BLOCK + at.x % MAP_BLOCK) / 2u;
-    let pair = textureLoad(patches, vec2(texel % PATCH_TEXELS_A_ROW, texel / PATCH_TEXELS_A_ROW), 0);
-    return select(pair.x, pair.y, at.x % 2u != 0u);
+    return seasons_in(patches, place_in(block.y, at));
 }
 
 // A map between two levels takes each in turn, as often as keeps its mean.
@@ -30,20 +34,27 @@ fn map_level(seasons: u32, winter: u32, dither: u32) -> u32 {
     return (summer_of(seasons) * (256u - winter) + winter_of(seasons) * winter + dither) >> FINE_BITS;
 }
 
-fn light_at(at: vec2<u32>) -> u32 {
-    return map_level(seasons_at(light_blocks, light_patches, at), tick.winter, tick.map_dither);
-}
-
-fn temperature_at(at: vec2<u32>) -> u32 {
-    return map_level(seasons_at(temperature_blocks, temperature_patches, at), tick.winter, tick.map_dither);
+fn level_now(seasons: u32) -> u32 {
+    return map_level(seasons, tick.winter, tick.map_dither);
 }
 
 fn supply_at(at: vec2<u32>) -> u32 {
-    return map_level(seasons_at(supply_blocks, supply_patches, at), tick.winter, tick.map_dither);
+    return level_now(seasons_at(supply_blocks, supply_patches, at));
 }
 
-fn dose_at(at: vec2<u32>) -> u32 {
-    return map_level(seasons_at(dose_blocks, dose_patches, at), tick.winter, tick.map_dither);
+// The maps that bear on a cell.
+fn weather_at(at: vec2<u32>) -> u32 {
+    var weather = with_light(0u, level_now(seasons_at(light_blocks, light_patches, at)));
+    weather = with_temperature(weather, level_now(seasons_at(temperature_blocks, temperature_patches, at)));
+    return with_dose(weather, level_now(seasons_at(dose_blocks, dose_patches, at)));
+}
+
+// The intent pass leaves each block's weather after the intents, so that it is blended once a tick.
+// A supply of VARIED stands for a patch of that map, and such a light for one of any other.
+const VARIED = 255u;
+
+fn block_word(at: vec2<u32>) -> u32 {
+    return world.padded_area / 4u + at.y / MAP_BLOCK * ((world.width + MAP_BLOCK - 1u) / MAP_BLOCK) + at.x / MAP_BLOCK;
 }
 
 // The nearest level of each map, for pictures.

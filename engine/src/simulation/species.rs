@@ -47,14 +47,18 @@ impl Simulation {
     /// The first, by id, of the species that have `most` cells.
     pub(super) async fn leader(&mut self, heads: &[u32], most: u32) -> Result<Option<Leader>> {
         let leads = |&cells: &u32| cells == most.max(1);
-        let Some(first) = heads.iter().position(leads) else { return Ok(None) };
-        let tied = first..heads.iter().rposition(leads).unwrap_or(first) + 1;
-        let origins = self.stepper.read_origins(tied.clone()).await?;
-        let candidates = tied.zip(origins).filter(|(slot, _)| leads(&heads[*slot]));
-        let Some((id, slot)) = candidates.map(|(slot, origin)| (origin.id(), slot)).min() else {
-            return Ok(None);
-        };
-        let genome = Genome::of(&self.stepper.read_species(slot..slot + 1).await?[0]);
-        Ok(Some(Leader { id, population: most.into(), genome }))
+        let Some(mut slot) = heads.iter().position(leads) else { return Ok(None) };
+        // A count runs in vectors, and ties are rare.
+        if heads[slot..].iter().map(|cells| u32::from(leads(cells))).sum::<u32>() > 1 {
+            let origins = self.stepper.read_origins(0..heads.len()).await?;
+            let tied = (slot..heads.len()).filter(|&slot| leads(&heads[slot]));
+            slot = tied.min_by_key(|&slot| origins[slot].id()).unwrap_or(slot);
+        }
+        let (species, origins) = self.stepper.read_slots(slot..slot + 1).await?;
+        Ok(Some(Leader {
+            id: origins[0].id(),
+            population: most.into(),
+            genome: Genome::of(&species[0]),
+        }))
     }
 }

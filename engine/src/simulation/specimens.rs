@@ -72,7 +72,7 @@ impl Simulation {
         let mut specimens = Vec::new();
         for (slot, [diet, armour, optimum, tag, key]) in slots.into_iter().zip(&counts) {
             let id = origins[slot].id();
-            let genome = Genome::of(&self.stepper.read_species(slot..slot + 1).await?[0]);
+            let genome = Genome::of(&self.stepper.read_slots(slot..slot + 1).await?.0[0]);
             let organism = Organism {
                 name: id.to_string(),
                 diet: median(diet),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use crate::buffer::bytes_of;
 use crate::health::Pending;
 use crate::lock::lock;
 use crate::readback::{Readback, Staging};
@@ -25,6 +26,7 @@ pub struct Batch<'a> {
 enum Step<'a> {
     Dispatch { kernel: &'a BoundKernel, offsets: Vec<u32>, groups: [u32; 3] },
     Read { source: &'a wgpu::Buffer, offset: u64, staging: Staging },
+    Copy { buffers: [&'a wgpu::Buffer; 2], offsets: [u64; 2], bytes: u64 },
 }
 
 impl Gpu {
@@ -110,6 +112,19 @@ impl<'a> Batch<'a> {
         readback
     }
 
+    /// Copies all of `source` to the start of `target`, which is another buffer.
+    pub fn copy<T: Pod>(&mut self, source: &'a Buffer<T>, target: &'a Buffer<T>) {
+        let (buffers, bytes) = ([&source.raw, &target.raw], bytes_of::<T>(source.len()));
+        match target.slice(0..source.len()) {
+            Ok(_) => self.steps.push(Step::Copy {
+                buffers,
+                offsets: [source.offset, target.offset],
+                bytes,
+            }),
+            Err(mistake) => self.mistake = self.mistake.take().or(Some(mistake)),
+        }
+    }
+
     /// Reports what submitting would refuse, and runs nothing.
     pub async fn validate(self) -> Result<()> {
         self.commands(None).await.map(drop)
@@ -134,7 +149,7 @@ impl<'a> Batch<'a> {
         }
         let labels = self.steps.iter().filter_map(|step| match step {
             Step::Dispatch { kernel, .. } => Some(kernel.label),
-            Step::Read { .. } => None,
+            Step::Read { .. } | Step::Copy { .. } => None,
         });
         let (stopwatch, timings) = Stopwatch::new(self.gpu, labels.collect()).await?;
         self.submit_with(Some(stopwatch)).await?;
@@ -196,6 +211,10 @@ fn encode(
                 open_pass = None;
                 staging.copy_from(gpu, encoder, source, offset);
                 reads.push(staging);
+            }
+            Step::Copy { buffers: [source, target], offsets: [from, to], bytes } => {
+                open_pass = None;
+                encoder.copy_buffer_to_buffer(source, from, target, to, bytes);
             }
         }
     }
