@@ -17,7 +17,7 @@ use self::store::{MAX_BATCH, Store};
 use self::table::{Budget, over_slots};
 use crate::Result;
 use crate::climate::{Climate, Map};
-use crate::layout::Newcomer;
+use crate::layout::{Newcomer, RESERVED_SLOTS};
 use crate::rules::census::{Heads, Purpose};
 use crate::rules::edit::Edit;
 use crate::rules::stencil::{Bounds, Stencil};
@@ -64,7 +64,7 @@ impl GpuStepper {
             world,
             store,
         };
-        stepper.list_free().await?;
+        stepper.list_free(0..RESERVED_SLOTS).await?;
         Ok(stepper)
     }
 
@@ -153,26 +153,29 @@ impl GpuStepper {
         Ok(mask.collect().await?)
     }
 
+    /// The heads leave out the slots that have never been used.
     pub async fn survey(&mut self, purpose: Purpose) -> Result<(Tallies, Heads)> {
-        let (counters, slots) = (&self.store.counters, self.slots());
         let mut batch = self.gpu().batch();
         self.sweep(&mut batch, &self.kernels.survey, 0, self.over_stencil()).await?;
         if purpose != Purpose::Count {
-            batch.dispatch(&self.kernels.list_newcomers, over_slots(slots));
+            batch.dispatch(&self.kernels.list_newcomers, over_slots(self.slots()));
         }
         if purpose == Purpose::Collect {
-            batch.dispatch(&self.kernels.free_extinct, over_slots(slots));
+            batch.dispatch(&self.kernels.free_extinct, over_slots(self.slots()));
         }
-        let first = SLOT_COUNTERS as usize;
-        let [labels, heads] =
-            [0..first, first..first + slots].map(|range| batch.read(counters, range));
-        self.clear_heads(&mut batch);
+        let labels = batch.read(&self.store.counters, 0..SLOT_COUNTERS as usize);
         batch.submit().await?;
         let mut stripes = labels.collect().await?;
         let founders = stripes.split_off(FOUNDER_COUNTERS as usize);
         let markers = stripes.split_off(MARKER_COUNTERS as usize);
         let listed = stripes.split_off(NEWCOMER_COUNTER as usize)[0];
         self.budget.take_last_count(&stripes.split_off(FREE_COUNTER as usize))?;
+
+        let mut batch = self.gpu().batch();
+        let used = SLOT_COUNTERS as usize..(SLOT_COUNTERS + self.budget.unused) as usize;
+        let heads = batch.read(&self.store.counters, used);
+        self.clear_heads(&mut batch);
+        batch.submit().await?;
         if purpose != Purpose::Count {
             let mut batch = self.store.gpu.batch();
             self.newcomers = Some(batch.read(&self.store.newcomers, 0..listed as usize));
@@ -180,7 +183,7 @@ impl GpuStepper {
         }
         let heads = Heads { markers, founders, slots: heads.collect().await? };
         if purpose == Purpose::Collect {
-            self.restart_free_list(heads.slots.iter().copied()).await?;
+            self.list_free(heads.slots.iter().copied()).await?;
         }
         Ok((self.since_last(&stripes), heads))
     }

@@ -116,7 +116,7 @@ impl Store {
         self.origins = lengthened(gpu, &self.origins, slots).await?;
         self.tints = lengthened(gpu, &self.tints, FIRST_TINT as usize + slots).await?;
         self.newcomers = gpu.buffer("the list of new species", slots).await?;
-        self.free = gpu.buffer("the list of free slots", slots).await?;
+        self.free = lengthened(gpu, &self.free, slots).await?;
         self.grow_counters(slots).await
     }
 

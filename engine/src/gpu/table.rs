@@ -13,7 +13,7 @@ use super::shaders::{SLOTS_A_ROW, THREADS};
 use super::store::Store;
 use crate::layout::{MAX_SLOTS, Newcomer, Origin, RESERVED_SLOTS, Species};
 use crate::rules::Context;
-use crate::rules::tally::{FREE_COUNTER, MUTANT_COUNTERS, NEWCOMER_COUNTER, SLOT_COUNTERS};
+use crate::rules::tally::*;
 use crate::table::TableUse;
 use crate::{Error, Result};
 
@@ -25,6 +25,8 @@ pub struct Budget {
     /// As of the latest count that it has seen.
     pub used: TableUse,
     free: u32,
+    /// No slot from this one on has ever been used.
+    pub unused: u32,
     /// Counts on their way, each with the mutants to expect from the ticks since the one before.
     counts: VecDeque<(Readback<u32>, f64)>,
     /// The same, for the ticks since the last of them.
@@ -49,7 +51,13 @@ pub fn over_slots(slots: usize) -> [u32; 3] {
 impl Budget {
     pub fn new(buffer_bytes: u64) -> Self {
         let most = (buffer_bytes / size_of::<Newcomer>() as u64).min(MAX_SLOTS.into()) as u32;
-        Self { used: TableUse::new(most), free: 0, counts: VecDeque::new(), uncounted: 0.0 }
+        Self {
+            used: TableUse::new(most),
+            free: 0,
+            unused: RESERVED_SLOTS,
+            counts: VecDeque::new(),
+            uncounted: 0.0,
+        }
     }
 
     fn fits(&self, more: f64) -> bool {
@@ -57,13 +65,13 @@ impl Budget {
         at_most(unseen + self.uncounted + more) <= self.free
     }
 
-    /// Takes the counters from [`FREE_COUNTER`] on. Slots are freed only when they are listed anew.
+    /// Takes the counters from [`FREE_COUNTER`] on.
     fn take_count(&mut self, counters: &[u32]) -> Result<()> {
-        let (listed, taken) = (counters[0], counters[1]);
+        let [listed, unused, taken] = [FREE_COUNTER, UNUSED_COUNTER, TAKEN_COUNTER]
+            .map(|nth| counters[(nth - FREE_COUNTER) as usize]);
         let too_many = Error::TooManySpecies { most: self.used.taken() + self.free };
-        let free = listed.checked_sub(taken).ok_or(too_many)?;
-        self.used.born += self.free.saturating_sub(free);
-        self.free = free;
+        self.free = self.free.checked_sub(taken - self.used.born).ok_or(too_many)?;
+        (self.used.born, self.unused) = (taken, unused + taken.saturating_sub(listed));
         Ok(())
     }
 
@@ -109,50 +117,42 @@ impl GpuStepper {
         self.grow_to(species.len()).await?;
         self.gpu().upload(&self.store.species, 0, species).await?;
         self.gpu().upload(&self.store.origins, 0, origins).await?;
-        self.restart_free_list(species.iter().map(|species| species.taken)).await
+        self.list_free(species.iter().map(|species| species.taken)).await
     }
 
     async fn grow_to(&mut self, slots: usize) -> Result<()> {
         if slots > self.slots() {
+            self.budget.free += (slots - self.slots()) as u32;
             self.store.grow_table(slots).await?;
             self.rebind().await?;
         }
         Ok(())
     }
 
-    /// Follows a collection. `taken` is zero for each slot that it left free.
-    pub(super) async fn restart_free_list(
+    /// Follows a collection. `taken` is zero for each slot that it left free, up to the unused ones.
+    pub(super) async fn list_free(
         &mut self,
-        taken: impl Iterator<Item = u32>,
+        taken: impl ExactSizeIterator<Item = u32>,
     ) -> Result<()> {
+        let unused = taken.len() as u32;
         let living = taken.skip(RESERVED_SLOTS as usize).map(|word| u32::from(word != 0)).sum();
         self.budget.used = TableUse { living, born: 0, ..self.budget.used };
-        self.list_free().await
-    }
-
-    /// The count must be up to date.
-    pub(super) async fn list_free(&mut self) -> Result<()> {
-        self.budget.free = self.slots() as u32 - self.budget.used.taken();
-        self.gpu().upload(&self.store.counters, FREE_COUNTER as usize, &[0, 0]).await?;
+        (self.budget.free, self.budget.unused) =
+            (self.slots() as u32 - self.budget.used.taken(), unused);
+        self.gpu().upload(&self.store.counters, FREE_COUNTER as usize, &[0, unused, 0]).await?;
         let mut batch = self.gpu().batch();
-        batch.dispatch(&self.kernels.list_free, over_slots(self.slots()));
+        batch.dispatch(&self.kernels.list_free, over_slots(unused as usize));
         Ok(batch.submit().await?)
     }
 
     /// Waits for all work, and gives the mutants of the last even and odd ticks.
-    pub(super) async fn count_now(&mut self) -> Result<[u32; 2]> {
+    async fn count_now(&mut self) -> Result<[u32; 2]> {
         let mut batch = self.gpu().batch();
         let count = read_count(&self.store, &mut batch);
         batch.submit().await?;
         let counters = count.collect().await?;
         self.budget.take_last_count(&counters)?;
         Ok([0, 1].map(|parity| counters[(MUTANT_COUNTERS - FREE_COUNTER + parity) as usize]))
-    }
-
-    /// Grows the table for this many more species, as far as it can. The count must be up to date.
-    async fn grow_for(&mut self, more: u32) -> Result<()> {
-        self.grow_to(self.budget.used.length_for(more) as usize).await?;
-        self.list_free().await
     }
 
     /// Makes room for the list of one tick's mutants.
@@ -170,7 +170,7 @@ impl GpuStepper {
         let mutants = self.count_now().await?[cx.tick.number_low as usize % 2];
         if mutants > self.budget.free {
             self.budget.used.check_room(mutants)?;
-            self.grow_for(mutants).await?;
+            self.grow_to(self.budget.used.length_for(mutants) as usize).await?;
         }
         self.budget.spend(mutants.into(), None);
         Ok(())
@@ -182,9 +182,8 @@ impl GpuStepper {
         // Enough for full batches where that is cheap, and otherwise for a few ticks.
         let affordable = at_most(4.0 * per_tick).clamp(1 << 18, 1 << 21);
         let reserve = at_most((BATCHES * self.batch_ticks) as f64 * per_tick).min(affordable);
-        if self.budget.free < reserve && self.slots() < self.budget.used.most as usize {
-            self.count_now().await?;
-            self.grow_for(reserve).await?;
+        if self.budget.free < reserve {
+            self.grow_to(self.budget.used.length_for(reserve) as usize).await?;
         }
         // With two batches in flight, the device has one to run while the host waits for the other.
         let share = 0.45 * f64::from(self.budget.free) / per_tick;

@@ -4,8 +4,7 @@
 // writes an empty position, so the planes update in place.
 //
 // Most cells are solitary, and a thread takes a column of them without branching. The few that aim
-// or are aimed at go into a queue, so that their long path runs on full warps. So do those whose
-// weather is not that of their whole block.
+// or are aimed at go into a queue, so that their long path runs on full warps.
 
 var<storage, read_write> occupancy: array<u32>;
 var<storage, read_write> vitals: array<u32>;
@@ -152,12 +151,35 @@ fn enter(at: vec2<u32>, intent: u32, outcome: ptr<function, Outcome>) {
     traits[index_at(there)] = entrant.z;
 }
 
+fn levels_down(block: vec2<u32>, patches: texture_2d<u32>, top: vec2<u32>, rows: vec4<u32>) -> vec4<u32> {
+    if block.y == 0u {
+        return vec4(level_now(block.x));
+    }
+    let places = place_in(block.y, top) + MAP_BLOCK * rows;
+    return vec4(
+        level_now(seasons_in(patches, places.x)),
+        level_now(seasons_in(patches, places.y)),
+        level_now(seasons_in(patches, places.z)),
+        level_now(seasons_in(patches, places.w)),
+    );
+}
+
+// In a block that is VARIED, for the positions that lie these rows under `top`.
+fn weather_down(top: vec2<u32>, rows: vec4<u32>) -> vec4<u32> {
+    let light = textureLoad(light_blocks, top / MAP_BLOCK, 0).xy;
+    let temperature = textureLoad(temperature_blocks, top / MAP_BLOCK, 0).xy;
+    let dose = textureLoad(dose_blocks, top / MAP_BLOCK, 0).xy;
+    return levels_down(light, light_patches, top, rows) * with_light(0u, 1u)
+        + levels_down(temperature, temperature_patches, top, rows) * with_temperature(0u, 1u)
+        + levels_down(dose, dose_patches, top, rows) * with_dose(0u, 1u);
+}
+
 fn interact(at: vec2<u32>) {
     var weather = intents[block_word(at)];
     let cell = read_resident(index_at(at));
     let plans = read_plans(at);
     if light_of(weather) == VARIED {
-        weather = weather_at(at);
+        weather = weather_down(at, vec4(0u)).x;
     }
     let action = action_of(plans.intent);
     let fate = draw(FOR_FATE, position_at(at));
@@ -186,8 +208,7 @@ fn triage(tile: vec2<u32>, thread: u32, nth: u32) -> u32 {
     let quad = select(0u, quad_at(at), inside);
     let intent = select(0u, intents[quad], inside);
     let living = ((intent + 0x7fu * EACH) & TOPS) >> 7u;
-    let varied = light_of(intents[block_word(select(vec2(0u), at, inside))]) == VARIED;
-    let involved = select((intent | claims[quad]) / AIMED, EACH, varied) & living;
+    let involved = ((intent | claims[quad]) / AIMED) & living;
     solitary[nth * THREADS + thread] = intent & ~(involved * 255u);
     return involved;
 }
@@ -205,6 +226,8 @@ fn live_solitary(at: vec2<u32>, read: Resident, physiology: u32, intent: u32, we
     if intent != 0u {
         var cell = read;
         cell.physiology = physiology;
+        // It stays or becomes zero, so its bits need not be kept.
+        cell.occupancy = 1u;
         // Spelling out that it does not aim lets the compiler drop the other actions.
         let unaimed = intent & ~AIMED;
         settle(index_at(at), cell, live(cell, unaimed, Exchange(), weather, draw(FOR_FATE, position_at(at))));
@@ -217,7 +240,7 @@ fn solitary_at(row: u32, thread: u32) -> u32 {
 }
 
 // Four cells of a column. Each step issues its four reads together, to hide their wait.
-fn apply_four(tile: vec2<u32>, row: u32, thread: u32, weather: u32) {
+fn apply_four(tile: vec2<u32>, row: u32, thread: u32, in_block: u32) {
     let top = tile + vec2(thread, row);
     let rows = top.y + vec4(0u, 1u, 2u, 3u);
     let intent = vec4(solitary_at(row, thread), solitary_at(row + 1u, thread), solitary_at(row + 2u, thread), solitary_at(row + 3u, thread));
@@ -225,16 +248,20 @@ fn apply_four(tile: vec2<u32>, row: u32, thread: u32, weather: u32) {
     let b = read_solitary(vec2(top.x, rows.y), intent.y);
     let c = read_solitary(vec2(top.x, rows.z), intent.z);
     let d = read_solitary(vec2(top.x, rows.w), intent.w);
+    var weather = vec4(in_block);
+    if light_of(in_block) == VARIED {
+        weather = weather_down(top, vec4(0u, 1u, 2u, 3u));
+    }
     let physiology = vec4(
         species[slot_of(a.occupancy)].physiology,
         species[slot_of(b.occupancy)].physiology,
         species[slot_of(c.occupancy)].physiology,
         species[slot_of(d.occupancy)].physiology,
     );
-    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather);
-    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather);
-    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather);
-    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather);
+    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather.x);
+    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather.y);
+    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather.z);
+    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather.w);
 }
 
 @compute @workgroup_size(THREADS)

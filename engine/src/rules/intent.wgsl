@@ -237,41 +237,41 @@ fn read_line(strip: Strip, y: u32, step: u32) -> Line {
     return Line(cells, surfaces, occupation(surfaces));
 }
 
-// Mends the weather of a quad, if one map has a patch there.
-// `unit` is a one in that map's field.
-fn with_patch(weather: vec4<u32>, unit: u32, blocks: texture_2d<u32>, patches: texture_2d<u32>, at: vec2<u32>) -> vec4<u32> {
-    let number = textureLoad(blocks, at / MAP_BLOCK, 0).y;
-    if number == 0u {
-        return weather;
+// A byte for each lane of a quad in a patch.
+fn levels_in(patches: texture_2d<u32>, place: u32) -> u32 {
+    let seasons = vec4(pair_in(patches, place), pair_in(patches, place + 2u));
+    return quad_of(vec4(level_now(seasons.x), level_now(seasons.y), level_now(seasons.z), level_now(seasons.w)));
+}
+
+// The same for each row of a walk, in any block.
+fn levels_down(block: vec2<u32>, patches: texture_2d<u32>, corner: vec2<u32>) -> vec4<u32> {
+    if block.y == 0u {
+        return vec4(level_now(block.x) * EACH);
     }
-    let places = place_in(number, at) + vec4(0u, 1u, 2u, 3u);
-    let levels = vec4(
-        level_now(seasons_in(patches, places.x)),
-        level_now(seasons_in(patches, places.y)),
-        level_now(seasons_in(patches, places.z)),
-        level_now(seasons_in(patches, places.w)),
-    );
-    return (weather & vec4(~(255u * unit))) | (levels * unit);
+    let places = place_in(block.y, corner) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
+    return vec4(levels_in(patches, places.x), levels_in(patches, places.y), levels_in(patches, places.z), levels_in(patches, places.w));
 }
 
-// The weather of a block's even maps, and whether the light or the dose has a patch there.
-struct BlockWeather {
-    even: u32,
-    varies: bool,
-}
+const_assert WALK == 4u;
 
-// The first thread of each block also leaves the whole word for the later passes.
-fn blend_block(corner: vec2<u32>) -> BlockWeather {
-    let light = textureLoad(light_blocks, corner / MAP_BLOCK, 0);
-    let dose = textureLoad(dose_blocks, corner / MAP_BLOCK, 0);
-    let sensed = BlockWeather(with_dose(with_light(0u, level_now(light.x)), level_now(dose.x)), (light.y | dose.y) != 0u);
+// A walk's light and dose wait where its intents and amounts will go, and so take no registers. The
+// first thread of each block also leaves its weather for the later passes.
+fn look_up_weather(corner: vec2<u32>, thread: u32) {
+    let light = textureLoad(light_blocks, corner / MAP_BLOCK, 0).xy;
+    let dose = textureLoad(dose_blocks, corner / MAP_BLOCK, 0).xy;
     if (corner.x | corner.y) % MAP_BLOCK == 0u {
-        let temperature = textureLoad(temperature_blocks, corner / MAP_BLOCK, 0);
-        let supply = textureLoad(supply_blocks, corner / MAP_BLOCK, 0);
-        let word = with_supply(with_temperature(sensed.even, level_now(temperature.x)), select(level_now(supply.x), VARIED, supply.y != 0u));
-        intents[block_word(corner)] = select(word, with_light(word, VARIED), sensed.varies | (temperature.y != 0u));
+        let temperature = textureLoad(temperature_blocks, corner / MAP_BLOCK, 0).xy;
+        let supply = textureLoad(supply_blocks, corner / MAP_BLOCK, 0).xy;
+        var word = with_light(0u, select(level_now(light.x), VARIED, (light.y | dose.y | temperature.y) != 0u));
+        word = with_supply(word, select(level_now(supply.x), VARIED, supply.y != 0u));
+        intents[block_word(corner)] = with_dose(with_temperature(word, level_now(temperature.x)), level_now(dose.x));
     }
-    return sensed;
+    let lights = levels_down(light, light_patches, corner);
+    let doses = levels_down(dose, dose_patches, corner);
+    for (var row = 0u; row < WALK; row++) {
+        atomicStore(&planned[row * THREADS + thread], lights[row]);
+        atomicStore(&amounts[row * THREADS + thread], doses[row]);
+    }
 }
 
 // Returns the marks of the cells that aim.
@@ -279,7 +279,7 @@ fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
     let strip = strip_at(corner.x);
     var north = read_line(strip, corner.y, 0u);
     var middle = read_line(strip, corner.y, 1u);
-    let block = blend_block(corner);
+    look_up_weather(corner, thread);
     var marks = 0u;
     for (var row = 0u; row < rows; row++) {
         let at = corner + vec2(0u, row);
@@ -296,11 +296,8 @@ fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
                 ring = ring_behind_corners(ring);
                 occupied = occupation_of(ring, middle.surfaces.centre);
             }
-            var weather = vec4(block.even);
-            if block.varies {
-                weather = with_patch(weather, with_light(0u, 1u), light_blocks, light_patches, at);
-                weather = with_patch(weather, with_dose(0u, 1u), dose_blocks, dose_patches, at);
-            }
+            let weather = lanes_of(atomicLoad(&planned[row * THREADS + thread])) * with_light(0u, 1u)
+                + lanes_of(atomicLoad(&amounts[row * THREADS + thread])) * with_dose(0u, 1u);
             intended = plan_quad(at, middle.cells, quad, middle.surfaces.centre, ring, occupied, weather);
         }
         atomicStore(&planned[row * THREADS + thread], intended);

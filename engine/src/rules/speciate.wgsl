@@ -115,6 +115,18 @@ fn origin(parent: u32, position: u32) -> Origin {
     return Origin(tick.number_low, tick.number_high, parent, position, RESERVED_SLOTS + position);
 }
 
+// Freed slots go first, so that the table's end stays unused and need not be read. The host keeps
+// enough, and fails the run if the count ever passes them.
+fn take_slot() -> u32 {
+    let listed = atomicLoad(&counters[FREE_COUNTER]);
+    let unused = atomicLoad(&counters[UNUSED_COUNTER]);
+    let nth = atomicAdd(&counters[TAKEN_COUNTER], 1u);
+    if nth < listed {
+        return free[nth];
+    }
+    return min(unused + nth - listed, arrayLength(&species) - 1u);
+}
+
 fn found(position: u32) {
     let index = index_at(vec2(position % world.width, position / world.width));
     let parent_slot = slot_of(occupancy[index]);
@@ -124,8 +136,7 @@ fn found(position: u32) {
         count(SILENT_MUTANTS, 1u);
         return;
     }
-    // The host keeps enough slots free, and fails the run if this count ever passes them.
-    let slot = free[min(atomicAdd(&counters[TAKEN_COUNTER], 1u), arrayLength(&free) - 1u)];
+    let slot = take_slot();
     child.hue = drift_hue(parent.hue, position);
     child.taken = UNLISTED;
     species[slot] = child;

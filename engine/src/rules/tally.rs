@@ -51,10 +51,12 @@ constants! { constants_wgsl:
     TALLIES = 64;
     /// Workgroups spread their additions over this many copies of the tallies.
     STRIPES = 64;
-    /// After the stripes, two words a tally, come the length of the list of free slots, how many
-    /// of those have been taken, and the mutants of even and odd ticks.
+    /// After the stripes, two words a tally, come the length of the list of freed slots, the first
+    /// slot that had never been used when it was made, how many slots have been taken since, and
+    /// the mutants of even and odd ticks.
     FREE_COUNTER = 2 * TALLIES * STRIPES;
-    TAKEN_COUNTER = FREE_COUNTER + 1;
+    UNUSED_COUNTER = FREE_COUNTER + 1;
+    TAKEN_COUNTER = UNUSED_COUNTER + 1;
     MUTANT_COUNTERS = TAKEN_COUNTER + 1;
     /// Then come the counts of a survey: of newcomers, and of heads by marker, by founder and by
     /// slot. The slots' counters also lend room to a tick's list of mutants, and to the digests of

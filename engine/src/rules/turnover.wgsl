@@ -28,7 +28,7 @@ fn free_extinct(@builtin(global_invocation_id) id: vec3<u32>) {
 @compute @workgroup_size(THREADS)
 fn list_free(@builtin(global_invocation_id) id: vec3<u32>) {
     let slot = slot_for(id);
-    if slot >= RESERVED_SLOTS && slot < arrayLength(&species) && species[slot].taken == 0u {
+    if slot >= RESERVED_SLOTS && slot < atomicLoad(&counters[UNUSED_COUNTER]) && species[slot].taken == 0u {
         free[atomicAdd(&counters[FREE_COUNTER], 1u)] = slot;
     }
 }

@@ -16,8 +16,13 @@ fn place_in(number: u32, at: vec2<u32>) -> u32 {
     return ((number - 1u) * MAP_BLOCK + at.y % MAP_BLOCK) * MAP_BLOCK + at.x % MAP_BLOCK;
 }
 
+// The texel that holds a place.
+fn pair_in(patches: texture_2d<u32>, place: u32) -> vec2<u32> {
+    return textureLoad(patches, vec2(place / 2u % PATCH_TEXELS_A_ROW, place / 2u / PATCH_TEXELS_A_ROW), 0).xy;
+}
+
 fn seasons_in(patches: texture_2d<u32>, place: u32) -> u32 {
-    let pair = textureLoad(patches, vec2(place / 2u % PATCH_TEXELS_A_ROW, place / 2u / PATCH_TEXELS_A_ROW), 0);
+    let pair = pair_in(patches, place);
     return select(pair.x, pair.y, place % 2u != 0u);
 }
 
@@ -40,13 +45,6 @@ fn level_now(seasons: u32) -> u32 {
 
 fn supply_at(at: vec2<u32>) -> u32 {
     return level_now(seasons_at(supply_blocks, supply_patches, at));
-}
-
-// The maps that bear on a cell.
-fn weather_at(at: vec2<u32>) -> u32 {
-    var weather = with_light(0u, level_now(seasons_at(light_blocks, light_patches, at)));
-    weather = with_temperature(weather, level_now(seasons_at(temperature_blocks, temperature_patches, at)));
-    return with_dose(weather, level_now(seasons_at(dose_blocks, dose_patches, at)));
 }
 
 // The intent pass leaves each block's weather after the intents, so that it is blended once a tick.
