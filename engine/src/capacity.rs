@@ -93,7 +93,7 @@ fn needs(size: Size, slots: Slots) -> (u64, u64) {
     let pyramid = lod::node_count(size) as u64 * size_of::<Node>() as u64;
     let table = slots * size_of::<Newcomer>() as u64;
     let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
-    let mask_and_maps = u64::from(world.padded_area) / 8 + 36 * world.map_size().area();
+    let mask_and_maps = u64::from(world.padded_area) / 8 + 20 * world.map_size().area();
     let spare = SPARE_BYTES + SPARE_BYTES_A_POSITION.0 * size.area().min(SPARE_BYTES_A_POSITION.1);
     let total = BYTES_A_POSITION * u64::from(world.padded_area)
         + (pyramid + table + mask_and_maps + spare)

@@ -200,6 +200,8 @@ constants! { constants_wgsl:
     /// Positions along the side of one block of the environment maps.
     MAP_BLOCK = 8;
     SUBLEVELS = 256;
+    /// A block's word from here up is no [`Seasons`], but the number of its patch.
+    FIRST_PATCH = Seasons(0).with_winter(255 * SUBLEVELS + 1).0;
     FULL_LEVEL = 200;
     BASE_MIC = 60;
 

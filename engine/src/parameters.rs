@@ -21,6 +21,10 @@ impl Amount {
         self.0 as f64 / Self::ONE.0 as f64
     }
 
+    pub fn times(self, other: Self) -> Self {
+        Self((u128::from(self.0) * u128::from(other.0) / u128::from(Self::ONE.0)) as u64)
+    }
+
     /// The amount times `numerator / denominator`, with 32 bits below the point.
     pub fn exactly(self, numerator: u64, denominator: u64) -> u64 {
         let divisor = u128::from(denominator) * u128::from(Self::ONE.0);

@@ -81,9 +81,12 @@ shared_struct! {
         attack_diet: u32,
         bite: u32,
         weakest_bite: u32,
+        /// In 256ths, for the square of the diet. In a straight line, omnivores would crowd out hunters.
+        bite_per_diet: u32,
         digestion: u32,
         reach: u32,
         satiation: u32,
+        /// For each neighbour that is not prey.
         cover: u32,
         upkeep: u32,
         move_cost: u32,
@@ -105,8 +108,7 @@ shared_struct! {
         age_hazard: u32,
         background_hazard: u32,
         capacity: u32,
-        padding_a: u32,
-        padding_b: u32,
+        padding: u32,
     }
 }
 
@@ -159,6 +161,7 @@ impl Rates {
             _ => rate(amount, times, over),
         };
         let fine = |amount| rate(amount, FINE, 1);
+        let weakest = p.bite.times(p.weakest_bite);
         let certain = u64::from(CERTAIN);
         let dose_ramp = u64::from(p.dose_ramp.scaled(DOUBLING, 1));
         Self {
@@ -183,11 +186,16 @@ impl Rates {
             gift: rate(p.gift, 1, 1),
             attack_diet: rate(p.attack_diet, 1, 1),
             bite: fine(p.bite),
-            weakest_bite: fine(p.weakest_bite),
+            weakest_bite: fine(weakest),
+            bite_per_diet: part(
+                Amount(p.bite.0 - weakest.0)
+                    .exactly(256 * FINE, HUNDRED * HUNDRED)
+                    .next_multiple_of(1 << 32),
+            ),
             digestion: fine(p.digestion),
             reach: rate(p.reach, 1, 1),
             satiation: rate(p.satiation, 1, 1),
-            cover: fine(p.cover),
+            cover: chance(p.cover, FINE, 7),
             upkeep: fine(p.upkeep),
             move_cost: fine(p.move_cost),
             divide_cost: fine(p.divide_cost),

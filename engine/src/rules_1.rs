@@ -42,7 +42,7 @@ impl Edition {
         if self.is_current() { u32::MAX } else { 0 }
     }
 
-    /// It rounded down, and its three rates are as [`context`] makes them.
+    /// It rounded down, and its rates are as [`context`] makes them.
     #[inline(always)]
     pub fn bite(
         self,
@@ -55,7 +55,7 @@ impl Edition {
         if self.is_current() {
             return intent::bite(rates, attacker, victim, prey, draw);
         }
-        let strength = (rates.weakest_bite + rates.bite * attacker.diet().pow(2)) >> 8;
+        let strength = (rates.weakest_bite + rates.bite_per_diet * attacker.diet().pow(2)) >> 8;
         let exposed = 256 - ((rates.cover * (8 - prey.count_ones())) >> 8);
         (strength * exposed * (PERCENT - victim.armour()) / PERCENT) >> FINE_BITS
     }
@@ -98,8 +98,8 @@ impl Edition {
 pub fn context(cx: Context, p: &Parameters) -> Context {
     let (one, mut scaled) = (u128::from(Amount::ONE.0), p.clone());
     for chance in PARAMETERS.iter().filter(|known| known.key.starts_with("mutation.")) {
-        let Amount(value) = (chance.field)(&mut scaled);
-        *value = (u128::from(*value) * u128::from(p.mutation_scale.0) / one) as u64;
+        let value = (chance.field)(&mut scaled);
+        *value = value.times(p.mutation_scale);
     }
     scaled.mutation_scale = Amount::ONE;
     let nearest =
@@ -107,13 +107,13 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
     let up = |amount: Amount, times: u32, over: u32| {
         (u128::from(amount.0) * u128::from(times)).div_ceil(u128::from(over) * one) as u32
     };
-    let weakest_bite = p.bite.scaled(nearest.weakest_bite.into(), 1);
+    let weakest_bite = p.bite.scaled(p.weakest_bite.scaled(1 << FINE_BITS, 1).into(), 1);
     let rates = Rates {
         inhibition: up(p.inhibition, 256 << FINE_BITS, nearest.dose_ramp),
         antibiotic_hazard: up(p.antibiotic_kill, CERTAIN, nearest.dose_ramp),
         division_chance: up(p.division_chance, 256 << FINE_BITS, PERCENT),
         cover: up(p.cover, 1 << FINE_BITS, 7),
-        bite: (nearest.bite - weakest_bite).div_ceil(PERCENT * PERCENT),
+        bite_per_diet: (nearest.bite - weakest_bite).div_ceil(PERCENT * PERCENT),
         weakest_bite,
         ..nearest
     };
@@ -146,7 +146,7 @@ pub fn digests(cpu: &CpuStepper, climate: &Climate) -> (Digest, u64) {
     }
     let blocks = Map::ALL.map(|map| climate.0[map as usize].parts().0);
     let levels = |nth: usize, season: fn(Seasons) -> u32| {
-        let level = |map: &[[u32; 2]]| u64::from(season(Seasons(map[nth][0])) / SUBLEVELS);
+        let level = |map: &[u32]| u64::from(season(Seasons(map[nth])) / SUBLEVELS);
         blocks.into_iter().fold(0, |all, map| all << 16 | level(map))
     };
     let seasons = (0..blocks[0].len())

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use crate::Size;
-use crate::layout::{MAP_BLOCK, Seasons};
+use crate::layout::{FIRST_PATCH, MAP_BLOCK, Seasons};
 use crate::rules::random::fold;
 
 pub type Patch = [Seasons; (MAP_BLOCK * MAP_BLOCK) as usize];
@@ -23,8 +23,8 @@ pub enum Block<'a> {
 pub struct Grid {
     /// In blocks.
     size: Size,
-    /// A block's seasons and a zero, or else a zero and the number of its patch, counted from one.
-    blocks: Vec<[u32; 2]>,
+    /// A block's seasons, or else the number of its patch after [`FIRST_PATCH`].
+    blocks: Vec<u32>,
     patches: Vec<Patch>,
     digest: OnceLock<u64>,
 }
@@ -41,29 +41,30 @@ impl Block<'_> {
 impl Grid {
     /// A value for each block.
     pub fn of_blocks(size: Size, values: impl Iterator<Item = Seasons>) -> Self {
-        let blocks = values.take(size.area() as usize).map(|seasons| [seasons.0, 0]).collect();
+        let blocks = values.take(size.area() as usize).map(|seasons| seasons.0).collect();
         Self::of_parts(size, blocks, Vec::new())
     }
 
     /// Undoes [`Self::parts`].
-    pub fn of_parts(size: Size, blocks: Vec<[u32; 2]>, patches: Vec<Patch>) -> Self {
+    pub fn of_parts(size: Size, blocks: Vec<u32>, patches: Vec<Patch>) -> Self {
         Self { size, blocks, patches, digest: OnceLock::new() }
     }
 
-    pub fn parts(&self) -> (&[[u32; 2]], &[Patch]) {
+    pub fn parts(&self) -> (&[u32], &[Patch]) {
         (&self.blocks, &self.patches)
     }
 
     pub fn values(&self) -> impl Iterator<Item = Seasons> {
-        let even = self.blocks.iter().map(|&[seasons, _]| Seasons(seasons));
+        let even =
+            self.blocks.iter().filter(|&&word| word < FIRST_PATCH).map(|&word| Seasons(word));
         even.chain(self.patches.as_flattened().iter().copied())
     }
 
     #[inline(always)]
-    fn unpack(&self, [seasons, number]: [u32; 2]) -> Block<'_> {
-        match number {
-            0 => Block::Even(Seasons(seasons)),
-            _ => Block::Varied(&self.patches[number as usize - 1]),
+    fn unpack(&self, word: u32) -> Block<'_> {
+        match word.checked_sub(FIRST_PATCH) {
+            None => Block::Even(Seasons(word)),
+            Some(number) => Block::Varied(&self.patches[number as usize]),
         }
     }
 
@@ -98,10 +99,10 @@ impl Grid {
             ((0..).zip(self.row(y)).map(pack).collect::<Vec<_>>(), patches)
         });
         let (blocks, patches): (Vec<_>, Vec<_>) = rows.unzip();
-        let mut numbers = 1..;
+        let mut numbers = FIRST_PATCH..=u32::MAX;
         let number = |even: Option<Seasons>| match even {
-            Some(seasons) => [seasons.0, 0],
-            None => [0, numbers.next().unwrap_or_default()],
+            Some(seasons) => seasons.0,
+            None => numbers.next().unwrap_or(u32::MAX),
         };
         let blocks = blocks.into_iter().flatten().map(number).collect();
         Self::of_parts(self.size, blocks, patches.concat())
@@ -110,8 +111,7 @@ impl Grid {
     /// Stands for the map in a hash of the state.
     pub fn digest(&self) -> u64 {
         *self.digest.get_or_init(|| {
-            let words =
-                self.blocks.as_flattened().iter().chain(bytemuck::cast_slice(&self.patches));
+            let words = self.blocks.iter().chain(bytemuck::cast_slice(&self.patches));
             words.map(|&word| u64::from(word)).fold(0, fold)
         })
     }

@@ -6,8 +6,9 @@ use super::shaders::Shader;
 use super::store::Store;
 
 pub struct Kernels {
-    /// In the order of [`Pass::TICK`](crate::Pass::TICK).
-    pub passes: [BoundKernel; 4],
+    /// In the order of [`Pass::TICK`](crate::Pass::TICK). They depend on the maps, and so are bound
+    /// only when a tick needs them.
+    pub passes: Vec<BoundKernel>,
     pub edit: BoundKernel,
     pub narrow_mask: BoundKernel,
     pub stir: BoundKernel,
@@ -23,12 +24,7 @@ pub struct Kernels {
 impl Kernels {
     pub async fn bind(store: &Store) -> Result<Self> {
         Ok(Self {
-            passes: [
-                store.bind(&Shader::INTENT).await?,
-                store.bind(&Shader::RESOLVE).await?,
-                store.bind(&Shader::APPLY).await?,
-                store.bind(&Shader::SPECIATE).await?,
-            ],
+            passes: Vec::new(),
             edit: store.bind(&Shader::EDIT).await?,
             narrow_mask: store.bind(&Shader::NARROW_MASK).await?,
             stir: store.bind(&Shader::STIR).await?,
@@ -40,5 +36,14 @@ impl Kernels {
             hash_species: store.bind(&Shader::HASH_SPECIES).await?,
             hash_positions: store.bind(&Shader::HASH_POSITIONS).await?,
         })
+    }
+
+    pub async fn bind_passes(&mut self, store: &Store) -> Result<()> {
+        for shader in
+            &[Shader::INTENT, Shader::RESOLVE, Shader::APPLY, Shader::SPECIATE][self.passes.len()..]
+        {
+            self.passes.push(store.bind(shader).await?);
+        }
+        Ok(())
     }
 }

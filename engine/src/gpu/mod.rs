@@ -116,7 +116,7 @@ impl GpuStepper {
     }
 
     pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<()> {
-        if self.store.set_map(map, &climate.0[map as usize]).await? {
+        if self.store.set_map(climate, map).await? {
             self.rebind().await?;
         }
         Ok(())

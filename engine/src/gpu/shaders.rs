@@ -91,8 +91,14 @@ impl Shader {
     }
 
     /// The whole source, and its resources in the order of their bindings.
-    pub fn assemble(&self) -> (String, Vec<(&'static str, Binding)>) {
+    /// `varies` says which maps have patches.
+    pub fn assemble(&self, varies: [bool; 4]) -> (String, Vec<(&'static str, Binding)>) {
         let mut source = prelude();
+        for (map, varies) in ["LIGHT", "TEMPERATURE", "SUPPLY", "DOSE"].into_iter().zip(varies) {
+            // A kernel that does not ask stays the same, and so is compiled once.
+            let asks = self.parts.iter().any(|part| part.contains(&format!("{map}_VARIES")));
+            source += &format!("const {map}_VARIES = {};\n", varies && asks);
+        }
         let mut resources = Vec::new();
         for line in COMMON.iter().chain(self.parts).flat_map(|part| part.lines()) {
             if let Some(resource) = resource_in(line) {
@@ -172,7 +178,7 @@ mod tests {
             S::BUILD_LEVEL,
         ];
         for shader in one_of_each_source {
-            let (source, resources) = shader.assemble();
+            let (source, resources) = shader.assemble([true; 4]);
             let module = naga::front::wgsl::parse_str(&source)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
             Validator::new(ValidationFlags::all(), Capabilities::empty())

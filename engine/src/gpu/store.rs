@@ -6,7 +6,7 @@ use gigaplate_runtime::{
 };
 
 use super::shaders::{PATCH_TEXELS_A_ROW, Shader};
-use crate::climate::{Grid, Map};
+use crate::climate::{Climate, Map};
 use crate::layout::{Newcomer, Origin, Species};
 use crate::lod::colour::FIRST_TINT;
 use crate::lod::{self, Frame, Level, MOST_LAYERS, Node, lens::Lens};
@@ -35,8 +35,9 @@ pub struct Store {
     pub mask: Buffer<u32>,
     pub pyramid: Buffer<Node>,
     pub tints: Buffer<u32>,
-    /// In the order of [`Map::ALL`].
-    maps: Vec<MapTextures>,
+    /// In the order of [`PAIRS`], and of [`Map::ALL`].
+    blocks: [Texture; 2],
+    patches: Vec<Patches>,
     pub world: Uniforms<World>,
     pub rates: Uniforms<Rates>,
     pub tick: Uniforms<Tick>,
@@ -48,14 +49,20 @@ pub struct Store {
     pub level: Uniforms<Level>,
 }
 
-struct MapTextures {
-    blocks: Texture,
-    patches: Texture,
-    patch_rows: u32,
+/// The maps whose blocks share a texture.
+const PAIRS: [[Map; 2]; 2] = [[Map::Light, Map::Antibiotic], [Map::Temperature, Map::Supply]];
+
+struct Patches {
+    texture: Texture,
+    /// Zero until the map has had a patch.
+    rows: u32,
 }
 
-async fn patch_texture(gpu: &Gpu, rows: u32) -> Result<Texture> {
-    gpu.texture("the details of a map", PATCH_TEXELS_A_ROW, rows).await
+impl Patches {
+    async fn new(gpu: &Gpu, rows: u32) -> Result<Self> {
+        let [width, height] = if rows == 0 { [1, 1] } else { [PATCH_TEXELS_A_ROW, rows] };
+        Ok(Self { texture: gpu.texture("the details of a map", width, height).await?, rows })
+    }
 }
 
 /// A longer buffer that starts with the same.
@@ -72,21 +79,22 @@ impl Store {
         let area = world.padded_area as usize;
         let steps = lod::stored_levels(world.size()).count() + MOST_LAYERS;
         let mask_words = world.width.div_ceil(32) as usize * world.height as usize;
-        let (size, mut maps) = (world.map_size(), Vec::new());
+        let (size, mut patches) = (world.map_size(), Vec::new());
         for _ in Map::ALL {
-            let blocks = gpu.texture("a map", size.width(), size.height()).await?;
-            maps.push(MapTextures { blocks, patches: patch_texture(gpu, 1).await?, patch_rows: 1 });
+            patches.push(Patches::new(gpu, 0).await?);
         }
+        let blocks =
+            async || gpu.texture("the environment maps", size.width(), size.height()).await;
         let store = Self {
             gpu: gpu.clone(),
             occupancy: gpu.buffer("the occupancy plane", area).await?,
             vitals: gpu.buffer("the energy plane", area).await?,
             traits: gpu.buffer("the traits plane", area).await?,
             ground: gpu.buffer("the ground plane", area).await?,
-            intents: gpu
-                .buffer("the intents and the weather", area / 4 + size.area() as usize)
+            intents: gpu.buffer("the intents", area / 4).await?,
+            claims: gpu
+                .buffer("the claims and amounts", 2 * area / 4 + size.area() as usize)
                 .await?,
-            claims: gpu.buffer("the claims and amounts", 2 * area / 4).await?,
             species: gpu.buffer("the species table", slots).await?,
             origins: gpu.buffer("the species' origins", slots).await?,
             newcomers: gpu.buffer("the list of new species", slots).await?,
@@ -95,7 +103,8 @@ impl Store {
             mask: gpu.buffer("the brush mask", mask_words).await?,
             pyramid: gpu.buffer("the pyramid", lod::node_count(world.size())).await?,
             tints: gpu.buffer("the tints", FIRST_TINT as usize + slots).await?,
-            maps,
+            blocks: [blocks().await?, blocks().await?],
+            patches,
             world: gpu.uniforms("the dimensions", 1).await?,
             rates: gpu.uniforms("the rates", MAX_BATCH).await?,
             tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
@@ -128,20 +137,28 @@ impl Store {
     }
 
     /// Says whether kernels must be bound again.
-    pub async fn set_map(&mut self, map: Map, grid: &Grid) -> Result<bool> {
-        let (gpu, textures, (blocks, patches)) =
-            (&self.gpu, &mut self.maps[map as usize], grid.parts());
-        let mut texels: Vec<[u32; 2]> = bytemuck::cast_slice(patches).to_vec();
-        let rows = texels.len().div_ceil(PATCH_TEXELS_A_ROW as usize).next_power_of_two() as u32;
-        let grows = rows > textures.patch_rows;
+    pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<bool> {
+        let (gpu, parts) = (&self.gpu, |map: Map| climate.0[map as usize].parts());
+        let pair = usize::from(PAIRS[1].contains(&map));
+        let [first, second] = PAIRS[pair].map(|map| parts(map).0);
+        let blocks: Vec<_> =
+            first.iter().zip(second).map(|(&first, &second)| [first, second]).collect();
+        gpu.set_texture(&self.blocks[pair], &blocks).await?;
+
+        let mut texels: Vec<[u32; 2]> = bytemuck::cast_slice(parts(map).1).to_vec();
+        let (patches, rows) = (
+            &mut self.patches[map as usize],
+            texels.len().div_ceil(PATCH_TEXELS_A_ROW as usize) as u32,
+        );
+        let grows = rows > patches.rows;
         if grows {
-            (textures.patches, textures.patch_rows) = (patch_texture(gpu, rows).await?, rows);
+            *patches = Patches::new(gpu, rows.next_power_of_two()).await?;
         }
-        if !texels.is_empty() {
-            texels.resize((textures.patch_rows * PATCH_TEXELS_A_ROW) as usize, [0; 2]);
-            gpu.set_texture(&textures.patches, &texels).await?;
+        if rows > 0 {
+            texels.resize((patches.rows * PATCH_TEXELS_A_ROW) as usize, [0; 2]);
+            gpu.set_texture(&patches.texture, &texels).await?;
         }
-        gpu.set_texture(&textures.blocks, blocks).await.map(|()| grows)
+        Ok(grows)
     }
 
     pub async fn bind(&self, shader: &Shader) -> Result<BoundKernel> {
@@ -154,7 +171,8 @@ impl Store {
         shader: &Shader,
         pixels: &Buffer<u32>,
     ) -> Result<BoundKernel> {
-        let (source, resources) = shader.assemble();
+        let (source, resources) =
+            shader.assemble(Map::ALL.map(|map| self.patches[map as usize].rows > 0));
         let (names, bindings): (Vec<_>, Vec<_>) = resources.into_iter().unzip();
         let descriptor =
             KernelDescriptor::new(shader.label, &source, &bindings).entry_point(shader.entry_point);
@@ -187,14 +205,12 @@ impl Store {
             "pyramid" => self.pyramid.resource(),
             "tints" => self.tints.resource(),
             "lens" => self.lens.resource(),
-            "light_blocks" => self.maps[Map::Light as usize].blocks.resource(),
-            "light_patches" => self.maps[Map::Light as usize].patches.resource(),
-            "temperature_blocks" => self.maps[Map::Temperature as usize].blocks.resource(),
-            "temperature_patches" => self.maps[Map::Temperature as usize].patches.resource(),
-            "supply_blocks" => self.maps[Map::Supply as usize].blocks.resource(),
-            "supply_patches" => self.maps[Map::Supply as usize].patches.resource(),
-            "dose_blocks" => self.maps[Map::Antibiotic as usize].blocks.resource(),
-            "dose_patches" => self.maps[Map::Antibiotic as usize].patches.resource(),
+            "light_and_dose" => self.blocks[0].resource(),
+            "temperature_and_supply" => self.blocks[1].resource(),
+            "light_patches" => self.patches[Map::Light as usize].texture.resource(),
+            "temperature_patches" => self.patches[Map::Temperature as usize].texture.resource(),
+            "supply_patches" => self.patches[Map::Supply as usize].texture.resource(),
+            "dose_patches" => self.patches[Map::Antibiotic as usize].texture.resource(),
             "world" => self.world.resource(),
             "rates" => self.rates.resource(),
             "tick" => self.tick.resource(),

@@ -145,14 +145,14 @@ impl GpuStepper {
         Ok(batch.submit().await?)
     }
 
-    /// Waits for all work, and gives the mutants of the last even and odd ticks.
-    async fn count_now(&mut self) -> Result<[u32; 2]> {
+    /// Waits for all work, and gives the mutants that have yet to speciate.
+    async fn count_now(&mut self) -> Result<u32> {
         let mut batch = self.gpu().batch();
         let count = read_count(&self.store, &mut batch);
         batch.submit().await?;
         let counters = count.collect().await?;
         self.budget.take_last_count(&counters)?;
-        Ok([0, 1].map(|parity| counters[(MUTANT_COUNTERS - FREE_COUNTER + parity) as usize]))
+        Ok(counters[(MUTANT_COUNTER - FREE_COUNTER) as usize])
     }
 
     /// Makes room for the list of one tick's mutants.
@@ -166,8 +166,8 @@ impl GpuStepper {
     }
 
     /// Makes room for exactly the mutants that a tick has listed.
-    pub(super) async fn fit_listed(&mut self, cx: &Context) -> Result<()> {
-        let mutants = self.count_now().await?[cx.tick.number_low as usize % 2];
+    pub(super) async fn fit_listed(&mut self) -> Result<()> {
+        let mutants = self.count_now().await?;
         if mutants > self.budget.free {
             self.budget.used.check_room(mutants)?;
             self.grow_to(self.budget.used.length_for(mutants) as usize).await?;

@@ -25,7 +25,9 @@ impl GpuStepper {
         }
     }
 
-    async fn set_ticks(&self, ticks: &[Context]) -> Result<()> {
+    /// Also compiles the passes, if the maps call for others.
+    async fn set_ticks(&mut self, ticks: &[Context]) -> Result<()> {
+        self.kernels.bind_passes(&self.store).await?;
         let (rates, ticks): (Vec<_>, Vec<_>) = ticks.iter().map(|cx| (cx.rates, cx.tick)).unzip();
         self.gpu().set_uniforms(&self.store.rates, &rates).await?;
         Ok(self.gpu().set_uniforms(&self.store.tick, &ticks).await?)
@@ -67,7 +69,8 @@ impl GpuStepper {
         let mut times = Vec::new();
         for passes in passes.chunk_by(|_, &next| next != Pass::Speciate) {
             if passes[0] == Pass::Speciate {
-                self.fit_listed(cx).await?;
+                self.fit_listed().await?;
+                self.kernels.bind_passes(&self.store).await?;
             }
             times.extend(self.time(cx, passes).await?);
         }

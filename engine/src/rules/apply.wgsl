@@ -12,7 +12,7 @@ var<storage, read_write> traits: array<u32>;
 var<storage, read_write> ground: array<u32>;
 var<storage, read> species: array<Species>;
 var<storage, read> intents: array<u32>;
-// A byte of claim for each position, and then a byte of amount for each.
+// A byte of claim for each position, then a byte of amount for each, and then each block's weather.
 var<storage, read> claims: array<u32>;
 
 const TILE_QUADS = THREADS / 4u * TILE_ROWS;
@@ -124,9 +124,9 @@ fn deal(plans: Plans, energy: u32, drawn: u32) -> Exchange {
 // The host keeps the list long enough, and fails the run if a mutant ever goes missing.
 fn list_mutant(position: u32) {
     count(MUTANTS, 1u);
-    let entry = SLOT_COUNTERS + atomicAdd(&counters[mutant_counter(tick.number_low)], 1u);
+    let entry = SLOT_COUNTERS + atomicAdd(&counters[MUTANT_COUNTER], 1u);
     if entry < arrayLength(&counters) {
-        atomicStore(&counters[entry], position);
+        atomicStore(&counters[entry], position + 1u);
     }
 }
 
@@ -151,36 +151,67 @@ fn enter(at: vec2<u32>, intent: u32, outcome: ptr<function, Outcome>) {
     traits[index_at(there)] = entrant.z;
 }
 
-fn levels_down(block: vec2<u32>, patches: texture_2d<u32>, top: vec2<u32>, rows: vec4<u32>) -> vec4<u32> {
-    if block.y == 0u {
-        return vec4(level_now(block.x));
+// Whether a block's weather differs from place to place.
+fn varies(in_block: u32) -> bool {
+    return (LIGHT_VARIES || TEMPERATURE_VARIES || DOSE_VARIES) && supply_of(in_block) != 0u;
+}
+
+fn weather_at(at: vec2<u32>, in_block: u32) -> u32 {
+    var weather = in_block;
+    if varies(in_block) {
+        let block = block_at(at);
+        if LIGHT_VARIES {
+            weather = with_light(weather, level_now(seasons_at(block.light, true, light_patches, at)));
+        }
+        if TEMPERATURE_VARIES {
+            weather = with_temperature(weather, level_now(seasons_at(block.temperature, true, temperature_patches, at)));
+        }
+        if DOSE_VARIES {
+            weather = with_dose(weather, level_now(seasons_at(block.dose, true, dose_patches, at)));
+        }
     }
-    let places = place_in(block.y, top) + MAP_BLOCK * rows;
-    return vec4(
-        level_now(seasons_in(patches, places.x)),
-        level_now(seasons_in(patches, places.y)),
-        level_now(seasons_in(patches, places.z)),
-        level_now(seasons_in(patches, places.w)),
+    return weather;
+}
+
+// A map's level at four positions of a column, a byte each.
+fn levels_down(word: u32, patches: texture_2d<u32>, top: vec2<u32>) -> u32 {
+    if word < FIRST_PATCH {
+        return level_now(word) * EACH;
+    }
+    let places = place_in(word, top) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
+    return levels_now(vec4(
+        seasons_in(patches, places.x),
+        seasons_in(patches, places.y),
+        seasons_in(patches, places.z),
+        seasons_in(patches, places.w),
+    ));
+}
+
+// The same for the light, the temperature and the dose. Only maps with patches have theirs read.
+fn weather_down(top: vec2<u32>, in_block: u32) -> vec3<u32> {
+    if !varies(in_block) {
+        return vec3(light_of(in_block), temperature_of(in_block), dose_of(in_block)) * EACH;
+    }
+    let block = block_at(top);
+    return vec3(
+        levels_down(block.light, light_patches, top),
+        levels_down(block.temperature, temperature_patches, top),
+        levels_down(block.dose, dose_patches, top),
     );
 }
 
-// In a block that is VARIED, for the positions that lie these rows under `top`.
-fn weather_down(top: vec2<u32>, rows: vec4<u32>) -> vec4<u32> {
-    let light = textureLoad(light_blocks, top / MAP_BLOCK, 0).xy;
-    let temperature = textureLoad(temperature_blocks, top / MAP_BLOCK, 0).xy;
-    let dose = textureLoad(dose_blocks, top / MAP_BLOCK, 0).xy;
-    return levels_down(light, light_patches, top, rows) * with_light(0u, 1u)
-        + levels_down(temperature, temperature_patches, top, rows) * with_temperature(0u, 1u)
-        + levels_down(dose, dose_patches, top, rows) * with_dose(0u, 1u);
+fn weather_of(in_block: u32, down: vec3<u32>, nth: u32) -> u32 {
+    let light = select(light_of(in_block), lane_of(down.x, nth), LIGHT_VARIES);
+    let temperature = select(temperature_of(in_block), lane_of(down.y, nth), TEMPERATURE_VARIES);
+    let dose = select(dose_of(in_block), lane_of(down.z, nth), DOSE_VARIES);
+    return with_dose(with_temperature(with_light(0u, light), temperature), dose);
 }
 
 fn interact(at: vec2<u32>) {
-    var weather = intents[block_word(at)];
+    let in_block = claims[weather_word(at)];
     let cell = read_resident(index_at(at));
     let plans = read_plans(at);
-    if light_of(weather) == VARIED {
-        weather = weather_down(at, vec4(0u)).x;
-    }
+    let weather = weather_at(at, in_block);
     let action = action_of(plans.intent);
     let fate = draw(FOR_FATE, position_at(at));
     let exchange = deal(plans, energy_of(cell.vitals), fate);
@@ -243,25 +274,22 @@ fn solitary_at(row: u32, thread: u32) -> u32 {
 fn apply_four(tile: vec2<u32>, row: u32, thread: u32, in_block: u32) {
     let top = tile + vec2(thread, row);
     let rows = top.y + vec4(0u, 1u, 2u, 3u);
+    let down = weather_down(top, in_block);
     let intent = vec4(solitary_at(row, thread), solitary_at(row + 1u, thread), solitary_at(row + 2u, thread), solitary_at(row + 3u, thread));
     let a = read_solitary(vec2(top.x, rows.x), intent.x);
     let b = read_solitary(vec2(top.x, rows.y), intent.y);
     let c = read_solitary(vec2(top.x, rows.z), intent.z);
     let d = read_solitary(vec2(top.x, rows.w), intent.w);
-    var weather = vec4(in_block);
-    if light_of(in_block) == VARIED {
-        weather = weather_down(top, vec4(0u, 1u, 2u, 3u));
-    }
     let physiology = vec4(
         species[slot_of(a.occupancy)].physiology,
         species[slot_of(b.occupancy)].physiology,
         species[slot_of(c.occupancy)].physiology,
         species[slot_of(d.occupancy)].physiology,
     );
-    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather.x);
-    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather.y);
-    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather.z);
-    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather.w);
+    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, weather_of(in_block, down, 0u));
+    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, weather_of(in_block, down, 1u));
+    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, weather_of(in_block, down, 2u));
+    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, weather_of(in_block, down, 3u));
 }
 
 @compute @workgroup_size(THREADS)
@@ -269,6 +297,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     open_queue(thread);
     open_tallies(thread);
     let tile = vec2(group.x, tile_row(group, 2u)) * vec2(THREADS, TILE_ROWS);
+    let in_block = claims[weather_word(vec2(min(tile.x + thread, world.width - 1u), tile.y))];
     var marks = 0u;
     for (var nth = 0u; nth < TILE_QUADS / THREADS; nth++) {
         marks |= triage(tile, thread, nth) << nth;
@@ -277,9 +306,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     workgroupBarrier();
 
     if tile.x + thread < world.width {
-        let weather = intents[block_word(tile + vec2(thread, 0u))];
         for (var row = 0u; row < TILE_ROWS; row += 4u) {
-            apply_four(tile, row, thread, weather);
+            apply_four(tile, row, thread, in_block);
         }
     }
     while remains_of(share) {

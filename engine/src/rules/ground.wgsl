@@ -115,21 +115,17 @@ fn write_block(index: vec4<u32>, corners: vec4<u32>) {
     ground[index.x] = corners.x;
 }
 
-fn supply_of_blocks(xs: vec2<u32>, ys: vec2<u32>) -> vec4<u32> {
-    return vec4(
-        supply_of(intents[block_word(vec2(xs.x, ys.x))]),
-        supply_of(intents[block_word(vec2(xs.y, ys.x))]),
-        supply_of(intents[block_word(vec2(xs.x, ys.y))]),
-        supply_of(intents[block_word(vec2(xs.y, ys.y))]),
-    );
+fn supply_at(at: vec2<u32>) -> u32 {
+    return level_now(seasons_at(block_at(at).supply, SUPPLY_VARIES, supply_patches, at));
 }
 
-// `even` is the supply of the blocks of the maps that the four corners lie in.
-fn supply_of_corners(even: vec4<u32>, xs: vec2<u32>, ys: vec2<u32>) -> vec4<u32> {
-    if max(max(even.x, even.y), max(even.z, even.w)) != VARIED {
-        return even;
-    }
-    return vec4(supply_at(vec2(xs.x, ys.x)), supply_at(vec2(xs.y, ys.x)), supply_at(vec2(xs.x, ys.y)), supply_at(vec2(xs.y, ys.y)));
+fn supply_of_block(across: Span, down: Span) -> vec4<u32> {
+    return vec4(
+        supply_at(vec2(across.first, down.first)),
+        supply_at(vec2(across.second, down.first)),
+        supply_at(vec2(across.first, down.second)),
+        supply_at(vec2(across.second, down.second)),
+    );
 }
 
 // A column of blocks. The next is read before this one is worked on, to hide the wait.
@@ -137,21 +133,13 @@ fn turn_column(x: u32, top: u32) {
     let across = span_of(x, tick.block_x, world.width);
     let bottom = min(top + TILE_ROWS, world.height);
     var next = read_block(corners_of(across, span_of(top, tick.block_y, world.height)));
-    let xs = vec2(across.first, across.second);
-    var map_rows = vec2(~0u);
-    var even = vec4(0u);
     for (var y = top; y < bottom; y += 2u) {
         let down = span_of(y, tick.block_y, world.height);
         let corners = seal_missing(next, across, down);
         if y + 2u < bottom {
             next = read_block(corners_of(across, span_of(y + 2u, tick.block_y, world.height)));
         }
-        let ys = vec2(down.first, down.second);
-        if any(ys / MAP_BLOCK != map_rows) {
-            map_rows = ys / MAP_BLOCK;
-            even = supply_of_blocks(xs, ys);
-        }
-        let turned = turn_block(position_at(vec2(x, y)), corners, supply_of_corners(even, xs, ys), vec2(across.joined, down.joined));
+        let turned = turn_block(position_at(vec2(x, y)), corners, supply_of_block(across, down), vec2(across.joined, down.joined));
         write_block(corners_of(across, down), turned);
     }
 }

@@ -32,8 +32,3 @@ fn inherit(parent: u32, inherited: u32, position: u32) -> vec2<u32> {
 fn mutates(position: u32) -> bool {
     return happens(rates.mutation[MUTATIONS - 1u], FOR_MUTATION, position);
 }
-
-// Ticks take turns at two counters, so that each can clear the other's.
-fn mutant_counter(tick_number: u32) -> u32 {
-    return MUTANT_COUNTERS + tick_number % 2u;
-}

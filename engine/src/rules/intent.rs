@@ -25,7 +25,7 @@ pub fn senses(vitals: Vitals, ground: Ground, near: Near, weather: Weather, whim
 #[inline(always)]
 fn readiness(rates: &Rates, physiology: Physiology, weather: Weather, whim: u32) -> i32 {
     let ramp = rates.dose_ramp as i32;
-    let exposure = (overdose(weather, physiology) + ramp).max(0).min(ramp) as u32;
+    let exposure = (overdose(weather.dose(), physiology) + ramp).max(0).min(ramp) as u32;
     let [first, second, third, _] = rates.dither;
     let spared = 256 - ((exposure * rates.inhibition + second) >> FINE_BITS);
     let chance = ((rates.division_chance * physiology.growth() + (first >> 8)) >> 8) * spared;
@@ -88,20 +88,15 @@ pub fn first_rule<S: Simd>(
     first
 }
 
-/// A fine share of a fine amount under 256.
-#[inline(always)]
-fn share_of(amount: u32, share: u32) -> u32 {
-    ((amount >> 8) * share + (((amount & 255) * share) >> 8)) >> 8
-}
-
 /// Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
 #[inline(always)]
 pub fn bite(rates: &Rates, attacker: Traits, victim: Traits, prey: u32, draw: u32) -> u32 {
-    let (weakest, diet) = (share_of(rates.bite, rates.weakest_bite), attacker.diet());
-    // In a straight line, omnivores would crowd out hunters.
-    let strength = weakest + (rates.bite - weakest) * diet / PERCENT * diet / PERCENT;
-    let exposed = strength - share_of(strength, rates.cover) * (8 - prey.count_ones()) / 7;
-    round_fine(exposed * (PERCENT - victim.armour()) / PERCENT, draw)
+    let sharpened = (rates.bite_per_diet * attacker.diet().pow(2)) >> 8;
+    let strength = (rates.weakest_bite + sharpened).min(rates.bite);
+    let exposed = (1 << FINE_BITS) - (rates.cover * (8 - prey.count_ones())).min(1 << FINE_BITS);
+    let share = exposed * (PERCENT - victim.armour()) / PERCENT;
+    // In two parts, since the whole product has 40 bits.
+    round_fine(((strength >> 8) * share + (((strength & 255) * share) >> 8)) >> 8, draw)
 }
 
 /// The intent of a rule, with the neighbour that it goes to if its action is an aimed one.

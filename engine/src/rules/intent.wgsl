@@ -21,8 +21,8 @@ var<workgroup> planned: array<atomic<u32>, THREADS * WALK>;
 var<workgroup> amounts: array<atomic<u32>, THREADS * WALK>;
 
 // The senses that a genome holds thresholds for, two to a word, in the order of the facts.
-fn senses(own: u32, underfoot: u32, crowd: u32, weather: u32, whim: u32) -> vec4<u32> {
-    let light = light_of(weather) / (FULL_LEVEL / PERCENT);
+fn senses(own: u32, underfoot: u32, crowd: u32, light_level: u32, whim: u32) -> vec4<u32> {
+    let light = light_level / (FULL_LEVEL / PERCENT);
     let luck = 1u + below(PERCENT, whim);
     let low = vec4(energy_of(own), age_of(own), nutrient_of(underfoot), light);
     let high = vec4(energy_of(own), crowd - 1u, toxin_of(underfoot), luck);
@@ -50,9 +50,9 @@ fn above(sensed: vec4<u32>, thresholds: vec4<u32>) -> u32 {
 
 // Division waits on chance, while this is negative. Growth raises the chance, and an antibiotic
 // brings it to zero at the MIC.
-fn readiness(physiology: u32, weather: u32, whim: u32) -> i32 {
+fn readiness(physiology: u32, dose: u32, whim: u32) -> i32 {
     let ramp = i32(rates.dose_ramp);
-    let exposure = u32(max(min(overdose(weather, physiology) + ramp, ramp), 0));
+    let exposure = u32(max(min(overdose(dose, physiology) + ramp, ramp), 0));
     let spared = 256u - ((exposure * rates.inhibition + rates.dither.y) >> FINE_BITS);
     let chance = ((rates.division_chance * growth_of(physiology) + (rates.dither.x >> 8u)) >> 8u) * spared;
     return i32(chance + (rates.dither.z >> 8u) - 256u * ((whim >> 16u) + 1u));
@@ -86,14 +86,14 @@ fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
 }
 
 // The first rule whose needs are all met, or rest.
-fn first_rule(cell: u32, own: u32, inherited: u32, underfoot: u32, open: u32, crowd: u32, weather: u32, position: u32) -> u32 {
+fn first_rule(cell: u32, own: u32, inherited: u32, underfoot: u32, open: u32, crowd: u32, light: u32, dose: u32, position: u32) -> u32 {
     let genome = &species[slot_of(cell)];
     let whim = draw(FOR_WHIM, position);
-    let facts = above(senses(own, underfoot, crowd, weather, whim), genome.thresholds)
+    let facts = above(senses(own, underfoot, crowd, light, whim), genome.thresholds)
         | ((open << SPACE_NEARBY) & (7u << SPACE_NEARBY))
         | (memory_of(inherited) << MEMORY_SET);
     let closed = (~open << DEED_SHIFT) & (0xf0u << DEED_SHIFT);
-    let impossible = closed | hindrances(own, underfoot, readiness(genome.physiology, weather, whim));
+    let impossible = closed | hindrances(own, underfoot, readiness(genome.physiology, dose, whim));
     let unmet = ((facts * BOTH_WAYS) ^ wanted_of(0xffffffffu)) | impossible;
     return first_of(genome.rules[0], unmet, first_of(genome.rules[1], unmet, 0u));
 }
@@ -118,18 +118,14 @@ fn intend(rules: vec4<u32>) -> u32 {
     return actions * with_action(0u, 1u) + toggles * with_toggle(0u, 1u) + turns;
 }
 
-// A fine share of a fine amount under 256.
-fn share_of(amount: u32, share: u32) -> u32 {
-    return ((amount >> 8u) * share + (((amount & 255u) * share) >> 8u)) >> 8u;
-}
-
 // Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
 fn bite(attacker: u32, victim: u32, prey: u32, drawn: u32) -> u32 {
-    let weakest = share_of(rates.bite, rates.weakest_bite);
-    // In a straight line, omnivores would crowd out hunters.
-    let strength = weakest + (rates.bite - weakest) * diet_of(attacker) / PERCENT * diet_of(attacker) / PERCENT;
-    let exposed = strength - share_of(strength, rates.cover) * (8u - countOneBits(prey)) / 7u;
-    return round_fine(exposed * (PERCENT - armour_of(victim)) / PERCENT, drawn);
+    let sharpened = (rates.bite_per_diet * diet_of(attacker) * diet_of(attacker)) >> 8u;
+    let strength = min(rates.weakest_bite + sharpened, rates.bite);
+    let exposed = (1u << FINE_BITS) - min(rates.cover * (8u - countOneBits(prey)), 1u << FINE_BITS);
+    let share = exposed * (PERCENT - armour_of(victim)) / PERCENT;
+    // In two parts, since the whole product has 40 bits.
+    return round_fine(((strength >> 8u) * share + (((strength & 255u) * share) >> 8u)) >> 8u, drawn);
 }
 
 // `row` is the index of the row's first quad.
@@ -197,7 +193,7 @@ struct Quad {
 }
 
 // The intents of the quad that starts at `at`, before any aiming.
-fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: Ring, occupied: u32, weather: vec4<u32>) -> u32 {
+fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: Ring, occupied: u32, lights: vec4<u32>, doses: vec4<u32>) -> u32 {
     let own = quad.vitals;
     let underfoot = quad.ground;
     let inherited = quad.traits;
@@ -209,10 +205,10 @@ fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: R
     let crowd = lanes_of(near.crowd);
     let position = position_at(at);
     let intended = intend(vec4(
-        first_rule(cells.x, own.x, inherited.x, underfoot.x, open.x, crowd.x, weather.x, position),
-        first_rule(cells.y, own.y, inherited.y, underfoot.y, open.y, crowd.y, weather.y, position + 1u),
-        first_rule(cells.z, own.z, inherited.z, underfoot.z, open.z, crowd.z, weather.z, position + 2u),
-        first_rule(cells.w, own.w, inherited.w, underfoot.w, open.w, crowd.w, weather.w, position + 3u),
+        first_rule(cells.x, own.x, inherited.x, underfoot.x, open.x, crowd.x, lights.x, doses.x, position),
+        first_rule(cells.y, own.y, inherited.y, underfoot.y, open.y, crowd.y, lights.y, doses.y, position + 1u),
+        first_rule(cells.z, own.z, inherited.z, underfoot.z, open.z, crowd.z, lights.z, doses.z, position + 2u),
+        first_rule(cells.w, own.w, inherited.w, underfoot.w, open.w, crowd.w, lights.w, doses.w, position + 3u),
     ));
     return intended & (((surfaces & TOPS) >> 7u) * 255u);
 }
@@ -237,41 +233,39 @@ fn read_line(strip: Strip, y: u32, step: u32) -> Line {
     return Line(cells, surfaces, occupation(surfaces));
 }
 
-// A byte for each lane of a quad in a patch.
-fn levels_in(patches: texture_2d<u32>, place: u32) -> u32 {
-    let seasons = vec4(pair_in(patches, place), pair_in(patches, place + 2u));
-    return quad_of(vec4(level_now(seasons.x), level_now(seasons.y), level_now(seasons.z), level_now(seasons.w)));
-}
-
-// The same for each row of a walk, in any block.
-fn levels_down(block: vec2<u32>, patches: texture_2d<u32>, corner: vec2<u32>) -> vec4<u32> {
-    if block.y == 0u {
-        return vec4(level_now(block.x) * EACH);
-    }
-    let places = place_in(block.y, corner) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
-    return vec4(levels_in(patches, places.x), levels_in(patches, places.y), levels_in(patches, places.z), levels_in(patches, places.w));
-}
-
 const_assert WALK == 4u;
 
-// A walk's light and dose wait where its intents and amounts will go, and so take no registers. The
-// first thread of each block also leaves its weather for the later passes.
-fn look_up_weather(corner: vec2<u32>, thread: u32) {
-    let light = textureLoad(light_blocks, corner / MAP_BLOCK, 0).xy;
-    let dose = textureLoad(dose_blocks, corner / MAP_BLOCK, 0).xy;
-    if (corner.x | corner.y) % MAP_BLOCK == 0u {
-        let temperature = textureLoad(temperature_blocks, corner / MAP_BLOCK, 0).xy;
-        let supply = textureLoad(supply_blocks, corner / MAP_BLOCK, 0).xy;
-        var word = with_light(0u, select(level_now(light.x), VARIED, (light.y | dose.y | temperature.y) != 0u));
-        word = with_supply(word, select(level_now(supply.x), VARIED, supply.y != 0u));
-        intents[block_word(corner)] = with_dose(with_temperature(word, level_now(temperature.x)), level_now(dose.x));
+// A map's level in each lane of each row of a walk.
+fn levels_down(word: u32, patches: texture_2d<u32>, corner: vec2<u32>) -> vec4<u32> {
+    if word < FIRST_PATCH {
+        return vec4(level_now(word) * EACH);
     }
-    let lights = levels_down(light, light_patches, corner);
-    let doses = levels_down(dose, dose_patches, corner);
-    for (var row = 0u; row < WALK; row++) {
-        atomicStore(&planned[row * THREADS + thread], lights[row]);
-        atomicStore(&amounts[row * THREADS + thread], doses[row]);
+    let places = place_in(word, corner) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
+    return vec4(
+        levels_now(vec4(pair_in(patches, places.x), pair_in(patches, places.x + 2u))),
+        levels_now(vec4(pair_in(patches, places.y), pair_in(patches, places.y + 2u))),
+        levels_now(vec4(pair_in(patches, places.z), pair_in(patches, places.z + 2u))),
+        levels_now(vec4(pair_in(patches, places.w), pair_in(patches, places.w + 2u))),
+    );
+}
+
+// The light and the dose of a walk. Those of a map with patches wait where the walk's intents and
+// amounts will go, and so take no registers.
+fn look_up_weather(corner: vec2<u32>, thread: u32) -> vec2<u32> {
+    let block = block_at(corner);
+    if LIGHT_VARIES {
+        let lights = levels_down(block.light, light_patches, corner);
+        for (var row = 0u; row < WALK; row++) {
+            atomicStore(&planned[row * THREADS + thread], lights[row]);
+        }
     }
+    if DOSE_VARIES {
+        let doses = levels_down(block.dose, dose_patches, corner);
+        for (var row = 0u; row < WALK; row++) {
+            atomicStore(&amounts[row * THREADS + thread], doses[row]);
+        }
+    }
+    return vec2(level_now(block.light), level_now(block.dose));
 }
 
 // Returns the marks of the cells that aim.
@@ -279,7 +273,7 @@ fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
     let strip = strip_at(corner.x);
     var north = read_line(strip, corner.y, 0u);
     var middle = read_line(strip, corner.y, 1u);
-    look_up_weather(corner, thread);
+    let even = look_up_weather(corner, thread);
     var marks = 0u;
     for (var row = 0u; row < rows; row++) {
         let at = corner + vec2(0u, row);
@@ -296,9 +290,15 @@ fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
                 ring = ring_behind_corners(ring);
                 occupied = occupation_of(ring, middle.surfaces.centre);
             }
-            let weather = lanes_of(atomicLoad(&planned[row * THREADS + thread])) * with_light(0u, 1u)
-                + lanes_of(atomicLoad(&amounts[row * THREADS + thread])) * with_dose(0u, 1u);
-            intended = plan_quad(at, middle.cells, quad, middle.surfaces.centre, ring, occupied, weather);
+            var lights = vec4(even.x);
+            if LIGHT_VARIES {
+                lights = lanes_of(atomicLoad(&planned[row * THREADS + thread]));
+            }
+            var doses = vec4(even.y);
+            if DOSE_VARIES {
+                doses = lanes_of(atomicLoad(&amounts[row * THREADS + thread]));
+            }
+            intended = plan_quad(at, middle.cells, quad, middle.surfaces.centre, ring, occupied, lights, doses);
         }
         atomicStore(&planned[row * THREADS + thread], intended);
         atomicStore(&amounts[row * THREADS + thread], 0u);

@@ -102,7 +102,8 @@ fn action_cost(rates: &Rates, action: u32) -> u32 {
 #[inline(always)]
 fn hazards(rates: &Rates, cell: Resident, weather: Weather) -> [u32; 4] {
     let exposure = cell.ground.toxin() * (PERCENT - cell.physiology.immunity());
-    let excess = overdose(weather, cell.physiology).max(0).min(rates.dose_ramp as i32) as u32;
+    let excess =
+        overdose(weather.dose(), cell.physiology).max(0).min(rates.dose_ramp as i32) as u32;
     let by_chance = rates.background_hazard;
     let by_age = by_chance + select(0, rates.age_hazard, cell.vitals.age() >= rates.lifespan);
     let by_antibiotic = by_age + excess * rates.antibiotic_hazard;

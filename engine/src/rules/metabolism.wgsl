@@ -90,7 +90,7 @@ fn action_cost(action: u32) -> u32 {
 // running totals: chance, age, antibiotic and toxin.
 fn hazards(cell: Resident, weather: u32) -> vec4<u32> {
     let exposure = toxin_of(cell.ground) * (PERCENT - immunity_of(cell.physiology));
-    let excess = u32(clamp(overdose(weather, cell.physiology), 0, i32(rates.dose_ramp)));
+    let excess = u32(clamp(overdose(dose_of(weather), cell.physiology), 0, i32(rates.dose_ramp)));
     let by_chance = rates.background_hazard;
     let by_age = by_chance + select(0u, rates.age_hazard, age_of(cell.vitals) >= rates.lifespan);
     let by_antibiotic = by_age + excess * rates.antibiotic_hazard;

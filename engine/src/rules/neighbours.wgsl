@@ -31,6 +31,9 @@ fn hidden(seen: u32, beside: u32) -> u32 {
 // One cell's neighbours, where two walls that touch at a corner hide what lies behind it. So a line
 // holds cells in, however thin it is.
 fn behind_corners(ring: vec2<u32>) -> vec2<u32> {
+    if ((ring.x | ring.y) & WALLS) == 0u {
+        return ring;
+    }
     let beside = (ring << vec2(8u)) & ((ring >> vec2(8u)) | (ring.yx << vec2(24u))) & vec2(0xff00ff00u);
     return vec2(hidden(ring.x, beside.x), hidden(ring.y, beside.y));
 }

@@ -73,11 +73,22 @@ fn resolve_strip(corner: vec2<u32>) -> u32 {
     return contested & (0xffffffffu >> (8u * (4u - strip.lanes)));
 }
 
+// Apply looks this up for every cell that interacts, so it is blended once, here.
+fn leave_weather(corner: vec2<u32>) {
+    let block = block_at(corner);
+    let varies = max(block.light, max(block.temperature, block.dose)) >= FIRST_PATCH;
+    let weather = levels_now(vec4(block.light, block.temperature, 0u, block.dose));
+    atomicStore(&claims[weather_word(corner)], with_supply(weather, u32(varies)));
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     open_queue(thread);
     open_tallies(thread);
     let tile = vec2(group.x, tile_row(group, 1u)) * vec2(4u * THREADS, TILE_ROWS);
+    if thread < 4u * THREADS / MAP_BLOCK && tile.x + MAP_BLOCK * thread < world.width {
+        leave_weather(tile + vec2(MAP_BLOCK * thread, 0u));
+    }
     var marks = 0u;
     if tile.x + 4u * thread < world.width {
         marks = resolve_strip(tile + vec2(4u * thread, 0u));

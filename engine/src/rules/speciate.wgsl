@@ -154,11 +154,15 @@ fn main(
     open_tallies(thread);
     let first = SLOT_COUNTERS + group.x * THREADS + thread;
     if first == SLOT_COUNTERS {
-        atomicStore(&counters[mutant_counter(tick.number_low + 1u)], 0u);
+        atomicStore(&counters[MUTANT_COUNTER], 0u);
     }
-    let end = min(SLOT_COUNTERS + atomicLoad(&counters[mutant_counter(tick.number_low)]), arrayLength(&counters));
-    for (var entry = first; entry < end; entry += groups.x * THREADS) {
-        found(atomicExchange(&counters[entry], 0u));
+    // The list holds each position plus one, and ends at a zero.
+    for (var entry = first; entry < arrayLength(&counters); entry += groups.x * THREADS) {
+        let listed = atomicExchange(&counters[entry], 0u);
+        if listed == 0u {
+            break;
+        }
+        found(listed - 1u);
     }
     close_tallies(group, thread);
 }

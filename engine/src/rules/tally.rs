@@ -53,15 +53,15 @@ constants! { constants_wgsl:
     STRIPES = 64;
     /// After the stripes, two words a tally, come the length of the list of freed slots, the first
     /// slot that had never been used when it was made, how many slots have been taken since, and
-    /// the mutants of even and odd ticks.
+    /// the mutants of this tick.
     FREE_COUNTER = 2 * TALLIES * STRIPES;
     UNUSED_COUNTER = FREE_COUNTER + 1;
     TAKEN_COUNTER = UNUSED_COUNTER + 1;
-    MUTANT_COUNTERS = TAKEN_COUNTER + 1;
+    MUTANT_COUNTER = TAKEN_COUNTER + 1;
     /// Then come the counts of a survey: of newcomers, and of heads by marker, by founder and by
     /// slot. The slots' counters also lend room to a tick's list of mutants, and to the digests of
     /// species for a hash. Otherwise all are zero.
-    NEWCOMER_COUNTER = MUTANT_COUNTERS + 2;
+    NEWCOMER_COUNTER = MUTANT_COUNTER + 1;
     MARKER_COUNTERS = NEWCOMER_COUNTER + 1;
     FOUNDER_COUNTERS = MARKER_COUNTERS + MARKERS;
     SLOT_COUNTERS = FOUNDER_COUNTERS + RESERVED_SLOTS;

@@ -1,6 +1,6 @@
 //! The environment maps through the seasons.
 
-use crate::layout::{BASE_MIC, Physiology, Seasons, Weather};
+use crate::layout::{BASE_MIC, Physiology, Seasons};
 use crate::rates::FINE_BITS;
 
 /// How far toward winter the year stands, from 0 to 256. Years start at midsummer, and a length
@@ -29,6 +29,6 @@ pub fn map_level(seasons: Seasons, winter: u32, dither: u32) -> u32 {
 
 /// Tenths of a doubling by which the dose exceeds the strain's MIC.
 #[inline(always)]
-pub fn overdose(weather: Weather, physiology: Physiology) -> i32 {
-    weather.dose() as i32 - (BASE_MIC + physiology.resistance()) as i32
+pub fn overdose(dose: u32, physiology: Physiology) -> i32 {
+    dose as i32 - (BASE_MIC + physiology.resistance()) as i32
 }

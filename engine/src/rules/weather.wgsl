@@ -1,19 +1,32 @@
 // The environment maps through the seasons.
+//
+// A kernel is compiled for the maps that have patches, and pays nothing for the others.
 
-// A block has its seasons and a zero, or else the number of a patch, counted from one. A patch has
-// the seasons of each position, two to a texel.
-var light_blocks: texture_2d<u32>;
+// A word for each of two maps in each block: its seasons, or else the number of its patch.
+var light_and_dose: texture_2d<u32>;
+var temperature_and_supply: texture_2d<u32>;
+// The seasons of each position of each patch, two to a texel.
 var light_patches: texture_2d<u32>;
-var temperature_blocks: texture_2d<u32>;
 var temperature_patches: texture_2d<u32>;
-var supply_blocks: texture_2d<u32>;
 var supply_patches: texture_2d<u32>;
-var dose_blocks: texture_2d<u32>;
 var dose_patches: texture_2d<u32>;
 
-// Counted through all patches.
-fn place_in(number: u32, at: vec2<u32>) -> u32 {
-    return ((number - 1u) * MAP_BLOCK + at.y % MAP_BLOCK) * MAP_BLOCK + at.x % MAP_BLOCK;
+struct Block {
+    light: u32,
+    temperature: u32,
+    supply: u32,
+    dose: u32,
+}
+
+fn block_at(at: vec2<u32>) -> Block {
+    let first = textureLoad(light_and_dose, at / MAP_BLOCK, 0);
+    let second = textureLoad(temperature_and_supply, at / MAP_BLOCK, 0);
+    return Block(first.x, second.x, second.y, first.y);
+}
+
+// Counted through all of a map's patches.
+fn place_in(word: u32, at: vec2<u32>) -> u32 {
+    return ((word - FIRST_PATCH) * MAP_BLOCK + at.y % MAP_BLOCK) * MAP_BLOCK + at.x % MAP_BLOCK;
 }
 
 // The texel that holds a place.
@@ -26,12 +39,12 @@ fn seasons_in(patches: texture_2d<u32>, place: u32) -> u32 {
     return select(pair.x, pair.y, place % 2u != 0u);
 }
 
-fn seasons_at(blocks: texture_2d<u32>, patches: texture_2d<u32>, at: vec2<u32>) -> u32 {
-    let block = textureLoad(blocks, at / MAP_BLOCK, 0);
-    if block.y == 0u {
-        return block.x;
+// `word` is the block's, and `varies` says whether the map has any patch.
+fn seasons_at(word: u32, varies: bool, patches: texture_2d<u32>, at: vec2<u32>) -> u32 {
+    if varies && word >= FIRST_PATCH {
+        return seasons_in(patches, place_in(word, at));
     }
-    return seasons_in(patches, place_in(block.y, at));
+    return word;
 }
 
 // A map between two levels takes each in turn, as often as keeps its mean.
@@ -43,27 +56,27 @@ fn level_now(seasons: u32) -> u32 {
     return map_level(seasons, tick.winter, tick.map_dither);
 }
 
-fn supply_at(at: vec2<u32>) -> u32 {
-    return level_now(seasons_at(supply_blocks, supply_patches, at));
-}
-
-// The intent pass leaves each block's weather after the intents, so that it is blended once a tick.
-// A supply of VARIED stands for a patch of that map, and such a light for one of any other.
-const VARIED = 255u;
-
-fn block_word(at: vec2<u32>) -> u32 {
-    return world.padded_area / 4u + at.y / MAP_BLOCK * ((world.width + MAP_BLOCK - 1u) / MAP_BLOCK) + at.x / MAP_BLOCK;
+// A byte for each.
+fn levels_now(seasons: vec4<u32>) -> u32 {
+    return level_now(seasons.x) + (level_now(seasons.y) << 8u) + (level_now(seasons.z) << 16u) + (level_now(seasons.w) << 24u);
 }
 
 // The nearest level of each map, for pictures.
 fn weather_in(at: vec2<u32>, winter: u32) -> u32 {
-    var weather = with_light(0u, map_level(seasons_at(light_blocks, light_patches, at), winter, HALF));
-    weather = with_temperature(weather, map_level(seasons_at(temperature_blocks, temperature_patches, at), winter, HALF));
-    weather = with_supply(weather, map_level(seasons_at(supply_blocks, supply_patches, at), winter, HALF));
-    return with_dose(weather, map_level(seasons_at(dose_blocks, dose_patches, at), winter, HALF));
+    let block = block_at(at);
+    var weather = with_light(0u, map_level(seasons_at(block.light, true, light_patches, at), winter, HALF));
+    weather = with_temperature(weather, map_level(seasons_at(block.temperature, true, temperature_patches, at), winter, HALF));
+    weather = with_supply(weather, map_level(seasons_at(block.supply, true, supply_patches, at), winter, HALF));
+    return with_dose(weather, map_level(seasons_at(block.dose, true, dose_patches, at), winter, HALF));
+}
+
+// Where resolve leaves a block's weather for apply, after the claims and the amounts. In place of the
+// supply it has a one if any other map has a patch there.
+fn weather_word(at: vec2<u32>) -> u32 {
+    return world.padded_area / 2u + at.y / MAP_BLOCK * ((world.width + MAP_BLOCK - 1u) / MAP_BLOCK) + at.x / MAP_BLOCK;
 }
 
 // Tenths of a doubling by which the dose exceeds the strain's MIC.
-fn overdose(weather: u32, physiology: u32) -> i32 {
-    return i32(dose_of(weather)) - i32(BASE_MIC + resistance_of(physiology));
+fn overdose(dose: u32, physiology: u32) -> i32 {
+    return i32(dose) - i32(BASE_MIC + resistance_of(physiology));
 }

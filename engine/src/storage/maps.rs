@@ -8,6 +8,7 @@ use super::{Reader, Section, Writer};
 use crate::Result;
 use crate::climate::{Climate, Grid, Map};
 use crate::error::sound;
+use crate::layout::FIRST_PATCH;
 use crate::world::World;
 
 impl<W: Write> Writer<W> {
@@ -39,10 +40,10 @@ impl<R: Read> Reader<R> {
     fn grid(&mut self, world: &World) -> Result<Arc<Grid>> {
         let count = world.map_size().area() as usize;
         self.expect(Section::MapBlocks, count)?;
-        let blocks = self.records::<[u32; 2]>(count)?;
-        let numbers = || blocks.iter().map(|&[_, number]| number).filter(|&number| number != 0);
+        let blocks = self.records::<u32>(count)?;
+        let numbers = || blocks.iter().filter_map(|word| word.checked_sub(FIRST_PATCH));
         let count = numbers().count();
-        sound(numbers().eq(1..=count as u32), "the maps")?;
+        sound(numbers().eq(0..count as u32), "the maps")?;
         self.expect(Section::MapPatches, count)?;
         Ok(Arc::new(Grid::of_parts(world.map_size(), blocks, self.records(count)?)))
     }
