@@ -213,7 +213,7 @@ parameters! {
 
     attack_diet "attack.diet" Whole 0 in 0..=100
         "least diet that a cell needs to attack";
-    bite "attack.bite" Number 200 in 0..=255 from 0.01
+    bite "attack.bite" Number 200 in 0..=255 from 0.1
         "energy that a cell of diet 100 bites from unarmoured prey";
     weakest_bite "attack.weakest" Number 0.1 in 0..=1 from 1e-3
         "share of that bite left at diet 0";

@@ -76,9 +76,10 @@ fn resolve_strip(corner: vec2<u32>) -> u32 {
 // Apply looks this up for every cell that interacts, so it is blended once, here.
 fn leave_weather(corner: vec2<u32>) {
     let block = block_at(corner);
-    let varies = max(block.light, max(block.temperature, block.dose)) >= FIRST_PATCH;
-    let weather = levels_now(vec4(block.light, block.temperature, 0u, block.dose));
-    atomicStore(&claims[weather_word(corner)], with_supply(weather, u32(varies)));
+    let words = vec4(block.light, block.temperature, 0u, block.dose);
+    let patches = words >= vec4(FIRST_PATCH);
+    let weather = levels_now(select(words, vec4(0u), patches));
+    atomicStore(&claims[weather_word(corner)], with_supply(weather, u32(any(patches))));
 }
 
 @compute @workgroup_size(THREADS)
