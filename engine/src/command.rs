@@ -126,9 +126,10 @@ impl Operation {
                 vitals: Vitals(0)
                     .with_energy(*energy)
                     .with_age(*ages.start())
-                    .with_marker(*markers.start())
+                    .with_heading(*headings.start())
                     .0,
-                traits: sown.1.with_heading(*headings.start()).0,
+                traits: sown.1.0,
+                marker: *markers.start(),
                 headings: choices(headings),
                 ages: choices(ages),
                 markers: choices(markers),
@@ -138,11 +139,9 @@ impl Operation {
             Self::Wall => plain(BUILD_WALL),
             Self::Erase => plain(ERASE_WALL),
             Self::SetNutrient(nutrient) => Edit { nutrient: *nutrient, ..plain(SET_NUTRIENT) },
-            Self::Relabel(markers) => Edit {
-                vitals: Vitals(0).with_marker(*markers.start()).0,
-                markers: choices(markers),
-                ..plain(RELABEL)
-            },
+            Self::Relabel(markers) => {
+                Edit { marker: *markers.start(), markers: choices(markers), ..plain(RELABEL) }
+            }
         }
     }
 }

@@ -15,27 +15,28 @@ packed! {
 }
 
 packed! {
-    /// The energy plane. It is stale, and never read, where no cell lives.
+    /// What changes in a cell's life, and so is written every tick. It is stale, and never read, where no cell lives.
     Vitals {
         energy, with_energy: 0..10,
         age, with_age: 10..21,
         last_action, with_last_action: 21..24,
-        marker, with_marker: 24..32,
+        heading, with_heading: 24..27,
+        memory, with_memory: 27..28,
+        /// The marker lies in the spare bits of two words. See [`marker`].
+        marker_low, with_marker_low: 28..32,
     }
 }
 
 packed! {
-    /// What drifts from cell to cell at birth, and in the bits between, two things that seldom
-    /// change. It is stale, and never read, where no cell lives.
+    /// What drifts from cell to cell at birth. It is stale, and never read, where no cell lives.
     Traits {
         /// 0 lives on light, [`GROUND_DIET`] on the ground, and from [`HUNTER_DIET`] on prey.
         diet, with_diet: 0..7,
-        memory, with_memory: 7..8,
         /// Percent of a bite that is stopped.
-        armour, with_armour: 8..15,
+        armour, with_armour: 7..14,
         /// The tag that this cell can attack.
-        key, with_key: 15..21,
-        heading, with_heading: 21..24,
+        key, with_key: 14..20,
+        marker_high, with_marker_high: 20..24,
         /// In quarters of a degree.
         optimum, with_optimum: 24..32,
     }
@@ -171,7 +172,7 @@ constants! { constants_wgsl:
 
     MAX_ENERGY = Vitals(u32::MAX).energy();
     MAX_AGE = Vitals(u32::MAX).age();
-    MARKERS = Vitals(u32::MAX).marker() + 1;
+    MARKERS = marker(Vitals(u32::MAX), Traits(u32::MAX)) + 1;
     MAX_NUTRIENT = Ground(u32::MAX).nutrient();
     MAX_DETRITUS = Ground(u32::MAX).detritus();
     MAX_TOXIN = Ground(u32::MAX).toxin();
@@ -232,6 +233,23 @@ constants! { constants_wgsl:
 pub(crate) const SENSE_LIMITS: [u32; THRESHOLDS as usize] =
     [MAX_ENERGY, MAX_ENERGY, MAX_AGE, 8, MAX_NUTRIENT, MAX_TOXIN, PERCENT, PERCENT];
 
+#[inline(always)]
+pub(crate) const fn marker(vitals: Vitals, traits: Traits) -> u32 {
+    traits.marker_high() << 4 | vitals.marker_low()
+}
+
+#[inline(always)]
+pub(crate) fn marked(vitals: Vitals, traits: Traits, marker: u32) -> (Vitals, Traits) {
+    (vitals.with_marker_low(marker & 15), traits.with_marker_high(marker >> 4))
+}
+
+const MARKER_WGSL: &str = "
+fn marker(own: u32, inherited: u32) -> u32 { return (marker_high_of(inherited) << 4u) | marker_low_of(own); }
+fn marked(own: u32, inherited: u32, label: u32) -> vec2<u32> {
+    return vec2(with_marker_low(own, label & 15u), with_marker_high(inherited, label >> 4u));
+}
+";
+
 impl Traits {
     /// Whether every field is within its range.
     pub fn is_sound(self) -> bool {
@@ -286,6 +304,7 @@ pub(crate) fn wgsl() -> String {
         Occupancy::wgsl(),
         Vitals::wgsl(),
         Traits::wgsl(),
+        MARKER_WGSL.to_owned(),
         Ground::wgsl(),
         Intent::wgsl(),
         Weather::wgsl(),

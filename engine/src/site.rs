@@ -1,6 +1,6 @@
 //! One position, unpacked for people.
 
-use crate::layout::{Ground, Occupancy, Species, Traits, Vitals};
+use crate::layout::{Ground, Occupancy, Species, Traits, Vitals, marker};
 use crate::rates::DEGREE;
 use crate::{Action, Genome, SpeciesId};
 
@@ -69,8 +69,8 @@ impl Site {
         let cell = cell.map(|(genome, species)| Cell {
             species,
             genome: Genome::of(&genome),
-            heading: traits.heading(),
-            memory: traits.memory() != 0,
+            heading: vitals.heading(),
+            memory: vitals.memory() != 0,
             tag: occupancy.tag(),
             energy: vitals.energy(),
             age: vitals.age(),
@@ -78,7 +78,7 @@ impl Site {
                 .last_action()
                 .checked_sub(1)
                 .map(|nth| Action::NAMED[nth as usize].1),
-            marker: vitals.marker(),
+            marker: marker(vitals, traits),
             diet: traits.diet(),
             armour: traits.armour(),
             key: traits.key(),

@@ -208,7 +208,7 @@ impl Scene<'_> {
         let occupancy = borrow_mut(&mut band.occupancy[offset..], count, &mut spare.0);
         let vitals = borrow_mut(&mut band.vitals[offset..], count, &mut spare.1);
         let ground = borrow_mut(&mut band.ground[offset..], count, &mut spare.2);
-        let traits = borrow_mut(&mut band.traits[offset..], count, &mut spare.3);
+        let traits = borrow(&band.traits[offset..], count, &mut spare.3);
         let weather = borrow(weather, count, &mut spare.4);
         let physiology = physiologies(self.physiologies, occupancy);
         prefetch(vitals);
@@ -230,7 +230,6 @@ impl Scene<'_> {
             let outcome = live(&cx.rates, cell, plans.intent, exchange, weather[nth], fate);
             occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, living);
             vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, living);
-            traits[nth] = outcome.traits;
             ground[nth].0 = select(cell.ground.0, outcome.ground.0, living);
             let enters = exchange.won & (action < SHARE) & (outcome.death == SURVIVED);
             sequels[nth] =
@@ -245,7 +244,6 @@ impl Scene<'_> {
         give_back(&mut band.occupancy[offset..], count, &spare.0);
         give_back(&mut band.vitals[offset..], count, &spare.1);
         give_back(&mut band.ground[offset..], count, &spare.2);
-        give_back(&mut band.traits[offset..], count, &spare.3);
 
         tallies.count(LIGHT_INTAKE, light);
         tallies.count(GROUND_INTAKE, uptake);

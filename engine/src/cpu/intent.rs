@@ -87,9 +87,11 @@ impl Scene<'_> {
                     store(&mut intents[offset..], columns.len(), &Stretch::of(0));
                     continue;
                 }
-                let (first, count, mut spare) = (world.index_at(at), columns.len(), (None, None));
+                let (first, count, mut spare) =
+                    (world.index_at(at), columns.len(), (None, None, None));
                 let traits = borrow(&self.planes.traits[first..], count, &mut spare.0);
                 let occupancy = borrow(&self.planes.occupancy[first..], count, &mut spare.1);
+                let vitals = borrow(&self.planes.vitals[first..], count, &mut spare.2);
                 prefetch(traits);
                 let masks = self.look_around(at, &window, traits);
                 let rules = self.choose_rules(
@@ -106,7 +108,7 @@ impl Scene<'_> {
                         .get(first + 2 * world.pitch as usize..)
                         .unwrap_or_default(),
                 );
-                let planned = self.aim(at, (occupancy, traits), &masks, &rules);
+                let planned = self.aim(at, (occupancy, vitals), &masks, &rules);
                 store(&mut intents[offset..], columns.len(), &planned);
 
                 let mut touching = Stretch::of(0);
@@ -209,7 +211,7 @@ impl Scene<'_> {
     fn aim(
         &self,
         at: [u32; 2],
-        (occupancy, traits): (&[Occupancy; STRETCH], &[Traits; STRETCH]),
+        (occupancy, vitals): (&[Occupancy; STRETCH], &[Vitals; STRETCH]),
         masks: &Masks,
         rules: &Stretch<u32>,
     ) -> Stretch<u8> {
@@ -218,7 +220,7 @@ impl Scene<'_> {
         for nth in 0..STRETCH {
             let draw = cx.draw(FOR_AIM, cx.world.position_at(at) + nth as u32);
             let intent =
-                aim(&cx.rates, Rule(rules[nth]), traits[nth].heading(), near_at(masks, nth), draw);
+                aim(&cx.rates, Rule(rules[nth]), vitals[nth].heading(), near_at(masks, nth), draw);
             planned[nth] = select(0, intent.0, occupancy[nth].alive() != 0) as u8;
         }
         planned

@@ -78,9 +78,9 @@ impl CpuStepper {
         if block > 1 {
             return shade(lens, node, area as u32, weather);
         }
-        let (_, own, inherited, _) = self.planes.words(world.index_at([x, y]));
+        let (_, own, ..) = self.planes.words(world.index_at([x, y]));
         match frame.detail {
-            lod::ANATOMY => anatomy(lens, node, own, inherited, weather),
+            lod::ANATOMY => anatomy(lens, node, own, weather),
             lod::VIGOUR => vigour(lens, node, own, weather),
             _ => shade(lens, node, 1, weather),
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
 use super::{CpuStepper, Table};
-use crate::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL};
+use crate::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL, marker};
 use crate::lod::Frame;
 use crate::rules::census::{FIRST_SURVEYED, Heads, Purpose, survey_position};
 use crate::rules::gauge::gauge;
@@ -77,7 +77,7 @@ impl CpuStepper {
                 if nth >= count || !self.stencil.covers([x + nth as u32, y]) {
                     (occupancy[nth], ground[nth]) = (Occupancy(WALL), Ground(0));
                 }
-                markers[vitals[nth].marker() as usize] += occupancy[nth].alive();
+                markers[marker(vitals[nth], traits[nth]) as usize] += occupancy[nth].alive();
             }
             let physiology = physiologies(&self.table.physiologies, &occupancy);
             let mut sums = [0; _];

@@ -152,7 +152,7 @@ fn cell_colour(
         BY_LIVING => life_colour(cell, own, inherited, genome.hue),
         BY_TINT => rgb(tints[cell.slot() as usize] % LIT),
         BY_FOUNDER => label_colour(genome.founder),
-        BY_LABEL => label_colour(field()),
+        BY_MARKER => label_colour(marker(own, inherited)),
         BY_SPECIES => label_colour(genome.hue),
         BY_RESISTANCE => resistance_colour(Physiology(genome.physiology).resistance(), genome.hue),
         OF_CELLS => on_scale(ramp(field(), lens.low, lens.span)),
@@ -239,7 +239,7 @@ pub fn vigour(lens: &Lens, node: Node, own: Vitals, weather: Weather) -> u32 {
 
 /// The pixel of the ground beneath a single position, with its cell's last action and heading.
 #[inline(always)]
-pub fn anatomy(lens: &Lens, node: Node, own: Vitals, inherited: Traits, weather: Weather) -> u32 {
+pub fn anatomy(lens: &Lens, node: Node, own: Vitals, weather: Weather) -> u32 {
     let ground = shade(lens, Node { life: [0; 4], ..node }, 1, weather);
-    with_alpha(ground, (8 * own.last_action() + inherited.heading()) * node.life[0])
+    with_alpha(ground, (8 * own.last_action() + own.heading()) * node.life[0])
 }

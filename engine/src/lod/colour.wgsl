@@ -56,7 +56,7 @@ fn cell_colour(cell: u32, own: u32, inherited: u32) -> vec3<u32> {
         case BY_LIVING: { return life_colour(cell, own, inherited, genome.hue); }
         case BY_TINT: { return rgb(tints[FIRST_TINT + slot_of(cell)] % LIT); }
         case BY_FOUNDER: { return label_colour(genome.founder); }
-        case BY_LABEL: { return label_colour(field_in(own)); }
+        case BY_MARKER: { return label_colour(marker(own, inherited)); }
         case BY_SPECIES: { return label_colour(genome.hue); }
         case BY_RESISTANCE: { return resistance_colour(resistance_of(genome.physiology), genome.hue); }
         case OF_CELLS: {
@@ -128,7 +128,7 @@ fn vigour(node: Node, own: u32, weather: u32) -> u32 {
 }
 
 // The pixel of the ground beneath a single position, with its cell's last action and heading.
-fn anatomy(node: Node, own: u32, inherited: u32, weather: u32) -> u32 {
+fn anatomy(node: Node, own: u32, weather: u32) -> u32 {
     let ground = shade(Node(vec4(0u), node.terrain), 1u, weather);
-    return with_alpha(ground, (8u * last_action_of(own) + heading_of(inherited)) * node.life.x);
+    return with_alpha(ground, (8u * last_action_of(own) + heading_of(own)) * node.life.x);
 }

@@ -6,7 +6,7 @@ constants! { constants_wgsl:
     BY_LIVING = 0;
     BY_TINT = 1;
     BY_FOUNDER = 2;
-    BY_LABEL = 3;
+    BY_MARKER = 3;
     BY_SPECIES = 4;
     BY_RESISTANCE = 5;
     /// A scale over a field of occupancy, vitals, traits or physiology: words 0 to 3.

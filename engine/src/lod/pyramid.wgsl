@@ -92,7 +92,7 @@ fn pixel(at: vec2<u32>) -> u32 {
     if frame.detail == VIGOUR {
         return vigour(node, own, weather);
     }
-    return anatomy(node, own, traits[index_at(at) / 4u][at.x % 4u], weather);
+    return anatomy(node, own, weather);
 }
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)

@@ -112,7 +112,7 @@ impl View {
             Self::Life => plain(BY_LIVING),
             Self::Clade => plain(BY_TINT),
             Self::Species => plain(BY_SPECIES),
-            Self::Marker => scale(BY_LABEL, 1, field!(Vitals, marker, with_marker), 0, 1),
+            Self::Marker => plain(BY_MARKER),
             Self::Founder => plain(BY_FOUNDER),
             Self::Resistance => plain(BY_RESISTANCE),
             Self::Density => plain(BY_DENSITY),

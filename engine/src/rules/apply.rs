@@ -75,6 +75,6 @@ pub fn enter(
     let dowry = vitals.energy() / 2;
     *vitals = vitals.with_energy(vitals.energy() - dowry);
     let (occupancy, traits) = inherit(cx, *occupancy, traits, cx.world.position_at(there));
-    let vitals = Vitals(0).with_marker(vitals.marker()).with_energy(dowry);
+    let vitals = vitals.with_energy(dowry).with_age(0).with_last_action(IDLE).with_memory(0);
     Entrant { at: there, occupancy, vitals, traits, newborn: true }
 }

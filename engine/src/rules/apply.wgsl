@@ -57,9 +57,6 @@ fn settle(index: u32, cell: Resident, outcome: Outcome) {
     if outcome.occupancy != cell.occupancy {
         occupancy[index] = outcome.occupancy;
     }
-    if outcome.traits != cell.traits && outcome.occupancy != 0u {
-        traits[index] = outcome.traits;
-    }
     if outcome.ground != cell.ground {
         ground[index] = outcome.ground;
     }
@@ -131,16 +128,16 @@ fn list_mutant(position: u32) {
 }
 
 // Puts a cell that has lived its tick, or its child, into the position that it won.
-fn enter(at: vec2<u32>, intent: u32, outcome: ptr<function, Outcome>) {
+fn enter(at: vec2<u32>, intent: u32, inherited: u32, outcome: ptr<function, Outcome>) {
     let there = neighbour(at, direction_of(intent));
-    var entrant = vec3(outcome.occupancy, outcome.vitals, outcome.traits);
+    var entrant = vec3(outcome.occupancy, outcome.vitals, inherited);
     if action_of(intent) == MOVE {
         outcome.occupancy = 0u;
     } else {
         let dowry = energy_of(outcome.vitals) / 2u;
         outcome.vitals = with_energy(outcome.vitals, energy_of(outcome.vitals) - dowry);
-        let child = inherit(outcome.occupancy, outcome.traits, position_at(there));
-        entrant = vec3(child.x, with_energy(with_marker(0u, marker_of(outcome.vitals)), dowry), child.y);
+        let child = inherit(outcome.occupancy, inherited, position_at(there));
+        entrant = vec3(child.x, with_memory(with_last_action(with_age(with_energy(outcome.vitals, dowry), 0u), IDLE), 0u), child.y);
         count(BIRTHS, 1u);
         if mutates(position_at(there)) {
             list_mutant(position_at(there));
@@ -217,7 +214,7 @@ fn interact(at: vec2<u32>) {
     let exchange = deal(plans, energy_of(cell.vitals), fate);
     var outcome = live(cell, plans.intent, exchange, weather, fate);
     if exchange.won && action < SHARE && outcome.death == SURVIVED {
-        enter(at, plans.intent, &outcome);
+        enter(at, plans.intent, cell.traits, &outcome);
     }
     count(ACTIONS + action - REST, 1u);
     sums.given += exchange.given;

@@ -107,7 +107,7 @@ fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
         let cell = occupancy[index];
         survey_position(index, cell);
         if alive_of(cell) != 0u {
-            let next = vec2(slot_of(cell), marker_of(vitals[index]));
+            let next = vec2(slot_of(cell), marker(vitals[index], traits[index]));
             if run != 0u && any(next != kind) {
                 count_heads(kind, run);
                 run = 0u;

@@ -29,16 +29,16 @@ shared_struct! {
         chance: u32,
         among: u32,
         nutrient: u32,
-        /// The cell to sow. Its marker also serves to relabel.
+        /// The cell to sow.
         occupancy: u32,
         vitals: u32,
         traits: u32,
-        /// Headings, ages and markers are drawn from this many values, from those of the cell up.
+        marker: u32,
+        /// Headings, ages and markers are drawn from this many values, from those above up.
         headings: u32,
         ages: u32,
         markers: u32,
-        padding_a: u32,
-        padding_b: u32,
+        padding: u32,
     }
 }
 
@@ -67,16 +67,16 @@ pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut
         *occupancy = Occupancy(0);
     }
     let draw = keyed_draw(edit.key, 1, position);
-    let (sown, sown_vitals) = (Traits(edit.traits), Vitals(edit.vitals));
-    let marker = sown_vitals.marker() + below(edit.markers, keyed_draw(edit.key, 2, position));
+    let sown = Vitals(edit.vitals);
+    let marker = edit.marker + below(edit.markers, keyed_draw(edit.key, 2, position));
     match edit.operation {
         SOW => {
             *occupancy = Occupancy(edit.occupancy);
-            let age = sown_vitals.age() + below(edit.ages, draw >> 16);
-            *vitals = sown_vitals.with_age(age).with_marker(marker);
-            *traits = sown.with_heading(sown.heading() + below(edit.headings, draw));
+            let age = sown.age() + below(edit.ages, draw >> 16);
+            let own = sown.with_age(age).with_heading(sown.heading() + below(edit.headings, draw));
+            (*vitals, *traits) = marked(own, Traits(edit.traits), marker);
             tallies.count(SOWN, 1);
-            tallies.count(ADDED, sown_vitals.energy());
+            tallies.count(ADDED, sown.energy());
         }
         ERASE_WALL => (*occupancy, *ground) = (Occupancy(0), Ground(0)),
         BUILD_WALL => {
@@ -89,7 +89,7 @@ pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut
             tallies.count(ADDED, edit.nutrient - kept);
             *ground = ground.with_nutrient(edit.nutrient);
         }
-        RELABEL => *vitals = vitals.with_marker(marker),
+        RELABEL => (*vitals, *traits) = marked(*vitals, *traits, marker),
         _ => {}
     }
 }

@@ -15,6 +15,11 @@ fn acts_on(cell: u32) -> bool {
         && (alive_of(cell) != 0u || !needs_cell);
 }
 
+fn put(index: u32, cell: vec2<u32>) {
+    vitals[index] = cell.x;
+    traits[index] = cell.y;
+}
+
 fn edit_position(position: u32, index: u32) {
     let passed_over = (keyed_draw(edit.key, 0u, position) >> (32u - HAZARD_BITS)) >= edit.chance;
     if passed_over || !acts_on(occupancy[index]) {
@@ -26,14 +31,14 @@ fn edit_position(position: u32, index: u32) {
         occupancy[index] = 0u;
     }
     let drawn = keyed_draw(edit.key, 1u, position);
-    let marker = marker_of(edit.vitals) + below(edit.markers, keyed_draw(edit.key, 2u, position));
+    let label = edit.marker + below(edit.markers, keyed_draw(edit.key, 2u, position));
     let underfoot = ground[index];
     switch edit.operation {
         case SOW: {
             occupancy[index] = edit.occupancy;
             let age = age_of(edit.vitals) + below(edit.ages, drawn >> 16u);
-            vitals[index] = with_marker(with_age(edit.vitals, age), marker);
-            traits[index] = with_heading(edit.traits, heading_of(edit.traits) + below(edit.headings, drawn));
+            let own = with_heading(with_age(edit.vitals, age), heading_of(edit.vitals) + below(edit.headings, drawn));
+            put(index, marked(own, edit.traits, label));
             count(SOWN, 1u);
             count(ADDED, energy_of(edit.vitals));
         }
@@ -53,7 +58,7 @@ fn edit_position(position: u32, index: u32) {
             ground[index] = with_nutrient(underfoot, edit.nutrient);
         }
         case RELABEL: {
-            vitals[index] = with_marker(vitals[index], marker);
+            put(index, marked(vitals[index], traits[index], label));
         }
         default: {}
     }

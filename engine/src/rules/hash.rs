@@ -36,9 +36,9 @@ pub fn position_digest(
     let (own, inherited) = (Vitals(living(own.0)), Traits(living(inherited.0)));
     let mut digest = absorb([0, 0], position);
     digest = absorb(digest, cell.alive() | cell.wall() << 1 | living(species) << 2);
-    digest = absorb(digest, inherited.heading() | inherited.memory() << 8 | cell.tag() << 16);
+    digest = absorb(digest, own.heading() | own.memory() << 8 | cell.tag() << 16);
     digest = absorb(digest, own.energy() | own.age() << 16);
-    digest = absorb(digest, own.last_action() | own.marker() << 16);
+    digest = absorb(digest, own.last_action() | marker(own, inherited) << 16);
     digest = absorb(digest, inherited.diet() | inherited.armour() << 16);
     digest = absorb(digest, inherited.key() | inherited.optimum() << 16);
     digest = absorb(digest, ground.nutrient() | ground.detritus() << 16);

@@ -28,9 +28,9 @@ fn position_digest(at: vec2<u32>) -> vec2<u32> {
     let underfoot = ground[index];
     var digest = absorb(vec2(0u, 0u), position_at(at));
     digest = absorb(digest, alive_of(cell) | (wall_of(cell) << 1u) | (kind << 2u));
-    digest = absorb(digest, heading_of(inherited) | (memory_of(inherited) << 8u) | (tag_of(cell) << 16u));
+    digest = absorb(digest, heading_of(own) | (memory_of(own) << 8u) | (tag_of(cell) << 16u));
     digest = absorb(digest, energy_of(own) | (age_of(own) << 16u));
-    digest = absorb(digest, last_action_of(own) | (marker_of(own) << 16u));
+    digest = absorb(digest, last_action_of(own) | (marker(own, inherited) << 16u));
     digest = absorb(digest, diet_of(inherited) | (armour_of(inherited) << 16u));
     digest = absorb(digest, key_of(inherited) | (optimum_of(inherited) << 16u));
     digest = absorb(digest, nutrient_of(underfoot) | (detritus_of(underfoot) << 16u));

@@ -36,7 +36,6 @@ pub fn inherit(
     position: u32,
 ) -> (Occupancy, Traits) {
     let traits = traits
-        .with_memory(0)
         .with_diet(drift(cx, DRIFT_DIET, traits.diet(), position))
         .with_armour(drift(cx, DRIFT_ARMOUR, traits.armour(), position))
         .with_optimum(drift(cx, DRIFT_OPTIMUM, traits.optimum(), position))

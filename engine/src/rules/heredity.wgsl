@@ -21,7 +21,7 @@ fn drift(which: u32, value: u32, position: u32) -> u32 {
 
 // The occupancy and traits of a child born at `position`.
 fn inherit(parent: u32, inherited: u32, position: u32) -> vec2<u32> {
-    var drifted = with_diet(with_memory(inherited, 0u), drift(DRIFT_DIET, diet_of(inherited), position));
+    var drifted = with_diet(inherited, drift(DRIFT_DIET, diet_of(inherited), position));
     drifted = with_armour(drifted, drift(DRIFT_ARMOUR, armour_of(inherited), position));
     drifted = with_optimum(drifted, drift(DRIFT_OPTIMUM, optimum_of(inherited), position));
     drifted = with_key(drifted, drift(DRIFT_KEY, key_of(inherited), position));

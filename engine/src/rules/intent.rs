@@ -50,7 +50,7 @@ pub fn circumstances(
     let facts = flag(space, SPACE_NEARBY)
         | flag(prey, PREY_NEARBY)
         | flag(near.cells != near.kin, STRANGER_NEARBY)
-        | traits.memory() << MEMORY_SET;
+        | vitals.memory() << MEMORY_SET;
     let possible = flag(ground.nutrient() != 0, DEED_SHIFT + FEED)
         | flag(true, DEED_SHIFT + SECRETE)
         | flag(space, DEED_SHIFT + MOVE)

@@ -86,12 +86,12 @@ fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
 }
 
 // The first rule whose needs are all met, or rest.
-fn first_rule(cell: u32, own: u32, inherited: u32, underfoot: u32, open: u32, crowd: u32, light: u32, dose: u32, position: u32) -> u32 {
+fn first_rule(cell: u32, own: u32, underfoot: u32, open: u32, crowd: u32, light: u32, dose: u32, position: u32) -> u32 {
     let genome = &species[slot_of(cell)];
     let whim = draw(FOR_WHIM, position);
     let facts = above(senses(own, underfoot, crowd, light, whim), genome.thresholds)
         | ((open << SPACE_NEARBY) & (7u << SPACE_NEARBY))
-        | (memory_of(inherited) << MEMORY_SET);
+        | (memory_of(own) << MEMORY_SET);
     let closed = (~open << DEED_SHIFT) & (0xf0u << DEED_SHIFT);
     let impossible = closed | hindrances(own, underfoot, readiness(genome.physiology, dose, whim));
     let unmet = ((facts * BOTH_WAYS) ^ wanted_of(0xffffffffu)) | impossible;
@@ -165,11 +165,12 @@ fn aim(at: vec2<u32>, intent: u32) -> Aim {
     let here = index_at(at);
     let cell = occupancy[here / 4u][here % 4u];
     let inherited = traits[here / 4u][here % 4u];
+    let heading = heading_of(vitals[here / 4u][here % 4u]);
     let action = action_of(intent);
     let options = options_for(action, behind_corners(ring_around(at)), cell >> SURFACE_SHIFT, key_of(inherited));
     let drawn = draw(FOR_AIM, position_at(at));
-    let straight_on = action == MOVE && direction_of(intent) == 0u && ((options >> heading_of(inherited)) & 1u) != 0u;
-    let direction = select(pick(options, drawn), heading_of(inherited), straight_on);
+    let straight_on = action == MOVE && direction_of(intent) == 0u && ((options >> heading) & 1u) != 0u;
+    let direction = select(pick(options, drawn), heading, straight_on);
     // A diagonal step is longer. Were it as quick, colonies would grow square.
     let diagonal_chance = select(rates.diagonal_chance, rates.diagonal_division, action == DIVIDE);
     if (direction & 1u) != 0u && (drawn >> 16u) >= diagonal_chance {
@@ -205,10 +206,10 @@ fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: R
     let crowd = lanes_of(near.crowd);
     let position = position_at(at);
     let intended = intend(vec4(
-        first_rule(cells.x, own.x, inherited.x, underfoot.x, open.x, crowd.x, lights.x, doses.x, position),
-        first_rule(cells.y, own.y, inherited.y, underfoot.y, open.y, crowd.y, lights.y, doses.y, position + 1u),
-        first_rule(cells.z, own.z, inherited.z, underfoot.z, open.z, crowd.z, lights.z, doses.z, position + 2u),
-        first_rule(cells.w, own.w, inherited.w, underfoot.w, open.w, crowd.w, lights.w, doses.w, position + 3u),
+        first_rule(cells.x, own.x, underfoot.x, open.x, crowd.x, lights.x, doses.x, position),
+        first_rule(cells.y, own.y, underfoot.y, open.y, crowd.y, lights.y, doses.y, position + 1u),
+        first_rule(cells.z, own.z, underfoot.z, open.z, crowd.z, lights.z, doses.z, position + 2u),
+        first_rule(cells.w, own.w, underfoot.w, open.w, crowd.w, lights.w, doses.w, position + 3u),
     ));
     return intended & (((surfaces & TOPS) >> 7u) * 255u);
 }

@@ -39,7 +39,6 @@ pub struct Exchange {
 pub struct Outcome {
     pub occupancy: Occupancy,
     pub vitals: Vitals,
-    pub traits: Traits,
     pub ground: Ground,
     /// The tally of its cause, or [`SURVIVED`].
     pub death: u32,
@@ -148,13 +147,18 @@ pub fn live(
     let detritus = remains.min(MAX_DETRITUS);
     let toxin = (cell.ground.toxin() + select(0, rates.secretion, done == SECRETE)).min(MAX_TOXIN);
     let nutrient = cell.ground.nutrient() - uptake;
-    let memory = cell.traits.memory() ^ select(intent.toggle(), 0, exchange.struck);
-    let heading = select(cell.traits.heading(), intent.direction(), done >= MOVE);
+    let memory = cell.vitals.memory() ^ select(intent.toggle(), 0, exchange.struck);
+    let heading = select(cell.vitals.heading(), intent.direction(), done >= MOVE);
     let age = (cell.vitals.age() + 1).min(MAX_AGE);
     Outcome {
         occupancy: Occupancy(select(cell.occupancy.0, 0, dead)),
-        vitals: cell.vitals.with_energy(energy).with_age(age).with_last_action(done),
-        traits: cell.traits.with_memory(memory).with_heading(heading),
+        vitals: cell
+            .vitals
+            .with_energy(energy)
+            .with_age(age)
+            .with_last_action(done)
+            .with_heading(heading)
+            .with_memory(memory),
         ground: Ground(0).with_nutrient(nutrient).with_detritus(detritus).with_toxin(toxin),
         death,
         light,

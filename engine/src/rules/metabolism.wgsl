@@ -29,7 +29,6 @@ struct Exchange {
 struct Outcome {
     occupancy: u32,
     vitals: u32,
-    traits: u32,
     ground: u32,
     // The tally of its cause, or SURVIVED.
     death: u32,
@@ -111,7 +110,7 @@ fn cause_of_death(hazard: vec4<u32>, fate: u32, starved: bool, killed: bool) -> 
 fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u32) -> Outcome {
     let done = select(action_of(intent), IDLE, exchange.struck);
     let flip = with_memory(0u, select(toggle_of(intent), 0u, exchange.struck));
-    var outcome = Outcome(cell.occupancy, 0u, cell.traits ^ flip, cell.ground, SURVIVED, 0u, 0u, 0u);
+    var outcome = Outcome(cell.occupancy, cell.vitals ^ flip, cell.ground, SURVIVED, 0u, 0u, 0u);
     var upkeep_and_action = upkeep(cell, weather);
     if done == REST {
         outcome.light = round_fine(photosynthesis(cell, weather), drawn);
@@ -123,7 +122,7 @@ fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u3
         } else if done == SECRETE {
             outcome.ground = with_toxin(cell.ground, min(toxin_of(cell.ground) + rates.secretion, MAX_TOXIN));
         } else if done >= MOVE {
-            outcome.traits = with_heading(outcome.traits, direction_of(intent));
+            outcome.vitals = with_heading(outcome.vitals, direction_of(intent));
         }
     }
     let kept = energy_of(cell.vitals) - exchange.bitten - exchange.given;
@@ -131,7 +130,7 @@ fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u3
     let cost = round_fine(upkeep_and_action, drawn);
     let energy = min(income - min(cost, income), rates.capacity);
     let age = min(age_of(cell.vitals) + 1u, MAX_AGE);
-    outcome.vitals = with_last_action(with_age(with_energy(cell.vitals, energy), age), done);
+    outcome.vitals = with_last_action(with_age(with_energy(outcome.vitals, energy), age), done);
     outcome.heat = income - energy;
 
     let hazard = hazards(cell, weather);

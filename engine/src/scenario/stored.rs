@@ -94,9 +94,7 @@ impl Scenario {
         sound((1..=MAX_CENSUS_INTERVAL).contains(&self.census_interval), "the census interval")?;
         sound(Pruning::BUDGETS.contains(&self.lineage.budget), "the lineage's budget")?;
         sound(self.stops.len() <= MAX_CONDITIONS, "the stop conditions")?;
-        let organism = |Strain { traits, tag, .. }: &Strain| {
-            traits.is_sound() && traits.memory() == 0 && *tag <= MAX_TAG
-        };
+        let organism = |Strain { traits, tag, .. }: &Strain| traits.is_sound() && *tag <= MAX_TAG;
         sound(
             self.organisms.len() <= RESERVED_SLOTS as usize && self.organisms.iter().all(organism),
             "the organisms",

@@ -12,14 +12,14 @@ use serde_json::{Value, json};
 use super::container::FORMAT;
 use super::{Reader, Section};
 use crate::climate::{Climate, Grid};
-use crate::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits};
+use crate::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits, Vitals, marked};
 use crate::planes::Planes;
 use crate::{Result, Size, Totals};
 
 /// From one format to the next.
 struct Step {
     json: fn(Section, &mut Value),
-    position: fn(&mut Occupancy, &mut Traits),
+    position: fn(&mut Occupancy, &mut Vitals, &mut Traits),
 }
 
 const STEPS: [Step; FORMAT as usize - 1] = [Step { json: json_from_1, position: position_from_1 }];
@@ -41,12 +41,11 @@ pub fn json<T: DeserializeOwned>(
     serde_json::from_value(value)
 }
 
-pub fn positions(format: u32, Planes { occupancy, traits, .. }: &mut Planes) {
+pub fn positions(format: u32, Planes { occupancy, vitals, traits, .. }: &mut Planes) {
     for step in steps_from(format) {
-        occupancy
-            .iter_mut()
-            .zip(&mut *traits)
-            .for_each(|(cell, traits)| (step.position)(cell, traits));
+        for ((cell, vitals), traits) in occupancy.iter_mut().zip(&mut *vitals).zip(&mut *traits) {
+            (step.position)(cell, vitals, traits);
+        }
     }
 }
 
@@ -112,9 +111,10 @@ fn traits_from_1(word: u32) -> Traits {
         .with_optimum(optimum)
 }
 
-/// A slot had 20 bits, and the heading and the memory lay above it.
-fn position_from_1(cell: &mut Occupancy, traits: &mut Traits) {
-    *traits = traits_from_1(traits.0).with_heading(cell.0 >> 20 & 7).with_memory(cell.0 >> 23 & 1);
+/// A slot had 20 bits, with the heading and the memory above it, and the marker was a byte of vitals.
+fn position_from_1(cell: &mut Occupancy, vitals: &mut Vitals, traits: &mut Traits) {
+    let own = vitals.with_heading(cell.0 >> 20 & 7).with_memory(cell.0 >> 23 & 1);
+    (*vitals, *traits) = marked(own, traits_from_1(traits.0), vitals.0 >> 24);
     *cell = cell.with_slot(cell.0 % (1 << 20));
 }
 
