@@ -150,8 +150,7 @@ impl Slots {
     pub fn for_size(self, size: Size) -> u32 {
         let area = size.area().min(Size::MAX_AREA);
         match self {
-            // Species grow more slowly than area, so small worlds get more slots for their size.
-            Self::Usual => (area / 16).clamp(1024, 1 << 18).max(area / 128) as u32,
+            Self::Usual => (area / 128).max(1024) as u32,
             Self::Count(count) => count,
             Self::Percent(percent) => RESERVED_SLOTS + percent.scaled(area, 100).max(1),
         }

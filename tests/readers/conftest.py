@@ -50,6 +50,14 @@ def megaplate(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def genesis(tmp_path_factory):
+    """A long run with a deep tree."""
+    return Results(
+        tmp_path_factory.mktemp("genesis") / "out", "genesis", "--size=128x64", "--ticks=12000"
+    )
+
+
+@pytest.fixture(scope="session")
 def names():
     return NAMES
 

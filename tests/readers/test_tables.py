@@ -11,7 +11,7 @@ from phyloframe import legacy as phyloframe
 from phylotrackpy.systematics import Systematics
 
 
-@pytest.fixture(params=["crowded", "megaplate", "hostile"])
+@pytest.fixture(params=["crowded", "megaplate", "genesis", "hostile"])
 def run(request):
     return request.getfixturevalue(request.param)
 
@@ -38,16 +38,23 @@ def test_phyloframe_finds_a_valid_tree_in_time_order(run):
     assert tree["population"].sum() == run.result["population"]
 
 
-def test_phylotrackpy_finds_the_living_and_their_parents(run):
+def test_phylotrackpy_finds_the_living_and_all_their_ancestors(run):
     systematics, expected = Systematics(), parents(run)
     # It pours NumPy's names into its caller's globals, so it is given some to spare.
     arguments = [str(run / "phylogeny.csv"), "species", False, False]
     eval("load(*arguments)", {"load": systematics.load_from_file, "arguments": arguments})
     living = systematics.get_active_taxa()
     assert len(living) == run.result["species"]
-    for taxon in living:
+    names = {int(row["id"]): row["species"] for row in run.table("phylogeny.csv")}
+    found, waiting = {}, list(living)
+    while waiting:
+        taxon = waiting.pop()
         parent = taxon.get_parent()
-        assert (parent and parent.get_id()) == expected[taxon.get_id()]
+        found[taxon.get_id()] = parent and parent.get_id()
+        waiting += [parent] if parent and parent.get_id() not in found else []
+    assert found == {child: expected[child] for child in found}
+    rows = [row for row in run.table("phylogeny.csv") if row["destruction_time"] == "inf"]
+    assert {names[taxon.get_id()] for taxon in living} == {row["species"] for row in rows}
 
 
 def test_dendropy_finds_the_tree_of_the_table(run):
@@ -85,7 +92,10 @@ def test_numpy_finds_the_world_in_the_planes(crowded):
     assert np.nansum(energy, dtype=float) == int(last["stored_cells"])
     assert np.nansum(nutrient, dtype=float) == int(last["stored_nutrient"])
     living = [row for row in crowded.table("phylogeny.csv") if row["destruction_time"] == "inf"]
-    cells = {int(row["species"].split("s")[1]): int(row["population"]) for row in living}
+    founders = [row for row in living if row["ancestor_list"] == "[none]"]
+    numbered = [(int(row["species"].split("s")[1]), row) for row in founders]
+    numbered += enumerate((row for row in living if row not in founders), start=256)
+    cells = {number: int(row["population"]) for number, row in numbered}
     assert dict(zip(*np.unique(species[alive == 1], return_counts=True), strict=True)) == cells
 
 

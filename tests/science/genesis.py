@@ -49,7 +49,7 @@ def measures(run: Run) -> dict[str, tuple[float, float, float]]:
             for source in SOURCES
         },
         "species that lead in turn": (leaders(run), 5, np.inf),
-        "% of mutations lost": (100 * run["mutations_lost"].sum() / run["mutations"].sum(), 0, 5),
+        "mutations lost": (run["mutations_lost"].sum(), 0, 0),
     }
 
 
@@ -83,7 +83,7 @@ def check_large(lab: Lab) -> Iterator[Finding]:
 
 
 def check_whole(lab: Lab) -> Iterator[Finding]:
-    runs = lab.sweep("genesis", "size=8192x4096", "ticks=200000", "seeds=1")
+    runs = lab.sweep("genesis", "size=8192x4096", "ticks=200000", "seeds=[101]")
     yield from judge(lab, "genesis-whole", runs)
 
 

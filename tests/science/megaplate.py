@@ -24,9 +24,17 @@ def crossed_by_mutants(run: Run) -> bool:
     )
 
 
+def reached_at(run: Run, band: str) -> float:
+    row = arrival(run, band)
+    return np.nan if row is None else float(run["tick"][row])
+
+
 def waits(runs: list[Run]) -> list[float]:
-    """The mean ticks from the middle of each band to the middle of the next."""
-    ticks = [[run["tick"][arrival(run, band) or -1] for band in ["clean", *DOSES]] for run in runs]
+    """The mean ticks from the middle of each band to the middle of the next.
+
+    It is NaN, which fails every comparison, if a run never got there.
+    """
+    ticks = [[reached_at(run, band) for band in ["clean", *DOSES]] for run in runs]
     return list(np.diff(ticks).mean(axis=0))
 
 

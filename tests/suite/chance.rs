@@ -78,15 +78,11 @@ fn drift_goes_up_and_down_alike_in_every_region() {
 }
 
 #[test]
-fn scarce_slots_go_to_mutants_in_every_region_and_direction_alike() {
+fn mutants_arise_in_every_region_and_direction_alike() {
     let (mut founders, mut headings) = (Vec::new(), [0; 8]);
     for seed in 0..20 {
-        let after = nursery("256x256", "insert", 1.0)
-            .set("world.species_slots", 256 + 200)
-            .set("world.seed", seed)
-            .run_on_cpu(1);
-        assert!(after.statistics.totals.mutations_lost > 20 * 200);
-        for (at, founder) in children(&after).filter(|(_, cell)| cell.slot != 0) {
+        let after = nursery("256x256", "insert", 0.04).set("world.seed", seed).run_on_cpu(1);
+        for (at, founder) in children(&after).filter(|(_, cell)| cell.species.born() != 0) {
             founders.push(at);
             headings[founder.heading as usize] += 1;
         }

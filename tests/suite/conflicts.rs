@@ -13,7 +13,7 @@ fn of_two_cells_that_want_one_gap_one_enters_and_both_pay() {
     let mut winners = Vec::new();
     for seed in 0..12 {
         let after = plate.clone().set("world.seed", seed).run(1);
-        let winner = after.cell([1, 0]).slot;
+        let winner = after.cell([1, 0]).species.site();
         let expected = if winner == 0 { [45, 45, 90] } else { [90, 45, 45] };
         assert_eq!(after.energies(), expected.map(Some));
         assert_eq!((after.statistics.totals.births, after.statistics.totals.conflicts), (1, 1));
@@ -33,7 +33,7 @@ fn of_eight_cells_that_want_one_gap_one_moves_in() {
     let vacated: Vec<_> =
         (0..).zip(ring).filter(|&(_, at)| after.site(at).cell.is_none()).collect();
     assert_eq!(vacated.len(), 1);
-    assert_eq!(after.cell([1, 1]).slot, vacated[0].0);
+    assert_eq!(after.cell([1, 1]).species.site(), vacated[0].0);
     assert!(after.cells().all(|(_, cell)| cell.energy == 99));
     assert_eq!((after.statistics.population, after.statistics.totals.conflicts), (8, 1));
 }
@@ -178,15 +178,15 @@ fn a_birth_crosses_a_wrapped_edge_and_never_a_walled_one() {
         [([0, 2], [4, 2]), ([4, 1], [0, 1]), ([2, 0], [2, 3]), ([4, 3], [0, 0]), ([0, 3], [4, 0])]
     {
         let open =
-            |[x, y]: [u32; 2]| format!("[[events]]; do = 'erase'; where = {{ x = {x}, y = {y} }}");
-        let plate = (Plate::wrapped("5x4").with("[[walls]]").with(&open(parent)).with(&open(gap)))
+            |[x, y]: [u32; 2]| format!("[[events]]; do = 'kill'; where = {{ x = {x}, y = {y} }}");
+        let plate = (Plate::wrapped("5x4").sow("otherwise: rest", "", "").with(&open(parent)).with(&open(gap)))
             .with("[organisms.a]; genome = 'otherwise: divide'; diet = 7")
             .with(&format!("[[events]]; do = 'inoculate'; organism = 'a'; marker = 5; where = {{ x = {}, y = {} }}", parent[0], parent[1]));
         let after = plate.run(1);
         let child = after.cell(gap);
         assert_eq!((child.energy, child.age, child.marker, child.diet), (50, 0, 5, 7));
         assert_eq!((after.cell(parent).energy, after.cell(parent).age), (50, 1));
-        assert_eq!(plate.set("world.edges", "walled").run(1).statistics.population, 1);
+        assert_eq!(plate.set("world.edges", "walled").run(1).statistics.totals.births, 0);
     }
 }
 

@@ -48,7 +48,9 @@ fn a_bad_file_is_refused_with_its_cause_under_a_memory_cap() {
     ] {
         let (parts, mut flipped, mut endless) = (Parts::of(good), good.clone(), Parts::of(good));
         flipped[good.len() / 2] ^= 16;
-        endless.blocks[0] = u64::MAX.to_le_bytes().into();
+        endless.blocks[0][16..20].fill(255);
+        let mut mislabelled = parts.clone();
+        mislabelled.blocks[0][0] = b'x';
         let cases = [
             (Vec::new(), "cut short, at byte 0"),
             (good[..good.len() / 2].to_vec(), "cut short, at byte"),
@@ -56,10 +58,12 @@ fn a_bad_file_is_refused_with_its_cause_under_a_memory_cap() {
             ([&good[..], b"\n"].concat(), "something follows its end"),
             (picture.clone(), "this is not a Gigaplate"),
             (other.clone(), mistaken),
-            (parts.with_byte(10, 2), "format version 2, and this Gigaplate reads up to 1"),
+            (parts.with_byte(10, 3), "format version 3, and this Gigaplate reads up to 2"),
             (parts.with_byte(14, 99), "rules version 99"),
             (parts.with("/scenario/size", "32768x32768"), too_large),
             (parts.with("/scenario/census_interval", 0), "not valid in the census interval"),
+            (parts.with("/rules", 3), "not valid in the version of its rules"),
+            (mislabelled.file(), "the heading of its section \"recording\""),
             (endless.file(), "not valid in the length"),
         ];
         let name = line.split_once(' ').unwrap().1;
@@ -87,8 +91,10 @@ fn every_cut_and_every_damaged_byte_is_noticed() {
 
 #[test]
 fn damage_under_good_checksums_is_refused_or_gives_a_world_that_runs() {
-    let (good, mut dice, mut refused) = (Parts::of(&small_snapshot()), Pcg32::new(1, 0), 0);
-    for _ in 0..600 {
+    let earlier = fs::read(crate::fixtures::fixture("mended-333.gplate")).unwrap();
+    let (mut dice, mut refused) = (Pcg32::new(1, 0), 0);
+    let [current, earlier] = [small_snapshot(), earlier].map(|file| Parts::of(&file));
+    for good in [&current; 500].into_iter().chain([&earlier; 100]) {
         let (mut forged, mut below) =
             (good.clone(), |limit: usize| dice.next_u32() as usize % limit);
         let block = &mut forged.blocks[below(good.blocks.len())];

@@ -1,48 +1,165 @@
-//! What users have stored opens and goes on the same. An H100 wrote these, by `tests/fixtures/make`.
+//! What users have stored opens whole. Each folder was made by its own release, with `tests/fixtures/make`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gigaplate_engine::{BUILT_IN, Backend, Organism, Recording, Simulation};
+use gigaplate_engine::{BUILT_IN, Backend, Organism, RULES_VERSION, Recording, Simulation};
 use pollster::FutureExt as _;
 
-use crate::program::{command, json, succeed, table};
+use crate::plate::{LAVAPIPE, assert_balanced};
+use crate::program::{command, json, names_in, refusal, succeed, table};
+use crate::snapshots::{loaded, saved};
 
-/// As the H100 printed it, at tick 1,600.
-const HASH: &str = "583167491dc43a1e";
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
+fn folder(format: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}"))
 }
 
-#[test]
-fn the_recording_replays_its_commands_on_the_cpu() {
-    let said = succeed(&mut command(&fixture(""), "replay tick-1600.gprec --backend cpu"));
-    assert!(said.contains(HASH) && said.contains("commands: 7"), "{said}");
+pub fn fixture(name: &str) -> PathBuf {
+    folder(1).join(name)
 }
 
+fn recording(path: &Path) -> Recording {
+    Recording::read("kept", fs::File::open(path).unwrap()).unwrap()
+}
+
+/// Every snapshot and recording, with its format and the hash that its release printed.
+const STORED: [(u32, &str, &str); 7] = [
+    (1, "extinct-800.gplate", "fccf1f411111c255"),
+    (1, "mended-333.gplate", "a517672894c46178"),
+    (1, "mended-733.gprec", "408d3226b483f134"),
+    (1, "tick-1133.gplate", "d8f0eb87b9890f26"),
+    (1, "tick-1600.gprec", "583167491dc43a1e"),
+    (2, "tick-1133.gplate", "65978a4e5b07a552"),
+    (2, "tick-1600.gprec", "d3e976fcc61c0559"),
+];
+
 #[test]
-fn the_snapshot_goes_on_to_the_same_world_and_tree() {
-    for backend in ["cpu", "gpu"] {
-        let folder = tempfile::tempdir().unwrap();
-        fs::copy(fixture("tick-1133.gplate"), folder.path().join("old.gplate")).unwrap();
-        let line = format!("run old.gplate --ticks 467 --backend {backend} --out . --json");
-        assert_eq!(json(folder.path(), &line)["hash"], HASH);
-        let [grown, kept] = [folder.path().join("phylogeny.nwk"), fixture("tick-1600.nwk")];
-        assert_eq!(fs::read_to_string(grown).unwrap(), fs::read_to_string(kept).unwrap());
+fn every_format_has_its_files_and_each_gives_its_hash() {
+    let formats = names_in(folder(1).parent().unwrap());
+    let formats =
+        formats.iter().filter_map(|name| name.strip_prefix("format-")?.parse::<u32>().ok());
+    let is_stored = |name: &String| name.ends_with(".gplate") || name.ends_with(".gprec");
+    let in_folder = |format| {
+        names_in(&folder(format)).into_iter().filter(is_stored).map(move |name| (format, name))
+    };
+    let found: Vec<_> = formats.flat_map(in_folder).collect();
+    assert_eq!(found, STORED.map(|(format, name, _)| (format, name.to_owned())));
+    let newest = saved(
+        &mut loaded(&fs::read(fixture("extinct-800.gplate")).unwrap(), &Backend::Cpu).unwrap(),
+    )[10];
+    assert_eq!(STORED[STORED.len() - 1].0, u32::from(newest), "the newest format has no fixtures");
+
+    for (format, name, hash) in STORED {
+        let line = if name.ends_with(".gprec") { "replay" } else { "run --ticks 0" };
+        assert_eq!(
+            json(&folder(format), &format!("{line} {name} --backend cpu --json"))["hash"],
+            hash
+        );
     }
+}
+
+#[test]
+fn a_snapshot_follows_its_recording_to_the_same_world_tree_and_leaders() {
+    for format in [1, 2] {
+        let read = |name: &str| fs::read(folder(format).join(name)).unwrap();
+        let mut world = loaded(&read("tick-1133.gplate"), &LAVAPIPE).unwrap();
+        world.follow(&recording(&folder(format).join("tick-1600.gprec"))).block_on().unwrap();
+        world.step(200).block_on().unwrap();
+        // As the viewer's keyframes do.
+        let mut world = loaded(&saved(&mut world), &LAVAPIPE).unwrap();
+        world.follow(&recording(&folder(format).join("tick-1600.gprec"))).block_on().unwrap();
+        world.step(267).block_on().unwrap();
+        let kept = Organism::read("kept", &String::from_utf8(read("genomes.toml")).unwrap())
+            .unwrap()
+            .unwrap();
+        let specimens = world.specimens(40).block_on().unwrap();
+        assert!(
+            kept.len() == 20
+                && kept.iter().all(|own| specimens.iter().any(|each| each.organism == *own))
+        );
+
+        let out = tempfile::tempdir().unwrap();
+        fs::write(out.path().join("end.gplate"), saved(&mut world)).unwrap();
+        succeed(&mut command(out.path(), "run end.gplate --ticks 0 --backend cpu --out ."));
+        assert_eq!(
+            fs::read_to_string(out.path().join("phylogeny.nwk")).unwrap().as_bytes(),
+            read("tick-1600.nwk")
+        );
+    }
+}
+
+#[test]
+fn an_earlier_snapshot_keeps_its_species_and_its_count_of_lost_mutations() {
+    let out = tempfile::tempdir().unwrap();
+    succeed(
+        command(&folder(1), "run mended-333.gplate --ticks 0 --backend cpu --out").arg(out.path()),
+    );
+    let [found, kept] =
+        [out.path().join("phylogeny.csv"), fixture("mended-333.csv")].map(|at| table(&at));
+    assert!(kept.len() > 20);
+    for row in &kept {
+        let own = found.iter().find(|own| own["species"] == row["species"]).unwrap();
+        let columns = row.keys().filter(|key| !["id", "ancestor_list"].contains(&key.as_str()));
+        columns.for_each(|column| assert_eq!(own[column], row[column], "{column}"));
+    }
+    let mut world =
+        loaded(&fs::read(fixture("mended-333.gplate")).unwrap(), &Backend::Cpu).unwrap();
+    let totals = world.statistics().block_on().unwrap().totals;
+    assert_eq!([totals.mutations, totals.new_species, totals.mutations_lost], [537, 81, 456]);
+}
+
+#[test]
+fn an_earlier_snapshot_goes_on_under_the_current_rules_and_its_recording_says_from_when() {
+    let go_on = |backend: &Backend| {
+        let mut world = loaded(&fs::read(fixture("mended-333.gplate")).unwrap(), backend).unwrap();
+        world.step(60).block_on().unwrap();
+        world.command("{ do = 'inoculate', organism = 'brief', count = 9 }").block_on().unwrap();
+        world.step(140).block_on().unwrap();
+        assert_eq!(world.backend().kind(), backend.kind());
+        let statistics = world.statistics().block_on().unwrap();
+        assert_balanced(&statistics);
+        let totals = statistics.totals;
+        assert!(totals.mutations_lost == 456 && totals.new_species > 81 + 44, "{totals:?}");
+        (world.recording().block_on().unwrap(), saved(&mut world))
+    };
+    let (recording, snapshot) = go_on(&Backend::Cpu);
+    assert!(go_on(&LAVAPIPE).1 == snapshot);
+    assert_eq!(recording.rules(), [(0, 1), (333, RULES_VERSION)]);
+
+    let out = tempfile::tempdir().unwrap();
+    recording.write(fs::File::create(out.path().join("both.gprec")).unwrap()).unwrap();
+    let output = command(out.path(), "replay both.gprec --backend gpu --out .").output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && said.contains("rules 1 up to tick 333"), "{said}");
+    let run = fs::read_to_string(out.path().join("run.json")).unwrap();
+    assert!(run.contains(r#""rules_from_tick": 333"#) && run.contains(r#""backend": "gpu""#));
+}
+
+#[test]
+fn a_command_on_an_earlier_replay_leaves_it_for_the_current_rules() {
+    let mut world = Simulation::replay(&recording(&fixture("mended-733.gprec")), &Backend::Cpu)
+        .block_on()
+        .unwrap();
+    world.step(140).block_on().unwrap();
+    world.command("{ do = 'kill', count = 5 }").block_on().unwrap();
+    world.step(50).block_on().unwrap();
+    let branch = world.recording().block_on().unwrap();
+    assert_eq!(branch.rules(), [(0, 1), (140, RULES_VERSION)]);
+    let mut again = Simulation::replay(&branch, &Backend::Cpu).block_on().unwrap();
+    again.step(190).block_on().unwrap();
+    assert!(saved(&mut again) == saved(&mut world));
 }
 
 /// Each scenario at 160×96 after 2,000 ticks, as an H100 gives it.
 const GOLDEN: [(&str, &str); 8] = [
-    ("genesis", "5a24e286b4e40f80"),
-    ("islands", "660e5a2371dc2531"),
-    ("predator-prey", "c58070197d5c01a8"),
-    ("megaplate", "bb164df383da01ae"),
-    ("sectors", "6719e4793547b0e6"),
-    ("rock-paper-scissors", "5369ca65b6c43963"),
-    ("chemostat", "81bfdf7a2cc1bd38"),
-    ("crowded", "cf1ea40f060aedf2"),
+    ("genesis", "0550ec9d6530b19a"),
+    ("islands", "500668ac13acbc98"),
+    ("predator-prey", "98d728e5f0f86854"),
+    ("megaplate", "747664ea0477dc4e"),
+    ("sectors", "f007e38fc59291de"),
+    ("rock-paper-scissors", "5599719b9ac457ea"),
+    ("chemostat", "1bf6b1f48024febd"),
+    ("crowded", "f6ad383279e7c873"),
 ];
 
 #[test]
@@ -57,40 +174,58 @@ fn every_built_in_scenario_keeps_its_history() {
 
 #[test]
 fn the_scenario_gives_its_hash_however_an_editor_has_saved_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let [clean, hash] =
-        ["scenario.toml", "scenario.hash"].map(|name| fs::read_to_string(fixture(name)).unwrap());
-    fs::copy(fixture("mask.png"), folder.path().join("mask.png")).unwrap();
+    let out = tempfile::tempdir().unwrap();
+    let [clean, hash] = [fixture("scenario.toml"), folder(2).join("scenario.hash")]
+        .map(|at| fs::read_to_string(at).unwrap());
+    assert_eq!(hash.trim().len(), 16);
+    fs::copy(fixture("mask.png"), out.path().join("mask.png")).unwrap();
     let notepad = format!("\u{feff}{}", clean.trim_end().replace('\n', "\r\n"));
     let untidy = clean.replace('\n', " \t\n\n ").replace(" = ", "=").replace("when", "When ");
     let shouted = clean.to_uppercase().replace("MASK.PNG", "mask.png").replace("TRUE", "true");
     for text in [&clean, &notepad, &untidy, &shouted] {
-        fs::write(folder.path().join("My Plate.TOML"), text).unwrap();
-        let mut run = command(folder.path(), "run --ticks 1000 --backend cpu");
+        fs::write(out.path().join("My Plate.TOML"), text).unwrap();
+        let mut run = command(out.path(), "run --ticks 1000 --backend cpu");
         let said = succeed(run.arg("My Plate.TOML"));
         assert!(said.contains(hash.trim()) && said.to_lowercase().contains("settled"), "{said}");
     }
+    succeed(&mut command(&folder(1), "run mended.toml --ticks 100 --backend cpu"));
 }
 
 #[test]
-fn the_plan_gives_its_table() {
-    let folder = tempfile::tempdir().unwrap();
-    succeed(command(&fixture(""), "sweep plan.toml --backend cpu --out").arg(folder.path()));
-    let [rows, kept] = [folder.path().join("sweep.csv"), fixture("sweep.csv")].map(|at| table(&at));
-    assert_eq!((rows.len(), kept.len()), (12, 12));
-    // Later versions may add columns.
-    for (row, kept) in rows.iter().zip(&kept) {
-        kept.iter().for_each(|(column, cell)| assert_eq!(row.get(column), Some(cell), "{column}"));
+fn a_half_finished_sweep_is_done_again_under_one_set_of_rules_and_loses_nothing() {
+    let out = tempfile::tempdir().unwrap();
+    let (old, path) = (fixture("half-sweep"), out.path());
+    let mut files = names_in(&old);
+    files.retain(|name| name != "runs");
+    files.extend(names_in(&old.join("runs")).iter().map(|name| format!("runs/{name}")));
+    assert_eq!(files.len(), 7);
+    fs::create_dir(path.join("runs")).unwrap();
+    for name in &files {
+        fs::copy(old.join(name), path.join(name)).unwrap();
     }
-}
+    let sweep = |flags: &str| {
+        command(&folder(1), &format!("sweep plan.toml --backend cpu {flags} --out"))
+            .arg(path)
+            .output()
+            .unwrap()
+    };
+    assert!(refusal(sweep("--set seeds=2"), 2).contains("another plan"));
+    fs::copy(fixture("sweep.csv"), path.join("sweep.csv")).unwrap();
+    assert!(refusal(sweep(""), 2).contains("a finished sweep of rules 1"));
+    fs::remove_file(path.join("sweep.csv")).unwrap();
 
-#[test]
-fn the_file_of_organisms_holds_the_leaders_of_the_recording() {
-    let text = fs::read_to_string(fixture("genomes.toml")).unwrap();
-    let kept = Organism::read("genomes.toml", &text).unwrap().unwrap();
-    let recording = Recording::read("old", fs::File::open(fixture("tick-1600.gprec")).unwrap());
-    let mut world = Simulation::replay(&recording.unwrap(), &Backend::Cpu).block_on().unwrap();
-    world.step(1600).block_on().unwrap();
-    let specimens = world.specimens(20).block_on().unwrap();
-    assert!(kept.len() == 20 && specimens.iter().all(|each| kept.contains(&each.organism)));
+    assert!(sweep("--shard 2/2").status.success() && sweep("--shard 1/2").status.success());
+    for name in &files {
+        assert!(
+            fs::read(path.join("rules-1").join(name)).unwrap() == fs::read(old.join(name)).unwrap()
+        );
+    }
+    let [rows, kept, earlier] =
+        [path, &folder(2), &folder(1)].map(|at| table(&at.join("sweep.csv")));
+    assert_eq!([rows.len(), kept.len(), earlier.len()], [12; 3]);
+    // Later versions may add columns.
+    for ((row, kept), earlier) in rows.iter().zip(&kept).zip(&earlier) {
+        kept.iter().for_each(|(column, cell)| assert_eq!(row.get(column), Some(cell), "{column}"));
+        assert!(earlier.keys().all(|column| row.contains_key(column)));
+    }
 }

@@ -1,9 +1,9 @@
 //! The tree of life, against one that is built from every birth.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use gigaplate_engine::{
-    Backend, CladeLayout, Genome, Lineage, Scenario, ScenarioBuilder, Simulation, Site, Taxon,
+    Backend, Cell, CladeLayout, Genome, Lineage, Scenario, ScenarioBuilder, Simulation, Site, Taxon,
 };
 use pollster::FutureExt as _;
 
@@ -48,7 +48,7 @@ fn lineage_of(builder: ScenarioBuilder, backend: &Backend, ticks: u64) -> Lineag
 fn by_brute_force() -> BTreeMap<Id, Life> {
     let mut world =
         Simulation::new(&restless("{}").build().unwrap(), &Backend::Cpu).block_on().unwrap();
-    let (mut lives, mut holders) = (BTreeMap::new(), HashMap::new());
+    let mut lives = BTreeMap::new();
     let mut before = Vec::<Site>::new();
     for tick in 0..=TICKS {
         let sites = world.sites(0..SIDE, 0..SIDE).block_on().unwrap();
@@ -62,21 +62,19 @@ fn by_brute_force() -> BTreeMap<Id, Life> {
                 at[axis].wrapping_sub_signed(STEPS[cell.heading as usize][axis]) % SIDE
             });
             let parent =
-                before.get((y * SIDE + x) as usize).map(|site| site.cell.as_ref().unwrap().slot);
-            if parent != Some(cell.slot) {
-                let parent = parent.map(|slot| holders[&slot]);
+                before.get((y * SIDE + x) as usize).map(|site| kind(site.cell.as_ref().unwrap()));
+            if parent != Some(kind(cell)) {
+                assert_eq!(kind(cell).0, tick);
                 let (birthplace, genome) = (parent.map(|_| at), cell.genome);
                 lives.insert(
-                    (tick, cell.slot),
+                    kind(cell),
                     Life { parent, birthplace, genome, extinct: None, peak: 0, population: 0 },
                 );
-                holders.insert(cell.slot, (tick, cell.slot));
             }
         }
         if tick % CENSUS == 0 || tick == TICKS {
             for (id, life) in lives.iter_mut().filter(|(_, life)| life.extinct.is_none()) {
-                life.population =
-                    cells().filter(|(_, cell)| holders[&cell.slot] == *id).count() as u64;
+                life.population = cells().filter(|(_, cell)| kind(cell) == *id).count() as u64;
                 life.peak = life.peak.max(life.population);
                 life.extinct = (life.population == 0).then_some(tick);
             }
@@ -88,7 +86,11 @@ fn by_brute_force() -> BTreeMap<Id, Life> {
 }
 
 fn id(taxon: &Taxon) -> Id {
-    (taxon.id.born(), taxon.id.slot())
+    (taxon.id.born(), taxon.id.site())
+}
+
+fn kind(cell: &Cell) -> Id {
+    (cell.species.born(), cell.species.site())
 }
 
 fn lives_in(lineage: &Lineage) -> BTreeMap<Id, Life> {
@@ -107,11 +109,12 @@ fn descent(lives: &BTreeMap<Id, Life>, from: Id) -> impl Iterator<Item = Id> {
 #[test]
 fn the_pruned_tree_is_the_one_that_every_birth_gives() {
     let all = by_brute_force();
-    let slots: BTreeSet<_> = all.keys().map(|id| id.1).collect();
-    assert!(all.len() > 3 * slots.len() && slots.len() > 200, "{} in {}", all.len(), slots.len());
+    let living = all.values().filter(|life| life.extinct.is_none()).count();
+    assert!(all.len() > 3 * living && living > 100, "{living} of {}", all.len());
     for established in [0, 5, 1_000_000] {
-        let matter =
-            all.iter().filter(|(_, life)| life.extinct.is_none() || life.peak >= established);
+        let matter = all.iter().filter(|(_, life)| {
+            life.extinct.is_none() || life.parent.is_none() || life.peak >= established
+        });
         let kept = matter.flat_map(|(&id, _)| descent(&all, id));
         let expected: BTreeMap<_, _> = kept.map(|id| (id, all[&id].clone())).collect();
         assert_eq!(expected.len() == all.len(), established == 0);

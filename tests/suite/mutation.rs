@@ -1,4 +1,4 @@
-//! Drift, genome mutations, the species table and the census.
+//! Drift, genome mutations and the census.
 
 use std::collections::HashSet;
 
@@ -33,9 +33,9 @@ fn lines(genome: &Genome) -> Vec<String> {
 }
 
 fn mutants(kind: &str) -> (Vec<String>, Vec<Vec<String>>) {
-    let after = nursery("64x64", kind, 0.5).set("world.species_slots", 60_000).run(1);
+    let after = nursery("64x64", kind, 0.5).run(1);
     let mutants: Vec<_> = children(&after)
-        .filter(|(_, cell)| cell.slot != 0)
+        .filter(|(_, cell)| cell.species.born() != 0)
         .map(|(_, cell)| lines(&cell.genome))
         .collect();
     assert!(mutants.len() > 50 && mutants.len() as u64 == after.statistics.totals.new_species);
@@ -114,30 +114,11 @@ fn a_rare_mutation_happens_at_its_probability() {
 }
 
 #[test]
-fn with_a_full_table_children_are_clones_and_that_is_counted() {
-    let after = nursery("64x64", "insert", 1.0).set("world.species_slots", 256 + 20).run(1);
-    let totals = after.statistics.totals;
-    assert_eq!((totals.new_species, after.statistics.species), (20, 21));
-    assert_eq!(totals.mutations_lost, totals.births - 20);
-    assert_eq!(
-        children(&after).filter(|(_, cell)| cell.slot == 0).count() as u64,
-        totals.mutations_lost
-    );
-}
-
-#[test]
-fn only_a_census_frees_the_slots_of_extinct_species() {
-    let restart = "[[events]]; at = 1; do = 'kill'; [[events]]; at = 1; do = 'inoculate'; organism = 'organism1'; share = 0.1";
-    let plate = nursery("64x64", "insert", 1.0).set("world.species_slots", 256 + 20).with(restart);
-    assert_eq!(
-        plate.clone().set("world.census_interval", 5).run(2).statistics.totals.new_species,
-        20
-    );
-    let twice = "[[events]]; at = 2; do = 'kill'; [[events]]; at = 2; do = 'inoculate'; organism = 'organism1'; share = 0.1";
-    assert_eq!(
-        plate.with(twice).set("world.census_interval", 2).run(3).statistics.totals.new_species,
-        40
-    );
+fn a_mutation_that_changes_nothing_is_not_counted() {
+    let totals = nursery("256x256", "reorder", 1.0).run(1).statistics.totals;
+    // One swap in three picks the same of the three rules twice.
+    assert_share(totals.mutations, totals.births, 2.0 / 3.0);
+    assert_eq!(totals.mutations, totals.new_species);
 }
 
 #[test]
@@ -164,7 +145,6 @@ fn every_evolved_genome_reads_back_from_its_text() {
     let after = plate
         .set("death.background", 0.2)
         .set("light.rate", 50)
-        .set("world.species_slots", 99_000)
         .set("world.census_interval", 5)
         .run_on_cpu(200);
     assert!(after.statistics.species > 2000);

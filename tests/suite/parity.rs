@@ -47,13 +47,11 @@ fn agrees_on_random_scenarios(backend: &Backend, sizes: &[&str], first_seed: u64
                 totals.births.min(totals.deaths()).min(totals.conflicts) > 1000,
                 "seed {seed}: {totals:?}"
             );
-            assert!(
-                !table_is_tiny || totals.mutations_lost > 100,
-                "seed {seed}: the table never filled"
-            );
+            assert!(totals.new_species > 100, "seed {seed}: the table never grew");
         }
         totals.named().for_each(|(name, count)| *happened.entry(name).or_insert(0) += count);
     }
+    assert_eq!(happened.remove("mutations_lost"), Some(0));
     assert!(happened.values().all(|&count| count > 0), "something never happened: {happened:?}");
 }
 
@@ -86,6 +84,31 @@ fn built_in_scenarios_agree_and_run_at_any_size() {
             let totals = agree(&scenario, &LAVAPIPE, 110 * rounds());
             assert!(size == "1x1" || totals.births > 0, "{}", built_in.name);
         }
+    }
+}
+
+#[test]
+fn random_scenarios_turn_on_every_parameter_that_is_off_by_default() {
+    for seed in 0..20 {
+        let scenario = random_scenario(seed, "1x1", "wrapped").build().unwrap();
+        let world = Simulation::new(&scenario, &Backend::Cpu).block_on().unwrap();
+        for known in PARAMETERS.iter().filter(|known| known.default == 0.0) {
+            assert!(world.parameter(known) > 0.0, "{}", known.key);
+        }
+    }
+}
+
+/// The passes are compiled for the maps that vary within a block.
+#[test]
+fn each_map_agrees_when_it_alone_has_fine_detail() {
+    for (map, value) in
+        [("light", 0.333), ("temperature", 30.1), ("supply", 0.9), ("antibiotic", 3.0)]
+    {
+        let disc = format!("[{{ map = '{map}', value = {value}, where = {{ radius = 9 }} }}]");
+        let builder = Scenario::built_in("crowded").unwrap().size("41x27".parse().unwrap());
+        // Every other tick is midwinter, where a blend is at its largest.
+        let builder = builder.set("maps", &disc).set("seasons.length", "2");
+        assert!(agree(&builder.build().unwrap(), &LAVAPIPE, 300).births > 1000, "{map}");
     }
 }
 

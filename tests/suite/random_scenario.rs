@@ -99,6 +99,7 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
     let events = [
         "do = 'inoculate'\norganism = 'o0'\ncount = 40",
         "do = 'kill'\nshare = 0.2",
+        "do = 'relabel'\nmarker = 200\ncount = 30\namong = 'cells'",
         "do = 'stir'\nrounds = 2",
         "do = 'wall'\nshare = 0.02",
         "do = 'erase'\nshare = 0.5",
@@ -123,10 +124,11 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
             "light.rate" => 40.0,
             "seasons.length" | "death.lifespan" | "mutation.scale" => 35.0,
             key if key.starts_with("mutation.") => parameter.default.clamp(0.0003, 0.005),
+            "attack.diet" => 12.0,
+            _ if parameter.default == 0.0 => parameter.most / 1000.0,
             _ => parameter.default,
         };
-        let value = (usual * f64::from(50 + dice.below(130)) / 100.0)
-            .clamp(parameter.least, parameter.most);
+        let value = parameter.nearest(usual * f64::from(50 + dice.below(130)) / 100.0);
         builder = builder.set(parameter.key, &spell(parameter, value));
     }
     builder

@@ -137,6 +137,15 @@ fn a_world_too_large_for_gpu_memory_names_one_that_fits() {
     let mut world =
         Simulation::new(&genesis.size(largest).build().unwrap(), &backend).block_on().unwrap();
     world.picture(View::Life, 2048).block_on().unwrap();
+    // The species table would like more slots in reserve than there is memory for.
+    world.command("{ do = 'set', key = 'mutation.point', value = 0.9 }").block_on().unwrap();
+    world
+        .command("{ do = 'inoculate', organism = 'alga', count = 3000, energy = 600 }")
+        .block_on()
+        .unwrap();
+    world.step(2).block_on().unwrap();
+    let totals = world.statistics().block_on().unwrap().totals;
+    assert!(totals.new_species > 1000 && totals.mutations_lost == 0, "{totals:?}");
 }
 
 #[test]

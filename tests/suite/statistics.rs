@@ -1,8 +1,8 @@
 //! Surveys, stop conditions and exported planes, against counts made cell by cell.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use gigaplate_engine::{Backend, Export, Simulation, Site, Stop, Survey};
+use gigaplate_engine::{Backend, Export, Simulation, Site, SpeciesId, Stop, Survey};
 use pollster::FutureExt as _;
 
 use crate::plate::{LAVAPIPE, Plate};
@@ -35,7 +35,7 @@ fn busy_world(backend: &Backend) -> (Simulation, Vec<Site>) {
 fn assert_counts(survey: &Survey, sites: &[&Site], founders: &[f32]) {
     let cells: Vec<_> = sites.iter().filter_map(|site| site.cell.as_ref()).collect();
     let mut species = BTreeMap::new();
-    cells.iter().for_each(|cell| *species.entry(cell.slot).or_insert(0_u64) += 1);
+    cells.iter().for_each(|cell| *species.entry(cell.species).or_insert(0_u64) += 1);
     assert_eq!((survey.population, survey.species), (cells.len() as u64, species.len() as u64));
     assert!(survey.species > 20);
     assert_eq!(survey.open_ground, sites.iter().filter(|site| !site.wall).count() as u64);
@@ -47,10 +47,10 @@ fn assert_counts(survey: &Survey, sites: &[&Site], founders: &[f32]) {
         species.values().map(|&count| (count as f64 / cells.len() as f64).powi(2)).sum();
     assert!((survey.diversity * simpson - 1.0).abs() < 1e-9);
 
-    let (slot, most) = species.iter().rev().max_by_key(|(_, count)| **count).unwrap();
+    let (id, most) = species.iter().rev().max_by_key(|(_, count)| **count).unwrap();
     let leader = survey.leader.as_ref().unwrap();
-    assert!(leader.population == *most && leader.id.to_string().ends_with(&format!("s{slot}")));
-    assert_eq!(leader.genome, cells.iter().find(|cell| cell.slot == *slot).unwrap().genome);
+    assert!(leader.population == *most && leader.id == *id);
+    assert_eq!(leader.genome, cells.iter().find(|cell| cell.species == *id).unwrap().genome);
     assert_eq!((survey.markers.len(), survey.founders.len()), (256, 5));
     for &(marker, count) in &survey.markers {
         assert_eq!(count, cells.iter().filter(|cell| cell.marker == marker).count() as u64);
@@ -101,7 +101,7 @@ fn exported_planes_hold_what_each_site_holds() {
         ("toxin", |site| Some(site.toxin.into())),
         ("detritus", |site| Some(site.detritus.into())),
         ("energy", |site| Some(site.cell.as_ref()?.energy.into())),
-        ("species", |site| Some(site.cell.as_ref()?.slot.into())),
+        ("heading", |site| Some(site.cell.as_ref()?.heading.into())),
         ("marker", |site| Some(site.cell.as_ref()?.marker.into())),
         ("armour", |site| Some(site.cell.as_ref()?.armour.into())),
         ("optimum", |site| Some(site.cell.as_ref()?.optimum)),
@@ -111,6 +111,14 @@ fn exported_planes_hold_what_each_site_holds() {
     };
     for backend in [&Backend::Cpu, &LAVAPIPE] {
         let (mut world, sites) = busy_world(backend);
+        let ids = sites.iter().map(|site| site.cell.as_ref().map(|cell| cell.species));
+        let mutants: BTreeSet<_> = ids.clone().flatten().filter(|id| id.site() >= 256).collect();
+        let number = |id: SpeciesId| match id.site() {
+            organism @ ..256 => organism,
+            _ => 256 + mutants.range(..id).count() as u32,
+        };
+        let numbers = ids.map(|id| id.map(number).map(f64::from));
+        assert!(known(exported(&mut world, "species").1).eq(numbers));
         for (plane, read) in planes {
             let (shape, values) = exported(&mut world, plane);
             assert!(shape == [67, 301] && known(values).eq(sites.iter().map(read)), "{plane}");

@@ -94,7 +94,12 @@ impl App {
                 (known.sight, known.legend) = (Some(shot.sight), shot.legend);
                 self.taken += 1;
             }
-            News::Count(count) => known.count = Some(*count),
+            News::Count(count) => {
+                let said = known.count.as_ref().map_or(&[][..], |last| &last.cautions);
+                let new = count.cautions.iter().filter(|caution| !said.contains(caution));
+                new.for_each(|caution| desk.notices.warn(caution.clone()));
+                known.count = Some(*count);
+            }
             News::Outline(outline) => known.outline = outline,
             News::Histograms(histograms) => known.histograms = histograms,
             News::Inspection(inspection) => known.inspection = Some(*inspection),

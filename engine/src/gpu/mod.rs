@@ -144,11 +144,11 @@ impl GpuStepper {
     }
 
     pub async fn narrow_mask(&mut self, edit: &Edit) -> Result<Vec<u32>> {
-        let [across, down] = [self.bounds.width.div_ceil(32), self.bounds.height];
+        let words = self.bounds.width.div_ceil(32) * self.bounds.height;
         self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, &self.kernels.narrow_mask, 0, tiles(across, down, THREADS)).await?;
-        let mask = batch.read(&self.store.mask, 0..(across * down) as usize);
+        self.sweep(&mut batch, &self.kernels.narrow_mask, 0, self.over_stencil()).await?;
+        let mask = batch.read(&self.store.mask, 0..words as usize);
         batch.submit().await?;
         Ok(mask.collect().await?)
     }

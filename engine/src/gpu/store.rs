@@ -118,15 +118,18 @@ impl Store {
         Ok(store)
     }
 
-    /// Kernels must be bound again afterwards.
+    /// Kernels must be bound again afterwards. If it fails, nothing has changed.
     pub async fn grow_table(&mut self, slots: usize) -> Result<()> {
         let gpu = &self.gpu;
-        self.species = lengthened(gpu, &self.species, slots).await?;
-        self.origins = lengthened(gpu, &self.origins, slots).await?;
-        self.tints = lengthened(gpu, &self.tints, FIRST_TINT as usize + slots).await?;
-        self.newcomers = gpu.buffer("the list of new species", slots).await?;
-        self.free = lengthened(gpu, &self.free, slots).await?;
-        self.grow_counters(slots).await
+        (self.species, self.origins, self.newcomers, self.free, self.tints, self.counters) = (
+            lengthened(gpu, &self.species, slots).await?,
+            lengthened(gpu, &self.origins, slots).await?,
+            gpu.buffer("the list of new species", slots).await?,
+            lengthened(gpu, &self.free, slots).await?,
+            lengthened(gpu, &self.tints, FIRST_TINT as usize + slots).await?,
+            lengthened(gpu, &self.counters, SLOT_COUNTERS as usize + slots).await?,
+        );
+        Ok(())
     }
 
     /// Kernels must be bound again afterwards.

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use gigaplate_runtime::{Batch, Readback};
+use gigaplate_runtime::{self as runtime, Batch, Readback};
 
 use super::GpuStepper;
 use super::shaders::{SLOTS_A_ROW, THREADS};
@@ -113,20 +113,38 @@ impl GpuStepper {
     }
 
     pub async fn set_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
-        self.budget.used.check_room(species.len() as u32 - RESERVED_SLOTS)?;
-        self.grow_to(species.len()).await?;
+        self.fit(species.len() as u32 - RESERVED_SLOTS).await?;
         self.gpu().upload(&self.store.species, 0, species).await?;
         self.gpu().upload(&self.store.origins, 0, origins).await?;
         self.list_free(species.iter().map(|species| species.taken)).await
     }
 
-    async fn grow_to(&mut self, slots: usize) -> Result<()> {
-        if slots > self.slots() {
-            self.budget.free += (slots - self.slots()) as u32;
-            self.store.grow_table(slots).await?;
-            self.rebind().await?;
+    /// Grows the table for this many more species, as far as limits and memory allow.
+    async fn grow_for(&mut self, more: u32) -> Result<()> {
+        loop {
+            let (slots, wanted) = (self.slots() as u32, self.budget.used.length_for(more));
+            if wanted <= slots {
+                return Ok(());
+            }
+            match self.store.grow_table(wanted as usize).await {
+                Err(runtime::Error::OutOfMemory { .. }) => {
+                    self.budget.used.most = slots.midpoint(wanted)
+                }
+                grown => {
+                    grown?;
+                    self.budget.free += wanted - slots;
+                    return self.rebind().await;
+                }
+            }
         }
-        Ok(())
+    }
+
+    /// Makes room for this many more species, or fails.
+    async fn fit(&mut self, more: u32) -> Result<()> {
+        if more > self.budget.free {
+            self.grow_for(more).await?;
+        }
+        self.budget.used.check_room(more)
     }
 
     /// Follows a collection. `taken` is zero for each slot that it left free, up to the unused ones.
@@ -168,10 +186,7 @@ impl GpuStepper {
     /// Makes room for exactly the mutants that a tick has listed.
     pub(super) async fn fit_listed(&mut self) -> Result<()> {
         let mutants = self.count_now().await?;
-        if mutants > self.budget.free {
-            self.budget.used.check_room(mutants)?;
-            self.grow_to(self.budget.used.length_for(mutants) as usize).await?;
-        }
+        self.fit(mutants).await?;
         self.budget.spend(mutants.into(), None);
         Ok(())
     }
@@ -183,7 +198,7 @@ impl GpuStepper {
         let affordable = at_most(4.0 * per_tick).clamp(1 << 18, 1 << 21);
         let reserve = at_most((BATCHES * self.batch_ticks) as f64 * per_tick).min(affordable);
         if self.budget.free < reserve {
-            self.grow_to(self.budget.used.length_for(reserve) as usize).await?;
+            self.grow_for(reserve).await?;
         }
         // With two batches in flight, the device has one to run while the host waits for the other.
         let share = 0.45 * f64::from(self.budget.free) / per_tick;

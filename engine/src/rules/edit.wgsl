@@ -76,18 +76,13 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     close_tallies(group, thread);
 }
 
-// Takes out of the mask what the edit would not act on. A thread has a column of its words.
+// Takes out of the mask what the edit would not act on.
 @compute @workgroup_size(THREADS)
 fn narrow_mask(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     for (var row = 0u; row < TILE_ROWS; row++) {
-        let first = offset_of(group, thread, row) * vec2(32u, 1u);
-        if first.x >= bounds.width || first.y >= bounds.height {
-            return;
+        let offset = offset_of(group, thread, row);
+        if covers(offset) && !acts_on(occupancy[index_at(in_world(offset))]) {
+            atomicAnd(&mask[word_of(offset)], ~(1u << (offset.x % 32u)));
         }
-        var bits = 0u;
-        for (var bit = 0u; bit < min(32u, bounds.width - first.x); bit++) {
-            bits |= u32(acts_on(occupancy[index_at(in_world(first)) + bit])) << bit;
-        }
-        mask[word_of(first)] &= bits;
     }
 }

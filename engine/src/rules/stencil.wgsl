@@ -1,7 +1,7 @@
 // The positions that a command or a survey acts on.
 
 var<uniform> bounds: Bounds;
-var<storage, read_write> mask: array<u32>;
+var<storage, read_write> mask: array<atomic<u32>>;
 
 fn word_of(offset: vec2<u32>) -> u32 {
     return offset.y * ((bounds.width + 31u) / 32u) + offset.x / 32u;
@@ -15,7 +15,7 @@ fn covers(offset: vec2<u32>) -> bool {
     if bounds.masked == 0u {
         return true;
     }
-    return ((mask[word_of(offset)] >> (offset.x % 32u)) & 1u) != 0u;
+    return ((atomicLoad(&mask[word_of(offset)]) >> (offset.x % 32u)) & 1u) != 0u;
 }
 
 fn in_world(offset: vec2<u32>) -> vec2<u32> {

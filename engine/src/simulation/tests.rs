@@ -1,4 +1,4 @@
-//! A world of great age, which no public call can make in less than weeks.
+//! Worlds of great age or with a full table, which no public call can make in a test's time.
 
 use std::io::Cursor;
 
@@ -59,4 +59,30 @@ fn ticks_and_totals_go_past_two_to_the_32nd_on_both_backends() {
     assert!(born_within(START, WRAP) && born_within(WRAP, WRAP + 174) && !born_within(1, START));
     assert!(species.is_sorted_by_key(|each| each.id.number()));
     assert!(species.iter().enumerate().all(|(nth, each)| each.parent < Some(nth)));
+}
+
+#[test]
+fn a_table_at_its_limit_is_used_to_the_end_and_then_fails_the_run() {
+    let scenario = Scenario::built_in("crowded").unwrap().size("40x40".parse().unwrap());
+    let scenario = scenario.set("mutation.point", "0.3").set("death.background", "0.03");
+    let scenario = scenario.set("world.species_slots", "300").build().unwrap();
+    let run = async |backend: &Backend, most: u32| {
+        let mut world = Simulation::new(&scenario, backend).await?;
+        match &mut world.stepper {
+            Stepper::Cpu(cpu) => cpu.table.used.most = most,
+            Stepper::Gpu(gpu) => gpu.budget.used.most = most,
+        }
+        let stepped = world.step(150).await;
+        assert!(world.stepper.slots() <= most as usize);
+        assert_eq!(world.save(Vec::new()).await, stepped, "only a whole world is saved");
+        Result::<_>::Ok((world.hash().await?, world.statistics().await?))
+    };
+    let (hash, statistics) = run(&Backend::Cpu, 1 << 20).block_on().unwrap();
+    // Too few for a GPU's bound on one tick's mutants, so it has to count them.
+    let enough = 256 + statistics.species as u32 + 150;
+    assert!(statistics.totals.new_species > 2 * u64::from(enough));
+    for backend in Backend::both() {
+        assert_eq!(run(&backend, enough).block_on(), Ok((hash, statistics.clone())));
+        assert_eq!(run(&backend, 400).block_on(), Err(crate::Error::TooManySpecies { most: 400 }));
+    }
 }

@@ -18,11 +18,18 @@ fn is_json(block: &[u8]) -> bool {
     block.starts_with(b"{\"")
 }
 
-fn length_of(block: &[u8]) -> Vec<u8> {
-    (block.len() as u64).to_le_bytes().into()
-}
-
 impl Parts {
+    /// Makes the block before each text, which ends with the text's length, tell the truth.
+    fn with_true_lengths(mut self) -> Self {
+        for nth in 1..self.blocks.len() {
+            let (length, is_text) = (self.blocks[nth].len() as u64, is_json(&self.blocks[nth]));
+            if let Some(stated) = self.blocks[nth - 1].last_chunk_mut().filter(|_| is_text) {
+                *stated = length.to_le_bytes();
+            }
+        }
+        self
+    }
+
     /// `file` must be sound.
     pub fn of(file: &[u8]) -> Self {
         let (mut rest, mut blocks) = (&file[22..], Vec::new());
@@ -55,8 +62,7 @@ impl Parts {
             (self.clone(), serde_json::from_slice::<Value>(&self.blocks[1]).unwrap());
         *json.pointer_mut(pointer).unwrap_or_else(|| panic!("no {pointer}")) = value.into();
         forged.blocks[1] = json.to_string().into();
-        forged.blocks[0] = length_of(&forged.blocks[1]);
-        forged.file()
+        forged.with_true_lengths().file()
     }
 
     /// The file, with another byte in its preamble.
@@ -66,11 +72,9 @@ impl Parts {
         forged.file()
     }
 
-    /// A form with no lengths, checksums or compression, in which a fuzzer can change anything.
+    /// A form with no checksums or compression, in which a fuzzer can change anything.
     pub fn opened(&self) -> Vec<u8> {
-        let is_length = |nth: usize| self.blocks.get(nth + 1).is_some_and(|next| is_json(next));
-        let blocks = self.blocks.iter().enumerate().filter(|&(nth, _)| !is_length(nth));
-        blocks.fold(self.preamble.clone(), |form, (_, block)| [&form, SEAM, block].concat())
+        self.blocks.iter().fold(self.preamble.clone(), |form, block| [&form, SEAM, block].concat())
     }
 
     /// The file that an opened form stands for. Anything else stands for itself.
@@ -81,9 +85,7 @@ impl Parts {
             rest = &rest[end + SEAM.len()..];
         }
         let Some((preamble, blocks)) = parts.split_first() else { return form.to_vec() };
-        let with_length =
-            |block: &&[u8]| [is_json(block).then(|| length_of(block)), Some(block.to_vec())];
-        let blocks = blocks.iter().chain([&rest]).flat_map(with_length).flatten().collect();
-        Self { preamble: preamble.to_vec(), blocks }.file()
+        let blocks = blocks.iter().chain([&rest]).map(|block| block.to_vec()).collect();
+        Self { preamble: preamble.to_vec(), blocks }.with_true_lengths().file()
     }
 }

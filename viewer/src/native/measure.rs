@@ -105,7 +105,8 @@ async fn time_frames(
         shrunk_from: None,
         outlook: None,
     };
-    let count = Count { statistics: world.statistics().await?, parameters: Vec::new() };
+    let statistics = world.statistics().await?;
+    let count = Count { statistics, parameters: Vec::new(), cautions: Vec::new() };
     for news in [
         News::Opened(about.into()),
         News::Count(count.into()),

@@ -93,4 +93,12 @@ fn the_links_of_version_1_open() {
     let mut world = Simulation::replay(&recording, &Backend::Cpu).block_on().unwrap();
     world.step(recording.tick()).block_on().unwrap();
     assert_eq!((world.tick(), recording.commands()), (120, 1));
+
+    let Some(Shared::World(bytes, _)) = links.next() else {
+        panic!("the last link holds no world")
+    };
+    let recording = Recording::read("the link", std::io::Cursor::new(bytes)).unwrap();
+    let mut world = Simulation::replay(&recording, &Backend::Cpu).block_on().unwrap();
+    world.step(recording.tick()).block_on().unwrap();
+    assert_eq!(world.statistics().block_on().unwrap().totals.mutations_lost, 769);
 }

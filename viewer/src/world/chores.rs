@@ -124,7 +124,11 @@ impl Chores {
         if let Some(start) = self.count.begin(idle || is_at_census(world)) {
             let parameters = PARAMETERS.iter().map(|known| world.parameter(known)).collect();
             let statistics = world.statistics().await?;
-            post.send(News::Count(Box::new(Count { statistics, parameters })));
+            post.send(News::Count(Box::new(Count {
+                statistics,
+                parameters,
+                cautions: world.cautions(),
+            })));
             self.count.took(start.elapsed());
         }
         // The genealogy works beside the ticks, and is not hurried until the next census would.

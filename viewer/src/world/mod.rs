@@ -90,6 +90,7 @@ pub struct Count {
     pub statistics: Statistics,
     /// In the order of [`PARAMETERS`](gigaplate_engine::PARAMETERS).
     pub parameters: Vec<f64>,
+    pub cautions: Vec<String>,
 }
 
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]

@@ -66,6 +66,7 @@ impl From<gigaplate_engine::Error> for Fault {
                     largest.map(|size| json!({ "width": size.width(), "height": size.height() }));
                 Self::new("too-large", error).with("largest", json!(size))
             }
+            TooManySpecies { .. } => Self::new("too-large", error),
             Diverged { .. } => Self::new("diverged", error),
             _ => Self::input(error),
         }

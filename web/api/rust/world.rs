@@ -140,6 +140,10 @@ impl World {
         Ok(self.simulation.command(&toml).await?)
     }
 
+    pub fn cautions(&self) -> Vec<String> {
+        self.simulation.cautions()
+    }
+
     pub async fn hash(&mut self) -> Result<String> {
         Ok(self.simulation.hash().await?.to_string())
     }

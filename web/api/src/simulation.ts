@@ -170,6 +170,11 @@ export class Simulation {
     return this.#world.use((world) => world.hash());
   }
 
+  /** A sentence for each setting that a limit of the model cancels. */
+  cautions(): Promise<string[]> {
+    return this.#world.use((world) => Promise.resolve(world.cautions()));
+  }
+
   statistics(): Promise<Statistics> {
     return this.#world.use((world) => world.statistics() as Promise<Statistics>);
   }
