@@ -28,6 +28,10 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> anyhow::Result<()> {
                 ParameterKind::Switch => {
                     ((parameter.default != 0.0).to_string(), "true or false".to_owned())
                 }
+                ParameterKind::Number if parameter.least == 0.0 => (
+                    parameter.default.to_string(),
+                    format!("0, or {:?} to {}", parameter.finest(), parameter.most),
+                ),
                 _ => (
                     parameter.default.to_string(),
                     format!("{} to {}", parameter.least, parameter.most),

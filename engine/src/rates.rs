@@ -233,7 +233,7 @@ fn scaled(p: &Parameters, probability: Amount) -> u128 {
 fn odds(part: u128, whole: u128, step: u32, limit: u32) -> [u32; 4] {
     // Long division, since the whole shift would overflow.
     let digit = |(quotient, rest): (u128, u128), _| {
-        (quotient << 16 | (rest << 16) / whole, (rest << 16) % whole)
+        ((quotient << 16) + (rest << 16) / whole, (rest << 16) % whole)
     };
     let odds = if part < whole { (0..4).fold((0, part), digit).0 as u64 } else { u64::MAX };
     [(odds >> 32) as u32, odds as u32, step, limit]

@@ -115,7 +115,10 @@ fn the_manual_lists_every_parameter() {
     let manual = include_str!("../../docs/parameters.md");
     for parameter in PARAMETERS {
         let default = crate::random_scenario::spell(parameter, parameter.default);
-        let row = format!("| `{}` | {} |", parameter.key, default.trim_end_matches(".0"));
+        let mut row = format!("| `{}` | {} |", parameter.key, default.trim_end_matches(".0"));
+        if parameter.kind == gigaplate_engine::ParameterKind::Number && parameter.least == 0.0 {
+            row += &format!(" 0, or {:?} to ", parameter.finest());
+        }
         assert!(
             manual.lines().any(|line| line.starts_with(&row) && line.contains(parameter.meaning)),
             "{row}"
