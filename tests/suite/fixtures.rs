@@ -150,7 +150,7 @@ fn a_command_on_an_earlier_replay_leaves_it_for_the_current_rules() {
     assert!(saved(&mut again) == saved(&mut world));
 }
 
-/// Each scenario at 160×96 after 2,000 ticks, as an H100 gives it.
+/// Each scenario at 160×96 after 2,000 ticks.
 const GOLDEN: [(&str, &str); 8] = [
     ("genesis", "0550ec9d6530b19a"),
     ("islands", "500668ac13acbc98"),

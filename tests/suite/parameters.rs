@@ -12,6 +12,8 @@ const TICKS: u64 = 200;
 /// A trial is wide enough for this many events, if it can be.
 const EVENTS: f64 = 200_000.0;
 
+type OfCell = Box<dyn Fn(&Cell) -> f64>;
+
 /// What happened, and in how many chances.
 type Measure = Box<dyn Fn(&Outcome) -> (u64, u64)>;
 
@@ -111,13 +113,7 @@ fn in_second_row(after: &Outcome, amount: fn(&gigaplate_engine::Site) -> u32) ->
 }
 
 /// What one tick's children are like.
-fn children(
-    genome: &str,
-    traits: &str,
-    mean: f64,
-    variance: f64,
-    value: Box<dyn Fn(&Cell) -> f64>,
-) -> Trial {
+fn children(genome: &str, traits: &str, mean: f64, variance: f64, value: OfCell) -> Trial {
     let plate = Plate::wrapped("2x2").set("mutation.scale", 1);
     let chances =
         PARAMETERS.iter().filter(|known| known.key.starts_with("mutation.") && known.most == 1.0);
@@ -162,7 +158,7 @@ fn step_trial(name: &'static str, v: f64) -> Trial {
         _ => steps / 2.0,
     };
     // Only the mutants of growth 0 could not be born, so that trait starts from its top.
-    let (genome, value): (_, Box<dyn Fn(&Cell) -> f64>) = match name {
+    let (genome, value): (_, OfCell) = match name {
         "growth" => ("growth 255", Box::new(|cell| 255.0 - steps_from_zero("growth", cell))),
         _ => ("affinity 0", Box::new(move |cell| steps_from_zero(name, cell))),
     };
