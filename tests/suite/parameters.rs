@@ -436,6 +436,7 @@ fn a_setting_that_a_limit_cancels_is_named_before_the_run() {
     let cautions = |plate: Plate| plate.scenario().cautions().join("\n");
     let quick = Plate::wrapped("8x8").sow("growth 120\notherwise: divide", "", "");
     assert!(cautions(quick.clone()).contains("from growth 100 on"));
+    assert!(cautions(quick.clone().sow("otherwise: divide", "", "")).contains("organism1"));
     let plate = quick.set("division.chance", 0.8);
     assert_eq!(cautions(plate.clone()), "");
     for (changed, said) in [

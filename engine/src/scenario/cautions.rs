@@ -67,8 +67,13 @@ fn readiness(p: &Parameters, organisms: &[Strain]) -> Option<String> {
     let growth =
         |strain: &Strain| f64::from(Physiology(strain.genome.species().physiology).growth());
     let mutates = p.growth_mutation.0 > 0 && p.mutation_scale.0 > 0;
-    let beyond = |strain: &&Strain| growth(strain) > limit || (mutates && growth(strain) >= limit);
-    let name = &organisms.iter().find(beyond)?.name;
+    // Beside slower strains alone, one that is past the limit still has its edge.
+    let has_edge = |own: &Strain| {
+        let mut others = organisms.iter().map(growth).filter(|&other| other != growth(own)).peekable();
+        others.peek().is_some() && others.all(|other| other < limit)
+    };
+    let is_cancelled = |own: &&Strain| (growth(own) > limit && !has_edge(own)) || (mutates && growth(own) >= limit);
+    let name = &organisms.iter().find(is_cancelled)?.name;
     Some(format!(
         "With division.chance = {chance}, a cell is always ready to divide from growth {limit:.0} on, \
          so more growth than that cannot make \"{name}\" or its mutants divide sooner."
