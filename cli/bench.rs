@@ -25,10 +25,10 @@ pub struct Arguments {
     #[command(flatten)]
     scenario: ScenarioFlags,
     /// Ticks to time [default: 2000, or fewer for a large world without a hardware GPU]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = crate::options::positive)]
     ticks: Option<u64>,
     /// Ticks to run first, while species arise [default: half as many]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::options::whole)]
     warm_up: Option<u64>,
     #[command(flatten)]
     backend: BackendFlags,

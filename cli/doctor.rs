@@ -14,7 +14,7 @@ pub struct Arguments {
     #[arg(long, value_name = "WxH", default_value = SELF_TEST_SIZE)]
     size: Size,
     /// The length of the self-test
-    #[arg(long, value_name = "N", default_value_t = SELF_TEST_TICKS)]
+    #[arg(long, value_name = "N", default_value_t = SELF_TEST_TICKS, value_parser = crate::options::whole)]
     ticks: u64,
     /// The self-test's built-in scenario
     #[arg(long, value_name = "NAME", default_value = SELF_TEST_SCENARIO)]

@@ -11,11 +11,23 @@ pub struct ScenarioFlags {
     #[arg(long, value_name = "WxH")]
     pub size: Option<Size>,
     /// The seed of the history [default: the scenario's, or 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = whole)]
     pub seed: Option<u64>,
     /// Override a key of the scenario, such as light.rate=12; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<(String, String)>,
+}
+
+/// A whole number as files and other programs write it, such as `1_000`, `1e3` or `1000.0`.
+pub fn whole(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().replace('_', "");
+    let exact = |number: &f64| number.fract() == 0.0 && (0.0..=2_f64.powi(53)).contains(number);
+    let written_long = || text.parse().ok().filter(exact).map(|number| number as u64);
+    text.parse().ok().or_else(written_long).ok_or("give a whole number, such as 5000 or 5e3")
+}
+
+pub fn positive(text: &str) -> Result<u64, &'static str> {
+    Some(whole(text)?).filter(|&number| number > 0).ok_or("give at least 1")
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use crate::failure::BadInput;
+use crate::lock::Lock;
 
 pub type Sink = BufWriter<File>;
 
-/// A folder that is known to take files, and to hold no results that should be kept.
+/// A folder that is known to take files.
 pub struct Folder {
     path: PathBuf,
     /// Ends the name of a file until it is whole.
@@ -18,12 +19,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// `names` are the files that will be written.
-    pub fn prepare(
-        path: &Path,
-        names: impl IntoIterator<Item = String>,
-        overwrite: bool,
-    ) -> Result<Self, BadInput> {
+    pub fn prepare(path: &Path) -> Result<Self, BadInput> {
         let unwritable = |error: io::Error| {
             BadInput(format!("cannot write to {}: {}", path.display(), error.kind()))
         };
@@ -32,7 +28,16 @@ impl Folder {
         }
         fs::create_dir_all(path).map_err(unwritable)?;
         tempfile::tempfile_in(path.join(".")).map_err(unwritable)?;
-        for earlier in names.into_iter().map(|name| path.join(name)) {
+        Ok(Self { path: path.to_owned(), unfinished: "partial".to_owned() })
+    }
+
+    /// Refuses names that cannot be written, or that would replace something unasked.
+    pub fn check_free(
+        &self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+        overwrite: bool,
+    ) -> Result<(), BadInput> {
+        for earlier in names.into_iter().map(|name| self.path(name.as_ref())) {
             let shown = earlier.display();
             if earlier.is_dir() {
                 return Err(BadInput(format!("cannot write to {shown}: it is a folder")));
@@ -49,7 +54,39 @@ impl Folder {
                 )));
             }
         }
-        Ok(Self { path: path.to_owned(), unfinished: "partial".to_owned() })
+        Ok(())
+    }
+
+    /// Makes this process the one owner of whatever the lock of this name stands for.
+    pub fn lock(&self, name: &str) -> anyhow::Result<Lock> {
+        let path = self.path(name);
+        let lock =
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| Lock::take(&path));
+        let in_use = || {
+            BadInput(format!(
+                "{} is in use by another gigaplate; choose another folder, or wait for it",
+                self.path.display()
+            ))
+        };
+        Ok(lock.with_context(|| self.cannot_write(name))?.ok_or_else(in_use)?)
+    }
+
+    /// Removes a file, if it is there.
+    pub fn remove(&self, name: &str) -> anyhow::Result<()> {
+        match fs::remove_file(self.path(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => {
+                removed.with_context(|| format!("cannot remove {}", self.path(name).display()))
+            }
+        }
+    }
+
+    /// The names in one of its folders, each from the top.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
+        entries
+            .filter_map(|entry| Some(format!("{folder}{}", entry.file_name().to_str()?)))
+            .collect()
     }
 
     /// For one of several processes that may write the same file at once.

@@ -34,7 +34,7 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Y,WxH", value_parser = rectangle)]
     region: Option<([u32; 2], Size)>,
     /// Run this many ticks first [default: none, or all of a recording]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::options::whole)]
     ticks: Option<u64>,
     #[command(flatten)]
     scenario: ScenarioFlags,
@@ -57,7 +57,8 @@ fn zoom(text: &str) -> Result<f64, &'static str> {
 fn rectangle(text: &str) -> Result<([u32; 2], Size), &'static str> {
     let parse = || {
         let [x, y, size] = text.split(',').map(str::trim).collect::<Vec<_>>().try_into().ok()?;
-        Some(([x.parse().ok()?, y.parse().ok()?], size.parse().ok()?))
+        let line = |text| crate::options::whole(text).ok()?.try_into().ok();
+        Some(([line(x)?, line(y)?], size.parse().ok()?))
     };
     parse().ok_or("write it like 100,50,320x200")
 }
@@ -129,11 +130,9 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
         .ok_or_else(|| {
             BadInput(format!("{}: the picture's name must end in .png", arguments.out.display()))
         })?;
-    let folder = Folder::prepare(
-        arguments.out.parent().unwrap_or(Path::new("")),
-        [name.to_owned()],
-        arguments.overwrite,
-    )?;
+    let folder = Folder::prepare(arguments.out.parent().unwrap_or(Path::new("")))?
+        .shared_as(std::process::id().into());
+    folder.check_free([name], arguments.overwrite)?;
     let ticks = arguments.ticks.unwrap_or(if let Source::Recording(recording) = &source {
         recording.tick()
     } else {

@@ -16,7 +16,7 @@ pub struct Arguments {
     /// The recording, a .gprec file
     file: String,
     /// Stop at this tick [default: the recording's last]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::options::whole)]
     ticks: Option<u64>,
     #[command(flatten)]
     backend: BackendFlags,
@@ -35,17 +35,15 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
             BadInput(format!("{} ends at tick {}", arguments.file, recording.tick())).into()
         );
     }
-    let desk = arguments.notebook.prepare(recording.scenario(), 0..=end)?;
+    let mut desk = arguments.notebook.prepare(recording.scenario(), 0..=end)?;
     let backend = arguments.backend.open().await?;
     note_rules(&recording, "It replays under them, on the CPU.");
     let world = Simulation::replay(&recording, &backend).await?;
     let mut session =
-        Session::new(world, &backend, desk.as_ref().map(|desk| desk.open()).transpose()?);
+        Session::new(world, &backend, desk.as_mut().map(|desk| desk.open()).transpose()?);
     let last = session.run_to(end).await?;
     let result = session.result(&last).await?;
-    if let Some(notebook) = session.notebook.take() {
-        notebook.close(&mut session.world, &result, None).await?;
-    }
+    session.close(&result, None).await?;
     if arguments.json {
         return Ok(writeln!(out, "{result}")?);
     }

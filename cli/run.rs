@@ -4,12 +4,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, bail};
-use gigaplate_engine::{Organism, RULES_VERSION, Simulation};
+use gigaplate_engine::{Organism, RULES_VERSION, Simulation, Stop};
 
 use crate::failure::BadInput;
+use crate::lock::Lock;
 use crate::notebook::{self, NotebookFlags};
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::output::Folder;
+use crate::progress::note;
 use crate::session::{Session, note_rules};
 use crate::source::Source;
 
@@ -22,7 +24,7 @@ pub struct Arguments {
     #[command(flatten)]
     scenario: ScenarioFlags,
     /// How many more ticks to run
-    #[arg(long, value_name = "N", default_value_t = 5000)]
+    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = crate::options::whole)]
     ticks: u64,
     /// Do this first, in the words of a scenario's event: 'do = "kill", share = 0.5'; may be repeated
     #[arg(long, value_name = "KEYS")]
@@ -35,7 +37,7 @@ pub struct Arguments {
     #[command(flatten)]
     notebook: NotebookFlags,
     /// Save checkpoint.gplate in that folder every N ticks [default: every 10 minutes]
-    #[arg(long, value_name = "N", requires = "out", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", requires = "out", value_parser = crate::options::positive)]
     checkpoint: Option<u64>,
     /// Print the result as one JSON object
     #[arg(long)]
@@ -52,7 +54,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     let organisms = arguments.organisms.as_ref().map(Organism::from_file).transpose()?;
     let resumed = matches!(source, Source::Snapshot(..));
     let (first, end) = (source.first_tick(), source.first_tick().saturating_add(arguments.ticks));
-    let desk = arguments.notebook.prepare(source.scenario(), first..=end)?;
+    let mut desk = arguments.notebook.prepare(source.scenario(), first..=end)?;
     let backend = arguments.backend.open().await?;
     if let Source::Snapshot(snapshot, _) = &source {
         note_rules(
@@ -64,20 +66,20 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     for event in &arguments.event {
         world.command(&command(event, organisms.as_deref())).await?;
     }
+    if arguments.ticks > 0 {
+        lift_stop(&mut world).await?;
+    }
 
     let mut session =
-        Session::new(world, &backend, desk.as_ref().map(|desk| desk.open()).transpose()?);
+        Session::new(world, &backend, desk.as_mut().map(|desk| desk.open()).transpose()?);
     session.guard(arguments.checkpoint)?;
     let finish = async {
         let last = session.run_to(end).await?;
         let result = session.result(&last).await?;
-        if let Some(notebook) = session.notebook.take() {
-            let repeat = (!resumed).then(|| arguments.repeat(&session.world));
-            notebook.close(&mut session.world, &result, repeat).await?;
-        }
+        session.close(&result, (!resumed).then(|| arguments.repeat(&session.world))).await?;
         anyhow::Ok(if arguments.json { result.to_string() } else { session.summary(&last).await? })
     };
-    let said = finish.await.map_err(|error| match session.latest_checkpoint() {
+    let said = finish.await.map_err(|error| match &session.saved {
         Some((tick, file)) => {
             anyhow!("{error:#}. To go on from tick {tick}: {}", arguments.resume(file, *tick, end))
         }
@@ -94,7 +96,8 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
         None if cut_short => Some(rescue(&mut session.world).await?),
         None => None,
     };
-    writeln!(out, "{said}")?;
+    // Ctrl-C also ends the reader of a pipe, and the way to go on must still be told.
+    let printed = writeln!(out, "{said}");
     match (saved, &arguments.notebook.out) {
         (Some(file), _) if cut_short => bail!(
             "interrupted at tick {tick}, and saved. To go on: {}",
@@ -104,6 +107,21 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
             writeln!(out, "Open {} to see the results", folder.join(notebook::REPORT).display())?
         }
         _ => {}
+    }
+    Ok(printed?)
+}
+
+/// Whoever asks a stopped world for more ticks means it to go past its stop.
+async fn lift_stop(world: &mut Simulation) -> anyhow::Result<()> {
+    match world.stopped().cloned() {
+        Some(Stop::Condition(name)) => {
+            note(&format!("The stop \"{name}\" has fired, and is lifted from here on."));
+            world
+                .command(&format!("{{ do = 'lift', stop = {} }}", toml::Value::from(name)))
+                .await?;
+        }
+        Some(_) => note("Every cell is dead, so it goes no further. An --event can inoculate it."),
+        None => {}
     }
     Ok(())
 }
@@ -124,16 +142,18 @@ fn command(event: &str, organisms: Option<&[Organism]>) -> String {
 
 /// Saves a run that has no folder, under a name that is free.
 async fn rescue(world: &mut Simulation) -> anyhow::Result<PathBuf> {
-    let mut name = format!("gigaplate-{}.gplate", world.tick());
+    let (folder, tick) = (Folder::prepare(Path::new("."))?, world.tick());
+    let mut name = format!("gigaplate-{tick}.gplate");
+    // A job array's tasks are all ended at once, and may share this folder and this tick.
+    let mut lock = Lock::take(Path::new(&format!("{name}.lock")))?;
     for nth in 2.. {
-        if !Path::new(&name).exists() {
+        if lock.is_some() && !Path::new(&name).exists() {
             break;
         }
-        name = format!("gigaplate-{}-{nth}.gplate", world.tick());
+        name = format!("gigaplate-{tick}-{nth}.gplate");
+        lock = Lock::take(Path::new(&format!("{name}.lock")))?;
     }
-    Folder::prepare(Path::new("."), [], false)?
-        .write(&name, async |sink| Ok(world.save(sink).await?))
-        .await?;
+    folder.write(&name, async |sink| Ok(world.save(sink).await?)).await?;
     Ok(name.into())
 }
 

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use gigaplate_engine::{Backend, RULES_VERSION, Recording, Simulation, Statistics, Stop};
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::notebook::Notebook;
+use crate::notebook::{CHECKPOINT, Notebook, SNAPSHOT};
 use crate::progress::{Progress, note};
+use crate::signals;
 
 /// Between checkpoints, unless an interval of ticks is given.
 const CHECKPOINT_PERIOD: Duration = Duration::from_secs(600);
@@ -22,13 +22,14 @@ pub struct Session<'a> {
     first_tick: u64,
     seconds: f64,
     checkpoints: Option<Checkpoints>,
+    /// The latest whole snapshot, and its tick.
+    pub saved: Option<(u64, PathBuf)>,
     interrupted: Arc<AtomicBool>,
 }
 
 struct Checkpoints {
     interval: Option<u64>,
     since: Instant,
-    latest: Option<(u64, PathBuf)>,
 }
 
 impl<'a> Session<'a> {
@@ -52,22 +53,15 @@ impl<'a> Session<'a> {
             first_tick,
             seconds: 0.0,
             checkpoints: None,
+            saved: None,
             interrupted: Arc::default(),
         }
     }
 
-    /// Keeps checkpoints, and lets Ctrl-C or SIGTERM end the ticks early. A second Ctrl-C exits at once.
+    /// Keeps checkpoints, and lets a signal end the ticks early.
     pub fn guard(&mut self, interval: Option<u64>) -> anyhow::Result<()> {
-        self.checkpoints = Some(Checkpoints { interval, since: Instant::now(), latest: None });
-        signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&self.interrupted))?;
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, Arc::clone(&self.interrupted))?;
-        }
-        Ok(())
-    }
-
-    pub fn latest_checkpoint(&self) -> Option<&(u64, PathBuf)> {
-        self.checkpoints.as_ref()?.latest.as_ref()
+        self.checkpoints = Some(Checkpoints { interval, since: Instant::now() });
+        Ok(signals::watch(&self.interrupted)?)
     }
 
     /// Steps until tick `end`, a stop or a signal, and counts the world there.
@@ -118,16 +112,24 @@ impl<'a> Session<'a> {
     }
 
     async fn checkpoint(&mut self) -> anyhow::Result<()> {
-        let (Some(checkpoints), Some(notebook)) = (&mut self.checkpoints, &self.notebook) else {
+        let (Some(checkpoints), Some(notebook)) = (&mut self.checkpoints, &mut self.notebook)
+        else {
             return Ok(());
         };
         let tick = self.world.tick();
         let overdue = checkpoints.since.elapsed() >= CHECKPOINT_PERIOD;
         if checkpoints.interval.map_or(overdue, |interval| tick.is_multiple_of(interval)) {
-            checkpoints.latest = Some((tick, notebook.checkpoint(&mut self.world).await?));
+            self.saved = Some((tick, notebook.save(CHECKPOINT, &mut self.world).await?));
             checkpoints.since = Instant::now();
         }
         Ok(())
+    }
+
+    /// Writes the rest of the notebook, if there is one.
+    pub async fn close(&mut self, result: &Value, repeat: Option<String>) -> anyhow::Result<()> {
+        let Some(mut notebook) = self.notebook.take() else { return Ok(()) };
+        self.saved = Some((self.world.tick(), notebook.save(SNAPSHOT, &mut self.world).await?));
+        notebook.close(&mut self.world, result, repeat).await
     }
 
     /// The result, as `--json` prints it.

@@ -72,9 +72,8 @@ impl Source {
         }
         let set = |(key, value): &(String, String)| {
             let value = value.trim().to_lowercase();
-            let plain =
-                value.replace('_', "").parse::<f64>().is_ok() || value.parse::<bool>().is_ok();
-            let value = if plain { value } else { Value::from(value).to_string() };
+            let number = value.replace('_', "").parse::<f64>().map(Value::from).ok();
+            let value = number.or(value.parse().map(Value::Bool).ok()).unwrap_or(value.into());
             format!("{{ do = 'set', key = {}, value = {value} }}", Value::from(key.trim()))
         };
         let reseed = flags.seed.map(|seed| format!("{{ do = 'reseed', seed = {seed} }}"));

@@ -1,19 +1,23 @@
 //! Everything that `--out` holds: what is written along the way, and what at the end.
 
+pub mod ownership;
 mod phylogeny;
 mod report;
 mod timelapse;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use gigaplate_engine::{Export, Scenario, Simulation, Statistics};
 use serde_json::{Value, json};
 
 use self::report::Report;
 use self::timelapse::Timelapse;
 use crate::failure::BadInput;
+use crate::lock::Lock;
 use crate::output::Folder;
 use crate::pictures::{self, PICTURE_SIDE};
 use crate::session::exact_in_javascript;
@@ -21,7 +25,7 @@ use crate::table::Table;
 
 pub const SNAPSHOT: &str = "final.gplate";
 pub const REPORT: &str = "report.html";
-const CHECKPOINT: &str = "checkpoint.gplate";
+pub const CHECKPOINT: &str = "checkpoint.gplate";
 const RECORDING: &str = "run.gprec";
 const STATISTICS: &str = "stats.csv";
 const PICTURE: &str = "final.png";
@@ -41,22 +45,31 @@ pub struct NotebookFlags {
     #[arg(long, value_name = "PLANES", value_delimiter = ',', requires = "out")]
     pub export: Vec<String>,
     /// Also write a picture there every N ticks, and all of them as timelapse.gif
-    #[arg(long, value_name = "N", requires = "out", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", requires = "out", value_parser = crate::options::positive)]
     pub frames: Option<u64>,
     /// Replace earlier results in that folder
     #[arg(long, requires = "out")]
     overwrite: bool,
 }
 
-/// A folder with room for a notebook, in which nothing has been written yet.
+/// A folder that is this run's alone, and in which it has written nothing yet.
 pub struct Desk {
     folder: Folder,
+    lock: Lock,
+    /// All that it may write.
+    files: Vec<String>,
+    /// What `--overwrite` has yet to remove.
+    earlier: BTreeSet<String>,
     exports: Vec<Export>,
     frames: Option<u64>,
 }
 
 pub struct Notebook<'a> {
-    desk: &'a Desk,
+    folder: &'a Folder,
+    lock: &'a mut Lock,
+    files: &'a [String],
+    earlier: &'a mut BTreeSet<String>,
+    exports: &'a [Export],
     table: Table<'a>,
     has_header: bool,
     timelapse: Option<Timelapse>,
@@ -110,22 +123,32 @@ impl NotebookFlags {
                     .chain([timelapse::ANIMATION.to_owned()]),
             );
         }
-        Ok(Some(Desk {
-            folder: Folder::prepare(path, files, self.overwrite)?,
-            exports,
-            frames: self.frames,
-        }))
+        let folder = Folder::prepare(path)?;
+        let lock = folder.lock(ownership::LOCK)?;
+        let mut earlier = ownership::earlier_files(&folder, &lock, scenario);
+        folder.check_free(files.iter().chain(&earlier), self.overwrite)?;
+        earlier.extend(files.iter().filter(|name| folder.path(name).exists()).cloned());
+        Ok(Some(Desk { folder, lock, files, earlier, exports, frames: self.frames }))
     }
 }
 
 impl Desk {
-    pub fn open(&self) -> anyhow::Result<Notebook<'_>> {
-        let table = Table::start(&self.folder, STATISTICS)?;
+    pub fn open(&mut self) -> anyhow::Result<Notebook<'_>> {
+        let names: Vec<_> = self.files.iter().chain(&self.earlier).map(String::as_str).collect();
+        self.lock
+            .note(names.join("\n"))
+            .with_context(|| self.folder.cannot_write(ownership::LOCK))?;
+        let Self { folder, lock, files, earlier, exports, frames } = self;
+        let table = Table::start(folder, STATISTICS)?;
         Ok(Notebook {
-            desk: self,
+            folder,
+            lock,
+            files,
+            earlier,
+            exports,
             table,
             has_header: false,
-            timelapse: self.frames.map(Timelapse::new),
+            timelapse: frames.map(Timelapse::new),
         })
     }
 }
@@ -140,25 +163,32 @@ impl Notebook<'_> {
     }
 
     pub fn frame_interval(&self) -> Option<u64> {
-        self.desk.frames
+        self.timelapse.as_ref().map(|timelapse| timelapse.interval)
     }
 
     /// Adds one if it is due.
     pub async fn add_frame(&mut self, world: &mut Simulation) -> anyhow::Result<()> {
         match &mut self.timelapse {
             Some(timelapse) if world.tick().is_multiple_of(timelapse.interval) => {
-                timelapse.add(&self.desk.folder, world).await
+                self.earlier.remove(&timelapse::frame_file(world.tick()));
+                timelapse.add(self.folder, world).await
             }
             _ => Ok(()),
         }
     }
 
-    pub async fn checkpoint(&self, world: &mut Simulation) -> anyhow::Result<PathBuf> {
-        self.desk.folder.write(CHECKPOINT, async |sink| Ok(world.save(sink).await?)).await?;
-        Ok(self.desk.folder.path(CHECKPOINT))
+    /// Once this run has a whole snapshot, the files of an earlier one go. So the folder never
+    /// lacks a world to go on from.
+    pub async fn save(&mut self, name: &str, world: &mut Simulation) -> anyhow::Result<PathBuf> {
+        self.folder.write(name, async |sink| Ok(world.save(sink).await?)).await?;
+        self.earlier.remove(name);
+        std::mem::take(self.earlier).iter().try_for_each(|name| self.folder.remove(name))?;
+        // It stays unless that has left it empty.
+        let _ = std::fs::remove_dir(self.folder.path("frames"));
+        Ok(self.folder.path(name))
     }
 
-    /// The snapshot goes first, since all the rest can be had from it. `repeat` is a command that
+    /// To follow the [`SNAPSHOT`], from which all the rest can be had. `repeat` is a command that
     /// makes the same run from its scenario.
     pub async fn close(
         self,
@@ -166,8 +196,7 @@ impl Notebook<'_> {
         result: &Value,
         repeat: Option<String>,
     ) -> anyhow::Result<()> {
-        let Desk { folder, exports, .. } = self.desk;
-        folder.write(SNAPSHOT, async |sink| Ok(world.save(sink).await?)).await?;
+        let Self { folder, exports, .. } = self;
         self.table.finish()?;
         self.timelapse.map(|timelapse| timelapse.finish(folder)).transpose()?;
         let (recorded, mut recording) = (world.recording().await?, Vec::new());
@@ -200,8 +229,13 @@ impl Notebook<'_> {
         (run["rules"], run["rules_from_tick"]) = (json!(rules), json!(since));
         (run["command"], run["resolved_scenario"]) = (json!(repeat), json!(world.scenario()));
         keep_seeds_exact(&mut run["resolved_scenario"]);
+        let is_written =
+            |name: &&String| [RUN, REPORT].contains(&name.as_str()) || folder.path(name).exists();
+        run["files"] = json!(self.files.iter().filter(is_written).collect::<Vec<_>>());
         folder.write(RUN, async |sink| Ok(writeln!(sink, "{run:#}")?)).await?;
         let report = Report { lineage: &lineage, leaders: &leaders, recording: &recording, repeat };
-        folder.write(REPORT, async |sink| report.write(sink, world).await).await
+        folder.write(REPORT, async |sink| report.write(sink, world).await).await?;
+        self.lock.finish();
+        Ok(())
     }
 }

@@ -21,6 +21,12 @@ pub fn frame_file(tick: u64) -> String {
     format!("frames/{tick:09}.png")
 }
 
+pub fn is_frame(name: &str) -> bool {
+    let tick =
+        name.strip_prefix("frames/").and_then(|name| name.strip_suffix(".png")?.parse().ok());
+    tick.is_some_and(|tick| frame_file(tick) == name)
+}
+
 impl Timelapse {
     pub fn new(interval: u64) -> Self {
         Self { interval, animation: None }

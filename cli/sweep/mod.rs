@@ -13,11 +13,10 @@ use anyhow::Context;
 use gigaplate_engine::{Backend, Plan, Simulation, Statistics, Stop};
 use indicatif::HumanCount;
 
-use crate::options::{BackendFlags, assignment};
+use crate::options::{BackendFlags, assignment, whole};
 use crate::output::Folder;
 use crate::pictures::{PICTURE_SIDE, write_plane, write_png};
 use crate::progress::{Progress, note};
-use crate::table::write_rows;
 
 /// Up to this many positions, CPU threads do better with a world each than with a share of one.
 const SMALL_WORLD: u64 = 1 << 19;
@@ -44,7 +43,7 @@ pub struct Arguments {
 }
 
 fn shard(text: &str) -> Result<(u64, u64), &'static str> {
-    match text.split_once('/').map(|(part, parts)| (part.trim().parse(), parts.trim().parse())) {
+    match text.split_once('/').map(|(part, parts)| (whole(part), whole(parts))) {
         Some((Ok(part), Ok(parts))) if (1..=parts).contains(&part) => Ok((part, parts)),
         _ => Err("write it like 2/8, with the first number from 1 to the second"),
     }
@@ -64,18 +63,15 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     let backend = arguments.backend.open().await?;
     backend.check_room(plan.largest())?;
     let (part, parts) = arguments.shard.unwrap_or((1, 1));
-    if !arguments.overwrite {
-        earlier::set_aside(&arguments.out, plan)?;
-    }
-    let folder = &shelf::claim(&arguments.out, plan, part, arguments.overwrite).await?;
-    let mut runs = shelf::unfinished(folder, plan);
+    let (folder, _lock) = &shelf::claim(&arguments.out, plan, part, arguments.overwrite).await?;
+    let mut runs = shelf::unfinished(folder, plan)?;
     runs.retain(|run| run % parts + 1 == part);
     let [left, all, ticks] = [runs.len() as u64, plan.trials(), plan.ticks()].map(HumanCount);
     note(&format!("{left} of {all} runs to do, of up to {ticks} ticks, on {backend}"));
     plan.cautions().iter().for_each(|caution| note(caution));
     Sweep { plan, folder, backend, runs, next: AtomicUsize::new(0) }.run_all()?;
 
-    match shelf::unfinished(folder, plan).len() as u64 {
+    match shelf::unfinished(folder, plan)?.len() as u64 {
         0 => {
             shelf::join(folder, plan).await?;
             writeln!(out, "{all} runs are in {}", folder.path(shelf::RESULTS).display())?;
@@ -160,6 +156,7 @@ impl Sweep<'_> {
             }
             stride = plan.every().unwrap_or(u64::MAX);
         }
+        shelf::check_claim(self.folder, plan)?;
         if plan.pictures() {
             self.folder
                 .write(&shelf::picture_file(run), async |sink| {
@@ -174,6 +171,6 @@ impl Sweep<'_> {
                 })
                 .await?;
         }
-        self.folder.write(&shelf::rows_file(run), async |sink| write_rows(sink, rows)).await
+        shelf::write_run(self.folder, plan, run, rows).await
     }
 }

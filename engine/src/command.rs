@@ -28,6 +28,8 @@ pub(crate) enum Command {
     Stir(Region, u32),
     /// Draws all later randomness from this seed.
     Reseed(u64),
+    /// Ends the stop conditions of this name, or with none all of them.
+    Lift(Option<String>),
 }
 
 impl Command {

@@ -45,7 +45,9 @@ pub use lod::{Legend, Pixels, View};
 pub use parameters::{PARAMETERS, Parameter, ParameterKind};
 pub use plan::{Plan, Trial};
 pub use rules::{Pass, RULES_VERSION};
-pub use scenario::{BUILT_IN, BuiltIn, ORGANISMS, Organism, Scenario, ScenarioBuilder};
+pub use scenario::{
+    BUILT_IN, BuiltIn, ORGANISMS, Organism, Scenario, ScenarioBuilder, decode_text,
+};
 pub use simulation::{
     Detail, Drawing, Export, Highlight, Inspection, Layer, Patches, Picture, Placement, Rows,
     Simulation, Snapshot, Specimen, Stop, TraitHistogram,

@@ -208,7 +208,7 @@ impl Plan {
 
 fn base(document: &Node, folder: &Path) -> Result<ScenarioBuilder> {
     let source = document.require("scenario")?;
-    let builder = source.blame(Scenario::open_from(folder, source.text()?.trim()))?;
+    let builder = source.blame(Scenario::open_from(folder, &source.path()?))?;
     let size = document.get("size").map(|node| ("world.size".to_owned(), node));
     let fixed = document.optional("set", Node::leaves)?.unwrap_or_default();
     Ok(size

@@ -17,7 +17,7 @@ mod specimens;
 mod tests;
 mod upgrade;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -81,6 +81,8 @@ pub struct Simulation {
     /// The latest count, while the world stands as it did then.
     counted: Option<Statistics>,
     stop: Option<Stop>,
+    /// The scenario's stop conditions that have been lifted.
+    lifted: BTreeSet<usize>,
     /// What left a tick half done, after which the world cannot go on or be saved.
     failure: Option<Error>,
     tracer: Tracer,
@@ -129,6 +131,7 @@ impl Simulation {
             reported: Default::default(),
             counted: None,
             stop: None,
+            lifted: BTreeSet::new(),
             failure: None,
             tracer: Tracer::new(Genealogy::default()),
             untraced: None,

@@ -66,24 +66,51 @@ fn a_full_disk_leaves_the_last_checkpoint_and_says_how_to_go_on() {
         let output = command(path, &format!("{line} --ticks 60 --checkpoint 25")).output().unwrap();
         let advice =
             advice(output, &format!("cannot write out/{blocked}: No space left on device"));
-        assert_eq!(fs::read(path.join("out").join(blocked)).unwrap(), earlier);
-        assert!(names.iter().all(|name| path.join("out").join(name).is_file()));
+        // The earlier run goes when this one has a snapshot of its own.
+        let left = fs::read(path.join("out").join(blocked)).ok();
+        assert_eq!(left, (saved_at == 10).then_some(earlier));
+        assert_eq!(names.iter().all(|name| path.join("out").join(name).is_file()), saved_at == 10);
         assert_eq!(json(path, "run out/checkpoint.gplate --ticks 0 --json")["tick"], saved_at);
         assert_eq!(follow(path, &advice)["hash"], hash_after(&60.into()));
     }
 }
 
 #[test]
-fn ctrl_c_and_sigterm_save_and_say_how_to_go_on() {
-    for signal in ["-INT", "-TERM"] {
+fn a_disk_that_fills_after_the_last_snapshot_leads_to_that() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("out")).unwrap();
+    std::os::unix::fs::symlink("/dev/full", folder.path().join("out/final.png.partial")).unwrap();
+    let output =
+        command(folder.path(), &format!("{RUN} --backend cpu --ticks 60 --out out")).output();
+    let advice = advice(output.unwrap(), "No space left on device");
+    assert_eq!(advice[..4], ["run", "out/final.gplate", "--ticks", "0"]);
+    assert_eq!(follow(folder.path(), &advice)["hash"], hash_after(&60.into()));
+}
+
+#[test]
+fn under_nohup_a_hangup_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut nohup = Command::new("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_gigaplate")).current_dir(&folder).args(RUN.split(' '));
+    let run = spawn(nohup.args(["--ticks=3000", "--checkpoint=10", "--backend=cpu", "--out=."]));
+    wait_for(&folder.path().join("checkpoint.gplate"));
+    succeed(Command::new("sh").args(["-c", &format!("kill -HUP {}", run.id())]));
+    assert!(run.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn a_signal_saves_and_says_how_to_go_on_even_twice_at_once_and_into_a_closed_pipe() {
+    for signal in ["-INT", "-TERM", "-HUP"] {
         let folder = tempfile::tempdir().unwrap();
         let out = folder.path().join("it's $HOME");
-        let run = spawn(
+        let mut run = spawn(
             command(folder.path(), &format!("{RUN} --ticks 1000000000 --checkpoint 50 --out"))
                 .arg(&out),
         );
         wait_for(&out.join("checkpoint.gplate"));
-        succeed(Command::new("sh").args(["-c", &format!("kill {signal} {}", run.id())]));
+        drop(run.stdout.take());
+        let kill = format!("kill {signal} {}", run.id());
+        succeed(Command::new("sh").args(["-c", &format!("{kill}; sleep 0.01; {kill}")]));
         let mut advice = advice(run.wait_with_output().unwrap(), "interrupted at tick");
         let left: u64 = std::mem::replace(&mut advice[3], "7".into()).parse().unwrap();
         assert!(out.join("report.html").exists() && out.join("stats.csv").exists());

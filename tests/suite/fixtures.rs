@@ -158,7 +158,7 @@ const GOLDEN: [(&str, &str); 8] = [
     ("megaplate", "747664ea0477dc4e"),
     ("sectors", "f007e38fc59291de"),
     ("rock-paper-scissors", "5599719b9ac457ea"),
-    ("chemostat", "1bf6b1f48024febd"),
+    ("chemostat", "463423ddd54f4717"),
     ("crowded", "f6ad383279e7c873"),
 ];
 

@@ -1,6 +1,6 @@
 //! What a file holds that the user has opened or dropped.
 
-use gigaplate_engine::{FileKind, Organism, Scenario, ScenarioBuilder, file_kind};
+use gigaplate_engine::{FileKind, Organism, Scenario, ScenarioBuilder, decode_text, file_kind};
 
 use crate::files::File;
 use crate::world::Start;
@@ -22,7 +22,7 @@ impl Contents {
                 return Ok(Self::World(Start::saved(file)));
             }
             Some(other) => return Err(refusal(&other)),
-            None => str::from_utf8(&file.bytes).map_err(|_| refusal(&"no UTF-8 text"))?,
+            None => &decode_text(&file.name, &file.bytes).map_err(|error| error.to_string())?,
         };
         let start = |builder| Self::World(Start::scenario(builder));
         match (Organism::read(&file.name, text).map_err(|error| error.to_string())?, &file.path) {

@@ -7,6 +7,35 @@ use crate::rates::DOUBLING;
 
 type Parsed<T> = Result<T, String>;
 
+const SIGNS: [(&str, &str); 7] = [
+    (":", " : "),
+    (">=", " at least "),
+    ("≥", " at least "),
+    ("<=", " at most "),
+    ("≤", " at most "),
+    (">", " above "),
+    ("<", " below "),
+];
+
+/// Any comparison of a sense, as a phrase that a genome has, its number, and whether that is the
+/// opposite. Senses are whole numbers, so "at least 5" is "above 4".
+fn in_own_words(phrase: &str, value: &str) -> Option<(String, String, bool)> {
+    let (sense, comparison) = phrase.split_once(' ')?;
+    let (word, offset, opposite) = match (sense, comparison) {
+        (_, "at least") => ("above", -1.0, false),
+        ("energy", "at most") => ("below", 1.0, false),
+        (_, "at most") => ("above", 0.0, true),
+        (_, "below") if sense != "energy" => ("above", -1.0, true),
+        _ => return None,
+    };
+    let own = Some(format!("{sense} {word}")).filter(|own| PHRASES.contains(&own.as_str()))?;
+    Some((
+        own,
+        value.parse::<f64>().map_or(value.to_owned(), |value| (value + offset).to_string()),
+        opposite,
+    ))
+}
+
 struct Parser {
     genome: Genome,
     rules: usize,
@@ -20,7 +49,7 @@ impl Genome {
         let mut parser = Parser { genome: Self::BLANK, rules: 0, given: 0 };
         for (number, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
             let line = line.split('#').next().unwrap_or_default().to_lowercase();
-            let line = line.replace(':', " : ").replace('>', " above ").replace('<', " below ");
+            let line = SIGNS.iter().fold(line, |line, (sign, words)| line.replace(sign, words));
             for line in line.split(';') {
                 parser
                     .line(&line.split_whitespace().collect::<Vec<_>>())
@@ -83,8 +112,17 @@ impl Parser {
         let numbered = words.iter().position(|word| word.starts_with(|c: char| !c.is_alphabetic()));
         let (phrase, value) = words.split_at(numbered.unwrap_or(words.len()));
         let (phrase, value) = (phrase.join(" ").replace("neighbors", "neighbours"), value.concat());
+        let typed = format!("{phrase} {value}");
+        let (phrase, value, opposite) =
+            in_own_words(&phrase, &value).unwrap_or((phrase, value, false));
+        let (read, negated) = (format!("{phrase} {value}"), negated != opposite);
+        let explain = |cause| {
+            if read == typed { cause } else { format!("\"{typed}\" tests \"{read}\", but {cause}") }
+        };
         let fact = match PHRASES.iter().position(|&known| known == phrase) {
-            Some(fact) if fact < THRESHOLDS as usize => self.threshold(fact, &value)?,
+            Some(fact) if fact < THRESHOLDS as usize => {
+                self.threshold(fact, &value).map_err(explain)?
+            }
             Some(_) if !value.is_empty() => return Err(format!("\"{phrase}\" takes no number")),
             Some(fact) => fact,
             None if phrase == "crowded" && value.is_empty() => NEIGHBOURS,

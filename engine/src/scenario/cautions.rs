@@ -69,10 +69,13 @@ fn readiness(p: &Parameters, organisms: &[Strain]) -> Option<String> {
     let mutates = p.growth_mutation.0 > 0 && p.mutation_scale.0 > 0;
     // Beside slower strains alone, one that is past the limit still has its edge.
     let has_edge = |own: &Strain| {
-        let mut others = organisms.iter().map(growth).filter(|&other| other != growth(own)).peekable();
+        let mut others =
+            organisms.iter().map(growth).filter(|&other| other != growth(own)).peekable();
         others.peek().is_some() && others.all(|other| other < limit)
     };
-    let is_cancelled = |own: &&Strain| (growth(own) > limit && !has_edge(own)) || (mutates && growth(own) >= limit);
+    let is_cancelled = |own: &&Strain| {
+        (growth(own) > limit && !has_edge(own)) || (mutates && growth(own) >= limit)
+    };
     let name = &organisms.iter().find(is_cancelled)?.name;
     Some(format!(
         "With division.chance = {chance}, a cell is always ready to divide from growth {limit:.0} on, \

@@ -20,6 +20,7 @@ impl Scenario {
         let mut roster = Roster::read(&document, self.organisms.clone())?;
         let mut atlas = Atlas { size: self.size, images: Images::new(None, Vec::new()) };
         let command = events::untimed(&document, &mut atlas, &mut roster)?;
+        document.blame(self.check_lift(&command))?;
         self.organisms = roster.enrolled;
         self.markers.extend(command.markers().into_iter().flatten());
         self.markers.sort_unstable();

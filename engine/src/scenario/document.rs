@@ -1,5 +1,6 @@
 //! A TOML document in which every value knows its file, line and key, for the sake of messages.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::typing::{self, parts_of};
 use crate::error::suggestion;
 use crate::{Error, Result};
 
@@ -85,7 +87,7 @@ impl Source {
         let mut written: Vec<_> = table.iter().collect();
         written.sort_by_key(|(name, _)| name.span().start);
         let mut names = std::collections::HashSet::new();
-        let entry = |(name, value): (&Spanned<std::borrow::Cow<'_, str>>, _)| {
+        let entry = |(name, value): (&Spanned<Cow<'_, str>>, _)| {
             let name = name.get_ref().trim().to_lowercase();
             let node = self.convert(parent.key_of(&name), value)?;
             if !names.insert(name.clone()) {
@@ -98,17 +100,19 @@ impl Source {
 }
 
 impl Node {
+    pub fn check_length(file: &str, bytes: usize) -> Result<()> {
+        let cause = || format!("the file may be at most {} MiB", MAX_BYTES >> 20);
+        if bytes > MAX_BYTES { Err(Error::input(cause()).in_file(file)) } else { Ok(()) }
+    }
+
     pub fn parse(file: &str, text: &str) -> Result<Self> {
-        if text.len() > MAX_BYTES {
-            let cause = format!("the file may be at most {} MiB", MAX_BYTES >> 20);
-            return Err(Error::input(cause).in_file(file));
-        }
+        Self::check_length(file, text.len())?;
         let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
         let source = Source { file: Some(file.into()), line_starts };
         let table = DeTable::parse(text).map_err(|error| {
-            source
-                .node(String::new(), error.span().map_or(0, |span| span.start))
-                .error(error.message())
+            let place = source.node(String::new(), error.span().map_or(0, |span| span.start));
+            let line = text.lines().nth(place.line - 1).unwrap_or_default();
+            place.error(typing::likely_cause(line).unwrap_or(error.message()))
         })?;
         let mut root = source.node(String::new(), 0);
         root.value = source.table(&root, table.get_ref())?;
@@ -118,10 +122,7 @@ impl Node {
     /// The value of an override: TOML, or else plain text.
     pub fn typed(key: &str, value: &str) -> Result<Self> {
         let source = Source { file: None, line_starts: Vec::new() };
-        let (key, value) = (
-            key.split('.').map(str::trim).collect::<Vec<_>>().join(".").to_lowercase(),
-            value.trim(),
-        );
+        let (key, value) = (parts_of(key).join("."), value.trim());
         match DeValue::parse(value) {
             // A size such as 0x16 would otherwise read as hexadecimal.
             Ok(parsed) if !value.starts_with("0x") => source.convert(key, &parsed),
@@ -131,13 +132,21 @@ impl Node {
 
     /// Puts `value` at a dotted key, making tables on the way.
     pub fn set(&mut self, key: &str, value: Self) -> Result<()> {
-        if key.split('.').count() > MAX_KEY_PARTS {
+        let parts = parts_of(key);
+        if parts.len() > MAX_KEY_PARTS {
             return Err(Error::input(format!(
                 "an override's key has at most {MAX_KEY_PARTS} parts"
             )));
         }
-        let mut node = self;
-        for name in key.split('.').map(|name| name.trim().to_lowercase()) {
+        let (mut node, mut rest) = (self, &parts[..]);
+        while let [first, ..] = rest {
+            // A name that the document has may hold full stops of its own.
+            let known = node.entries().unwrap_or_default().iter().map(|(name, _)| name);
+            let longest = known
+                .filter(|name| rest.starts_with(&parts_of(name)))
+                .max_by_key(|name| name.len());
+            let name = longest.unwrap_or(first).clone();
+            rest = &rest[parts_of(&name).len()..];
             let fresh = Self {
                 value: Value::Table(Vec::new()),
                 file: value.file.clone(),
@@ -257,15 +266,33 @@ impl Node {
         }
     }
 
+    /// A file's name, with either kind of slash.
+    pub fn path(&self) -> Result<String> {
+        match self.text()?.trim() {
+            text if text.contains(char::is_control) => Err(self.error(typing::BACKSLASH)),
+            text => Ok(text.replace('\\', "/")),
+        }
+    }
+
+    /// An override that is no TOML may still be a number or a switch, as other programs write them.
+    fn plain(&self) -> Cow<'_, Value> {
+        let (Value::Text(text), None) = (&self.value, &self.file) else {
+            return Cow::Borrowed(&self.value);
+        };
+        let switch = text.to_lowercase().parse().map(Value::Switch).ok();
+        let number = text.parse().map(Value::Integer).or(text.parse().map(Value::Float)).ok();
+        switch.or(number).map_or(Cow::Borrowed(&self.value), Cow::Owned)
+    }
+
     pub fn switch(&self) -> Result<bool> {
-        match self.value {
+        match *self.plain() {
             Value::Switch(on) => Ok(on),
             _ => Err(self.error("expected true or false")),
         }
     }
 
     pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
-        match self.value {
+        match *self.plain() {
             Value::Integer(number) if range.contains(&(number as f64)) => Ok(number as f64),
             Value::Float(number) if range.contains(&number) => Ok(number),
             _ => Err(self.error(format!(
@@ -280,7 +307,7 @@ impl Node {
         &self,
         range: RangeInclusive<T>,
     ) -> Result<T> {
-        let number = match self.value {
+        let number = match *self.plain() {
             Value::Integer(number) => Some(number),
             Value::Float(number) if number.fract() == 0.0 => Some(number as i128),
             _ => None,

@@ -35,9 +35,10 @@ enum Kind {
     Set,
     Stir,
     Reseed,
+    Lift,
 }
 
-const KINDS: [(&str, Kind); 10] = [
+const KINDS: [(&str, Kind); 11] = [
     ("inoculate", Kind::Inoculate),
     ("kill", Kind::Kill),
     ("wall", Kind::Wall),
@@ -48,6 +49,7 @@ const KINDS: [(&str, Kind); 10] = [
     ("set", Kind::Set),
     ("stir", Kind::Stir),
     ("reseed", Kind::Reseed),
+    ("lift", Kind::Lift),
 ];
 
 impl Kind {
@@ -64,6 +66,7 @@ impl Kind {
             Self::Set => vec!["key", "value"],
             Self::Stir => vec!["where", "rounds"],
             Self::Reseed => vec!["seed"],
+            Self::Lift => vec!["stop"],
         }
     }
 }
@@ -128,6 +131,10 @@ fn command(table: &Node, kind: Kind, atlas: &mut Atlas, roster: &mut Roster) -> 
             return Ok(Command::Stir(places::place(table, atlas)?, rounds.unwrap_or(USUAL_ROUNDS)));
         }
         Kind::Reseed => return table.require("seed")?.whole(0..=u64::MAX).map(Command::Reseed),
+        Kind::Lift => {
+            let name = table.optional("stop", Node::text)?;
+            return Ok(Command::Lift(name.map(|name| name.trim().to_lowercase())));
+        }
         Kind::Set => {
             let choices: Vec<_> =
                 PARAMETERS.iter().map(|parameter| (parameter.key, parameter)).collect();

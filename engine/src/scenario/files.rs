@@ -15,14 +15,28 @@ use crate::{Error, Result};
 /// For all of a scenario's pictures together: four full worlds.
 const MAX_PIXELS: u64 = 1 << 27;
 
-/// A longer file is cut just past the limit, and the parser then refuses it.
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. Messages call it `name`.
+pub fn decode_text(name: &str, bytes: &[u8]) -> Result<String> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    match text
+        .lines()
+        .position(|line| line.contains('\0') || (is_damaged && line.contains('\u{fffd}')))
+    {
+        None => Ok(text.into_owned()),
+        Some(nth) => Err(Error::input("this is not UTF-8 text; save the file as UTF-8")
+            .in_file(&format!("{name}:{}", nth + 1))),
+    }
+}
+
 pub fn read_text(path: &Path) -> Result<String> {
-    let text =
-        File::open(path).and_then(|file| io::read_to_string(file.take(MAX_BYTES as u64 + 1)));
-    let refuse = |cause: String| Error::input(cause).in_file(&path.display().to_string());
-    match text {
-        Ok(text) if text.trim().is_empty() => Err(refuse("the file is empty".to_owned())),
-        text => text.map_err(|error| refuse(error.to_string())),
+    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let refuse = |cause: String| Error::input(cause).in_file(&name);
+    let read =
+        File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    Node::check_length(&name, read.map_err(|error| refuse(error.to_string()))?)?;
+    match decode_text(&name, &bytes)? {
+        text if text.trim().is_empty() => Err(refuse("the file is empty".to_owned())),
+        text => Ok(text),
     }
 }
 
@@ -42,7 +56,7 @@ impl Images {
 
     /// The number of the picture that `node` names.
     pub fn named(&mut self, node: &Node) -> Result<usize> {
-        let path = self.folder.clone().unwrap_or_default().join(node.text()?.trim());
+        let path = self.folder.clone().unwrap_or_default().join(node.path()?);
         if let Some(&number) = self.numbers.get(&path) {
             return Ok(number);
         }

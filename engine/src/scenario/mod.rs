@@ -12,6 +12,7 @@ mod read;
 mod roster;
 mod stops;
 pub(crate) mod stored;
+mod typing;
 mod units;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use self::cautions::MOST_CAUTIONS;
 pub(crate) use self::document::Node;
+pub use self::files::decode_text;
 pub(crate) use self::files::read_text;
 pub use self::organism::Organism;
 pub(crate) use self::pruning::Pruning;

@@ -63,6 +63,8 @@ pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario>
         document.optional("regions", |node| regions(node, &mut atlas))?.unwrap_or_default();
     scenario.images = atlas.images.read;
     scenario.stops = stops::read(document, &scenario)?;
+    let checked = scenario.events.iter().try_for_each(|event| scenario.check_lift(&event.command));
+    document.get("events").unwrap_or(document).blame(checked)?;
     Ok(scenario)
 }
 

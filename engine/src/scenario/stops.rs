@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Scenario;
 use super::document::Node;
+use crate::command::Command;
+use crate::error::suggestion;
 use crate::parameters::Amount;
-use crate::{Figure, Result};
+use crate::{Error, Figure, Result};
 
 pub const MAX_CONDITIONS: usize = 64;
 /// Beyond any count that a run could reach.
@@ -29,7 +31,25 @@ fn trillionths(number: f64) -> f64 {
     (number * Amount::ONE.0 as f64).round()
 }
 
+impl Scenario {
+    /// Refuses a command that lifts a condition which it does not have.
+    pub(super) fn check_lift(&self, command: &Command) -> Result<()> {
+        let names: Vec<_> = self.stops.iter().map(|stop| stop.name.to_lowercase()).collect();
+        match command {
+            Command::Lift(Some(name)) if !names.contains(name) => {
+                let hint = suggestion(name, names.iter().map(String::as_str));
+                Err(Error::input(format!("no stop condition is called \"{name}\"; {hint}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Condition {
+    pub fn is_lifted_by(&self, name: Option<&str>) -> bool {
+        name.is_none_or(|name| self.name.to_lowercase() == name)
+    }
+
     pub fn holds(&self, tick: u64, figures: &[(String, Figure)]) -> bool {
         let figure = figures.iter().find(|(name, _)| *name == self.statistic);
         let within = |value| {

@@ -125,7 +125,7 @@ impl Scenario {
             }
             Command::Set(key, value) => Parameters::default().set(key, *value).is_ok(),
             Command::Stir(region, rounds) => self.holds(region) && *rounds <= MAX_ROUNDS,
-            Command::Reseed(_) => true,
+            Command::Reseed(_) | Command::Lift(_) => true,
         }
     }
 

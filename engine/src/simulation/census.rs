@@ -129,8 +129,9 @@ impl Simulation {
             return Some(Stop::Extinction);
         }
         let figures = census.figures(&census.totals);
-        let met =
-            self.scenario.stops.iter().find(|condition| condition.holds(census.tick, &figures));
+        let standing =
+            self.scenario.stops.iter().enumerate().filter(|(nth, _)| !self.lifted.contains(nth));
+        let met = standing.map(|(_, stop)| stop).find(|stop| stop.holds(census.tick, &figures));
         met.map(|condition| Stop::Condition(condition.name.clone()))
     }
 }

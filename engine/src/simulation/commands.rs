@@ -70,6 +70,16 @@ impl Simulation {
                 Ok(())
             }
             Command::Stir(region, rounds) => self.stir(region, *rounds, key).await,
+            Command::Lift(name) => {
+                let lifted = self
+                    .scenario
+                    .stops
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, stop)| stop.is_lifted_by(name.as_deref()));
+                self.lifted.extend(lifted.map(|(nth, _)| nth));
+                Ok(())
+            }
             Command::Reseed(seed) => {
                 self.seed = *seed;
                 Ok(())

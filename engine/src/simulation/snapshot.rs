@@ -1,5 +1,6 @@
 //! Saving a world, and taking it up again.
 
+use std::collections::BTreeSet;
 use std::io::{Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,7 @@ struct State {
     unreported: Totals,
     extinct: bool,
     stop_condition: Option<String>,
+    lifted: BTreeSet<usize>,
 }
 
 /// A `.gplate` file whose checksums hold, ready for [`Simulation::load`].
@@ -81,6 +83,7 @@ impl Simulation {
                     Some(Stop::Condition(name)) => Some(name.clone()),
                     _ => None,
                 },
+                lifted: self.lifted.clone(),
             },
         )?;
         file.maps(&self.climate)?;
@@ -146,11 +149,12 @@ impl Simulation {
     }
 
     async fn read_state(&mut self, file: &mut Reader<impl Read>) -> Result<()> {
-        let State { seed, parameters, totals, marks, unreported, extinct, stop_condition } =
+        let State { seed, parameters, totals, marks, unreported, extinct, stop_condition, lifted } =
             file.json(Section::State)?;
         (self.seed, self.parameters, self.totals, self.marks) = (seed, parameters, totals, marks);
         self.reported = (totals.since(&unreported), false);
         self.stop = stop_condition.map(Stop::Condition).or(extinct.then_some(Stop::Extinction));
+        self.lifted = lifted;
         self.rates = ExactRates::new(&self.parameters);
         self.climate = file.maps(&self.world)?;
         self.send_maps().await

@@ -93,6 +93,7 @@ fn json_from_1(section: Section, value: &mut Value) {
             }
         }
         Section::State => {
+            add(value, "lifted", json!([]));
             add(value, "unreported", json!(Totals::default()));
             ["/totals", "/marks/*"].into_iter().for_each(|totals| change(value, totals, &recount));
         }
