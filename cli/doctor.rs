@@ -60,16 +60,16 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
             "No GPU adapter was found. A Vulkan, Metal or DirectX 12 driver provides one.\n"
         )?;
     }
-    // Adapters are opened by name, so a second of the same name would repeat the first.
-    reports.dedup_by(|a, b| a.name == b.name);
+    // Adapters are opened by label, so the same card under a second API would repeat the first.
+    reports.dedup_by_key(|report| report.label());
     let mut failures = 0;
     for report in reports {
         let kind = format!("{:?}", report.kind).to_lowercase();
-        writeln!(out, "{} ({kind}, {}, {})", report.name, report.api, report.driver)?;
+        writeln!(out, "{} ({kind}, {}, {})", report.label(), report.api, report.driver)?;
         writeln!(out, "  largest buffer {} MiB", report.limits.buffer_bytes >> 20)?;
         writeln!(out, "  timestamps     {}", if report.timestamps { "yes" } else { "no" })?;
         for (label, browser_conditions) in [("self-test", false), ("as a browser", true)] {
-            let options = GpuOptions::default().allow_software(true).named(&report.name);
+            let options = GpuOptions::default().allow_software(true).named(&report.label());
             let outcome = async {
                 let backend = Backend::Gpu(
                     Gpu::request(&options.browser_conditions(browser_conditions)).await?,
@@ -93,7 +93,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
         }
         writeln!(out)?;
     }
-    writeln!(out, "--backend auto takes: {}", Backend::auto().await)?;
+    writeln!(out, "--backend auto takes: {}", crate::options::auto_backend().await)?;
     ensure!(failures == 0, "{failures} of the self-tests failed");
     Ok(())
 }

@@ -4,6 +4,7 @@ use gigaplate_engine::{Backend, Scenario, ScenarioBuilder, Size};
 use gigaplate_runtime::{Gpu, GpuOptions};
 
 use crate::failure::BadInput;
+use crate::progress::note;
 
 #[derive(Clone, clap::Args)]
 pub struct ScenarioFlags {
@@ -70,12 +71,19 @@ pub struct BackendFlags {
     /// Where the world runs; the history is the same on each
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
     backend: Choice,
-    /// Use the GPU whose name contains this
+    /// Use the GPU whose name or PCI address contains this, as `doctor` lists them
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
     /// Open the GPU as a browser would: default limits, no optional features, runtime checks on
     #[arg(long)]
     pub browser_conditions: bool,
+}
+
+pub async fn auto_backend() -> Backend {
+    Backend::try_auto().await.unwrap_or_else(|error| {
+        note(&format!("this runs on the CPU, since {error}"));
+        Backend::Cpu
+    })
 }
 
 impl BackendFlags {
@@ -107,7 +115,7 @@ impl BackendFlags {
     pub async fn open(&self) -> anyhow::Result<Backend> {
         match self.settled()? {
             Choice::Cpu => Ok(Backend::Cpu),
-            Choice::Auto => Ok(Backend::auto().await),
+            Choice::Auto => Ok(auto_backend().await),
             Choice::Gpu => {
                 let options = GpuOptions::default()
                     .allow_software(true)

@@ -1,5 +1,5 @@
-# Sourced. Installs a browser, npm, a virtual screen and two independent software Vulkan drivers, and hides all other
-# drivers from this shell.
+# Sourced. Installs two browsers, npm, a virtual screen, checkers of shaders and two independent software Vulkan
+# drivers, and hides all other drivers from this shell.
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -14,9 +14,10 @@ install_packages() {
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd*.json
 swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json
 
-if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 /usr/bin/{chromium,Xvfb,xdotool} \
-  /usr/lib/*/libxkbcommon-x11.so.0 >/dev/null 2>&1; then
-  install_packages libvulkan1 mesa-vulkan-drivers chromium \
+if ! ls $lavapipe $swiftshader /usr/lib/*/libvulkan.so.1 /usr/lib/*/lib{EGL.so.1,xkbcommon-x11.so.0} \
+  /usr/bin/{chromium,firefox-esr,Xvfb,xdotool,spirv-val,glslangValidator,clang} >/dev/null 2>&1; then
+  install_packages libvulkan1 mesa-vulkan-drivers chromium firefox-esr libegl1 libgl1-mesa-dri \
+    spirv-tools glslang-tools clang \
     xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 fi
 

@@ -1,11 +1,13 @@
 //! A Vulkan driver that is lavapipe until the file named by `LOSE_DEVICE_AT` exists. From the next
 //! call named by `LOSE_DEVICE_IN` on, it reports a lost device, as a real one does after a reset.
 //! A new device then removes the file, and so works, unless that is a folder.
+//!
+//! With `POSE_AS_CARD` set it says that it is a graphics card, and with `REJECT_SHADERS` it soon refuses every shader.
 
 #![expect(unsafe_code, reason = "a driver is a C interface")]
 
 use std::ffi::{CStr, c_char};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
 use libloading::Library;
@@ -18,8 +20,12 @@ type Wait = extern "C" fn(Word, Word, u64) -> i32;
 type Drain = extern "C" fn(Word) -> i32;
 type Create = extern "C" fn(Word, Word, Word, Word) -> i32;
 type Query = extern "C" fn(Word, Word, Word) -> i32;
+type Describe = extern "C" fn(Word, Word);
+type Compile = extern "C" fn(Word, Word, u32, Word, Word, Word) -> i32;
 
 const DEVICE_LOST: i32 = -4;
+const UNKNOWN_ERROR: i32 = -13;
+const DISCRETE_GPU: u32 = 2;
 
 // SAFETY: lavapipe is made to be loaded at run time.
 static LAVAPIPE: LazyLock<Library> =
@@ -30,6 +36,9 @@ static WAIT: OnceLock<Wait> = OnceLock::new();
 static DRAIN: OnceLock<Drain> = OnceLock::new();
 static QUERY: OnceLock<Query> = OnceLock::new();
 static CREATE: OnceLock<Create> = OnceLock::new();
+static DESCRIBE: OnceLock<Describe> = OnceLock::new();
+static COMPILE: OnceLock<Compile> = OnceLock::new();
+static COMPILED: AtomicU32 = AtomicU32::new(0);
 static LOST: AtomicBool = AtomicBool::new(false);
 
 fn unless_lost(call: &str, result: i32) -> i32 {
@@ -68,6 +77,27 @@ extern "C" fn create(adapter: Word, info: Word, allocator: Word, device: Word) -
     CREATE.wait()(adapter, info, allocator, device)
 }
 
+extern "C" fn describe(adapter: Word, properties: Word) {
+    DESCRIBE.wait()(adapter, properties);
+    // SAFETY: the device's type is the fifth word of the properties, which have just been written.
+    unsafe { (properties as *mut u32).add(4).write(DISCRETE_GPU) };
+}
+
+/// The first few are wgpu's own, which it needs to open a device.
+extern "C" fn reject(
+    device: Word,
+    cache: Word,
+    count: u32,
+    infos: Word,
+    allocator: Word,
+    made: Word,
+) -> i32 {
+    match COMPILED.fetch_add(1, Relaxed) {
+        ..5 => COMPILE.wait()(device, cache, count, infos, allocator, made),
+        _ => UNKNOWN_ERROR,
+    }
+}
+
 fn intercept(name: *const c_char, real: Word) -> Word {
     fn swap<F: Copy>(kept: &OnceLock<F>, real: Word, ours: F) -> Word {
         // SAFETY: `F` is the pointer type of the function that `real` is the address of.
@@ -76,6 +106,7 @@ fn intercept(name: *const c_char, real: Word) -> Word {
             std::mem::transmute_copy(&ours)
         }
     }
+    let is_set = |name| std::env::var_os(name).is_some();
     // SAFETY: the loader passes a C string.
     match unsafe { CStr::from_ptr(name) }.to_bytes() {
         _ if real == 0 => real,
@@ -85,6 +116,10 @@ fn intercept(name: *const c_char, real: Word) -> Word {
         b"vkQueueWaitIdle" => swap(&DRAIN, real, drain),
         b"vkWaitSemaphores" => swap(&WAIT, real, wait),
         b"vkGetSemaphoreCounterValue" => swap(&QUERY, real, query),
+        b"vkGetPhysicalDeviceProperties" if is_set("POSE_AS_CARD") => {
+            swap(&DESCRIBE, real, describe)
+        }
+        b"vkCreateComputePipelines" if is_set("REJECT_SHADERS") => swap(&COMPILE, real, reject),
         _ => real,
     }
 }

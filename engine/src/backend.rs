@@ -19,9 +19,18 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// A hardware GPU if there is one, and otherwise the CPU, which beats a software adapter.
+    /// A hardware GPU if there is one that passes its [self-test](Self::self_test), and otherwise
+    /// the CPU, which beats a software adapter.
     pub async fn auto() -> Self {
-        Gpu::request(&GpuOptions::default()).await.map_or(Self::Cpu, Self::Gpu)
+        Self::try_auto().await.unwrap_or(Self::Cpu)
+    }
+
+    /// Like [`Backend::auto`], but a GPU that fails its self-test is an error.
+    pub async fn try_auto() -> Result<Self> {
+        let backend = Gpu::request(&GpuOptions::default()).await.map_or(Self::Cpu, Self::Gpu);
+        #[cfg(not(target_arch = "wasm32"))]
+        backend.self_test().await?;
+        Ok(backend)
     }
 
     /// `"gpu"` or `"cpu"`.

@@ -119,8 +119,13 @@ fn reservable(mut bytes: u64) -> u64 {
 fn host_memory() -> u64 {
     let free = sysinfo::System::new().map_or(u64::MAX, |mut system| {
         system.refresh_memory();
-        let in_group =
-            system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
+        // A batch job's limit is on its own group, and not on the root.
+        let own = sysinfo::Pid::from_u32(std::process::id());
+        let (only, nothing) =
+            (sysinfo::ProcessesToUpdate::Some(&[own]), sysinfo::ProcessRefreshKind::nothing());
+        system.refresh_processes_specifics(only, false, nothing);
+        let group = system.process(own).and_then(sysinfo::Process::cgroup_limits);
+        let in_group = group.map(|group| group.total_memory.saturating_sub(group.rss));
         system.available_memory().min(in_group.unwrap_or(u64::MAX))
     });
     // Threads take address space when they first allocate, so let them do that first.

@@ -51,6 +51,15 @@ pub enum Error {
         /// What was found there, and what was recorded.
         cause: String,
     },
+    /// A GPU has failed [`Backend::self_test`](crate::Backend::self_test).
+    #[error("{adapter} failed its self-test: {cause}")]
+    #[non_exhaustive]
+    SelfTest {
+        /// Its name.
+        adapter: String,
+        /// What went wrong.
+        cause: String,
+    },
     /// A snapshot or a recording could not be written.
     #[error("{0}")]
     Write(String),

@@ -22,6 +22,8 @@ mod region;
 mod rules;
 mod rules_1;
 mod scenario;
+#[cfg(not(target_arch = "wasm32"))]
+mod self_test;
 mod simulation;
 mod site;
 mod state_hash;

@@ -86,27 +86,36 @@ impl Footprint<'_> {
         meets_all != *inverted
     }
 
-    fn fills_its_rectangle(&self) -> bool {
-        let Region { disc, band, inverted, .. } = self.region;
-        disc.is_none() && band.is_none() && !inverted
-    }
-
-    /// Whether it holds all of a rectangle or none of it, where its bounds alone tell.
+    /// Whether it holds all of a rectangle or none of it, where that is quick to tell.
     pub fn covers(&self, columns: Range<u32>, rows: Range<u32>) -> Option<bool> {
-        let sides = [(&self.columns, columns), (&self.rows, rows)];
+        let sides = [(&self.columns, &columns), (&self.rows, &rows)];
         if sides.iter().any(|(own, other)| own.end <= other.start || other.end <= own.start) {
             return Some(false);
         }
+        let Region { disc, band, inverted, .. } = self.region;
         let inside =
             sides.iter().all(|(own, other)| own.start <= other.start && other.end <= own.end);
-        (inside && self.fills_its_rectangle()).then_some(true)
+        let is_plain = inside && disc.is_none() && !inverted;
+        match band.as_ref().map(|(pattern, _)| pattern) {
+            None => is_plain.then_some(true),
+            Some(Pattern::Noise { .. } | Pattern::Image(_)) => None,
+            // These change along one axis, so one row and one column show it all.
+            Some(_) => {
+                let corner @ [left, top] = [columns.start, rows.start];
+                let mut edges = columns.map(|x| [x, top]).chain(rows.map(|y| [left, y]));
+                let first = self.contains(corner);
+                (is_plain && edges.all(|at| self.contains(at) == first)).then_some(first)
+            }
+        }
     }
 
     pub fn stencil(&self) -> Stencil {
+        let Region { disc, band, inverted, .. } = self.region;
+        let fills_its_rectangle = disc.is_none() && band.is_none() && !inverted;
         Stencil::new(
             &self.columns,
             &self.rows,
-            if self.fills_its_rectangle() { Vec::new() } else { self.mask() },
+            if fills_its_rectangle { Vec::new() } else { self.mask() },
         )
     }
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::climate::{Climate, Grid, Map, Paint, between};
+use crate::climate::{Change, Climate, Grid, Map, Paint, between};
 use crate::cpu::CpuStepper;
 use crate::layout::*;
 use crate::parameters::{Amount, PARAMETERS, Parameters};
@@ -130,7 +130,11 @@ pub fn paint(climate: &mut Climate, paint: &Paint, terrain: Terrain<'_>) {
             .map(|(line, side)| (line + MAP_BLOCK / 2).min(side - 1));
         let rise = paint.rise(field.as_ref().map_or(0, |field| field.at(at)));
         let level = SUBLEVELS * between(paint.levels.map(|level| level / SUBLEVELS), rise);
-        footprint.contains(at).then(|| [paint.over(block.patch()[0], level); _])
+        if footprint.contains(at) {
+            Change::Fill(paint.over(block.patch()[0], level))
+        } else {
+            Change::Keep
+        }
     }));
 }
 

@@ -126,18 +126,54 @@ fn a_lost_device_ends_the_run_with_the_command_that_resumes_it() {
     ["submit", "wait", "query"].into_iter().for_each(lose_the_device_in);
 }
 
-fn lose_the_device_in(call: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, manifest) = (folder.path(), folder.path().join("driver.json"));
+/// With the failing driver as the only one.
+fn with_driver(path: &Path, line: &str, lost_in: &str) -> Command {
+    let manifest = path.join("driver.json");
     let driver =
         Path::new(env!("CARGO_BIN_EXE_gigaplate")).with_file_name("examples/libfailing_driver.so");
     let description = json!({ "file_format_version": "1.0.0", "ICD": { "library_path": driver, "api_version": "1.3.0" } });
     fs::write(&manifest, description.to_string()).unwrap();
-    let output =
-        command(path, &format!("{RUN} --backend gpu --ticks 150 --checkpoint 40 --out out"))
-            .envs([("VK_ICD_FILENAMES", &manifest), ("VK_DRIVER_FILES", &manifest)])
-            .envs([("LOSE_DEVICE_AT", "out/checkpoint.gplate"), ("LOSE_DEVICE_IN", call)])
-            .output();
+    let mut run = command(path, line);
+    run.envs([("VK_ICD_FILENAMES", &manifest), ("VK_DRIVER_FILES", &manifest)])
+        .envs([("LOSE_DEVICE_AT", "out/checkpoint.gplate"), ("LOSE_DEVICE_IN", lost_in)]);
+    run
+}
+
+#[test]
+fn auto_checks_a_card_once_and_takes_the_cpu_if_it_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, checked) = (folder.path(), folder.path().join("gigaplate/checked"));
+    let run = |faults: &[(&str, &str)]| {
+        let mut run = with_driver(path, &format!("{RUN} --ticks 3 --json"), "");
+        let output = run
+            .env("POSE_AS_CARD", "1")
+            .env("XDG_CACHE_HOME", path)
+            .envs(faults.iter().copied())
+            .output()
+            .unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        let result: Value =
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{said}"));
+        assert_eq!(result["hash"], hash_after(&3.into()));
+        (result["backend"].as_str().unwrap().to_owned(), said.contains("failed its self-test"))
+    };
+    assert_eq!(run(&[("REJECT_SHADERS", "1")]), ("cpu".into(), true));
+    assert!(!checked.exists());
+    assert_eq!(run(&[]), ("gpu".into(), false));
+    assert_eq!(names_in(&checked).len(), 1);
+}
+
+#[test]
+fn wgpus_variable_chooses_the_graphics_api() {
+    let said = succeed(command(Path::new("."), "doctor").env("WGPU_BACKEND", "metal"));
+    assert!(said.contains("No GPU adapter was found"), "{said}");
+}
+
+fn lose_the_device_in(call: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, line) =
+        (folder.path(), format!("{RUN} --backend gpu --ticks 150 --checkpoint 40 --out out"));
+    let output = with_driver(path, &line, call).output();
     let advice = advice(output.unwrap(), "the GPU was lost");
     assert_eq!(advice[..4], ["run", "out/checkpoint.gplate", "--ticks", "110"]);
     assert_eq!(follow(path, &advice)["hash"], hash_after(&150.into()));

@@ -123,6 +123,21 @@ fn paint_covers_exactly_its_region_with_exactly_its_value() {
 }
 
 #[test]
+fn paint_on_a_band_of_a_pattern_has_its_exact_edges() {
+    for (pattern, is_across) in [("east", true), ("south", false)] {
+        let toml = format!(
+            "world.size = '50x50'\nmaps = [{{ map = 'supply', value = 1, where = {{ pattern = '{pattern}', band = [0.1, 0.7] }} }}]"
+        );
+        for (nth, found) in
+            plane(Scenario::from_toml("band", &toml), "supply").into_iter().enumerate()
+        {
+            let line = if is_across { nth % 50 } else { nth / 50 };
+            assert_eq!(found, f32::from((5..35).contains(&line)), "{pattern}, line {line}");
+        }
+    }
+}
+
+#[test]
 fn only_the_cells_on_a_small_disc_of_antibiotic_die() {
     let plate = Plate::wrapped("30x30").sow("otherwise: rest", "", "").set("antibiotic.kill", 1);
     let after =

@@ -33,6 +33,20 @@ fn every_mutant_founds_a_species_however_small_the_table_starts() {
 }
 
 #[test]
+fn a_table_of_more_slots_than_one_row_of_workgroups_is_counted_and_freed() {
+    let plate = nursery("640x640", "insert", 1.0)
+        .set("founders.1.share", 0.4)
+        .set("world.census_interval", 2);
+    let plate = plate.set("death.background", 0.2);
+    let statistics = plate.run(3).statistics;
+    assert!(
+        statistics.species > 140_000 && statistics.totals.mutations_lost == 0,
+        "{}",
+        statistics.species
+    );
+}
+
+#[test]
 fn the_world_and_its_names_depend_on_neither_the_table_nor_the_census() {
     let seen = |backend: &Backend, slots: &str, census: &str| {
         let builder =

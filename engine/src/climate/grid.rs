@@ -29,6 +29,14 @@ pub struct Grid {
     digest: OnceLock<u64>,
 }
 
+/// What becomes of a block.
+#[expect(clippy::large_enum_variant, reason = "each is used at once, and never stored")]
+pub enum Change {
+    Keep,
+    Fill(Seasons),
+    Replace(Patch),
+}
+
 impl Block<'_> {
     pub fn patch(self) -> Patch {
         match self {
@@ -83,14 +91,16 @@ impl Grid {
         }
     }
 
-    /// `change` is given the corner of each block, and returns nothing for one that stays as it is.
-    pub fn changed(&self, change: impl Fn([u32; 2], Block<'_>) -> Option<Patch> + Sync) -> Self {
+    /// `change` is given the corner of each block.
+    pub fn changed(&self, change: impl Fn([u32; 2], Block<'_>) -> Change + Sync) -> Self {
         let rows = (0..self.size.height()).into_par_iter().map(|y| {
             let mut patches = Vec::new();
             let pack = |(x, block): (u32, Block<'_>)| {
                 let patch = match (change([x * MAP_BLOCK, y * MAP_BLOCK], block), block) {
-                    (None, Block::Even(seasons)) => return Some(seasons),
-                    (changed, _) => changed.unwrap_or_else(|| block.patch()),
+                    (Change::Keep, Block::Even(seasons)) | (Change::Fill(seasons), _) => {
+                        return Some(seasons);
+                    }
+                    (Change::Keep, Block::Varied(&patch)) | (Change::Replace(patch), _) => patch,
                 };
                 let even = patch.iter().all(|&seasons| seasons == patch[0]);
                 patches.extend((!even).then_some(patch));

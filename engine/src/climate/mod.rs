@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::grid::{Block, Grid, Patch};
+pub(crate) use self::grid::{Block, Change, Grid, Patch};
 use crate::Size;
 use crate::layout::{BASE_MIC, FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons, Weather};
 use crate::pattern::{Field, Pattern, TOP, Terrain};
@@ -112,9 +112,12 @@ impl Climate {
         let rise = |at| paint.rise(field.as_ref().map_or(0, |field| field.at(at)));
         let may_sample = size.area() > LARGE_WORLD && field.as_ref().is_some_and(Field::is_smooth);
         let change = |[left, top]: [u32; 2], block: Block<'_>| {
-            let covered = footprint.covers(left..left + MAP_BLOCK, top..top + MAP_BLOCK);
+            let covered = footprint.covers(
+                left..size.width().min(left + MAP_BLOCK),
+                top..size.height().min(top + MAP_BLOCK),
+            );
             if covered == Some(false) {
-                return None;
+                return Change::Keep;
             }
             // Past the edge of the world, a block repeats its last line.
             let within = |[x, y]: [u32; 2]| {
@@ -130,6 +133,9 @@ impl Climate {
             let level_at = |at| between(paint.levels, rise(at));
             let even = (field.is_none() || (may_sample && is_gentle()))
                 .then(|| level_at(within([MAP_BLOCK / 2; 2])));
+            if let (Some(true), Some(level), Block::Even(old)) = (covered, even, block) {
+                return Change::Fill(paint.over(old, level));
+            }
             let mut patch = block.patch();
             for (nth, seasons) in (0..).zip(&mut patch) {
                 let at = within([nth % MAP_BLOCK, nth / MAP_BLOCK]);
@@ -137,7 +143,7 @@ impl Climate {
                     *seasons = paint.over(*seasons, even.unwrap_or_else(|| level_at(at)));
                 }
             }
-            Some(patch)
+            Change::Replace(patch)
         };
         let grid = &mut self.0[paint.map as usize];
         *grid = Arc::new(grid.changed(change));

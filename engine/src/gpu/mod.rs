@@ -1,5 +1,6 @@
 //! The backend that keeps the world on a GPU and runs the WGSL twins there.
 
+mod batch_length;
 mod kernels;
 mod picture;
 mod shaders;
@@ -10,10 +11,11 @@ mod transfer;
 
 use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback};
 
+use self::batch_length::BatchLength;
 use self::kernels::Kernels;
 use self::picture::Easel;
 use self::shaders::{THREADS, TILE_ROWS};
-use self::store::{MAX_BATCH, Store};
+use self::store::Store;
 use self::table::{Budget, over_slots};
 use crate::Result;
 use crate::climate::{Climate, Map};
@@ -31,7 +33,7 @@ pub(crate) struct GpuStepper {
     pub budget: Budget,
     /// Of the stencil.
     bounds: Bounds,
-    batch_ticks: usize,
+    batch_length: BatchLength,
     /// Into how many parts each pass over the world is cut.
     pub slices: u32,
     /// In workgroups.
@@ -45,21 +47,16 @@ pub(crate) struct GpuStepper {
 impl GpuStepper {
     pub async fn new(gpu: &Gpu, world: World, slots: u32) -> Result<Self> {
         let store = Store::new(gpu, &world, slots as usize).await?;
-        // A submission that runs for seconds can lose the device.
-        let (positions_a_batch, smallest_slice): (u32, _) = match gpu.report().kind {
-            AdapterKind::Discrete => (1 << 29, 16),
-            AdapterKind::Software => (1 << 22, 2),
-            _ => (1 << 26, 16),
-        };
+        let kind = gpu.report().kind;
         let mut stepper = Self {
             kernels: Kernels::bind(&store).await?,
             budget: Budget::new(gpu.report().limits.buffer_bytes),
             bounds: Bounds::default(),
-            batch_ticks: ((positions_a_batch / world.padded_area) as usize).clamp(1, MAX_BATCH),
+            batch_length: BatchLength::new(kind, world.padded_area),
             tallied: Tallies::default(),
             newcomers: None,
             slices: 1,
-            smallest_slice,
+            smallest_slice: if kind == AdapterKind::Software { 2 } else { 16 },
             easel: None,
             world,
             store,

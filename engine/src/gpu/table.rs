@@ -196,7 +196,7 @@ impl GpuStepper {
         let per_tick = expected(cx);
         // Enough for full batches where that is cheap, and otherwise for a few ticks.
         let affordable = at_most(4.0 * per_tick).clamp(1 << 18, 1 << 21);
-        let reserve = at_most((BATCHES * self.batch_ticks) as f64 * per_tick).min(affordable);
+        let reserve = at_most((BATCHES * self.batch_length.most) as f64 * per_tick).min(affordable);
         if self.budget.free < reserve {
             self.grow_for(reserve).await?;
         }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::GpuStepper;
+use super::batch_length::BatchLength;
 use super::shaders::THREADS;
 use super::table::{at_most, expected, read_count};
 use crate::Result;
@@ -37,7 +38,8 @@ impl GpuStepper {
         let mut done = 0;
         while let Some(cx) = ticks.get(done).filter(|_| done == 0 || !self.collection_due()) {
             // A short first batch is soon recorded, and sets an idle device to work.
-            let wanted = self.batch_ticks.div_ceil(if done == 0 { 4 } else { 1 });
+            let BatchLength { ticks: length, most } = self.batch_length;
+            let wanted = if done == 0 { length.min(most.div_ceil(4)) } else { length };
             let count = self.make_room(cx, wanted.min(ticks.len() - done)).await?;
             match count {
                 0 => drop(self.run_passes(cx, &Pass::TICK).await?),
@@ -50,6 +52,7 @@ impl GpuStepper {
 
     async fn submit(&mut self, ticks: &[Context]) -> Result<()> {
         self.set_ticks(ticks).await?;
+        let timing = self.batch_length.wants_timing(ticks.len()).then(Instant::now);
         let mut batch = self.gpu().batch();
         for (slot, cx) in (0..).zip(ticks) {
             for (pass, kernel) in Pass::TICK.into_iter().zip(&self.kernels.passes) {
@@ -60,6 +63,10 @@ impl GpuStepper {
         let count = self.budget.wants_count(mutants).then(|| read_count(&self.store, &mut batch));
         batch.submit().await?;
         self.budget.spend(mutants, count);
+        if let Some(start) = timing {
+            self.gpu().finished().await?;
+            self.batch_length.took(start.elapsed());
+        }
         Ok(())
     }
 

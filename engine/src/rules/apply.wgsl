@@ -106,6 +106,8 @@ fn deal(plans: Plans, energy: u32, drawn: u32) -> Exchange {
     let arrives = (plans.claim != 0u) & (action_of(plans.claim_on_source) != ATTACK);
     let incoming = select(0u, plans.amount_of_source, arrives);
     let eaten = select(0u, plans.amount, won & (action == ATTACK));
+    // Named, since in Metal `&` gives an int, which a constructor may not narrow.
+    let killed = struck & (incoming != 0u) & (incoming == energy);
     return Exchange(
         select(incoming, 0u, struck),
         select(0u, incoming, struck),
@@ -113,7 +115,7 @@ fn deal(plans: Plans, energy: u32, drawn: u32) -> Exchange {
         eaten,
         round_fine(eaten * rates.digestion, drawn),
         struck,
-        struck & (incoming != 0u) & (incoming == energy),
+        killed,
         won,
     );
 }

@@ -11,11 +11,12 @@ struct Survey {
     terrain: vec4<u32>,
     // Population, hunters and energy.
     life: vec3<u32>,
-    sums: array<u32, SURVEYED_TRAITS>,
-    squares: array<u32, SURVEYED_TRAITS>,
 }
 
 var<private> seen: Survey;
+// Apart, since FXC may refuse to write an array in a struct by a loop's index.
+var<private> trait_sums: array<u32, SURVEYED_TRAITS>;
+var<private> trait_squares: array<u32, SURVEYED_TRAITS>;
 
 fn survey_position(index: u32, cell: u32) {
     let underfoot = ground[index];
@@ -27,8 +28,8 @@ fn survey_position(index: u32, cell: u32) {
     seen.life += vec3(1u, u32(diet_of(inherited) >= HUNTER_DIET), energy_of(vitals[index]));
     var values = surveyed(inherited, species[slot_of(cell)].physiology);
     for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
-        seen.sums[nth] += values[nth];
-        seen.squares[nth] += values[nth] * values[nth];
+        trait_sums[nth] += values[nth];
+        trait_squares[nth] += values[nth] * values[nth];
     }
 }
 
@@ -41,8 +42,8 @@ fn count_survey() {
     count(HUNTERS, seen.life.y);
     count(IN_CELLS, seen.life.z);
     for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
-        count(TRAIT_SUMS + nth, seen.sums[nth]);
-        count(TRAIT_SQUARES + nth, seen.squares[nth]);
+        count(TRAIT_SUMS + nth, trait_sums[nth]);
+        count(TRAIT_SQUARES + nth, trait_squares[nth]);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finding adapters, and choosing one.
 
-use crate::{Error, Result};
+use crate::{Error, Result, allocation};
 
 /// What kind of processor stands behind an adapter, best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +58,8 @@ impl Limits {
 pub struct AdapterReport {
     /// The product name.
     pub name: String,
+    /// The PCI address, which tells equal cards apart. It is empty where the driver gives none.
+    pub address: String,
     /// Hardware or software.
     pub kind: AdapterKind,
     /// The graphics API: vulkan, metal, dx12 or webgpu.
@@ -80,17 +82,31 @@ impl AdapterReport {
             kind: AdapterKind::of(info.device_type),
             // Browsers seldom tell.
             name: if info.name.is_empty() { "WebGPU".to_owned() } else { info.name },
+            address: info.device_pci_bus_id,
             api: info.backend.to_str(),
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
             limits: Limits::of(limits),
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
         }
     }
+
+    pub(crate) fn of(adapter: &wgpu::Adapter) -> Self {
+        Self::new(adapter.get_info(), &adapter.limits(), adapter.features())
+    }
+
+    /// The name, and the address if there is one.
+    pub fn label(&self) -> String {
+        match self.address.as_str() {
+            "" => self.name.clone(),
+            address => format!("{} at {address}", self.name),
+        }
+    }
 }
 
 /// How [`Gpu::request`](crate::Gpu::request) picks and opens a device.
 ///
-/// By default it takes the best hardware adapter, with the largest limits that it offers.
+/// By default it takes the best hardware adapter, with the largest limits that it offers. It keeps
+/// to the cards in `CUDA_VISIBLE_DEVICES` and its like, and a Slurm job that has none gets none.
 #[derive(Debug, Clone, Default)]
 pub struct GpuOptions {
     name: Option<String>,
@@ -100,7 +116,7 @@ pub struct GpuOptions {
 }
 
 impl GpuOptions {
-    /// Considers only adapters whose name contains `part`, in any letter case.
+    /// Considers only adapters whose [label](AdapterReport::label) contains `part`, in any letter case.
     #[must_use]
     pub fn named(self, part: &str) -> Self {
         Self { name: Some(part.to_lowercase()), ..self }
@@ -125,31 +141,36 @@ impl GpuOptions {
         Self { memory_budget: Some(bytes), ..self }
     }
 
-    pub(crate) async fn choose(&self) -> Result<wgpu::Adapter> {
-        let mut passed_over = Vec::new();
-        for (adapter, report) in ranked().await {
-            let named = self.name.as_ref().is_none_or(|n| report.name.to_lowercase().contains(n));
+    /// The best of `offered` that meets these options.
+    pub(crate) fn choose_among(&self, offered: Vec<wgpu::Adapter>) -> Result<wgpu::Adapter> {
+        let (usable, mut passed_over) = ranked(offered);
+        let has_withheld = !passed_over.is_empty();
+        for (adapter, report) in usable {
+            let label = report.label();
+            let named = self.name.as_ref().is_none_or(|name| label.to_lowercase().contains(name));
             if named && (self.allow_software || report.kind != AdapterKind::Software) {
                 return Ok(adapter);
             }
-            passed_over.push(report.name);
+            passed_over.push(label);
         }
-        let found = passed_over.join(", ");
+        let found = passed_over.join("; ");
         Err(Error::NoAdapter(match &self.name {
             _ if passed_over.is_empty() => "no driver offers an adapter".to_owned(),
             Some(name) => format!("no usable adapter is named \"{name}\" (found: {found})"),
+            None if has_withheld => format!("no adapter is usable (found: {found})"),
             None => format!("there are only software adapters ({found})"),
         }))
     }
 }
 
-/// Every adapter on this machine, best first.
+/// Every adapter that this process may use, best first.
 pub async fn adapters() -> Vec<AdapterReport> {
-    ranked().await.into_iter().map(|(_, report)| report).collect()
+    ranked(offered().await).0.into_iter().map(|(_, report)| report).collect()
 }
 
 fn instance() -> wgpu::Instance {
-    let create = || wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let create =
+        || wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     // Dropping the last one unloads the drivers, which is not safe while other threads have used them.
     #[cfg(not(target_arch = "wasm32"))]
     let create = || {
@@ -159,24 +180,29 @@ fn instance() -> wgpu::Instance {
     create()
 }
 
-async fn ranked() -> Vec<(wgpu::Adapter, AdapterReport)> {
+pub(crate) async fn offered() -> Vec<wgpu::Adapter> {
     let instance = instance();
     // A browser offers one adapter, which is the frugal one unless it is told otherwise.
-    let offered = if cfg!(target_arch = "wasm32") {
+    if cfg!(target_arch = "wasm32") {
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         instance.request_adapter(&options).await.into_iter().collect()
     } else {
         instance.enumerate_adapters(wgpu::Backends::PRIMARY).await
-    };
-    let mut found: Vec<_> = offered
-        .into_iter()
-        .map(|adapter| {
-            let report =
-                AdapterReport::new(adapter.get_info(), &adapter.limits(), adapter.features());
-            (adapter, report)
-        })
-        .collect();
-    found.sort_by_key(|(_, report)| report.kind);
-    found
+    }
+}
+
+/// Those that may be used, best first, and a description of each that may not.
+fn ranked(offered: Vec<wgpu::Adapter>) -> (Vec<(wgpu::Adapter, AdapterReport)>, Vec<String>) {
+    let infos: Vec<_> = offered.iter().map(wgpu::Adapter::get_info).collect();
+    let (mut usable, mut withheld) = (Vec::new(), Vec::new());
+    for (adapter, place) in offered.into_iter().zip(allocation::places(&infos)) {
+        let report = AdapterReport::of(&adapter);
+        match place {
+            Ok(place) => usable.push((place, adapter, report)),
+            Err(cause) => withheld.push(format!("{}, {cause}", report.label())),
+        }
+    }
+    usable.sort_by_key(|(place, _, report)| (report.kind, *place));
+    (usable.into_iter().map(|(_, adapter, report)| (adapter, report)).collect(), withheld)
 }

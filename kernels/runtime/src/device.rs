@@ -62,7 +62,7 @@ impl Gpu {
     ///
     /// Natively, a device whose last `Gpu` has gone stays open, empty, for a later request.
     pub async fn request(options: &GpuOptions) -> Result<Self> {
-        let adapter = options.choose().await?;
+        let adapter = options.choose_among(crate::adapter::offered().await)?;
         #[cfg(not(target_arch = "wasm32"))]
         while let Some(spare) = crate::spare::take(&adapter, options.browser_conditions) {
             let gpu = Self::new(spare, Some(options.clone()));

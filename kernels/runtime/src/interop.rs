@@ -8,7 +8,7 @@ pub use wgpu;
 
 use crate::buffer::bytes_of;
 use crate::device::Opened;
-use crate::{AdapterKind, Batch, Buffer, Error, Gpu, Result};
+use crate::{AdapterKind, AdapterReport, Batch, Buffer, Error, Gpu, Result};
 
 /// Runs on the caller's own device, within its limits, and leaves its callbacks alone.
 pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
@@ -25,6 +25,11 @@ pub fn loss_reporter(gpu: &Gpu) -> impl Fn(&str) + Send + Sync + use<> {
 /// What stands behind an adapter, to rank it by.
 pub fn kind(adapter: &wgpu::Adapter) -> AdapterKind {
     AdapterKind::of(adapter.get_info().device_type)
+}
+
+/// The name and the address, as [`AdapterReport::label`] gives them.
+pub fn label(adapter: &wgpu::Adapter) -> String {
+    AdapterReport::of(adapter).label()
 }
 
 /// A view of `len` elements of the caller's own buffer, from `offset` bytes in.

@@ -1,5 +1,7 @@
 //! Compute pipelines from one descriptor, and their bindings.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::lock::lock;
@@ -95,8 +97,18 @@ impl Gpu {
         fault?;
         let (pipeline, layout) =
             self.guarded(label, |device| pipeline(device, &module, descriptor)).await?;
+        keep_source(label, wgsl);
         let (bindings, warnings) = (descriptor.bindings.into(), diagnostics.into());
         Ok(Kernel { label, pipeline, layout, bindings, warnings })
+    }
+}
+
+/// Writes a shader into the folder that `GIGAPLATE_SHADER_FOLDER` names, for other compilers to check.
+fn keep_source(label: &str, wgsl: &str) {
+    if let Some(folder) = std::env::var_os("GIGAPLATE_SHADER_FOLDER") {
+        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(wgsl);
+        let _ =
+            std::fs::write(Path::new(&folder).join(format!("{label}-{digest:016x}.wgsl")), wgsl);
     }
 }
 

@@ -30,6 +30,7 @@
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
 mod adapter;
+mod allocation;
 mod batch;
 mod binding;
 mod buffer;

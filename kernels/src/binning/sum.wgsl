@@ -2,8 +2,9 @@ fn tally(bin: u32, bits: u32) -> vec3u {
     let magnitude = bits & ~SIGN;
     let digits = ((bits & 0x7fffffu) | select(0u, 0x800000u, magnitude >= 0x800000u)) << 7u;
     let shift = exponent(survey[bin]) - exponent(magnitude);
-    // Shifts count modulo 32.
-    let parts = vec2((digits << 1u) << (31u - shift), digits >> shift);
+    // SPIR-V leaves a shift by 32 or more undefined.
+    let within = shift % 32u;
+    let parts = vec2((digits << 1u) << (31u - within), digits >> within);
     let n = vec3(select(vec2(select(0u, parts.y, shift < 64u), 0u), parts, shift < 32u), 0u);
     return select(n, negated(n), bits >= SIGN);
 }

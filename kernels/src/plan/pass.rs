@@ -170,7 +170,7 @@ impl Pass {
         for (name, ty, _) in self.fields(shared) {
             _ = write!(wgsl, "{name}: {ty}, ");
         }
-        wgsl += "first_group: u32 }\n@group(0) @binding(0) var<uniform> job: Job;\n";
+        wgsl += "first_group: u32, zero: u32 }\n@group(0) @binding(0) var<uniform> job: Job;\n";
         let mut bindings = vec![Binding::UNIFORM.dynamic_offset()];
         for (nth, Array { name, element, buffer, .. }) in (1..).zip(&self.arrays) {
             // WebGPU lets parts of one buffer be bound together only if all are writable, or none.

@@ -14,8 +14,9 @@ fn is_nan(bits: u32) -> bool {
     return (bits & ~SIGN) > INFINITY;
 }
 
+// Metal's can see through a plain cast, but does not know what `job.zero` is.
 fn is_finite(value: f32) -> bool {
-    return (bitcast<u32>(value) & ~SIGN) < INFINITY;
+    return ((bitcast<u32>(value) ^ job.zero) & ~SIGN) < INFINITY;
 }
 
 // An integer that sorts as the float does, with -0 just before +0.

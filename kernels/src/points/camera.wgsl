@@ -1,6 +1,7 @@
 struct Seen {
-    place: vec3f,
+    // First, or Metal would pack the vector into 12 bytes, which cannot be cast.
     in_view: bool,
+    place: vec3f,
 }
 
 fn project(i: u32) -> Seen {
@@ -8,5 +9,5 @@ fn project(i: u32) -> Seen {
     let size = vec2(f32(job.width), f32(job.height));
     let place = vec3((0.5 + vec2(0.5, -0.5) * clip.xy / clip.w) * size, clip.z / clip.w);
     let in_frame = all(place >= vec3(0.0)) && all(place.xy < size) && place.z <= 1.0;
-    return Seen(place, is_finite(place.x + place.y + place.z) && clip.w > 0.0 && in_frame);
+    return Seen(is_finite(place.x + place.y + place.z) && clip.w > 0.0 && in_frame, place);
 }

@@ -50,7 +50,11 @@ pub fn show(mut start: Start, choice: &BackendChoice) -> Result<(), Error> {
         error.to_string().trim_end_matches('.').rsplit(": ").next().unwrap_or_default().to_owned()
     };
     let mut events = events.map_err(|error| Error::NoWindow(cause(&error)))?;
-    let (mut losses, mut warning, mut kept) = (Losses::default(), None, String::new());
+    let failure = (*choice == BackendChoice::Auto).then(|| pollster::block_on(Backend::try_auto()));
+    let mut warning =
+        failure.and_then(Result::err).map(|error| format!("This runs on the CPU, since {error}"));
+    let choice = if warning.is_some() { &BackendChoice::Cpu } else { choice };
+    let (mut losses, mut kept) = (Losses::default(), String::new());
     loop {
         let (health, opened) = (Arc::<Health>::default(), Instant::now());
         let mut folders = Folders::new();
@@ -125,7 +129,7 @@ fn options(choice: &BackendChoice, refusal: &Arc<OnceLock<String>>) -> eframe::N
             surface.is_none_or(|surface| adapter.is_surface_supported(surface))
         };
         let named =
-            |adapter: &&wgpu::Adapter| adapter.get_info().name.to_lowercase().contains(&wanted);
+            |adapter: &&wgpu::Adapter| interop::label(adapter).to_lowercase().contains(&wanted);
         let best = adapters
             .iter()
             .filter(draws)

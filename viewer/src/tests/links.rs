@@ -99,6 +99,9 @@ fn the_links_of_version_1_open() {
     };
     let recording = Recording::read("the link", std::io::Cursor::new(bytes)).unwrap();
     let mut world = Simulation::replay(&recording, &Backend::Cpu).block_on().unwrap();
-    world.step(recording.tick()).block_on().unwrap();
-    assert_eq!(world.statistics().block_on().unwrap().totals.mutations_lost, 769);
+    // The fixture `mended-333.gplate` is this run at that tick, and has the same count.
+    world.step(333).block_on().unwrap();
+    assert_eq!(world.statistics().block_on().unwrap().totals.mutations_lost, 456);
+    world.step(400).block_on().unwrap();
+    assert_eq!(world.hash().block_on().unwrap().to_string(), "408d3226b483f134");
 }

@@ -257,7 +257,7 @@ fn a_wrong_file_is_a_message_and_the_world_stays() {
     let (snapshot, before) = (rig.export("Save…").bytes, rig.replayed().0);
     let wrong: [(&[u8], &str); 6] = [
         (b"\x89PNG\r\n\x1a\n........", "this is a PNG image"),
-        (b"\xff\xfe\x00\x01", "no UTF-8 text"),
+        (b"\xe9\x00\x01", "not UTF-8 text"),
         (b"", "this is empty"),
         (b"[wrld]\nsize = 3", "did you mean \"world\""),
         (&snapshot[..snapshot.len() / 2], "wrong.gplate: "),
