@@ -118,6 +118,19 @@ def test_a_shader_is_refused_by_line_and_column(page_with_device):
     assert [diagnostics[0][key] for key in ("severity", "line", "column")] == ["error", 2, 11]
 
 
+def test_the_plans_and_arrays_of_a_disposed_device_say_so(page_with_device):
+    page_with_device.evaluate(
+        """async () => {
+          window.plan = await device.plan.fft({ length: 2 }, four, await device.upload(floats(4)));
+          const earlier = plan.run();
+          device.dispose();
+          await earlier;
+        }"""
+    )
+    for call in ["plan.run()", "plan.submit()", "four.read()"]:
+        check(page_with_device, call, "disposed", "this device has been disposed")
+
+
 def test_a_lost_device_says_so(page_with_device):
     page_with_device.evaluate("async () => { raw.destroy(); await raw.lost; }")
     check(page_with_device, "four.read()", "device-lost", "lost")

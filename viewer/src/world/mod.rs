@@ -141,6 +141,18 @@ pub async fn finish(backend: &Backend) -> gigaplate_engine::Result<()> {
     }
 }
 
+/// How long a backend takes to say that it has finished nothing. Firefox says so on a timer of 100 ms.
+async fn latency(backend: &Backend) -> gigaplate_engine::Result<Duration> {
+    let mut shortest = Duration::MAX;
+    finish(backend).await?;
+    for _ in 0..3 {
+        let start = web_time::Instant::now();
+        finish(backend).await?;
+        shortest = shortest.min(start.elapsed());
+    }
+    Ok(shortest)
+}
+
 /// The window's end, and the two halves of the driver's.
 pub fn connect(window: &egui::Context) -> (Link, Receiver<Order>, Post) {
     let ((orders, inbox), (outbox, news), window) =

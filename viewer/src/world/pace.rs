@@ -6,10 +6,10 @@ use std::time::Duration;
 use gigaplate_engine::Size;
 use web_time::Instant;
 
-/// The work between two looks at the orders, in seconds.
+/// The work between two looks at the orders, in seconds, on a device that answers at once.
 const STRIDE: f64 = 0.004;
-/// A longer tick is cut up. Each of its three passes then holds a GPU for a third of this at a time.
-const SLICE: f64 = 0.018;
+/// A tick of more strides is cut up. Each of its three passes then holds a GPU for a third of this at a time.
+const STRIDES_A_SLICE: f64 = 4.5;
 const MOST_TICKS: f64 = 200.0;
 const TIMING_PERIOD: Duration = Duration::from_millis(500);
 /// Seconds a position until the first tick is timed: those of lavapipe on two cores.
@@ -27,6 +27,8 @@ pub struct Pace {
     /// A slice may wait behind a frame, so more slices make a tick seem longer. To keep that from
     /// feeding on itself, they follow the shortest time that a tick has had.
     shortest: f64,
+    /// What a wait for the device takes beyond the work.
+    latency: Duration,
     timed: Option<Instant>,
     /// Recent moments, each with the ticks run until then.
     marks: VecDeque<(Instant, u64)>,
@@ -41,15 +43,16 @@ impl Pace {
             reckoned,
             tick_seconds: [0.0; 2],
             shortest: 0.0,
+            latency: Duration::ZERO,
             timed: None,
             marks,
         }
     }
 
-    pub fn start_world(&mut self, size: Size) {
+    pub fn start_world(&mut self, size: Size, latency: Duration) {
         let guess = (FIRST_GUESS * size.area() as f64).min(LONGEST_GUESS);
         (self.tick_seconds, self.timed) = ([guess; 2], None);
-        self.shortest = f64::INFINITY;
+        (self.shortest, self.latency) = (f64::INFINITY, latency);
         self.marks.clear();
     }
 
@@ -69,19 +72,25 @@ impl Pace {
         self.tick_seconds[0].min(self.tick_seconds[1])
     }
 
+    /// Work that takes less than a wait does would leave the device idle, and could not be timed.
+    fn stride_seconds(&self) -> f64 {
+        STRIDE.max(2.0 * self.latency.as_secs_f64())
+    }
+
     /// Ticks in one go at full speed.
     pub fn stride(&self) -> u64 {
-        (STRIDE / self.tick_seconds()).clamp(1.0, MOST_TICKS) as u64
+        (self.stride_seconds() / self.tick_seconds()).round().clamp(1.0, MOST_TICKS) as u64
     }
 
     /// Whether a GPU should finish each stride before it is given more. Otherwise a frame would
     /// wait behind several.
     pub fn is_slow(&self) -> bool {
-        self.tick_seconds() > STRIDE
+        self.tick_seconds() > self.stride_seconds()
     }
 
     pub fn slices(&self) -> u32 {
-        (self.tick_seconds().min(self.shortest) / SLICE).ceil() as u32
+        let slice = STRIDES_A_SLICE * self.stride_seconds();
+        (self.tick_seconds().min(self.shortest) / slice).ceil() as u32
     }
 
     /// The ticks to run now.
@@ -113,6 +122,7 @@ impl Pace {
         let now = Instant::now();
         self.owed = (self.owed - ticks as f64).max(0.0);
         if let Some(timing) = timing {
+            self.latency = self.latency.min(timing);
             let seconds = timing.as_secs_f64() / ticks as f64;
             let before =
                 if self.timed.replace(now).is_some() { self.tick_seconds[1] } else { seconds };
@@ -142,11 +152,28 @@ mod tests {
     #[test]
     fn slices_follow_the_shortest_tick_even_on_a_device_slower_than_the_guess() {
         let mut pace = Pace::new();
-        pace.start_world(Size::new(256, 128).unwrap());
+        pace.start_world(Size::new(256, 128).unwrap(), Duration::ZERO);
         assert_eq!(pace.slices(), 1);
         for (milliseconds, slices) in [(350, 20), (900, 20), (900, 20), (170, 10)] {
             pace.ran(1, Some(Duration::from_millis(milliseconds)));
             assert_eq!(pace.slices(), slices);
+        }
+    }
+
+    #[test]
+    fn a_device_that_answers_on_a_timer_is_kept_busy_and_gets_whole_ticks() {
+        for (size, tick) in [("256x128", 0.02_f64), ("2048x1024", 1.0), ("8192x4096", 9.0)] {
+            let mut pace = Pace::new();
+            pace.start_world(size.parse().unwrap(), Duration::from_millis(98));
+            for _ in 0..30 {
+                let (ticks, slices) = (pace.stride(), u64::from(pace.slices()));
+                let waits = if slices > 1 { 3 * slices * ticks } else { 0 };
+                let rounds = waits + (ticks as f64 * tick / 100.0).ceil() as u64;
+                pace.ran(ticks, Some(Duration::from_millis(101 * rounds)));
+            }
+            let busy = pace.stride() as f64 * tick;
+            assert!(pace.slices() == 1 && !pace.is_slow(), "{size}");
+            assert!(pace.stride() == MOST_TICKS as u64 || (95.0..=200.0).contains(&busy), "{busy}");
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The size of world that a device can make lively.
 
+use std::time::Duration;
+
 use gigaplate_engine::{Backend, Result, Scenario, Simulation, Size};
 use web_time::Instant;
 
@@ -21,10 +23,10 @@ pub const SIZES: [&str; 11] = [
 /// Hunters are at work in `genesis` by tick 3,000 or so. With a third of the time going to the
 /// window, this rate gets there in 15 seconds.
 const TICKS_A_SECOND: f64 = 300.0;
-const PROBE_SECONDS: f64 = 0.04;
+const PROBE: Duration = Duration::from_millis(40);
 
 /// Ticks a second of a full world, the best of three short runs.
-async fn probe(backend: &Backend, size: Size) -> Result<f64> {
+async fn probe(backend: &Backend, size: Size, latency: Duration) -> Result<f64> {
     let scenario = Scenario::built_in("crowded")?.size(size).build()?;
     let mut world = Simulation::new(&scenario, backend).await?;
     let (mut ticks, mut best) = (1, 0.0_f64);
@@ -33,8 +35,10 @@ async fn probe(backend: &Backend, size: Size) -> Result<f64> {
         let start = Instant::now();
         world.step(ticks).await?;
         super::finish(backend).await?;
-        best = best.max(ticks as f64 / start.elapsed().as_secs_f64().max(1e-5));
-        ticks = ((best * PROBE_SECONDS) as u64).clamp(1, 40);
+        // Work that hides within the wait is taken for an eighth of it, and a larger size is tried.
+        let work = start.elapsed().saturating_sub(latency).max(latency / 8);
+        best = best.max(ticks as f64 / work.as_secs_f64().max(1e-5));
+        ticks = ((best * PROBE.max(4 * latency).as_secs_f64()) as u64).clamp(1, 40);
     }
     Ok(best)
 }
@@ -42,10 +46,11 @@ async fn probe(backend: &Backend, size: Size) -> Result<f64> {
 /// The largest of [`SIZES`] that is expected to be fast enough, and to fit.
 pub async fn choose(backend: &Backend) -> Result<Size> {
     let sizes = SIZES.iter().map(|size| size.parse()).collect::<Result<Vec<Size>>>()?;
-    let mut tried = sizes[0];
+    let (mut tried, latency) = (sizes[0], super::latency(backend).await?);
     loop {
         // A small world leaves a device partly idle, so this is too low, and is tried in its turn.
-        let affordable = probe(backend, tried).await? * tried.area() as f64 / TICKS_A_SECOND;
+        let affordable =
+            probe(backend, tried, latency).await? * tried.area() as f64 / TICKS_A_SECOND;
         let suits =
             |size: &&Size| size.area() as f64 <= affordable && backend.check_room(**size).is_ok();
         let best = *sizes.iter().rfind(suits).unwrap_or(&sizes[0]);

@@ -70,7 +70,7 @@ export class Device {
     );
   }
 
-  /** Its memory is freed when its arrays, plans and simulations have been disposed too. */
+  /** Its arrays and plans refuse all work from now on. Its memory is freed when they and its simulations are disposed. */
   dispose(): void {
     this.handle.dispose();
   }
@@ -85,7 +85,7 @@ export class Device {
 
   /** @internal */
   async planned(make: (device: wasm.Device) => Promise<wasm.Plan>): Promise<Plan> {
-    return new Plan(new Handle("plan", await this.handle.use(make), this.handle.queue));
+    return new Plan(this, new Handle("plan", await this.handle.use(make), this.handle.queue));
   }
 }
 
@@ -129,22 +129,29 @@ export class DeviceArray<T extends Numbers = Numbers> {
 export class Plan {
   /** What the compiler said of your own shader. */
   readonly warnings: Diagnostic[];
+  readonly #device: Device;
   readonly #plan: Handle<wasm.Plan>;
 
   /** @internal */
-  constructor(plan: Handle<wasm.Plan>) {
+  constructor(device: Device, plan: Handle<wasm.Plan>) {
+    this.#device = device;
     this.#plan = plan;
     this.warnings = plan.inner.warnings() as Diagnostic[];
   }
 
   /** Queues the work, and does not wait for it. */
   submit(): Promise<void> {
-    return this.#plan.use((plan) => plan.go(false));
+    return this.#go(false);
   }
 
   /** Waits for the work too, and rejects if a fluid has diverged in any run so far. */
   run(): Promise<void> {
-    return this.#plan.use((plan) => plan.go(true));
+    return this.#go(true);
+  }
+
+  async #go(waits: boolean): Promise<void> {
+    const plan = this.#plan.inner;
+    return this.#device.handle.use(() => plan.go(waits));
   }
 
   dispose(): void {

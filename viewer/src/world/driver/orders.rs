@@ -6,7 +6,7 @@ use super::Driver;
 use crate::files::{Autosave, File};
 use crate::world::chores::Chores;
 use crate::world::opening::Opened;
-use crate::world::{About, News, Order, Start, Status};
+use crate::world::{About, News, Order, Start, Status, latency};
 
 impl Driver {
     pub(super) async fn obey(&mut self, order: Order) -> Result<()> {
@@ -124,7 +124,7 @@ impl Driver {
                 (Err(error), None) => return self.offer_less(&start, error),
             };
         let (scenario, backend) = (world.scenario().clone(), self.backend.to_string());
-        self.pace.start_world(scenario.size());
+        self.pace.start_world(scenario.size(), latency(&self.backend).await?);
         let shrunk_from = shrunk_from.and_then(|own| Some((own, start.resized(own)?)));
         let about = About { scenario, backend, shrunk_from, outlook: start.outlook };
         self.post.send(News::Opened(Box::new(about)));
