@@ -3,7 +3,6 @@
 mod cost;
 
 use anyhow::Context;
-use gigaplate_engine::BuiltIn;
 use gigaplate_viewer::{Error, Start};
 
 pub use self::cost::bench;
@@ -15,7 +14,7 @@ use crate::source::Source;
 #[command(mut_arg("browser_conditions", |flag| flag.hide(true)))]
 pub struct Arguments {
     /// A built-in scenario, a .toml file, a .gplate snapshot or a .gprec recording. With no size
-    /// given, a built-in one is as large as this machine runs briskly
+    /// given, a scenario is as large as this machine runs briskly
     #[arg(default_value = "genesis")]
     source: String,
     #[command(flatten)]
@@ -30,9 +29,7 @@ pub fn run(Arguments { source, scenario: flags, backend }: Arguments) -> anyhow:
     let is_sized = flags.size.is_some()
         || flags.set.iter().any(|(key, _)| key.trim().eq_ignore_ascii_case("world.size"));
     let start = match Source::open(&source, &flags)? {
-        Source::Scenario(_) if !is_sized && BuiltIn::named(&source).is_ok() => {
-            Start::fitted(flags.builder(&source)?)
-        }
+        Source::Scenario(_) if !is_sized => Start::fitted(flags.builder(&source)?),
         Source::Scenario(_) => Start::scenario(flags.builder(&source)?),
         Source::Snapshot(_, commands) => commands.into_iter().fold(file()?, Start::then),
         Source::Recording(_) => file()?,

@@ -51,8 +51,8 @@ pub use scenario::{
     BUILT_IN, BuiltIn, ORGANISMS, Organism, Scenario, ScenarioBuilder, decode_text,
 };
 pub use simulation::{
-    Detail, Drawing, Export, Highlight, Inspection, Layer, Patches, Picture, Placement, Rows,
-    Simulation, Snapshot, Specimen, Stop, TraitHistogram,
+    Detail, Drawing, Export, Highlight, Inspection, Layer, PaintedDisc, Patches, Picture,
+    Placement, Rows, Simulation, Snapshot, Specimen, Stop, TraitHistogram,
 };
 pub use site::{Cell, Site};
 pub use state_hash::StateHash;

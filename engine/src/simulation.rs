@@ -22,7 +22,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 pub use self::census::Stop;
-pub use self::drawing::{Detail, Drawing, Highlight, Layer, Placement};
+pub use self::drawing::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
 pub use self::export::{Export, Rows};
 pub use self::histograms::TraitHistogram;
 pub use self::inspect::Inspection;

@@ -9,6 +9,8 @@ import pytest
 from built import ROOT
 from chromium import NO_WEBGPU, WEBGPU, serving
 
+from viewer import Viewer
+
 HERE = Path(__file__).parent
 WEB = ROOT / "web"
 # Whatever is asked for, a device then has WebGPU's default limits.
@@ -57,22 +59,22 @@ def project(served):
 
 @pytest.fixture
 def new_page(launch):
-    """Each page has its own storage, and an error on its console fails the test."""
-    pages, complaints = [], []
+    """Each page has a context of its own, and an error on any console in that fails the test."""
+    contexts, complaints = [], []
 
     def new_page(has_webgpu, *flags, **options):
         browser = launch(*(WEBGPU if has_webgpu else NO_WEBGPU), *flags)
-        page = browser.new_page(**{"viewport": {"width": 800, "height": 520}, **options})
-        page.add_init_script(DEFAULT_LIMITS)
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
-        pages.append(page)
-        return page
+        context = browser.new_context(**{"viewport": {"width": 800, "height": 520}, **options})
+        context.add_init_script(DEFAULT_LIMITS)
+        context.set_default_timeout(60_000)
+        context.on("weberror", lambda error: complaints.append(str(error.error)))
+        context.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+        contexts.append(context)
+        return context.new_page()
 
     yield new_page
-    for page in pages:
-        page.close()
+    for context in contexts:
+        context.close()
     assert not complaints
 
 
@@ -91,3 +93,15 @@ def page(new_page, origin, project):
 def plain_page(new_page, origin, project):
     """With no WebGPU adapter."""
     return with_package(new_page(False), origin)
+
+
+@pytest.fixture
+def visit(new_page, site, tmp_path):
+    def visit(ending, has_webgpu=False, *flags, script="", **options):
+        page = new_page(has_webgpu, *flags, **options)
+        page.add_init_script(script)
+        # The only adapter here is a software one, which `auto` passes over.
+        query = "?backend=gpu" if has_webgpu else ""
+        return Viewer(page, site + query + ending, tmp_path)
+
+    return visit

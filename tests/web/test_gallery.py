@@ -54,3 +54,14 @@ def test_the_benchmark_reports_a_figure(new_page, site, backend):
     assert 0 < speed < floor
     assert ("CPU" in report.splitlines()[0]) == (backend == "cpu")
     assert native("run", "crowded", "--size=128x64", "--ticks=30")["hash"] in report
+
+
+def test_the_benchmark_can_be_stopped(new_page, site):
+    page = new_page(False)
+    page.goto(f"{site}gallery/benchmark.html")
+    page.select_option("[name=size]", "2048x1024")
+    page.click("#run")
+    page.wait_for_selector("text=Warming up")
+    page.click("#stop")
+    page.wait_for_selector("text=Stopped.")
+    assert page.is_enabled("#run") and page.is_hidden("#fault") and page.is_hidden("#report")

@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import os
 import re
+import shutil
 import subprocess
 from urllib.parse import urljoin
 
@@ -43,6 +45,29 @@ def test_the_readmes_page_draws_a_living_world(plain_page, project):
     plain_page.get_by_text(re.compile(r"tick [3-9]\d+: [1-9]\d+ cells")).wait_for()
     pixels = "plate.getContext('2d').getImageData(0, 0, 768, 384).data.buffer"
     assert plain_page.evaluate(f"new Set(new Uint32Array({pixels})).size") > 20
+
+
+@pytest.mark.parametrize("mode", ["dev", "preview"])
+def test_the_readme_runs_under_vite(new_page, project, tmp_path, mode):
+    shutil.copytree(project / "node_modules", tmp_path / "node_modules")
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    (tmp_path / "main.js").write_text(EXAMPLES[0])
+    page = '<!doctype html><link rel="icon" href="data:,"><script type="module" src="main.js"></script>'
+    (tmp_path / "index.html").write_text(page)
+    vite = ROOT / "web/node_modules/.bin/vite"
+    if mode == "preview":
+        subprocess.run([vite, "build"], cwd=tmp_path, check=True)
+    command, plain = [vite, mode, "--host=127.0.0.1", "--port=0"], os.environ | {"NO_COLOR": "1"}
+    with subprocess.Popen(command, cwd=tmp_path, env=plain, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(line for line in server.stdout if "Local:" in line).split()[-1]
+            page, lines = new_page(False), []
+            page.on("console", lambda line: line.type == "log" and lines.append(line.text))
+            with page.expect_console_message(lambda line: "bin 5" in line.text or line.type == "error"):
+                page.goto(address)
+        finally:
+            server.terminate()
+    assert lines == first_output()
 
 
 def test_the_readme_runs_its_own_shader(page, project):

@@ -9,21 +9,7 @@ import pytest
 from built import ROOT, native, wait_for
 from PIL import Image
 
-from viewer import Viewer, difference, picture
-
-SMALL = "#scenario=crowded&size=96x64"
-
-
-@pytest.fixture
-def visit(new_page, site, tmp_path):
-    def visit(ending, has_webgpu=False, *flags, script="", **options):
-        page = new_page(has_webgpu, *flags, **options)
-        page.add_init_script(script)
-        # The only adapter here is a software one, which `auto` passes over.
-        query = "?backend=gpu" if has_webgpu else ""
-        return Viewer(page, site + query + ending, tmp_path)
-
-    return visit
+from viewer import SMALL, difference, picture
 
 
 def is_alive(pixels):
@@ -74,14 +60,10 @@ def test_a_visit(visit, site, has_webgpu):
     wait_for("traits", lambda: (picture(page)[100:400, 440:] == bar_colour).all(axis=2).sum() > 20)
     assert page.text_content("#spoken") == ""
 
-    snapshot = viewer.wait_for_autosave(tick)
-    assert native("run", snapshot, "--ticks=0")["hash"] == expected
+    viewer.wait_for_autosave(tick, "gplate")
     page.reload()
-    viewer.read("as it was last autosaved")
-    wait_for("the autosave", lambda: viewer.tick() >= tick)
-    viewer.pause()
-    later = viewer.hash()
-    assert later == native("run", snapshot, f"--ticks={viewer.tick() - tick}")["hash"]
+    viewer.read(f"tick {tick}, paused(.|\n)*as you left it")
+    assert native("run", viewer.download("Control+s"), "--ticks=0")["hash"] == expected
     page.close()
 
     assert link.startswith(site + "#")
@@ -142,14 +124,9 @@ def test_bad_links_and_files_leave_it_working_and_stay_text(visit):
         page.evaluate("(fragment) => { location.hash = fragment; }", fragment)
         viewer.read(cause)
 
-    drop = """([name, bytes]) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
-      world.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }"""
-    page.evaluate(drop, [f"{markup}.gplate", list(b"GIF89a")])
+    viewer.drop(f"{markup}.gplate", b"GIF89a")
     viewer.read(f"{markup[:18]}.*this is a GIF image, not a scenario")
-    page.evaluate(drop, ["empty.toml", []])
+    viewer.drop("empty.toml", b"")
     viewer.read("empty.toml: this is empty")
 
     organism = f'[organisms."{markup}"]\ngenome = "otherwise: rest"'.encode()
@@ -191,13 +168,23 @@ def test_a_lost_device_gives_the_world_back(visit, has_webgpu):
     assert is_alive(viewer.settle())
 
 
-def test_small_storage_is_reported(visit, origin):
-    viewer = visit("#scenario=crowded&size=256x128")
-    devtools = viewer.page.context.new_cdp_session(viewer.page)
-    devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 50_000})
-    viewer.read("crowded")
-    viewer.pause()
-    viewer.read("not autosaved.*storage is too small")
+def test_a_gpu_that_answers_on_a_timer_is_given_many_ticks_at_a_time(visit):
+    """As Firefox does (Mozilla bug 1870699)."""
+    script = """window.rounds = 0;
+      let waiting = [];
+      setInterval(() => { rounds += waiting.length > 0; waiting.splice(0).forEach((go) => go()); }, 100);
+      for (const [type, name] of [[GPUQueue, "onSubmittedWorkDone"], [GPUBuffer, "mapAsync"]]) {
+        const real = type.prototype[name];
+        type.prototype[name] = async function (...all) {
+          await real.apply(this, all);
+          await new Promise((go) => waiting.push(go));
+        };
+      }"""
+    viewer = visit("#scenario=crowded&size=16x16", True, script=script)
+    wait_for("ticks", lambda: viewer.tick() >= 100)
+    first, rounds = viewer.tick(), viewer.page.evaluate("rounds")
+    wait_for("more ticks", lambda: viewer.tick() >= first + 200)
+    assert viewer.tick() - first > 2 * (viewer.page.evaluate("rounds") - rounds)
 
 
 def test_when_memory_runs_out_a_size_that_fits_is_offered(visit):

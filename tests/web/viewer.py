@@ -8,6 +8,7 @@ import numpy as np
 from built import native, wait_for
 from PIL import Image
 
+SMALL = "#scenario=crowded&size=96x64"
 # The viewer passes over frames while the adapter is behind, and rewrites its label in those that
 # it draws. The event asks for one, which comes unless the viewer is starting or has failed.
 FRAMES = """async (left) => {
@@ -120,13 +121,22 @@ class Viewer:
         self.page.click("#share >> text=Close")
         return link
 
-    def wait_for_autosave(self, tick):
-        """Until the latest autosave is that of the world as it stands."""
-        expected = self.download("Control+s")
-        assert expected.stem.endswith(f"-{tick}")
-        is_kept = """async (size) => {
-          const all = await (await import('./app/autosaves.js')).readAutosaves();
-          return all[0]?.file.size == size && all[0].key == history.state?.autosave;
+    def seek(self, along):
+        size = self.page.viewport_size
+        self.click(16 + along * (size["width"] - 32), size["height"] - 38)
+
+    def drop(self, name, content):
+        drop = """([name, bytes]) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+          world.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
         }"""
-        wait_for("the autosave", lambda: self.page.evaluate(is_kept, expected.stat().st_size))
-        return expected
+        self.page.evaluate(drop, [name, list(content)])
+
+    def autosaves(self):
+        return self.page.evaluate("import('./app/autosaves.js').then((it) => it.listAutosaves())")
+
+    def wait_for_autosave(self, tick, extension="json"):
+        own = self.page.evaluate("history.state.autosave[0]")
+        pattern = re.compile(rf"{own}\d+-\w+-{tick}-.*\.{extension}")
+        wait_for("the autosave", lambda: any(map(pattern.search, self.autosaves())))

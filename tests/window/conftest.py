@@ -118,6 +118,10 @@ class Window:
         result = json.loads(subprocess.check_output([*command, "--json"], cwd=self.folder))
         return result | {"commands": sum(map(int, re.findall(r"commands: (\d+)", said)))}
 
+    def read_autosave(self):
+        """The latest snapshot."""
+        return self.read(str(max(self.folder.glob("home/autosave-*.gplate"))))
+
     def close(self):
         self.do("key", "ctrl+q")
         return self.process.wait(60)

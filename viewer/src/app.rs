@@ -7,7 +7,7 @@ use crate::contents::Contents;
 use crate::files::{Answer, Favour, File, Files, Wish};
 use crate::render::{Painter, layers};
 use crate::screenshots::Screenshots;
-use crate::ui::{Desk, Known, Panels};
+use crate::ui::{Desk, Known, Panels, Topic, grouped};
 use crate::world::{Link, News, Order, Sight, Start};
 
 /// Points to a position, on arriving at a cell.
@@ -24,7 +24,12 @@ pub struct App {
     /// Shots and new worlds that have come.
     pub taken: u64,
     asked: Option<(Sight, u64)>,
-    told_speed: f64,
+    /// None when the driver may have another.
+    told_speed: Option<f64>,
+    /// The commands that have been sent, and how many of them are autosaved.
+    commands: [u32; 2],
+    /// Whether the storing of snapshots has been said to fail.
+    lacks_room: bool,
     wanted_histograms: bool,
     screenshots: Screenshots,
 }
@@ -46,7 +51,9 @@ impl App {
             panels: Panels::default(),
             taken: 0,
             asked: None,
-            told_speed: 0.0,
+            told_speed: None,
+            commands: [0; 2],
+            lacks_room: false,
             wanted_histograms: false,
             screenshots: Screenshots::new(),
         }
@@ -56,15 +63,22 @@ impl App {
         self.desk.order(Order::Open(start));
     }
 
+    /// Whether closing it now would lose a command.
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub fn has_unsaved_commands(&self) -> bool {
+        self.commands[0] > self.commands[1]
+    }
+
     /// It also runs while the window is hidden.
     pub fn take_news(&mut self) {
         while let Ok(news) = self.link.news.try_recv() {
             self.hear(news);
         }
         if self.link.news.is_closed() {
-            self.desk
-                .notices
-                .warn("The simulation has failed. Start again, and resume an autosave.".into());
+            self.desk.notices.warn(
+                Topic::Other,
+                "The simulation has failed. Start again, and resume an autosave.".into(),
+            );
         }
         while let Some(answer) = self.files.answer() {
             self.take_answer(answer);
@@ -72,7 +86,10 @@ impl App {
         while let Some(taken) = self.screenshots.collect() {
             match taken {
                 Ok(file) => self.desk.wishes.push(Wish::Save(file)),
-                Err(error) => self.desk.notices.warn(format!("The screenshot failed: {error}")),
+                Err(error) => self
+                    .desk
+                    .notices
+                    .warn(Topic::Refusal, format!("The screenshot failed: {error}")),
             }
         }
         self.send();
@@ -84,6 +101,8 @@ impl App {
             News::Busy(busy) => known.busy = busy,
             News::Opened(about) => {
                 desk.meet(&about);
+                desk.wishes.push(Wish::OfPage(Favour::Enter(about.wanted.clone())));
+                self.told_speed = None;
                 *known = Known { about: Some(*about), ..Known::default() };
                 self.painter.iter_mut().for_each(Painter::forget);
                 self.taken += 1;
@@ -97,11 +116,13 @@ impl App {
             News::Count(count) => {
                 let said = known.count.as_ref().map_or(&[][..], |last| &last.cautions);
                 let new = count.cautions.iter().filter(|caution| !said.contains(caution));
-                new.for_each(|caution| desk.notices.warn(caution.clone()));
+                new.for_each(|caution| desk.notices.warn(Topic::Caution, caution.clone()));
+                desk.notices.keep_only(Topic::Caution, &count.cautions);
                 known.count = Some(*count);
             }
             News::Outline(outline) => known.outline = outline,
             News::Histograms(histograms) => known.histograms = histograms,
+            News::Painted(discs) => known.painted = discs,
             News::Inspection(inspection) => known.inspection = Some(*inspection),
             News::Located(Some(at)) => {
                 desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(VISITING_ZOOM));
@@ -114,13 +135,31 @@ impl App {
             News::Gone(_) => {}
             News::Export(file) => desk.wishes.push(Wish::Save(file)),
             News::Autosave(autosave) => desk.wishes.push(Wish::Autosave(autosave)),
-            News::Paused => (desk.running, self.told_speed) = (false, 0.0),
+            News::SetAside(nth, tick) => {
+                let text = format!(
+                    "This changes the past. The history up to tick {} is set aside.",
+                    grouped(tick)
+                );
+                desk.notices.settle(Topic::SetAside);
+                desk.notices.offer(
+                    Topic::SetAside,
+                    text,
+                    "Bring it back".into(),
+                    Order::Restore(nth),
+                );
+            }
+            News::Paused => (desk.running, desk.telling_end, self.told_speed) = (false, true, None),
             News::Shared(file, outlook) => {
                 desk.wishes.push(Wish::OfPage(Favour::ShareWorld(file, outlook)));
             }
             News::Failed(cause) => desk.refuse(cause),
-            News::TooLarge(cause, size, smaller) => {
-                desk.notices.offer(cause, format!("Start at {size}"), smaller);
+            News::TooLarge(cause, size, other) => {
+                desk.notices.offer(
+                    Topic::Refusal,
+                    cause,
+                    format!("Start at {size}"),
+                    Order::Open(other),
+                );
                 desk.fall_back();
             }
         }
@@ -131,6 +170,34 @@ impl App {
             Answer::Opened(file) => self.take_file(file),
             Answer::Done(text) => self.desk.notices.say(text),
             Answer::Failed(text) => self.desk.refuse(text),
+            Answer::Autosaved(commands, outcome) => self.take_receipt(commands, outcome),
+        }
+    }
+
+    /// A failure is told once, and withdrawn when the same kind of file is stored again.
+    fn take_receipt(&mut self, commands: Option<u32>, outcome: Result<(), String>) {
+        let (topic, has_failed, words) = match commands {
+            Some(_) => (
+                Topic::Timeline,
+                &mut self.desk.is_unsavable,
+                "This world is not autosaved. Keep it with World, then Save.",
+            ),
+            None => (
+                Topic::Snapshot,
+                &mut self.lacks_room,
+                "This world is autosaved, but will take longer to come back.",
+            ),
+        };
+        match (std::mem::replace(has_failed, outcome.is_err()), outcome) {
+            (_, Ok(())) => {
+                self.desk.notices.settle(topic);
+                self.commands[1] = self.commands[1].max(commands.unwrap_or(0));
+            }
+            (false, Err(cause)) => self.desk.notices.warn(topic, format!("{words} {cause}")),
+            (true, Err(_)) => {}
+        }
+        if self.desk.is_unsavable {
+            self.desk.notices.settle(Topic::Snapshot);
         }
     }
 
@@ -175,22 +242,29 @@ impl App {
         let asking = Some((sight.clone(), self.taken));
         if self.asked != asking {
             self.asked = asking;
-            self.desk.order(Order::Look(sight, self.taken));
+            self.desk.orders.push(Order::Look(sight, self.taken));
         }
     }
 
     fn send(&mut self) {
         let desk = &mut self.desk;
         let speed = if desk.running { desk.speed } else { 0.0 };
-        // Before the rest, since it would cancel a seek.
-        if std::mem::replace(&mut self.told_speed, speed) != speed {
-            desk.orders.insert(0, Order::Speed(speed));
+        desk.change_library(&*self.files);
+        let was = self.told_speed.replace(speed);
+        if was != Some(speed) {
+            if was.is_some() {
+                desk.set_typed();
+            }
+            // After the commands of this moment, and before a world that may want to stand still.
+            let place = desk.orders.iter().take_while(|order| order.is_command()).count();
+            desk.orders.insert(place, Order::Speed(speed));
         }
         let wanted = desk.wants_histograms();
         if std::mem::replace(&mut self.wanted_histograms, wanted) != wanted {
-            desk.order(Order::WantHistograms(wanted));
+            desk.orders.push(Order::WantHistograms(wanted));
         }
         for order in desk.orders.drain(..) {
+            self.commands[0] += u32::from(order.is_command());
             // A driver that has ended takes the window with it.
             let _ = self.link.orders.try_send(order);
         }

@@ -3,7 +3,7 @@
 use gigaplate_engine::{FileKind, Organism, Scenario, ScenarioBuilder, decode_text, file_kind};
 
 use crate::files::File;
-use crate::world::Start;
+use crate::world::{Start, is_timeline};
 
 pub enum Contents {
     World(Start),
@@ -22,19 +22,20 @@ impl Contents {
                 return Ok(Self::World(Start::saved(file)));
             }
             Some(other) => return Err(refusal(&other)),
+            None if is_timeline(&file.bytes) => return Ok(Self::World(Start::saved(file))),
             None => &decode_text(&file.name, &file.bytes).map_err(|error| error.to_string())?,
         };
-        let start = |builder| Self::World(Start::scenario(builder));
+        let start = |builder| Self::World(Start::fitted(builder));
         match (Organism::read(&file.name, text).map_err(|error| error.to_string())?, &file.path) {
             (Some(organisms), _) if organisms.is_empty() => Err(refusal(&"empty")),
             (Some(organisms), _) => Ok(Self::Organisms(organisms)),
             (None, Some(path)) => Scenario::from_file(path).map(start).map_err(|e| e.to_string()),
             (None, None) => {
-                let supply = |builder: ScenarioBuilder, (name, png): (String, _)| {
-                    builder.picture(&name, png)
+                let supply = |builder: ScenarioBuilder, png: File| {
+                    builder.picture(&png.name, png.bytes.to_vec())
                 };
                 Ok(start(
-                    file.pictures.into_iter().fold(Scenario::from_toml(&file.name, text), supply),
+                    file.companions.into_iter().fold(Scenario::from_toml(&file.name, text), supply),
                 ))
             }
         }

@@ -2,14 +2,10 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use gigaplate_engine::Organism;
+use gigaplate_engine::{Organism, Scenario};
 
 use crate::share::Outlook;
-
-/// Those of the last few worlds are kept.
-pub const AUTOSAVES: usize = 3;
 
 pub type Bytes = Arc<Vec<u8>>;
 
@@ -32,19 +28,17 @@ pub struct File {
     pub bytes: Bytes,
     /// Where it came from, for a scenario that names pictures beside it.
     pub path: Option<PathBuf>,
-    /// Those that came with it, where there are no folders.
-    pub pictures: Vec<(String, Vec<u8>)>,
+    /// A scenario's pictures where there are no folders, or the snapshots of a timeline.
+    pub companions: Vec<File>,
 }
 
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Autosave {
-    /// Each world has a number, and replaces only its own earlier autosave.
-    pub world: u64,
-    #[cfg_attr(target_arch = "wasm32", serde(with = "in_one_piece"))]
-    pub bytes: Bytes,
-    /// Whether the world is being left, so that a reload of a page should not return to it.
-    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]
-    pub is_last: bool,
+    pub file: File,
+    /// The timeline that its world was resumed from.
+    pub origin: Option<String>,
+    /// How many of the window's commands the driver had taken, if this is a timeline.
+    pub commands: Option<u32>,
 }
 
 pub enum Wish {
@@ -56,9 +50,8 @@ pub enum Wish {
     /// Let the user choose where this goes.
     Save(File),
     Autosave(Autosave),
-    /// Open one of [`Files::autosaves`].
-    Resume(usize),
-    KeepLibrary(String),
+    /// Open the [files of](crate::autosaves::files_of) a world.
+    Resume(Vec<String>),
     /// Only a page is asked.
     #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]
     OfPage(Favour),
@@ -69,12 +62,16 @@ pub enum Favour {
     ShareWorld(File, Outlook),
     ShareOrganism(Organism),
     ShowCheck,
+    /// A world has opened, and this is how to [resume](Wish::Resume) it.
+    Enter(Vec<String>),
 }
 
 pub enum Answer {
     Opened(File),
     Done(String),
     Failed(String),
+    /// With the [commands](Autosave::commands) of the autosave.
+    Autosaved(Option<u32>, Result<(), String>),
 }
 
 pub trait Files {
@@ -83,10 +80,24 @@ pub trait Files {
     fn answer(&mut self) -> Option<Answer>;
     /// Shows any dialog that a wish has opened.
     fn show(&mut self, ctx: &egui::Context);
-    /// The age of each, the latest first.
-    fn autosaves(&self) -> Vec<Duration>;
+    /// The name of each of their files.
+    fn autosaves(&self) -> Vec<String>;
     /// The name and text of the user's library of organisms.
     fn library(&self) -> Result<(String, String), String>;
+    fn keep_library(&self, text: &str) -> Result<(), String>;
+}
+
+/// What is safe in the name of a file.
+pub fn plain(name: &str) -> String {
+    name.chars()
+        .take(40)
+        .map(|letter| if letter.is_alphanumeric() { letter } else { '-' })
+        .collect()
+}
+
+/// Such as `genesis`, or `dish` for `plates/dish.toml`.
+pub fn stem(scenario: &Scenario) -> String {
+    plain(&std::path::Path::new(scenario.name()).file_stem().unwrap_or_default().to_string_lossy())
 }
 
 pub fn file_of(organisms: &[Organism]) -> String {
@@ -95,6 +106,6 @@ pub fn file_of(organisms: &[Organism]) -> String {
 
 impl File {
     pub fn new(name: String, bytes: Vec<u8>) -> Self {
-        Self { name, bytes: Arc::new(bytes), path: None, pictures: Vec::new() }
+        Self { name, bytes: Arc::new(bytes), path: None, companions: Vec::new() }
     }
 }

@@ -15,6 +15,7 @@
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
 mod app;
+mod autosaves;
 mod camera;
 mod contents;
 mod device;

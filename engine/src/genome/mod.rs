@@ -106,7 +106,7 @@ impl Genome {
             && self.physiology.immunity() <= PERCENT
     }
 
-    fn rules(&self) -> impl Iterator<Item = Rule> {
+    pub(crate) fn rules(&self) -> impl Iterator<Item = Rule> {
         self.rules.into_iter().take_while(|&rule| rule != NO_RULE).map(Rule)
     }
 
@@ -120,11 +120,14 @@ impl Genome {
         }
     }
 
+    /// What a rule says of a fact that it tests.
+    pub(crate) fn condition(&self, rule: Rule, fact: usize) -> String {
+        let negated = (rule.unwanted() >> fact & 1 != 0) != (fact == ENERGY_BELOW);
+        format!("{}{}", if negated { "not " } else { "" }, self.phrase(fact))
+    }
+
     fn write_rule(&self, f: &mut fmt::Formatter<'_>, rule: Rule, last: bool) -> fmt::Result {
-        let condition = |fact: usize| {
-            let negated = (rule.unwanted() >> fact & 1 != 0) != (fact == ENERGY_BELOW);
-            format!("{}{}", if negated { "not " } else { "" }, self.phrase(fact))
-        };
+        let condition = |fact| self.condition(rule, fact);
         let tested =
             (0..PHRASES.len()).filter(|fact| (rule.wanted() | rule.unwanted()) >> fact & 1 != 0);
         match tested.map(condition).collect::<Vec<_>>().join(" and ").as_str() {

@@ -112,13 +112,19 @@ impl Genealogy {
     }
 
     /// The cells in each clade, not counting those that descend from it.
-    pub(super) fn count_clades(&mut self, heads: &[u32]) -> Vec<u32> {
+    pub(super) fn cells_by_clade(&self, heads: &[u32]) -> Vec<u32> {
         // The last place takes the free slots.
         let mut cells = vec![0; self.clades.0.len() + 1];
         for (holder, &heads) in self.holders.iter().zip(heads) {
             cells[(holder.clade as usize).min(self.clades.0.len())] += heads;
         }
         cells.pop();
+        cells
+    }
+
+    /// The same at a census, which notes the peaks.
+    pub(super) fn count_clades(&mut self, heads: &[u32]) -> Vec<u32> {
+        let cells = self.cells_by_clade(heads);
         self.clades
             .0
             .iter_mut()

@@ -17,6 +17,7 @@ use self::clades::Clades;
 use self::history::History;
 pub use self::history::Sample;
 pub use self::layout::{Band, CladeLayout};
+use self::outline::Ranking;
 pub use self::outline::{Ancestor, Outline};
 pub(crate) use self::tracer::Tracer;
 use self::tree::{LIVING, NONE, Node, Tree};
@@ -55,8 +56,7 @@ pub(crate) struct Genealogy {
     holders: Vec<Holder>,
     clades: Clades,
     history: History,
-    /// The most numerous species, each with its cells.
-    leading: Vec<(Ancestor, u64)>,
+    ranking: Ranking,
     /// It knows every species that was born up to this tick.
     pub collected: u64,
 }
@@ -79,7 +79,7 @@ impl Genealogy {
         self.found_clades(heads, census.population, established);
         self.merge_clades(budget);
         self.tree.thin(budget);
-        self.rank(heads);
+        self.rank(census.tick, heads);
         let cells = self.count_clades(heads);
         self.history.add(Sample::of(census, cells), scenario.census_interval);
     }

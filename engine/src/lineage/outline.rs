@@ -7,7 +7,7 @@ use super::{Clade, Genealogy, Sample, names};
 use crate::layout::{RESERVED_SLOTS, Species};
 use crate::lod::colour::hex;
 use crate::lod::lens::LIT;
-use crate::{Genome, Scenario, SpeciesId};
+use crate::{Genome, Scenario, SpeciesId, Statistics};
 
 /// How many leading species are kept.
 const LEADERS: usize = 16;
@@ -23,6 +23,18 @@ pub struct Outline {
     pub samples: Vec<Sample>,
     /// The 16 most numerous species, each with its cells, and the largest first.
     pub leaders: Vec<(Ancestor, u64)>,
+    /// The tick at which the leaders were counted.
+    pub tick: u64,
+    /// All cells at that tick.
+    pub population: u64,
+}
+
+/// The leaders of an [`Outline`], with its tick and population.
+#[derive(Clone, Default)]
+pub(super) struct Ranking {
+    leaders: Vec<(Ancestor, u64)>,
+    tick: u64,
+    population: u64,
 }
 
 /// A species in a line of descent.
@@ -44,7 +56,11 @@ pub struct Ancestor {
 
 impl Genealogy {
     /// Notes the most numerous of the species that it knows.
-    pub fn rank(&mut self, heads: &[u32]) {
+    pub fn rank(&mut self, tick: u64, heads: &[u32]) {
+        self.ranking = self.ranking_of(tick, heads);
+    }
+
+    fn ranking_of(&self, tick: u64, heads: &[u32]) -> Ranking {
         let (mut least, mut leading) = (1, Vec::new());
         for (holder, &cells) in self.holders.iter().zip(heads) {
             if cells >= least && holder.node != NONE {
@@ -55,7 +71,8 @@ impl Genealogy {
             }
         }
         let leader = |(Reverse(cells), _, node)| (self.ancestor(node), u64::from(cells));
-        self.leading = leading.into_iter().map(leader).collect();
+        let population = heads.iter().copied().map(u64::from).sum();
+        Ranking { leaders: leading.into_iter().map(leader).collect(), tick, population }
     }
 
     /// Whether the last collection found a species gone.
@@ -88,12 +105,23 @@ impl Genealogy {
     }
 
     pub fn outline(&self) -> Outline {
-        let samples = self.history.samples.clone();
+        self.outline_of(self.history.samples.clone(), self.ranking.clone())
+    }
+
+    /// With a last sample of this moment, which need be no census.
+    pub fn outline_at(&self, now: &Statistics, heads: &[u32]) -> Outline {
+        let earlier = self.history.samples.iter().filter(|sample| sample.tick < now.tick).cloned();
+        let samples = earlier.chain([Sample::of(now, self.cells_by_clade(heads))]).collect();
+        self.outline_of(samples, self.ranking_of(now.tick, heads))
+    }
+
+    fn outline_of(&self, samples: Vec<Sample>, ranking: Ranking) -> Outline {
+        let Ranking { leaders, tick, population } = ranking;
         let mut clades: Vec<_> = (0..self.clades.0.len()).map(|nth| self.clade(nth)).collect();
         for &(clade, cells) in samples.last().map_or(&[][..], |last| &last.clades) {
             clades[clade].population = cells;
         }
-        Outline { clades, samples, leaders: self.leading.clone() }
+        Outline { clades, samples, leaders, tick, population }
     }
 
     fn ancestor(&self, index: u32) -> Ancestor {
@@ -134,7 +162,7 @@ impl Genealogy {
     }
 
     /// The colour of each slot's clade, with [`LIT`] if that is or descends from the one named.
-    pub fn tints(&self, lit: Option<&str>) -> Vec<u32> {
+    pub fn tints(&self, scenario: &Scenario, lit: Option<&str>) -> Vec<u32> {
         let groups = &self.clades.0;
         let parents: Vec<_> = (0..groups.len()).map(|clade| self.parent_of(clade)).collect();
         let tint = |clade: usize| {
@@ -143,13 +171,18 @@ impl Genealogy {
             hex(names::rgb(groups[clade].hue, groups[clade].shade)) | if is_lit { LIT } else { 0 }
         };
         let by_clade: Vec<_> = (0..groups.len()).map(tint).collect();
+        let sown = scenario.organisms.iter().position(|own| Some(own.name.as_str()) == lit);
         let of_slot =
             |(slot, holder): (u32, &super::Holder)| match by_clade.get(holder.clade as usize) {
                 Some(&tint) => tint,
                 // An organism that is inoculated later will have this.
-                None if slot < RESERVED_SLOTS => hex(names::rgb(names::first_hue(slot), 1)),
+                None if slot < RESERVED_SLOTS => {
+                    let light = if sown == Some(slot as usize) { LIT } else { 0 };
+                    hex(names::rgb(names::first_hue(slot), 1)) | light
+                }
                 None => crate::lod::tints::UNKNOWN_TINT,
             };
-        (0..).zip(&self.holders).map(of_slot).collect()
+        let unlisted = (self.holders.len()..RESERVED_SLOTS as usize).map(|_| &super::Holder::FREE);
+        (0..).zip(self.holders.iter().chain(unlisted)).map(of_slot).collect()
     }
 }

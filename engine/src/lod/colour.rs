@@ -75,14 +75,24 @@ pub fn hex([red, green, blue]: [u8; 3]) -> u32 {
     u32::from_be_bytes([0, red, green, blue])
 }
 
-/// A colour of each way of life.
-pub fn guilds() -> Vec<([u8; 3], String)> {
-    let guild = |a, b, name: &str| (bytes(towards(rgb(a), rgb(b), 80)), name.to_owned());
-    vec![
-        guild(GRAZER[2], GRAZER[1], "light"),
-        guild(SCAVENGER[0], SCAVENGER[1], "ground"),
-        guild(HUNTER[0], HUNTER[1], "prey"),
-    ]
+/// The colours that each way of life can have, and its name. The first is that of the first founder.
+pub fn guilds() -> [(Vec<[u8; 3]>, &'static str); 5] {
+    let shade = |diet: u32, nth: u32| bytes(rgb(BY_DIET[(256 * diet + nth * 256 / 9) as usize]));
+    [(0, "light"), (17, "light and ground"), (33, "ground"), (59, "ground and prey"), (100, "prey")]
+        .map(|(diet, name)| ((0..9).map(|nth| shade(diet, nth)).collect(), name))
+}
+
+/// What shows where no cell is, in a kind of view.
+pub fn terrain(kind: u32) -> Vec<([u8; 3], String)> {
+    let colours = [WALL_COLOUR, AGAR, NUTRIENT_TINT, DETRITUS_TINT, TOXIN_TINT];
+    let names = ["wall", "bare ground", "nutrient", "detritus", "toxin"];
+    let shown = match kind {
+        ..BY_RESISTANCE => 5,
+        BY_RESISTANCE | OF_CELLS => 2,
+        _ => 1,
+    };
+    let entry = |(colour, name): (u32, &str)| (bytes(rgb(colour)), name.to_owned());
+    colours.into_iter().zip(names).take(shown).map(entry).collect()
 }
 
 #[inline(always)]

@@ -72,6 +72,10 @@ pub struct Legend {
     pub marks: Vec<String>,
     /// Colours that stand for a kind of cell, each with its name.
     pub kinds: Vec<([u8; 3], String)>,
+    /// For each kind, all the colours that its cells can have. Empty if each has just one.
+    pub shades: Vec<Vec<[u8; 3]>>,
+    /// The colours of what is no cell, each with its name.
+    pub terrain: Vec<([u8; 3], String)>,
 }
 
 /// The shift and mask of a field of a packed word.
@@ -147,9 +151,14 @@ impl View {
         };
         let multiple = |steps: f64| format!("{}×", (steps / DOUBLING as f64).exp2());
         let value = |along: f64| f64::from(low) + along * f64::from(span);
+        let plain = Legend { terrain: colour::terrain(kind), ..Legend::default() };
         let marks = match self {
-            Self::Life => return Legend { kinds: colour::guilds(), ..Legend::default() },
-            Self::Clade | Self::Species | Self::Founder | Self::Marker => return Legend::default(),
+            Self::Life => {
+                let guild = |(shades, name): (Vec<_>, &str)| ((shades[0], name.to_owned()), shades);
+                let (kinds, shades) = colour::guilds().into_iter().map(guild).unzip();
+                return Legend { kinds, shades, ..plain };
+            }
+            Self::Clade | Self::Species | Self::Founder | Self::Marker => return plain,
             Self::Resistance => marks(&|along| multiple(along * f64::from(TOP_RESISTANCE))),
             Self::Antibiotic => marks(&|along| multiple(value(along) - f64::from(BASE_MIC))),
             Self::Density | Self::Light | Self::Supply => {
@@ -171,7 +180,7 @@ impl View {
             Self::Resistance => stops(|up| colour::resistance_colour(up * TOP_RESISTANCE / 256, 0)),
             _ => stops(colour::on_scale),
         };
-        Legend { scale: scale.map(colour::bytes).collect(), marks, kinds: Vec::new() }
+        Legend { scale: scale.map(colour::bytes).collect(), marks, ..plain }
     }
 }
 

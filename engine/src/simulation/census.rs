@@ -10,6 +10,7 @@ use crate::{Lineage, Outline, Result, SpeciesId, Statistics, Survey, Totals};
 
 /// Why a simulation goes no further. It prints as `extinction`, or as the condition's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Stop {
     /// A census found every cell dead, and no inoculation is still to come.
@@ -60,6 +61,15 @@ impl Simulation {
     pub async fn outline(&mut self) -> Result<Outline> {
         self.trace().await?;
         Ok(self.tracer.genealogy().await.outline())
+    }
+
+    /// The same as the world stands now, which takes a count of it. Only a census names new clades.
+    pub async fn current_outline(&mut self) -> Result<Outline> {
+        let statistics = self.statistics().await?;
+        let heads = self.collect().await?;
+        self.trace().await?;
+        self.tinted = None;
+        Ok(self.tracer.genealogy().await.outline_at(&statistics, &heads))
     }
 
     /// Whether the last census, or a count of the engine's own since then, found this species gone.

@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use super::Simulation;
+use crate::climate::Map;
+use crate::command::Command;
 use crate::lod::colour::{bytes, label_colour};
 use crate::lod::lens::{CLADE_LIT, COUNTING, Lens, SPECIES_LIT};
 use crate::lod::{self, BASE_BLOCK, Frame, Job, MOST_LAYERS, Pixels, TOP_BLOCK};
+use crate::storage::Entry;
 use crate::{Error, Legend, Result, SpeciesId, View};
 
 /// A row of this many pixels has the 256 bytes that a copy to a texture needs.
@@ -96,6 +99,17 @@ pub struct Drawing {
     pub placements: Vec<Placement>,
 }
 
+/// For the viewer, which marks where its brushes have been.
+#[doc(hidden)]
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+pub struct PaintedDisc {
+    /// The view of its map. It is none where antibiotic was taken away.
+    pub map: Option<View>,
+    pub centre: [u32; 2],
+    pub radius: u32,
+}
+
 impl Simulation {
     /// Draws up to four layers, with 2^25 pixels in all. On a GPU nothing is read back or waited
     /// for, and the next drawing overwrites the buffer. Clades may be those of an earlier census.
@@ -127,7 +141,23 @@ impl Simulation {
             View::Marker => markers.map(|&marker| kind(marker, marker.to_string())).collect(),
             _ => return view.legend(&self.parameters),
         };
-        Legend { kinds, ..Legend::default() }
+        Legend { kinds, ..view.legend(&self.parameters) }
+    }
+
+    /// Each disc that a command has painted on a map, in order.
+    #[doc(hidden)]
+    pub fn painted_discs(&self) -> impl Iterator<Item = PaintedDisc> {
+        self.journal.0.iter().filter_map(|(_, entry)| {
+            let Entry::Command(Command::Paint(paint)) = entry else { return None };
+            let (centre, radius) = paint.region.disc.filter(|_| !paint.region.inverted)?;
+            let map = match paint.map {
+                Map::Light => Some(View::Light),
+                Map::Temperature => Some(View::Temperature),
+                Map::Supply => Some(View::Supply),
+                Map::Antibiotic => (paint.levels[0] > 0).then_some(View::Antibiotic),
+            };
+            Some(PaintedDisc { map, centre, radius })
+        })
     }
 
     /// A highlighted cell, from where they are thickest. There may be none.
@@ -171,7 +201,7 @@ impl Simulation {
         if tick.is_none() || self.tracer.is_idle() {
             let genealogy = self.tracer.genealogy().await;
             if tick.replace(genealogy.collected) != Some(genealogy.collected) {
-                self.stepper.set_tints(&genealogy.tints(lit)).await?;
+                self.stepper.set_tints(&genealogy.tints(&self.scenario, lit)).await?;
                 (self.tinted, self.in_pyramid) =
                     (Some((genealogy.collected, highlight.clone())), None);
             }

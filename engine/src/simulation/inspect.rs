@@ -7,13 +7,14 @@ use super::Simulation;
 use crate::climate::Map;
 use crate::layout::*;
 use crate::planes::Planes;
+use crate::rates::Rates;
 use crate::rules::Context;
 use crate::rules::compass::{neighbour, steps};
 use crate::rules::intent::{circumstances, first_rule, senses};
 use crate::rules::neighbours::{Near, behind_corners, look};
 use crate::rules::random::FOR_WHIM;
 use crate::rules_1::Edition;
-use crate::{Ancestor, Error, Result, Site};
+use crate::{Ancestor, Error, Genome, Result, Site};
 
 /// The most ancestors that an inspection lists, beside the first of all.
 const MOST_ANCESTORS: usize = 24;
@@ -37,6 +38,8 @@ pub struct Inspection {
     pub antibiotic: f64,
     /// Which of its genome's rules the cell will follow in the next tick. With none, it rests.
     pub rule: Option<usize>,
+    /// For each rule before that one, why it is passed over.
+    pub passed_over: Vec<String>,
     /// The cell's species, and then up to 24 ancestors that the tree has kept, and the first of all.
     pub ancestry: Vec<Ancestor>,
 }
@@ -56,9 +59,11 @@ impl Simulation {
         let slot = words.0.slot();
         let (species, origins) = self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
 
-        let (mut rule, mut ancestry) = (None, Vec::new());
+        let (mut rule, mut passed_over, mut ancestry) = (None, Vec::new(), Vec::new());
         if words.0.alive() != 0 {
-            rule = next_rule((&cx, self.edition), at, &nine, &species[0], weather);
+            passed_over = obstacles((&cx, self.edition), at, &nine, &species[0], weather);
+            rule =
+                Genome::of(&species[0]).rules().nth(passed_over.len()).map(|_| passed_over.len());
             ancestry = self.ancestry(slot).await?;
         }
         let value = |map| self.climate.value(map, at, cx.tick.winter);
@@ -70,6 +75,7 @@ impl Simulation {
             temperature: value(Map::Temperature),
             antibiotic: value(Map::Antibiotic),
             rule,
+            passed_over,
             ancestry,
         })
     }
@@ -92,14 +98,15 @@ impl Simulation {
     }
 }
 
-/// `nine` holds the neighbours in the order of the compass, and then the cell.
-fn next_rule(
+/// What stops each rule before the one that acts. `nine` holds the neighbours in the order of the
+/// compass, and then the cell.
+fn obstacles(
     (cx, edition): (&Context, Edition),
     at: [u32; 2],
     nine: &Planes,
     species: &Species,
     weather: Weather,
-) -> Option<usize> {
+) -> Vec<String> {
     let (words, sides) = (nine.words(8), [cx.world.width, cx.world.height]);
     let surface = |nth: usize| (nine.occupancy[nth].0 >> SURFACE_SHIFT) as u8;
     let ring = |direction: usize| {
@@ -125,8 +132,51 @@ fn next_rule(
         weather,
         whim,
     );
-    let first = dispatch!(Level::new(), simd => in_one_lane(simd, species, sensed, unmet.0));
-    species.rule_list().iter().position(|&rule| rule == first)
+    // Each need is put to the rules by itself, as the one rule of a genome.
+    let is_met = |need: Rule| {
+        let alone = Species { rules: [[need.0; 4]; 2], ..*species };
+        dispatch!(Level::new(), simd => in_one_lane(simd, &alone, sensed, unmet.0)) == need.0
+    };
+    let genome = Genome::of(species);
+    let obstacle = |rule: Rule| {
+        let of_fact =
+            |fact: u32| Rule(rule.0 & Rule(0).with_wanted(1 << fact).with_unwanted(1 << fact).0);
+        match (0..FACTS).find(|&fact| !is_met(of_fact(fact))) {
+            Some(fact) => {
+                Some(format!("\"{}\" does not hold", genome.condition(rule, fact as usize)))
+            }
+            None if is_met(rule) => None,
+            None => {
+                let cause = impossibility(&cx.rates, rule.action(), (words.1, words.2), near);
+                Some(format!("it holds, but {cause}"))
+            }
+        }
+    };
+    genome.rules().map_while(obstacle).collect()
+}
+
+/// Why an action cannot be taken, given that it cannot.
+fn impossibility(
+    rates: &Rates,
+    action: u32,
+    (own, traits): (Vitals, Traits),
+    near: Near,
+) -> String {
+    match action {
+        FEED => "there is no nutrient here".into(),
+        MOVE | DIVIDE if near.space == 0 => "there is no space nearby".into(),
+        DIVIDE if own.energy() < rates.division_energy => {
+            format!("division takes {} energy", rates.division_energy)
+        }
+        DIVIDE => "its chance to divide has not come up".into(),
+        SHARE if near.kin == 0 => "there is no kin nearby".into(),
+        SHARE => "it has no energy to share".into(),
+        _ if near.prey == 0 => "there is no prey nearby".into(),
+        _ if traits.diet() < rates.attack_diet => {
+            format!("attack takes a diet of {}", rates.attack_diet)
+        }
+        _ => "it is sated".into(),
+    }
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 use super::Simulation;
 use crate::rules_1::Edition;
 use crate::storage::{Content, Entry};
-use crate::{Backend, Error, Recording, Result, Scenario};
+use crate::{Backend, Error, Recording, Result};
 
 impl Simulation {
     /// All that has happened since tick 0, even before a snapshot that it was loaded from.
@@ -32,26 +32,11 @@ impl Simulation {
     /// Goes on as a [replay](Self::replay) would, along a recording of this same run that was made
     /// now or later. With a snapshot, that reaches a tick sooner than a replay from the start.
     pub async fn follow(&mut self, recording: &Recording) -> Result<()> {
-        let (recorded, now) = (&recording.0, self.elapsed);
-        let enrolled = Scenario {
-            organisms: recorded.scenario.organisms.clone(),
-            markers: recorded.scenario.markers.clone(),
-            ..self.scenario.clone()
-        };
-        // A scenario that has been through a file has lost the form that its values were given in.
-        let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
-        let mut commands = recorded.journal.changes();
-        let agrees = self.journal.changes().all(|own| commands.next() == Some(own));
-        let pending = commands.next();
-        if !(agrees
-            && recorded.rules == self.first_edition.0
-            && stored(&enrolled) == stored(&recorded.scenario)
-            && enrolled.organisms.starts_with(&self.scenario.organisms)
-            && pending.map_or(recorded.tick, |&(tick, _)| tick) >= now)
-        {
+        let own = (&self.scenario, self.first_edition.0);
+        if !recording.0.continues(own, &self.journal, self.elapsed) {
             return Err(Error::input("the recording does not go on from this world"));
         }
-        self.scenario = enrolled;
+        self.scenario = recording.0.enrol(&self.scenario);
         self.take_script(recording).await
     }
 

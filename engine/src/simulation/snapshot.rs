@@ -141,7 +141,7 @@ impl Simulation {
             file.finish()?;
             sound(simulation.hash().await?.bears_out(recorded.hash), "its hash")?;
             let heads = simulation.heads(Purpose::Count).await?;
-            simulation.tracer.genealogy().await.rank(&heads);
+            simulation.tracer.genealogy().await.rank(simulation.elapsed, &heads);
             Ok::<_, crate::Error>(())
         };
         fill.await.map_err(|error| error.in_file(&name))?;

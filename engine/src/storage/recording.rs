@@ -87,6 +87,31 @@ pub(crate) struct Content {
     pub hash: StateHash,
 }
 
+impl Content {
+    /// Whether it goes on from a world of this scenario and first rules, with this journal, at `now`.
+    pub fn continues(
+        &self,
+        (scenario, rules): (&Scenario, u32),
+        journal: &Journal,
+        now: u64,
+    ) -> bool {
+        // A scenario that has been through a file has lost the form that its values were given in.
+        let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
+        let mut commands = self.journal.changes();
+        journal.changes().all(|own| commands.next() == Some(own))
+            && commands.next().map_or(self.tick, |&(tick, _)| tick) >= now
+            && self.rules == rules
+            && self.scenario.organisms.starts_with(&scenario.organisms)
+            && stored(&self.enrol(scenario)) == stored(&self.scenario)
+    }
+
+    /// `scenario` with the organisms and markers that its commands bring in.
+    pub fn enrol(&self, scenario: &Scenario) -> Scenario {
+        let (organisms, markers) = (self.scenario.organisms.clone(), self.scenario.markers.clone());
+        Scenario { organisms, markers, ..scenario.clone() }
+    }
+}
+
 impl Recording {
     /// Reads a `.gprec` file. Messages call it `name`.
     pub fn read(name: &str, source: impl Read + Seek) -> Result<Self> {
@@ -133,6 +158,11 @@ impl Recording {
     /// The tick at which it ends.
     pub fn tick(&self) -> u64 {
         self.0.tick
+    }
+
+    /// Whether the world that `earlier` leads to can [follow](crate::Simulation::follow) this.
+    pub fn continues(&self, Self(earlier): &Self) -> bool {
+        self.0.continues((&earlier.scenario, earlier.rules), &earlier.journal, earlier.tick)
     }
 
     /// How many commands it holds beyond the scenario's events.

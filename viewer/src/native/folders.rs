@@ -1,31 +1,25 @@
-//! Files on a desktop. One thread reads and writes them, in order, so that no frame waits.
+//! Files on a desktop. One thread reads and writes all but the library, in order, so that no frame waits.
 
 use std::fs;
 use std::io::{self, Read as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
 
-use gigaplate_engine::{FileKind, file_kind};
+use gigaplate_engine::{FileKind, decode_text, file_kind};
 
 use super::Error;
 use super::dialog::{Choice, Dialog};
-use crate::files::{AUTOSAVES, Answer, Autosave, File, Files, Wish};
+use crate::autosaves;
+use crate::files::{Answer, Autosave, File, Files, Wish};
 use crate::world::Timeline;
 
 /// Of anything but a snapshot or a recording. It is above the limit of a scenario.
 const MOST_BYTES: u64 = 64 << 20;
 const LIBRARY: &str = "library.toml";
 
-type Job = Box<dyn FnOnce(&mut Store) -> Result<Option<Answer>, String> + Send>;
-
-/// The worker's own.
-struct Store {
-    home: PathBuf,
-    /// The world that the first autosave is of.
-    latest: Option<u64>,
-}
+/// It is given the home folder.
+type Job = Box<dyn FnOnce(&Path) -> Result<Option<Answer>, String> + Send>;
 
 pub struct Folders {
     home: PathBuf,
@@ -35,8 +29,12 @@ pub struct Folders {
     dialog: Dialog,
 }
 
-fn autosave_in(home: &Path, nth: usize) -> PathBuf {
-    home.join(format!("autosave-{}.gplate", nth + 1))
+fn autosaves_in(home: &Path) -> Vec<String> {
+    let names = fs::read_dir(home).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names
+        .filter_map(|name| name.into_string().ok())
+        .filter(|name| name.starts_with(autosaves::PREFIX))
+        .collect()
 }
 
 fn read(path: PathBuf) -> Result<Option<Answer>, String> {
@@ -56,8 +54,8 @@ fn read(path: PathBuf) -> Result<Option<Answer>, String> {
     Ok(Some(Answer::Opened(File { path: Some(path), ..File::new(name, bytes) })))
 }
 
-/// The file is whole before it takes its name, and `make_way` runs just before that.
-fn write(path: &Path, bytes: &[u8], make_way: impl FnOnce()) -> Result<(), String> {
+/// The file is whole before it takes its name.
+fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
     let write = || {
         let folder = path.parent().unwrap_or(Path::new(""));
         fs::create_dir_all(folder)?;
@@ -66,38 +64,47 @@ fn write(path: &Path, bytes: &[u8], make_way: impl FnOnce()) -> Result<(), Strin
             .make_in(folder.join("."), |path| fs::File::create_new(path))?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
-        make_way();
         file.persist(path)?;
         io::Result::Ok(())
     };
     write().map_err(|error| format!("cannot write {}: {}", path.display(), error.kind()))
 }
 
-impl Store {
-    fn autosave(&mut self, world: u64, bytes: &[u8]) -> Result<(), String> {
-        write(&autosave_in(&self.home, 0), bytes, || {
-            if self.latest.replace(world) != Some(world) {
-                for nth in (1..AUTOSAVES).rev() {
-                    // There may be fewer.
-                    let _ =
-                        fs::rename(autosave_in(&self.home, nth - 1), autosave_in(&self.home, nth));
-                }
-            }
-        })
-    }
+fn store(home: &Path, Autosave { file, origin, commands }: Autosave) -> Answer {
+    let outcome = write(&home.join(&file.name), &file.bytes).inspect(|()| {
+        for name in autosaves::obsolete(&autosaves_in(home), &file.name, origin.as_deref()) {
+            // Another window may have been first.
+            let _ = fs::remove_file(home.join(name));
+        }
+    });
+    Answer::Autosaved(commands, outcome)
+}
+
+fn resume(home: &Path, wanted: &[String]) -> Result<Option<Answer>, String> {
+    let mut files = autosaves::files_of(&autosaves_in(home), wanted).into_iter().map(|name| {
+        let path = home.join(&name);
+        fs::read(&path)
+            .map(|bytes| File::new(name, bytes))
+            .map_err(|error| format!("{}: {error}", path.display()))
+    });
+    let first = files.next().ok_or(autosaves::GONE)??;
+    Ok(Some(Answer::Opened(File { companions: files.flatten().collect(), ..first })))
 }
 
 impl Folders {
     pub fn new() -> Self {
         let usual = || dirs::data_local_dir().unwrap_or_default().join("gigaplate");
-        let home = std::env::var_os("GIGAPLATE_HOME").map_or_else(usual, PathBuf::from);
+        Self::at(std::env::var_os("GIGAPLATE_HOME").map_or_else(usual, PathBuf::from))
+    }
+
+    pub fn at(home: PathBuf) -> Self {
         let ((jobs, inbox), (outbox, answers)) = (mpsc::channel::<Job>(), mpsc::channel());
         let window = Arc::<OnceLock<egui::Context>>::default();
-        let (mut store, woken) = (Store { home: home.clone(), latest: None }, Arc::clone(&window));
+        let (folder, woken) = (home.clone(), Arc::clone(&window));
         std::thread::spawn(move || {
             for job in inbox {
                 if let Some(answer) =
-                    job(&mut store).unwrap_or_else(|cause| Some(Answer::Failed(cause)))
+                    job(&folder).unwrap_or_else(|cause| Some(Answer::Failed(cause)))
                 {
                     let _ = outbox.send(answer);
                     woken.get().into_iter().for_each(egui::Context::request_repaint);
@@ -126,10 +133,7 @@ impl Folders {
         }
     }
 
-    fn start(
-        &self,
-        job: impl FnOnce(&mut Store) -> Result<Option<Answer>, String> + Send + 'static,
-    ) {
+    fn start(&self, job: impl FnOnce(&Path) -> Result<Option<Answer>, String> + Send + 'static) {
         // The worker lives as long as any sender does.
         let _ = self.jobs.send(Box::new(job));
     }
@@ -146,7 +150,10 @@ impl Folders {
     /// Waits for every write, and gives any failure that no window has shown.
     pub fn finish(&mut self) -> Result<(), Error> {
         self.wait();
-        let failure = |answer| if let Answer::Failed(cause) = answer { Some(cause) } else { None };
+        let failure = |answer| match answer {
+            Answer::Failed(cause) | Answer::Autosaved(_, Err(cause)) => Some(cause),
+            _ => None,
+        };
         let cause = std::iter::from_fn(|| self.answer()).find_map(failure);
         cause.map_or(Ok(()), |cause| Err(gigaplate_engine::Error::Write(cause).into()))
     }
@@ -156,7 +163,7 @@ impl Folders {
         self.wait();
         let (path, mut bytes) = (self.home.join("rescued.gprec"), Vec::new());
         let written = timeline.recording.write(&mut bytes).map_err(|error| error.to_string());
-        match written.and_then(|()| write(&path, &bytes, || ())) {
+        match written.and_then(|()| write(&path, &bytes)) {
             Ok(()) => format!("Its recording is in {}", path.display()),
             Err(cause) => cause,
         }
@@ -172,15 +179,8 @@ impl Files for Folders {
                 let path = file.path().to_owned();
                 self.start(|_| read(path));
             }
-            Wish::Resume(nth) => self.start(move |store| read(autosave_in(&store.home, nth))),
-            Wish::Autosave(Autosave { world, bytes, .. }) => {
-                self.start(move |store| store.autosave(world, &bytes).map(|()| None))
-            }
-            Wish::KeepLibrary(text) => {
-                self.start(move |store| {
-                    write(&store.home.join(LIBRARY), text.as_bytes(), || ()).map(|()| None)
-                });
-            }
+            Wish::Resume(wanted) => self.start(move |home| resume(home, &wanted)),
+            Wish::Autosave(autosave) => self.start(|home| Ok(Some(store(home, autosave)))),
             Wish::OfPage(_) => {}
         }
     }
@@ -193,26 +193,30 @@ impl Files for Folders {
         match self.dialog.show(ctx) {
             Some(Choice::Open(path)) => self.start(|_| read(path)),
             Some(Choice::Save(path, file)) => self.start(move |_| {
-                write(&path, &file.bytes, || ())?;
+                write(&path, &file.bytes)?;
                 Ok(Some(Answer::Done(format!("Saved {}", path.display()))))
             }),
             None => {}
         }
     }
 
-    fn autosaves(&self) -> Vec<Duration> {
-        let written =
-            |nth| fs::metadata(autosave_in(&self.home, nth)).and_then(|file| file.modified()).ok();
-        (0..AUTOSAVES).map_while(written).map(|time| time.elapsed().unwrap_or_default()).collect()
+    fn autosaves(&self) -> Vec<String> {
+        autosaves_in(&self.home)
     }
 
     fn library(&self) -> Result<(String, String), String> {
         let path = self.home.join(LIBRARY);
-        match fs::read_to_string(&path) {
+        let name = path.display().to_string();
+        let bytes = match fs::read(&path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                Err(format!("{}: {error}", path.display()))
+                return Err(format!("{name}: {error}"));
             }
-            text => Ok((path.display().to_string(), text.unwrap_or_default())),
-        }
+            bytes => bytes.unwrap_or_default(),
+        };
+        decode_text(&name, &bytes).map(|text| (name, text)).map_err(|error| error.to_string())
+    }
+
+    fn keep_library(&self, text: &str) -> Result<(), String> {
+        write(&self.home.join(LIBRARY), text.as_bytes())
     }
 }

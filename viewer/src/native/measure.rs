@@ -103,7 +103,10 @@ async fn time_frames(
         scenario: world.scenario().clone(),
         backend: String::new(),
         shrunk_from: None,
+        next_seed: None,
         outlook: None,
+        running: None,
+        wanted: Vec::new(),
     };
     let statistics = world.statistics().await?;
     let count = Count { statistics, parameters: Vec::new(), cautions: Vec::new() };

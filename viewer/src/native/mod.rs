@@ -1,7 +1,7 @@
 //! The desktop's edge: a window, threads and folders.
 
 mod dialog;
-mod folders;
+pub(crate) mod folders;
 mod measure;
 pub(crate) mod offscreen;
 mod window;

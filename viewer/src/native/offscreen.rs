@@ -24,12 +24,16 @@ impl Files for NoFiles {
 
     fn show(&mut self, _: &egui::Context) {}
 
-    fn autosaves(&self) -> Vec<std::time::Duration> {
+    fn autosaves(&self) -> Vec<String> {
         Vec::new()
     }
 
     fn library(&self) -> Result<(String, String), String> {
         Ok(Default::default())
+    }
+
+    fn keep_library(&self, _: &str) -> Result<(), String> {
+        Ok(())
     }
 }
 

@@ -23,6 +23,7 @@ use crate::app::App;
 use crate::device::{self, BackendChoice, Losses};
 use crate::files::{Files as _, Wish};
 use crate::render::Painter;
+use crate::ui::Topic;
 use crate::world::{Link, News, Start, Timeline};
 
 const NO_DRIVER: &str = "no driver for Vulkan, Metal or Direct3D 12 can draw it \
@@ -103,7 +104,7 @@ fn visit(
         let painter = Painter::new(&state.device, &state.queue, state.target_format);
         let mut app = App::new(ctx, link, Box::new(folders.for_window(ctx)), Some(painter));
         if let Some(warning) = warning {
-            app.desk.notices.warn(warning);
+            app.desk.notices.warn(Topic::Other, warning);
             app.desk.running = false;
         }
         app.open(start);

@@ -1,11 +1,9 @@
 //! Files, storage and dialogs, as `web/app/src/host.ts` provides them.
 
-use std::time::Duration;
-
 use wasm_bindgen::prelude::*;
 
-use crate::files::{AUTOSAVES, Answer, Autosave, Favour, Files, Wish, file_of};
-use crate::share;
+use crate::files::{Answer, Autosave, Favour, Files, Wish, file_of};
+use crate::{autosaves, share};
 
 #[wasm_bindgen]
 extern "C" {
@@ -15,7 +13,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn canvas(this: &Host) -> web_sys::HtmlCanvasElement;
     #[wasm_bindgen(method)]
-    pub fn describe(this: &Host, world: &str, notices: &str);
+    pub fn describe(this: &Host, world: &str, notices: &str, has_unsaved_commands: bool);
     #[wasm_bindgen(method, js_name = startWorker)]
     pub fn start_worker(this: &Host, hear: JsValue);
     #[wasm_bindgen(method, js_name = tellWorker)]
@@ -26,15 +24,24 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn save(this: &Host, name: &str, bytes: &[u8]);
     #[wasm_bindgen(method)]
-    fn autosave(this: &Host, world: u64, bytes: &[u8], is_last: bool, most: usize);
-    #[wasm_bindgen(method, js_name = autosaveAges)]
-    fn autosave_ages(this: &Host) -> Vec<f64>;
+    fn autosave(
+        this: &Host,
+        name: &str,
+        bytes: &[u8],
+        origin: Option<String>,
+        commands: Option<u32>,
+    );
+    #[wasm_bindgen(method, js_name = autosaves)]
+    fn autosave_names(this: &Host) -> Vec<String>;
     #[wasm_bindgen(method)]
-    fn resume(this: &Host, nth: usize);
+    fn resume(this: &Host, wanted: Vec<String>);
+    #[wasm_bindgen(method)]
+    fn enter(this: &Host, wanted: Vec<String>);
     #[wasm_bindgen(method, js_name = library)]
     fn library_text(this: &Host) -> String;
+    /// Gives the cause if it fails.
     #[wasm_bindgen(method, js_name = keepLibrary)]
-    fn keep_library(this: &Host, text: &str);
+    fn store_library(this: &Host, text: &str) -> Option<String>;
     #[wasm_bindgen(method, js_name = offerLink)]
     fn offer_link(this: &Host, words: &str, fragment: &str);
     #[wasm_bindgen(method, js_name = offerFile)]
@@ -44,6 +51,17 @@ extern "C" {
 
     #[wasm_bindgen(js_namespace = console, js_name = error)]
     pub fn complain(text: &str);
+}
+
+#[wasm_bindgen(js_name = filesOf)]
+pub fn files_of(names: Vec<String>, wanted: Vec<String>) -> Result<Vec<String>, JsError> {
+    let files = autosaves::files_of(&names, &wanted);
+    if files.is_empty() { Err(JsError::new(autosaves::GONE)) } else { Ok(files) }
+}
+
+#[wasm_bindgen]
+pub fn obsolete(names: Vec<String>, name: &str, origin: Option<String>) -> Vec<String> {
+    autosaves::obsolete(&names, name, origin.as_deref())
 }
 
 impl Host {
@@ -65,6 +83,7 @@ impl Host {
                 &share::of_organism(&file_of(&[organism])),
             ),
             Favour::ShowCheck => self.show_check(),
+            Favour::Enter(wanted) => self.enter(wanted),
         }
     }
 }
@@ -74,11 +93,10 @@ impl Files for Host {
         match wish {
             Wish::Choose => self.choose(),
             Wish::Save(file) => self.save(&file.name, &file.bytes),
-            Wish::Autosave(Autosave { world, bytes, is_last }) => {
-                self.autosave(world, &bytes, is_last, AUTOSAVES)
+            Wish::Autosave(Autosave { file, origin, commands }) => {
+                self.autosave(&file.name, &file.bytes, origin, commands)
             }
-            Wish::Resume(nth) => self.resume(nth),
-            Wish::KeepLibrary(text) => self.keep_library(&text),
+            Wish::Resume(wanted) => self.resume(wanted),
             Wish::OfPage(favour) => self.grant(favour),
         }
     }
@@ -90,12 +108,15 @@ impl Files for Host {
 
     fn show(&mut self, _: &egui::Context) {}
 
-    fn autosaves(&self) -> Vec<Duration> {
-        let age = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default();
-        self.autosave_ages().into_iter().map(age).collect()
+    fn autosaves(&self) -> Vec<String> {
+        self.autosave_names()
     }
 
     fn library(&self) -> Result<(String, String), String> {
         Ok(("The library".into(), self.library_text()))
+    }
+
+    fn keep_library(&self, text: &str) -> Result<(), String> {
+        self.store_library(text).map_or(Ok(()), Err)
     }
 }

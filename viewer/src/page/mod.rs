@@ -26,6 +26,7 @@ use crate::app::App;
 use crate::device::{self, BackendChoice, Losses};
 use crate::files::{Answer, File};
 use crate::render::Painter;
+use crate::ui::Topic;
 use crate::world::{self, Driver, Link, Order, Start, Timeline};
 
 /// A panic ends the module, and only the page is left to say so.
@@ -66,16 +67,16 @@ impl Page {
         Self { host, inbox: Rc::default() }
     }
 
-    /// The first is the file itself, and the rest are pictures that it may name.
+    /// The first is the file itself, and the rest are its [companions](File::companions).
     pub fn open(&self, names: Vec<String>, contents: Vec<Uint8Array>) {
         let read = |(name, bytes)| match wire::copy(&bytes) {
-            Some(bytes) => Ok((name, bytes)),
+            Some(bytes) => Ok(File::new(name, bytes)),
             None => Err(format!("{name}: there is not enough memory to open it")),
         };
         let answer = names.into_iter().zip(contents).map(read).collect::<Result<Vec<_>, _>>();
-        self.tell(Event::Answer(answer.map_or_else(Answer::Failed, |mut pictures| {
-            let (name, bytes) = pictures.remove(0);
-            Answer::Opened(File { pictures, ..File::new(name, bytes) })
+        self.tell(Event::Answer(answer.map_or_else(Answer::Failed, |mut companions| {
+            let first = companions.remove(0);
+            Answer::Opened(File { companions, ..first })
         })));
     }
 
@@ -89,6 +90,11 @@ impl Page {
 
     pub fn warn(&self, text: String) {
         self.tell(Event::Warning(text));
+    }
+
+    /// With the cause, if it failed.
+    pub fn autosaved(&self, commands: Option<u32>, cause: Option<String>) {
+        self.tell(Event::Answer(Answer::Autosaved(commands, cause.map_or(Ok(()), Err))));
     }
 
     /// Warns that something could not be opened.
@@ -201,13 +207,17 @@ impl Visit {
         let (name, size, tick) = (about.scenario.name(), about.scenario.size(), known.status.tick);
         let state = match known.status.target {
             Some(target) => format!("going to {target}"),
+            None if known.status.stop.is_some() => "ended".into(),
             None => if desk.running { "running" } else { "paused" }.into(),
         };
         let inspected = known.inspection.as_ref().map(|inspection| inspection.at);
         let inspected = inspected.map_or(String::new(), |[x, y]| format!("; inspecting {x}, {y}"));
         let (backend, view) = (&about.backend, desk.view.name());
         let reason = if desk.lacks_webgpu { ", for lack of WebGPU" } else { "" };
-        format!("{name}, {size}, on {backend}{reason}; {view} at tick {tick}, {state}{inspected}")
+        let horizon = known.status.horizon;
+        format!(
+            "{name}, {size}, on {backend}{reason}; {view} at tick {tick}, {state}{inspected}; the timeline reaches {horizon}"
+        )
     }
 }
 
@@ -224,11 +234,8 @@ impl eframe::App for Visit {
                 Event::Answer(answer) => app.take_answer(answer),
                 Event::Link(link) if link.is_empty() => app.desk.fall_back(),
                 Event::Link(link) => app.desk.follow(&link),
-                Event::Warning(text) => app.desk.notices.warn(text),
-                Event::Rescued(start) => {
-                    app.desk.running = false;
-                    app.open(start);
-                }
+                Event::Warning(text) => app.desk.notices.warn(Topic::Other, text),
+                Event::Rescued(start) => app.open(start),
             }
         }
         app.take_news();
@@ -237,7 +244,8 @@ impl eframe::App for Visit {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.app.show(ui);
         self.backlog.iter().for_each(Backlog::add_frame);
-        self.page.host.describe(&self.description(), &self.app.desk.notices.texts().join("\n"));
+        let notices = self.app.desk.notices.texts().join("\n");
+        self.page.host.describe(&self.description(), &notices, self.app.has_unsaved_commands());
     }
 
     fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {

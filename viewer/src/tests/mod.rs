@@ -1,8 +1,10 @@
 //! The whole app with no window: real panels, and a real driver on the CPU.
 
+mod keeping;
 mod links;
 mod panels;
 mod parts;
+mod showing;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -15,21 +17,24 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable as _;
 use gigaplate_engine::{Backend, Recording, Scenario, Simulation};
 use pollster::FutureExt as _;
+use tempfile::TempDir;
 
 use crate::app::App;
 use crate::camera::middle_of;
 use crate::files::{Answer, File, Files, Wish};
+use crate::native::folders::Folders;
 use crate::world::{Order, Start};
 
-#[derive(Default)]
+/// Real folders for autosaves and the library, and no dialogs.
 struct Shelf {
+    home: Rc<TempDir>,
+    folders: Folders,
+    is_full: bool,
     saved: Vec<File>,
-    autosaves: Vec<u64>,
-    library: String,
     answers: VecDeque<Answer>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Memory(Rc<RefCell<Shelf>>);
 
 impl Files for Memory {
@@ -37,28 +42,35 @@ impl Files for Memory {
         let shelf = &mut *self.0.borrow_mut();
         match wish {
             Wish::Save(file) => shelf.saved.push(file),
-            Wish::Autosave(autosave) => shelf.autosaves.push(autosave.world),
-            Wish::KeepLibrary(text) => shelf.library = text,
+            Wish::Autosave(autosave) if shelf.is_full => shelf
+                .answers
+                .push_back(Answer::Autosaved(autosave.commands, Err("it is full".into()))),
             Wish::Dropped(file) => {
                 let file = File::new(file.path().display().to_string(), file.bytes().unwrap());
                 shelf.answers.push_back(Answer::Opened(file));
             }
-            Wish::Choose | Wish::Resume(_) | Wish::OfPage(_) => panic!("nobody is there to choose"),
+            Wish::Choose => panic!("nobody is there to choose"),
+            other => shelf.folders.ask(other),
         }
     }
 
     fn answer(&mut self) -> Option<Answer> {
-        self.0.borrow_mut().answers.pop_front()
+        let shelf = &mut *self.0.borrow_mut();
+        shelf.answers.pop_front().or_else(|| shelf.folders.answer())
     }
 
     fn show(&mut self, _: &egui::Context) {}
 
-    fn autosaves(&self) -> Vec<Duration> {
-        Vec::new()
+    fn autosaves(&self) -> Vec<String> {
+        self.0.borrow().folders.autosaves()
     }
 
     fn library(&self) -> Result<(String, String), String> {
-        Ok(("library.toml".into(), self.0.borrow().library.clone()))
+        self.0.borrow().folders.library()
+    }
+
+    fn keep_library(&self, text: &str) -> Result<(), String> {
+        self.0.borrow().folders.keep_library(text)
     }
 }
 
@@ -97,6 +109,39 @@ fn stroke_events(points: &[Pos2]) -> Vec<Event> {
 impl Rig {
     /// Paused at tick 0.
     fn new(start: Start, library: &str) -> Self {
+        let home = Rc::new(tempfile::tempdir().unwrap());
+        std::fs::write(home.path().join("library.toml"), library).unwrap();
+        Self::beside(home, start)
+    }
+
+    fn beside(home: Rc<TempDir>, start: Start) -> Self {
+        let mut rig = Self::empty(home);
+        rig.app().desk.running = false;
+        rig.open(|app| app.open(start));
+        rig
+    }
+
+    fn home(&self) -> Rc<TempDir> {
+        self.files.0.borrow().home.clone()
+    }
+
+    fn library(&self) -> String {
+        self.files.library().unwrap().1
+    }
+
+    /// Waits for the world that `ask` asks for, and for any replay.
+    #[track_caller]
+    fn open(&mut self, ask: impl FnOnce(&mut App)) {
+        let wanted = |app: &App| app.known.about.as_ref().map(|about| about.wanted.clone());
+        let before = wanted(self.app());
+        ask(self.app());
+        self.until("a world", |app| {
+            wanted(app) != before && app.known.count.is_some() && app.known.sight.is_some()
+        });
+        self.until("its tick", |app| app.known.status.target.is_none());
+    }
+
+    fn empty(home: Rc<TempDir>) -> Self {
         let frame = |ui: &mut egui::Ui, app: &mut Option<App>| {
             if let Some(app) = app {
                 app.take_news();
@@ -104,16 +149,14 @@ impl Rig {
             }
         };
         let builder = Harness::builder().with_size([1280.0, 900.0]).with_step_dt(0.05);
-        let (mut window, files) = (builder.build_ui_state(frame, None), Memory::default());
-        files.0.borrow_mut().library = library.to_owned();
+        let (mut window, folders) =
+            (builder.build_ui_state(frame, None), Folders::at(home.path().into()));
+        let shelf =
+            Shelf { home, folders, is_full: false, saved: Vec::new(), answers: VecDeque::new() };
+        let files = Memory(Rc::new(RefCell::new(shelf)));
         let (link, _) = crate::native::start_driver(Backend::Cpu, &window.ctx, Default::default());
-        let mut app = App::new(&window.ctx, link, Box::new(files.clone()), None);
-        app.desk.running = false;
-        app.open(start);
-        *window.state_mut() = Some(app);
-        let mut rig = Self { window, files };
-        rig.until("a world", |app| app.known.count.is_some() && app.taken >= 2);
-        rig
+        *window.state_mut() = Some(App::new(&window.ctx, link, Box::new(files.clone()), None));
+        Self { window, files }
     }
 
     fn app(&mut self) -> &mut App {
@@ -156,6 +199,21 @@ impl Rig {
         self.window.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
         self.window.event(Event::Text(text.to_owned()));
         self.window.run_steps(3);
+    }
+
+    #[track_caller]
+    fn lacks(&self, words: &str) {
+        assert!(self.window.query_all_by_label_contains(words).next().is_none(), "{words:?} shows");
+    }
+
+    fn command(&mut self, words: &str) {
+        self.app().desk.order(Order::Command(words.to_owned()));
+        self.until("the autosave", |app| app.desk.orders.is_empty() && !app.has_unsaved_commands());
+    }
+
+    fn click_timeline(&mut self, along: f32) {
+        let track = self.window.get_by_label("Timeline").rect().shrink2(egui::vec2(6.0, 0.0));
+        self.stroke(&[track.lerp_inside(egui::vec2(along, 0.5))]);
     }
 
     fn place(&mut self, at: [u32; 2]) -> Pos2 {

@@ -110,7 +110,7 @@ fn a_clicked_cell_shows_its_rule_and_goes_to_another_world_through_the_library()
     assert_eq!(rig.app().desk.highlight, Highlight::Species(found.ancestry[0].id));
 
     rig.click("Keep");
-    let library = rig.files.0.borrow().library.clone();
+    let library = rig.library();
     let kept = Organism::read("library", &library).unwrap().unwrap().remove(0);
     assert_eq!(kept.genome, genome);
     let mut other = Rig::new(small("genesis"), &library);
@@ -162,7 +162,7 @@ fn a_damaged_library_is_reported_and_never_overwritten() {
     rig.click("Lab");
     rig.click("Keep in the library");
     rig.read("until its file is mended");
-    assert_eq!(rig.files.0.borrow().library, "[organisms.a]\ngenome = 'when'");
+    assert_eq!(rig.library(), "[organisms.a]\ngenome = 'when'");
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn every_tool_a_parameter_and_a_rewind_make_a_recording_that_replays() {
     assert_eq!((at(66, 30).light, at(78, 30).temperature), (0.0, 40.0));
     assert!(world.parameter(&PARAMETERS[0]) > 100.0);
 
-    // Going back and on again repeats it all, and a command there ends that future.
+    // Going back and on again repeats it all, and a command there gives it another future.
     rig.go_to(400);
     let (future, _) = rig.replayed();
     rig.app().desk.order(Order::Seek(100));
@@ -244,7 +244,6 @@ fn a_saved_world_opens_by_a_drop_and_can_be_rewound_past_its_start() {
     rig.go_to(260);
     rig.drop_file("no extension", &file.bytes);
     rig.arrive(130);
-    assert_eq!(rig.files.0.borrow().autosaves.last(), Some(&1));
     rig.go_to(20);
     rig.go_to(130);
     assert_eq!(rig.replayed().0, before);
@@ -261,7 +260,7 @@ fn a_wrong_file_is_a_message_and_the_world_stays() {
         (b"", "this is empty"),
         (b"[wrld]\nsize = 3", "did you mean \"world\""),
         (&snapshot[..snapshot.len() / 2], "wrong.gplate: "),
-        (b"[world]\nsize = '65536x65536'", "too large"),
+        (br#"{"timeline":1,"tick""#, "the file is damaged"),
     ];
     for (bytes, cause) in wrong {
         rig.drop_file("wrong.gplate", bytes);

@@ -6,6 +6,7 @@ use gigaplate_engine::runtime::{Gpu, GpuOptions};
 use gigaplate_engine::{Backend, Highlight, Scenario, Simulation, Size, View};
 use pollster::FutureExt as _;
 
+use crate::autosaves::Identity;
 use crate::camera::Camera;
 use crate::native::offscreen::Offscreen;
 use crate::render::layers;
@@ -36,12 +37,15 @@ fn layers_cover_the_view_at_any_zoom_and_their_cost_follows_the_pixels() {
 fn keyframes_keep_within_their_budget_and_spread_over_the_run() {
     let scenario = Scenario::built_in("crowded").unwrap().size("8x8".parse().unwrap());
     let mut world = Simulation::new(&scenario.build().unwrap(), &Backend::Cpu).block_on().unwrap();
-    let mut timeline = Timeline::new(world.recording().block_on().unwrap(), None);
-    (1..=200).for_each(|tick| timeline.insert(tick, Arc::new(vec![0; 10]), 100));
+    let mut step = |_| world.step(1).block_on().and(world.recording().block_on()).unwrap();
+    let mut moments: Vec<_> = (1..=201).map(&mut step).collect();
+    let last = moments.pop().unwrap();
+    let mut timeline = Timeline::new(Identity::new(), last.clone(), 0);
+    moments.into_iter().for_each(|moment| timeline.insert(moment, Arc::new(vec![0; 10]), 100));
     let ticks: Vec<_> = [0].into_iter().chain(timeline.keyframe_ticks()).collect();
     assert_eq!((ticks.len(), ticks[10]), (11, 200));
     assert!(ticks.windows(2).all(|pair| pair[1] - pair[0] <= 40), "{ticks:?}");
-    timeline.insert(201, Arc::new(vec![0; 500]), 100);
+    timeline.insert(last, Arc::new(vec![0; 500]), 100);
     assert_eq!(timeline.keyframe_ticks().collect::<Vec<_>>(), [201]);
 }
 

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use egui::{
-    Align, Align2, Button, ComboBox, Context, Layout, ProgressBar, Rect, Sense, Slider, Stroke, Ui,
-    WidgetInfo, pos2, vec2,
+    Align, Align2, Button, ComboBox, Context, Layout, ProgressBar, Rect, ScrollArea, Sense, Slider,
+    Stroke, TextWrapMode, Ui, WidgetInfo, pos2, vec2,
 };
 use gigaplate_engine::View;
 
@@ -13,12 +13,13 @@ use super::theme::{self, ACCENT, CHOSEN, EDGE, FAINT, WARNING};
 use super::words::{ago, capitalised, grouped, short};
 use super::{Desk, Known};
 use crate::IN_PAGE;
+use crate::autosaves::{self, Entry};
 use crate::files::{Favour, Files, Wish};
 use crate::world::Order;
 
 pub fn menu(ui: &mut Ui, known: &Known, desk: &mut Desk, files: &dyn Files) {
     ui.horizontal_wrapped(|ui| {
-        ui.menu_button("World", |ui| world_menu(ui, desk, files));
+        ui.menu_button("World", |ui| world_menu(ui, known, desk, files));
         ui.separator();
         let play =
             Button::new(if desk.running { "Pause" } else { "Play" }).min_size(vec2(54.0, 0.0));
@@ -47,17 +48,13 @@ pub fn menu(ui: &mut Ui, known: &Known, desk: &mut Desk, files: &dyn Files) {
     });
 }
 
-fn world_menu(ui: &mut Ui, desk: &mut Desk, files: &dyn Files) {
+fn world_menu(ui: &mut Ui, known: &Known, desk: &mut Desk, files: &dyn Files) {
     let item = |ui: &mut Ui, name, keys| ui.add(Button::new(name).shortcut_text(keys)).clicked();
     desk.picking |= item(ui, "New…", "N");
     if item(ui, "Open…", "Ctrl+O") {
         desk.wishes.push(Wish::Choose);
     }
-    for (nth, age) in files.autosaves().into_iter().enumerate() {
-        if ui.button(format!("Resume the autosave of {}", ago(age))).clicked() {
-            desk.wishes.push(Wish::Resume(nth));
-        }
-    }
+    earlier_worlds(ui, known, desk, &files.autosaves());
     ui.separator();
     if item(ui, "Save…", "Ctrl+S") {
         desk.order(Order::ExportSnapshot);
@@ -83,6 +80,48 @@ fn world_menu(ui: &mut Ui, desk: &mut Desk, files: &dyn Files) {
     if ui.button("This browser…").clicked() {
         desk.wishes.push(Wish::OfPage(Favour::ShowCheck));
     }
+}
+
+fn earlier_worlds(ui: &mut Ui, known: &Known, desk: &mut Desk, names: &[String]) {
+    let changes = |count| match count {
+        0 => String::new(),
+        1 => ", 1 change".to_owned(),
+        _ => format!(", {} changes", grouped(count)),
+    };
+    let set_aside = known.status.set_aside.iter().enumerate().rev();
+    let histories = set_aside.map(|(nth, &(tick, commands))| {
+        (format!("to tick {}{}", grouped(tick), changes(commands as u64)), nth)
+    });
+    if let Some(nth) = choose(ui, "Go back to a history that was set aside", histories.collect()) {
+        desk.order(Order::Restore(nth));
+    }
+    let present = known.about.as_ref().map(|about| autosaves::files_of(names, &about.wanted));
+    let others =
+        autosaves::worlds(names).filter(|name| present.iter().flatten().all(|own| own != name));
+    let describe = |name: &str| match Entry::of(name) {
+        Some(entry @ Entry { scenario, size, tick, commands, .. }) => {
+            let (tick, changes, age) = (grouped(tick), changes(commands), ago(entry.age()));
+            (format!("{scenario}, {size}, tick {tick}{changes}, {age}"), entry.wanted())
+        }
+        None => (format!("from an earlier release: {name}"), vec![name.to_owned()]),
+    };
+    if let Some(wanted) = choose(ui, "Resume an autosave", others.map(describe).collect()) {
+        desk.wishes.push(Wish::Resume(wanted));
+    }
+}
+
+/// A part of a menu, if it has any items.
+fn choose<T>(ui: &mut Ui, title: &str, items: Vec<(String, T)>) -> Option<T> {
+    items.first()?;
+    ui.separator();
+    ui.weak(title);
+    let list = ScrollArea::vertical().id_salt(title).max_height(130.0);
+    let button = |ui: &mut Ui, name: &str| {
+        ui.add(Button::new(name).wrap_mode(TextWrapMode::Extend)).clicked()
+    };
+    list.show(ui, |ui| items.into_iter().find(|(name, _)| button(ui, name)))
+        .inner
+        .map(|(_, item)| item)
 }
 
 fn views(ui: &mut Ui, chosen: &mut View) {
@@ -145,8 +184,7 @@ pub fn catching_up(ctx: &Context, known: &Known, desk: &mut Desk) {
         ui.label(format!("Replaying: tick {} of {}", grouped(tick), grouped(target)));
         ui.add(ProgressBar::new(tick as f32 / target as f32).fill(ACCENT).desired_height(6.0));
         if ui.button("Stop here").clicked() {
-            desk.running = false;
-            desk.order(Order::Speed(0.0));
+            desk.order(Order::Halt);
         }
     });
 }

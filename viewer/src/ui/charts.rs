@@ -1,12 +1,12 @@
 //! Figures through time, and the spread of each trait.
 
-use egui::{Color32, Ui};
-use egui_plot::{Bar, BarChart, GridInput, GridMark, Line, Plot};
+use egui::{Color32, RichText, Ui};
+use egui_plot::{Bar, BarChart, GridInput, GridMark, HoverPosition, Line, Plot};
 use gigaplate_engine::{Sample, Totals, TraitHistogram, View};
 
 use super::Known;
 use super::theme::{self, FAINT, GREEN, ORANGE, PINK, RED, SKY, TEXT, YELLOW};
-use super::words::{capitalised, short};
+use super::words::{capitalised, grouped, short};
 
 /// A line's name, its colour, and its value from a sample and what has happened since the one before.
 type Series = (&'static str, Color32, fn(&Sample, &Totals) -> f64);
@@ -89,14 +89,16 @@ fn fixed(name: &str, height: f32) -> Plot<'_> {
         .grid_spacing(4.0..=40.0)
         .x_grid_spacer(round_marks)
         .y_grid_spacer(round_marks)
-        .x_axis_formatter(|mark, _| short(mark.value))
+        .include_y(0.0)
+        .include_y(1.0)
+        .show_crosshair(false)
 }
 
 pub fn series(ui: &mut Ui, known: &Known) {
     let samples = &known.outline.samples;
     let spans: Vec<_> =
         samples.windows(2).map(|pair| (&pair[1], pair[1].totals.since(&pair[0].totals))).collect();
-    let height = (ui.ctx().content_rect().height() / 4.0 - 94.0).clamp(90.0, 190.0);
+    let height = (ui.ctx().content_rect().height() / 4.0 - 82.0).clamp(104.0, 200.0);
     for (title, axis, lines) in CHARTS {
         let value = |line: &Series, (sample, span): &(&Sample, Totals)| match axis {
             Axis::Shares => {
@@ -110,11 +112,21 @@ pub fn series(ui: &mut Ui, known: &Known) {
         let unit = if axis == Axis::Shares { "%" } else { "" };
         theme::heading(ui, title);
         ui.spacing_mut().interact_size.y = 12.0;
+        if shown.is_empty() {
+            ui.weak("There is nothing to show yet.");
+            continue;
+        }
+        let reading = |line: &Series, span| {
+            let found = value(line, span);
+            format!(
+                "{} {}{unit}",
+                line.0,
+                short(if axis == Axis::Shares { found.round() } else { found })
+            )
+        };
         ui.horizontal_wrapped(|ui| {
             for (line, last) in shown.iter().zip(spans.last().into_iter().cycle()) {
-                let latest = value(line, last);
-                let latest = if axis == Axis::Shares { latest.round() } else { latest };
-                theme::named_swatch(ui, line.1, &format!("{} {}{unit}", line.0, short(latest)));
+                theme::named_swatch(ui, &[line.1], &reading(line, last));
             }
         });
         let label = move |height: f64| match axis {
@@ -122,7 +134,19 @@ pub fn series(ui: &mut Ui, known: &Known) {
             Axis::Logarithmic => short(10_f64.powf(height)),
             _ => format!("{}{unit}", short(height)),
         };
-        let plot = fixed(title, height).include_y(0.0).include_x(0.0).show_crosshair(false);
+        let readings = |hover: &HoverPosition<'_>| {
+            let (HoverPosition::NearDataPoint { position, .. }
+            | HoverPosition::Elsewhere { position }) = hover;
+            let nearest =
+                spans.iter().min_by_key(|span| span.0.tick.abs_diff(position.x as u64))?;
+            let lines = shown.iter().map(|line| format!("\n{}", reading(line, nearest)));
+            Some(format!("tick {}{}", grouped(nearest.0.tick), lines.collect::<String>()))
+        };
+        let plot = fixed(title, height)
+            .include_x(0.0)
+            .x_axis_label(RichText::new("tick").size(11.0))
+            .label_formatter(readings);
+        let plot = plot.x_axis_formatter(|mark, _| short(mark.value));
         plot.y_axis_formatter(move |mark, _| label(mark.value)).show(ui, |plot| {
             for line in &shown {
                 let lift = |value: f64| {
@@ -138,27 +162,47 @@ pub fn series(ui: &mut Ui, known: &Known) {
     }
 }
 
+/// What the axis of a trait shows, and one of its values.
+fn trait_axis(name: &str) -> (&str, fn(f64) -> String) {
+    match name {
+        "resistance" => ("dose borne, in multiples of the MIC", |doublings| {
+            format!("{}×", short(doublings.exp2()))
+        }),
+        "optimum" => ("degrees", |degrees| format!("{}°", short(degrees))),
+        "diet" => (name, short),
+        _ => ("percent", |share| format!("{}%", short(share))),
+    }
+}
+
 pub fn traits(ui: &mut Ui, known: &Known) {
     for TraitHistogram { name, step, cells, .. } in &known.histograms {
         let present: Vec<_> = (0..).zip(cells).filter(|(_, cells)| **cells > 0).collect();
+        let (axis, spell) = trait_axis(name);
         theme::heading(ui, &capitalised(name));
         match present[..] {
             [] => drop(ui.weak("There are no cells.")),
             [(nth, _)] => {
-                drop(ui.weak(format!("Every cell has {}.", short(f64::from(nth) * step))))
+                drop(ui.weak(format!("Every cell has {}.", spell(f64::from(nth) * step))))
             }
             _ => {
-                ui.weak(name.parse().map_or("", View::meaning));
+                // A view's meaning goes on to what its ground shows.
+                let meaning = name.parse().map_or("", View::meaning);
+                ui.weak(meaning.split_inclusive(". ").next().unwrap_or_default());
                 let bar = |&(nth, &cells): &(u32, &u64)| {
                     Bar::new(f64::from(nth) * step, cells as f64)
                         .width(*step)
                         .fill(SKY)
                         .stroke((0.0, SKY))
                 };
+                let reading = move |bar: &Bar, _: &BarChart| {
+                    format!("{} cells have {}", grouped(bar.value as u64), spell(bar.argument))
+                };
                 let bars = BarChart::new(*name, present.iter().map(bar).collect());
-                fixed(name, 100.0)
+                fixed(name, 116.0)
+                    .x_axis_label(RichText::new(axis).size(11.0))
+                    .x_axis_formatter(move |mark, _| spell(mark.value))
                     .y_axis_formatter(|mark, _| short(mark.value))
-                    .show(ui, |plot| plot.bar_chart(bars));
+                    .show(ui, |plot| plot.bar_chart(bars.element_formatter(Box::new(reading))));
             }
         }
     }

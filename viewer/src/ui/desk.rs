@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use gigaplate_engine::{
-    Highlight, Inspection, Legend, Organism, Outline, Size, TraitHistogram, View,
+    Highlight, Inspection, Legend, Organism, Outline, PaintedDisc, Parameter, Size, TraitHistogram,
+    View,
 };
 
 use super::brush::{Brush, Tool};
+use super::clicks::Clicks;
 use super::draft::Draft;
-use super::library::Library;
-use super::notices::Notices;
+use super::library::{Change, Library};
+use super::notices::{Notices, Topic};
 use crate::IN_PAGE;
 use crate::camera::Camera;
 use crate::files::{Files, Wish};
@@ -36,6 +38,7 @@ pub struct Known {
     pub outline: Arc<Outline>,
     pub histograms: Vec<TraitHistogram>,
     pub inspection: Option<Inspection>,
+    pub painted: Vec<PaintedDisc>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,7 +62,13 @@ pub struct Desk {
     pub speed: f64,
     pub brush: Brush,
     pub draft: Draft,
+    /// Those with changes, which have made way for another.
+    pub earlier_drafts: Vec<Draft>,
     pub library: Library,
+    pub library_changes: Vec<Change>,
+    /// What stands in a parameter's field, and has yet to be set.
+    pub typed: Option<(&'static Parameter, String)>,
+    pub clicks: Clicks,
     pub tab: Tab,
     /// Unset until the window's width is known.
     pub side_panel: Option<bool>,
@@ -70,6 +79,9 @@ pub struct Desk {
     pub hinting: bool,
     /// Whether it still says that the world is smaller than its scenario's.
     pub telling_size: bool,
+    pub telling_end: bool,
+    /// Whether the last autosave of the timeline failed.
+    pub is_unsavable: bool,
     pub lacks_webgpu: bool,
     pub wants_screenshot: bool,
     pub wants_to_quit: bool,
@@ -82,9 +94,8 @@ pub struct Desk {
 
 impl Desk {
     pub fn new(files: &dyn Files) -> Self {
-        let mut notices = Notices::default();
-        let library = Library::read(files.library(), &mut notices);
-        Self {
+        let library = Library::new();
+        let mut desk = Self {
             camera: Camera::over(Size::FULL),
             view: View::Life,
             highlight: Highlight::Everything,
@@ -92,7 +103,11 @@ impl Desk {
             speed: f64::INFINITY,
             brush: Brush::default(),
             draft: Draft::of(library.first()),
+            earlier_drafts: Vec::new(),
             library,
+            library_changes: Vec::new(),
+            typed: None,
+            clicks: Clicks::default(),
             tab: Tab::Charts,
             side_panel: None,
             bare: false,
@@ -100,22 +115,48 @@ impl Desk {
             helping: false,
             hinting: files.autosaves().is_empty(),
             telling_size: true,
+            telling_end: true,
+            is_unsavable: false,
             lacks_webgpu: false,
             wants_screenshot: false,
             wants_to_quit: false,
             fallback: None,
-            notices,
+            notices: Notices::default(),
             orders: Vec::new(),
             wishes: Vec::new(),
-        }
+        };
+        desk.refresh_library(files);
+        desk
     }
 
+    /// What was typed goes first, since it belongs to the moment that the order may leave.
     pub fn order(&mut self, order: Order) {
+        if order.is_command() || matches!(order, Order::Open(_)) {
+            self.notices.settle(Topic::Refusal);
+        }
+        if let Order::Restore(_) = order {
+            self.notices.settle(Topic::SetAside);
+        }
+        self.set_typed();
         self.orders.push(order);
     }
 
+    pub fn set_typed(&mut self) {
+        let Some((Parameter { key, .. }, text)) = self.typed.take() else { return };
+        match text.trim().parse::<f64>() {
+            Ok(number) if number.is_finite() => self.set(key, format!("{number:?}")),
+            _ => {
+                self.notices.warn(Topic::Refusal, format!("{key} takes a number, not \"{text}\"."))
+            }
+        }
+    }
+
+    pub fn set(&mut self, key: &str, value: String) {
+        self.order(Order::Command(format!("do = 'set'\nkey = '{key}'\nvalue = {value}")));
+    }
+
     /// Turns to a new world.
-    pub fn meet(&mut self, About { scenario, outlook, .. }: &About) {
+    pub fn meet(&mut self, About { scenario, outlook, running, .. }: &About) {
         let canvas = self.camera.canvas;
         (self.camera, self.view) = (Camera::over(scenario.size()), scenario.view());
         // On a phone the whole world would be a thin strip.
@@ -124,6 +165,8 @@ impl Desk {
             self.camera.fly_to(world.center(), (canvas.size() / world.size()).max_elem());
         }
         (self.highlight, self.telling_size, self.fallback) = (Highlight::Everything, true, None);
+        (self.running, self.telling_end) = (running.unwrap_or(self.running), true);
+        [Topic::Caution, Topic::SetAside].into_iter().for_each(|topic| self.notices.settle(topic));
         if let Some(outlook) = outlook {
             self.view = outlook.view;
             outlook.camera.into_iter().for_each(|pose| self.camera.fly_to_pose(pose));
@@ -132,7 +175,7 @@ impl Desk {
 
     /// Says why something was not done, and sees that there is a world all the same.
     pub fn refuse(&mut self, cause: String) {
-        self.notices.warn(cause);
+        self.notices.warn(Topic::Refusal, cause);
         self.fall_back();
     }
 
@@ -151,7 +194,8 @@ impl Desk {
             })),
             Ok(Shared::Organism(organism)) => {
                 self.notices.say(format!("{} is in the lab, ready to sow.", organism.name));
-                self.study(&organism);
+                self.edit(Draft::only_copy_of(&organism));
+                self.turn_to(Tab::Lab);
                 self.fall_back();
             }
             Err(cause) => self.refuse(format!("The link: {cause}")),
@@ -195,32 +239,62 @@ impl Desk {
         }
         match self.draft.organism() {
             Ok(organism) => self.order(Order::Inoculate(organism, command)),
-            Err(mistake) => self.notices.warn(format!("The lab's organism: {}", mistake.cause)),
+            Err(mistake) => {
+                self.notices.warn(Topic::Draft, format!("The lab's organism: {}", mistake.cause))
+            }
         }
+    }
+
+    /// Puts a draft in the lab's editor, and keeps any work that was there.
+    pub fn edit(&mut self, draft: Draft) {
+        let earlier = std::mem::replace(&mut self.draft, draft);
+        self.earlier_drafts.extend(earlier.is_unsaved().then_some(earlier));
     }
 
     /// Opens an organism in the lab.
     pub fn study(&mut self, organism: &Organism) {
-        self.draft = Draft::of(organism);
+        self.edit(Draft::of(organism));
         self.turn_to(Tab::Lab);
     }
 
     /// Adds organisms to the library, beside any of the same name.
     pub fn import(&mut self, organisms: Vec<Organism>) {
-        let kept: Vec<_> =
-            organisms.into_iter().map(|organism| self.library.add(organism)).collect();
-        self.notices.say(match &kept[..] {
-            [only] => format!("{} is in the library.", only.name),
-            all => format!("{} organisms are in the library.", all.len()),
-        });
-        self.store_library();
-        kept.first().into_iter().for_each(|first| self.study(first));
+        self.notices.settle(Topic::Refusal);
+        self.library_changes.push(Change::Add(organisms));
     }
 
-    pub fn store_library(&mut self) {
-        match self.library.text() {
-            Ok(text) => self.wishes.push(Wish::KeepLibrary(text)),
-            Err(cause) => self.notices.warn(cause),
+    pub fn refresh_library(&mut self, files: &dyn Files) {
+        self.notices.settle(Topic::Library);
+        if let Err(cause) = self.library.refresh(files) {
+            self.notices.warn(Topic::Library, cause);
+        }
+    }
+
+    pub fn change_library(&mut self, files: &dyn Files) {
+        for change in std::mem::take(&mut self.library_changes) {
+            self.notices.settle(Topic::Library);
+            let outcome = self.library.change(&change, files);
+            let asked = if let Change::Add(organisms) = &change { organisms.first() } else { None };
+            let is_in_editor = asked.is_some() && self.draft.organism().ok().as_ref() == asked;
+            match outcome.as_deref() {
+                Ok([]) => {}
+                Ok(added @ [first, ..]) => {
+                    self.notices.say(match added.len() {
+                        1 => format!("{} is in the library.", first.name),
+                        count => format!("{count} organisms are in the library."),
+                    });
+                    if is_in_editor {
+                        self.draft = Draft::of(first);
+                    }
+                    self.study(first);
+                }
+                Err(cause) => {
+                    self.notices.warn(Topic::Library, cause.clone());
+                    if let Some(organism) = asked.filter(|_| !is_in_editor) {
+                        self.edit(Draft::only_copy_of(organism));
+                    }
+                }
+            }
         }
     }
 }

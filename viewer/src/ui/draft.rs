@@ -6,6 +6,8 @@ pub struct Draft {
     /// Its genome is the one that the draft began with.
     pub base: Organism,
     pub text: String,
+    /// What it began as, if that is kept elsewhere.
+    source: Option<Organism>,
 }
 
 pub struct Mistake {
@@ -16,7 +18,21 @@ pub struct Mistake {
 
 impl Draft {
     pub fn of(organism: &Organism) -> Self {
-        Self { base: organism.clone(), text: organism.genome.to_string() }
+        Self {
+            base: organism.clone(),
+            text: organism.genome.to_string(),
+            source: Some(organism.clone()),
+        }
+    }
+
+    /// Of an organism that is nowhere else.
+    pub fn only_copy_of(organism: &Organism) -> Self {
+        Self { source: None, ..Self::of(organism) }
+    }
+
+    /// Whether anything would be lost with it.
+    pub fn is_unsaved(&self) -> bool {
+        self.source.as_ref() != Some(&self.base) || self.text != self.base.genome.to_string()
     }
 
     pub fn name(&self) -> &str {

@@ -54,20 +54,22 @@ pub fn overlay(ctx: &Context, desk: &mut Desk) {
         return;
     }
     let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
-        ui.set_max_width(560.0);
+        theme::limit_width(ui, 560.0);
         ui.heading("Gigaplate");
         ui.label(
-            "Each cell follows the first rule of its genome that holds. A child may differ from its \
+            "Each cell follows the first rule of its genome that holds and is possible. A child may differ from its \
              parent, and what lives on spreads. Nothing else is planned.",
         );
         ui.label(
             "The timeline beneath the map goes back to any tick. From there the same history repeats, \
-             until you change something.",
+             until you change something. World then offers the history that you left.",
         );
         ui.separator();
-        let room = ctx.content_rect().height() - 190.0;
-        ScrollArea::both().min_scrolled_height(room).max_height(room).show(ui, |ui| {
-            Grid::new("keys").show(ui, |ui| {
+        let room = ctx.content_rect().height() - ui.min_rect().height() - 80.0;
+        ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
+            let keys_width = 130.0;
+            let grid = Grid::new("keys").num_columns(2).min_col_width(keys_width);
+            grid.max_col_width((ui.available_width() - keys_width - 20.0).max(20.0)).show(ui, |ui| {
                 for (keys, meaning) in keys::HELP {
                     ui.colored_label(ACCENT, keys);
                     ui.label(meaning);

@@ -51,10 +51,12 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     });
     state(ui, cell);
     theme::heading(ui, "Genome");
-    genome(ui, &cell.genome, found.rule);
+    genome(ui, &cell.genome, found.rule, &found.passed_over);
     ui.weak(match found.rule {
-        Some(_) => "The marked rule is the first that holds, so it acts next.",
-        None => "No rule holds, so it rests next.",
+        Some(_) => {
+            "The marked rule acts next: it is the first that holds and whose action is possible."
+        }
+        None => "No rule both holds and is possible, so it rests next.",
     });
     theme::heading(ui, "Surroundings");
     ground(ui, found);

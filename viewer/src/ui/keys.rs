@@ -52,7 +52,8 @@ const PLAIN: [(Key, Deed); 19] = [
     (Key::Questionmark, |desk| desk.helping ^= true),
     (Key::Escape, |desk| {
         (desk.brush.tool, desk.highlight, desk.bare) = (Tool::Look, Highlight::Everything, false);
-        (desk.hinting, desk.telling_size) = (false, false);
+        (desk.hinting, desk.telling_size, desk.telling_end) = (false, false, false);
+        desk.typed = None;
     }),
 ];
 

@@ -1,15 +1,17 @@
 //! The genome editor, and the library.
 
 use egui::text::{LayoutJob, TextFormat};
-use egui::{Button, FontId, Grid, Slider, Stroke, TextBuffer, TextEdit, Ui};
+use egui::{Button, FontId, Grid, Stroke, TextBuffer, TextEdit, Ui};
 use gigaplate_engine::Organism;
 
 use super::brush::Tool;
 use super::draft::Draft;
+use super::library::Change;
+use super::notices::Topic;
 use super::theme::{self, TEXT, WARNING};
 use super::{Desk, Known};
 use crate::IN_PAGE;
-use crate::files::{Favour, File, Wish, file_of};
+use crate::files::{Favour, File, Wish, file_of, plain};
 
 const GRAMMAR: &str = "\
 when CONDITION and not CONDITION: ACTION
@@ -45,8 +47,9 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
         ui.ctx().request_repaint();
     }
     let organism = desk.draft.organism();
-    if let Err(mistake) = &organism {
-        ui.colored_label(WARNING, &mistake.cause);
+    match &organism {
+        Err(mistake) => drop(ui.colored_label(WARNING, &mistake.cause)),
+        Ok(_) => desk.notices.settle(Topic::Draft),
     }
     ui.horizontal_wrapped(|ui| {
         let mut button = |name| {
@@ -60,8 +63,7 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
             desk.import(vec![organism.clone()]);
         }
         if let Some(organism) = button("Export…") {
-            let stem: String =
-                organism.name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+            let stem = plain(&organism.name);
             let text = file_of(std::slice::from_ref(organism));
             desk.wishes.push(Wish::Save(File::new(format!("{stem}.toml"), text.into_bytes())));
         }
@@ -71,17 +73,27 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     });
     ui.collapsing("What a genome can say", |ui| ui.monospace(GRAMMAR));
 
+    if !desk.earlier_drafts.is_empty() {
+        theme::heading(ui, "Drafts that are not in the library");
+        let button =
+            |ui: &mut Ui, draft: &Draft| ui.button(format!("{} (draft)", draft.name())).clicked();
+        let buttons = |ui: &mut Ui| desk.earlier_drafts.iter().position(|draft| button(ui, draft));
+        if let Some(nth) = ui.horizontal_wrapped(buttons).inner {
+            let draft = desk.earlier_drafts.remove(nth);
+            desk.edit(draft);
+        }
+    }
     theme::heading(ui, "Your library");
     if desk.library.kept.is_empty() {
         ui.weak("Keep a cell that you like, or drop a file of organisms on the window.");
     }
-    for (nth, organism) in desk.library.kept.clone().iter().enumerate() {
+    for organism in &desk.library.kept.clone() {
         ui.horizontal(|ui| {
             shelf(ui, std::slice::from_ref(organism), desk);
             // It lands in the editor, from where it can be kept again.
             if ui.small_button("Take out").clicked() {
-                desk.draft = Draft::of(&desk.library.kept.remove(nth));
-                desk.store_library();
+                desk.edit(Draft::only_copy_of(organism));
+                desk.library_changes.push(Change::Remove(organism.clone()));
             }
         });
     }
@@ -99,11 +111,11 @@ fn traits(ui: &mut Ui, organism: &mut Organism) {
         ui.end_row();
         let (optima, step) = (0.0..=Organism::MAX_OPTIMUM, Organism::OPTIMUM_STEP);
         let sliders = [
-            ("Diet", Slider::new(&mut organism.diet, 0..=100)),
-            ("Armour", Slider::new(&mut organism.armour, 0..=100).suffix("%")),
-            ("Optimum", Slider::new(&mut organism.optimum, optima).step_by(step).suffix(" °C")),
-            ("Tag", Slider::new(&mut organism.tag, 0..=Organism::MAX_TAG)),
-            ("Key", Slider::new(&mut organism.key, 0..=Organism::MAX_TAG)),
+            ("Diet", theme::slider(&mut organism.diet, 0..=100)),
+            ("Armour", theme::slider(&mut organism.armour, 0..=100).suffix("%")),
+            ("Optimum", theme::slider(&mut organism.optimum, optima).step_by(step).suffix(" °C")),
+            ("Tag", theme::slider(&mut organism.tag, 0..=Organism::MAX_TAG)),
+            ("Key", theme::slider(&mut organism.key, 0..=Organism::MAX_TAG)),
         ];
         for (name, slider) in sliders {
             let meaning = name.parse().map_or("", gigaplate_engine::View::meaning);
@@ -133,7 +145,7 @@ fn marked(text: &str, wrong_line: Option<usize>) -> LayoutJob {
 fn shelf(ui: &mut Ui, organisms: &[Organism], desk: &mut Desk) {
     for organism in organisms {
         if ui.button(&organism.name).clicked() {
-            desk.draft = Draft::of(organism);
+            desk.edit(Draft::of(organism));
         }
     }
 }

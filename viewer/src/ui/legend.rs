@@ -3,7 +3,9 @@
 use egui::{Align2, Context, FontId, Mesh, Sense, TextureHandle, Ui, pos2, vec2};
 use gigaplate_engine::{Action, Highlight, View};
 
+use super::marks::TINTS;
 use super::theme::{self, FAINT};
+use super::words::grouped;
 use super::{Desk, Known};
 use crate::render::layers::Scale;
 use crate::render::sprites;
@@ -25,11 +27,16 @@ impl Legend {
             if !known.legend.scale.is_empty() {
                 scale(ui, &known.legend);
             }
+            ui.spacing_mut().interact_size.y = 12.0;
             kinds(ui, known, view);
+            terrain(ui, known, view);
             if Scale::of(desk.camera.zoom, 1.0).organisms > 0.5 {
                 self.shapes(ui);
             }
             let lit = match &desk.highlight {
+                Highlight::Species(id) if id.born() > known.status.tick => {
+                    format!("species {id}, which arises at tick {}", grouped(id.born()))
+                }
                 Highlight::Species(id) => format!("species {id}"),
                 Highlight::Clade(name) => format!("{name} and its descendants"),
                 _ => return,
@@ -100,13 +107,32 @@ fn kinds(ui: &mut Ui, known: &Known, view: View) {
     if kinds.is_empty() {
         return;
     }
-    ui.spacing_mut().interact_size.y = 12.0;
     ui.horizontal_wrapped(|ui| {
-        for (colour, name) in kinds.iter().take(MOST_KINDS) {
-            theme::named_swatch(ui, theme::colour(*colour), name);
+        for (nth, (colour, name)) in kinds.iter().take(MOST_KINDS).enumerate() {
+            let shades =
+                known.legend.shades.get(nth).map_or(std::slice::from_ref(colour), Vec::as_slice);
+            theme::named_swatch(
+                ui,
+                &shades.iter().copied().map(theme::colour).collect::<Vec<_>>(),
+                name,
+            );
         }
         if kinds.len() > MOST_KINDS {
             ui.weak(format!("and {} more", kinds.len() - MOST_KINDS));
+        }
+    });
+}
+
+fn terrain(ui: &mut Ui, known: &Known, view: View) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        for (colour, name) in &known.legend.terrain {
+            theme::named_swatch(ui, &[theme::colour(*colour)], name);
+        }
+        for (map, tint) in TINTS {
+            if view == View::Life && known.painted.iter().any(|disc| disc.map == Some(map)) {
+                theme::named_swatch(ui, &[tint], &format!("painted {}", map.name()));
+            }
         }
     });
 }

@@ -2,53 +2,68 @@
 
 use gigaplate_engine::{ORGANISMS, Organism};
 
-use super::notices::Notices;
-use crate::files::file_of;
+use crate::files::{Files, file_of};
 
 /// As many as a file of organisms can hold.
 const MOST: usize = 256;
 
+pub enum Change {
+    /// Each goes in under its own name, or with a number if that is another's.
+    Add(Vec<Organism>),
+    Remove(Organism),
+}
+
 pub struct Library {
     pub designed: Vec<Organism>,
     pub kept: Vec<Organism>,
-    /// Why its file could not be read. It is then never written, so that it can be mended.
-    fault: Option<String>,
+}
+
+fn read(name: &str, text: &str) -> Result<Vec<Organism>, String> {
+    let organisms = Organism::read(name, text).map_err(|error| error.to_string())?;
+    organisms.ok_or(format!("{name}: it holds more than organisms"))
 }
 
 impl Library {
-    pub fn read(file: Result<(String, String), String>, notices: &mut Notices) -> Self {
-        let read = |name: &str, text: &str| match Organism::read(name, text) {
-            Ok(organisms) => organisms.ok_or(format!("{name}: it holds more than organisms")),
-            Err(error) => Err(error.to_string()),
-        };
+    pub fn new() -> Self {
         let designed = read("organisms", ORGANISMS).expect("the designed organisms are valid");
-        let kept = file.and_then(|(name, text)| read(&name, &text));
-        let fault = kept.clone().err().inspect(|cause| notices.warn(cause.clone()));
-        Self { designed, kept: kept.unwrap_or_default(), fault }
+        Self { designed, kept: Vec::new() }
     }
 
     pub fn first(&self) -> &Organism {
         self.designed.iter().find(|organism| organism.name == "hunter").unwrap_or(&self.designed[0])
     }
 
-    /// Gives it as it is kept: under its own name, or with a number if that is another's.
-    pub fn add(&mut self, organism: Organism) -> Organism {
-        let organism = organism.named_apart_from(&self.kept);
-        if !self.kept.contains(&organism) {
-            self.kept.push(organism.clone());
-        }
-        organism
+    pub fn refresh(&mut self, files: &dyn Files) -> Result<(), String> {
+        self.kept = files.library().and_then(|(name, text)| read(&name, &text))?;
+        Ok(())
     }
 
-    pub fn text(&self) -> Result<String, String> {
-        match &self.fault {
-            Some(cause) => {
-                Err(format!("The library is not saved until its file is mended. {cause}"))
+    /// Changes it as it is stored now, since another window may have changed it too. Gives those
+    /// that were added, as they are kept.
+    pub fn change(&mut self, change: &Change, files: &dyn Files) -> Result<Vec<Organism>, String> {
+        // A file that cannot be read is never written, so that it can be mended.
+        self.refresh(files).map_err(|cause| {
+            format!("The library is not saved until its file is mended. {cause}")
+        })?;
+        let (mut kept, mut added) = (self.kept.clone(), Vec::new());
+        match change {
+            Change::Remove(organism) => kept.retain(|other| other != organism),
+            Change::Add(organisms) => {
+                for organism in organisms {
+                    let organism = added.push_mut(organism.clone().named_apart_from(&kept));
+                    kept.extend((!kept.contains(organism)).then(|| organism.clone()));
+                }
             }
-            None if self.kept.len() > MOST => {
-                Err(format!("The library is not saved while it has over {MOST} organisms."))
-            }
-            None => Ok(file_of(&self.kept)),
         }
+        if kept.len() > MOST {
+            return Err(format!(
+                "The library is not saved, since it would have over {MOST} organisms."
+            ));
+        }
+        files
+            .keep_library(&file_of(&kept))
+            .map_err(|cause| format!("The library is not saved: {cause}"))?;
+        self.kept = kept;
+        Ok(added)
     }
 }

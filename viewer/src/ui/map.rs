@@ -3,8 +3,10 @@
 use egui::{
     Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Stroke, Ui, Vec2, WidgetInfo,
 };
+use gigaplate_engine::View;
 
 use super::brush::Tool;
+use super::marks::Marks;
 use super::theme::{BEYOND, EDGE, FAINT};
 use super::trail::Trail;
 use super::{Desk, Known, Tab};
@@ -20,6 +22,7 @@ const CLOSE_UP: f32 = 28.0;
 #[derive(Default)]
 pub struct Map {
     trail: Trail,
+    marks: Marks,
 }
 
 impl Map {
@@ -68,6 +71,12 @@ impl Map {
         if let Some(painter) = painter {
             ink.add(painter.paint(Pane::Map, camera, ui.pixels_per_point()));
         }
+        if let Some(about) = known.about.as_ref().filter(|_| desk.view == View::Life) {
+            let world = camera.world();
+            let place =
+                Rect::from_min_max(camera.to_screen(world.min), camera.to_screen(world.max));
+            self.marks.show(&ink, place, about.scenario.size(), &known.painted);
+        }
         let ring = |centre, radius| {
             ink.circle_stroke(centre, radius, Stroke::new(3.5, Color32::from_black_alpha(150)));
             ink.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
@@ -83,7 +92,7 @@ impl Map {
 
 fn inspect(response: &Response, desk: &mut Desk) {
     match response.interact_pointer_pos().and_then(|pointer| desk.camera.position_at(pointer)) {
-        Some(at) if response.double_clicked() => {
+        Some(at) if response.clicked() && desk.clicks.is_double => {
             desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(CLOSE_UP));
         }
         Some(at) if response.clicked() => {

@@ -3,8 +3,10 @@
 mod bars;
 mod brush;
 mod charts;
+mod clicks;
 mod desk;
 mod draft;
+mod ending;
 mod help;
 mod inspector;
 mod keys;
@@ -12,6 +14,7 @@ mod lab;
 mod legend;
 mod library;
 mod map;
+mod marks;
 mod minimap;
 mod notices;
 mod parameters;
@@ -27,10 +30,11 @@ mod words;
 use egui::{CentralPanel, Frame, Panel, ScrollArea, Ui};
 
 pub use self::desk::{Desk, Known, Tab};
+pub use self::notices::Topic;
 pub use self::theme::{PANEL, dress};
+pub use self::words::grouped;
 use crate::files::Files;
 use crate::render::Painter;
-use crate::world::Order;
 
 /// In a narrower window the side panel starts closed. If that is upright, it opens beneath the map.
 const ROOMY: f32 = 900.0;
@@ -54,6 +58,7 @@ pub struct Panels {
     tree: tree::Tree,
     parameters: parameters::Parameters,
     picker: picker::Picker,
+    was_in_lab: bool,
 }
 
 impl Panels {
@@ -66,6 +71,7 @@ impl Panels {
         mut painter: Option<&mut Painter>,
     ) {
         keys::obey(ui, desk);
+        desk.clicks.follow(ui.ctx());
         desk.side_panel.get_or_insert(ui.available_width() >= ROOMY);
         if !desk.bare {
             Panel::top("menu")
@@ -95,10 +101,20 @@ impl Panels {
             }
             help::banners(ctx, known, desk);
             bars::catching_up(ctx, known, desk);
+            ending::show(ctx, known, desk);
         }
         self.picker.show(ctx, known, desk);
         help::overlay(ctx, desk);
-        desk.orders.extend(desk.notices.show(ctx, desk.camera.canvas).map(Order::Open));
+        if let Some(order) = desk.notices.show(ctx, desk.camera.canvas) {
+            desk.order(order);
+        }
+        self.parameters.end_frame(desk);
+        let is_back = |event: &egui::Event| *event == egui::Event::WindowFocused(true);
+        let is_in_lab = desk.tab == Tab::Lab;
+        let enters_lab = !std::mem::replace(&mut self.was_in_lab, is_in_lab) && is_in_lab;
+        if enters_lab || ctx.input(|input| input.events.iter().any(is_back)) {
+            desk.refresh_library(files);
+        }
     }
 
     fn side(&mut self, ui: &mut Ui, known: &Known, desk: &mut Desk) {

@@ -1,20 +1,36 @@
-//! Messages over the map. A warning stays until it is dismissed.
+//! Messages over the map. A warning stays until it is dismissed, or its cause is mended.
 
 use std::time::Duration;
 
 use egui::{Align2, Context, Rect, Ui};
 
 use super::theme::{self, TEXT, WARNING};
-use crate::world::Start;
+use crate::world::Order;
 
 const SECONDS: f64 = 5.0;
 const MOST: usize = 4;
 
+/// What a warning is about, so that it can go when that is [settled](Notices::settle).
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    /// The last thing that was asked for.
+    Refusal,
+    Caution,
+    Draft,
+    Library,
+    Timeline,
+    Snapshot,
+    SetAside,
+    /// Nothing settles it.
+    Other,
+}
+
 struct Notice {
     text: String,
-    is_warning: bool,
-    /// A button, and the world that it opens.
-    offer: Option<(String, Start)>,
+    /// None if it is no warning.
+    topic: Option<Topic>,
+    /// A button, and what it does.
+    offer: Option<(String, Order)>,
     /// On egui's clock, once it has been shown.
     until: Option<f64>,
 }
@@ -24,15 +40,23 @@ pub struct Notices(Vec<Notice>);
 
 impl Notices {
     pub fn say(&mut self, text: impl Into<String>) {
-        self.add(text.into(), false);
+        self.add(text.into(), None);
     }
 
-    pub fn warn(&mut self, text: String) {
-        self.add(text, true);
+    pub fn warn(&mut self, topic: Topic, text: String) {
+        self.add(text, Some(topic));
     }
 
-    pub fn offer(&mut self, text: String, button: String, start: Start) {
-        self.add(text, true).offer = Some((button, start));
+    pub fn offer(&mut self, topic: Topic, text: String, button: String, order: Order) {
+        self.add(text, Some(topic)).offer = Some((button, order));
+    }
+
+    pub fn settle(&mut self, topic: Topic) {
+        self.keep_only(topic, &[]);
+    }
+
+    pub fn keep_only(&mut self, topic: Topic, texts: &[String]) {
+        self.0.retain(|notice| notice.topic != Some(topic) || texts.contains(&notice.text));
     }
 
     #[cfg(target_arch = "wasm32")]
@@ -42,19 +66,19 @@ impl Notices {
 
     #[cfg(not(target_arch = "wasm32"))]
     pub fn has_warning(&self) -> bool {
-        self.0.iter().any(|notice| notice.is_warning)
+        self.0.iter().any(|notice| notice.topic.is_some())
     }
 
-    fn add(&mut self, text: String, is_warning: bool) -> &mut Notice {
+    fn add(&mut self, text: String, topic: Option<Topic>) -> &mut Notice {
         self.0.retain(|notice| notice.text != text);
         self.0.drain(..(self.0.len() + 1).saturating_sub(MOST));
-        self.0.push_mut(Notice { text, is_warning, offer: None, until: None })
+        self.0.push_mut(Notice { text, topic, offer: None, until: None })
     }
 
-    /// Gives the world of an offer that is taken.
-    pub fn show(&mut self, ctx: &Context, canvas: Rect) -> Option<Start> {
+    /// Gives the order of an offer that is taken.
+    pub fn show(&mut self, ctx: &Context, canvas: Rect) -> Option<Order> {
         let now = ctx.input(|input| input.time);
-        for notice in self.0.iter_mut().filter(|notice| !notice.is_warning) {
+        for notice in self.0.iter_mut().filter(|notice| notice.topic.is_none()) {
             let left = *notice.until.get_or_insert(now + SECONDS) - now;
             ctx.request_repaint_after(Duration::from_secs_f64(left.max(0.0)));
         }
@@ -67,14 +91,16 @@ impl Notices {
         theme::floating(ctx, "notices", (above_legend, Align2::CENTER_BOTTOM), |ui| {
             ctx.move_to_top(ui.layer_id());
             ui.set_width((canvas.width() - 60.0).clamp(120.0, 460.0));
-            self.0.retain(|notice| {
-                ui.colored_label(if notice.is_warning { WARNING } else { TEXT }, &notice.text);
+            self.0.retain_mut(|notice| {
+                let is_warning = notice.topic.is_some();
+                ui.colored_label(if is_warning { WARNING } else { TEXT }, &notice.text);
                 let buttons = |ui: &mut Ui| {
-                    let offer = notice.offer.as_ref().filter(|(name, _)| ui.button(name).clicked());
-                    taken = offer.map(|(_, start)| start.clone()).or(taken.take());
-                    ui.button("Dismiss").clicked() || offer.is_some()
+                    let offer = notice.offer.take_if(|(name, _)| ui.button(&*name).clicked());
+                    let ends = ui.button("Dismiss").clicked() || offer.is_some();
+                    taken = offer.map(|(_, order)| order).or(taken.take());
+                    ends
                 };
-                !(notice.is_warning && ui.horizontal(buttons).inner)
+                !(is_warning && ui.horizontal(buttons).inner)
             });
         });
         taken

@@ -1,11 +1,11 @@
 //! Every rate and cost, to change while the world runs.
 
-use egui::{CollapsingHeader, Slider, TextEdit, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{CollapsingHeader, Slider, TextEdit, Ui, WidgetInfo};
 use gigaplate_engine::{PARAMETERS, Parameter, ParameterKind};
 
 use super::words::capitalised;
 use super::{Desk, Known};
-use crate::world::Order;
 
 #[derive(Default)]
 pub struct Parameters {
@@ -13,6 +13,8 @@ pub struct Parameters {
     /// The one that is being set, its value, and what the world had then. It shows until the
     /// world answers.
     held: Option<(usize, f64, f64)>,
+    /// Whether this frame has shown the field that is being typed in, with the focus.
+    is_typing: bool,
 }
 
 fn section(parameter: &Parameter) -> &'static str {
@@ -29,7 +31,8 @@ impl Parameters {
         });
         let search = self.search.trim().to_lowercase();
         let found = |(_, known): &(usize, &Parameter)| {
-            known.key.contains(&search) || known.meaning.contains(&search)
+            let text = format!("{} {}", known.key, known.meaning).to_lowercase();
+            search.split_whitespace().all(|word| text.contains(word))
         };
         let found: Vec<_> = PARAMETERS.iter().enumerate().filter(found).collect();
         let mut sections: Vec<_> = Vec::new();
@@ -49,10 +52,46 @@ impl Parameters {
         }
     }
 
+    /// What was typed is set once its field is left, in whatever way.
+    pub fn end_frame(&mut self, desk: &mut Desk) {
+        if !std::mem::take(&mut self.is_typing) {
+            desk.set_typed();
+        }
+    }
+
+    fn field(&mut self, ui: &mut Ui, parameter: &'static Parameter, value: f64, desk: &mut Desk) {
+        let is_own =
+            |desk: &Desk| desk.typed.as_ref().is_some_and(|typed| typed.0.key == parameter.key);
+        let typed = desk.typed.as_ref().filter(|_| is_own(desk));
+        let mut text = typed.map_or(value.to_string(), |(_, text)| text.clone());
+        let mut field = TextEdit::singleline(&mut text)
+            .id_salt(parameter.key)
+            .desired_width(58.0)
+            .char_limit(30)
+            .show(ui);
+        let response = &field.response;
+        response.widget_info(|| {
+            WidgetInfo::labeled(egui::Role::TextInput, true, format!("{} value", parameter.key))
+        });
+        if response.changed() {
+            if !is_own(desk) {
+                desk.set_typed();
+            }
+            desk.typed = Some((parameter, text));
+        } else if !is_own(desk) && (response.gained_focus() || response.clicked()) {
+            field
+                .state
+                .cursor
+                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.len()))));
+            field.state.store(ui.ctx(), response.id);
+        }
+        self.is_typing |= is_own(desk) && response.has_focus();
+    }
+
     fn row(
         &mut self,
         ui: &mut Ui,
-        (nth, parameter): (usize, &Parameter),
+        (nth, parameter): (usize, &'static Parameter),
         known: f64,
         desk: &mut Desk,
     ) {
@@ -65,15 +104,17 @@ impl Parameters {
             response
         } else {
             let is_wide = most > 50.0 * default && default > 0.0 || most > 2000.0;
-            let slider =
-                Slider::new(&mut value, least..=most).text(key).update_while_editing(false);
+            let shown = value;
+            let slider = Slider::new(&mut value, least..=most).text(key).show_value(false);
             let slider = slider
                 .logarithmic(is_wide)
                 .smallest_positive((default / 100.0).max(1e-7).max(parameter.finest()));
-            let slider = slider
-                .clamping(egui::SliderClamping::Edits)
-                .custom_formatter(|value, _| value.to_string());
-            ui.add(if kind == ParameterKind::Whole { slider.integer() } else { slider })
+            let slider = slider.clamping(egui::SliderClamping::Edits);
+            let row = |ui: &mut Ui| {
+                self.field(ui, parameter, shown, desk);
+                ui.add(if kind == ParameterKind::Whole { slider.integer() } else { slider })
+            };
+            ui.horizontal(row).inner
         };
         ui.label(egui::RichText::new(meaning).weak().size(11.0));
         if response.changed() {
@@ -89,7 +130,7 @@ impl Parameters {
             } else {
                 value.to_string()
             };
-            desk.order(Order::Command(format!("do = 'set'\nkey = '{key}'\nvalue = {value}")));
+            desk.set(key, value);
         }
     }
 }

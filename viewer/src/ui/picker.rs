@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use egui::{Context, Id, Modal, ScrollArea, TextEdit, Ui};
+use egui::{Context, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 use gigaplate_engine::{BUILT_IN, Scenario, Size};
 
-use super::theme::WARNING;
+use super::theme::{self, WARNING};
 use super::{Desk, Known};
 use crate::world::{Order, SIZES, Start};
 
@@ -17,6 +17,7 @@ static DESCRIPTIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub struct Picker {
+    is_open: bool,
     scenario: usize,
     /// Empty for the size that suits the device.
     size: String,
@@ -26,11 +27,13 @@ pub struct Picker {
 
 impl Picker {
     pub fn show(&mut self, ctx: &Context, known: &Known, desk: &mut Desk) {
+        // The Enter that chose it from a menu starts nothing.
+        let was_open = std::mem::replace(&mut self.is_open, desk.picking);
         if !desk.picking {
             return;
         }
         let modal = Modal::new(Id::unique("picker")).show(ctx, |ui| {
-            ui.set_width((ctx.content_rect().width() - 40.0).clamp(100.0, 520.0));
+            theme::limit_width(ui, 520.0);
             ui.heading("A new world");
             ScrollArea::vertical().max_height(ctx.content_rect().height() - 200.0).show(ui, |ui| {
                 for (nth, (built_in, description)) in
@@ -48,14 +51,20 @@ impl Picker {
                 .err()
                 .into_iter()
                 .for_each(|cause| drop(ui.colored_label(WARNING, cause)));
-            ui.horizontal(|ui| {
-                let go = ui.add_enabled(start.is_ok(), egui::Button::new("Start")).clicked();
-                if let (true, Ok(start)) = (go, start) {
-                    desk.order(Order::Open(start));
-                    (desk.running, desk.picking) = (true, false);
-                }
+            ui.horizontal_wrapped(|ui| {
+                let go = ui.add_enabled(start.is_ok(), egui::Button::new("Start")).clicked()
+                    || ui.input(|input| input.key_pressed(Key::Enter)) && was_open;
                 desk.picking &= !ui.button("Cancel").clicked();
-                if known.status.tick > 0 {
+                if let (true, Ok(start)) = (go && desk.picking, start) {
+                    desk.order(Order::Open(start.running(true)));
+                    desk.picking = false;
+                }
+                if known.about.is_some() && desk.is_unsavable {
+                    ui.colored_label(
+                        WARNING,
+                        "Start discards the present world: it could not be autosaved.",
+                    );
+                } else if known.about.is_some() {
                     ui.weak("The present world is autosaved.");
                 }
             });

@@ -15,14 +15,15 @@ fn is_rule(line: &str) -> bool {
     line.contains(':')
 }
 
-/// With the nth of its rules marked.
-pub fn genome(ui: &mut Ui, genome: &Genome, marked: Option<usize>) {
+/// With the nth of its rules marked, and a note beneath each of the first few.
+pub fn genome(ui: &mut Ui, genome: &Genome, marked: Option<usize>, notes: &[String]) {
     let (text, mut rules) = (genome.to_string(), 0..);
     Frame::new().fill(WELL).corner_radius(5).inner_margin(4).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.set_min_width(ui.available_width());
         for line in text.lines() {
-            let fires = is_rule(line) && rules.next() == marked;
+            let rule = is_rule(line).then(|| rules.next()).flatten();
+            let fires = rule.is_some() && rule == marked;
             let (fill, ink) = match fires {
                 true => (CHOSEN, Color32::WHITE),
                 false => (WELL, if line.starts_with("unused") { FAINT } else { TEXT }),
@@ -31,6 +32,9 @@ pub fn genome(ui: &mut Ui, genome: &Genome, marked: Option<usize>) {
                 ui.set_min_width(ui.available_width());
                 let line = format!("{} {line}", if fires { '>' } else { ' ' });
                 ui.label(RichText::new(line).monospace().size(11.5).color(ink));
+                if let Some(note) = rule.and_then(|nth| notes.get(nth)) {
+                    ui.label(RichText::new(format!("      {note}")).size(11.0).color(FAINT));
+                }
             });
         }
     });

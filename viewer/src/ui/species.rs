@@ -4,13 +4,14 @@ use egui::{Grid, RichText, Ui};
 use gigaplate_engine::{Ancestor, Highlight};
 
 use super::portrait::{clade_swatch, genome};
-use super::words::{percent, short};
+use super::words::{grouped, percent, short};
 use super::{Desk, Known, theme};
 
 pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     let outline = &known.outline;
-    let population = outline.samples.last().map_or(0, |last| last.population);
+    let population = outline.population;
     theme::heading(ui, "The leading species");
+    ui.label(format!("Of {} cells at tick {}", short(population as f64), grouped(outline.tick)));
     ui.weak("Each is named for the tick and the site of its origin. Click one to highlight it.");
     Grid::new("leaders").striped(true).min_col_width(10.0).show(ui, |ui| {
         for title in ["", "species", "clade", "cells", "share"] {
@@ -36,6 +37,6 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     let is_lit = |(species, _): &&(Ancestor, u64)| desk.highlight == Highlight::Species(species.id);
     if let Some((species, _)) = outline.leaders.iter().find(is_lit).or(outline.leaders.first()) {
         theme::heading(ui, &format!("The genome of {}", species.id));
-        genome(ui, &species.genome, None);
+        genome(ui, &species.genome, None, &[]);
     }
 }

@@ -1,8 +1,11 @@
 //! Colours, frames and small shapes.
 
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
 use egui::{
-    Align2, Area, Color32, Context, Frame, Id, Margin, Mesh, Rect, RichText, Sense, Stroke, Ui,
-    pos2, vec2,
+    Align2, Area, Color32, Context, Frame, Id, Margin, Mesh, Rect, RichText, Sense, Slider, Stroke,
+    Ui, pos2, vec2,
 };
 
 /// Around the world.
@@ -26,6 +29,8 @@ pub const RED: Color32 = Color32::from_rgb(0xd5, 0x5e, 0x00);
 
 pub fn dress(ctx: &Context) {
     ctx.set_theme(egui::Theme::Dark);
+    // It is timed by frames, and one slow frame would turn a click into nothing.
+    ctx.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     ctx.global_style_mut(|style| {
         style.spacing.button_padding = vec2(7.0, 3.0);
         style.spacing.item_spacing = vec2(8.0, 5.0);
@@ -73,6 +78,17 @@ pub fn floating(
     area.fixed_pos(place.pos_in_rect(&canvas.shrink(10.0))).show(ctx, |ui| card().show(ui, fill));
 }
 
+/// egui's own takes NaN for a number.
+pub fn slider<N: Numeric>(value: &mut N, range: RangeInclusive<N>) -> Slider<'_> {
+    let parse = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    Slider::new(value, range).custom_parser(parse)
+}
+
+/// For a dialog that must fit the window.
+pub fn limit_width(ui: &mut Ui, most: f32) {
+    ui.set_width((ui.ctx().content_rect().width() - 40.0).clamp(100.0, most));
+}
+
 pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(6.0);
     ui.label(RichText::new(text).color(Color32::WHITE).size(14.0));
@@ -88,13 +104,22 @@ pub fn swatch(ui: &mut Ui, colour: Color32) {
 }
 
 /// In one piece, so that a row wraps between kinds.
-pub fn named_swatch(ui: &mut Ui, colour: Color32, name: &str) {
+pub fn named_swatch(ui: &mut Ui, colours: &[Color32], name: &str) {
+    let width = 8.0 + 2.5 * (colours.len() as f32 - 1.0);
     let words =
         ui.painter().layout_no_wrap(name.to_owned(), egui::FontId::proportional(12.0), TEXT);
-    let (rect, response) = ui.allocate_exact_size(words.size() + vec2(12.0, 0.0), Sense::hover());
+    let (rect, response) =
+        ui.allocate_exact_size(words.size() + vec2(width + 4.0, 0.0), Sense::hover());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));
-    ui.painter().circle_filled(rect.left_center() + vec2(4.0, 0.0), 4.0, colour);
-    ui.painter().galley(rect.min + vec2(12.0, 0.0), words, TEXT);
+    let swatch =
+        Rect::from_center_size(rect.left_center() + vec2(width / 2.0, 0.0), vec2(width, 8.0));
+    for (nth, &colour) in colours.iter().enumerate() {
+        let left = swatch.left() + width * nth as f32 / colours.len() as f32;
+        ui.painter().rect_filled(swatch.with_min_x(left), 0, colour);
+    }
+    // Bare ground is as dark as the card.
+    ui.painter().rect_stroke(swatch, 1, Stroke::new(1.0, EDGE), egui::StrokeKind::Outside);
+    ui.painter().galley(rect.min + vec2(width + 4.0, 0.0), words, TEXT);
 }
 
 /// Carries a horizontal strip on to `x`.

@@ -1,6 +1,6 @@
 //! The palette of tools, and the settings of the one in hand.
 
-use egui::{Align2, Context, Slider, Ui};
+use egui::{Align2, Context, Ui};
 
 use super::brush::{RADII, TOOLS, Tool};
 use super::{Desk, Tab, theme};
@@ -25,14 +25,14 @@ pub fn palette(ctx: &Context, desk: &mut Desk) {
 fn settings(ui: &mut Ui, desk: &mut Desk) {
     let brush = &mut desk.brush;
     ui.add(
-        Slider::new(&mut brush.radius, RADII)
+        theme::slider(&mut brush.radius, RADII)
             .logarithmic(true)
             .smallest_positive(1.0)
             .text("radius"),
     );
     if let Some((name, range, _)) = &TOOLS[brush.tool as usize].setting {
         let slider =
-            Slider::new(&mut brush.settings[brush.tool as usize], range.clone()).text(*name);
+            theme::slider(&mut brush.settings[brush.tool as usize], range.clone()).text(*name);
         ui.add(match brush.tool {
             Tool::Nutrient => slider.integer(),
             Tool::Antibiotic => slider.logarithmic(true).smallest_positive(0.1),

@@ -6,7 +6,8 @@ use egui::{Event, PointerButton, Pos2, Response, Ui};
 
 use super::Desk;
 
-const MOST_DABS_AT_ONCE: usize = 64;
+/// In points. A finger moves less before the second of a pinch comes down.
+const SLACK: f32 = 6.0;
 
 #[derive(Clone, Copy, Default)]
 pub enum Trail {
@@ -28,33 +29,34 @@ impl Trail {
             return;
         }
         for event in events {
-            let Event::PointerButton { button: PointerButton::Primary, pos, pressed, .. } = event
-            else {
-                continue;
-            };
-            if !pressed {
-                self.extend(pos, desk);
+            match (event, *self) {
+                (Event::PointerMoved(pos), Self::Pressed(origin))
+                    if origin.distance(pos) < SLACK => {}
+                (Event::PointerMoved(pos), _) => self.extend(pos, false, desk),
+                (Event::PointerButton { button: PointerButton::Primary, pos, pressed, .. }, _) => {
+                    if !pressed {
+                        self.extend(pos, true, desk);
+                    }
+                    let is_on_map =
+                        map.rect.contains(pos) && ui.ctx().layer_id_at(pos) == Some(map.layer_id);
+                    *self = if pressed && is_on_map { Self::Pressed(pos) } else { Self::Lifted };
+                }
+                _ => {}
             }
-            let is_on_map =
-                map.rect.contains(pos) && ui.ctx().layer_id_at(pos) == Some(map.layer_id);
-            *self = if pressed && is_on_map { Self::Pressed(pos) } else { Self::Lifted };
-        }
-        if let Some(pointer) = map.interact_pointer_pos()
-            && map.dragged_by(PointerButton::Primary)
-        {
-            self.extend(pointer, desk);
         }
     }
 
-    fn extend(&mut self, pointer: Pos2, desk: &mut Desk) {
+    /// The last dab of a stroke is at its very end, however near the one before.
+    fn extend(&mut self, pointer: Pos2, is_last: bool, desk: &mut Desk) {
         let (camera, spacing) = (desk.camera, (desk.brush.radius as f32 / 2.0).max(0.7));
         let end = camera.to_world(pointer);
-        for _ in 0..MOST_DABS_AT_ONCE {
+        loop {
             let dab = match *self {
                 Self::Pressed(origin) => camera.to_world(origin),
                 Self::Dabbed(last) if last.distance(end) >= spacing => {
                     last + (end - last).normalized() * spacing
                 }
+                Self::Dabbed(last) if is_last && last.floor() != end.floor() => end,
                 _ => break,
             };
             *self = Self::Dabbed(dab);

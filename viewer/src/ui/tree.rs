@@ -113,7 +113,7 @@ impl Tree {
     }
 
     fn respond(&self, response: &egui::Response, clade: usize, desk: &mut Desk) {
-        if response.double_clicked() {
+        if response.clicked() && desk.clicks.is_double {
             desk.visit(self.highlight(clade));
         } else if response.clicked() {
             desk.toggle(self.highlight(clade));

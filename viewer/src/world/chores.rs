@@ -6,12 +6,10 @@ use std::time::Duration;
 use gigaplate_engine::{Highlight, PARAMETERS, Result, Simulation};
 use web_time::Instant;
 
+use super::autosaver::Autosaver;
 use super::{Count, News, Post, Timeline};
 use crate::IN_PAGE;
-use crate::files::Autosave;
 
-/// A page gets no time to save when it is closed, so it saves more often, and also once at rest.
-const AUTOSAVE_PERIOD: Duration = Duration::from_secs(if IN_PAGE { 10 } else { 60 });
 /// A first guess at the time that a keyframe takes.
 const KEYFRAME_SECONDS_A_POSITION: f64 = if IN_PAGE { 3e-7 } else { 3e-8 };
 /// Faster than this, an inspected cell would be a blur, so it is left as it was found.
@@ -51,7 +49,8 @@ pub struct Chores {
     recording: Chore,
     keyframe: Chore,
     is_inspection_stale: bool,
-    autosaved: Instant,
+    /// How many painted discs the window knows of, if it knows this history.
+    discs: Option<usize>,
     changed: Instant,
     /// When the last census that the outline lacks was taken.
     census: Option<Instant>,
@@ -66,9 +65,8 @@ pub struct Moment<'a> {
     pub stride: u64,
     pub wants_histograms: bool,
     pub highlight: &'a Highlight,
-    pub world_number: u64,
-    /// Whether the world needs an autosave, if this is a time for one.
-    pub unsaved: Option<&'a mut bool>,
+    /// None if this is no time for an autosave.
+    pub autosaver: Option<&'a mut Autosaver>,
 }
 
 impl Chores {
@@ -83,7 +81,7 @@ impl Chores {
             recording: Chore::new(2.0, 20.0),
             keyframe,
             is_inspection_stale: true,
-            autosaved: Instant::now(),
+            discs: None,
             changed: Instant::now(),
             census: Some(Instant::now()),
             inspected: None,
@@ -104,11 +102,11 @@ impl Chores {
     /// After a jump in time, when even the census is another.
     pub fn world_replaced(&mut self, world: &mut Simulation) {
         self.world_changed(world);
-        self.census = Some(Instant::now());
+        (self.census, self.discs) = (Some(Instant::now()), None);
     }
 
-    /// Until a world at rest is due its autosave. Someone who has just paused wants the driver.
-    pub fn autosave_wait(&self) -> Option<Duration> {
+    /// Until a page stores a snapshot of a world at rest. Someone who has just paused wants the driver.
+    pub fn snapshot_wait(&self) -> Option<Duration> {
         let stillness = (5 * self.keyframe.cost).max(Duration::from_secs(2));
         IN_PAGE.then(|| stillness.saturating_sub(self.changed.elapsed()))
     }
@@ -120,6 +118,10 @@ impl Chores {
         post: &Post,
     ) -> Result<()> {
         let idle = moment.idle;
+        let discs = world.painted_discs().count();
+        if self.discs.replace(discs) != Some(discs) {
+            post.send(News::Painted(world.painted_discs().collect()));
+        }
         // A census has counted already.
         if let Some(start) = self.count.begin(idle || is_at_census(world)) {
             let parameters = PARAMETERS.iter().map(|known| world.parameter(known)).collect();
@@ -135,11 +137,21 @@ impl Chores {
         let ripe = |since: Instant| {
             idle || world.ticks_to_census() <= moment.stride || since.elapsed().as_secs_f64() > 0.3
         };
-        if let Some(start) = self.outline.begin(idle).filter(|_| self.census.is_some_and(ripe)) {
-            let outline = world.outline().await?;
+        let is_census_far = idle || moment.speed < world.scenario().census_interval() as f64;
+        let is_due = is_census_far || self.census.is_some_and(ripe);
+        if let Some(start) = self.outline.begin(idle).filter(|_| is_due) {
+            let outline = if is_census_far {
+                world.current_outline().await?
+            } else {
+                world.outline().await?
+            };
             let gone = match moment.highlight {
                 Highlight::Species(id) => world.is_extinct(*id).await?,
-                Highlight::Clade(name) => outline.clades.iter().all(|clade| clade.name != *name),
+                // That of an organism is missing only until it is first counted.
+                Highlight::Clade(name) => {
+                    outline.clades.iter().all(|clade| clade.name != *name)
+                        && world.scenario().organisms().all(|organism| organism.name != *name)
+                }
                 _ => false,
             };
             if gone {
@@ -162,18 +174,14 @@ impl Chores {
             timeline.note(world).await?;
             self.recording.took(start.elapsed());
         }
-        let unsaved = moment.unsaved.filter(|unsaved| **unsaved);
-        self.keyframe.stale |= unsaved.is_some();
-        let at_rest = idle && unsaved.is_some() && self.autosave_wait() == Some(Duration::ZERO);
+        let autosaver = moment.autosaver.filter(|autosaver| autosaver.lacks_snapshot);
+        self.keyframe.stale |= autosaver.is_some();
+        let at_rest = idle && autosaver.is_some() && self.snapshot_wait() == Some(Duration::ZERO);
         if let Some(start) = self.keyframe.begin(at_rest).filter(|_| !idle || at_rest) {
             let bytes = timeline.keep(world).await?;
             self.keyframe.took(start.elapsed());
-            if let Some(unsaved) = unsaved
-                && (at_rest || self.autosaved.elapsed() >= AUTOSAVE_PERIOD)
-            {
-                (self.autosaved, *unsaved) = (Instant::now(), false);
-                let world = moment.world_number;
-                post.send(News::Autosave(Autosave { world, bytes, is_last: false }));
+            if let Some(autosaver) = autosaver.filter(|saver| at_rest || saver.wants_snapshot()) {
+                autosaver.store_snapshot(timeline, world.tick(), bytes, post);
             }
         }
         Ok(())

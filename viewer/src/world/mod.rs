@@ -1,25 +1,30 @@
 //! The world's side of the app, and the messages that pass between it and the window.
 
+mod autosaver;
 mod chores;
 mod driver;
 mod opening;
 mod pace;
 mod sizing;
 mod timeline;
+mod timeline_file;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_channel::{Receiver, Sender};
 use gigaplate_engine::{
-    Backend, Drawing, Highlight, Inspection, Layer, Legend, Organism, Outline, Scenario, Size,
-    Statistics, TraitHistogram, View,
+    Backend, Drawing, Highlight, Inspection, Layer, Legend, Organism, Outline, PaintedDisc,
+    Scenario, Size, Statistics, Stop, TraitHistogram, View,
 };
 
 pub use self::driver::Driver;
 pub use self::opening::Start;
 pub use self::sizing::SIZES;
+#[cfg(test)]
+pub use self::sizing::fit;
 pub use self::timeline::Timeline;
+pub use self::timeline_file::is_timeline;
 use crate::files::{Autosave, File};
 use crate::share::Outlook;
 
@@ -48,12 +53,22 @@ pub enum Order {
     /// The same, less `do` and the organism.
     Inoculate(Organism, String),
     Seek(u64),
+    /// Stay here, on the way to a tick.
+    Halt,
+    /// Go back to one of the histories that are [set aside](Status::set_aside).
+    Restore(usize),
     Inspect([u32; 2]),
     Locate(Highlight),
     WantHistograms(bool),
     ExportSnapshot,
     ExportRecording,
     Share(Outlook),
+}
+
+impl Order {
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Command(_) | Self::Inoculate(..))
+    }
 }
 
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
@@ -72,8 +87,10 @@ pub struct Status {
     /// The tick that it is on its way to.
     pub target: Option<u64>,
     pub keyframes: Vec<u64>,
+    /// The last tick of each history that is set aside, and its number of commands.
+    pub set_aside: Vec<(u64, usize)>,
     pub ticks_per_second: f64,
-    pub stop: Option<String>,
+    pub stop: Option<Stop>,
 }
 
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
@@ -82,7 +99,13 @@ pub struct About {
     pub backend: String,
     /// The scenario's own size and the same world at it, if this device was given a smaller one.
     pub shrunk_from: Option<(Size, Start)>,
+    /// The same scenario with the next seed.
+    pub next_seed: Option<Start>,
     pub outlook: Option<Outlook>,
+    /// Whether it is to run, unless that stays as it was.
+    pub running: Option<bool>,
+    /// How to [resume](crate::files::Wish::Resume) it.
+    pub wanted: Vec<String>,
 }
 
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
@@ -103,6 +126,7 @@ pub enum News {
     Count(Box<Count>),
     Outline(Arc<Outline>),
     Histograms(Vec<TraitHistogram>),
+    Painted(Vec<PaintedDisc>),
     Inspection(Box<Inspection>),
     Located(Option<[u32; 2]>),
     /// The highlighted species has died out, or the clade has rejoined its parent.
@@ -111,6 +135,8 @@ pub enum News {
     /// The recording, for a link.
     Shared(File, Outlook),
     Autosave(Autosave),
+    /// A command has set this history aside, which ended at this tick.
+    SetAside(usize, u64),
     /// It has stopped by itself.
     Paused,
     Failed(String),

@@ -7,8 +7,9 @@ use gigaplate_engine::{
     Snapshot, file_kind,
 };
 
-use super::{Timeline, sizing};
-use crate::files::File;
+use super::{Timeline, sizing, timeline_file};
+use crate::autosaves::Identity;
+use crate::files::{Bytes, File};
 use crate::share::Outlook;
 
 /// What the window opens on.
@@ -19,6 +20,7 @@ pub struct Start {
     pub(super) commands: Vec<String>,
     /// With one, a recording is taken to its end.
     pub(super) outlook: Option<Outlook>,
+    running: Option<bool>,
 }
 
 #[derive(Debug, Clone)]
@@ -31,19 +33,24 @@ enum Source {
 }
 
 /// A start that has been read and checked.
+pub struct Checked {
+    pub plan: Plan,
+    /// Whether it is to run, unless that stays as it was.
+    pub running: Option<bool>,
+    /// Whether its timeline is stored as it stands.
+    pub is_stored: bool,
+    /// The snapshot that it came as.
+    pub snapshot: Option<Bytes>,
+}
+
 pub enum Plan {
-    Fresh {
-        scenario: Box<Scenario>,
-        builder: Option<ScenarioBuilder>,
-    },
-    /// With the tick to go to.
-    Past(Box<Timeline>, u64),
+    Fresh { scenario: Box<Scenario>, builder: Option<ScenarioBuilder> },
+    Past(Box<Timeline>),
 }
 
 pub struct Opened {
     pub world: Simulation,
     pub timeline: Timeline,
-    pub target: u64,
     pub shrunk_from: Option<Size>,
 }
 
@@ -53,7 +60,8 @@ impl Start {
         Self::of(Source::Scenario(builder))
     }
 
-    /// A scenario at the largest size, up to its own, that the device makes lively.
+    /// A scenario at the largest size, up to its own, that the device makes lively. One with a
+    /// size other than the full one keeps it, unless that would be very slow.
     pub fn fitted(builder: ScenarioBuilder) -> Self {
         Self::of(Source::Fitted(builder))
     }
@@ -75,69 +83,101 @@ impl Start {
     }
 
     pub(crate) fn shared(recording: Vec<u8>, outlook: Outlook) -> Self {
-        Self { outlook: Some(outlook), ..Self::file("The link", recording) }
+        Self { outlook: Some(outlook), ..Self::file("The link", recording) }.running(false)
+    }
+
+    pub(crate) fn running(self, running: bool) -> Self {
+        Self { running: Some(running), ..self }
     }
 
     pub(crate) fn rescued(timeline: Timeline) -> Self {
-        Self::of(Source::Rescued(Box::new(timeline)))
+        Self::of(Source::Rescued(Box::new(timeline))).running(false)
     }
 
     fn of(source: Source) -> Self {
-        Self { source, commands: Vec::new(), outlook: None }
+        Self { source, commands: Vec::new(), outlook: None, running: None }
     }
 
-    /// A file's world has only its own size.
-    pub(super) fn resized(&self, size: Size) -> Option<Self> {
+    /// A file's world has only its own size and seed.
+    pub(super) fn varied(&self, size: Size, seed: Option<u64>) -> Option<Self> {
         let (Source::Scenario(builder) | Source::Fitted(builder)) = &self.source else {
             return None;
         };
-        Some(Self::scenario(builder.clone().size(size)))
+        let builder = seed.into_iter().fold(builder.clone().size(size), ScenarioBuilder::seed);
+        Some(Self::scenario(builder).running(true))
     }
 
     /// Finds what is wrong with it, while the old world still stands.
-    pub(super) fn check(&self) -> Result<Plan> {
-        let past = |timeline, tick| Plan::Past(Box::new(timeline), tick);
+    pub(super) fn check(&self) -> Result<Checked, Refusal> {
+        let checked =
+            |plan| Checked { plan, running: self.running, is_stored: false, snapshot: None };
+        let past = |timeline| checked(Plan::Past(Box::new(timeline)));
         Ok(match &self.source {
             Source::Scenario(builder) => {
-                Plan::Fresh { scenario: Box::new(builder.build()?), builder: None }
+                checked(Plan::Fresh { scenario: Box::new(builder.build()?), builder: None })
             }
-            Source::Fitted(builder) => {
-                Plan::Fresh { scenario: Box::new(builder.build()?), builder: Some(builder.clone()) }
-            }
+            Source::Fitted(builder) => checked(Plan::Fresh {
+                scenario: Box::new(builder.build()?),
+                builder: Some(builder.clone()),
+            }),
             Source::Saved(File { name, bytes, .. })
                 if self.outlook.is_some() || file_kind(bytes) == Some(FileKind::Recording) =>
             {
                 let recording = Recording::read(name, Cursor::new(&bytes[..]))?;
                 let tick = self.outlook.map_or(0, |_| recording.tick());
-                past(Timeline::new(recording, None), tick)
+                past(Timeline::new(Identity::new(), recording, tick))
+            }
+            Source::Saved(file) if timeline_file::is_timeline(&file.bytes) => {
+                let (timeline, running) =
+                    timeline_file::read(file).map_err(|cause| Refusal(cause, None))?;
+                let is_stored = timeline.identity.origin.is_some() && file.path.is_none();
+                Checked { running: Some(running), is_stored, ..past(timeline) }
             }
             Source::Saved(File { name, bytes, .. }) => {
                 let recording = Snapshot::open(name, Cursor::new(&bytes[..]))?.recording().clone();
-                let tick = recording.tick();
-                past(Timeline::new(recording, Some(bytes.clone())), tick)
+                let mut timeline =
+                    Timeline::new(Identity::new(), recording.clone(), recording.tick());
+                timeline.adopt(recording, bytes.clone());
+                Checked { snapshot: Some(bytes.clone()), ..past(timeline) }
             }
-            Source::Rescued(timeline) => Plan::Past(timeline.clone(), timeline.recording.tick()),
+            Source::Rescued(timeline) => checked(Plan::Past(timeline.clone())),
         })
+    }
+}
+
+/// Why a world did not open, and any size at which it would.
+#[derive(Debug)]
+pub struct Refusal(pub String, pub Option<Size>);
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let size = if let Error::TooLarge { largest, .. } = error { largest } else { None };
+        Self(error.to_string(), size)
     }
 }
 
 impl Plan {
     /// `lively` keeps the size that suits the backend, once that has been measured.
-    pub async fn open(self, backend: &Backend, lively: &mut Option<Size>) -> Result<Opened> {
+    pub async fn open(
+        self,
+        backend: &Backend,
+        lively: &mut Option<Size>,
+    ) -> Result<Opened, Refusal> {
         let (mut scenario, builder) = match self {
             Self::Fresh { scenario, builder } => (*scenario, builder),
-            Self::Past(timeline, target) => {
-                let world = timeline.revisit(target, backend).await?;
-                return Ok(Opened { world, timeline: *timeline, target, shrunk_from: None });
+            Self::Past(timeline) => {
+                let world = timeline.revisit(backend).await?;
+                return Ok(Opened { world, timeline: *timeline, shrunk_from: None });
             }
         };
         let own = scenario.size();
         if let Some(builder) = &builder {
-            let size = match *lively {
+            let lively = match *lively {
                 Some(size) => size,
                 None => *lively.insert(sizing::choose(backend).await?),
             };
-            if size.area() < own.area() {
+            let size = sizing::fit(&scenario, lively)?;
+            if size != own {
                 scenario = builder.clone().size(size).build()?;
             }
         }
@@ -148,9 +188,9 @@ impl Plan {
             }
             (made, _) => made?,
         };
-        let timeline = Timeline::new(world.recording().await?, None);
+        let timeline = Timeline::new(Identity::new(), world.recording().await?, 0);
         let shrunk_from = (world.scenario().size() != own).then_some(own);
-        Ok(Opened { world, timeline, target: 0, shrunk_from })
+        Ok(Opened { world, timeline, shrunk_from })
     }
 }
 
@@ -161,8 +201,8 @@ mod tests {
     #[test]
     fn a_fitted_scenario_keeps_its_changes_at_another_size() {
         let changed = Scenario::built_in("genesis").unwrap().set("light.rate", "13").seed(5);
-        let again = Start::fitted(changed.clone()).resized(Size::FULL).unwrap();
-        let Ok(Plan::Fresh { scenario, builder: None }) = again.check() else {
+        let again = Start::fitted(changed.clone()).varied(Size::FULL, None).unwrap();
+        let Ok(Plan::Fresh { scenario, builder: None }) = again.check().map(|it| it.plan) else {
             panic!("it is not a scenario of a set size");
         };
         assert_eq!(*scenario, changed.build().unwrap());

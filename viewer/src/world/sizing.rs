@@ -23,6 +23,11 @@ pub const SIZES: [&str; 11] = [
 /// Hunters are at work in `genesis` by tick 3,000 or so. With a third of the time going to the
 /// window, this rate gets there in 15 seconds.
 const TICKS_A_SECOND: f64 = 300.0;
+/// A scenario keeps a size that it has asked for, up to this many times the lively one.
+const BEARABLE: u64 = 16;
+/// Built-in scenarios that need more room than the first of [`SIZES`]. In less, a wave of hunters
+/// meets itself and eats the last of the prey.
+const LEAST: [(&str, &str); 1] = [("predator-prey", "512x256")];
 const PROBE: Duration = Duration::from_millis(40);
 
 /// Ticks a second of a full world, the best of three short runs.
@@ -59,4 +64,18 @@ pub async fn choose(backend: &Backend) -> Result<Size> {
         }
         tried = best;
     }
+}
+
+/// The size to give a scenario, in its own shape, on a device where `lively` is.
+pub fn fit(scenario: &Scenario, lively: Size) -> Result<Size> {
+    let (own, mut area) = (scenario.size(), lively.area());
+    if let Some((_, least)) = LEAST.iter().find(|(name, _)| *name == scenario.name()) {
+        area = area.max(least.parse::<Size>()?.area());
+    }
+    if own.area() <= area * if own == Size::FULL { 1 } else { BEARABLE } {
+        return Ok(own);
+    }
+    let scale = (area as f64 / own.area() as f64).sqrt();
+    let shrink = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
+    Size::new(shrink(own.width()), shrink(own.height()))
 }

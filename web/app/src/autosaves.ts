@@ -1,11 +1,4 @@
-// Snapshots in IndexedDB, which all tabs of the site share.
-
-export interface Autosave {
-  /** Each world has its own. */
-  key: string;
-  time: number;
-  file: Blob;
-}
+// Named files in IndexedDB, which all tabs of the site share. `viewer/src/autosaves.rs` says which to keep.
 
 const STORE = "autosaves";
 let database: Promise<IDBDatabase> | undefined;
@@ -19,34 +12,47 @@ function open(): Promise<IDBDatabase> {
   });
 }
 
-/** All of it happens, or none. */
-async function transact<T>(mode: IDBTransactionMode, work: (store: IDBObjectStore) => IDBRequest<T>): Promise<T> {
+/** `work` is given every name. All that it does happens, or none, and no other tab comes between. */
+async function transact<T>(mode: IDBTransactionMode, work: (store: IDBObjectStore, names: string[]) => T): Promise<T> {
   const transaction = (await (database ??= open())).transaction(STORE, mode);
-  const request = work(transaction.objectStore(STORE));
+  const store = transaction.objectStore(STORE);
+  const keys = store.getAllKeys();
   return new Promise((resolve, reject) => {
-    transaction.oncomplete = () => resolve(request.result);
     transaction.onabort = () => reject(transaction.error);
+    keys.onsuccess = () => {
+      try {
+        const result = work(store, keys.result as string[]);
+        transaction.oncomplete = () => resolve(result);
+      } catch (error) {
+        reject(error);
+        transaction.abort();
+      }
+    };
   });
 }
 
 export async function probeStorage(): Promise<void> {
   await transact("readwrite", (store) => {
     store.put({ key: "probe", file: new Blob(["probe"]) });
-    return store.delete("probe");
+    store.delete("probe");
   });
 }
 
-/** The latest first. */
-export async function readAutosaves(): Promise<Autosave[]> {
-  const all = await transact("readonly", (store) => store.getAll() as IDBRequest<Autosave[]>);
-  return all.sort((a, b) => b.time - a.time);
+export function listAutosaves(): Promise<string[]> {
+  return transact("readonly", (_, names) => names);
+}
+
+export async function readAutosaves(choose: (names: string[]) => string[]): Promise<File[]> {
+  const requests = await transact("readonly", (store, names) =>
+    choose(names).map((name) => store.get(name) as IDBRequest<{ key: string; file: Blob }>),
+  );
+  return requests.map(({ result }) => new File([result.file], result.key));
 }
 
 /** If it does not fit, the earlier ones stand. */
-export async function keepAutosave(autosave: Autosave, most: number): Promise<void> {
-  const others = (await readAutosaves()).filter(({ key }) => key !== autosave.key);
-  await transact("readwrite", (store) => {
-    for (const { key } of others.slice(most - 1)) store.delete(key);
-    return store.put(autosave);
+export async function keepAutosave(key: string, file: Blob, obsolete: (names: string[]) => string[]): Promise<void> {
+  await transact("readwrite", (store, names) => {
+    for (const name of obsolete(names)) store.delete(name);
+    store.put({ key, file });
   });
 }

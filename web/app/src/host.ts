@@ -1,10 +1,10 @@
 // What the viewer asks of the page. `viewer/src/page/host.rs` declares the same methods.
 
-import { type Autosave, keepAutosave, readAutosaves } from "./autosaves.js";
+import { keepAutosave, listAutosaves, readAutosaves } from "./autosaves.js";
 import { checkBrowser, list } from "./check.js";
 import { download, element, mebibytes, messageOf } from "./dom.js";
 import { offerFile, offerLink } from "./sharing.js";
-import { Page } from "./wasm/gigaplate_app.js";
+import { filesOf, obsolete, Page } from "./wasm/gigaplate_app.js";
 import type { FromWorker } from "./worker.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -15,10 +15,13 @@ const MOST_BYTES = 1 << 30;
 
 export class Host {
   readonly page = new Page(this);
-  #autosaves: Autosave[] = [];
-  #visit = 0;
-  /** The world whose autosave has been said to fail. */
-  #unsavable?: string;
+  hasUnsavedCommands = false;
+  #autosaves: string[] = [];
+  /** How to resume the world that is shown. */
+  #shown: string[] = [];
+  /** Whether the next world belongs to this entry of the tab's history, and needs none of its own. */
+  #isArriving = false;
+  #hasAskedToPersist = false;
   #worker?: Worker;
 
   constructor(
@@ -28,12 +31,21 @@ export class Host {
 
   /** Opens what this entry of the tab's history stands for: its autosave, or else its link. */
   async begin(): Promise<void> {
-    // The start-up check reports storage that fails.
-    this.#autosaves = await readAutosaves().catch(() => []);
-    const own = this.#autosaves.findIndex(({ key }) => key === history.state?.autosave);
-    if (own < 0) return this.page.follow(location.hash);
-    this.page.say("This is the world as it was last autosaved.");
-    await this.resume(own);
+    const wanted = [(history.state?.autosave as string | string[] | undefined) ?? []].flat();
+    this.#isArriving = true;
+    // A link may be refused, and then this entry stands for the world that stays.
+    if (!wanted.length && this.#shown.length) history.replaceState({ autosave: this.#shown }, "");
+    await this.refresh();
+    if (!wanted.length) return this.page.follow(location.hash);
+    if (await this.resume(wanted)) this.page.say("This is the world as you left it.");
+  }
+
+  /** Gives each world an entry in the tab's history, so that Back returns to the one before. */
+  enter(wanted: string[]): void {
+    const isSame = wanted[0] === this.#shown[0];
+    if (this.#isArriving || isSame) history.replaceState({ autosave: wanted }, "");
+    else history.pushState({ autosave: wanted }, "", location.pathname + location.search);
+    [this.#shown, this.#isArriving] = [wanted, false];
   }
 
   /** Pictures go with any other file, for a scenario to name. */
@@ -45,13 +57,16 @@ export class Host {
     try {
       const bytes = files.reduce((sum, file) => sum + file.size, 0);
       if (bytes > MOST_BYTES) throw new Error(`it has ${mebibytes(bytes)}, and a page opens ${mebibytes(MOST_BYTES)}`);
-      const ordered = [main, ...files.filter((file) => file !== main)];
-      const contents = await Promise.all(ordered.map(async (file) => new Uint8Array(await file.arrayBuffer())));
-      const names = ordered.map((file) => file.name);
-      this.page.open(names, contents);
+      await this.#pass([main, ...files.filter((file) => file !== main)]);
     } catch (error) {
       this.page.refuse(`${main.name}: ${messageOf(error)}`);
     }
+  }
+
+  async #pass(files: File[]): Promise<void> {
+    const contents = await Promise.all(files.map(async (file) => new Uint8Array(await file.arrayBuffer())));
+    const names = files.map((file) => file.name);
+    this.page.open(names, contents);
   }
 
   /** A new one each time, since a canvas keeps its first context for good. */
@@ -59,7 +74,6 @@ export class Host {
     const canvas = Object.assign(document.createElement("canvas"), { id: "world", role: "application" });
     canvas.addEventListener("webglcontextlost", () => canvas.isConnected && this.page.lose("WebGL has stopped"));
     element("world").replaceWith(canvas);
-    this.#visit = Date.now();
     return canvas;
   }
 
@@ -76,7 +90,8 @@ export class Host {
     this.#worker?.postMessage(order, [order.buffer]);
   }
 
-  describe(world: string, notices: string): void {
+  describe(world: string, notices: string, hasUnsavedCommands: boolean): void {
+    this.hasUnsavedCommands = hasUnsavedCommands;
     if (!element("curtain").hidden && element("reload").hidden) {
       element("curtain").hidden = true;
       // Taking the focus would scroll a page that embeds this one.
@@ -105,33 +120,46 @@ export class Host {
     element<HTMLDialogElement>("check").showModal();
   }
 
-  async autosave(world: bigint, bytes: Bytes, isLast: boolean, most: number): Promise<void> {
+  async autosave(name: string, bytes: Bytes, origin?: string, commands?: number): Promise<void> {
     // `bytes` is a view of the module's memory, and must be copied before any waiting.
-    const [key, file] = [`${this.#visit}-${world}`, new Blob([bytes])];
+    const file = new Blob([bytes]);
+    this.#persist();
     try {
-      await keepAutosave({ key, time: Date.now(), file }, most);
-      if (!isLast) history.replaceState({ autosave: key }, "");
-      this.#autosaves = await readAutosaves();
+      await keepAutosave(name, file, (names) => obsolete(names, name, origin));
+      this.page.autosaved(commands);
     } catch (error) {
-      if (this.#unsavable === key) return;
-      this.#unsavable = key;
       const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
-      const cause = isFull ? `is too small for its ${mebibytes(file.size)}` : `fails: ${messageOf(error)}`;
-      this.page.warn(`This world is not autosaved. Keep it with World, then Save. The browser's storage ${cause}`);
+      const cause = isFull ? `is too small for ${mebibytes(file.size)} more` : `fails: ${messageOf(error)}`;
+      this.page.autosaved(commands, `The browser's storage ${cause}`);
     }
+    await this.refresh();
   }
 
-  /** In seconds, the latest first. */
-  autosaveAges(): Float64Array {
-    return Float64Array.from(this.#autosaves, ({ time }) => (Date.now() - time) / 1000);
+  /** Asks that storage be spared when the disk is short. Firefox asks the user, so it waits until they have acted. */
+  #persist(): void {
+    if (this.#hasAskedToPersist || !isSecureContext || !navigator.userActivation?.hasBeenActive) return;
+    this.#hasAskedToPersist = true;
+    navigator.storage.persist().catch(() => undefined);
   }
 
-  async resume(nth: number): Promise<void> {
-    // Another tab may have replaced it since it was listed.
-    const wanted = this.#autosaves[nth]?.key;
-    const found = (await readAutosaves()).find(({ key }) => key === wanted);
-    if (!found) return this.page.refuse("That autosave has made way for a newer one.");
-    await this.open([new File([found.file], "autosave.gplate")]);
+  /** Other tabs change the list too. The start-up check reports storage that fails. */
+  async refresh(): Promise<void> {
+    this.#autosaves = await listAutosaves().catch(() => []);
+  }
+
+  autosaves(): string[] {
+    return this.#autosaves;
+  }
+
+  /** Says whether it was there. */
+  async resume(wanted: string[]): Promise<boolean> {
+    try {
+      await this.#pass(await readAutosaves((names) => filesOf(names, wanted)));
+      return true;
+    } catch (error) {
+      this.page.refuse(messageOf(error));
+      return false;
+    }
   }
 
   library(): string {
@@ -142,11 +170,13 @@ export class Host {
     }
   }
 
-  keepLibrary(text: string): void {
+  keepLibrary(text: string): string | undefined {
     try {
       localStorage.setItem(LIBRARY, text);
+      this.#persist();
+      return undefined;
     } catch (error) {
-      this.page.warn(`The library will not outlast this tab: ${messageOf(error)}`);
+      return messageOf(error);
     }
   }
 }

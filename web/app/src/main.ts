@@ -45,7 +45,9 @@ function listen(host: Host): void {
     if (event.type === "drop") void host.open([...(event.dataTransfer?.files ?? [])]);
   };
   for (const type of ["dragover", "drop"] as const) addEventListener(type, takeDrop, { capture: true });
-  addEventListener("hashchange", () => void host.begin());
+  addEventListener("popstate", () => void host.begin());
+  addEventListener("focus", () => void host.refresh());
+  addEventListener("beforeunload", (event) => host.hasUnsavedCommands && event.preventDefault());
   addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && crash(error.message));
   // Ctrl+E exports the recording, and a browser would also take it to its search bar.
   addEventListener(

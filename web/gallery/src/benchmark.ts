@@ -8,8 +8,10 @@ import { element, showFault } from "./page.js";
 const SPANS = 10;
 const form = element<HTMLFormElement>("settings");
 const bar = element<HTMLProgressElement>("progress");
+let signal: AbortSignal;
 
 function announce(stage: string): void {
+  signal.throwIfAborted();
   element("timing").textContent = stage;
 }
 
@@ -32,7 +34,7 @@ async function openDevice(choice: string): Promise<Device | undefined> {
 
 async function checkAgainstCpu(device: Device): Promise<void> {
   const hashOn = (backend: Device | "cpu") =>
-    within({ width: 129, height: 65, backend }, (world) => world.step(40).then(() => world.hash()));
+    within({ width: 129, height: 65, backend }, (world) => world.step(40, { signal }).then(() => world.hash()));
   const [found, expected] = [await hashOn(device), await hashOn("cpu")];
   if (found !== expected)
     throw new Error(`This GPU gives the hash ${found}, and the CPU ${expected}. Please report it.`);
@@ -42,13 +44,13 @@ async function time(world: Simulation, ticks: number) {
   const watching = setInterval(() => (bar.value = world.tick / (1.5 * ticks)), 100);
   try {
     announce("Warming up…");
-    await world.step(ticks / 2);
+    await world.step(ticks / 2, { signal });
     let counted = await world.statistics();
     announce("Timing…");
     const seconds = [];
     while (seconds.length < SPANS) {
       const start = performance.now();
-      await world.step(ticks / SPANS);
+      await world.step(ticks / SPANS, { signal });
       // Counting waits for the ticks to finish.
       counted = await world.statistics();
       seconds.push((performance.now() - start) / 1000);
@@ -85,16 +87,19 @@ form.onsubmit = async (event) => {
   const { backend, size, ticks } = Object.fromEntries(new FormData(form)) as Record<string, string>;
   const [button, report] = [element<HTMLButtonElement>("run"), element("report")];
   [button.disabled, report.hidden, bar.hidden, bar.value] = [true, true, false, 0];
+  const [stop, stopper] = [element<HTMLButtonElement>("stop"), new AbortController()];
+  Object.assign(stop, { disabled: false, onclick: () => stopper.abort() });
+  signal = stopper.signal;
   showFault();
   let device;
   try {
     device = await openDevice(backend);
     Object.assign(report, { textContent: await measure(size, Number(ticks), device), hidden: false });
   } catch (error) {
-    showFault(error);
+    if (!signal.aborted) showFault(error);
   } finally {
     device?.dispose();
-    [button.disabled, bar.hidden] = [false, true];
-    announce("");
+    [button.disabled, stop.disabled, bar.hidden] = [false, true, true];
+    element("timing").textContent = signal.aborted ? "Stopped." : "";
   }
 };

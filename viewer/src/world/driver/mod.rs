@@ -10,6 +10,7 @@ use futures_timer::Delay;
 use gigaplate_engine::{Backend, Error, Highlight, Result, Simulation, Size, runtime};
 use web_time::Instant;
 
+use super::autosaver::{Autosaver, State};
 use super::chores::{Chores, Moment};
 use super::pace::Pace;
 use super::{FRAME, News, Order, Post, Shot, Sight, Status, Timeline, finish};
@@ -23,14 +24,16 @@ pub struct Driver {
     /// It is missing only until one has been made, or after the device has failed.
     world: Option<(Simulation, Chores)>,
     timeline: Option<Timeline>,
-    world_number: u64,
-    /// Whether the world has changed since it was opened or autosaved.
-    unsaved: bool,
+    autosaver: Autosaver,
+    /// Those that the window has sent.
+    commands: u32,
     /// Whether commands have been made that the timeline lacks.
     branched: bool,
     lively: Option<Size>,
     pace: Pace,
     target: Option<u64>,
+    /// Whether it pauses on reaching the target.
+    pauses_there: bool,
     wants_histograms: bool,
     easel: Easel,
     told: Status,
@@ -69,12 +72,13 @@ impl Driver {
             post,
             world: None,
             timeline: None,
-            world_number: 0,
-            unsaved: false,
+            autosaver: Autosaver::new(None),
+            commands: 0,
             branched: false,
             lively: None,
             pace: Pace::new(),
             target: None,
+            pauses_there: true,
             wants_histograms: false,
             easel: Easel {
                 wanted: None,
@@ -111,7 +115,7 @@ impl Driver {
             }
         }
         // On a lost device this fails, and the timeline stands as it was.
-        let _ = self.autosave().await;
+        let _ = self.leave().await;
         self.timeline
     }
 
@@ -132,6 +136,9 @@ impl Driver {
                 Err(TryRecvError::Closed) => return Ok(false),
             }
         }
+        if self.autosave_wait() == Some(Duration::ZERO) {
+            self.autosave().await?;
+        }
         self.draw().await?;
         self.do_chores().await?;
         self.tell_status();
@@ -140,8 +147,9 @@ impl Driver {
         }
         let ticking = self.pace.wait().filter(|_| !self.is_idle());
         let waits = self.world.as_ref().map(|(_, chores)| {
-            let autosave = chores.autosave_wait().filter(|_| self.unsaved && self.is_idle());
-            [ticking, self.easel.wait(), autosave]
+            let at_rest = self.autosaver.lacks_snapshot && self.is_idle();
+            let snapshot = chores.snapshot_wait().filter(|_| at_rest);
+            [ticking, self.easel.wait(), self.autosave_wait(), snapshot]
         });
         let order = async { Some(self.orders.recv().await) };
         let order = match waits.into_iter().flatten().flatten().min() {
@@ -176,6 +184,9 @@ impl Driver {
     async fn tick(&mut self) -> Result<bool> {
         let Some((world, _)) = self.world.as_ref().filter(|_| !self.is_idle()) else {
             self.target = None;
+            if self.world.is_some() && self.pace.speed() > 0.0 {
+                self.pause();
+            }
             return Ok(false);
         };
         let ticks = match self.target {
@@ -211,8 +222,11 @@ impl Driver {
         }
         world.slice_work(self.pace.slices());
         chores.world_changed(world);
-        (self.easel.stale, self.unsaved) = (true, true);
-        self.target.take_if(|target| *target <= world.tick());
+        (self.easel.stale, self.autosaver.lacks_snapshot) = (true, true);
+        let arrives = self.target.take_if(|target| *target <= world.tick()).is_some();
+        if arrives && self.pauses_there && self.pace.speed() > 0.0 {
+            self.pause();
+        }
         Ok(())
     }
 
@@ -249,9 +263,8 @@ impl Driver {
             stride: self.pace.stride(),
             wants_histograms: self.wants_histograms,
             highlight: self.easel.wanted.as_ref().map_or(&Highlight::Everything, |s| &s.highlight),
-            world_number: self.world_number,
             // Half-way to a tick is no place to come back to.
-            unsaved: self.target.is_none().then_some(&mut self.unsaved),
+            autosaver: self.target.is_none().then_some(&mut self.autosaver),
         };
         chores.run((world, timeline), moment, &self.post).await
     }
@@ -260,10 +273,61 @@ impl Driver {
     async fn settle_branch(&mut self) -> Result<()> {
         if let (true, Some((world, _)), Some(timeline)) =
             (self.branched, &mut self.world, &mut self.timeline)
+            && timeline.branch(world).await?
+            && let Some(left) = timeline.set_aside.last()
         {
-            timeline.branch(world).await?;
+            self.post.send(News::SetAside(timeline.set_aside.len() - 1, left.tick()));
         }
         self.branched = false;
+        Ok(())
+    }
+
+    /// Brings the timeline up to the world.
+    async fn update_timeline(&mut self) -> Result<()> {
+        self.settle_branch().await?;
+        if let (Some((world, _)), Some(timeline)) = (&mut self.world, &mut self.timeline) {
+            timeline.note(world).await?;
+            timeline.position = self.target.unwrap_or(world.tick());
+        }
+        Ok(())
+    }
+
+    fn state(&self) -> Option<State> {
+        let (world, _) = self.world.as_ref()?;
+        let running = self.pace.speed() > 0.0 && !(self.target.is_some() && self.pauses_there);
+        Some(State {
+            position: self.target.unwrap_or(world.tick()),
+            running,
+            commands: self.commands,
+        })
+    }
+
+    fn autosave_wait(&self) -> Option<Duration> {
+        self.autosaver.wait(self.state()?)
+    }
+
+    async fn autosave(&mut self) -> Result<()> {
+        self.update_timeline().await?;
+        match (self.state(), &mut self.timeline) {
+            (Some(state), Some(timeline)) => {
+                self.autosaver.store_timeline(timeline, state, &self.post)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Stores whatever of the world is not yet stored.
+    async fn leave(&mut self) -> Result<()> {
+        self.update_timeline().await?;
+        if self.autosave_wait().is_some() {
+            self.autosave().await?;
+        }
+        if let (true, Some((world, _)), Some(timeline)) =
+            (self.autosaver.lacks_snapshot, &mut self.world, &mut self.timeline)
+        {
+            let bytes = timeline.keep(world).await?;
+            self.autosaver.store_snapshot(timeline, world.tick(), bytes, &self.post);
+        }
         Ok(())
     }
 
@@ -279,8 +343,13 @@ impl Driver {
             horizon: timeline.recording.tick().max(world.tick()),
             target: self.target.filter(|_| !idle),
             keyframes: timeline.keyframe_ticks().collect(),
+            set_aside: timeline
+                .set_aside
+                .iter()
+                .map(|left| (left.tick(), left.commands()))
+                .collect(),
             ticks_per_second: if idle { 0.0 } else { self.pace.ticks_per_second() },
-            stop: world.stopped().map(ToString::to_string),
+            stop: world.stopped().cloned(),
         };
         if status != self.told {
             self.told = status.clone();

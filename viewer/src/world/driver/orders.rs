@@ -1,24 +1,25 @@
 //! Carrying out the window's orders.
 
-use gigaplate_engine::{Error, Organism, Result, Simulation};
+use gigaplate_engine::{Organism, Recording, Result, Simulation};
 
 use super::Driver;
-use crate::files::{Autosave, File};
+use crate::files::{File, stem};
+use crate::world::autosaver::Autosaver;
 use crate::world::chores::Chores;
-use crate::world::opening::Opened;
+use crate::world::opening::{Checked, Opened, Refusal};
 use crate::world::{About, News, Order, Start, Status, latency};
 
 impl Driver {
     pub(super) async fn obey(&mut self, order: Order) -> Result<()> {
+        self.commands += u32::from(order.is_command());
         match order {
             Order::Open(start) => self.open(start).await?,
             Order::Look(sight, taken) => {
                 (self.easel.wanted, self.easel.taken) = (Some(sight), taken)
             }
-            Order::Speed(speed) => {
-                self.pace.set_speed(speed);
-                self.target = None;
-            }
+            Order::Speed(speed) => self.pace.set_speed(speed),
+            Order::Halt => self.pause(),
+            Order::Restore(nth) => self.restore(nth).await?,
             Order::WantHistograms(wanted) => self.wants_histograms = wanted,
             Order::Step => self.step(1).await?,
             Order::Seek(tick) => self.seek(tick).await?,
@@ -32,9 +33,18 @@ impl Driver {
                     self.post.send(News::Located(world.locate(&highlight).await?));
                 }
             }
-            Order::ExportSnapshot => self.export(true, News::Export).await?,
-            Order::ExportRecording => self.export(false, News::Export).await?,
-            Order::Share(outlook) => self.export(false, |file| News::Shared(file, outlook)).await?,
+            Order::ExportSnapshot => self.export_snapshot().await?,
+            Order::ExportRecording => {
+                self.update_timeline().await?;
+                if let Some(timeline) = &self.timeline {
+                    self.post.send(News::Export(file_of(&timeline.recording)?));
+                }
+            }
+            Order::Share(outlook) => {
+                if let Some((world, _)) = &mut self.world {
+                    self.post.send(News::Shared(file_of(&world.recording().await?)?, outlook));
+                }
+            }
         }
         Ok(())
     }
@@ -50,34 +60,19 @@ impl Driver {
         let Some((world, chores)) = &mut self.world else { return Ok(()) };
         world.command(&words(world)).await?;
         chores.world_changed(world);
-        (self.easel.stale, self.unsaved, self.branched, self.target) = (true, true, true, None);
+        (self.easel.stale, self.branched, self.target) = (true, true, None);
+        self.autosaver.lacks_snapshot = true;
         Ok(())
     }
 
-    async fn export(&mut self, whole: bool, news: impl FnOnce(File) -> News) -> Result<()> {
+    async fn export_snapshot(&mut self) -> Result<()> {
         let Some((world, _)) = &mut self.world else { return Ok(()) };
         let mut bytes = Vec::new();
         self.post.send(News::Busy(Some("Packing the world".into())));
-        if whole {
-            world.save(&mut bytes).await?
-        } else {
-            world.recording().await?.write(&mut bytes)?
-        }
-        let name = format!("{}.{}", file_stem(world), if whole { "gplate" } else { "gprec" });
+        world.save(&mut bytes).await?;
+        let name = format!("{}-{}.gplate", stem(world.scenario()), world.tick());
         self.post.send(News::Busy(None));
-        self.post.send(news(File::new(name, bytes)));
-        Ok(())
-    }
-
-    pub(super) async fn autosave(&mut self) -> Result<()> {
-        self.settle_branch().await?;
-        if let (true, Some((world, _)), Some(timeline)) =
-            (self.unsaved, &mut self.world, &mut self.timeline)
-        {
-            let (bytes, world) = (timeline.keep(world).await?, self.world_number);
-            self.post.send(News::Autosave(Autosave { world, bytes, is_last: true }));
-        }
-        self.unsaved = false;
+        self.post.send(News::Export(File::new(name, bytes)));
         Ok(())
     }
 
@@ -92,69 +87,102 @@ impl Driver {
     }
 
     async fn seek(&mut self, tick: u64) -> Result<()> {
-        self.settle_branch().await?;
+        self.update_timeline().await?;
         let Some(timeline) = &mut self.timeline else { return Ok(()) };
-        if let Some((world, _)) = &mut self.world {
-            timeline.note(world).await?;
-            if timeline.is_on_the_way(world.tick(), tick) {
+        (timeline.position, self.pauses_there) = (tick, true);
+        match &self.world {
+            Some((world, _)) if timeline.is_on_the_way(world.tick(), tick) => {
                 self.target = (tick > world.tick()).then_some(tick);
-                return Ok(());
+                Ok(())
             }
+            _ => self.revisit().await,
         }
+    }
+
+    async fn restore(&mut self, nth: usize) -> Result<()> {
+        self.update_timeline().await?;
+        self.timeline.iter_mut().for_each(|timeline| timeline.restore(nth));
+        self.pause();
+        (self.autosaver, self.pauses_there) = (Autosaver::new(None), true);
+        self.revisit().await
+    }
+
+    /// Makes the world again, on its way to the timeline's position.
+    async fn revisit(&mut self) -> Result<()> {
+        let Some(timeline) = &self.timeline else { return Ok(()) };
         self.post.send(News::Busy(Some("Going back".into())));
         // The device may not have room for both.
         let chores = self.world.take().map(|(_, chores)| chores);
-        let world = timeline.revisit(tick, &self.backend).await?;
-        self.install(world, chores, tick);
+        let world = timeline.revisit(&self.backend).await?;
+        self.install(world, chores, timeline.position);
         Ok(())
     }
 
     /// If the new world cannot be made, the old one comes back.
     async fn open(&mut self, start: Start) -> Result<()> {
-        let plan = start.check()?;
+        let Checked { plan, running, is_stored, snapshot } = match start.check() {
+            Ok(checked) => checked,
+            Err(refusal) => {
+                self.refuse(&start, refusal);
+                return Ok(());
+            }
+        };
         self.post.send(News::Busy(Some("Making the world".into())));
-        self.autosave().await?;
-        let was_at = self.world.take().map(|(world, _)| world.tick());
-        let Opened { world, timeline, target, shrunk_from } =
-            match (plan.open(&self.backend, &mut self.lively).await, was_at) {
-                (Ok(opened), _) => opened,
-                (Err(error), Some(tick)) => {
-                    return self.seek(tick).await.and_then(|()| self.offer_less(&start, error));
-                }
-                (Err(error), None) => return self.offer_less(&start, error),
+        // A world that has failed cannot be saved, and must not bar the way to another.
+        if let Err(error) = self.leave().await {
+            self.post.send(News::Failed(format!(
+                "The last world's latest ticks are not autosaved: {error}"
+            )));
+        }
+        self.world = None;
+        let Opened { world, mut timeline, shrunk_from } =
+            match plan.open(&self.backend, &mut self.lively).await {
+                Ok(opened) => opened,
+                Err(refusal) => return self.revisit().await.map(|()| self.refuse(&start, refusal)),
             };
-        let (scenario, backend) = (world.scenario().clone(), self.backend.to_string());
+        let (scenario, position) = (world.scenario().clone(), timeline.position);
         self.pace.start_world(scenario.size(), latency(&self.backend).await?);
-        let shrunk_from = shrunk_from.and_then(|own| Some((own, start.resized(own)?)));
-        let about = About { scenario, backend, shrunk_from, outlook: start.outlook };
-        self.post.send(News::Opened(Box::new(about)));
-        (self.timeline, self.world_number) = (Some(timeline), self.world_number + 1);
+        self.post.send(News::Opened(Box::new(About {
+            backend: self.backend.to_string(),
+            shrunk_from: shrunk_from.and_then(|own| Some((own, start.varied(own, None)?))),
+            next_seed: start.varied(scenario.size(), Some(scenario.seed().wrapping_add(1))),
+            scenario,
+            outlook: start.outlook,
+            running,
+            wanted: timeline.identity.wanted(),
+        })));
         (self.easel.wanted, self.easel.drawn, self.told) = (None, None, Status::default());
         self.easel.sent += 1;
-        if start.outlook.is_some() {
-            // It stops where the link was made.
-            self.pause();
+        self.pauses_there = running != Some(true);
+        if running == Some(false) {
+            self.pace.set_speed(0.0);
         }
-        self.install(world, None, target);
+        self.install(world, None, position);
+        self.autosaver = Autosaver::new(self.state().filter(|_| is_stored));
+        if let Some(bytes) = snapshot {
+            self.autosaver.store_snapshot(&mut timeline, position, bytes, &self.post);
+        }
+        self.timeline = Some(timeline);
         for command in start.commands {
             self.command(|_| command).await?;
         }
         Ok(())
     }
 
-    fn offer_less(&self, start: &Start, error: Error) -> Result<()> {
-        let Error::TooLarge { largest: Some(size), .. } = error else { return Err(error) };
-        let Some(smaller) = start.resized(size) else { return Err(error) };
+    fn refuse(&self, start: &Start, Refusal(cause, size): Refusal) {
         self.post.send(News::Busy(None));
-        self.post.send(News::TooLarge(error.to_string(), size, smaller));
-        Ok(())
+        self.post.send(match size.and_then(|size| Some((size, start.varied(size, None)?))) {
+            Some((size, other)) => News::TooLarge(cause, size, other),
+            None => News::Failed(cause),
+        });
     }
 }
 
-/// Such as `genesis-1200`.
-fn file_stem(world: &Simulation) -> String {
-    let name = std::path::Path::new(world.scenario().name()).file_stem().unwrap_or_default();
-    format!("{}-{}", name.display(), world.tick())
+/// Such as `genesis-1200.gprec`.
+fn file_of(recording: &Recording) -> Result<File> {
+    let mut bytes = Vec::new();
+    recording.write(&mut bytes)?;
+    Ok(File::new(format!("{}-{}.gprec", stem(recording.scenario()), recording.tick()), bytes))
 }
 
 fn inoculation(world: &Simulation, organism: Organism, place: &str) -> String {
