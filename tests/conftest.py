@@ -1,5 +1,6 @@
 import functools
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -14,3 +15,11 @@ def launch():
         yield functools.cache(
             lambda *flags: playwright.chromium.launch(executable_path=chromium, args=flags)
         )
+
+
+@pytest.fixture(scope="session")
+def display():
+    screen = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1440x900x24"]
+    with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()

@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+/// `tests/emulated` puts a build for another system in its place.
 pub fn command(folder: &Path, line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_gigaplate"));
+    let program = std::env::var_os("GIGAPLATE_EMULATED");
+    let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_gigaplate").into()));
     command.current_dir(folder).args(line.split_whitespace());
     command
 }

@@ -5,6 +5,7 @@ import json
 import random
 
 import numpy as np
+import pytest
 from built import ROOT, native, wait_for
 
 from viewer import SMALL, Viewer
@@ -81,29 +82,51 @@ def test_an_autosave_of_the_first_release_comes_back_in_its_tab(visit):
     viewer.read("tick 800, ended")
 
 
-def test_full_storage_is_reported_and_holds_the_page_until_there_is_room(visit, origin):
-    viewer = visit("#scenario=crowded&size=256x128")
-    devtools = viewer.page.context.new_cdp_session(viewer.page)
+def test_full_storage_is_reported_and_holds_the_page_until_there_is_room(new_page, origin, site, tmp_path):
+    page = new_page(False)
+    devtools = page.context.new_cdp_session(page)
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 50_000})
+    viewer = Viewer(page, f"{site}#scenario=crowded&size=256x128", tmp_path)
     viewer.read("crowded")
     viewer.pause()
-    viewer.read("will take longer to come back.*storage is too small")
-    # Chromium goes on for a while with the quota that it has seen.
-    refuse = "() => { throw new DOMException('', 'QuotaExceededError'); }"
-    viewer.page.evaluate(f"void (put = IDBObjectStore.prototype.put, IDBObjectStore.prototype.put = {refuse})")
     viewer.key("4")
-    viewer.click(300, 260)
+    viewer.click(700, 200)
     viewer.read("not autosaved.*storage is too small")
     assert viewer.page.evaluate(WOULD_ASK)
-    viewer.page.evaluate("void (IDBObjectStore.prototype.put = put)")
+    devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 1e9})
     viewer.key(".")
     wait_for("an autosave", lambda: "not autosaved" not in viewer.words())
     assert not viewer.page.evaluate(WOULD_ASK)
 
 
+def test_snapshots_make_way_for_a_timeline(visit):
+    viewer = visit(SMALL)
+    wait_for("ticks", lambda: viewer.tick() >= 3)
+    viewer.pause()
+    viewer.wait_for_autosave(viewer.tick(), "gplate")
+    viewer.page.evaluate(
+        """() => {
+          const { put, delete: remove } = IDBObjectStore.prototype;
+          let room = 0;
+          IDBObjectStore.prototype.delete = function (key) {
+            room += key.endsWith("gplate");
+            return remove.call(this, key);
+          };
+          IDBObjectStore.prototype.put = function (value) {
+            if (!room || value.key.endsWith("gplate")) throw new DOMException("", "QuotaExceededError");
+            return put.call(this, value);
+          };
+        }"""
+    )
+    viewer.key(".")
+    viewer.read("will take longer to come back")
+    viewer.wait_for_autosave(viewer.tick())
+
+
+@pytest.mark.full
 def test_no_mix_of_uses_in_two_tabs_loses_a_command(visit, site, tmp_path):
     """Each command is a wall of one position, and no two are at the same."""
-    dice, link = random.Random(4), "#scenario=crowded&size=48x16"
+    dice, link = random.Random(4), "#scenario=chemostat&size=48x16"
     tabs = [visit(link)]
     tabs.append(beside(tabs[0], site + link))
     made = 0

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 from urllib.parse import urljoin
 
@@ -56,8 +57,10 @@ def test_the_readme_runs_under_vite(new_page, project, tmp_path, mode):
     (tmp_path / "index.html").write_text(page)
     vite = ROOT / "web/node_modules/.bin/vite"
     if mode == "preview":
-        subprocess.run([vite, "build"], cwd=tmp_path, check=True)
-    command, plain = [vite, mode, "--host=127.0.0.1", "--port=0"], os.environ | {"NO_COLOR": "1"}
+        subprocess.run([vite, "build", "--target=es2022"], cwd=tmp_path, check=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command, plain = [vite, mode, "--host=127.0.0.1", f"--port={port}"], os.environ | {"NO_COLOR": "1"}
     with subprocess.Popen(command, cwd=tmp_path, env=plain, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(line for line in server.stdout if "Local:" in line).split()[-1]
@@ -65,6 +68,7 @@ def test_the_readme_runs_under_vite(new_page, project, tmp_path, mode):
             page.on("console", lambda line: line.type == "log" and lines.append(line.text))
             with page.expect_console_message(lambda line: "bin 5" in line.text or line.type == "error"):
                 page.goto(address)
+            page.close()
         finally:
             server.terminate()
     assert lines == first_output()

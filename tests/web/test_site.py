@@ -168,6 +168,7 @@ def test_a_lost_device_gives_the_world_back(visit, has_webgpu):
     assert is_alive(viewer.settle())
 
 
+@pytest.mark.full
 def test_a_gpu_that_answers_on_a_timer_is_given_many_ticks_at_a_time(visit):
     """As Firefox does (Mozilla bug 1870699)."""
     script = """window.rounds = 0;

@@ -118,21 +118,14 @@ class Window:
         result = json.loads(subprocess.check_output([*command, "--json"], cwd=self.folder))
         return result | {"commands": sum(map(int, re.findall(r"commands: (\d+)", said)))}
 
-    def read_autosave(self):
-        """The latest snapshot."""
-        return self.read(str(max(self.folder.glob("home/autosave-*.gplate"))))
+    def autosaved(self):
+        """The tick and hash of each snapshot."""
+        found = (self.read(str(path)) for path in self.folder.glob("home/autosave-*.gplate"))
+        return {world["tick"]: world["hash"] for world in found}
 
     def close(self):
         self.do("key", "ctrl+q")
         return self.process.wait(60)
-
-
-@pytest.fixture(scope="session")
-def display():
-    screen = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1440x900x24"]
-    with subprocess.Popen(screen, stdout=subprocess.PIPE, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ def test_zoom_inspect_paint_rewind_save_and_open(open_window):
     window.point(300, 500)
     assert differs(before[:100], window.map()[:100]) == 0
     assert window.save("ctrl+s", "again.gplate")["hash"] == painted["hash"]
-    assert window.read_autosave()["tick"] == 3
+    assert 3 in window.autosaved()
 
     # An existing file is replaced only on a second asking.
     window.key("period")
@@ -113,7 +113,7 @@ def test_resizing_hiding_and_a_wrong_file_lose_nothing(open_window):
     assert share_of(warning, window.screen()[400:480]) > unwarned
 
     assert window.close() == 0
-    assert window.read_autosave()["hash"] == kept["hash"]
+    assert window.autosaved() == {kept["tick"]: kept["hash"]}
 
 
 def test_a_lost_device_gives_a_new_window_on_the_same_world(open_window, tmp_path):

@@ -142,6 +142,12 @@ pub fn files_of(names: &[String], wanted: &[String]) -> Vec<String> {
     found.into_iter().chain(snapshots.map(|entry| entry.name)).map(str::to_owned).collect()
 }
 
+/// Those that may go to make room for a timeline.
+#[cfg(target_arch = "wasm32")]
+pub fn snapshots(names: &[String]) -> Vec<String> {
+    entries(names, true).into_iter().map(|entry| entry.name.to_owned()).collect()
+}
+
 /// Those of `names` that can go once `new` is stored.
 pub fn obsolete(names: &[String], new: &str, origin: Option<&str>) -> Vec<String> {
     let Some(new) = Entry::of(new) else { return Vec::new() };

@@ -64,6 +64,11 @@ pub fn obsolete(names: Vec<String>, name: &str, origin: Option<String>) -> Vec<S
     autosaves::obsolete(&names, name, origin.as_deref())
 }
 
+#[wasm_bindgen]
+pub fn snapshots(names: Vec<String>) -> Vec<String> {
+    autosaves::snapshots(&names)
+}
+
 impl Host {
     fn grant(&self, favour: Favour) {
         match favour {

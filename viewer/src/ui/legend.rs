@@ -10,12 +10,16 @@ use super::{Desk, Known};
 use crate::render::layers::Scale;
 use crate::render::sprites;
 
-const WIDTH: f32 = 280.0;
+const WIDTH: f32 = 290.0;
 const MOST_KINDS: usize = 9;
+/// Over a lower map it starts folded.
+const ROOMY: f32 = 500.0;
 
 #[derive(Default)]
 pub struct Legend {
     portraits: Vec<TextureHandle>,
+    /// Unset until the user folds or unfolds it.
+    is_whole: Option<bool>,
 }
 
 impl Legend {
@@ -23,14 +27,22 @@ impl Legend {
         theme::floating(ctx, "legend", (desk.camera.canvas, Align2::LEFT_BOTTOM), |ui| {
             ui.set_width(WIDTH);
             let view = known.sight.as_ref().map_or(desk.view, |sight| sight.view);
-            ui.weak(view.meaning());
+            let is_whole = self.is_whole.unwrap_or(desk.camera.canvas.height() >= ROOMY);
+            ui.horizontal_wrapped(|ui| {
+                ui.weak(view.meaning());
+                if ui.link(if is_whole { "Less" } else { "More" }).clicked() {
+                    self.is_whole = Some(!is_whole);
+                }
+            });
             if !known.legend.scale.is_empty() {
                 scale(ui, &known.legend);
             }
             ui.spacing_mut().interact_size.y = 12.0;
             kinds(ui, known, view);
-            terrain(ui, known, view);
-            if Scale::of(desk.camera.zoom, 1.0).organisms > 0.5 {
+            if is_whole {
+                terrain(ui, known, view);
+            }
+            if is_whole && Scale::of(desk.camera.zoom, 1.0).organisms > 0.5 {
                 self.shapes(ui);
             }
             let lit = match &desk.highlight {
@@ -125,7 +137,7 @@ fn kinds(ui: &mut Ui, known: &Known, view: View) {
 
 fn terrain(ui: &mut Ui, known: &Known, view: View) {
     ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 6.0;
+        ui.spacing_mut().item_spacing.x = 5.0;
         for (colour, name) in &known.legend.terrain {
             theme::named_swatch(ui, &[theme::colour(*colour)], name);
         }

@@ -105,9 +105,9 @@ pub fn swatch(ui: &mut Ui, colour: Color32) {
 
 /// In one piece, so that a row wraps between kinds.
 pub fn named_swatch(ui: &mut Ui, colours: &[Color32], name: &str) {
-    let width = 8.0 + 2.5 * (colours.len() as f32 - 1.0);
+    let width = 8.0 + 2.0 * (colours.len() as f32 - 1.0);
     let words =
-        ui.painter().layout_no_wrap(name.to_owned(), egui::FontId::proportional(12.0), TEXT);
+        ui.painter().layout_no_wrap(name.to_owned(), egui::FontId::proportional(11.5), TEXT);
     let (rect, response) =
         ui.allocate_exact_size(words.size() + vec2(width + 4.0, 0.0), Sense::hover());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, name));

@@ -13,6 +13,8 @@ const waiting = new Set<(error: GigaplateError) => void>();
 
 async function load(): Promise<void> {
   const url = new URL("./wasm/gigaplate_api_bg.wasm", import.meta.url);
+  // Vite's dev server moves this code into its cache, and leaves the module in the package.
+  url.pathname = url.pathname.replace("/.vite/deps/", "/gigaplate/");
   try {
     const source = url.protocol === "file:" ? process.getBuiltinModule("fs").readFileSync(url) : url;
     await init({ module_or_path: source });

@@ -56,3 +56,7 @@ export async function keepAutosave(key: string, file: Blob, obsolete: (names: st
     store.put({ key, file });
   });
 }
+
+export function removeAutosaves(choose: (names: string[]) => string[]): Promise<void> {
+  return transact("readwrite", (store, names) => choose(names).forEach((name) => store.delete(name)));
+}

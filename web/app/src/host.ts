@@ -1,10 +1,10 @@
 // What the viewer asks of the page. `viewer/src/page/host.rs` declares the same methods.
 
-import { keepAutosave, listAutosaves, readAutosaves } from "./autosaves.js";
+import { keepAutosave, listAutosaves, readAutosaves, removeAutosaves } from "./autosaves.js";
 import { checkBrowser, list } from "./check.js";
 import { download, element, mebibytes, messageOf } from "./dom.js";
 import { offerFile, offerLink } from "./sharing.js";
-import { filesOf, obsolete, Page } from "./wasm/gigaplate_app.js";
+import { filesOf, obsolete, Page, snapshots } from "./wasm/gigaplate_app.js";
 import type { FromWorker } from "./worker.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -124,12 +124,16 @@ export class Host {
     // `bytes` is a view of the module's memory, and must be copied before any waiting.
     const file = new Blob([bytes]);
     this.#persist();
+    const keep = () => keepAutosave(name, file, (names) => obsolete(names, name, origin));
+    const isFull = (error: unknown) => error instanceof DOMException && error.name === "QuotaExceededError";
     try {
-      await keepAutosave(name, file, (names) => obsolete(names, name, origin));
+      await keep().catch(async (error: unknown) => {
+        if (commands === undefined || !isFull(error)) throw error;
+        await removeAutosaves(snapshots).then(keep);
+      });
       this.page.autosaved(commands);
     } catch (error) {
-      const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
-      const cause = isFull ? `is too small for ${mebibytes(file.size)} more` : `fails: ${messageOf(error)}`;
+      const cause = isFull(error) ? "is too small." : `fails: ${messageOf(error)}`;
       this.page.autosaved(commands, `The browser's storage ${cause}`);
     }
     await this.refresh();
