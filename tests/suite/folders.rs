@@ -10,7 +10,7 @@ const PLAN: &str =
     "scenario = 'sectors'\nsize = '32x32'\nticks = 20\nseeds = 8\npictures = true\nexport = 'age'";
 
 fn attempt(path: &Path, line: &str) -> String {
-    refusal(command(path, line).output().unwrap(), 2)
+    refusal(command(path, line).output().unwrap(), 2).replace('\\', "/")
 }
 
 #[test]

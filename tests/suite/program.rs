@@ -37,12 +37,12 @@ pub fn json(folder: &Path, line: &str) -> Value {
     serde_json::from_str(&succeed(&mut command(folder, line))).unwrap()
 }
 
-/// Checks for a one-line cause and nothing else, and returns it.
+/// Checks for a one-line cause and nothing else, and returns it, with Linux's words for a missing file.
 #[track_caller]
 pub fn refusal(Output { status, stdout, stderr }: Output, code: i32) -> String {
     let cause = String::from_utf8(stderr).unwrap();
     assert_eq!((status.code(), stdout.len(), cause.lines().count()), (Some(code), 0, 1), "{cause}");
-    cause
+    cause.replace("File not found", "No such file")
 }
 
 pub fn spawn(command: &mut Command) -> Child {

@@ -2,16 +2,12 @@
 
 use gigaplate_engine::Highlight;
 
-use crate::camera::middle_of;
 use crate::contents::Contents;
 use crate::files::{Answer, Favour, File, Files, Wish};
 use crate::render::{Painter, layers};
 use crate::screenshots::Screenshots;
 use crate::ui::{Desk, Known, Panels, Topic, grouped};
 use crate::world::{Link, News, Order, Sight, Start};
-
-/// Points to a position, on arriving at a cell.
-const VISITING_ZOOM: f32 = 14.0;
 
 pub struct App {
     link: Link,
@@ -124,10 +120,7 @@ impl App {
             News::Histograms(histograms) => known.histograms = histograms,
             News::Painted(discs) => known.painted = discs,
             News::Inspection(inspection) => known.inspection = Some(*inspection),
-            News::Located(Some(at)) => {
-                desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(VISITING_ZOOM));
-            }
-            News::Located(None) => desk.notices.say("None of its cells is alive."),
+            News::Located(found) => desk.approach(found),
             News::Gone(highlight) if highlight == desk.highlight => {
                 desk.highlight = Highlight::Everything;
                 desk.notices.say("What was highlighted has died out.");
@@ -225,6 +218,9 @@ impl App {
             ctx.request_repaint();
         }
         self.panels.show(ui, &self.known, &mut self.desk, &*self.files, self.painter.as_mut());
+        if ctx.input(|input| input.viewport().close_requested()) {
+            self.desk.set_typed();
+        }
         if self.desk.wants_to_quit {
             ctx.send_viewport_cmd(egui::ViewportCommand::Close);
         }

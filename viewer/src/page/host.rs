@@ -13,7 +13,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn canvas(this: &Host) -> web_sys::HtmlCanvasElement;
     #[wasm_bindgen(method)]
-    pub fn describe(this: &Host, world: &str, notices: &str, has_unsaved_commands: bool);
+    pub fn describe(this: &Host, world: &str, notices: &str, has_unsaved_work: bool);
     #[wasm_bindgen(method, js_name = startWorker)]
     pub fn start_worker(this: &Host, hear: JsValue);
     #[wasm_bindgen(method, js_name = tellWorker)]

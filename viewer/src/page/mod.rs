@@ -245,7 +245,8 @@ impl eframe::App for Visit {
         self.app.show(ui);
         self.backlog.iter().for_each(Backlog::add_frame);
         let notices = self.app.desk.notices.texts().join("\n");
-        self.page.host.describe(&self.description(), &notices, self.app.has_unsaved_commands());
+        let has_unsaved_work = self.app.has_unsaved_commands() || self.app.desk.has_unsaved_text();
+        self.page.host.describe(&self.description(), &notices, has_unsaved_work);
     }
 
     fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {

@@ -240,7 +240,7 @@ fn a_scenario_file_keeps_its_size_unless_that_is_far_too_slow() {
 }
 
 #[test]
-fn help_fits_a_phone_and_enter_starts_a_new_world() {
+fn on_a_phone_help_fits_and_enter_starts_a_world_with_cells_in_view() {
     let mut rig = Rig::new(small("genesis"), "");
     rig.window.set_size(vec2(390.0, 720.0));
     rig.window.key_press(Key::F1);
@@ -255,9 +255,15 @@ fn help_fits_a_phone_and_enter_starts_a_new_world() {
     rig.click("Close");
     rig.window.key_press(Key::N);
     rig.window.run_steps(4);
-    rig.write("Size", "40x30");
+    rig.click("megaplate");
+    rig.write("Size", "256x128");
+    rig.app().desk.side_panel = Some(false);
     rig.window.key_press(Key::Enter);
-    rig.read("genesis · 40x30");
+    rig.read("megaplate · 256x128");
+    rig.until("an end of the plate", |app| {
+        let seen = app.desk.camera.in_view();
+        seen.width() < 128.0 && (seen.left() < 1.0 || seen.right() > 255.0)
+    });
 }
 
 #[test]

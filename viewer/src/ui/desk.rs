@@ -13,7 +13,7 @@ use super::draft::Draft;
 use super::library::{Change, Library};
 use super::notices::{Notices, Topic};
 use crate::IN_PAGE;
-use crate::camera::Camera;
+use crate::camera::{Camera, middle_of};
 use crate::files::{Files, Wish};
 use crate::share::{self, Outlook, Shared};
 use crate::world::{About, Count, Order, Sight, Start, Status};
@@ -24,6 +24,8 @@ pub const SLOWEST: f64 = 1.0;
 pub const FASTEST: f64 = 2048.0;
 /// A canvas is taken for a phone's if its width is a smaller share of its height.
 const UPRIGHT: f32 = 0.8;
+/// Points to a position, on arriving at a cell.
+const VISITING_ZOOM: f32 = 14.0;
 
 /// What the driver has told of the world.
 #[derive(Default)]
@@ -80,6 +82,8 @@ pub struct Desk {
     /// Whether it still says that the world is smaller than its scenario's.
     pub telling_size: bool,
     pub telling_end: bool,
+    /// Whether the next cell that is located is only to be brought into view.
+    is_framing: bool,
     /// Whether the last autosave of the timeline failed.
     pub is_unsavable: bool,
     pub lacks_webgpu: bool,
@@ -116,6 +120,7 @@ impl Desk {
             hinting: files.autosaves().is_empty(),
             telling_size: true,
             telling_end: true,
+            is_framing: false,
             is_unsavable: false,
             lacks_webgpu: false,
             wants_screenshot: false,
@@ -159,10 +164,11 @@ impl Desk {
     pub fn meet(&mut self, About { scenario, outlook, running, .. }: &About) {
         let canvas = self.camera.canvas;
         (self.camera, self.view) = (Camera::over(scenario.size()), scenario.view());
-        // On a phone the whole world would be a thin strip.
-        if canvas.aspect_ratio() < UPRIGHT {
-            let world = self.camera.world();
-            self.camera.fly_to(world.center(), (canvas.size() / world.size()).max_elem());
+        // On a phone the whole world would be a thin strip, so it starts on a part with cells.
+        self.is_framing =
+            canvas.aspect_ratio() < UPRIGHT && outlook.is_none_or(|own| own.camera.is_none());
+        if self.is_framing {
+            self.orders.push(Order::Locate(Highlight::Everything));
         }
         (self.highlight, self.telling_size, self.fallback) = (Highlight::Everything, true, None);
         (self.running, self.telling_end) = (running.unwrap_or(self.running), true);
@@ -170,6 +176,23 @@ impl Desk {
         if let Some(outlook) = outlook {
             self.view = outlook.view;
             outlook.camera.into_iter().for_each(|pose| self.camera.fly_to_pose(pose));
+        }
+    }
+
+    /// Goes to a cell that has been located.
+    pub fn approach(&mut self, found: Option<[u32; 2]>) {
+        let (world, camera) = (self.camera.world(), &mut self.camera);
+        match (std::mem::take(&mut self.is_framing), found.map(middle_of)) {
+            (true, found) => {
+                let zoom = (camera.canvas.size() / world.size()).max_elem();
+                let margin = (camera.canvas.size() / zoom).min(world.size()) / 2.0;
+                camera.fly_to(
+                    found.unwrap_or(world.center()).clamp(world.min + margin, world.max - margin),
+                    zoom,
+                );
+            }
+            (false, Some(place)) => camera.fly_to(place, camera.zoom.max(VISITING_ZOOM)),
+            (false, None) => self.notices.say("None of its cells is alive."),
         }
     }
 
@@ -194,8 +217,7 @@ impl Desk {
             })),
             Ok(Shared::Organism(organism)) => {
                 self.notices.say(format!("{} is in the lab, ready to sow.", organism.name));
-                self.edit(Draft::only_copy_of(&organism));
-                self.turn_to(Tab::Lab);
+                self.study(&organism);
                 self.fall_back();
             }
             Err(cause) => self.refuse(format!("The link: {cause}")),
@@ -243,6 +265,12 @@ impl Desk {
                 self.notices.warn(Topic::Draft, format!("The lab's organism: {}", mistake.cause))
             }
         }
+    }
+
+    /// Whether anything has been typed that is kept nowhere.
+    #[cfg(target_arch = "wasm32")]
+    pub fn has_unsaved_text(&self) -> bool {
+        self.typed.is_some() || self.draft.is_unsaved() || !self.earlier_drafts.is_empty()
     }
 
     /// Puts a draft in the lab's editor, and keeps any work that was there.

@@ -14,7 +14,7 @@ pub fn show(ctx: &Context, known: &Known, desk: &mut Desk) {
     };
     let canvas = desk.camera.canvas;
     theme::floating(ctx, "ending", (canvas, Align2::CENTER_CENTER), |ui| {
-        ui.set_width((canvas.width() - 40.0).clamp(100.0, 340.0));
+        ui.set_width((canvas.width() - 40.0).clamp(100.0, 420.0));
         theme::heading(ui, "This world has ended");
         let tick = grouped(known.status.tick);
         ui.label(match stop {

@@ -99,7 +99,7 @@ fn ground(ui: &mut Ui, Inspection { site, light, temperature, antibiotic, .. }: 
         ("nutrient", site.nutrient.to_string()),
         ("light", format!("{:.0}%", 100.0 * light)),
         ("detritus", site.detritus.to_string()),
-        ("temperature", format!("{temperature} °C")),
+        ("temperature", format!("{} °C", short(*temperature))),
         ("toxin", site.toxin.to_string()),
         ("antibiotic", format!("{} × MIC", short(*antibiotic))),
     ];

@@ -1,4 +1,4 @@
-//! A tint over the view of life, where a brush has painted a map.
+//! Hatching over the view of life, where a brush has painted a map.
 
 use egui::{Color32, ColorImage, Painter, Rect, TextureHandle, TextureOptions, pos2};
 use gigaplate_engine::{PaintedDisc, Size, View};
@@ -6,7 +6,9 @@ use gigaplate_engine::{PaintedDisc, Size, View};
 use super::theme::{ORANGE, PINK, SKY, YELLOW};
 
 const LONGEST_SIDE: u32 = 1024;
-const OPACITY: f32 = 0.3;
+/// Of a stripe, and of what lies between two. An even tint would pass for a colour of cells.
+const OPACITIES: [f32; 2] = [0.7, 0.12];
+const STRIPE_SPACING: usize = 5;
 pub const TINTS: [(View, Color32); 4] = [
     (View::Antibiotic, PINK),
     (View::Light, YELLOW),
@@ -45,11 +47,10 @@ impl Marks {
             ));
         }
         let [across, down] = sides.map(|side| side as f32 / side.next_multiple_of(block) as f32);
-        let (used, tint) = (
-            Rect::from_min_max(pos2(0.0, 0.0), pos2(across, down)),
-            Color32::WHITE.gamma_multiply(OPACITY),
-        );
-        self.texture.iter().for_each(|texture| _ = painter.image(texture.id(), place, used, tint));
+        let used = Rect::from_min_max(pos2(0.0, 0.0), pos2(across, down));
+        if let Some(texture) = &self.texture {
+            painter.image(texture.id(), place, used, Color32::WHITE);
+        }
     }
 }
 
@@ -63,9 +64,15 @@ fn fill(image: &mut ColorImage, disc: &PaintedDisc, block: u32) {
     for row in span(y, radius, image.height()) {
         let reach = (radius.pow(2) - row.abs_diff(y).pow(2)).isqrt();
         for column in span(x, reach, image.width()) {
+            let opacity = OPACITIES[usize::from((row + column) % STRIPE_SPACING != 0)];
             let texel = &mut image[(column, row)];
-            *texel =
-                tint.unwrap_or(if *texel == TINTS[0].1 { Color32::TRANSPARENT } else { *texel });
+            match tint {
+                Some(tint) => *texel = tint.gamma_multiply(opacity),
+                None if *texel == TINTS[0].1.gamma_multiply(opacity) => {
+                    *texel = Color32::TRANSPARENT
+                }
+                None => {}
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ const MOST_BYTES = 1 << 30;
 
 export class Host {
   readonly page = new Page(this);
-  hasUnsavedCommands = false;
+  hasUnsavedWork = false;
   #autosaves: string[] = [];
   /** How to resume the world that is shown. */
   #shown: string[] = [];
@@ -90,8 +90,8 @@ export class Host {
     this.#worker?.postMessage(order, [order.buffer]);
   }
 
-  describe(world: string, notices: string, hasUnsavedCommands: boolean): void {
-    this.hasUnsavedCommands = hasUnsavedCommands;
+  describe(world: string, notices: string, hasUnsavedWork: boolean): void {
+    this.hasUnsavedWork = hasUnsavedWork;
     if (!element("curtain").hidden && element("reload").hidden) {
       element("curtain").hidden = true;
       // Taking the focus would scroll a page that embeds this one.

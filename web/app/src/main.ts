@@ -47,7 +47,7 @@ function listen(host: Host): void {
   for (const type of ["dragover", "drop"] as const) addEventListener(type, takeDrop, { capture: true });
   addEventListener("popstate", () => void host.begin());
   addEventListener("focus", () => void host.refresh());
-  addEventListener("beforeunload", (event) => host.hasUnsavedCommands && event.preventDefault());
+  addEventListener("beforeunload", (event) => host.hasUnsavedWork && event.preventDefault());
   addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && crash(error.message));
   // Ctrl+E exports the recording, and a browser would also take it to its search bar.
   addEventListener(
