@@ -1,61 +1,49 @@
 #![doc = include_str!("../README.md")]
 
-mod backend;
-mod capacity;
-mod climate;
-mod command;
-mod cpu;
-mod error;
-mod genome;
-mod gpu;
-mod layout;
-mod lineage;
-mod lod;
-mod parameters;
-pub mod parity;
-mod pattern;
-mod plan;
-mod planes;
-mod precision;
-mod rates;
-mod region;
-mod rules;
-mod rules_1;
-mod scenario;
-#[cfg(not(target_arch = "wasm32"))]
-mod self_test;
-mod simulation;
-mod site;
-mod state_hash;
+// The layers, from the lowest up. Each uses only those before it, which `tests/suite/layers.rs` checks.
+mod common;
+
+mod model;
+
 mod statistics;
-mod stepper;
+
+mod pictures;
+
+mod scenario;
+
+mod backend;
+
+mod lineage;
+
+mod simulation;
+
 mod storage;
-mod table;
-mod text;
-mod twin;
-#[cfg(feature = "wire")]
-#[doc(hidden)]
-pub mod wire;
-mod world;
+
+mod experiment;
 
 pub use backend::Backend;
-pub use error::{Error, Result};
-pub use genome::{Action, Genome};
+pub use common::error::{Error, Result};
+pub use common::size::Size;
+pub use common::state_hash::StateHash;
+#[cfg(feature = "wire")]
+#[doc(hidden)]
+pub use common::wire;
+pub use experiment::plan::{Plan, Trial};
 pub use gigaplate_runtime as runtime;
 pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Outline, Sample, Taxon};
-pub use lod::{Legend, Pixels, View};
-pub use parameters::{PARAMETERS, Parameter, ParameterKind};
-pub use plan::{Plan, Trial};
-pub use rules::{Pass, RULES_VERSION};
+pub use model::genome::{Action, Genome};
+pub use model::parameters::{PARAMETERS, Parameter, ParameterKind};
+pub use model::rules::{Pass, RULES_VERSION};
+pub use model::site::{Cell, Site};
+pub use model::species_id::SpeciesId;
+pub use pictures::{Legend, Pixels, View};
 pub use scenario::{
     BUILT_IN, BuiltIn, ORGANISMS, Organism, Scenario, ScenarioBuilder, decode_text,
 };
+pub use simulation::parity;
 pub use simulation::{
     Detail, Drawing, Export, Highlight, Inspection, Layer, PaintedDisc, Patches, Picture,
     Placement, Rows, Simulation, Snapshot, Specimen, Stop, TraitHistogram,
 };
-pub use site::{Cell, Site};
-pub use state_hash::StateHash;
-pub use statistics::{Figure, Leader, SpeciesId, Spread, Statistics, Survey, Totals};
+pub use statistics::{Figure, Leader, Spread, Statistics, Survey, Totals};
 pub use storage::{FileKind, Recording, file_kind};
-pub use world::Size;

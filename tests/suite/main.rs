@@ -9,6 +9,7 @@ mod faults;
 mod fixtures;
 mod folders;
 mod ground;
+mod layers;
 mod life;
 mod lineage;
 mod mutation;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tree::NONE;
 use super::{Genealogy, names};
-use crate::Scenario;
+use crate::scenario::Scenario;
 
 /// A founder holds at least one in this many of all cells.
 const LEAST_SHARE: u64 = 1000;

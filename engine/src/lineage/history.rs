@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Statistics, Totals};
+use crate::statistics::{Statistics, Totals};
 
 /// Past this many, every other sample goes.
 pub const MOST_SAMPLES: usize = 512;

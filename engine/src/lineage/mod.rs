@@ -22,9 +22,9 @@ pub use self::outline::{Ancestor, Outline};
 pub(crate) use self::tracer::Tracer;
 use self::tree::{LIVING, NONE, Node, Tree};
 pub use self::view::{Clade, Lineage, Taxon};
-use crate::layout::{NO_PARENT, Newcomer, RESERVED_SLOTS, Species};
-use crate::scenario::Pruning;
-use crate::{Scenario, Statistics};
+use crate::model::layout::{NO_PARENT, Newcomer, RESERVED_SLOTS, Species};
+use crate::scenario::{Pruning, Scenario};
+use crate::statistics::Statistics;
 
 /// What every census needs of a species, by slot, so that it seldom touches the tree. An organism
 /// keeps its own even while it is extinct.
@@ -41,7 +41,7 @@ impl Holder {
     const FREE: Self = Self { node: NONE, peak: 0, clade: NONE, site: NONE };
 }
 
-/// What a [collection](crate::table) found, beside its newcomers.
+/// What a [collection](crate::backend::table) found, beside its newcomers.
 pub(crate) struct Collection {
     pub tick: u64,
     /// The cells in each slot.

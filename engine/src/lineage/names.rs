@@ -1,7 +1,7 @@
 //! A clade's name and colour, which follow from its founder's id.
 
-use crate::SpeciesId;
-use crate::rules::random::fold;
+use crate::model::rules::random::fold;
+use crate::model::species_id::SpeciesId;
 
 const ONSETS: [&str; 24] = [
     "B", "Br", "C", "Chl", "D", "Dr", "F", "G", "Gl", "H", "L", "M", "N", "P", "Ph", "Qu", "R",
@@ -84,8 +84,8 @@ pub fn rgb(hue: u32, shade: u32) -> [u8; 3] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::layout::RESERVED_SLOTS;
     use crate::lineage::clades::MOST_CLADES;
+    use crate::model::layout::RESERVED_SLOTS;
 
     #[test]
     fn the_most_clades_all_get_a_colour_of_their_own() {

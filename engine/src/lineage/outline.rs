@@ -4,10 +4,13 @@ use std::cmp::Reverse;
 
 use super::tree::{LIVING, NONE};
 use super::{Clade, Genealogy, Sample, names};
-use crate::layout::{RESERVED_SLOTS, Species};
-use crate::lod::colour::hex;
-use crate::lod::lens::LIT;
-use crate::{Genome, Scenario, SpeciesId, Statistics};
+use crate::model::genome::Genome;
+use crate::model::layout::{RESERVED_SLOTS, Species};
+use crate::model::species_id::SpeciesId;
+use crate::pictures::colour::hex;
+use crate::pictures::lens::LIT;
+use crate::scenario::Scenario;
+use crate::statistics::Statistics;
 
 /// How many leading species are kept.
 const LEADERS: usize = 16;
@@ -180,7 +183,7 @@ impl Genealogy {
                     let light = if sown == Some(slot as usize) { LIT } else { 0 };
                     hex(names::rgb(names::first_hue(slot), 1)) | light
                 }
-                None => crate::lod::tints::UNKNOWN_TINT,
+                None => crate::pictures::tints::UNKNOWN_TINT,
             };
         let unlisted = (self.holders.len()..RESERVED_SLOTS as usize).map(|_| &super::Holder::FREE);
         (0..).zip(self.holders.iter().chain(unlisted)).map(of_slot).collect()

@@ -9,10 +9,11 @@ use super::clades::{Group, MOST_CLADES};
 use super::history::{History, MOST_SAMPLES};
 use super::tree::{LIVING, NONE, Node};
 use super::{Genealogy, Holder};
-use crate::error::sound;
-use crate::layout::{LISTED, Origin, RESERVED_SLOTS, Species};
+use crate::common::error::{Result, sound};
+use crate::common::size::Size;
+use crate::model::genome::Genome;
+use crate::model::layout::{LISTED, Origin, RESERVED_SLOTS, Species};
 use crate::storage::{Reader, Section, Writer};
-use crate::{Genome, Result, Size};
 
 /// All but the nodes, which follow it.
 #[derive(Serialize, Deserialize)]

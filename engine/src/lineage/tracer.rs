@@ -6,8 +6,8 @@
 use futures_channel::oneshot;
 
 use super::{Collection, Genealogy};
-use crate::Scenario;
-use crate::layout::Newcomer;
+use crate::model::layout::Newcomer;
+use crate::scenario::Scenario;
 
 /// With fewer newcomers than this, a thread is not worth starting.
 const LARGE: usize = if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };

@@ -5,8 +5,8 @@ use std::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::SpeciesId;
-use crate::layout::Species;
+use crate::model::layout::Species;
+use crate::model::species_id::SpeciesId;
 
 /// No node, or no clade.
 pub const NONE: u32 = u32::MAX;

@@ -2,7 +2,9 @@
 
 use super::tree::{LIVING, NONE};
 use super::{Genealogy, Sample};
-use crate::{Genome, Scenario, SpeciesId};
+use crate::model::genome::Genome;
+use crate::model::species_id::SpeciesId;
+use crate::scenario::Scenario;
 
 /// The tree of life of a world, as it stands at one tick.
 ///

@@ -1,10 +1,10 @@
 //! Settings that the model's own limits would cancel, found before a run.
 
 use super::Scenario;
-use crate::climate::Map;
-use crate::command::{Command, Operation, Portion, Strain};
-use crate::layout::{FULL_LEVEL, MAX_NUTRIENT, PERCENT, Physiology, SUBLEVELS};
-use crate::parameters::{Amount, PARAMETERS, Parameters};
+use crate::model::climate::Map;
+use crate::model::command::{Command, Operation, Portion, Strain};
+use crate::model::layout::{FULL_LEVEL, MAX_NUTRIENT, PERCENT, Physiology, SUBLEVELS};
+use crate::model::parameters::{Amount, PARAMETERS, Parameters};
 
 /// Past this many, later events and runs add no more.
 pub(crate) const MOST_CAUTIONS: usize = 20;

@@ -5,8 +5,8 @@ use super::files::Images;
 use super::places::Atlas;
 use super::roster::Roster;
 use super::{Scenario, events};
-use crate::Result;
-use crate::command::Command;
+use crate::common::error::Result;
+use crate::model::command::Command;
 
 impl Scenario {
     /// Also enrols the organisms and markers that the command brings, unless it is a mistake.

@@ -9,8 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::typing::{self, parts_of};
-use crate::error::suggestion;
-use crate::{Error, Result};
+use crate::common::error::{Error, Result, suggestion};
 
 /// A scenario is a page or two. This leaves room for ones that a program wrote.
 pub const MAX_BYTES: usize = 4 << 20;

@@ -6,13 +6,14 @@ use super::document::Node;
 use super::places::{self, Atlas};
 use super::roster::Roster;
 use super::units::{self, map_value, parameter_value};
-use crate::climate::{Map, Paint};
-use crate::command::{Command, Event, Inoculum, Operation, Portion, Selection};
-use crate::layout::{MARKERS, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
-use crate::parameters::{Amount, PARAMETERS};
-use crate::pattern::TOP;
-use crate::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
-use crate::{Cell, Result};
+use crate::common::error::Result;
+use crate::model::climate::{Map, Paint};
+use crate::model::command::{Command, Event, Inoculum, Operation, Portion, Selection};
+use crate::model::layout::{MARKERS, MAX_AGE, MAX_ENERGY, MAX_NUTRIENT};
+use crate::model::parameters::{Amount, PARAMETERS};
+use crate::model::pattern::TOP;
+use crate::model::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
+use crate::model::site::Cell;
 
 /// The lists of commands, in the order in which they run within a tick.
 pub const LISTS: [&str; 4] = ["walls", "maps", "founders", "events"];

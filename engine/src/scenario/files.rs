@@ -9,8 +9,8 @@ use std::sync::Arc;
 use image::{ImageFormat, ImageReader, Limits, Luma};
 
 use super::document::{MAX_BYTES, Node};
-use crate::pattern::{Image, TOP};
-use crate::{Error, Result};
+use crate::common::error::{Error, Result};
+use crate::model::pattern::{Image, TOP};
 
 /// For all of a scenario's pictures together: four full worlds.
 const MAX_PIXELS: u64 = 1 << 27;

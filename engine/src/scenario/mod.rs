@@ -25,16 +25,18 @@ pub(crate) use self::files::read_text;
 pub use self::organism::Organism;
 pub(crate) use self::pruning::Pruning;
 pub use self::roster::ORGANISMS;
-use crate::command::{Event, Strain};
-use crate::error::suggestion;
-use crate::parameters::Parameters;
-use crate::pattern::{Image, Terrain};
-use crate::region::Region;
-use crate::rules::census::Heads;
-use crate::rules::stencil::Stencil;
-use crate::rules::tally::Tallies;
-use crate::world::Slots;
-use crate::{Error, Result, Size, Statistics, Survey, Totals, View};
+use crate::common::error::{Error, Result, suggestion};
+use crate::common::size::Size;
+use crate::model::command::{Event, Strain};
+use crate::model::parameters::Parameters;
+use crate::model::pattern::{Image, Terrain};
+use crate::model::region::Region;
+use crate::model::rules::census::Heads;
+use crate::model::rules::stencil::Stencil;
+use crate::model::rules::tally::Tallies;
+use crate::model::world::Slots;
+use crate::pictures::View;
+use crate::statistics::{Statistics, Survey, Totals};
 
 /// A scenario that ships with the engine.
 #[derive(Debug)]

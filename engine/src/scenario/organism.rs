@@ -8,9 +8,12 @@ use super::document::Node;
 use super::files::read_text;
 use super::roster::enrol;
 use super::units::MAX_DEGREES;
-use crate::command::Strain;
-use crate::rates::DEGREE;
-use crate::{Cell, Error, Genome, Result, layout};
+use crate::common::error::{Error, Result};
+use crate::model::command::Strain;
+use crate::model::genome::Genome;
+use crate::model::layout;
+use crate::model::rates::DEGREE;
+use crate::model::site::Cell;
 
 /// A named genome with the traits of its first cells. It prints as its table in a scenario.
 #[derive(Debug, Clone, PartialEq)]

@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::document::Node;
 use super::files::Images;
 use super::units::percentage;
-use crate::parameters::Amount;
-use crate::pattern::{Pattern, TOP};
-use crate::region::{DARK, Region};
-use crate::{Result, Size};
+use crate::common::error::Result;
+use crate::common::size::Size;
+use crate::model::parameters::Amount;
+use crate::model::pattern::{Pattern, TOP};
+use crate::model::region::{DARK, Region};
 
 pub const PATTERN_KEYS: [&str; 5] = ["pattern", "scale", "layer", "image", "band"];
 

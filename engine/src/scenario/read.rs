@@ -8,11 +8,13 @@ use super::places::{self, Atlas};
 use super::roster::Roster;
 use super::units::{parameter_value, percentage};
 use super::{Scenario, events, pruning, stops};
-use crate::layout::RESERVED_SLOTS;
-use crate::parameters::{PARAMETERS, Parameter, Parameters};
-use crate::region::Region;
-use crate::world::Slots;
-use crate::{Result, Size, View};
+use crate::common::error::Result;
+use crate::common::size::Size;
+use crate::model::layout::RESERVED_SLOTS;
+use crate::model::parameters::{PARAMETERS, Parameter, Parameters};
+use crate::model::region::Region;
+use crate::model::world::Slots;
+use crate::pictures::View;
 
 /// Each census counts every region, and the host keeps a mask for each.
 pub const MAX_REGIONS: usize = 64;

@@ -2,11 +2,12 @@
 
 use super::document::Node;
 use super::units::optimum;
-use crate::climate::ROOM_TEMPERATURE;
-use crate::command::Strain;
-use crate::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
-use crate::rates::DEGREE;
-use crate::{Genome, Result};
+use crate::common::error::Result;
+use crate::model::climate::ROOM_TEMPERATURE;
+use crate::model::command::Strain;
+use crate::model::genome::Genome;
+use crate::model::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
+use crate::model::rates::DEGREE;
 
 /// Designed organisms, as TOML. A scenario can inoculate any of them by name.
 pub static ORGANISMS: &str = include_str!("../../organisms.toml");
@@ -59,7 +60,7 @@ pub fn enrol(document: &Node, mut enrolled: Vec<Strain>) -> Result<Vec<Strain>> 
     Ok(enrolled)
 }
 
-fn too_many(node: &Node) -> crate::Error {
+fn too_many(node: &Node) -> crate::common::error::Error {
     node.error(format!("a scenario has at most {RESERVED_SLOTS} organisms"))
 }
 

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Scenario;
 use super::document::Node;
-use crate::command::Command;
-use crate::error::suggestion;
-use crate::parameters::Amount;
-use crate::{Error, Figure, Result};
+use crate::common::error::{Error, Result, suggestion};
+use crate::model::command::Command;
+use crate::model::parameters::Amount;
+use crate::statistics::Figure;
 
 pub const MAX_CONDITIONS: usize = 64;
 /// Beyond any count that a run could reach.

@@ -15,16 +15,17 @@ use super::events::{MAX_EVENTS, MAX_ROUNDS};
 use super::read::{MAX_CENSUS_INTERVAL, MAX_REGIONS, is_plain};
 use super::stops::{Condition, MAX_CONDITIONS};
 use super::{Pruning, Scenario, files};
-use crate::climate::Paint;
-use crate::command::{Command, Event, Inoculum, Operation, Portion, Strain};
-use crate::error::sound;
-use crate::layout::*;
-use crate::parameters::{Amount, Parameters};
-use crate::pattern::{Image, Pattern, TOP};
-use crate::region::Region;
-use crate::rules::edit::AMONG_ALL;
-use crate::world::Slots;
-use crate::{Result, Size, View};
+use crate::common::error::{Result, sound};
+use crate::common::size::Size;
+use crate::model::climate::Paint;
+use crate::model::command::{Command, Event, Inoculum, Operation, Portion, Strain};
+use crate::model::layout::*;
+use crate::model::parameters::{Amount, Parameters};
+use crate::model::pattern::{Image, Pattern, TOP};
+use crate::model::region::Region;
+use crate::model::rules::edit::AMONG_ALL;
+use crate::model::world::Slots;
+use crate::pictures::View;
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Scenario", deny_unknown_fields)]

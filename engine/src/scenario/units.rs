@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use super::document::Node;
-use crate::Result;
-use crate::climate::Map;
-use crate::layout::{BASE_MIC, SUBLEVELS};
-use crate::parameters::{Amount, Parameter, ParameterKind};
-use crate::precision::Precision;
-use crate::rates::{CERTAIN, DEGREE, DOUBLING};
+use crate::common::error::Result;
+use crate::model::climate::Map;
+use crate::model::layout::{BASE_MIC, SUBLEVELS};
+use crate::model::parameters::{Amount, Parameter, ParameterKind};
+use crate::model::precision::Precision;
+use crate::model::rates::{CERTAIN, DEGREE, DOUBLING};
 
 /// Cells and maps keep a temperature in a byte.
 pub const MAX_DEGREES: f64 = u8::MAX as f64 / DEGREE as f64;

@@ -3,10 +3,12 @@
 use std::fmt;
 
 use super::Simulation;
-use crate::lineage::Collection;
-use crate::region::Region;
-use crate::rules::census::Purpose;
-use crate::{Lineage, Outline, Result, SpeciesId, Statistics, Survey, Totals};
+use crate::common::error::Result;
+use crate::lineage::{Collection, Lineage, Outline};
+use crate::model::region::Region;
+use crate::model::rules::census::Purpose;
+use crate::model::species_id::SpeciesId;
+use crate::statistics::{Statistics, Survey, Totals};
 
 /// Why a simulation goes no further. It prints as `extinction`, or as the condition's name.
 #[derive(Debug, Clone, PartialEq, Eq)]

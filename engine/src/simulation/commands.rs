@@ -1,17 +1,17 @@
 //! Carrying out a scenario's events, and commands from outside it.
 
 use super::Simulation;
-use crate::climate::Climate;
-use crate::command::{Command, Operation, Portion, Selection, thin};
-use crate::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
-use crate::rates::ExactRates;
-use crate::region::Region;
-use crate::rules::edit::Edit;
-use crate::rules::random::{self, Stream};
-use crate::rules::stencil::Stencil;
-use crate::rules_1;
+use crate::common::error::{Error, Result};
+use crate::model::climate::Climate;
+use crate::model::command::{Command, Operation, Portion, Selection, thin};
+use crate::model::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
+use crate::model::rates::ExactRates;
+use crate::model::region::Region;
+use crate::model::rules::edit::Edit;
+use crate::model::rules::random::{self, Stream};
+use crate::model::rules::stencil::Stencil;
+use crate::model::rules_1;
 use crate::storage::Entry;
-use crate::{Error, Result};
 
 impl Simulation {
     /// Changes the world now, and adds that to its recording. `toml` has the keys of one of a

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::Simulation;
-use crate::climate::Map;
-use crate::command::Command;
-use crate::lod::colour::{bytes, label_colour};
-use crate::lod::lens::{CLADE_LIT, COUNTING, Lens, SPECIES_LIT};
-use crate::lod::{self, BASE_BLOCK, Frame, Job, MOST_LAYERS, Pixels, TOP_BLOCK};
+use crate::common::error::{Error, Result};
+use crate::model::climate::Map;
+use crate::model::command::Command;
+use crate::model::species_id::SpeciesId;
+use crate::pictures::colour::{bytes, label_colour};
+use crate::pictures::lens::{CLADE_LIT, COUNTING, Lens, SPECIES_LIT};
+use crate::pictures::{self, BASE_BLOCK, Frame, Job, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View};
 use crate::storage::Entry;
-use crate::{Error, Legend, Result, SpeciesId, View};
 
 /// A row of this many pixels has the 256 bytes that a copy to a texture needs.
 const ROW_ALIGNMENT: u32 = 64;
@@ -121,7 +122,7 @@ impl Simulation {
     ) -> Result<Drawing> {
         let lens = self.lens(view, highlight).await?;
         let job = self.job(lens, layers, ROW_ALIGNMENT)?;
-        let place = |(level, frame): &(lod::Level, Frame)| Placement {
+        let place = |(level, frame): &(pictures::Level, Frame)| Placement {
             corner: [frame.left, frame.top].map(|line| line * level.block),
             size: [frame.width, frame.height],
             start: frame.start as usize,
@@ -218,7 +219,7 @@ impl Simulation {
         for layer in layers {
             self.check_rectangle(&layer.columns, &layer.rows)?;
             let block = layer.block();
-            let level = lod::levels(self.world.size()).find(|level| level.block == block);
+            let level = pictures::levels(self.world.size()).find(|level| level.block == block);
             let level = level.ok_or_else(|| {
                 Error::input(format!(
                     "a pixel's side is a power of two up to {TOP_BLOCK}, not {block}"
@@ -226,7 +227,7 @@ impl Simulation {
             })?;
             let [across, down] = [&layer.columns, &layer.rows]
                 .map(|lines| lines.start / block..lines.end.div_ceil(block));
-            let size = crate::Size::new(across.len() as u32, down.len() as u32)?;
+            let size = crate::common::size::Size::new(across.len() as u32, down.len() as u32)?;
             let (width, height) = (size.width(), size.height());
             let pitch = width.next_multiple_of(alignment);
             if u64::from(start) + u64::from(pitch) * u64::from(height) > Layer::MOST_PIXELS {
@@ -236,9 +237,9 @@ impl Simulation {
                 )));
             }
             let detail = match layer.detail {
-                Detail::Blocks(_) => lod::COLOUR,
-                Detail::Vigour => lod::VIGOUR,
-                Detail::Anatomy => lod::ANATOMY,
+                Detail::Blocks(_) => pictures::COLOUR,
+                Detail::Vigour => pictures::VIGOUR,
+                Detail::Anatomy => pictures::ANATOMY,
             };
             let (left, top) = (across.start, down.start);
             placed.push((

@@ -1,14 +1,14 @@
 //! Reading one quantity over the world or a region, a band of rows at a time.
 
 use super::{Simulation, species};
-use crate::climate::{Climate, Map};
-use crate::error::suggestion;
-use crate::layout::*;
-use crate::rates::{DEGREE, DOUBLING};
-use crate::region::Region;
-use crate::rules::census::Purpose;
-use crate::rules::stencil::{Bounds, Stencil};
-use crate::{Error, Result, Scenario};
+use crate::common::error::{Error, Result, suggestion};
+use crate::model::climate::{Climate, Map};
+use crate::model::layout::*;
+use crate::model::rates::{DEGREE, DOUBLING};
+use crate::model::region::Region;
+use crate::model::rules::census::Purpose;
+use crate::model::rules::stencil::{Bounds, Stencil};
+use crate::scenario::Scenario;
 
 /// Positions copied to the host at a time.
 const BAND: u32 = 1 << 20;

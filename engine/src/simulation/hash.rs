@@ -1,10 +1,12 @@
 //! Hashing a world where it lives.
 
 use super::Simulation;
-use crate::rules::random::fold;
-use crate::rules::tally::{HASH_HIGH, HASH_LOW};
-use crate::stepper::Stepper;
-use crate::{Result, StateHash, rules_1};
+use crate::backend::cpu::rules_1;
+use crate::backend::stepper::Stepper;
+use crate::common::error::Result;
+use crate::common::state_hash::StateHash;
+use crate::model::rules::random::fold;
+use crate::model::rules::tally::{HASH_HIGH, HASH_LOW};
 
 impl Simulation {
     /// Hashes the tick, every position with its cell's species, and the maps, where they live.

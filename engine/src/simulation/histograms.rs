@@ -4,12 +4,11 @@ use gigaplate_kernels::Kernels;
 use gigaplate_kernels::histogram::Bins;
 
 use super::Simulation;
-use crate::Result;
-use crate::error::from_kernels;
-use crate::lod::Frame;
-use crate::rules::gauge::TRAIT_STEPS;
+use crate::backend::stepper::Stepper;
+use crate::common::error::{Result, from_kernels};
+use crate::model::rules::gauge::TRAIT_STEPS;
+use crate::pictures::Frame;
 use crate::statistics::TRAITS;
-use crate::stepper::Stepper;
 
 /// Positions gauged at a time, at 28 bytes each.
 const BAND: u32 = 1 << 20;

@@ -4,17 +4,20 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::Simulation;
-use crate::climate::Map;
-use crate::layout::*;
-use crate::planes::Planes;
-use crate::rates::Rates;
-use crate::rules::Context;
-use crate::rules::compass::{neighbour, steps};
-use crate::rules::intent::{circumstances, first_rule, senses};
-use crate::rules::neighbours::{Near, behind_corners, look};
-use crate::rules::random::FOR_WHIM;
-use crate::rules_1::Edition;
-use crate::{Ancestor, Error, Genome, Result, Site};
+use crate::common::error::{Error, Result};
+use crate::lineage::Ancestor;
+use crate::model::climate::Map;
+use crate::model::genome::Genome;
+use crate::model::layout::*;
+use crate::model::planes::Planes;
+use crate::model::rates::Rates;
+use crate::model::rules::Context;
+use crate::model::rules::compass::{neighbour, steps};
+use crate::model::rules::intent::{circumstances, first_rule, senses};
+use crate::model::rules::neighbours::{Near, behind_corners, look};
+use crate::model::rules::random::FOR_WHIM;
+use crate::model::rules_1::Edition;
+use crate::model::site::Site;
 
 /// The most ancestors that an inspection lists, beside the first of all.
 const MOST_ANCESTORS: usize = 24;

@@ -5,8 +5,8 @@ use gigaplate_kernels::fft::Fft;
 use gigaplate_kernels::{Complex32, Kernels};
 
 use super::{Picture, Simulation};
-use crate::error::from_kernels;
-use crate::{Result, View};
+use crate::common::error::{Result, from_kernels};
+use crate::pictures::View;
 
 /// With a margin of a third, the transforms are then 1,024 a side.
 const WINDOW: u32 = 768;

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::Simulation;
-use crate::{Detail, Highlight, Layer, Result, Size, View};
+use crate::common::error::Result;
+use crate::common::size::Size;
+use crate::pictures::View;
+use crate::simulation::{Detail, Highlight, Layer};
 
 /// An image of a world.
 #[derive(Debug, Clone, PartialEq, Eq)]

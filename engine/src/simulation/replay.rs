@@ -1,9 +1,10 @@
 //! Making a recording, and following one.
 
 use super::Simulation;
-use crate::rules_1::Edition;
-use crate::storage::{Content, Entry};
-use crate::{Backend, Error, Recording, Result};
+use crate::backend::Backend;
+use crate::common::error::{Error, Result};
+use crate::model::rules_1::Edition;
+use crate::storage::{Content, Entry, Recording};
 
 impl Simulation {
     /// All that has happened since tick 0, even before a snapshot that it was loaded from.

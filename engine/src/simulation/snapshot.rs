@@ -6,15 +6,17 @@ use std::io::{Read, Seek, Write};
 use serde::{Deserialize, Serialize};
 
 use super::{Simulation, Stop, species};
-use crate::error::sound;
-use crate::layout::{NO_PARENT, Origin};
+use crate::backend::Backend;
+use crate::common::error::{Result, sound};
 use crate::lineage::{Genealogy, Tracer};
-use crate::parameters::Parameters;
-use crate::rates::ExactRates;
-use crate::rules::census::Purpose;
-use crate::rules_1::Edition;
-use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Section, Writer};
-use crate::{Backend, Recording, Result, Scenario, Totals};
+use crate::model::layout::{NO_PARENT, Origin};
+use crate::model::parameters::Parameters;
+use crate::model::rates::ExactRates;
+use crate::model::rules::census::Purpose;
+use crate::model::rules_1::Edition;
+use crate::scenario::Scenario;
+use crate::statistics::Totals;
+use crate::storage::{Kind, POSITIONS_AT_ONCE, Reader, Recording, Section, Writer};
 
 /// What the host knows of a world beyond its recording.
 #[derive(Serialize, Deserialize)]
@@ -47,7 +49,7 @@ impl<R: Read + Seek> Snapshot<R> {
             file.expect_positions(recording.scenario().size.area())?;
             Ok(Self { name: name.to_owned(), recording, file })
         };
-        open().map_err(|error: crate::Error| error.in_file(name))
+        open().map_err(|error: crate::common::error::Error| error.in_file(name))
     }
 
     /// The run that led to it, with its scenario and its tick.
@@ -142,7 +144,7 @@ impl Simulation {
             sound(simulation.hash().await?.bears_out(recorded.hash), "its hash")?;
             let heads = simulation.heads(Purpose::Count).await?;
             simulation.tracer.genealogy().await.rank(simulation.elapsed, &heads);
-            Ok::<_, crate::Error>(())
+            Ok::<_, crate::common::error::Error>(())
         };
         fill.await.map_err(|error| error.in_file(&name))?;
         Ok(simulation)

@@ -1,11 +1,13 @@
 //! From a backend's slots to what people see, which is the same wherever a species lies.
 
 use super::Simulation;
-use crate::layout::{Origin, RESERVED_SLOTS};
+use crate::common::error::Result;
 use crate::lineage::Collection;
-use crate::region::Region;
-use crate::rules::census::Purpose;
-use crate::{Genome, Leader, Result};
+use crate::model::genome::Genome;
+use crate::model::layout::{Origin, RESERVED_SLOTS};
+use crate::model::region::Region;
+use crate::model::rules::census::Purpose;
+use crate::statistics::Leader;
 
 /// The reserved slots, and then those that have cells, in the order of their species' ids.
 pub fn in_order(heads: &[u32], origins: &[Origin]) -> Vec<u32> {
@@ -32,7 +34,7 @@ impl Simulation {
         Ok(heads.slots)
     }
 
-    /// Makes a [collection](crate::table), and gives the cells in each slot. Under earlier rules,
+    /// Makes a [collection](crate::backend::table), and gives the cells in each slot. Under earlier rules,
     /// where one would change the history, it only counts.
     pub(super) async fn collect(&mut self) -> Result<Vec<u32>> {
         self.trace().await?;

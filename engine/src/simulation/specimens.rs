@@ -1,10 +1,13 @@
 //! The typical cell of a species. Traits drift from cell to cell, so a genome alone is not enough.
 
 use super::Simulation;
-use crate::rates::DEGREE;
-use crate::rules::census::Purpose;
+use crate::common::error::Result;
+use crate::model::genome::Genome;
+use crate::model::rates::DEGREE;
+use crate::model::rules::census::Purpose;
+use crate::model::species_id::SpeciesId;
+use crate::scenario::Organism;
 use crate::storage::POSITIONS_AT_ONCE;
-use crate::{Genome, Organism, Result, SpeciesId};
 
 /// The most species in one call.
 const MOST: usize = 255;

@@ -4,8 +4,14 @@ use std::io::Cursor;
 
 use pollster::FutureExt as _;
 
-use crate::stepper::Stepper;
-use crate::{Backend, Lineage, Picture, Result, Scenario, Simulation, Snapshot, Statistics, View};
+use crate::backend::Backend;
+use crate::backend::stepper::Stepper;
+use crate::common::error::Result;
+use crate::lineage::Lineage;
+use crate::pictures::View;
+use crate::scenario::Scenario;
+use crate::simulation::{Picture, Simulation, Snapshot};
+use crate::statistics::Statistics;
 
 const WRAP: u64 = 1 << 32;
 /// Between two censuses, so that newcomers are born on both sides of the wrap.
@@ -83,6 +89,9 @@ fn a_table_at_its_limit_is_used_to_the_end_and_then_fails_the_run() {
     assert!(statistics.totals.new_species > 2 * u64::from(enough));
     for backend in Backend::both() {
         assert_eq!(run(&backend, enough).block_on(), Ok((hash, statistics.clone())));
-        assert_eq!(run(&backend, 400).block_on(), Err(crate::Error::TooManySpecies { most: 400 }));
+        assert_eq!(
+            run(&backend, 400).block_on(),
+            Err(crate::common::error::Error::TooManySpecies { most: 400 })
+        );
     }
 }

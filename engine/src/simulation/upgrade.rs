@@ -1,9 +1,9 @@
 //! Bringing a world from the rules of an earlier release under the current ones.
 
 use super::Simulation;
-use crate::Result;
-use crate::rules_1::Edition;
-use crate::stepper::Stepper;
+use crate::backend::stepper::Stepper;
+use crate::common::error::Result;
+use crate::model::rules_1::Edition;
 use crate::storage::{Entry, POSITIONS_AT_ONCE};
 
 impl Simulation {

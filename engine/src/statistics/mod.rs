@@ -8,7 +8,7 @@ use std::fmt;
 pub(crate) use self::survey::TRAITS;
 #[cfg(feature = "wire")]
 pub(crate) use self::survey::trait_name;
-pub use self::survey::{Leader, SpeciesId, Spread, Survey};
+pub use self::survey::{Leader, Spread, Survey};
 pub use self::totals::Totals;
 
 /// A world at one tick. The fields of its [`Survey`] of the whole world read as its own.

@@ -1,13 +1,12 @@
 //! What is in a world, or in a region of it, at one moment.
 
-use std::fmt;
-
 use super::Figure;
-use crate::Genome;
-use crate::command::Strain;
-use crate::rates::{DEGREE, DOUBLING};
-use crate::rules::census::Heads;
-use crate::rules::tally::*;
+use crate::model::command::Strain;
+use crate::model::genome::Genome;
+use crate::model::rates::{DEGREE, DOUBLING};
+use crate::model::rules::census::Heads;
+use crate::model::rules::tally::*;
+use crate::model::species_id::SpeciesId;
 
 /// The cells and the ground of a world, or of a region of it.
 #[derive(Debug, Clone, PartialEq)]
@@ -53,38 +52,6 @@ pub struct Leader {
     pub population: u64,
     /// Its genome.
     pub genome: Genome,
-}
-
-/// Names a species for good. It prints as its birth tick and site, such as `t1200s4567`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
-pub struct SpeciesId {
-    pub(crate) born: u64,
-    pub(crate) site: u32,
-}
-
-impl SpeciesId {
-    /// The tick in which it arose.
-    pub fn born(self) -> u64 {
-        self.born
-    }
-
-    /// What tells it from the others of that tick. For an inoculated species it is the organism's
-    /// number, and for a mutant it is 256 + y × width + x of its birthplace.
-    pub fn site(self) -> u32 {
-        self.site
-    }
-
-    /// The id as one number, which is unique for the first 2^33 ticks and rises with the tick.
-    pub fn number(self) -> u64 {
-        self.born << 31 | u64::from(self.site)
-    }
-}
-
-impl fmt::Display for SpeciesId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "t{}s{}", self.born, self.site)
-    }
 }
 
 /// One trait over all living cells, in the units of scenarios. With no cells, both figures are zero.

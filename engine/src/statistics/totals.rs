@@ -1,7 +1,7 @@
 //! What has happened in a world.
 
-use crate::layout::{ATTACK, DIVIDE, FEED, MOVE, REST, SECRETE, SHARE};
-use crate::rules::tally::*;
+use crate::model::layout::{ATTACK, DIVIDE, FEED, MOVE, REST, SECRETE, SHARE};
+use crate::model::rules::tally::*;
 
 macro_rules! totals {
     (|$tally:ident| $($(#[$meta:meta])* $field:ident = $value:expr;)*) => {

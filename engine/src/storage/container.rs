@@ -11,9 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::migration;
-use crate::error::sound;
-use crate::rules::RULES_VERSION;
-use crate::{Error, Result};
+use crate::common::error::{Error, Result, sound};
+use crate::model::rules::RULES_VERSION;
 
 /// The newest version of both formats.
 pub const FORMAT: u32 = 2;

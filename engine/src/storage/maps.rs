@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::migration::has_headings;
 use super::{Reader, Section, Writer};
-use crate::Result;
-use crate::climate::{Climate, Grid, Map};
-use crate::error::sound;
-use crate::layout::FIRST_PATCH;
-use crate::world::World;
+use crate::common::error::{Result, sound};
+use crate::model::climate::{Climate, Grid, Map};
+use crate::model::layout::FIRST_PATCH;
+use crate::model::world::World;
 
 impl<W: Write> Writer<W> {
     pub fn maps(&mut self, climate: &Climate) -> Result<()> {

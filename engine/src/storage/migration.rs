@@ -11,10 +11,12 @@ use serde_json::{Value, json};
 
 use super::container::FORMAT;
 use super::{Reader, Section};
-use crate::climate::{Climate, Grid};
-use crate::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits, Vitals, marked};
-use crate::planes::Planes;
-use crate::{Result, Size, Totals};
+use crate::common::error::Result;
+use crate::common::size::Size;
+use crate::model::climate::{Climate, Grid};
+use crate::model::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits, Vitals, marked};
+use crate::model::planes::Planes;
+use crate::statistics::Totals;
 
 /// From one format to the next.
 struct Step {

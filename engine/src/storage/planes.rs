@@ -9,11 +9,10 @@ use rayon::prelude::*;
 
 use super::container::BLOCK_BYTES;
 use super::{Reader, Writer, migration};
-use crate::Result;
-use crate::error::sound;
-use crate::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
-use crate::planes::{Band, Planes};
-use crate::world::World;
+use crate::common::error::{Result, sound};
+use crate::model::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
+use crate::model::planes::{Band, Planes};
+use crate::model::world::World;
 
 const POSITION_BYTES: usize = 16;
 const BLOCK_POSITIONS: usize = BLOCK_BYTES / POSITION_BYTES;

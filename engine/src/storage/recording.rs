@@ -5,10 +5,12 @@ use std::io::{Read, Seek, Write};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Reader, Section, Writer};
-use crate::command::Command;
-use crate::error::sound;
+use crate::common::error::{Result, sound};
+use crate::common::state_hash::StateHash;
+use crate::model::command::Command;
+use crate::model::rules::RULES_VERSION;
+use crate::scenario::Scenario;
 use crate::scenario::stored::Stored;
-use crate::{RULES_VERSION, Result, Scenario, StateHash};
 
 /// Ticks between hashes, at first.
 const CHECK_SPACING: u64 = 500;

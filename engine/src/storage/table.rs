@@ -4,9 +4,12 @@ use std::io::{Read, Write};
 
 use super::migration::has_headings;
 use super::{Reader, Section, Writer};
-use crate::error::sound;
-use crate::layout::{LISTED, MAX_SLOTS, NO_PARENT, Origin, RESERVED_SLOTS, Species, UNLISTED};
-use crate::{Genome, Result, Scenario};
+use crate::common::error::{Result, sound};
+use crate::model::genome::Genome;
+use crate::model::layout::{
+    LISTED, MAX_SLOTS, NO_PARENT, Origin, RESERVED_SLOTS, Species, UNLISTED,
+};
+use crate::scenario::Scenario;
 
 impl<W: Write> Writer<W> {
     /// Free slots become zero, so that equal worlds give equal files.

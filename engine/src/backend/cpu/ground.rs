@@ -1,0 +1,128 @@
+//! The ground's turn over pairs of rows.
+
+use bytemuck::Pod;
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::CpuStepper;
+use super::rows::{STRETCH, Stretch, band_rows, prefetch};
+use super::weather::WeatherRow;
+use crate::model::climate::{Climate, Map};
+use crate::model::layout::{Ground, SEALED, Weather};
+use crate::model::rules::Context;
+use crate::model::rules::ground::{Flows, turn_block};
+use crate::model::rules::tally::{HEAT, SUPPLIED, Tallies, WASHED_OUT};
+
+impl CpuStepper {
+    pub(super) fn turn_ground(&mut self) -> Tallies {
+        let Self { cx, simd, planes, climate, .. } = self;
+        let mut rows: Vec<_> = planes.ground.chunks_mut(cx.world.pitch as usize).collect();
+        rows.rotate_left(cx.tick.block_y as usize);
+        let band = band_rows(&cx.world);
+        let turned = rows.par_chunks_mut(band as usize).enumerate().with_max_len(1).map(|(nth, rows)| {
+            dispatch!(*simd, _simd => turn_band(*cx, climate, nth as u32 * band, rows))
+        });
+        turned.reduce(Tallies::default, Tallies::plus)
+    }
+}
+
+/// `rows` start `top` rows after the one on which blocks start.
+#[inline(always)]
+fn turn_band(cx: Context, climate: &Climate, top: u32, rows: &mut [&mut [Ground]]) -> Tallies {
+    let (world, mut tallies) = (&cx.world, Tallies::default());
+    let (width, start) = (world.width as usize, cx.tick.block_x as usize);
+    let mut weather = [(); 2].map(|()| WeatherRow::new(&cx, climate, &[Map::Supply]));
+    let mut beyond = vec![Ground(SEALED); width];
+    for (y, pair) in (top..).step_by(2).zip(rows.chunks_mut(2)) {
+        let lower_y = (y + cx.tick.block_y + 1) % world.height;
+        let [upper_weather, lower_weather] = &mut weather;
+        let weather =
+            [upper_weather.at((y + cx.tick.block_y) % world.height), lower_weather.at(lower_y)];
+        let (upper, lower) = match pair {
+            [upper, lower] => (&mut **upper, &mut **lower),
+            lone => (&mut *lone[0], &mut beyond[..]),
+        };
+        let joined_y = world.walled == 0 || lower_y != 0;
+
+        // Blocks lie whole in the row, but for one that spans the edge and one that has no pair.
+        let mut x = 0;
+        while x < width {
+            let (first, block) = ((x + start) % width, world.position_at([x as u32, y]));
+            let whole = ((width - first).min(width - x) / 2).min(STRETCH);
+            let mut flows = Flows::default();
+            if whole > 0 {
+                let columns = first..first + 2 * whole;
+                let rows = [&mut upper[columns.clone()], &mut lower[columns.clone()]];
+                let weather = [&weather[0][columns.clone()], &weather[1][columns]];
+                flows = turn_blocks(&cx, block, rows, weather, joined_y);
+            } else {
+                let (second, paired) = ((first + 1) % width, x + 1 < width);
+                let partner = |row: &[Ground]| if paired { row[second] } else { Ground(SEALED) };
+                let corners = [upper[first], partner(upper), lower[first], partner(lower)];
+                let weather =
+                    [weather[0][first], weather[0][second], weather[1][first], weather[1][second]];
+                let [a, b, c, d] = turn_block(
+                    &cx,
+                    block,
+                    corners,
+                    weather,
+                    [world.walled == 0, joined_y],
+                    &mut flows,
+                );
+                (upper[first], lower[first]) = (a, c);
+                if paired {
+                    (upper[second], lower[second]) = (b, d);
+                }
+            }
+            tallies.count(SUPPLIED, flows.supplied);
+            tallies.count(WASHED_OUT, flows.washed_out);
+            tallies.count(HEAT, flows.heat);
+            x += 2 * whole.max(1);
+        }
+    }
+    tallies
+}
+
+/// The even and the odd columns of up to two stretches. Padding is `beyond`.
+#[inline(always)]
+fn unzip<T: Pod>(row: &[T], beyond: T) -> [Stretch<T>; 2] {
+    let [mut even, mut odd] = [Stretch::of(beyond); 2];
+    for ((even, odd), pair) in even.iter_mut().zip(&mut odd.0).zip(row.as_chunks::<2>().0) {
+        (*even, *odd) = (pair[0], pair[1]);
+    }
+    [even, odd]
+}
+
+#[inline(always)]
+fn zip(row: &mut [Ground], even: &Stretch<Ground>, odd: &Stretch<Ground>) {
+    for ((even, odd), pair) in even.iter().zip(&odd.0).zip(row.as_chunks_mut::<2>().0) {
+        (pair[0], pair[1]) = (*even, *odd);
+    }
+}
+
+#[inline(always)]
+fn turn_blocks(
+    cx: &Context,
+    first_block: u32,
+    [upper, lower]: [&mut [Ground]; 2],
+    weather: [&[Weather]; 2],
+    joined_y: bool,
+) -> Flows {
+    let ([mut a, mut b], [mut c, mut d]) =
+        (unzip(upper, Ground(SEALED)), unzip(lower, Ground(SEALED)));
+    let (above, below) = (unzip(weather[0], Weather(0)), unzip(weather[1], Weather(0)));
+    for row in [&upper, &lower] {
+        prefetch(row.as_chunks::<2>().0);
+    }
+    let mut flows = Flows::default();
+    for nth in 0..STRETCH {
+        let corners = [a[nth], b[nth], c[nth], d[nth]];
+        let weather = [above[0][nth], above[1][nth], below[0][nth], below[1][nth]];
+        let block = first_block + 2 * nth as u32;
+        [a[nth], b[nth], c[nth], d[nth]] =
+            turn_block(cx, block, corners, weather, [true, joined_y], &mut flows);
+    }
+    zip(upper, &a, &b);
+    zip(lower, &c, &d);
+    flows
+}

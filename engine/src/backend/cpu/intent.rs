@@ -1,0 +1,243 @@
+//! The intent pass over rows.
+
+use fearless_simd::{dispatch, prelude::*};
+use rayon::prelude::*;
+
+use super::CpuStepper;
+use super::rows::*;
+use super::weather::WeatherRow;
+use crate::common::wgsl::select;
+use crate::model::climate::{Climate, Map};
+use crate::model::layout::*;
+use crate::model::planes::Planes;
+use crate::model::rules::Context;
+use crate::model::rules::compass::neighbour;
+use crate::model::rules::intent::{aim, circumstances, first_rule, senses};
+use crate::model::rules::neighbours::{Near, behind_corners, look};
+use crate::model::rules::random::{FOR_AIM, FOR_BITE, FOR_WHIM};
+use crate::model::rules::tally::Tallies;
+use crate::model::rules_1::Edition;
+
+impl CpuStepper {
+    pub(super) fn intent(&mut self) -> Tallies {
+        let Self { cx, edition, simd, planes, table, climate, intents, amounts, .. } = self;
+        let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
+        let bands = intents.par_chunks_mut(length).zip(amounts.par_chunks_mut(length));
+        bands.enumerate().with_max_len(1).for_each(|(nth, (intents, amounts))| {
+            let (species, physiologies) = (&table.species[..], &table.physiologies[..]);
+            let scene =
+                Scene { cx: *cx, edition: *edition, planes, species, physiologies, climate };
+            dispatch!(*simd, simd => scene.plan_band(simd, nth * length, intents, amounts));
+        });
+        Tallies::default()
+    }
+}
+
+struct Scene<'a> {
+    cx: Context,
+    edition: Edition,
+    planes: &'a Planes,
+    species: &'a [Species],
+    physiologies: &'a [Physiology],
+    climate: &'a Climate,
+}
+
+/// Where a cell bites or gives, its intent, and the directions of its prey.
+type Touch = ([u32; 2], Intent, u32);
+
+/// Space, cells, kin and prey, for each cell of a stretch.
+type Masks = [Stretch<u8>; 4];
+
+#[inline(always)]
+fn near_at([space, cells, kin, prey]: &Masks, nth: usize) -> Near {
+    Near {
+        space: space[nth].into(),
+        cells: cells[nth].into(),
+        kin: kin[nth].into(),
+        prey: prey[nth].into(),
+    }
+}
+
+impl Scene<'_> {
+    #[inline(always)]
+    fn plan_band<S: Simd>(&self, simd: S, start: usize, intents: &mut [u8], amounts: &mut [u8]) {
+        let world = &self.cx.world;
+        let mut window = Window::new(world, SURFACE_WALL as u8);
+        let mut weather = WeatherRow::new(&self.cx, self.climate, &[Map::Light, Map::Antibiotic]);
+        let [mut touches, mut earlier] = [Vec::new(), Vec::new()];
+        for y in rows_of(world, start, intents.len()) {
+            window.centre_on(
+                world,
+                y,
+                #[inline(always)]
+                |first, surfaces| {
+                    for (surface, cell) in surfaces.iter_mut().zip(&self.planes.occupancy[first..])
+                    {
+                        *surface = (cell.0 >> SURFACE_SHIFT) as u8;
+                    }
+                },
+            );
+            let weather = weather.at(y);
+            for columns in stretches(world) {
+                let at = [columns.start as u32, y];
+                let offset = world.index_at(at) - start;
+                let surfaces = load(window.centre(columns.start), columns.len());
+                if surfaces.iter().fold(0, |all, surface| all | surface) & SURFACE_ALIVE as u8 == 0
+                {
+                    store(&mut intents[offset..], columns.len(), &Stretch::of(0));
+                    continue;
+                }
+                let (first, count, mut spare) =
+                    (world.index_at(at), columns.len(), (None, None, None));
+                let traits = borrow(&self.planes.traits[first..], count, &mut spare.0);
+                let occupancy = borrow(&self.planes.occupancy[first..], count, &mut spare.1);
+                let vitals = borrow(&self.planes.vitals[first..], count, &mut spare.2);
+                prefetch(traits);
+                let masks = self.look_around(at, &window, traits);
+                let rules = self.choose_rules(
+                    simd,
+                    at,
+                    (occupancy, traits),
+                    &masks,
+                    &weather[columns.clone()],
+                );
+                // The window reads whole rows, so this fetches for the next one that it takes in.
+                prefetch(
+                    self.planes
+                        .occupancy
+                        .get(first + 2 * world.pitch as usize..)
+                        .unwrap_or_default(),
+                );
+                let planned = self.aim(at, (occupancy, vitals), &masks, &rules);
+                store(&mut intents[offset..], columns.len(), &planned);
+
+                let mut touching = Stretch::of(0);
+                for nth in 0..STRETCH {
+                    touching[nth] = u8::from(Intent(planned[nth].into()).action() >= SHARE);
+                }
+                for nth in flagged(simd, &touching) {
+                    touches.push((
+                        [at[0] + nth as u32, y],
+                        Intent(planned[nth].into()),
+                        near_at(&masks, nth).prey,
+                    ));
+                }
+            }
+            // A row late, so that the rows which they reach into are in the cache.
+            self.fix_amounts(&mut earlier, start, amounts);
+            std::mem::swap(&mut touches, &mut earlier);
+        }
+        self.fix_amounts(&mut earlier, start, amounts);
+    }
+
+    #[inline(always)]
+    fn fix_amounts(&self, touches: &mut Vec<Touch>, start: usize, amounts: &mut [u8]) {
+        for (at, intent, prey) in touches.drain(..) {
+            amounts[self.cx.world.index_at(at) - start] = self.amount(at, intent, prey) as u8;
+        }
+    }
+
+    #[inline(always)]
+    fn look_around(&self, at: [u32; 2], window: &Window, traits: &[Traits; STRETCH]) -> Masks {
+        let (rings, surfaces) = (window.rings(at[0] as usize), window.centre(at[0] as usize));
+        let mut keys = Stretch::of(0);
+        for (key, traits) in keys.iter_mut().zip(traits) {
+            *key = traits.key() as u8;
+        }
+        let (reach, wall) = (self.cx.rates.reach as u8, self.edition.corner_wall());
+        let mut masks = [Stretch::of(0); 4];
+        let [space, cells, kin, prey] = &mut masks;
+        for nth in 0..STRETCH {
+            (space[nth], cells[nth], kin[nth], prey[nth]) =
+                look(behind_corners(rings.at(nth), wall), surfaces[nth], keys[nth], reach);
+        }
+        masks
+    }
+
+    #[inline(always)]
+    fn choose_rules<S: Simd>(
+        &self,
+        simd: S,
+        at: [u32; 2],
+        (occupancy, traits): (&[Occupancy; STRETCH], &[Traits; STRETCH]),
+        masks: &Masks,
+        weather: &[Weather],
+    ) -> Stretch<u32> {
+        // A copy, so that the compiler sees the rates stay the same through the loop.
+        let cx = &{ self.cx };
+        let (first, position, count) =
+            (cx.world.index_at(at), cx.world.position_at(at), weather.len());
+        let mut spare = (None, None, None);
+        let vitals = borrow(&self.planes.vitals[first..], count, &mut spare.0);
+        let ground = borrow(&self.planes.ground[first..], count, &mut spare.1);
+        let weather = borrow(weather, count, &mut spare.2);
+        let physiology = physiologies(self.physiologies, occupancy);
+        prefetch(vitals);
+        let (mut sensed, mut unmet) = ([Stretch::of(0); 4], Stretch::of(0));
+        let [a, b, c, d] = &mut sensed;
+        for nth in 0..STRETCH {
+            let (near, whim) = (near_at(masks, nth), cx.draw(FOR_WHIM, position + nth as u32));
+            let words = (vitals[nth], traits[nth], ground[nth]);
+            [a[nth], b[nth], c[nth], d[nth]] =
+                senses(vitals[nth], ground[nth], near, weather[nth], whim);
+            unmet[nth] =
+                circumstances(&cx.rates, words, physiology[nth], near, weather[nth], whim).0;
+        }
+        prefetch(ground);
+        self.follow_genomes(simd, occupancy, &sensed, &unmet)
+    }
+
+    /// Turns each cell's unmet needs into its rule. Each species in a vector is tried on all of it.
+    #[inline(always)]
+    fn follow_genomes<S: Simd>(
+        &self,
+        simd: S,
+        occupancy: &[Occupancy; STRETCH],
+        sensed: &[Stretch<u32>; 4],
+        unmet: &Stretch<u32>,
+    ) -> Stretch<u32> {
+        let mut rules = Stretch::of(0);
+        for Kindred { slot, lanes, kin } in kindreds(simd, occupancy) {
+            let vector = |words: &[u32; STRETCH]| S::u32s::from_slice(simd, &words[lanes.clone()]);
+            let sensed =
+                [vector(&sensed[0]), vector(&sensed[1]), vector(&sensed[2]), vector(&sensed[3])];
+            let chosen = first_rule(simd, &self.species[slot], sensed, vector(unmet));
+            kin.select(chosen, vector(&rules)).store_slice(&mut rules[lanes]);
+        }
+        rules
+    }
+
+    #[inline(always)]
+    fn aim(
+        &self,
+        at: [u32; 2],
+        (occupancy, vitals): (&[Occupancy; STRETCH], &[Vitals; STRETCH]),
+        masks: &Masks,
+        rules: &Stretch<u32>,
+    ) -> Stretch<u8> {
+        let cx = &{ self.cx };
+        let mut planned = Stretch::of(0);
+        for nth in 0..STRETCH {
+            let draw = cx.draw(FOR_AIM, cx.world.position_at(at) + nth as u32);
+            let intent =
+                aim(&cx.rates, Rule(rules[nth]), vitals[nth].heading(), near_at(masks, nth), draw);
+            planned[nth] = select(0, intent.0, occupancy[nth].alive() != 0) as u8;
+        }
+        planned
+    }
+
+    /// A bite is at most what its victim has, and a gift what its giver has.
+    #[inline(always)]
+    fn amount(&self, at: [u32; 2], intent: Intent, prey: u32) -> u32 {
+        let (Context { world, rates, .. }, attacks) = (&self.cx, intent.action() == ATTACK);
+        let here = world.index_at(at);
+        let source =
+            select(here, world.index_at(neighbour(world, at, intent.direction())), attacks);
+        // A giver may have no prey, and the bite that is worked out and dropped must not overflow.
+        let prey = select(1, prey, attacks);
+        let (traits, draw) = (&self.planes.traits, self.cx.draw(FOR_BITE, world.position_at(at)));
+        let bite = self.edition.bite(rates, traits[here], traits[source], prey, draw);
+        let most = select(rates.gift, bite, attacks);
+        most.min(self.planes.vitals[source].energy())
+    }
+}

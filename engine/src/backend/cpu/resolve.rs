@@ -1,0 +1,55 @@
+//! The resolve pass over rows.
+
+use fearless_simd::{Simd, dispatch};
+use rayon::prelude::*;
+
+use super::CpuStepper;
+use super::rows::{STRETCH, Stretch, Window, band_rows, flagged, rows_of, store, stretches};
+use crate::model::rules::Context;
+use crate::model::rules::resolve::{contenders, contest};
+use crate::model::rules::tally::{CONFLICTS, Tallies};
+
+impl CpuStepper {
+    pub(super) fn resolve(&mut self) -> Tallies {
+        let Self { cx, simd, intents, claims, .. } = self;
+        let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
+        let conflicts = claims.par_chunks_mut(length).enumerate().map(|(nth, claims)| {
+            dispatch!(*simd, simd => resolve_band(simd, cx, intents, nth * length, claims))
+        });
+        let mut tallies = Tallies::default();
+        tallies.count(CONFLICTS, conflicts.sum());
+        tallies
+    }
+}
+
+/// Returns the number of conflicts.
+#[inline(always)]
+fn resolve_band<S: Simd>(
+    simd: S,
+    cx: &Context,
+    intents: &[u8],
+    start: usize,
+    claims: &mut [u8],
+) -> u32 {
+    let world = &cx.world;
+    let mut window = Window::new(world, 0);
+    let mut conflicts = 0;
+    for y in rows_of(world, start, claims.len()) {
+        window.centre_on_bytes(world, y, intents);
+        for columns in stretches(world) {
+            let at = [columns.start as u32, y];
+            let rings = window.rings(columns.start);
+            let (mut chosen, mut contested) = (Stretch::of(0), Stretch::of(0));
+            for nth in 0..STRETCH {
+                let (contenders, claim) = contenders(rings.at(nth));
+                (chosen[nth], contested[nth]) = (claim, contenders & !1);
+            }
+            for nth in flagged(simd, &contested).take_while(|&nth| nth < columns.len()) {
+                chosen[nth] = contest(cx, rings.at(nth), world.position_at(at) + nth as u32);
+                conflicts += 1;
+            }
+            store(&mut claims[world.index_at(at) - start..], columns.len(), &chosen);
+        }
+    }
+    conflicts
+}

@@ -1,0 +1,276 @@
+//! Walking the world row by row: bands, the window of three rows, and finding the rare positions.
+
+use std::ops::{Deref, DerefMut, Range};
+
+use bytemuck::Pod;
+use fearless_simd::{prelude::*, u8x64};
+
+use crate::model::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology};
+use crate::model::rules::compass::{along, steps};
+use crate::model::world::World;
+
+/// Columns worked on at a time. Every stage of a pass then finds its input in the L1 cache, and
+/// its loop has a fixed length, which is what the compiler vectorises reliably.
+pub const STRETCH: usize = 128;
+
+/// A value for each column of a stretch, aligned so that no vector spans two cache lines.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(align(64))]
+pub struct Stretch<T>(pub [T; STRETCH]);
+
+impl<T: Copy> Stretch<T> {
+    #[inline(always)]
+    pub fn of(value: T) -> Self {
+        Self([value; STRETCH])
+    }
+}
+
+impl<T> Deref for Stretch<T> {
+    type Target = [T; STRETCH];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Stretch<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// A copy of the first `count` values, padded with zeros.
+#[inline(always)]
+pub fn load<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
+    if let (Some(whole), STRETCH) = (values.first_chunk(), count) {
+        return Stretch(*whole);
+    }
+    let mut padded = Stretch::of(T::zeroed());
+    padded[..count].copy_from_slice(&values[..count]);
+    padded
+}
+
+/// Asks the cache for the stretch after the first, to arrive while other work is done. Only a few
+/// lines can be on their way at once, so passes spread these calls between their stages.
+#[inline(always)]
+pub fn prefetch<T>(_values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..size_of::<[T; STRETCH]>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        let next = _values.as_ptr().wrapping_add(STRETCH).cast::<i8>().wrapping_add(line);
+        // SAFETY: a prefetch is a hint that never faults, and every x86-64 processor has it.
+        #[expect(unsafe_code)]
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T1>(next)
+        };
+    }
+}
+
+/// [`load`] and [`prefetch`].
+#[inline(always)]
+pub fn fetch<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
+    prefetch(values);
+    load(values, count)
+}
+
+/// Room for a padded copy, which only the short stretch at the end of a row needs.
+pub type Spare<T> = Option<Stretch<T>>;
+
+/// The first `count` values, padded with zeros, and in place if they need no padding.
+#[inline(always)]
+pub fn borrow<'a, T: Pod>(
+    values: &'a [T],
+    count: usize,
+    spare: &'a mut Spare<T>,
+) -> &'a [T; STRETCH] {
+    match (values.first_chunk(), count) {
+        (Some(whole), STRETCH) => whole,
+        _ => spare.insert(load(values, count)),
+    }
+}
+
+/// Like [`borrow`], and to be followed by [`give_back`].
+#[inline(always)]
+pub fn borrow_mut<'a, T: Pod>(
+    values: &'a mut [T],
+    count: usize,
+    spare: &'a mut Spare<T>,
+) -> &'a mut [T; STRETCH] {
+    match count {
+        STRETCH => &mut values[..STRETCH].as_chunks_mut().0[0],
+        _ => spare.insert(load(values, count)),
+    }
+}
+
+#[inline(always)]
+pub fn give_back<T: Pod>(values: &mut [T], count: usize, spare: &Spare<T>) {
+    if let Some(padded) = spare {
+        values[..count].copy_from_slice(&padded[..count]);
+    }
+}
+
+/// Undoes [`load`].
+#[inline(always)]
+pub fn store<T: Pod>(values: &mut [T], count: usize, stretch: &Stretch<T>) {
+    match (values.first_chunk_mut(), count) {
+        (Some(whole), STRETCH) => *whole = stretch.0,
+        _ => values[..count].copy_from_slice(&stretch[..count]),
+    }
+}
+
+/// The stretch from `start` of a row that has room to spare at its end.
+#[inline(always)]
+fn view<T>(row: &[T], start: usize) -> &[T; STRETCH] {
+    &row[start..][..STRETCH].as_chunks().0[0]
+}
+
+/// The physiology of each position's species. Empty ones read slot 0.
+#[inline(always)]
+pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; STRETCH]) -> Stretch<Physiology> {
+    let mut found = Stretch::of(Physiology(0));
+    // Every slot is in the table. Saying so lets the loop run without a branch.
+    let Some(last) = table.len().checked_sub(1) else { return found };
+    for (physiology, cell) in found.iter_mut().zip(occupancy) {
+        *physiology = table[last.min(cell.slot() as usize)];
+    }
+    found
+}
+
+/// The cells of one species within one vector of a stretch.
+pub struct Kindred<S: Simd> {
+    pub slot: usize,
+    /// The vector's columns.
+    pub lanes: Range<usize>,
+    pub kin: S::mask32s,
+}
+
+/// Kin stand together, so there are few. One loop over all vectors ends only once, where a loop for
+/// each would end unpredictably every time.
+#[inline(always)]
+pub fn kindreds<S: Simd>(
+    simd: S,
+    occupancy: &[Occupancy; STRETCH],
+) -> impl Iterator<Item = Kindred<S>> {
+    const ALIVE: u32 = Occupancy(0).with_alive(1).0;
+    let cells: &[u32; STRETCH] = bytemuck::cast_ref(occupancy);
+    let mut pending = 0_u128;
+    for (nth, vector) in cells.chunks_exact(S::u32s::LEN).enumerate() {
+        let alive = (S::u32s::from_slice(simd, vector) & ALIVE).simd_eq(ALIVE);
+        pending |= u128::from(alive.to_bitmask()) << (nth * S::u32s::LEN);
+    }
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let first = (pending != 0).then(|| pending.trailing_zeros() as usize % STRETCH)?;
+            let (slot, start) = (occupancy[first].slot(), first & !(S::u32s::LEN - 1));
+            let lanes = start..start + S::u32s::LEN;
+            let kinds =
+                S::u32s::from_slice(simd, &cells[lanes.clone()]) & (ALIVE | (MAX_SLOTS - 1));
+            let kin = kinds.simd_eq(ALIVE | slot);
+            pending ^= u128::from(kin.to_bitmask()) << start;
+            Some(Kindred { slot: slot as usize, lanes, kin })
+        },
+    )
+}
+
+/// Rows in one thread's task: whole blocks of the maps, and enough positions to be worth a task.
+pub fn band_rows(world: &World) -> u32 {
+    let for_balance = world.height / (8 * rayon::current_num_threads() as u32);
+    for_balance.min(16).max(8192 / world.pitch).max(1).next_multiple_of(MAP_BLOCK)
+}
+
+/// The rows that `length` positions from index `start` span.
+pub fn rows_of(world: &World, start: usize, length: usize) -> Range<u32> {
+    let pitch = world.pitch as usize;
+    (start / pitch) as u32..((start + length) / pitch) as u32
+}
+
+#[inline(always)]
+pub fn stretches(world: &World) -> impl Iterator<Item = Range<usize>> + use<> {
+    let width = world.width as usize;
+    (0..width).step_by(STRETCH).map(move |start| start..width.min(start + STRETCH))
+}
+
+/// Three rows of bytes, each with one more from beyond either end.
+pub struct Window {
+    rows: [Vec<u8>; 3],
+    /// What lies beyond a walled edge.
+    outside: u8,
+    centre: Option<u32>,
+}
+
+impl Window {
+    pub fn new(world: &World, outside: u8) -> Self {
+        Self {
+            rows: std::array::from_fn(|_| vec![0; world.width as usize + 2 + STRETCH]),
+            outside,
+            centre: None,
+        }
+    }
+
+    /// Moves to row `y`. `fill` writes the bytes of the row that starts at a given index.
+    #[inline(always)]
+    pub fn centre_on(&mut self, world: &World, y: u32, fill: impl Fn(usize, &mut [u8])) {
+        let slides = self.centre.replace(y).is_some_and(|last| last + 1 == y);
+        self.rows.rotate_left(1);
+        let (width, walled) = (world.width as usize, world.walled != 0);
+        for step in if slides { 2..3 } else { 0..3 } {
+            let (row, source) = (&mut self.rows[step as usize], along(y, step, world.height));
+            if walled && source + 1 != y + step {
+                row.fill(self.outside);
+                continue;
+            }
+            fill(world.index_at([0, source]), &mut row[1..=width]);
+            (row[0], row[width + 1]) =
+                if walled { (self.outside, self.outside) } else { (row[width], row[1]) };
+        }
+    }
+
+    /// Moves to row `y` of a plane of bytes.
+    #[inline(always)]
+    pub fn centre_on_bytes(&mut self, world: &World, y: u32, plane: &[u8]) {
+        self.centre_on(world, y, |first, row| row.copy_from_slice(&plane[first..][..row.len()]));
+    }
+
+    #[inline(always)]
+    pub fn centre(&self, start: usize) -> &[u8; STRETCH] {
+        view(&self.rows[1], start + 1)
+    }
+
+    /// The neighbours of the stretch from column `start`, in the order of the compass.
+    #[inline(always)]
+    pub fn rings(&self, start: usize) -> Rings<'_> {
+        let mut rings = [self.centre(start); 8];
+        for (direction, ring) in (0..).zip(&mut rings) {
+            let [x, y] = steps(direction);
+            *ring = view(&self.rows[y as usize], start + x as usize);
+        }
+        Rings(rings)
+    }
+}
+
+pub struct Rings<'a>([&'a [u8; STRETCH]; 8]);
+
+impl Rings<'_> {
+    /// The neighbour in each direction. As an array, the compiler would treat it as one wide word.
+    #[inline(always)]
+    pub fn at(&self, nth: usize) -> impl Fn(usize) -> u8 {
+        move |direction| self.0[direction][nth]
+    }
+}
+
+/// The indices of the bytes that are not zero.
+#[inline(always)]
+pub fn flagged<S: Simd>(simd: S, flags: &Stretch<u8>) -> impl Iterator<Item = usize> + use<S> {
+    let mut bits = 0_u128;
+    for (nth, half) in flags.as_chunks::<64>().0.iter().enumerate() {
+        bits |= u128::from(!u8x64::from_slice(simd, half).simd_eq(0).to_bitmask()) << (64 * nth);
+    }
+    std::iter::from_fn(move || {
+        let nth = (bits != 0).then(|| bits.trailing_zeros() as usize % STRETCH);
+        bits &= bits.wrapping_sub(1);
+        nth
+    })
+}

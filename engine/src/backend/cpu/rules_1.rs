@@ -1,0 +1,27 @@
+//! The state hash under rules 1, which included the slots of species.
+
+use super::CpuStepper;
+use crate::model::climate::{Climate, Map};
+use crate::model::layout::{SUBLEVELS, Seasons};
+use crate::model::rules::hash::{Digest, absorb, absorb_species, add, finish};
+use crate::model::rules::random::fold;
+
+/// The digests of the planes with the table, and of the maps. Slots were part of them.
+pub fn digests(cpu: &CpuStepper, climate: &Climate) -> (Digest, u64) {
+    let slots: Vec<_> = (0..cpu.slots() as u32).collect();
+    let mut sum = cpu.sum_digests(&slots);
+    for ((&slot, species), origin) in slots.iter().zip(&cpu.table.species).zip(&cpu.table.origins) {
+        if species.taken != 0 {
+            let digest = absorb_species(absorb([1, 0], slot), species, origin);
+            sum = add(sum, finish(absorb(absorb(digest, origin.parent), origin.position)));
+        }
+    }
+    let blocks = Map::ALL.map(|map| climate.0[map as usize].parts().0);
+    let levels = |nth: usize, season: fn(Seasons) -> u32| {
+        let level = |map: &[u32]| u64::from(season(Seasons(map[nth])) / SUBLEVELS);
+        blocks.into_iter().fold(0, |all, map| all << 16 | level(map))
+    };
+    let seasons = (0..blocks[0].len())
+        .flat_map(|nth| [levels(nth, Seasons::summer), levels(nth, Seasons::winter)]);
+    (sum, seasons.fold(0, fold))
+}

@@ -1,0 +1,145 @@
+//! The census, the gauge and the hash over rows.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use fearless_simd::{dispatch, prelude::*};
+use rayon::prelude::*;
+
+use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
+use super::{CpuStepper, Table};
+use crate::model::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL, marker};
+use crate::model::rules::census::{FIRST_SURVEYED, Heads, Purpose, survey_position};
+use crate::model::rules::gauge::gauge;
+use crate::model::rules::hash::{Digest, add, position_digest, species_digest};
+use crate::model::rules::metabolism::Resident;
+use crate::model::rules::stencil::Bounds;
+use crate::model::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
+use crate::model::rules::turnover::{free_extinct, list_newcomers};
+use crate::pictures::Frame;
+
+impl CpuStepper {
+    /// The twin of `rules/gauge.wgsl`, in another order.
+    pub fn gauge(&self, band: Frame) -> Vec<f32> {
+        let rows = [band.top, band.top + band.height].map(|y| self.cx.world.index_at([0, y]));
+        let values = (rows[0]..rows[1]).into_par_iter().map(|index| {
+            let (cell, _, traits, _) = self.planes.words(index);
+            gauge(cell.alive() != 0, traits, self.table.physiologies[cell.slot() as usize])
+        });
+        values.collect::<Vec<_>>().into_flattened()
+    }
+
+    pub fn survey(&mut self, purpose: Purpose) -> (Tallies, Heads) {
+        let heads: Vec<_> = self.table.species.iter().map(|_| AtomicU32::new(0)).collect();
+        let rows = (0..self.stencil.bounds.height).into_par_iter();
+        let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &heads)));
+        let (tallies, markers) = rows.reduce(
+            || (Tallies::default(), [0; _]),
+            |a, b| (a.0.plus(b.0), std::array::from_fn(|marker| a.1[marker] + b.1[marker])),
+        );
+        let slots: Vec<_> = heads.into_iter().map(AtomicU32::into_inner).collect();
+        let mut founders = vec![0; RESERVED_SLOTS as usize];
+        for (species, &heads) in self.table.species.iter().zip(&slots) {
+            founders[species.founder as usize] += heads;
+        }
+        if purpose != Purpose::Count {
+            self.newcomers = list_newcomers(&self.table.species, &self.table.origins);
+        }
+        if purpose == Purpose::Collect {
+            free_extinct(&mut self.table.species, &slots);
+            self.edition.free_founders(&mut self.table.species, &slots);
+            self.table.recount();
+        }
+        (self.take_tallies().plus(tallies), Heads { markers: markers.to_vec(), founders, slots })
+    }
+
+    /// `y` is an offset into the stencil.
+    #[inline(always)]
+    fn survey_row<S: Simd>(
+        &self,
+        simd: S,
+        y: u32,
+        heads: &[AtomicU32],
+    ) -> (Tallies, [u32; MARKERS as usize]) {
+        let Bounds { left, top, width, .. } = self.stencil.bounds;
+        let (mut tallies, mut markers) = (Tallies::default(), [0; _]);
+        // A species keeps its desk, and sums its heads there, until another needs it. Without
+        // this, every thread would wait in line for the counter of a leading species.
+        let mut desks = [(0, 0); 64];
+        for x in (0..width).step_by(STRETCH) {
+            let first = self.cx.world.index_at([left + x, top + y]);
+            let count = STRETCH.min((width - x) as usize);
+            let mut occupancy = fetch(&self.planes.occupancy[first..], count);
+            let vitals = fetch(&self.planes.vitals[first..], count);
+            let traits = fetch(&self.planes.traits[first..], count);
+            let mut ground = fetch(&self.planes.ground[first..], count);
+            for nth in 0..STRETCH {
+                // A bare wall adds to nothing.
+                if nth >= count || !self.stencil.covers([x + nth as u32, y]) {
+                    (occupancy[nth], ground[nth]) = (Occupancy(WALL), Ground(0));
+                }
+                markers[marker(vitals[nth], traits[nth]) as usize] += occupancy[nth].alive();
+            }
+            let physiology = physiologies(&self.table.physiologies, &occupancy);
+            let mut sums = [0; _];
+            for nth in 0..STRETCH {
+                let here = Resident {
+                    occupancy: occupancy[nth],
+                    vitals: vitals[nth],
+                    traits: traits[nth],
+                    ground: ground[nth],
+                    physiology: physiology[nth],
+                };
+                survey_position(here, &mut sums);
+            }
+            (FIRST_SURVEYED..).zip(sums).for_each(|(tally, sum)| tallies.count(tally, sum));
+            for Kindred { slot, kin, .. } in kindreds(simd, &occupancy) {
+                let desk = &mut desks[slot % 64];
+                if desk.0 != slot {
+                    if desk.1 != 0 {
+                        heads[desk.0].fetch_add(desk.1, Relaxed);
+                    }
+                    *desk = (slot, 0);
+                }
+                desk.1 += kin.to_bitmask().count_ones();
+            }
+        }
+        for (slot, sum) in desks.into_iter().filter(|&(_, sum)| sum != 0) {
+            heads[slot].fetch_add(sum, Relaxed);
+        }
+        (tallies, markers)
+    }
+
+    pub fn hash(&mut self) {
+        let Table { species, origins, .. } = &self.table;
+        let slots = species.par_iter().zip(origins).with_min_len(1 << 10);
+        let digests: Vec<_> = slots
+            .map(
+                |(species, origin)| {
+                    if species.taken == 0 { 0 } else { species_digest(species, origin) }
+                },
+            )
+            .collect();
+        let [low, high] = self.sum_digests(&digests);
+        self.tallies.count(HASH_LOW, low);
+        self.tallies.count(HASH_HIGH, high);
+    }
+
+    /// Over all positions. `by_slot` stands for each species.
+    pub fn sum_digests(&self, by_slot: &[u32]) -> Digest {
+        let rows = (0..self.cx.world.height).into_par_iter();
+        rows.map(|y| dispatch!(self.simd, _simd => self.hash_row(y, by_slot)))
+            .reduce(|| [0, 0], add)
+    }
+
+    #[inline(always)]
+    fn hash_row(&self, y: u32, by_slot: &[u32]) -> Digest {
+        let world = &self.cx.world;
+        let mut sum = [0, 0];
+        for x in 0..world.width {
+            let words = self.planes.words(world.index_at([0, y]) + x as usize);
+            let species = by_slot[words.0.slot() as usize];
+            sum = add(sum, position_digest(world.position_at([x, y]), words, species));
+        }
+        sum
+    }
+}

@@ -1,0 +1,65 @@
+//! The species table, which grows when it has no free slot.
+
+use crate::backend::table::TableUse;
+use crate::common::error::Result;
+use crate::model::layout::{MAX_SLOTS, Origin, Physiology, RESERVED_SLOTS, Species};
+use crate::model::rules::turnover::list_free;
+
+pub struct Table {
+    pub species: Vec<Species>,
+    pub origins: Vec<Origin>,
+    /// That word of each species again, packed so that it stays in the cache.
+    pub physiologies: Vec<Physiology>,
+    free: Vec<u32>,
+    pub used: TableUse,
+}
+
+impl Table {
+    pub fn new(slots: u32) -> Self {
+        let (species, origins, physiologies, free) = Default::default();
+        let mut table =
+            Self { species, origins, physiologies, free, used: TableUse::new(MAX_SLOTS) };
+        table.grow(slots as usize);
+        table
+    }
+
+    fn grow(&mut self, slots: usize) {
+        self.species.resize(slots, Species::default());
+        self.origins.resize(slots, Origin::default());
+        self.physiologies.resize(slots, Physiology(0));
+        self.free = list_free(&self.species);
+    }
+
+    pub fn put(&mut self, slot: u32, species: Species, origin: Origin) {
+        let slot = slot as usize;
+        (self.species[slot], self.origins[slot]) = (species, origin);
+        self.physiologies[slot] = Physiology(species.physiology);
+    }
+
+    /// Fills an empty table.
+    pub fn replace(&mut self, species: &[Species], origins: &[Origin]) {
+        self.grow(self.species.len().max(species.len()));
+        for (slot, (species, origin)) in (0..).zip(species.iter().zip(origins)) {
+            self.put(slot, *species, *origin);
+        }
+        self.recount();
+    }
+
+    /// To follow the freeing of slots.
+    pub fn recount(&mut self) {
+        self.free = list_free(&self.species);
+        self.used.living = (self.species.len() - self.free.len()) as u32 - RESERVED_SLOTS;
+        self.used.born = 0;
+    }
+
+    pub fn take_slot(&mut self) -> Result<u32> {
+        loop {
+            if let Some(slot) = self.free.pop() {
+                self.used.born += 1;
+                return Ok(slot);
+            }
+            self.used.check_room(1)?;
+            self.grow(self.used.length_for(1) as usize);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The backend that keeps the world on a GPU and runs the WGSL twins there.
+
+mod batch_length;
+mod kernels;
+mod picture;
+mod shaders;
+mod store;
+mod table;
+mod ticks;
+mod transfer;
+
+use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback};
+
+use self::batch_length::BatchLength;
+use self::kernels::Kernels;
+use self::picture::Easel;
+use self::shaders::{THREADS, TILE_ROWS};
+use self::store::Store;
+use self::table::{Budget, over_slots};
+use crate::common::error::Result;
+use crate::model::climate::{Climate, Map};
+use crate::model::layout::{Newcomer, RESERVED_SLOTS};
+use crate::model::rules::census::{Heads, Purpose};
+use crate::model::rules::edit::Edit;
+use crate::model::rules::stencil::{Bounds, Stencil};
+use crate::model::rules::tally::*;
+use crate::model::world::World;
+
+pub(crate) struct GpuStepper {
+    world: World,
+    store: Store,
+    kernels: Kernels,
+    pub budget: Budget,
+    /// Of the stencil.
+    bounds: Bounds,
+    batch_length: BatchLength,
+    /// Into how many parts each pass over the world is cut.
+    pub slices: u32,
+    /// In workgroups.
+    smallest_slice: u32,
+    easel: Option<Easel>,
+    /// The device's totals when they were last read.
+    tallied: Tallies,
+    newcomers: Option<Readback<Newcomer>>,
+}
+
+impl GpuStepper {
+    pub async fn new(gpu: &Gpu, world: World, slots: u32) -> Result<Self> {
+        let store = Store::new(gpu, &world, slots as usize).await?;
+        let kind = gpu.report().kind;
+        let mut stepper = Self {
+            kernels: Kernels::bind(&store).await?,
+            budget: Budget::new(gpu.report().limits.buffer_bytes),
+            bounds: Bounds::default(),
+            batch_length: BatchLength::new(kind, world.padded_area),
+            tallied: Tallies::default(),
+            newcomers: None,
+            slices: 1,
+            smallest_slice: if kind == AdapterKind::Software { 2 } else { 16 },
+            easel: None,
+            world,
+            store,
+        };
+        stepper.list_free(0..RESERVED_SLOTS).await?;
+        Ok(stepper)
+    }
+
+    /// To follow the replacement of a buffer or a texture.
+    async fn rebind(&mut self) -> Result<()> {
+        (self.kernels, self.easel) = (Kernels::bind(&self.store).await?, None);
+        Ok(())
+    }
+
+    fn gpu(&self) -> &Gpu {
+        &self.store.gpu
+    }
+
+    /// Workgroups over the world, for tiles with this many columns to a thread.
+    fn over_world(&self, columns: u32) -> [u32; 3] {
+        tiles(self.world.width, self.world.height, THREADS * columns)
+    }
+
+    fn over_stencil(&self) -> [u32; 3] {
+        tiles(self.bounds.width, self.bounds.height, THREADS)
+    }
+
+    /// Records a dispatch. When work is sliced, it runs the batch so far and then the dispatch, a
+    /// slice at a time, and others get the device in between.
+    async fn sweep<'a>(
+        &'a self,
+        batch: &mut Batch<'a>,
+        kernel: &'a BoundKernel,
+        slot: u32,
+        groups @ [across, down, _]: [u32; 3],
+    ) -> Result<()> {
+        // The cost of a workgroup differs by kernel, so all are cut alike, down to small ones.
+        let bands = down.div_ceil(self.slices).max(self.smallest_slice.div_ceil(across.max(1)));
+        if self.slices == 1 || bands >= down {
+            batch.dispatch_slot(kernel, slot, groups);
+            return Ok(());
+        }
+        std::mem::replace(batch, self.gpu().batch()).submit().await?;
+        for first_band in (0..down).step_by(bands as usize) {
+            self.gpu()
+                .set_uniforms(&self.store.world, &[World { first_band, ..self.world }])
+                .await?;
+            let mut slice = self.gpu().batch();
+            slice.dispatch_slot(kernel, slot, [across, bands.min(down - first_band), 1]);
+            slice.submit().await?;
+            self.gpu().finished().await?;
+        }
+        Ok(self.gpu().set_uniforms(&self.store.world, &[self.world]).await?)
+    }
+
+    pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<()> {
+        if self.store.set_map(climate, map).await? {
+            self.rebind().await?;
+        }
+        Ok(())
+    }
+
+    pub async fn set_stencil(&mut self, stencil: &Stencil) -> Result<()> {
+        self.bounds = stencil.bounds;
+        self.gpu().upload(&self.store.mask, 0, &stencil.mask).await?;
+        Ok(self.gpu().set_uniforms(&self.store.bounds, &[stencil.bounds]).await?)
+    }
+
+    pub async fn edit(&mut self, edit: &Edit) -> Result<()> {
+        self.command(&self.kernels.edit, edit).await
+    }
+
+    pub async fn stir(&mut self, key: [u32; 4]) -> Result<()> {
+        self.command(&self.kernels.stir, &Edit { key, ..Edit::default() }).await
+    }
+
+    async fn command(&self, kernel: &BoundKernel, edit: &Edit) -> Result<()> {
+        self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
+        let mut batch = self.gpu().batch();
+        self.sweep(&mut batch, kernel, 0, self.over_stencil()).await?;
+        Ok(batch.submit().await?)
+    }
+
+    pub async fn narrow_mask(&mut self, edit: &Edit) -> Result<Vec<u32>> {
+        let words = self.bounds.width.div_ceil(32) * self.bounds.height;
+        self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
+        let mut batch = self.gpu().batch();
+        self.sweep(&mut batch, &self.kernels.narrow_mask, 0, self.over_stencil()).await?;
+        let mask = batch.read(&self.store.mask, 0..words as usize);
+        batch.submit().await?;
+        Ok(mask.collect().await?)
+    }
+
+    /// The heads leave out the slots that have never been used.
+    pub async fn survey(&mut self, purpose: Purpose) -> Result<(Tallies, Heads)> {
+        let mut batch = self.gpu().batch();
+        self.sweep(&mut batch, &self.kernels.survey, 0, self.over_stencil()).await?;
+        if purpose != Purpose::Count {
+            batch.dispatch(&self.kernels.list_newcomers, over_slots(self.slots()));
+        }
+        if purpose == Purpose::Collect {
+            batch.dispatch(&self.kernels.free_extinct, over_slots(self.slots()));
+        }
+        let labels = batch.read(&self.store.counters, 0..SLOT_COUNTERS as usize);
+        batch.submit().await?;
+        let mut stripes = labels.collect().await?;
+        let founders = stripes.split_off(FOUNDER_COUNTERS as usize);
+        let markers = stripes.split_off(MARKER_COUNTERS as usize);
+        let listed = stripes.split_off(NEWCOMER_COUNTER as usize)[0];
+        self.budget.take_last_count(&stripes.split_off(FREE_COUNTER as usize))?;
+
+        let mut batch = self.gpu().batch();
+        let used = SLOT_COUNTERS as usize..(SLOT_COUNTERS + self.budget.unused) as usize;
+        let heads = batch.read(&self.store.counters, used);
+        self.clear_heads(&mut batch);
+        batch.submit().await?;
+        if purpose != Purpose::Count {
+            let mut batch = self.store.gpu.batch();
+            self.newcomers = Some(batch.read(&self.store.newcomers, 0..listed as usize));
+            batch.submit().await?;
+        }
+        let heads = Heads { markers, founders, slots: heads.collect().await? };
+        if purpose == Purpose::Collect {
+            self.list_free(heads.slots.iter().copied()).await?;
+        }
+        Ok((self.since_last(&stripes), heads))
+    }
+
+    fn clear_heads<'a>(&'a self, batch: &mut Batch<'a>) {
+        let counters = (SLOT_COUNTERS - NEWCOMER_COUNTER) as usize + self.slots();
+        batch.dispatch(&self.kernels.clear_heads, over_slots(counters));
+    }
+
+    pub async fn take_newcomers(&mut self) -> Result<Vec<Newcomer>> {
+        match self.newcomers.take() {
+            Some(listed) => Ok(listed.collect().await?),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    pub async fn hash(&mut self) -> Result<()> {
+        let mut batch = self.gpu().batch();
+        batch.dispatch(&self.kernels.hash_species, over_slots(self.slots()));
+        self.sweep(&mut batch, &self.kernels.hash_positions, 0, self.over_world(1)).await?;
+        self.clear_heads(&mut batch);
+        Ok(batch.submit().await?)
+    }
+
+    pub async fn take_tallies(&mut self) -> Result<Tallies> {
+        let mut batch = self.gpu().batch();
+        let stripes = batch.read(&self.store.counters, 0..FREE_COUNTER as usize);
+        batch.submit().await?;
+        Ok(self.since_last(&stripes.collect().await?))
+    }
+
+    /// As if it had run for long, so that each tally is about to carry.
+    #[cfg(test)]
+    pub async fn fill_low_words(&mut self) -> Result<()> {
+        let stripes = [u32::MAX - 3, 0].repeat(FREE_COUNTER as usize / 2);
+        self.gpu().upload(&self.store.counters, 0, &stripes).await?;
+        self.take_tallies().await.map(drop)
+    }
+
+    fn since_last(&mut self, stripes: &[u32]) -> Tallies {
+        let total = (stripes.chunks(2 * TALLIES as usize))
+            .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))
+            .fold(Tallies::default(), Tallies::plus);
+        total.minus(std::mem::replace(&mut self.tallied, total))
+    }
+}
+
+fn tiles(width: u32, height: u32, tile_width: u32) -> [u32; 3] {
+    [width.div_ceil(tile_width), height.div_ceil(TILE_ROWS), 1]
+}

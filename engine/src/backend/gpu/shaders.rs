@@ -1,0 +1,208 @@
+//! Assembling each kernel from the generated prelude and the WGSL twins.
+//!
+//! A twin declares its resources by name and without binding numbers. They are numbered here, and
+//! bound by that name.
+
+use gigaplate_runtime::Binding;
+
+use crate::common::wgsl::constants;
+use crate::model::layout::MAP_BLOCK;
+use crate::model::rules::edit::Edit;
+use crate::model::rules::{self, Tick};
+use crate::model::world::World;
+use crate::model::{layout, rates};
+use crate::pictures;
+
+constants! { constants_wgsl:
+    THREADS = 128;
+    /// A tile is as tall as a block of the maps, so that a thread mostly looks up its weather once.
+    TILE_ROWS = MAP_BLOCK;
+    /// The widest texture that every device allows.
+    PATCH_TEXELS_A_ROW = 8192;
+    SLOTS_A_ROW = 1024 * THREADS;
+}
+
+/// One entry point, and the files that it needs beyond [`COMMON`].
+pub struct Shader {
+    pub label: &'static str,
+    pub entry_point: &'static str,
+    parts: &'static [&'static str],
+}
+
+macro_rules! files {
+    ($($name:literal),*) => { &[$(include_str!(concat!("../../", $name, ".wgsl"))),*] };
+}
+
+const COMMON: &[&str] = files!["model/rules/context", "model/rules/random", "model/rules/compass"];
+const CENSUS: &[&str] = files![
+    "model/rules/tally",
+    "model/rules/stencil",
+    "model/rules/surveyed",
+    "model/rules/census"
+];
+const EDIT: &[&str] = files!["model/rules/tally", "model/rules/stencil", "model/rules/edit"];
+const TURNOVER: &[&str] = files!["model/rules/turnover"];
+const HASH: &[&str] = files!["model/rules/tally", "model/rules/hash"];
+const PYRAMID: &[&str] = files!["model/rules/weather", "pictures/colour", "pictures/pyramid"];
+
+impl Shader {
+    pub const INTENT: Self = Self::main(
+        "intent",
+        files![
+            "model/rules/quad",
+            "model/rules/queue",
+            "model/rules/neighbours",
+            "model/rules/weather",
+            "model/rules/intent"
+        ],
+    );
+    pub const RESOLVE: Self = Self::main(
+        "resolve",
+        files![
+            "model/rules/quad",
+            "model/rules/queue",
+            "model/rules/tally",
+            "model/rules/weather",
+            "model/rules/ground",
+            "model/rules/resolve"
+        ],
+    );
+    pub const APPLY: Self = Self::main(
+        "apply",
+        files![
+            "model/rules/quad",
+            "model/rules/queue",
+            "model/rules/tally",
+            "model/rules/weather",
+            "model/rules/metabolism",
+            "model/rules/heredity",
+            "model/rules/apply"
+        ],
+    );
+    pub const SPECIATE: Self = Self::main(
+        "speciate",
+        files!["model/rules/tally", "model/rules/heredity", "model/rules/speciate"],
+    );
+    pub const EDIT: Self = Self::main("edit", EDIT);
+    pub const NARROW_MASK: Self = Self::named("narrow_mask", EDIT);
+    pub const STIR: Self = Self::main("stir", files!["model/rules/stencil", "model/rules/stir"]);
+    pub const GAUGE: Self =
+        Self::main("gauge", files!["model/rules/surveyed", "model/rules/gauge"]);
+    pub const INHERIT_TINTS: Self = Self::main("tints", files!["pictures/tints"]);
+    pub const SURVEY: Self = Self::named("survey", CENSUS);
+    pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);
+    pub const LIST_FREE: Self = Self::named("list_free", TURNOVER);
+    pub const CLEAR_HEADS: Self = Self::named("clear_heads", TURNOVER);
+    pub const LIST_NEWCOMERS: Self = Self::named("list_newcomers", TURNOVER);
+    pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
+    pub const HASH_SPECIES: Self = Self::named("hash_species", HASH);
+    pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
+    pub const PAINT_LEVEL: Self = Self::named("paint_level", PYRAMID);
+
+    const fn main(label: &'static str, parts: &'static [&'static str]) -> Self {
+        Self { label, entry_point: "main", parts }
+    }
+
+    const fn named(entry_point: &'static str, parts: &'static [&'static str]) -> Self {
+        Self { label: entry_point, entry_point, parts }
+    }
+
+    /// The whole source, and its resources in the order of their bindings.
+    /// `varies` says which maps have patches.
+    pub fn assemble(&self, varies: [bool; 4]) -> (String, Vec<(&'static str, Binding)>) {
+        let mut source = prelude();
+        for (map, varies) in ["LIGHT", "TEMPERATURE", "SUPPLY", "DOSE"].into_iter().zip(varies) {
+            // A kernel that does not ask stays the same, and so is compiled once.
+            let asks = self.parts.iter().any(|part| part.contains(&format!("{map}_VARIES")));
+            source += &format!("const {map}_VARIES = {};\n", varies && asks);
+        }
+        let mut resources = Vec::new();
+        for line in COMMON.iter().chain(self.parts).flat_map(|part| part.lines()) {
+            if let Some(resource) = resource_in(line) {
+                source += &format!("@group(0) @binding({}) ", resources.len());
+                resources.push(resource);
+            }
+            source += line;
+            source.push('\n');
+        }
+        (source, resources)
+    }
+}
+
+fn resource_in(line: &str) -> Option<(&str, Binding)> {
+    let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
+    let binding = match declaration {
+        "var<uniform>" if matches!(name, "tick" | "rates" | "level" | "frame") => {
+            Binding::UNIFORM.dynamic_offset()
+        }
+        "var<uniform>" => Binding::UNIFORM,
+        "var<storage, read>" => Binding::READ,
+        "var<storage, read_write>" => Binding::READ_WRITE,
+        "var" => Binding::TEXTURE,
+        _ => return None,
+    };
+    Some((name, binding))
+}
+
+fn prelude() -> String {
+    [
+        constants_wgsl(),
+        layout::wgsl(),
+        World::wgsl(),
+        Tick::wgsl(),
+        Edit::wgsl(),
+        rules::stencil::Bounds::wgsl(),
+        rates::constants_wgsl(),
+        rates::Rates::wgsl(),
+        rules::compass::constants_wgsl(),
+        rules::edit::constants_wgsl(),
+        rules::gauge::constants_wgsl(),
+        rules::random::constants_wgsl(),
+        rules::tally::constants_wgsl(),
+        pictures::constants_wgsl(),
+        pictures::colour::wgsl(),
+        pictures::lens::constants_wgsl(),
+        pictures::lens::Lens::wgsl(),
+        pictures::tints::constants_wgsl(),
+        pictures::Node::wgsl(),
+        pictures::Level::wgsl(),
+        pictures::Frame::wgsl(),
+    ]
+    .concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    use super::*;
+
+    #[test]
+    fn every_shader_is_valid_with_no_optional_feature_and_eight_storage_buffers() {
+        use Shader as S;
+        let one_of_each_source = [
+            S::INTENT,
+            S::RESOLVE,
+            S::APPLY,
+            S::SPECIATE,
+            S::EDIT,
+            S::STIR,
+            S::GAUGE,
+            S::INHERIT_TINTS,
+            S::SURVEY,
+            S::LIST_NEWCOMERS,
+            S::HASH_SPECIES,
+            S::BUILD_LEVEL,
+        ];
+        for shader in one_of_each_source {
+            let (source, resources) = shader.assemble([true; 4]);
+            let module = naga::front::wgsl::parse_str(&source)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            Validator::new(ValidationFlags::all(), Capabilities::empty())
+                .validate(&module)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            let storage = |(_, kind): &&_| [Binding::READ, Binding::READ_WRITE].contains(kind);
+            assert!(resources.iter().filter(storage).count() <= 8, "{}", shader.label);
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The world's buffers on the device, and kernels bound to them.
+
+use bytemuck::Pod;
+use gigaplate_runtime::{
+    BoundKernel, Buffer, Gpu, KernelDescriptor, Resource, Result, Texture, Uniforms,
+};
+
+use super::shaders::{PATCH_TEXELS_A_ROW, Shader};
+use crate::model::climate::{Climate, Map};
+use crate::model::layout::{Newcomer, Origin, Species};
+use crate::model::rates::Rates;
+use crate::model::rules::Tick;
+use crate::model::rules::edit::Edit;
+use crate::model::rules::stencil::Bounds;
+use crate::model::rules::tally::SLOT_COUNTERS;
+use crate::model::world::World;
+use crate::pictures::colour::FIRST_TINT;
+use crate::pictures::lens::Lens;
+use crate::pictures::{self, Frame, Level, MOST_LAYERS, Node};
+
+/// The most ticks in one submission.
+pub const MAX_BATCH: usize = 64;
+
+pub struct Store {
+    pub gpu: Gpu,
+    pub occupancy: Buffer<u32>,
+    pub vitals: Buffer<u32>,
+    pub traits: Buffer<u32>,
+    pub ground: Buffer<u32>,
+    pub intents: Buffer<u32>,
+    pub claims: Buffer<u32>,
+    pub species: Buffer<Species>,
+    pub origins: Buffer<Origin>,
+    pub newcomers: Buffer<Newcomer>,
+    pub free: Buffer<u32>,
+    pub counters: Buffer<u32>,
+    pub mask: Buffer<u32>,
+    pub pyramid: Buffer<Node>,
+    pub tints: Buffer<u32>,
+    /// In the order of [`PAIRS`], and of [`Map::ALL`].
+    blocks: [Texture; 2],
+    patches: Vec<Patches>,
+    pub world: Uniforms<World>,
+    pub rates: Uniforms<Rates>,
+    pub tick: Uniforms<Tick>,
+    pub edit: Buffer<Edit>,
+    pub bounds: Uniforms<Bounds>,
+    pub lens: Uniforms<Lens>,
+    /// These two have a slot for each level that a drawing builds, and each layer that it paints.
+    pub frame: Uniforms<Frame>,
+    pub level: Uniforms<Level>,
+}
+
+/// The maps whose blocks share a texture.
+const PAIRS: [[Map; 2]; 2] = [[Map::Light, Map::Antibiotic], [Map::Temperature, Map::Supply]];
+
+struct Patches {
+    texture: Texture,
+    /// Zero until the map has had a patch.
+    rows: u32,
+}
+
+impl Patches {
+    async fn new(gpu: &Gpu, rows: u32) -> Result<Self> {
+        let [width, height] = if rows == 0 { [1, 1] } else { [PATCH_TEXELS_A_ROW, rows] };
+        Ok(Self { texture: gpu.texture("the details of a map", width, height).await?, rows })
+    }
+}
+
+/// A longer buffer that starts with the same.
+async fn lengthened<T: Pod>(gpu: &Gpu, buffer: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
+    let longer = gpu.buffer("the species table", len.max(buffer.len())).await?;
+    let mut batch = gpu.batch();
+    batch.copy(buffer, &longer);
+    batch.submit().await?;
+    Ok(longer)
+}
+
+impl Store {
+    pub async fn new(gpu: &Gpu, world: &World, slots: usize) -> Result<Self> {
+        let area = world.padded_area as usize;
+        let steps = pictures::stored_levels(world.size()).count() + MOST_LAYERS;
+        let mask_words = world.width.div_ceil(32) as usize * world.height as usize;
+        let (size, mut patches) = (world.map_size(), Vec::new());
+        for _ in Map::ALL {
+            patches.push(Patches::new(gpu, 0).await?);
+        }
+        let blocks =
+            async || gpu.texture("the environment maps", size.width(), size.height()).await;
+        let store = Self {
+            gpu: gpu.clone(),
+            occupancy: gpu.buffer("the occupancy plane", area).await?,
+            vitals: gpu.buffer("the energy plane", area).await?,
+            traits: gpu.buffer("the traits plane", area).await?,
+            ground: gpu.buffer("the ground plane", area).await?,
+            intents: gpu.buffer("the intents", area / 4).await?,
+            claims: gpu
+                .buffer("the claims and amounts", 2 * area / 4 + size.area() as usize)
+                .await?,
+            species: gpu.buffer("the species table", slots).await?,
+            origins: gpu.buffer("the species' origins", slots).await?,
+            newcomers: gpu.buffer("the list of new species", slots).await?,
+            free: gpu.buffer("the list of free slots", slots).await?,
+            counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
+            mask: gpu.buffer("the brush mask", mask_words).await?,
+            pyramid: gpu.buffer("the pyramid", pictures::node_count(world.size())).await?,
+            tints: gpu.buffer("the tints", FIRST_TINT as usize + slots).await?,
+            blocks: [blocks().await?, blocks().await?],
+            patches,
+            world: gpu.uniforms("the dimensions", 1).await?,
+            rates: gpu.uniforms("the rates", MAX_BATCH).await?,
+            tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
+            edit: gpu.buffer("the edit", 1).await?,
+            bounds: gpu.uniforms("the bounds", 1).await?,
+            lens: gpu.uniforms("the lens", 1).await?,
+            frame: gpu.uniforms("the frames", steps).await?,
+            level: gpu.uniforms("the levels", steps).await?,
+        };
+        gpu.set_uniforms(&store.world, &[*world]).await?;
+        Ok(store)
+    }
+
+    /// Kernels must be bound again afterwards. If it fails, nothing has changed.
+    pub async fn grow_table(&mut self, slots: usize) -> Result<()> {
+        let gpu = &self.gpu;
+        (self.species, self.origins, self.newcomers, self.free, self.tints, self.counters) = (
+            lengthened(gpu, &self.species, slots).await?,
+            lengthened(gpu, &self.origins, slots).await?,
+            gpu.buffer("the list of new species", slots).await?,
+            lengthened(gpu, &self.free, slots).await?,
+            lengthened(gpu, &self.tints, FIRST_TINT as usize + slots).await?,
+            lengthened(gpu, &self.counters, SLOT_COUNTERS as usize + slots).await?,
+        );
+        Ok(())
+    }
+
+    /// Kernels must be bound again afterwards.
+    pub async fn grow_counters(&mut self, slots: usize) -> Result<()> {
+        self.counters =
+            lengthened(&self.gpu, &self.counters, SLOT_COUNTERS as usize + slots).await?;
+        Ok(())
+    }
+
+    /// Says whether kernels must be bound again.
+    pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<bool> {
+        let (gpu, parts) = (&self.gpu, |map: Map| climate.0[map as usize].parts());
+        let pair = usize::from(PAIRS[1].contains(&map));
+        let [first, second] = PAIRS[pair].map(|map| parts(map).0);
+        let blocks: Vec<_> =
+            first.iter().zip(second).map(|(&first, &second)| [first, second]).collect();
+        gpu.set_texture(&self.blocks[pair], &blocks).await?;
+
+        let mut texels: Vec<[u32; 2]> = bytemuck::cast_slice(parts(map).1).to_vec();
+        let (patches, rows) = (
+            &mut self.patches[map as usize],
+            texels.len().div_ceil(PATCH_TEXELS_A_ROW as usize) as u32,
+        );
+        let grows = rows > patches.rows;
+        if grows {
+            *patches = Patches::new(gpu, rows.next_power_of_two()).await?;
+        }
+        if rows > 0 {
+            texels.resize((patches.rows * PATCH_TEXELS_A_ROW) as usize, [0; 2]);
+            gpu.set_texture(&patches.texture, &texels).await?;
+        }
+        Ok(grows)
+    }
+
+    pub async fn bind(&self, shader: &Shader) -> Result<BoundKernel> {
+        // Kernels that paint no picture never touch `pixels`, but something must be bound there.
+        self.bind_with_pixels(shader, &self.mask).await
+    }
+
+    pub async fn bind_with_pixels(
+        &self,
+        shader: &Shader,
+        pixels: &Buffer<u32>,
+    ) -> Result<BoundKernel> {
+        let (source, resources) =
+            shader.assemble(Map::ALL.map(|map| self.patches[map as usize].rows > 0));
+        let (names, bindings): (Vec<_>, Vec<_>) = resources.into_iter().unzip();
+        let descriptor =
+            KernelDescriptor::new(shader.label, &source, &bindings).entry_point(shader.entry_point);
+        // SAFETY: these are the engine's own shaders, over buffers that `new` sized for the same
+        // `World`. Coordinates are compared with its sides or wrapped into them, rectangles are
+        // clipped by the host, slots come only from the table's range (a snapshot's are checked),
+        // no divisor can be zero, every loop is bounded, and workgroup memory is set before
+        // its first barrier.
+        // The parity tests run the same shaders with the checks on.
+        #[expect(unsafe_code)]
+        let descriptor = unsafe { descriptor.unchecked() };
+        let resources: Vec<_> = names.iter().map(|name| self.resource(name, pixels)).collect();
+        self.gpu.bind(&self.gpu.kernel(&descriptor).await?, &resources).await
+    }
+
+    fn resource<'a>(&'a self, name: &str, pixels: &'a Buffer<u32>) -> Resource<'a> {
+        match name {
+            "occupancy" => self.occupancy.resource(),
+            "vitals" => self.vitals.resource(),
+            "traits" => self.traits.resource(),
+            "ground" => self.ground.resource(),
+            "intents" => self.intents.resource(),
+            "claims" => self.claims.resource(),
+            "species" => self.species.resource(),
+            "origins" => self.origins.resource(),
+            "newcomers" => self.newcomers.resource(),
+            "free" => self.free.resource(),
+            "counters" => self.counters.resource(),
+            "mask" => self.mask.resource(),
+            "pyramid" => self.pyramid.resource(),
+            "tints" => self.tints.resource(),
+            "lens" => self.lens.resource(),
+            "light_and_dose" => self.blocks[0].resource(),
+            "temperature_and_supply" => self.blocks[1].resource(),
+            "light_patches" => self.patches[Map::Light as usize].texture.resource(),
+            "temperature_patches" => self.patches[Map::Temperature as usize].texture.resource(),
+            "supply_patches" => self.patches[Map::Supply as usize].texture.resource(),
+            "dose_patches" => self.patches[Map::Antibiotic as usize].texture.resource(),
+            "world" => self.world.resource(),
+            "rates" => self.rates.resource(),
+            "tick" => self.tick.resource(),
+            "edit" => self.edit.resource(),
+            "bounds" => self.bounds.resource(),
+            "frame" => self.frame.resource(),
+            "level" => self.level.resource(),
+            "pixels" => pixels.resource(),
+            _ => unreachable!("a built-in shader declares the unknown resource {name}"),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Recording ticks into batches.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::GpuStepper;
+use super::batch_length::BatchLength;
+use super::shaders::THREADS;
+use super::table::{at_most, expected, read_count};
+use crate::common::error::Result;
+use crate::model::rules::{Context, Pass};
+
+/// Their threads take further mutants in turn.
+const MOST_SPECIATE_GROUPS: u32 = 512;
+
+impl GpuStepper {
+    fn over_pass(&self, cx: &Context, pass: Pass) -> [u32; 3] {
+        match pass {
+            Pass::Intent => self.over_world(2),
+            Pass::Resolve => self.over_world(4),
+            Pass::Apply => self.over_world(1),
+            Pass::Speciate => {
+                [at_most(expected(cx)).div_ceil(THREADS).clamp(1, MOST_SPECIATE_GROUPS), 1, 1]
+            }
+        }
+    }
+
+    /// Also compiles the passes, if the maps call for others.
+    async fn set_ticks(&mut self, ticks: &[Context]) -> Result<()> {
+        self.kernels.bind_passes(&self.store).await?;
+        let (rates, ticks): (Vec<_>, Vec<_>) = ticks.iter().map(|cx| (cx.rates, cx.tick)).unzip();
+        self.gpu().set_uniforms(&self.store.rates, &rates).await?;
+        Ok(self.gpu().set_uniforms(&self.store.tick, &ticks).await?)
+    }
+
+    pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
+        let mut done = 0;
+        while let Some(cx) = ticks.get(done).filter(|_| done == 0 || !self.collection_due()) {
+            // A short first batch is soon recorded, and sets an idle device to work.
+            let BatchLength { ticks: length, most } = self.batch_length;
+            let wanted = if done == 0 { length.min(most.div_ceil(4)) } else { length };
+            let count = self.make_room(cx, wanted.min(ticks.len() - done)).await?;
+            match count {
+                0 => drop(self.run_passes(cx, &Pass::TICK).await?),
+                _ => self.submit(&ticks[done..done + count]).await?,
+            }
+            done += count.max(1);
+        }
+        Ok(done)
+    }
+
+    async fn submit(&mut self, ticks: &[Context]) -> Result<()> {
+        self.set_ticks(ticks).await?;
+        let timing = self.batch_length.wants_timing(ticks.len()).then(Instant::now);
+        let mut batch = self.gpu().batch();
+        for (slot, cx) in (0..).zip(ticks) {
+            for (pass, kernel) in Pass::TICK.into_iter().zip(&self.kernels.passes) {
+                self.sweep(&mut batch, kernel, slot, self.over_pass(cx, pass)).await?;
+            }
+        }
+        let mutants = ticks.iter().map(expected).sum();
+        let count = self.budget.wants_count(mutants).then(|| read_count(&self.store, &mut batch));
+        batch.submit().await?;
+        self.budget.spend(mutants, count);
+        if let Some(start) = timing {
+            self.gpu().finished().await?;
+            self.batch_length.took(start.elapsed());
+        }
+        Ok(())
+    }
+
+    pub async fn run_passes(&mut self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
+        self.fit_list(cx).await?;
+        self.set_ticks(&[*cx]).await?;
+        let mut times = Vec::new();
+        for passes in passes.chunk_by(|_, &next| next != Pass::Speciate) {
+            if passes[0] == Pass::Speciate {
+                self.fit_listed().await?;
+                self.kernels.bind_passes(&self.store).await?;
+            }
+            times.extend(self.time(cx, passes).await?);
+        }
+        Ok(times)
+    }
+
+    /// Without timestamps the host's clock stands in, and each time includes a round trip.
+    async fn time(&self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
+        let record = |passes: &[Pass]| {
+            let mut batch = self.gpu().batch();
+            for &pass in passes {
+                batch.dispatch(&self.kernels.passes[pass as usize], self.over_pass(cx, pass));
+            }
+            batch
+        };
+        if self.gpu().report().timestamps {
+            let times = record(passes).submit_timed().await?.collect().await?;
+            return Ok(times.iter().map(|time| time.duration).collect());
+        }
+        self.gpu().finished().await?;
+        let mut times = Vec::new();
+        for &pass in passes {
+            let start = Instant::now();
+            record(&[pass]).submit().await?;
+            self.gpu().finished().await?;
+            times.push(start.elapsed());
+        }
+        Ok(times)
+    }
+}

@@ -1,0 +1,75 @@
+//! Copying parts of the world to the host and back.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_vec};
+use gigaplate_runtime::{Readback, Result};
+
+use super::GpuStepper;
+use crate::model::layout::{Origin, Species};
+use crate::model::planes::{Planes, Scratch};
+
+async fn joined(tickets: Vec<Readback<u32>>) -> Result<Vec<u32>> {
+    let mut all = Vec::new();
+    for ticket in tickets {
+        let words = ticket.collect().await?;
+        if all.is_empty() { all = words } else { all.extend(words) }
+    }
+    Ok(all)
+}
+
+impl GpuStepper {
+    pub async fn read_stretches(&mut self, stretches: &[Range<usize>]) -> Result<Planes> {
+        let store = &self.store;
+        let mut batch = self.gpu().batch();
+        let [occupancy, vitals, traits, ground] =
+            [&store.occupancy, &store.vitals, &store.traits, &store.ground].map(|plane| {
+                stretches.iter().map(|indices| batch.read(plane, indices.clone())).collect()
+            });
+        batch.submit().await?;
+        Ok(Planes {
+            occupancy: cast_vec(joined(occupancy).await?),
+            vitals: cast_vec(joined(vitals).await?),
+            traits: cast_vec(joined(traits).await?),
+            ground: cast_vec(joined(ground).await?),
+        })
+    }
+
+    pub async fn write_positions(&mut self, start: usize, excerpt: &Planes) -> Result<()> {
+        let (gpu, store) = (self.gpu(), &self.store);
+        gpu.upload(&store.occupancy, start, cast_slice(&excerpt.occupancy)).await?;
+        gpu.upload(&store.vitals, start, cast_slice(&excerpt.vitals)).await?;
+        gpu.upload(&store.traits, start, cast_slice(&excerpt.traits)).await?;
+        gpu.upload(&store.ground, start, cast_slice(&excerpt.ground)).await?;
+        // Uploads wait in the host's memory until a submission takes them.
+        gpu.finished().await
+    }
+
+    pub async fn read_scratch(&mut self, indices: Range<usize>) -> Result<Scratch> {
+        let store = &self.store;
+        let quads = |skip: usize| (skip + indices.start) / 4..(skip + indices.end) / 4;
+        let mut batch = self.gpu().batch();
+        let intents = batch.read(&store.intents, quads(0));
+        let amounts = batch.read(&store.claims, quads(self.world.padded_area as usize));
+        let claims = batch.read(&store.claims, quads(0));
+        batch.submit().await?;
+        let bytes = |quads: Vec<u32>| cast_slice(&quads).to_vec();
+        Ok(Scratch {
+            intents: bytes(intents.collect().await?),
+            amounts: bytes(amounts.collect().await?),
+            claims: bytes(claims.collect().await?),
+        })
+    }
+
+    pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
+        let mut batch = self.gpu().batch();
+        let species = batch.read(&self.store.species, slots.clone());
+        let origins = batch.read(&self.store.origins, slots);
+        batch.submit().await?;
+        Ok((species.collect().await?, origins.collect().await?))
+    }
+
+    pub async fn read_origins(&mut self, slots: Range<usize>) -> Result<Vec<Origin>> {
+        self.gpu().read(&self.store.origins.slice(slots)?).await
+    }
+}

@@ -1,0 +1,72 @@
+//! The backends, which hold a world and run the model's rules on it: one on the CPU, one on a GPU.
+
+pub(crate) mod capacity;
+pub(crate) mod cpu;
+pub(crate) mod gpu;
+pub(crate) mod stepper;
+pub(crate) mod table;
+
+use std::fmt;
+
+use gigaplate_runtime::Gpu;
+
+use crate::backend::capacity::Room;
+use crate::common::error::Result;
+use crate::common::size::Size;
+use crate::model::world::Slots;
+
+/// Where a world lives and runs. The choice changes its speed and nothing else.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Backend {
+    /// In memory, on the threads of the current rayon pool.
+    Cpu,
+    /// On a device.
+    Gpu(Gpu),
+}
+
+impl Backend {
+    /// `"gpu"` or `"cpu"`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Gpu(_) => "gpu",
+        }
+    }
+
+    /// Fails as [`Simulation::new`](crate::Simulation::new) would for a world that is known to be
+    /// too large, without making one.
+    pub fn check_room(&self, size: Size) -> Result<()> {
+        self.room().check(size, Slots::Usual)
+    }
+
+    /// The largest world of this shape within the known limits. A graphics card does not say how
+    /// much memory it has, so there a smaller one may still run out.
+    pub fn largest_world(&self, shape: Size) -> Option<Size> {
+        self.room().largest(shape, Slots::Usual)
+    }
+
+    pub(crate) fn room(&self) -> Room {
+        Room::on(if let Self::Gpu(gpu) = self { Some(gpu) } else { None })
+    }
+}
+
+#[cfg(test)]
+impl Backend {
+    pub(crate) fn both() -> [Self; 2] {
+        let options = gigaplate_runtime::GpuOptions::default().allow_software(true);
+        let gpu = pollster::block_on(Gpu::request(&options));
+        [Self::Cpu, Self::Gpu(gpu.unwrap())]
+    }
+}
+
+/// The adapter's name, or the number of threads.
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self, rayon::current_num_threads()) {
+            (Self::Gpu(gpu), _) => f.write_str(&gpu.report().name),
+            (Self::Cpu, 1) => f.write_str("CPU, 1 thread"),
+            (Self::Cpu, threads) => write!(f, "CPU, {threads} threads"),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! What a simulation asks of the backend that holds its world.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use gigaplate_runtime as runtime;
+
+use crate::backend::Backend;
+use crate::backend::capacity::Room;
+use crate::backend::cpu::CpuStepper;
+use crate::backend::gpu::GpuStepper;
+use crate::common::error::{Error, Result};
+use crate::model::climate::{Climate, Map};
+use crate::model::layout::{Newcomer, Origin, Species};
+use crate::model::planes::{Planes, Scratch};
+use crate::model::rules::census::{Heads, Purpose};
+use crate::model::rules::edit::Edit;
+use crate::model::rules::stencil::Stencil;
+use crate::model::rules::tally::Tallies;
+use crate::model::rules::{Context, Pass};
+use crate::model::rules_1::Edition;
+use crate::model::world::World;
+use crate::pictures::{Job, Pixels};
+use crate::scenario::Scenario;
+
+pub(crate) enum Stepper {
+    Cpu(Box<CpuStepper>),
+    Gpu(Box<GpuStepper>),
+}
+
+/// Both backends have each of these methods. The CPU's finish at once and cannot fail.
+macro_rules! on_either {
+    ($($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+        impl Stepper {
+            $(
+                $(#[$meta])*
+                pub async fn $name(&mut self, $($argument: $type),*) -> Result<$output> {
+                    match self {
+                        Self::Cpu(cpu) => Ok(cpu.$name($($argument),*)),
+                        Self::Gpu(gpu) => Ok(gpu.$name($($argument),*).await?),
+                    }
+                }
+            )*
+        }
+    };
+}
+
+impl Stepper {
+    /// An empty world, if it fits.
+    pub async fn new(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
+        let Scenario { size, walled, species_slots, .. } = *scenario;
+        backend.room().check(size, species_slots)?;
+        let (world, slots) = (World::new(size, walled), species_slots.for_size(size));
+        match backend {
+            Backend::Cpu => {
+                if cfg!(target_arch = "wasm32") {
+                    Room::found_by_reserving(size, species_slots).check(size, species_slots)?;
+                }
+                Ok(Self::Cpu(Box::new(CpuStepper::new(world, slots, edition))))
+            }
+            Backend::Gpu(gpu) => {
+                let stepper = GpuStepper::new(gpu, world, slots).await;
+                if let Err(Error::Gpu(runtime::Error::OutOfMemory { in_use, .. })) = stepper {
+                    Room::found_by_failing(gpu, in_use).check(size, species_slots)?;
+                }
+                Ok(Self::Gpu(Box::new(stepper?)))
+            }
+        }
+    }
+
+    /// Runs whole ticks, until a collection is due, and says how many: at least one. On a GPU they
+    /// may still be running when this returns.
+    pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
+        match self {
+            Self::Cpu(cpu) => cpu.run(ticks),
+            Self::Gpu(gpu) => gpu.run(ticks).await,
+        }
+    }
+
+    /// Runs some passes of one tick to their end, and gives the time of each.
+    pub async fn run_passes(&mut self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
+        match self {
+            Self::Cpu(cpu) => cpu.run_passes(cx, passes),
+            Self::Gpu(gpu) => gpu.run_passes(cx, passes).await,
+        }
+    }
+
+    pub fn collection_due(&self) -> bool {
+        match self {
+            Self::Cpu(cpu) => cpu.collection_due(),
+            Self::Gpu(gpu) => gpu.collection_due(),
+        }
+    }
+
+    /// The length of the species table, which never shrinks.
+    pub fn slots(&self) -> usize {
+        match self {
+            Self::Cpu(cpu) => cpu.slots(),
+            Self::Gpu(gpu) => gpu.slots(),
+        }
+    }
+
+    pub async fn read_table(&mut self) -> Result<(Vec<Species>, Vec<Origin>)> {
+        self.read_slots(0..self.slots()).await
+    }
+
+    pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Planes> {
+        self.read_stretches(&[indices]).await
+    }
+}
+
+on_either! {
+    fn set_map(climate: &Climate, map: Map) -> ();
+    /// Fills the reserved slot of its organism.
+    fn set_founder(species: &Species, origin: &Origin) -> ();
+    /// Fills an empty table from its first slot.
+    fn set_table(species: &[Species], origins: &[Origin]) -> ();
+    fn write_positions(start: usize, excerpt: &Planes) -> ();
+    /// Says where edits, stirring and surveys act from now on.
+    fn set_stencil(stencil: &Stencil) -> ();
+    fn edit(edit: &Edit) -> ();
+    /// The stencil's mask, less the positions that the edit would not act on.
+    fn narrow_mask(edit: &Edit) -> Vec<u32>;
+    /// One round.
+    fn stir(key: [u32; 4]) -> ();
+    /// Counts the stencil, and takes the tallies.
+    fn survey(purpose: Purpose) -> (Tallies, Heads);
+    /// Those that the last survey listed, in any order. It waits for no later work.
+    fn take_newcomers() -> Vec<Newcomer>;
+    /// Fills the two tallies of the hash.
+    fn hash() -> ();
+    /// What has been tallied since the last call. It waits for all earlier work.
+    fn take_tallies() -> Tallies;
+    /// A colour for each of the first slots.
+    fn set_tints(tints: &[u32]) -> ();
+    fn draw(job: &Job) -> Pixels;
+    /// One after another.
+    fn read_stretches(stretches: &[Range<usize>]) -> Planes;
+    /// `indices` starts and ends on a quad.
+    fn read_scratch(indices: Range<usize>) -> Scratch;
+    fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);
+    fn read_origins(slots: Range<usize>) -> Vec<Origin>;
+}

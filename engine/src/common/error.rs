@@ -1,0 +1,116 @@
+//! What can go wrong.
+
+use crate::common::size::Size;
+
+/// A result whose error is the engine's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Bad input, a world that does not fit, or a failure of the GPU.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A mistake in a scenario, a genome or an argument, or a damaged file.
+    #[error("{}{cause}", place.as_ref().map_or(String::new(), |place| format!("{place}: ")))]
+    #[non_exhaustive]
+    Input {
+        /// The file, line and key, where there are any.
+        place: Option<String>,
+        /// What is wrong.
+        cause: String,
+    },
+    /// The world exceeds a limit of the engine, of the device or of memory.
+    #[error("a {size} world is too large: {cause}; {}", match largest {
+        Some(largest) => format!("the largest of that shape that fits is {largest}"),
+        None => "no smaller one fits either".to_owned(),
+    })]
+    #[non_exhaustive]
+    TooLarge {
+        /// The size asked for.
+        size: Size,
+        /// The limit that it exceeds.
+        cause: String,
+        /// The largest size of the same shape that fits.
+        largest: Option<Size>,
+    },
+    /// The species table cannot grow any further. The world goes no further, since it would have to
+    /// drop a mutation.
+    #[error(
+        "the world has more species at once than the {most} that this backend can hold; use a smaller world or a lower mutation.scale"
+    )]
+    #[non_exhaustive]
+    TooManySpecies {
+        /// The longest table.
+        most: u32,
+    },
+    /// A replay found a hash that is not the recorded one.
+    #[error("the replay differs from the recording at tick {tick}: {cause}")]
+    #[non_exhaustive]
+    Diverged {
+        /// The first checked tick that differs.
+        tick: u64,
+        /// What was found there, and what was recorded.
+        cause: String,
+    },
+    /// A GPU has failed [`Backend::self_test`](crate::Backend::self_test).
+    #[error("{adapter} failed its self-test: {cause}")]
+    #[non_exhaustive]
+    SelfTest {
+        /// Its name.
+        adapter: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// A snapshot or a recording could not be written.
+    #[error("{0}")]
+    Write(String),
+    /// The GPU failed.
+    #[error(transparent)]
+    Gpu(#[from] gigaplate_runtime::Error),
+}
+
+impl Error {
+    pub(crate) fn input(cause: impl Into<String>) -> Self {
+        Self::Input { place: None, cause: cause.into() }
+    }
+
+    /// Says which file bad input came from.
+    pub(crate) fn in_file(self, name: &str) -> Self {
+        match self {
+            Self::Input { place: None, cause } => {
+                Self::Input { place: Some(name.to_owned()), cause }
+            }
+            other => other,
+        }
+    }
+}
+
+/// Refuses a file whose checksums hold, and whose content no world could have.
+pub(crate) fn sound(holds: bool, part: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::input(format!("the file is not valid in {part}"))) }
+}
+
+/// The engine gives the kernels only shapes of its own, so it is the device that fails.
+pub(crate) fn from_kernels(error: gigaplate_kernels::Error) -> Error {
+    Error::Gpu(match error {
+        gigaplate_kernels::Error::Gpu(error) => error,
+        other => {
+            gigaplate_runtime::Error::Invalid { label: "a kernel", message: other.to_string() }
+        }
+    })
+}
+
+const MOST_LISTED: usize = 30;
+
+/// The end of a message about a word that is none of `known`.
+pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    let likeness = |other: &str| strsim::normalized_damerau_levenshtein(word, other);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean \"{nearest}\"?"),
+        None => "there are none".to_owned(),
+        Some(_) if known.len() > MOST_LISTED => {
+            format!("the choices include {}", known[..MOST_LISTED].join(", "))
+        }
+        Some(_) => format!("the choices are {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,9 @@
+//! Small types and macros that every layer uses. They know nothing of cells.
+
+pub mod error;
+pub mod size;
+pub mod state_hash;
+pub mod text;
+pub mod wgsl;
+#[cfg(feature = "wire")]
+pub mod wire;

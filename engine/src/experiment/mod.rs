@@ -1,0 +1,3 @@
+//! Experiments: runs with their output folders, and sweeps of many runs.
+
+pub(crate) mod plan;

@@ -1,0 +1,176 @@
+//! The changes that can be made to a world between ticks, and when a scenario makes them.
+//!
+//! Snapshots and recordings store these types under the names of their variants and fields.
+
+use std::ops::RangeInclusive;
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::model::climate::Paint;
+use crate::model::genome::Genome;
+use crate::model::layout::{Occupancy, Traits, Vitals};
+use crate::model::parameters::Amount;
+use crate::model::rates::CERTAIN;
+use crate::model::region::Region;
+use crate::model::rules::edit::*;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Command {
+    /// Changes some positions of the planes.
+    Edit(Selection, Operation),
+    Paint(Paint),
+    /// Gives the parameter with this key a new value.
+    Set(String, Amount),
+    /// Shuffles a region's cells and ground, in this many rounds.
+    Stir(Region, u32),
+    /// Draws all later randomness from this seed.
+    Reseed(u64),
+    /// Ends the stop conditions of this name, or with none all of them.
+    Lift(Option<String>),
+}
+
+impl Command {
+    pub fn inoculates(&self) -> bool {
+        matches!(self, Self::Edit(_, Operation::Inoculate(_)))
+    }
+
+    /// The markers that it gives to cells.
+    pub fn markers(&self) -> Option<RangeInclusive<u32>> {
+        match self {
+            Self::Edit(
+                _,
+                Operation::Inoculate(Inoculum { markers, .. }) | Operation::Relabel(markers),
+            ) => Some(markers.clone()),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Selection {
+    pub region: Region,
+    pub portion: Portion,
+    /// Whether it keeps to cells or to empty positions: [`AMONG_ALL`] or one beside it.
+    pub among: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Portion {
+    /// Each position of the region, with this probability.
+    Share(Amount),
+    /// This many of the positions that the operation can act on, at random.
+    Count(u32),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Operation {
+    Inoculate(Inoculum),
+    Kill,
+    Wall,
+    Erase,
+    SetNutrient(u32),
+    Relabel(RangeInclusive<u32>),
+}
+
+/// An [`Organism`](crate::Organism), packed as its cells are.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Strain {
+    pub name: String,
+    pub genome: Genome,
+    pub traits: Traits,
+    pub tag: u32,
+}
+
+/// Cells to sow. Each draws its own heading, age and marker from the ranges.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Inoculum {
+    /// Its place among the scenario's organisms.
+    pub organism: u32,
+    pub energy: u32,
+    pub headings: RangeInclusive<u32>,
+    pub ages: RangeInclusive<u32>,
+    pub markers: RangeInclusive<u32>,
+}
+
+/// A command that runs when tick `at` is done, and then `every` so many ticks up to `until`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Event {
+    pub at: u64,
+    pub every: u64,
+    pub until: u64,
+    pub command: Command,
+}
+
+impl Event {
+    /// The first tick from `tick` on at which it runs.
+    pub fn next_from(&self, tick: u64) -> Option<u64> {
+        let waited = tick.saturating_sub(self.at).checked_next_multiple_of(self.every)?;
+        self.at.checked_add(waited).filter(|&next| next <= self.until)
+    }
+}
+
+fn choices(range: &RangeInclusive<u32>) -> u32 {
+    range.end() - range.start() + 1
+}
+
+impl Operation {
+    /// The part of an [`Edit`] that says what to do. `sown` is the cell for an inoculation.
+    pub fn edit(&self, sown: (Occupancy, Traits)) -> Edit {
+        let plain = |operation| Edit { operation, ..Edit::default() };
+        match self {
+            Self::Inoculate(Inoculum { energy, headings, ages, markers, .. }) => Edit {
+                occupancy: sown.0.0,
+                vitals: Vitals(0)
+                    .with_energy(*energy)
+                    .with_age(*ages.start())
+                    .with_heading(*headings.start())
+                    .0,
+                traits: sown.1.0,
+                marker: *markers.start(),
+                headings: choices(headings),
+                ages: choices(ages),
+                markers: choices(markers),
+                ..plain(SOW)
+            },
+            Self::Kill => plain(KILL),
+            Self::Wall => plain(BUILD_WALL),
+            Self::Erase => plain(ERASE_WALL),
+            Self::SetNutrient(nutrient) => Edit { nutrient: *nutrient, ..plain(SET_NUTRIENT) },
+            Self::Relabel(markers) => {
+                Edit { marker: *markers.start(), markers: choices(markers), ..plain(RELABEL) }
+            }
+        }
+    }
+}
+
+impl Portion {
+    /// Of each position under the stencil, as a hazard.
+    pub fn chance(self) -> u32 {
+        match self {
+            Self::Share(share) => share.scaled(CERTAIN.into(), 1),
+            Self::Count(_) => CERTAIN,
+        }
+    }
+}
+
+/// Keeps `wanted` of the set bits, every choice of them being equally likely.
+pub(crate) fn thin(mut mask: Vec<u32>, mut wanted: u32, key: [u32; 4]) -> Vec<u32> {
+    let [state, stream] = [0, 2].map(|half| u64::from(key[half]) << 32 | u64::from(key[half + 1]));
+    let mut random = Pcg32::new(state, stream);
+    let mut left: u32 = mask.iter().map(|word| word.count_ones()).sum();
+    for word in &mut mask {
+        let set = std::mem::take(word);
+        for bit in (0..32).filter(|bit| set >> bit & 1 != 0) {
+            let kept =
+                u32::from((u128::from(random.next_u64()) * u128::from(left)) >> 64 < wanted.into());
+            *word |= kept << bit;
+            (wanted, left) = (wanted - kept, left - 1);
+        }
+    }
+    mask
+}

@@ -1,0 +1,210 @@
+//! Reading a genome's text.
+
+use super::{Action, CHANCE, ENERGY_BELOW, Genome, NEIGHBOURS, PHRASES, spoken};
+use crate::common::error::suggestion;
+use crate::model::layout::*;
+use crate::model::rates::DOUBLING;
+
+type Parsed<T> = Result<T, String>;
+
+const SIGNS: [(&str, &str); 7] = [
+    (":", " : "),
+    (">=", " at least "),
+    ("≥", " at least "),
+    ("<=", " at most "),
+    ("≤", " at most "),
+    (">", " above "),
+    ("<", " below "),
+];
+
+/// Any comparison of a sense, as a phrase that a genome has, its number, and whether that is the
+/// opposite. Senses are whole numbers, so "at least 5" is "above 4".
+fn in_own_words(phrase: &str, value: &str) -> Option<(String, String, bool)> {
+    let (sense, comparison) = phrase.split_once(' ')?;
+    let (word, offset, opposite) = match (sense, comparison) {
+        (_, "at least") => ("above", -1.0, false),
+        ("energy", "at most") => ("below", 1.0, false),
+        (_, "at most") => ("above", 0.0, true),
+        (_, "below") if sense != "energy" => ("above", -1.0, true),
+        _ => return None,
+    };
+    let own = Some(format!("{sense} {word}")).filter(|own| PHRASES.contains(&own.as_str()))?;
+    Some((
+        own,
+        value.parse::<f64>().map_or(value.to_owned(), |value| (value + offset).to_string()),
+        opposite,
+    ))
+}
+
+struct Parser {
+    genome: Genome,
+    rules: usize,
+    /// A bit for each threshold that the text has given.
+    given: u32,
+}
+
+impl Genome {
+    /// A mistake comes with its line, counted from zero.
+    pub(crate) fn parse(text: &str) -> Result<Self, (usize, String)> {
+        let mut parser = Parser { genome: Self::BLANK, rules: 0, given: 0 };
+        for (number, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+            let line = line.split('#').next().unwrap_or_default().to_lowercase();
+            let line = SIGNS.iter().fold(line, |line, (sign, words)| line.replace(sign, words));
+            for line in line.split(';') {
+                parser
+                    .line(&line.split_whitespace().collect::<Vec<_>>())
+                    .map_err(|cause| (number, cause))?;
+            }
+        }
+        Ok(parser.genome)
+    }
+}
+
+impl Parser {
+    fn line(&mut self, words: &[&str]) -> Parsed<()> {
+        const STARTS: [&str; 7] =
+            ["when", "otherwise", "unused", "resistance", "immunity", "affinity", "growth"];
+        let physiology = self.genome.physiology;
+        self.genome.physiology = match words {
+            [] => return Ok(()),
+            ["when" | "otherwise", ..] => return self.rule(words),
+            ["unused", condition @ ..] => return self.condition(condition, Rule(0)).map(drop),
+            ["resistance", value] => {
+                physiology.with_resistance(number(value, DOUBLING as u32, 0, 255)?)
+            }
+            ["immunity", value] => physiology.with_immunity(number(value, 1, 0, PERCENT)?),
+            ["affinity", value] => physiology.with_affinity(number(value, 1, 0, 255)?),
+            ["growth", value] => physiology.with_growth(number(value, 1, 0, 255)?),
+            [name, ..] if STARTS.contains(name) => return Err(format!("{name} takes one number")),
+            [other, ..] => {
+                return Err(format!(
+                    "a line cannot start with \"{other}\"; {}",
+                    suggestion(other, STARTS)
+                ));
+            }
+        };
+        Ok(())
+    }
+
+    fn rule(&mut self, words: &[&str]) -> Parsed<()> {
+        let Some(colon) = words.iter().position(|&word| word == ":") else {
+            return Err("a rule needs a colon before its action".to_owned());
+        };
+        let mut rule = deed(&words[colon + 1..])?;
+        match &words[..colon] {
+            ["otherwise"] | ["when", "possible"] => {}
+            ["when", conditions @ ..] => {
+                for condition in conditions.split(|&word| word == "and") {
+                    rule = self.condition(condition, rule)?;
+                }
+            }
+            _ => return Err("\"otherwise\" takes no conditions; use \"when\"".to_owned()),
+        }
+        let full = || format!("a genome has at most {MAX_RULES} rules");
+        *self.genome.rules.get_mut(self.rules).ok_or_else(full)? = rule.0;
+        self.rules += 1;
+        Ok(())
+    }
+
+    fn condition(&mut self, words: &[&str], rule: Rule) -> Parsed<Rule> {
+        let negated = words.first() == Some(&"not");
+        let words = &words[usize::from(negated)..];
+        let numbered = words.iter().position(|word| word.starts_with(|c: char| !c.is_alphabetic()));
+        let (phrase, value) = words.split_at(numbered.unwrap_or(words.len()));
+        let (phrase, value) = (phrase.join(" ").replace("neighbors", "neighbours"), value.concat());
+        let typed = format!("{phrase} {value}");
+        let (phrase, value, opposite) =
+            in_own_words(&phrase, &value).unwrap_or((phrase, value, false));
+        let (read, negated) = (format!("{phrase} {value}"), negated != opposite);
+        let explain = |cause| {
+            if read == typed { cause } else { format!("\"{typed}\" tests \"{read}\", but {cause}") }
+        };
+        let fact = match PHRASES.iter().position(|&known| known == phrase) {
+            Some(fact) if fact < THRESHOLDS as usize => {
+                self.threshold(fact, &value).map_err(explain)?
+            }
+            Some(_) if !value.is_empty() => return Err(format!("\"{phrase}\" takes no number")),
+            Some(fact) => fact,
+            None if phrase == "crowded" && value.is_empty() => NEIGHBOURS,
+            None => {
+                return Err(format!(
+                    "\"{phrase}\" is not a condition; {}",
+                    suggestion(&phrase, PHRASES)
+                ));
+            }
+        };
+        if (rule.wanted() | rule.unwanted()) >> fact & 1 != 0 {
+            return Err(format!("the rule tests \"{}\" twice", PHRASES[fact]));
+        }
+        Ok(match negated != (fact == ENERGY_BELOW) {
+            true => rule.with_unwanted(rule.unwanted() | 1 << fact),
+            false => rule.with_wanted(rule.wanted() | 1 << fact),
+        })
+    }
+
+    fn threshold(&mut self, fact: usize, value: &str) -> Parsed<usize> {
+        let (phrase, limit) = (PHRASES[fact], SENSE_LIMITS[fact]);
+        let threshold = match fact {
+            _ if value.is_empty() => return Err(format!("\"{phrase}\" needs a number")),
+            ENERGY_BELOW => number(value, 1, 1, limit + 1)? - 1,
+            CHANCE => {
+                PERCENT
+                    - number(
+                        value.strip_suffix('%').ok_or("write a chance like 25%")?,
+                        1,
+                        0,
+                        limit,
+                    )?
+            }
+            _ => number(value, 1, 0, limit)?,
+        } as u16;
+        let earlier = std::mem::replace(&mut self.genome.thresholds[fact], threshold);
+        if self.given >> fact & 1 != 0 && earlier != threshold {
+            let earlier = spoken(fact, earlier);
+            return Err(format!(
+                "a genome has one number for \"{phrase}\", and an earlier line made it {earlier}"
+            ));
+        }
+        self.given |= 1 << fact;
+        Ok(fact)
+    }
+}
+
+/// What follows a rule's colon.
+fn deed(words: &[&str]) -> Parsed<Rule> {
+    let mut parts = words.split(|&word| word == "and").map(|part| part.join(" "));
+    let name = parts.next().unwrap_or_default();
+    let Some(&(_, action)) = Action::NAMED.iter().find(|(known, _)| *known == name) else {
+        return Err(format!(
+            "\"{name}\" is not an action; {}",
+            suggestion(&name, Action::NAMED.map(|named| named.0))
+        ));
+    };
+    parts.try_fold(Rule(0).doing(action as u32), |rule, part| match part.as_str() {
+        "turn" => Ok(rule.with_turns(1)),
+        "flip memory" => Ok(rule.with_toggles(1)),
+        _ => Err(format!(
+            "\"{part}\" cannot follow an action; {}",
+            suggestion(&part, ["turn", "flip memory"])
+        )),
+    })
+}
+
+/// A number as a count of steps, `steps` to the unit.
+fn number(text: &str, steps: u32, least: u32, most: u32) -> Parsed<u32> {
+    let unit = |count: u32| f64::from(count) / f64::from(steps);
+    match text.parse::<f64>().map(|value| value * f64::from(steps)) {
+        Ok(count)
+            if (count - count.round()).abs() < 1e-9
+                && (least.into()..=most.into()).contains(&count.round()) =>
+        {
+            Ok(count.round() as u32)
+        }
+        _ => Err(format!(
+            "\"{text}\" must be a number from {} to {}, in steps of {}",
+            unit(least),
+            unit(most),
+            unit(1)
+        )),
+    }
+}

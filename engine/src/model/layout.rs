@@ -1,0 +1,320 @@
+//! The bit budget: how a position, an intent and a species are packed.
+
+use crate::common::wgsl::{constants, packed, shared_struct};
+use crate::model::species_id::SpeciesId;
+
+packed! {
+    /// Who is here. Zero is an empty position. The top byte is all that neighbours see.
+    Occupancy {
+        /// Its species' place in the backend's table. No rule and no result depends on the number.
+        slot, with_slot: 0..24,
+        tag, with_tag: 24..30,
+        wall, with_wall: 30..31,
+        alive, with_alive: 31..32,
+    }
+}
+
+packed! {
+    /// What changes in a cell's life, and so is written every tick. It is stale, and never read, where no cell lives.
+    Vitals {
+        energy, with_energy: 0..10,
+        age, with_age: 10..21,
+        last_action, with_last_action: 21..24,
+        heading, with_heading: 24..27,
+        memory, with_memory: 27..28,
+        /// The marker lies in the spare bits of two words. See [`marker`].
+        marker_low, with_marker_low: 28..32,
+    }
+}
+
+packed! {
+    /// What drifts from cell to cell at birth. It is stale, and never read, where no cell lives.
+    Traits {
+        /// 0 lives on light, [`GROUND_DIET`] on the ground, and from [`HUNTER_DIET`] on prey.
+        diet, with_diet: 0..7,
+        /// Percent of a bite that is stopped.
+        armour, with_armour: 7..14,
+        /// The tag that this cell can attack.
+        key, with_key: 14..20,
+        marker_high, with_marker_high: 20..24,
+        /// In quarters of a degree.
+        optimum, with_optimum: 24..32,
+    }
+}
+
+packed! {
+    /// What lies at a position.
+    Ground {
+        nutrient, with_nutrient: 0..12,
+        detritus, with_detritus: 12..22,
+        toxin, with_toxin: 22..31,
+        /// Set under a wall, so that diffusion needs no other plane.
+        sealed, with_sealed: 31..32,
+    }
+}
+
+packed! {
+    /// One byte: what a cell means to do. A position's claim is the intent that won it, or zero.
+    Intent {
+        direction, with_direction: 0..3,
+        action, with_action: 3..6,
+        /// Whether the cell flips its memory.
+        toggle, with_toggle: 6..7,
+    }
+}
+
+packed! {
+    /// The environment maps at one place and tick.
+    Weather {
+        /// Out of [`FULL_LEVEL`].
+        light, with_light: 0..8,
+        /// In quarters of a degree.
+        temperature, with_temperature: 8..16,
+        /// Out of [`FULL_LEVEL`].
+        supply, with_supply: 16..24,
+        /// In tenths of a doubling, with [`BASE_MIC`] at a strain of no resistance.
+        dose, with_dose: 24..32,
+    }
+}
+
+packed! {
+    /// One map at one place, in [`SUBLEVELS`] to a level of [`Weather`].
+    Seasons {
+        summer, with_summer: 0..16,
+        winter, with_winter: 16..32,
+    }
+}
+
+packed! {
+    /// The stepwise traits of a genome.
+    Physiology {
+        /// Tenths of a doubling of the MIC.
+        resistance, with_resistance: 0..8,
+        /// Percent of the toxin's harm that is stopped.
+        immunity, with_immunity: 8..16,
+        /// Percent of the standard affinity for nutrient.
+        affinity, with_affinity: 16..24,
+        /// Percent of the standard rates of intake and division.
+        growth, with_growth: 24..32,
+    }
+}
+
+packed! {
+    /// One rule of a genome, as a mask of what it needs. Its action is one of those needs, so a
+    /// rule whose action is impossible does not match.
+    Rule {
+        /// Facts that must hold.
+        wanted, with_wanted: 0..12,
+        /// Facts that must not.
+        unwanted, with_unwanted: 12..24,
+        /// A bit for each action from [`FEED`] on. With none set, the action is rest.
+        deed, with_deed: 24..30,
+        /// Whether a move picks a new heading even when the way ahead is free.
+        turns, with_turns: 30..31,
+        /// Whether the rule flips the cell's memory.
+        toggles, with_toggles: 31..32,
+    }
+}
+
+shared_struct! {
+    /// One slot of the species table: two sectors of a GPU's cache.
+    Species {
+        rules: [[u32; 4]; 2],
+        /// Sixteen bits for each of the first [`THRESHOLDS`] facts.
+        thresholds: [u32; 4],
+        physiology: u32,
+        /// Zero marks a free slot. A species is [`UNLISTED`] until the host has it, then [`LISTED`].
+        taken: u32,
+        /// Which inoculated organism it descends from.
+        founder: u32,
+        /// Inherited with drift, for pictures only.
+        hue: u32,
+    }
+}
+
+shared_struct! {
+    /// Where a species came from. Its birth tick and its site are its permanent id.
+    Origin {
+        born_low: u32,
+        born_high: u32,
+        /// The parent's slot, or [`NO_PARENT`].
+        parent: u32,
+        /// Its birthplace. A founder has the count of those that were founded before it.
+        position: u32,
+        /// Tells it from the others of its tick: a founder's organism, or else its birthplace
+        /// after [`RESERVED_SLOTS`].
+        site: u32,
+    }
+}
+
+shared_struct! {
+    /// A species that has arisen since the last collection, as the next hands it to the host.
+    Newcomer {
+        species: Species,
+        origin: Origin,
+        slot: u32,
+        padding_a: u32,
+        padding_b: u32,
+    }
+}
+
+constants! { constants_wgsl:
+    /// The action of an empty position, a newborn, or a cell that an attack stopped.
+    IDLE = 0;
+    REST = 1;
+    FEED = 2;
+    SECRETE = 3;
+    /// Actions from here on aim at a neighbour.
+    MOVE = 4;
+    DIVIDE = 5;
+    SHARE = 6;
+    ATTACK = 7;
+
+    MAX_ENERGY = Vitals(u32::MAX).energy();
+    MAX_AGE = Vitals(u32::MAX).age();
+    MARKERS = marker(Vitals(u32::MAX), Traits(u32::MAX)) + 1;
+    MAX_NUTRIENT = Ground(u32::MAX).nutrient();
+    MAX_DETRITUS = Ground(u32::MAX).detritus();
+    MAX_TOXIN = Ground(u32::MAX).toxin();
+    /// Tags and keys lie on a circle.
+    MAX_TAG = Occupancy(u32::MAX).tag();
+    MAX_SLOTS = Occupancy(u32::MAX).slot() + 1;
+    /// A bite or a gift, which travels as a byte.
+    MAX_AMOUNT = 255;
+    /// The top of diet, armour and immunity, and the standard affinity and growth.
+    PERCENT = 100;
+    /// The diet that feeds best and takes no light. Both skills are out of this.
+    GROUND_DIET = 33;
+    /// From this diet on, a cell can take neither light nor nutrient.
+    HUNTER_DIET = 2 * GROUND_DIET;
+
+    WALL = Occupancy(0).with_wall(1).0;
+    SEALED = Ground(0).with_sealed(1).0;
+    SURFACE_SHIFT = Occupancy(0).with_tag(1).0.trailing_zeros();
+    SURFACE_ALIVE = Occupancy(0).with_alive(1).0 >> SURFACE_SHIFT;
+    SURFACE_WALL = WALL >> SURFACE_SHIFT;
+    /// The one bit of an intent that all aimed actions share.
+    AIMED = Intent(0).with_action(MOVE).0;
+    /// The bits of an intent that say whether it aims, and where.
+    AIM_BITS = Intent(AIMED).with_direction(7).0;
+
+    /// Positions along the side of one block of the environment maps.
+    MAP_BLOCK = 8;
+    SUBLEVELS = 256;
+    /// A block's word from here up is no [`Seasons`], but the number of its patch.
+    FIRST_PATCH = Seasons(0).with_winter(255 * SUBLEVELS + 1).0;
+    FULL_LEVEL = 200;
+    BASE_MIC = 60;
+
+    MAX_RULES = 8;
+    /// Added to an action, it gives that action's bit in a rule.
+    DEED_SHIFT = Rule(0).with_deed(1).0.trailing_zeros() - FEED;
+    /// Times a mask of facts, it gives them as both wanted and unwanted.
+    BOTH_WAYS = Rule(0).with_wanted(1).with_unwanted(1).0;
+    /// Pads a genome's rules. It wants a fact both ways, so it never matches.
+    NO_RULE = BOTH_WAYS;
+    /// Facts before this one compare a sense with a threshold: energy (twice), age, neighbours,
+    /// nutrient, toxin, light, luck.
+    THRESHOLDS = 8;
+    SPACE_NEARBY = THRESHOLDS;
+    PREY_NEARBY = 9;
+    STRANGER_NEARBY = 10;
+    MEMORY_SET = 11;
+    FACTS = 12;
+
+    /// Slots before this one are kept for inoculated organisms, and never freed.
+    RESERVED_SLOTS = 256;
+    NO_PARENT = u32::MAX;
+    LISTED = 1;
+    UNLISTED = 2;
+}
+
+/// The largest value of each sense that has a threshold.
+pub(crate) const SENSE_LIMITS: [u32; THRESHOLDS as usize] =
+    [MAX_ENERGY, MAX_ENERGY, MAX_AGE, 8, MAX_NUTRIENT, MAX_TOXIN, PERCENT, PERCENT];
+
+#[inline(always)]
+pub(crate) const fn marker(vitals: Vitals, traits: Traits) -> u32 {
+    traits.marker_high() << 4 | vitals.marker_low()
+}
+
+#[inline(always)]
+pub(crate) fn marked(vitals: Vitals, traits: Traits, marker: u32) -> (Vitals, Traits) {
+    (vitals.with_marker_low(marker & 15), traits.with_marker_high(marker >> 4))
+}
+
+const MARKER_WGSL: &str = "
+fn marker(own: u32, inherited: u32) -> u32 { return (marker_high_of(inherited) << 4u) | marker_low_of(own); }
+fn marked(own: u32, inherited: u32, label: u32) -> vec2<u32> {
+    return vec2(with_marker_low(own, label & 15u), with_marker_high(inherited, label >> 4u));
+}
+";
+
+impl Traits {
+    /// Whether every field is within its range.
+    pub fn is_sound(self) -> bool {
+        self.diet().max(self.armour()) <= PERCENT
+    }
+}
+
+impl Rule {
+    #[inline(always)]
+    pub fn action(self) -> u32 {
+        (self.deed() << FEED | 1 << REST).ilog2()
+    }
+
+    pub fn doing(self, action: u32) -> Self {
+        self.with_deed((1 << action) >> FEED)
+    }
+}
+
+const RULE_WGSL: &str = "
+fn action_in(rule: u32) -> u32 { return firstLeadingBit((deed_of(rule) << FEED) | (1u << REST)); }
+fn doing(rule: u32, action: u32) -> u32 { return with_deed(rule, (1u << action) >> FEED); }
+";
+
+impl Species {
+    #[inline(always)]
+    pub fn rule_list(&self) -> &[u32; MAX_RULES as usize] {
+        bytemuck::cast_ref(&self.rules)
+    }
+
+    #[inline(always)]
+    pub fn threshold_list(&self) -> &[u16; THRESHOLDS as usize] {
+        bytemuck::cast_ref(&self.thresholds)
+    }
+}
+
+impl Origin {
+    pub fn born(&self) -> u64 {
+        u64::from(self.born_high) << 32 | u64::from(self.born_low)
+    }
+
+    pub fn id(&self) -> SpeciesId {
+        SpeciesId { born: self.born(), site: self.site }
+    }
+}
+
+/// All of the above, in WGSL.
+pub(crate) fn wgsl() -> String {
+    let limits = SENSE_LIMITS.map(|limit| format!("{limit}u")).join(", ");
+    [
+        constants_wgsl(),
+        format!("const SENSE_LIMITS = array({limits});\n"),
+        Occupancy::wgsl(),
+        Vitals::wgsl(),
+        Traits::wgsl(),
+        MARKER_WGSL.to_owned(),
+        Ground::wgsl(),
+        Intent::wgsl(),
+        Weather::wgsl(),
+        Seasons::wgsl(),
+        Physiology::wgsl(),
+        Rule::wgsl(),
+        RULE_WGSL.to_owned(),
+        Species::wgsl(),
+        Origin::wgsl(),
+        Newcomer::wgsl(),
+    ]
+    .concat()
+}

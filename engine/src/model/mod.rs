@@ -1,0 +1,17 @@
+//! The biology: what a world is made of, its parameters, and the rules of a tick.
+
+pub mod climate;
+pub mod command;
+pub mod genome;
+pub mod layout;
+pub mod parameters;
+pub mod pattern;
+pub mod planes;
+pub mod precision;
+pub mod rates;
+pub mod region;
+pub mod rules;
+pub mod rules_1;
+pub mod site;
+pub mod species_id;
+pub mod world;

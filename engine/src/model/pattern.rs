@@ -1,0 +1,173 @@
+//! Smooth fields over the world, for terrain and maps. Integer code, so every machine agrees.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use image::{ImageBuffer, Luma};
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::common::size::Size;
+use crate::model::layout::MAP_BLOCK;
+
+/// The top of every field's range.
+pub(crate) const TOP: u32 = 0xffff;
+
+/// A picture's brightness, from 0 to [`TOP`].
+pub(crate) type Image = ImageBuffer<Luma<u16>, Vec<u16>>;
+
+const OCTAVES: u32 = 4;
+/// Noise is ranked against a square of samples with this side.
+const SAMPLES: u32 = 64;
+
+/// A value from 0 to [`TOP`] at each position.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Pattern {
+    /// Rising from the western edge.
+    East,
+    /// Rising from the northern edge.
+    South,
+    /// Highest on the middle row, so that it wraps.
+    Equator,
+    /// Highest on the middle column.
+    Meridian,
+    /// Hills about `scale` positions apart. They wrap, and all heights are equally common.
+    Noise { scale: u32, layer: u32 },
+    /// The brightness of the nth of the scenario's pictures, stretched over the world.
+    Image(usize),
+}
+
+/// What patterns are laid over.
+#[derive(Clone, Copy)]
+pub(crate) struct Terrain<'a> {
+    pub size: Size,
+    pub seed: u64,
+    pub images: &'a [Arc<Image>],
+}
+
+/// A pattern laid over one world.
+pub(crate) struct Field<'a> {
+    pattern: Pattern,
+    images: &'a [Arc<Image>],
+    size: Size,
+    octaves: Vec<Octave>,
+    /// For each sixteenth step of raw noise, the share of the world that lies lower.
+    ranks: Vec<u32>,
+}
+
+struct Octave {
+    /// Lattice points along each axis, and the fine lattice steps in one position.
+    points: [usize; 2],
+    steps: [u64; 2],
+    heights: Vec<u16>,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(pattern: Pattern, Terrain { size, seed, images }: Terrain<'a>) -> Self {
+        let mut field = Self { pattern, images, size, octaves: Vec::new(), ranks: Vec::new() };
+        let Pattern::Noise { scale, layer } = field.pattern else { return field };
+        let mut random = Pcg32::new(seed, layer.into());
+        field.octaves = (0..OCTAVES)
+            .take_while(|&nth| nth == 0 || scale >> nth >= 4)
+            .map(|nth| Octave::new(size, scale, nth, &mut random))
+            .collect();
+
+        let mut scatter =
+            |side: u32| ((u64::from(random.next_u32()) * u64::from(side)) >> 32) as u32;
+        let mut samples: Vec<_> = (0..SAMPLES * SAMPLES)
+            .map(|_| field.noise([scatter(size.width()), scatter(size.height())]))
+            .collect();
+        samples.sort_unstable();
+        let rank = |step| samples.partition_point(|&sample| sample / 16 < step) as u32;
+        field.ranks = (0..=TOP / 16).map(|step| rank(step) * TOP / (SAMPLES * SAMPLES)).collect();
+        field
+    }
+
+    pub fn at(&self, [x, y]: [u32; 2]) -> u32 {
+        let share = |at: u32, side: u32| ((u64::from(2 * at + 1) << 15) / u64::from(side)) as u32;
+        match &self.pattern {
+            Pattern::East => share(x, self.size.width()),
+            Pattern::South => share(y, self.size.height()),
+            Pattern::Equator => TOP - (2 * share(y, self.size.height())).abs_diff(TOP),
+            Pattern::Meridian => TOP - (2 * share(x, self.size.width())).abs_diff(TOP),
+            Pattern::Noise { .. } => self.ranks[self.noise([x, y]) as usize / 16],
+            Pattern::Image(nth) => {
+                let image = &self.images[*nth];
+                let x = pixel_under(x, self.size.width(), image.width());
+                let y = pixel_under(y, self.size.height(), image.height());
+                image[(x, y)].0[0].into()
+            }
+        }
+    }
+
+    /// Whether the corners of a block of the maps show all that happens within it.
+    pub fn is_smooth(&self) -> bool {
+        match self.pattern {
+            Pattern::Noise { scale, .. } => scale >> (OCTAVES - 1) >= MAP_BLOCK,
+            Pattern::Image(_) => false,
+            _ => true,
+        }
+    }
+
+    /// For an image: the image, and the columns and rows of all its pixels that fall on a position.
+    pub fn pixels_on(&self, [x, y]: [u32; 2]) -> Option<(&Image, [Range<u32>; 2])> {
+        let Pattern::Image(nth) = self.pattern else { return None };
+        let image = &*self.images[nth];
+        let lines = |at: u32, side: u32, pixels: u32| {
+            if pixels <= side {
+                let only = pixel_under(at, side, pixels);
+                return only..only + 1;
+            }
+            let edge = |at: u32| (u64::from(at) * u64::from(pixels) / u64::from(side)) as u32;
+            edge(at)..edge(at + 1)
+        };
+        let (width, height) = (self.size.width(), self.size.height());
+        Some((image, [lines(x, width, image.width()), lines(y, height, image.height())]))
+    }
+
+    /// The heights of the eastern and southern neighbours. Only noise goes on round an edge.
+    pub fn beside(&self, [x, y]: [u32; 2]) -> [u32; 2] {
+        let wraps = matches!(self.pattern, Pattern::Noise { .. });
+        let next =
+            |at: u32, side: u32| if wraps { (at + 1) % side } else { (at + 1).min(side - 1) };
+        [self.at([next(x, self.size.width()), y]), self.at([x, next(y, self.size.height())])]
+    }
+
+    fn noise(&self, at: [u32; 2]) -> u32 {
+        self.octaves.iter().zip(1..).map(|(octave, nth)| octave.at(at) >> nth).sum()
+    }
+}
+
+/// The line of an image that lies under the middle of a line of the world.
+fn pixel_under(at: u32, side: u32, pixels: u32) -> u32 {
+    (u64::from(2 * at + 1) * u64::from(pixels) / u64::from(2 * side)) as u32
+}
+
+impl Octave {
+    fn new(size: Size, scale: u32, nth: u32, random: &mut Pcg32) -> Self {
+        let sides = [size.width(), size.height()];
+        let points = sides.map(|side| (((side + scale / 2) / scale).max(1) << nth) as usize);
+        Self {
+            points,
+            steps: [0, 1].map(|axis| ((points[axis] as u64) << 32) / u64::from(sides[axis])),
+            heights: (0..points[0] * points[1]).map(|_| (random.next_u32() >> 16) as u16).collect(),
+        }
+    }
+
+    fn at(&self, at: [u32; 2]) -> u32 {
+        let [(left, right, across), (above, below, down)] = [0, 1].map(|axis| {
+            let fine = (u64::from(at[axis]) * self.steps[axis]) >> 16;
+            let (point, t) = ((fine >> 16) as usize, fine & 0xffff);
+            let next = if point + 1 == self.points[axis] { 0 } else { point + 1 };
+            (point, next, ((t * t * (3 * 0x10000 - 2 * t)) >> 32) as u32)
+        });
+        let between = |a: u32, b: u32, weight: u32| (a * (0x10000 - weight) + b * weight) >> 16;
+        let row = |y: usize| {
+            let height = |x: usize| u32::from(self.heights[y * self.points[0] + x]);
+            between(height(left), height(right), across)
+        };
+        between(row(above), row(below), down)
+    }
+}

@@ -1,0 +1,292 @@
+//! The parameters in the fixed-point forms that the rules compute with.
+//!
+//! The ranges in `parameters.rs` keep every product in the rules within 32 bits. A rate that falls
+//! between two steps takes each in turn, as often as keeps its mean.
+
+use crate::common::wgsl::{constants, shared_struct};
+use crate::model::layout::{FULL_LEVEL, GROUND_DIET, MAX_TAG, PERCENT};
+use crate::model::parameters::{Amount, Parameters};
+use crate::model::rules::random::Dither;
+
+constants! { constants_wgsl:
+    /// Rates carry this many bits below the point.
+    FINE_BITS = 16;
+    FINE_MASK = (1 << FINE_BITS) - 1;
+    HALF = 1 << (FINE_BITS - 1);
+    /// Hazards are probabilities out of [`CERTAIN`], so that four of them can add.
+    HAZARD_BITS = 28;
+    CERTAIN = 1 << HAZARD_BITS;
+    /// Rates of intake carry this many bits beyond fine, since skill and growth multiply them.
+    VIGOUR_SHIFT = 6;
+
+    // The order of `Rates::drift`.
+    DRIFT_DIET = 0;
+    DRIFT_ARMOUR = 1;
+    DRIFT_OPTIMUM = 2;
+    DRIFT_KEY = 3;
+    DRIFT_TAG = 4;
+    DRIFTS = 5;
+
+    // The order of `Rates::mutation`. The first four are the bytes of `Physiology`.
+    MUTATE_POINT = 4;
+    MUTATE_INSERT = 5;
+    MUTATE_DELETE = 6;
+    MUTATE_DUPLICATE = 7;
+    MUTATE_REORDER = 8;
+    MUTATIONS = 9;
+}
+
+/// Steps of temperature in a degree.
+pub(crate) const DEGREE: u64 = 4;
+/// Steps of dose and resistance in a doubling.
+pub(crate) const DOUBLING: u64 = 10;
+
+shared_struct! {
+    /// Costs and shares are fine, hazards are out of [`CERTAIN`], and the rest say what they are.
+    Rates {
+        /// For each drifting trait: two words of odds, the largest step, and the largest value.
+        drift: [[u32; 4]; DRIFTS as usize],
+        /// The same for each kind of genome mutation, with the odds as running totals.
+        mutation: [[u32; 4]; MUTATIONS as usize],
+        /// The [`Dither::products`] of this tick.
+        dither: [u32; 4],
+        /// For one point each of skill and growth, and 256 levels of the map.
+        light: u32,
+        /// For 256 levels of the map.
+        supply: u32,
+        washout: u32,
+        /// The share of a difference that one exchange evens out, each way.
+        nutrient_diffusion: u32,
+        /// For one point each of skill and growth.
+        mouthful: u32,
+        /// Nutrient times affinity.
+        half_saturation: u32,
+        detritus_decay: u32,
+        secretion: u32,
+        toxin_diffusion: u32,
+        toxin_decay: u32,
+        /// For one unit of toxin and one point of missing immunity.
+        toxin_hazard: u32,
+        dose_ramp: u32,
+        /// Fine 256ths of divisions for each step up the ramp.
+        inhibition: u32,
+        /// For each step up the ramp.
+        antibiotic_hazard: u32,
+        /// Out of 2^24, for one point of growth.
+        division_chance: u32,
+        division_energy: u32,
+        diagonal_division: u32,
+        diagonal_chance: u32,
+        gift: u32,
+        attack_diet: u32,
+        bite: u32,
+        weakest_bite: u32,
+        /// In 256ths, for the square of the diet. In a straight line, omnivores would crowd out hunters.
+        bite_per_diet: u32,
+        digestion: u32,
+        reach: u32,
+        satiation: u32,
+        /// For each neighbour that is not prey.
+        cover: u32,
+        upkeep: u32,
+        move_cost: u32,
+        divide_cost: u32,
+        feed_cost: u32,
+        attack_cost: u32,
+        share_cost: u32,
+        secrete_cost: u32,
+        diet_cost: u32,
+        armour_cost: u32,
+        mismatch_cost: u32,
+        resistance_cost: u32,
+        immunity_cost: u32,
+        affinity_cost: u32,
+        growth_cost: u32,
+        starvation: u32,
+        predation: u32,
+        lifespan: u32,
+        age_hazard: u32,
+        background_hazard: u32,
+        capacity: u32,
+        padding: u32,
+    }
+}
+
+/// Every rate, with 32 more bits below its last.
+#[derive(Clone, Copy)]
+pub(crate) struct ExactRates {
+    whole: Rates,
+    fractions: Rates,
+}
+
+type Words = [u32; size_of::<Rates>() / 4];
+
+impl ExactRates {
+    pub fn new(p: &Parameters) -> Self {
+        let whole = Rates::convert(p, |exact| (exact >> 32) as u32);
+        Self {
+            whole: Rates { drift: drift(p), mutation: mutation(p), ..whole },
+            fractions: Rates::convert(p, |exact| exact as u32),
+        }
+    }
+
+    /// The rates of one tick.
+    pub fn round(&self, dither: &Dither) -> Rates {
+        let [whole, fractions] = [self.whole, self.fractions].map(bytemuck::cast::<_, Words>);
+        let carry = |nth: usize| u32::from(fractions[nth].overflowing_add(dither.rates).1);
+        let words: Words = std::array::from_fn(|nth| whole[nth] + carry(nth));
+        // Full inhibition overshoots by up to a unit for each step of the ramp, and must not carry.
+        let [first, second, third] = dither.products.map(|fine| fine.min(FINE_MASK - 63));
+        Rates { dither: [first, second, third, 0], ..bytemuck::cast(words) }
+    }
+}
+
+impl Rates {
+    /// The chance that a birth has a mutation of the genome.
+    pub fn mutation_chance(&self) -> f64 {
+        let [high, low, ..] = self.mutation[MUTATIONS as usize - 1];
+        (f64::from(high) + f64::from(low) / 2_f64.powi(32)) / 2_f64.powi(32)
+    }
+
+    /// `part` takes one half of a number with 32 bits below the point.
+    fn convert(p: &Parameters, part: fn(u64) -> u32) -> Self {
+        const FINE: u64 = 1 << FINE_BITS;
+        const HUNDRED: u64 = PERCENT as u64;
+        const SKILL: u64 = GROUND_DIET as u64;
+        const LEVELS: u64 = FULL_LEVEL as u64;
+        let rate = |amount: Amount, times, over| part(amount.exactly(times, over));
+        // A chance of one must mean always, so it never takes the step below.
+        let chance = |amount: Amount, times: u64, over| match amount {
+            Amount::ONE => part(times.div_ceil(over) << 32),
+            _ => rate(amount, times, over),
+        };
+        let fine = |amount| rate(amount, FINE, 1);
+        let weakest = p.bite.times(p.weakest_bite);
+        let certain = u64::from(CERTAIN);
+        let dose_ramp = u64::from(p.dose_ramp.scaled(DOUBLING, 1));
+        Self {
+            light: rate(p.light, (FINE << VIGOUR_SHIFT) * 256, SKILL * HUNDRED * LEVELS),
+            supply: rate(p.supply, FINE * 256, LEVELS),
+            washout: fine(p.washout),
+            nutrient_diffusion: rate(p.nutrient_diffusion, 2 * FINE, 1),
+            mouthful: rate(p.mouthful, FINE << VIGOUR_SHIFT, SKILL * HUNDRED),
+            half_saturation: rate(p.half_saturation, HUNDRED, 1),
+            detritus_decay: fine(p.detritus_decay),
+            secretion: rate(p.secretion, 1, 1),
+            toxin_diffusion: rate(p.toxin_diffusion, 2 * FINE, 1),
+            toxin_decay: fine(p.toxin_decay),
+            toxin_hazard: rate(p.toxin_lethality, certain, HUNDRED),
+            dose_ramp: part(dose_ramp << 32),
+            inhibition: chance(p.inhibition, 256 * FINE, dose_ramp),
+            antibiotic_hazard: chance(p.antibiotic_kill, certain, dose_ramp),
+            division_chance: chance(p.division_chance, 256 * FINE, HUNDRED),
+            division_energy: rate(p.division_energy, 1, 1),
+            diagonal_division: fine(p.diagonal_division),
+            diagonal_chance: fine(p.diagonal_chance),
+            gift: rate(p.gift, 1, 1),
+            attack_diet: rate(p.attack_diet, 1, 1),
+            bite: fine(p.bite),
+            weakest_bite: fine(weakest),
+            bite_per_diet: part(
+                Amount(p.bite.0 - weakest.0)
+                    .exactly(256 * FINE, HUNDRED * HUNDRED)
+                    .next_multiple_of(1 << 32),
+            ),
+            digestion: fine(p.digestion),
+            reach: rate(p.reach, 1, 1),
+            satiation: rate(p.satiation, 1, 1),
+            cover: chance(p.cover, FINE, 7),
+            upkeep: fine(p.upkeep),
+            move_cost: fine(p.move_cost),
+            divide_cost: fine(p.divide_cost),
+            feed_cost: fine(p.feed_cost),
+            attack_cost: fine(p.attack_cost),
+            share_cost: fine(p.share_cost),
+            secrete_cost: fine(p.secrete_cost),
+            diet_cost: fine(p.diet_cost),
+            armour_cost: fine(p.armour_cost),
+            mismatch_cost: rate(p.mismatch_cost, FINE, DEGREE * DEGREE),
+            resistance_cost: rate(p.resistance_cost, FINE, DOUBLING),
+            immunity_cost: fine(p.immunity_cost),
+            affinity_cost: fine(p.affinity_cost),
+            growth_cost: fine(p.growth_cost),
+            starvation: rate(p.starvation, 1, 1),
+            predation: rate(p.predation, 1, 1),
+            lifespan: rate(p.lifespan, 1, 1),
+            age_hazard: rate(p.age_hazard, certain, 1),
+            background_hazard: rate(p.background_hazard, certain, 1),
+            capacity: rate(p.capacity, 1, 1),
+            ..Self::default()
+        }
+    }
+}
+
+/// What [`scaled`] gives for a probability of one.
+const ALWAYS: u128 = (Amount::ONE.0 as u128).pow(2);
+
+/// A probability after `mutation.scale`.
+fn scaled(p: &Parameters, probability: Amount) -> u128 {
+    u128::from(probability.0) * u128::from(p.mutation_scale.0)
+}
+
+/// An entry of `drift` or `mutation`, for a probability of `part / whole`.
+fn odds(part: u128, whole: u128, step: u32, limit: u32) -> [u32; 4] {
+    // Long division, since the whole shift would overflow.
+    let digit = |(quotient, rest): (u128, u128), _| {
+        ((quotient << 16) + (rest << 16) / whole, (rest << 16) % whole)
+    };
+    let odds = if part < whole { (0..4).fold((0, part), digit).0 as u64 } else { u64::MAX };
+    [(odds >> 32) as u32, odds as u32, step, limit]
+}
+
+fn drift(p: &Parameters) -> [[u32; 4]; DRIFTS as usize] {
+    [
+        (p.diet_mutation, p.diet_step.whole(), PERCENT),
+        (p.armour_mutation, p.armour_step.whole(), PERCENT),
+        (p.optimum_mutation, p.optimum_step.scaled(DEGREE, 1), 255),
+        (p.key_mutation, p.key_step.whole(), MAX_TAG),
+        (p.tag_mutation, p.tag_step.whole(), MAX_TAG),
+    ]
+    .map(|(chance, step, limit)| odds(scaled(p, chance), ALWAYS, step, limit))
+}
+
+/// A birth has at most one genome mutation. Probabilities that sum past one share it in proportion.
+fn mutation(p: &Parameters) -> [[u32; 4]; MUTATIONS as usize] {
+    let kinds = [
+        (p.resistance_mutation, p.resistance_step.scaled(DOUBLING, 1), 255),
+        (p.immunity_mutation, p.immunity_step.whole(), PERCENT),
+        (p.affinity_mutation, p.affinity_step.whole(), 255),
+        (p.growth_mutation, p.growth_step.whole(), 255),
+        (p.point_mutation, 0, 0),
+        (p.insert_mutation, 0, 0),
+        (p.delete_mutation, 0, 0),
+        (p.duplicate_mutation, 0, 0),
+        (p.reorder_mutation, 0, 0),
+    ];
+    let total: u128 = kinds.iter().map(|&(chance, ..)| scaled(p, chance)).sum();
+    let mut running = 0;
+    kinds.map(|(chance, step, limit)| {
+        running += scaled(p, chance);
+        odds(running, total.max(ALWAYS), step, limit)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_in_a_billion_keeps_its_accuracy_beside_a_common_mutation() {
+        let parameters = Parameters {
+            resistance_mutation: Amount::of(0.5),
+            immunity_mutation: Amount::of(1e-9),
+            diet_mutation: Amount::of(1e-9),
+            ..Parameters::default()
+        };
+        let rates = ExactRates::new(&parameters).whole;
+        let odds = |[high, low, ..]: [u32; 4]| u64::from(high) << 32 | u64::from(low);
+        for rare in [odds(rates.drift[0]), odds(rates.mutation[1]) - odds(rates.mutation[0])] {
+            assert!((rare as f64 / 2_f64.powi(64) / 1e-9 - 1.0).abs() < 1e-6);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The parts of the world that commands act on.
+
+use std::ops::{Range, RangeInclusive};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::common::size::Size;
+use crate::model::pattern::{Field, Image, Pattern, TOP, Terrain};
+use crate::model::rules::stencil::Stencil;
+
+/// The band of an image that is given none.
+pub(crate) const DARK: RangeInclusive<u32> = 0..=TOP / 2;
+
+/// The positions that meet every condition given, or with `inverted` all the others.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Region {
+    /// Within the world.
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+    /// A centre and a radius.
+    pub disc: Option<([u32; 2], u32)>,
+    /// Where a pattern lies within a range.
+    pub band: Option<(Pattern, RangeInclusive<u32>)>,
+    pub inverted: bool,
+}
+
+/// A region laid over one world.
+pub(crate) struct Footprint<'a> {
+    region: &'a Region,
+    field: Option<Field<'a>>,
+    /// Whether it takes in all that the band touches, so that a closed line stays closed.
+    pub keeps_lines: bool,
+    /// The rectangle that holds all of it.
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+}
+
+impl Region {
+    pub fn everywhere(size: Size) -> Self {
+        Self {
+            columns: 0..size.width(),
+            rows: 0..size.height(),
+            disc: None,
+            band: None,
+            inverted: false,
+        }
+    }
+
+    pub fn footprint<'a>(&'a self, terrain: Terrain<'a>) -> Footprint<'a> {
+        let size = terrain.size;
+        let bound = |axis: usize, lines: &Range<u32>, side: u32| match self.disc {
+            _ if self.inverted => 0..side,
+            Some((centre, radius)) => {
+                lines.start.max(centre[axis].saturating_sub(radius))
+                    ..lines.end.min(centre[axis] + radius + 1)
+            }
+            None => lines.clone(),
+        };
+        Footprint {
+            region: self,
+            field: self.band.as_ref().map(|(pattern, _)| Field::new(pattern.clone(), terrain)),
+            keeps_lines: false,
+            columns: bound(0, &self.columns, size.width()),
+            rows: bound(1, &self.rows, size.height()),
+        }
+    }
+}
+
+impl Footprint<'_> {
+    pub fn contains(&self, [x, y]: [u32; 2]) -> bool {
+        let Region { columns, rows, disc, band, inverted } = self.region;
+        let squared = |length: u32| u64::from(length).pow(2);
+        let in_disc = |&([cx, cy], radius): &([u32; 2], u32)| {
+            squared(x.abs_diff(cx)) + squared(y.abs_diff(cy)) <= squared(radius)
+        };
+        let in_band =
+            |(field, (_, band)): (&Field<'_>, &(_, RangeInclusive<u32>))| match self.keeps_lines {
+                true => touches(field, band, *inverted, [x, y]),
+                false => band.contains(&field.at([x, y])),
+            };
+        let meets_all = columns.contains(&x)
+            && rows.contains(&y)
+            && disc.as_ref().is_none_or(in_disc)
+            && self.field.as_ref().zip(band.as_ref()).is_none_or(in_band);
+        meets_all != *inverted
+    }
+
+    /// Whether it holds all of a rectangle or none of it, where that is quick to tell.
+    pub fn covers(&self, columns: Range<u32>, rows: Range<u32>) -> Option<bool> {
+        let sides = [(&self.columns, &columns), (&self.rows, &rows)];
+        if sides.iter().any(|(own, other)| own.end <= other.start || other.end <= own.start) {
+            return Some(false);
+        }
+        let Region { disc, band, inverted, .. } = self.region;
+        let inside =
+            sides.iter().all(|(own, other)| own.start <= other.start && other.end <= own.end);
+        let is_plain = inside && disc.is_none() && !inverted;
+        match band.as_ref().map(|(pattern, _)| pattern) {
+            None => is_plain.then_some(true),
+            Some(Pattern::Noise { .. } | Pattern::Image(_)) => None,
+            // These change along one axis, so one row and one column show it all.
+            Some(_) => {
+                let corner @ [left, top] = [columns.start, rows.start];
+                let mut edges = columns.map(|x| [x, top]).chain(rows.map(|y| [left, y]));
+                let first = self.contains(corner);
+                (is_plain && edges.all(|at| self.contains(at) == first)).then_some(first)
+            }
+        }
+    }
+
+    pub fn stencil(&self) -> Stencil {
+        let Region { disc, band, inverted, .. } = self.region;
+        let fills_its_rectangle = disc.is_none() && band.is_none() && !inverted;
+        Stencil::new(
+            &self.columns,
+            &self.rows,
+            if fills_its_rectangle { Vec::new() } else { self.mask() },
+        )
+    }
+
+    /// A bit for each position of its rectangle, with each row starting on a word.
+    pub fn mask(&self) -> Vec<u32> {
+        let stride = self.columns.len().div_ceil(32);
+        let mut mask = vec![0; stride * self.rows.len()];
+        mask.par_chunks_mut(stride.max(1)).zip(self.rows.clone()).for_each(|(words, y)| {
+            for (offset, x) in self.columns.clone().enumerate() {
+                words[offset / 32] |= u32::from(self.contains([x, y])) << (offset % 32);
+            }
+        });
+        mask
+    }
+}
+
+/// Whether a band passes through any part of a position, or for an inverted region fills it.
+fn touches(field: &Field<'_>, band: &RangeInclusive<u32>, inverted: bool, at: [u32; 2]) -> bool {
+    if let Some((image, [columns, rows])) = field.pixels_on(at) {
+        let holds = |(x, y)| {
+            band.contains(&image[(x, y)].0[0].into())
+                || (*band == DARK && !inverted && is_faint_line(image, x, y))
+        };
+        let mut pixels = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+        return if inverted { pixels.all(holds) } else { pixels.any(holds) };
+    }
+    let (height, (&low, &high)) = (field.at(at), (band.start(), band.end()));
+    let steps_over = |other: u32| height.min(other) < low && height.max(other) > high;
+    band.contains(&height)
+        || (!inverted && low > 0 && high < TOP && field.beside(at).into_iter().any(steps_over))
+}
+
+/// Whether a pixel is on the middle of a thin line that smoothing has left lighter than half.
+fn is_faint_line(image: &Image, x: u32, y: u32) -> bool {
+    let own = u32::from(image[(x, y)].0[0]);
+    let across = |[dx, dy]: [i32; 2]| {
+        let at = |steps: i32| {
+            let (x, y) = (x.wrapping_add_signed(steps * dx), y.wrapping_add_signed(steps * dy));
+            image.get_pixel_checked(x, y).map_or(own, |pixel| pixel.0[0].into())
+        };
+        own <= at(-1).min(at(1)) && own + TOP / 8 <= at(-2).min(at(2))
+    };
+    own <= TOP * 3 / 4 && (across([1, 0]) || across([0, 1]))
+}

@@ -1,0 +1,95 @@
+//! What a command does to one position, between ticks.
+
+use super::random::{below, keyed_draw};
+use super::tally::*;
+use crate::common::wgsl::{constants, shared_struct};
+use crate::model::layout::*;
+use crate::model::rates::HAZARD_BITS;
+
+constants! { constants_wgsl:
+    SOW = 0;
+    KILL = 1;
+    BUILD_WALL = 2;
+    ERASE_WALL = 3;
+    SET_NUTRIENT = 4;
+    RELABEL = 5;
+
+    // An edit skips positions whose alive bit is this.
+    AMONG_CELLS = 0;
+    AMONG_SPACE = 1;
+    AMONG_ALL = 2;
+}
+
+shared_struct! {
+    /// One operation over a stencil.
+    Edit {
+        key: [u32; 4],
+        operation: u32,
+        /// The share of positions that it touches, as a hazard.
+        chance: u32,
+        among: u32,
+        nutrient: u32,
+        /// The cell to sow.
+        occupancy: u32,
+        vitals: u32,
+        traits: u32,
+        marker: u32,
+        /// Headings, ages and markers are drawn from this many values, from those above up.
+        headings: u32,
+        ages: u32,
+        markers: u32,
+        padding: u32,
+    }
+}
+
+/// A position's four words.
+pub type Words<'a> = (&'a mut Occupancy, &'a mut Vitals, &'a mut Traits, &'a mut Ground);
+
+/// Whether the edit has anything to do at a position, were that chosen.
+#[inline(always)]
+pub fn acts_on(edit: &Edit, cell: Occupancy) -> bool {
+    let needs_cell = edit.operation == KILL || edit.operation == RELABEL;
+    cell.alive() != edit.among
+        && (cell.wall() != 0) == (edit.operation == ERASE_WALL)
+        && (cell.alive() != 0 || !needs_cell)
+}
+
+#[inline(always)]
+pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut Tallies) {
+    let (occupancy, vitals, traits, ground) = words;
+    let passed_over = keyed_draw(edit.key, 0, position) >> (32 - HAZARD_BITS) >= edit.chance;
+    if passed_over || !acts_on(edit, *occupancy) {
+        return;
+    }
+    if occupancy.alive() != 0 && edit.operation <= BUILD_WALL {
+        tallies.count(DIED_BY_COMMAND, 1);
+        tallies.count(TAKEN_AWAY, vitals.energy());
+        *occupancy = Occupancy(0);
+    }
+    let draw = keyed_draw(edit.key, 1, position);
+    let sown = Vitals(edit.vitals);
+    let marker = edit.marker + below(edit.markers, keyed_draw(edit.key, 2, position));
+    match edit.operation {
+        SOW => {
+            *occupancy = Occupancy(edit.occupancy);
+            let age = sown.age() + below(edit.ages, draw >> 16);
+            let own = sown.with_age(age).with_heading(sown.heading() + below(edit.headings, draw));
+            (*vitals, *traits) = marked(own, Traits(edit.traits), marker);
+            tallies.count(SOWN, 1);
+            tallies.count(ADDED, sown.energy());
+        }
+        ERASE_WALL => (*occupancy, *ground) = (Occupancy(0), Ground(0)),
+        BUILD_WALL => {
+            tallies.count(TAKEN_AWAY, ground.nutrient() + ground.detritus());
+            (*occupancy, *ground) = (Occupancy(WALL), Ground(SEALED));
+        }
+        SET_NUTRIENT => {
+            let kept = ground.nutrient().min(edit.nutrient);
+            tallies.count(TAKEN_AWAY, ground.nutrient() - kept);
+            tallies.count(ADDED, edit.nutrient - kept);
+            *ground = ground.with_nutrient(edit.nutrient);
+        }
+        RELABEL => (*vitals, *traits) = marked(*vitals, *traits, marker),
+        _ => {}
+    }
+}

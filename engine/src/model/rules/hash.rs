@@ -1,0 +1,108 @@
+//! A 64-bit digest of each position. Their sum, in any order, stands for the state.
+//!
+//! Digests take logical fields, with what is stale as zero, so the packing is free to change. A
+//! cell's species enters as a digest of its own, and never by its slot.
+
+use super::random::{GOLDEN, mix_word};
+use crate::common::wgsl::select;
+use crate::model::layout::*;
+
+pub type Digest = [u32; 2];
+
+#[inline(always)]
+pub fn absorb([low, high]: Digest, value: u32) -> Digest {
+    [high, mix_word(high.wrapping_add(GOLDEN) ^ value).wrapping_add(low)]
+}
+
+/// Three more rounds, so that the last value reaches both words.
+#[inline(always)]
+pub fn finish(digest: Digest) -> Digest {
+    absorb(absorb(absorb(digest, 0), 0), 0)
+}
+
+#[inline(always)]
+pub fn add(a: Digest, b: Digest) -> Digest {
+    [a[0].wrapping_add(b[0]), a[1].wrapping_add(b[1])]
+}
+
+/// `species` stands for the cell's species.
+#[inline(always)]
+pub fn position_digest(
+    position: u32,
+    (cell, own, inherited, ground): (Occupancy, Vitals, Traits, Ground),
+    species: u32,
+) -> Digest {
+    let living = |word: u32| select(0, word, cell.alive() != 0);
+    let (own, inherited) = (Vitals(living(own.0)), Traits(living(inherited.0)));
+    let mut digest = absorb([0, 0], position);
+    digest = absorb(digest, cell.alive() | cell.wall() << 1 | living(species) << 2);
+    digest = absorb(digest, own.heading() | own.memory() << 8 | cell.tag() << 16);
+    digest = absorb(digest, own.energy() | own.age() << 16);
+    digest = absorb(digest, own.last_action() | marker(own, inherited) << 16);
+    digest = absorb(digest, inherited.diet() | inherited.armour() << 16);
+    digest = absorb(digest, inherited.key() | inherited.optimum() << 16);
+    digest = absorb(digest, ground.nutrient() | ground.detritus() << 16);
+    finish(absorb(digest, ground.toxin()))
+}
+
+/// Takes in a species' genome, founder and birth tick. Its hue only colours pictures.
+pub fn absorb_species(mut digest: Digest, genome: &Species, origin: &Origin) -> Digest {
+    for rule in genome.rule_list().map(Rule) {
+        digest = absorb(digest, rule.wanted() | rule.unwanted() << 16);
+        digest = absorb(digest, rule.action() | rule.turns() << 8 | rule.toggles() << 16);
+    }
+    let physiology = Physiology(genome.physiology);
+    let rest = [
+        physiology.resistance() | physiology.immunity() << 16,
+        physiology.affinity() | physiology.growth() << 16,
+        genome.founder,
+        origin.born_low,
+        origin.born_high,
+    ];
+    genome.thresholds.into_iter().chain(rest).fold(digest, absorb)
+}
+
+pub fn species_digest(genome: &Species, origin: &Origin) -> u32 {
+    finish(absorb_species(absorb([1, 0], origin.site), genome, origin))[0]
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::model::genome::Genome;
+
+    /// The four words of a position, its species' 14 logical ones, and its id.
+    type State = [u32; 4 + 14 + 3];
+
+    fn digest(state: State) -> Digest {
+        let [cell, own, inherited, ground, genome @ .., born_low, born_high, site] = state;
+        let mut species = [0; 16];
+        species[..13].copy_from_slice(&genome[..13]);
+        let species = Species { founder: genome[13], ..bytemuck::cast(species) };
+        let origin = Origin { born_low, born_high, site, ..Origin::default() };
+        let words = (Occupancy(cell), Vitals(own), Traits(inherited), Ground(ground));
+        position_digest(7, words, species_digest(&species, &origin))
+    }
+
+    #[test]
+    fn every_bit_of_every_logical_field_reaches_the_digest_and_a_slot_does_not() {
+        let mut base: State = [0; _];
+        base[0] = Occupancy(0).with_alive(1).0;
+        let resting = Species { rules: [[0; 4]; 2], ..Genome::BLANK.species() };
+        base[4..17].copy_from_slice(&bytemuck::cast::<_, [u32; 16]>(resting)[..13]);
+        let mut seen = HashSet::from([digest(base)]);
+        for (word, bit) in (0..base.len()).flat_map(|word| (0..32).map(move |bit| (word, bit))) {
+            let mut changed = base;
+            changed[word] ^= 1 << bit;
+            // The seal only repeats the wall.
+            let logical = match word {
+                0 => Occupancy(1 << bit).slot() == 0,
+                3 => 1 << bit != SEALED,
+                _ => true,
+            };
+            assert_eq!(seen.insert(digest(changed)), logical, "bit {bit} of word {word}");
+        }
+    }
+}

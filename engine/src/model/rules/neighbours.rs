@@ -1,0 +1,46 @@
+//! What a cell makes of the surfaces of its eight neighbours.
+
+use crate::common::wgsl::select;
+use crate::model::layout::{MAX_TAG, SURFACE_ALIVE, SURFACE_WALL};
+
+/// Masks of directions.
+#[derive(Clone, Copy, Default)]
+pub struct Near {
+    pub space: u32,
+    pub cells: u32,
+    /// Cells with the same tag as this one.
+    pub kin: u32,
+    /// Cells whose tag is within reach of this one's key, kin or not.
+    pub prey: u32,
+}
+
+/// The neighbour in each direction, where two walls that touch at a corner hide what lies behind
+/// it. So a line holds cells in, however thin it is. `wall` is the bit of a surface that does that.
+#[inline(always)]
+pub fn behind_corners(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) -> u8 {
+    #[inline(always)]
+    move |direction| {
+        let beside = ring((direction + 7) % 8) & ring((direction + 1) % 8);
+        select(ring(direction), wall, (direction % 2 == 1) & (beside & wall != 0))
+    }
+}
+
+/// Space, cells, kin and prey, as in [`Near`]. Bytes, so that a vector holds many cells.
+#[inline(always)]
+pub fn look(ring: impl Fn(usize) -> u8, surface: u8, key: u8, reach: u8) -> (u8, u8, u8, u8) {
+    const TAG: u8 = MAX_TAG as u8;
+    let mut masks = (0, 0, 0, 0);
+    for direction in 0..8 {
+        let seen = ring(direction);
+        let space = seen & (SURFACE_ALIVE | SURFACE_WALL) as u8 == 0;
+        let alive = seen & SURFACE_ALIVE as u8 != 0;
+        let kin = (seen ^ surface) & TAG == 0;
+        let prey = seen.wrapping_add(reach).wrapping_sub(key) & TAG <= 2 * reach;
+        let bit = |holds: bool| select(0, 1 << direction, holds);
+        masks.0 |= bit(space);
+        masks.1 |= bit(alive);
+        masks.2 |= bit(alive & kin);
+        masks.3 |= bit(alive & prey);
+    }
+    masks
+}

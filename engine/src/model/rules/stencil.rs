@@ -1,0 +1,53 @@
+//! The positions that a command or a survey acts on.
+
+use std::ops::Range;
+
+use crate::common::wgsl::shared_struct;
+
+shared_struct! {
+    /// A rectangle within the world.
+    Bounds {
+        left: u32,
+        top: u32,
+        width: u32,
+        height: u32,
+        /// Whether a mask picks among its positions.
+        masked: u32,
+        padding_a: u32,
+        padding_b: u32,
+        padding_c: u32,
+    }
+}
+
+/// A rectangle, and which of its positions count.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Stencil {
+    pub bounds: Bounds,
+    /// A bit for each position, with each row starting on a word. Empty, it stands for all.
+    pub mask: Vec<u32>,
+}
+
+impl Stencil {
+    pub fn new(columns: &Range<u32>, rows: &Range<u32>, mask: Vec<u32>) -> Self {
+        if columns.is_empty() || rows.is_empty() {
+            return Self::default();
+        }
+        let bounds = Bounds {
+            left: columns.start,
+            top: rows.start,
+            width: columns.len() as u32,
+            height: rows.len() as u32,
+            masked: (!mask.is_empty()).into(),
+            ..Bounds::default()
+        };
+        Self { bounds, mask }
+    }
+
+    /// Whether it covers this offset into the rectangle.
+    #[inline(always)]
+    pub fn covers(&self, [x, y]: [u32; 2]) -> bool {
+        self.bounds.masked == 0
+            || self.mask[(y * self.bounds.width.div_ceil(32) + x / 32) as usize] >> (x % 32) & 1
+                != 0
+    }
+}

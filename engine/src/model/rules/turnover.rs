@@ -1,0 +1,33 @@
+//! What follows a survey, for each slot of the species table.
+//!
+//! Slots are freed only at a collection, so it sees every species that was ever born.
+
+use crate::common::wgsl::select;
+use crate::model::layout::{LISTED, Newcomer, Origin, RESERVED_SLOTS, Species, UNLISTED};
+
+pub fn list_newcomers(species: &[Species], origins: &[Origin]) -> Vec<Newcomer> {
+    let unlisted = (0..)
+        .zip(species.iter().zip(origins))
+        .filter(|(_, (species, _))| species.taken == UNLISTED);
+    unlisted
+        .map(|(slot, (&species, &origin))| Newcomer {
+            species,
+            origin,
+            slot,
+            ..Newcomer::default()
+        })
+        .collect()
+}
+
+pub fn free_extinct(species: &mut [Species], heads: &[u32]) {
+    for (slot, (species, &heads)) in (0..).zip(species.iter_mut().zip(heads)) {
+        let kept = select(heads, species.taken, slot < RESERVED_SLOTS);
+        species.taken = select(0, LISTED, kept != 0);
+    }
+}
+
+/// The lowest come last, to be taken first.
+pub fn list_free(species: &[Species]) -> Vec<u32> {
+    let open = RESERVED_SLOTS..species.len() as u32;
+    open.rev().filter(|&slot| species[slot as usize].taken == 0).collect()
+}

@@ -1,0 +1,35 @@
+//! The name of a species.
+
+use std::fmt;
+
+/// Names a species for good. It prints as its birth tick and site, such as `t1200s4567`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+pub struct SpeciesId {
+    pub(crate) born: u64,
+    pub(crate) site: u32,
+}
+
+impl SpeciesId {
+    /// The tick in which it arose.
+    pub fn born(self) -> u64 {
+        self.born
+    }
+
+    /// What tells it from the others of that tick. For an inoculated species it is the organism's
+    /// number, and for a mutant it is 256 + y × width + x of its birthplace.
+    pub fn site(self) -> u32 {
+        self.site
+    }
+
+    /// The id as one number, which is unique for the first 2^33 ticks and rises with the tick.
+    pub fn number(self) -> u64 {
+        self.born << 31 | u64::from(self.site)
+    }
+}
+
+impl fmt::Display for SpeciesId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "t{}s{}", self.born, self.site)
+    }
+}

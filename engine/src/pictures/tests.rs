@@ -1,0 +1,55 @@
+//! The pyramid itself, which no public call shows.
+
+use pollster::FutureExt as _;
+
+use super::colour::node_of;
+use super::{Node, stored_levels};
+use crate::backend::Backend;
+use crate::backend::stepper::Stepper;
+use crate::pictures::View;
+use crate::scenario::Scenario;
+use crate::simulation::{Highlight, Simulation};
+
+async fn check(scenario: &Scenario, backend: &Backend) -> crate::common::error::Result<Vec<Node>> {
+    let mut simulation = Simulation::new(scenario, backend).await?;
+    simulation.command("{ do = 'wall', share = 0.1 }").await?;
+    simulation.step(6).await?;
+    let world = simulation.world;
+    simulation.picture_of(View::Life, 0..world.width, 0..world.height, 4).await?;
+    let pyramid = match &simulation.stepper {
+        Stepper::Cpu(cpu) => cpu.read_pyramid(),
+        Stepper::Gpu(gpu) => gpu.read_pyramid().await?,
+    };
+    let planes = simulation.stepper.read_positions(0..world.padded_area as usize).await?;
+    let (species, _) = simulation.stepper.read_table().await?;
+    let lens = simulation.lens(View::Life, &Highlight::Everything).await?;
+    for level in stored_levels(world.size()) {
+        let mut sums = vec![Node::default(); level.len()];
+        for (x, y) in (0..world.height).flat_map(|y| (0..world.width).map(move |x| (x, y))) {
+            let sum = &mut sums[(y / level.block * level.width + x / level.block) as usize];
+            *sum = sum.plus(node_of(&lens, planes.words(world.index_at([x, y])), &species, &[]));
+        }
+        assert!(sums == pyramid[level.start as usize..][..level.len()], "{level:?} on {backend}");
+    }
+    let cells: u32 = pyramid[..stored_levels(world.size()).next().map_or(0, |base| base.len())]
+        .iter()
+        .map(|node| node.life[0])
+        .sum();
+    assert_eq!(u64::from(cells), simulation.statistics().await?.population);
+    Ok(pyramid)
+}
+
+#[test]
+fn every_level_sums_exactly_to_the_planes_on_both_backends() {
+    let backends = Backend::both();
+    let mut totals = Node::default();
+    for size in ["1x1", "5x3", "1031x67", "35x2051", "256x128"] {
+        let builder = Scenario::built_in("crowded").unwrap().size(size.parse().unwrap());
+        let scenario = builder.build().unwrap();
+        let [ours, theirs] =
+            backends.each_ref().map(|backend| check(&scenario, backend).block_on().unwrap());
+        assert!(ours == theirs, "{size}");
+        totals = totals.plus(ours[ours.len() - 1]);
+    }
+    assert!(totals.life.iter().chain(&totals.terrain).all(|&sum| sum > 0), "{totals:?}");
+}

@@ -1,0 +1,50 @@
+//! Checking a new adapter and driver once against the CPU.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use gigaplate_runtime::AdapterReport;
+
+use crate::backend::Backend;
+use crate::common::error::{Error, Result};
+use crate::common::size::Size;
+use crate::scenario::Scenario;
+use crate::simulation::parity::{Verdict, compare};
+
+/// Short enough to take a moment, beside compiling the shaders that a run needs anyway.
+const TICKS: u64 = 40;
+
+/// The file whose being there says that this build has passed on this adapter and driver.
+fn record_of(adapter: &AdapterReport) -> Option<PathBuf> {
+    let program = std::env::current_exe().and_then(fs::metadata).ok()?;
+    let mut hasher = DefaultHasher::new();
+    (&adapter.name, adapter.api, &adapter.driver, program.modified().ok()).hash(&mut hasher);
+    Some(dirs::cache_dir()?.join(format!("gigaplate/checked/{:016x}", hasher.finish())))
+}
+
+impl Backend {
+    /// Fails if a GPU's driver refuses a shader, or gives a small world another history than the
+    /// CPU does. A pass is remembered in the user's cache folder.
+    pub async fn self_test(&self) -> Result<()> {
+        let Self::Gpu(gpu) = self else { return Ok(()) };
+        let record = record_of(gpu.report());
+        if record.as_ref().is_some_and(|record| record.exists()) {
+            return Ok(());
+        }
+        let scenario = Scenario::built_in("crowded")?.size(Size::new(65, 33)?).build()?;
+        let cause = match compare(&scenario, [self, &Self::Cpu], TICKS, TICKS).await {
+            Ok(Verdict::Agree(..)) => {
+                // Where it cannot be kept, the test is just made again.
+                let _ = record.map(|record| {
+                    fs::create_dir_all(record.with_file_name(""))?;
+                    fs::write(record, "")
+                });
+                return Ok(());
+            }
+            Ok(Verdict::Differ(mismatch)) => format!("it differs from the CPU at {mismatch}"),
+            Err(error) => error.to_string(),
+        };
+        Err(Error::SelfTest { adapter: self.to_string(), cause })
+    }
+}
