@@ -10,6 +10,7 @@ pub(crate) use self::survey::TRAITS;
 pub(crate) use self::survey::trait_name;
 pub use self::survey::{Leader, Spread, Survey};
 pub use self::totals::Totals;
+use crate::model::species_id::SpeciesId;
 
 /// A world at one tick. The fields of its [`Survey`] of the whole world read as its own.
 #[derive(Debug, Clone, PartialEq)]
