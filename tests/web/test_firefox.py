@@ -17,7 +17,8 @@ DRIVER = """<!doctype html><iframe src="some/path/SMALL" width="800" height="520
   const press = (key, ctrlKey = false) => {
     const canvas = frame.contentDocument.querySelector("#world");
     canvas.focus();
-    for (const type of ["keydown", "keyup"]) canvas.dispatchEvent(new KeyboardEvent(type, { key, ctrlKey }));
+    for (const type of ["keydown", "keyup"])
+      canvas.dispatchEvent(new KeyboardEvent(type, { key, ctrlKey }));
   };
   await until(/tick \\d{3,}, running/);
   press(" ");
@@ -41,7 +42,9 @@ def downloads(folder):
     return [path for path in folder.glob("*.gprec") if path.stat().st_size]
 
 
-def test_a_world_runs_comes_back_after_a_reload_and_has_the_native_hash(served, origin, display, tmp_path):
+def test_a_world_runs_comes_back_after_a_reload_and_has_the_native_hash(
+    served, origin, display, tmp_path
+):
     (served / "firefox.html").write_text(DRIVER)
     (profile := tmp_path / "profile").mkdir()
     (profile / "user.js").write_text(SETTINGS.format(folder=tmp_path))
@@ -55,4 +58,7 @@ def test_a_world_runs_comes_back_after_a_reload_and_has_the_native_hash(served, 
             browser.terminate()
     replay = native("replay", recording)
     assert replay["tick"] >= 100
-    assert replay["hash"] == native("run", "crowded", "--size=96x64", f"--ticks={replay['tick']}")["hash"]
+    assert (
+        replay["hash"]
+        == native("run", "crowded", "--size=96x64", f"--ticks={replay['tick']}")["hash"]
+    )

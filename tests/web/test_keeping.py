@@ -82,7 +82,9 @@ def test_an_autosave_of_the_first_release_comes_back_in_its_tab(visit):
     viewer.read("tick 800, ended")
 
 
-def test_full_storage_is_reported_and_holds_the_page_until_there_is_room(new_page, origin, site, tmp_path):
+def test_full_storage_is_reported_and_holds_the_page_until_there_is_room(
+    new_page, origin, site, tmp_path
+):
     page = new_page(False)
     devtools = page.context.new_cdp_session(page)
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 50_000})
@@ -113,7 +115,8 @@ def test_snapshots_make_way_for_a_timeline(visit):
             return remove.call(this, key);
           };
           IDBObjectStore.prototype.put = function (value) {
-            if (!room || value.key.endsWith("gplate")) throw new DOMException("", "QuotaExceededError");
+            if (!room || value.key.endsWith("gplate"))
+              throw new DOMException("", "QuotaExceededError");
             return put.call(this, value);
           };
         }"""
@@ -155,6 +158,12 @@ def test_no_mix_of_uses_in_two_tabs_loses_a_command(visit, site, tmp_path):
     for timeline in map(json.loads, tabs[0].page.evaluate(TIMELINES)):
         for history in [timeline["history"], *timeline["set_aside"]]:
             (tmp_path / "a.gprec").write_bytes(base64.b64decode(history))
-            native("replay", tmp_path / "a.gprec", f"--out={tmp_path}/out", "--overwrite", "--export=wall")
+            native(
+                "replay",
+                tmp_path / "a.gprec",
+                f"--out={tmp_path}/out",
+                "--overwrite",
+                "--export=wall",
+            )
             walls |= set(np.flatnonzero(np.load(tmp_path / "out/wall.npy")))
     assert len(walls) == made > 8

@@ -53,20 +53,27 @@ def test_the_readme_runs_under_vite(new_page, project, tmp_path, mode):
     shutil.copytree(project / "node_modules", tmp_path / "node_modules")
     (tmp_path / "package.json").write_text('{"type": "module"}')
     (tmp_path / "main.js").write_text(EXAMPLES[0])
-    page = '<!doctype html><link rel="icon" href="data:,"><script type="module" src="main.js"></script>'
-    (tmp_path / "index.html").write_text(page)
+    script = '<script type="module" src="main.js"></script>'
+    (tmp_path / "index.html").write_text(f'<!doctype html><link rel="icon" href="data:,">{script}')
     vite = ROOT / "web/node_modules/.bin/vite"
     if mode == "preview":
         subprocess.run([vite, "build", "--target=es2022"], cwd=tmp_path, check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command, plain = [vite, mode, "--host=127.0.0.1", f"--port={port}"], os.environ | {"NO_COLOR": "1"}
-    with subprocess.Popen(command, cwd=tmp_path, env=plain, stdout=subprocess.PIPE, text=True) as server:
+    command, plain = (
+        [vite, mode, "--host=127.0.0.1", f"--port={port}"],
+        os.environ | {"NO_COLOR": "1"},
+    )
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=plain, stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             address = next(line for line in server.stdout if "Local:" in line).split()[-1]
             page, lines = new_page(False), []
             page.on("console", lambda line: line.type == "log" and lines.append(line.text))
-            with page.expect_console_message(lambda line: "bin 5" in line.text or line.type == "error"):
+            with page.expect_console_message(
+                lambda line: "bin 5" in line.text or line.type == "error"
+            ):
                 page.goto(address)
             page.close()
         finally:

@@ -173,7 +173,10 @@ def test_a_gpu_that_answers_on_a_timer_is_given_many_ticks_at_a_time(visit):
     """As Firefox does (Mozilla bug 1870699)."""
     script = """window.rounds = 0;
       let waiting = [];
-      setInterval(() => { rounds += waiting.length > 0; waiting.splice(0).forEach((go) => go()); }, 100);
+      setInterval(() => {
+        rounds += waiting.length > 0;
+        waiting.splice(0).forEach((go) => go());
+      }, 100);
       for (const [type, name] of [[GPUQueue, "onSubmittedWorkDone"], [GPUBuffer, "mapAsync"]]) {
         const real = type.prototype[name];
         type.prototype[name] = async function (...all) {
