@@ -1,8 +1,9 @@
 //! Finding adapters, and choosing one.
 
-use crate::{Error, Result, allocation};
+use crate::error::{Error, Result};
+use crate::visible_devices;
 
-/// What kind of processor stands behind an adapter, best first.
+/// The kind of processor behind an adapter, best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum AdapterKind {
@@ -66,7 +67,7 @@ pub struct AdapterReport {
     pub api: &'static str,
     /// The driver's name and version.
     pub driver: String,
-    /// Its limits.
+    /// The limits on the size of a problem.
     pub limits: Limits,
     /// Whether dispatches can be timed on the device.
     pub timestamps: bool,
@@ -80,7 +81,7 @@ impl AdapterReport {
     ) -> Self {
         Self {
             kind: AdapterKind::of(info.device_type),
-            // Browsers seldom tell.
+            // Browsers seldom give a name.
             name: if info.name.is_empty() { "WebGPU".to_owned() } else { info.name },
             address: info.device_pci_bus_id,
             api: info.backend.to_str(),
@@ -105,8 +106,9 @@ impl AdapterReport {
 
 /// How [`Gpu::request`](crate::Gpu::request) picks and opens a device.
 ///
-/// By default it takes the best hardware adapter, with the largest limits that it offers. It keeps
-/// to the cards in `CUDA_VISIBLE_DEVICES` and its like, and a Slurm job that has none gets none.
+/// By default it takes the best hardware adapter, with the largest limits that it offers. It uses
+/// only the cards listed in `CUDA_VISIBLE_DEVICES`, or in AMD's or Intel's equivalent. A Slurm job
+/// with no such list gets no hardware adapter.
 #[derive(Debug, Clone, Default)]
 pub struct GpuOptions {
     name: Option<String>,
@@ -141,23 +143,23 @@ impl GpuOptions {
         Self { memory_budget: Some(bytes), ..self }
     }
 
-    /// The best of `offered` that meets these options.
-    pub(crate) fn choose_among(&self, offered: Vec<wgpu::Adapter>) -> Result<wgpu::Adapter> {
-        let (usable, mut passed_over) = ranked(offered);
-        let has_withheld = !passed_over.is_empty();
+    /// The best of `adapters` that meets these options.
+    pub(crate) fn choose_among(&self, adapters: Vec<wgpu::Adapter>) -> Result<wgpu::Adapter> {
+        let (usable, mut rejected) = ranked(adapters);
+        let has_hidden = !rejected.is_empty();
         for (adapter, report) in usable {
             let label = report.label();
             let named = self.name.as_ref().is_none_or(|name| label.to_lowercase().contains(name));
             if named && (self.allow_software || report.kind != AdapterKind::Software) {
                 return Ok(adapter);
             }
-            passed_over.push(label);
+            rejected.push(label);
         }
-        let found = passed_over.join("; ");
+        let found = rejected.join("; ");
         Err(Error::NoAdapter(match &self.name {
-            _ if passed_over.is_empty() => "no driver offers an adapter".to_owned(),
+            _ if rejected.is_empty() => "no driver offers an adapter".to_owned(),
             Some(name) => format!("no usable adapter is named \"{name}\" (found: {found})"),
-            None if has_withheld => format!("no adapter is usable (found: {found})"),
+            None if has_hidden => format!("no adapter is usable (found: {found})"),
             None => format!("there are only software adapters ({found})"),
         }))
     }
@@ -165,24 +167,25 @@ impl GpuOptions {
 
 /// Every adapter that this process may use, best first.
 pub async fn adapters() -> Vec<AdapterReport> {
-    ranked(offered().await).0.into_iter().map(|(_, report)| report).collect()
+    ranked(enumerate_adapters().await).0.into_iter().map(|(_, report)| report).collect()
 }
 
 fn instance() -> wgpu::Instance {
     let create =
         || wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    // Dropping the last one unloads the drivers, which is not safe while other threads have used them.
+    // Dropping the last instance unloads the drivers, which is unsafe once other threads have used
+    // them.
     #[cfg(not(target_arch = "wasm32"))]
     let create = || {
-        static KEPT: std::sync::OnceLock<wgpu::Instance> = std::sync::OnceLock::new();
-        KEPT.get_or_init(create).clone()
+        static INSTANCE: std::sync::OnceLock<wgpu::Instance> = std::sync::OnceLock::new();
+        INSTANCE.get_or_init(create).clone()
     };
     create()
 }
 
-pub(crate) async fn offered() -> Vec<wgpu::Adapter> {
+pub(crate) async fn enumerate_adapters() -> Vec<wgpu::Adapter> {
     let instance = instance();
-    // A browser offers one adapter, which is the frugal one unless it is told otherwise.
+    // A browser offers one adapter, and by default that is the low-power one.
     if cfg!(target_arch = "wasm32") {
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
@@ -192,17 +195,17 @@ pub(crate) async fn offered() -> Vec<wgpu::Adapter> {
     }
 }
 
-/// Those that may be used, best first, and a description of each that may not.
-fn ranked(offered: Vec<wgpu::Adapter>) -> (Vec<(wgpu::Adapter, AdapterReport)>, Vec<String>) {
-    let infos: Vec<_> = offered.iter().map(wgpu::Adapter::get_info).collect();
-    let (mut usable, mut withheld) = (Vec::new(), Vec::new());
-    for (adapter, place) in offered.into_iter().zip(allocation::places(&infos)) {
+/// The adapters that this process may use, best first, and a description of each of the others.
+fn ranked(adapters: Vec<wgpu::Adapter>) -> (Vec<(wgpu::Adapter, AdapterReport)>, Vec<String>) {
+    let infos: Vec<_> = adapters.iter().map(wgpu::Adapter::get_info).collect();
+    let (mut usable, mut hidden) = (Vec::new(), Vec::new());
+    for (adapter, rank) in adapters.into_iter().zip(visible_devices::ranks(&infos)) {
         let report = AdapterReport::of(&adapter);
-        match place {
-            Ok(place) => usable.push((place, adapter, report)),
-            Err(cause) => withheld.push(format!("{}, {cause}", report.label())),
+        match rank {
+            Ok(rank) => usable.push((rank, adapter, report)),
+            Err(cause) => hidden.push(format!("{}, {cause}", report.label())),
         }
     }
-    usable.sort_by_key(|(place, _, report)| (report.kind, *place));
-    (usable.into_iter().map(|(_, adapter, report)| (adapter, report)).collect(), withheld)
+    usable.sort_by_key(|(rank, _, report)| (report.kind, *rank));
+    (usable.into_iter().map(|(_, adapter, report)| (adapter, report)).collect(), hidden)
 }

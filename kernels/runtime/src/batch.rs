@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::buffer::bytes_of;
+use crate::bound_kernel::BoundKernel;
+use crate::buffer::{Buffer, bytes_of};
+use crate::device::Gpu;
+use crate::error::{Error, Result};
 use crate::health::Pending;
 use crate::lock::lock;
 use crate::readback::{Readback, Staging};
-use crate::timing::Stopwatch;
-use crate::{BoundKernel, Buffer, Error, Gpu, Result, Timings};
+use crate::timing::{TimestampQueries, Timings};
 
 /// Enough to keep the device busy while the host records the next batch.
 const MAX_IN_FLIGHT: usize = 3;
@@ -19,8 +21,8 @@ const MAX_IN_FLIGHT: usize = 3;
 pub struct Batch<'a> {
     gpu: &'a Gpu,
     steps: Vec<Step<'a>>,
-    /// The first mistake in recording, which submitting reports.
-    mistake: Option<Error>,
+    /// The first error met while recording. Submitting reports it.
+    error: Option<Error>,
 }
 
 enum Step<'a> {
@@ -32,30 +34,22 @@ enum Step<'a> {
 impl Gpu {
     /// An empty batch.
     pub fn batch(&self) -> Batch<'_> {
-        Batch { gpu: self, steps: Vec::new(), mistake: None }
-    }
-
-    /// The whole of `buffer`, after everything submitted so far.
-    pub async fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        let mut batch = self.batch();
-        let contents = batch.read(buffer, 0..buffer.len());
-        batch.submit().await?;
-        contents.collect().await
+        Batch { gpu: self, steps: Vec::new(), error: None }
     }
 
     /// Resolves when everything submitted or uploaded so far has run.
     pub async fn finished(&self) -> Result<()> {
-        // Not through the list of those in flight, where another thread could take it.
+        // This submission stays out of `in_flight`, from which another thread could take it.
         self.enqueue(None, Vec::new()).await?.wait().await
     }
 
-    /// With no commands it still sends off the uploads that are waiting.
+    /// Submits `commands` and maps `reads`. With no commands it still flushes the pending uploads.
     async fn enqueue(
         &self,
         commands: Option<wgpu::CommandBuffer>,
         reads: Vec<Staging>,
     ) -> Result<Pending> {
-        let (finished, pending) = self.0.health.expect();
+        let (finished, pending) = self.0.health.channel();
         let submit = |_: &_| {
             let _submission = self.0.queue.submit(commands);
             reads.into_iter().for_each(Staging::map);
@@ -64,11 +58,12 @@ impl Gpu {
             #[cfg(not(target_arch = "wasm32"))]
             self.0.waiter.watch(_submission, finished);
         };
-        self.guarded("a batch", submit).await?;
+        self.catch_errors("a batch", submit).await?;
         Ok(pending)
     }
 
-    async fn until_there_is_room(&self) -> Result<()> {
+    /// Waits until fewer than [`MAX_IN_FLIGHT`] submissions are unfinished.
+    async fn limit_in_flight(&self) -> Result<()> {
         loop {
             let oldest = {
                 let mut in_flight = lock(&self.0.in_flight);
@@ -107,7 +102,7 @@ impl<'a> Batch<'a> {
             Ok(Buffer { offset, .. }) => {
                 self.steps.push(Step::Read { source: &buffer.raw, offset, staging });
             }
-            Err(mistake) => self.mistake = self.mistake.take().or(Some(mistake)),
+            Err(error) => self.fail(error),
         }
         readback
     }
@@ -121,8 +116,12 @@ impl<'a> Batch<'a> {
                 offsets: [source.offset, target.offset],
                 bytes,
             }),
-            Err(mistake) => self.mistake = self.mistake.take().or(Some(mistake)),
+            Err(error) => self.fail(error),
         }
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
     }
 
     /// Reports what submitting would refuse, and runs nothing.
@@ -130,7 +129,7 @@ impl<'a> Batch<'a> {
         self.commands(None).await.map(drop)
     }
 
-    /// Records the dispatches alone.
+    /// Records the dispatches into `encoder`, and drops the reads and copies.
     pub(crate) fn record(mut self, encoder: &mut wgpu::CommandEncoder) {
         self.steps.retain(|step| matches!(step, Step::Dispatch { .. }));
         encode(self.gpu, encoder, self.steps, None);
@@ -151,42 +150,42 @@ impl<'a> Batch<'a> {
             Step::Dispatch { kernel, .. } => Some(kernel.label),
             Step::Read { .. } | Step::Copy { .. } => None,
         });
-        let (stopwatch, timings) = Stopwatch::new(self.gpu, labels.collect()).await?;
-        self.submit_with(Some(stopwatch)).await?;
+        let (queries, timings) = TimestampQueries::new(self.gpu, labels.collect()).await?;
+        self.submit_with(Some(queries)).await?;
         Ok(timings)
     }
 
     async fn commands(
         self,
-        stopwatch: Option<Stopwatch>,
+        queries: Option<TimestampQueries>,
     ) -> Result<(wgpu::CommandBuffer, Vec<Staging>)> {
-        let Self { gpu, steps, mistake } = self;
-        mistake.map_or(Ok(()), Err)?;
+        let Self { gpu, steps, error } = self;
+        error.map_or(Ok(()), Err)?;
         let record = |device: &wgpu::Device| {
             let mut encoder = device.create_command_encoder(&Default::default());
-            let mut reads = encode(gpu, &mut encoder, steps, stopwatch.as_ref());
-            reads.extend(stopwatch.map(|stopwatch| stopwatch.resolve(gpu, &mut encoder)));
+            let mut reads = encode(gpu, &mut encoder, steps, queries.as_ref());
+            reads.extend(queries.map(|queries| queries.resolve(gpu, &mut encoder)));
             (encoder.finish(), reads)
         };
-        gpu.guarded("a batch", record).await
+        gpu.catch_errors("a batch", record).await
     }
 
-    async fn submit_with(self, stopwatch: Option<Stopwatch>) -> Result<()> {
+    async fn submit_with(self, queries: Option<TimestampQueries>) -> Result<()> {
         let gpu = self.gpu;
-        gpu.until_there_is_room().await?;
-        let (commands, reads) = self.commands(stopwatch).await?;
+        gpu.limit_in_flight().await?;
+        let (commands, reads) = self.commands(queries).await?;
         let pending = gpu.enqueue(Some(commands), reads).await?;
         lock(&gpu.0.in_flight).push_back(pending);
         Ok(())
     }
 }
 
-/// Runs of dispatches share a compute pass, unless each needs its own timestamps.
+/// Consecutive dispatches share a compute pass, unless each needs its own timestamps.
 fn encode(
     gpu: &Gpu,
     encoder: &mut wgpu::CommandEncoder,
     steps: Vec<Step<'_>>,
-    stopwatch: Option<&Stopwatch>,
+    queries: Option<&TimestampQueries>,
 ) -> Vec<Staging> {
     let mut reads = Vec::new();
     let mut open_pass = None;
@@ -194,11 +193,11 @@ fn encode(
     for step in steps {
         match step {
             Step::Dispatch { kernel, offsets, groups: [x, y, z] } => {
-                if stopwatch.is_some() {
+                if queries.is_some() {
                     open_pass = None;
                 }
                 let pass = open_pass.get_or_insert_with(|| {
-                    let timestamp_writes = stopwatch.map(|watch| watch.around(dispatches));
+                    let timestamp_writes = queries.map(|queries| queries.writes_for(dispatches));
                     let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
                     encoder.begin_compute_pass(&descriptor).forget_lifetime()
                 });

@@ -1,4 +1,4 @@
-//! Typed buffers, and uploads into them.
+//! Typed buffers, and their allocation.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -7,11 +7,10 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use crate::binding::{Resource, ResourceKind};
-use crate::memory::Charge;
-use crate::{Error, Gpu, Result, Usage};
-
-/// An upload stages this much at a time, so the host never holds a second copy of a large one.
-const UPLOAD_CHUNK_BYTES: usize = 16 << 20;
+use crate::device::Gpu;
+use crate::error::{Error, Result};
+use crate::memory::Allocation;
+use crate::usage::Usage;
 
 /// An array of `T` on the device, zeroed when made. `T` is a whole number of 32-bit words.
 ///
@@ -21,7 +20,7 @@ pub struct Buffer<T> {
     pub(crate) raw: wgpu::Buffer,
     /// In bytes, from the start of `raw`.
     pub(crate) offset: u64,
-    pub(crate) charge: Arc<Charge>,
+    pub(crate) allocation: Arc<Allocation>,
     pub(crate) label: &'static str,
     pub(crate) len: usize,
     pub(crate) element: PhantomData<T>,
@@ -51,9 +50,9 @@ impl<T: Pod> Buffer<T> {
 
     /// The same bytes as elements of `U`, as many as fit whole.
     pub fn cast<U: Pod>(&self) -> Buffer<U> {
-        let Self { raw, offset, charge, label, len, .. } = self.clone();
+        let Self { raw, offset, allocation, label, len, .. } = self.clone();
         let len = (bytes_of::<T>(len) / bytes_of::<U>(1)) as usize;
-        Buffer { raw, offset, charge, label, len, element: PhantomData }
+        Buffer { raw, offset, allocation, label, len, element: PhantomData }
     }
 
     /// Whether both are views of one buffer. WebGPU will not bind one of them as read-only beside
@@ -72,7 +71,7 @@ impl<T: Pod> Buffer<T> {
     pub fn resource(&self) -> Resource<'_> {
         let (offset, size) = (self.offset, bytes_of::<T>(self.len.max(1)));
         let kind = ResourceKind::Buffer { buffer: &self.raw, offset, size, slot_stride: 0 };
-        Resource { kind, charge: &self.charge }
+        Resource { kind, allocation: &self.allocation }
     }
 }
 
@@ -87,8 +86,9 @@ impl<T> std::fmt::Debug for Buffer<T> {
 /// Writes land before a whole submission, so dispatches in one batch that need different values
 /// each take a slot, through [`Batch::dispatch_slot`](crate::Batch::dispatch_slot).
 pub struct Uniforms<T> {
-    words: Buffer<u32>,
-    stride: usize,
+    pub(crate) words: Buffer<u32>,
+    /// Bytes from one slot to the next.
+    pub(crate) stride: usize,
     element: PhantomData<T>,
 }
 
@@ -102,7 +102,7 @@ impl<T: Pod> Uniforms<T> {
             size: size_of::<T>() as u64,
             slot_stride: self.stride as u32,
         };
-        Resource { kind, charge: &self.words.charge }
+        Resource { kind, allocation: &self.words.allocation }
     }
 }
 
@@ -117,13 +117,6 @@ impl Gpu {
         self.buffer_for(label, len, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST).await
     }
 
-    /// Allocates a copy of `data`.
-    pub async fn buffer_from<T: Pod>(&self, label: &'static str, data: &[T]) -> Result<Buffer<T>> {
-        let buffer = self.buffer(label, data.len()).await?;
-        self.upload(&buffer, 0, data).await?;
-        Ok(buffer)
-    }
-
     /// Allocates `slots` zeroed uniform values.
     pub async fn uniforms<T: Pod>(&self, label: &'static str, slots: usize) -> Result<Uniforms<T>> {
         let alignment = self.0.device.limits().min_uniform_buffer_offset_alignment;
@@ -133,7 +126,7 @@ impl Gpu {
         Ok(Uniforms { words, stride, element: PhantomData })
     }
 
-    /// Allocates `len` zeroed elements for the given uses alone.
+    /// Allocates `len` zeroed elements that allow only the given usage.
     pub async fn buffer_for<T: Pod>(
         &self,
         label: &'static str,
@@ -146,40 +139,11 @@ impl Gpu {
         if size > limit {
             return Err(Error::TooLarge { label, needed: size, limit, unit: "bytes" });
         }
-        self.0.memory.check_room(label, size)?;
+        self.0.memory.check_budget(label, size)?;
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-        let raw = self.guarded(label, |device| device.create_buffer(&descriptor)).await?;
-        let charge = Arc::new(self.0.memory.charge(size));
-        Ok(Buffer { raw, offset: 0, charge, label, len, element: PhantomData })
-    }
-
-    /// Writes `data` from element `start` on. It lands after every batch submitted so far, and
-    /// before the next.
-    pub async fn upload<T: Pod>(&self, buffer: &Buffer<T>, start: usize, data: &[T]) -> Result<()> {
-        if start.saturating_add(data.len()) > buffer.len {
-            let message = format!("{} elements at {start} overrun its {}", data.len(), buffer.len);
-            return Err(Error::Invalid { label: buffer.label, message });
-        }
-        let mut offset = buffer.offset + bytes_of::<T>(start);
-        for chunk in bytemuck::cast_slice::<T, u8>(data).chunks(UPLOAD_CHUNK_BYTES) {
-            let write = |_: &_| self.0.queue.write_buffer(&buffer.raw, offset, chunk);
-            self.guarded(buffer.label, write).await?;
-            offset += chunk.len() as u64;
-            if chunk.len() == UPLOAD_CHUNK_BYTES {
-                self.batch().submit().await?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes `values` into the first slots of `uniforms`, in the same order as [`Gpu::upload`].
-    pub async fn set_uniforms<T: Pod>(&self, uniforms: &Uniforms<T>, values: &[T]) -> Result<()> {
-        let mut words = vec![0_u32; values.len() * uniforms.stride / 4];
-        let slots = bytemuck::cast_slice_mut::<u32, u8>(&mut words).chunks_mut(uniforms.stride);
-        for (slot, value) in slots.zip(values) {
-            slot[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(value));
-        }
-        self.upload(&uniforms.words, 0, &words).await
+        let raw = self.catch_errors(label, |device| device.create_buffer(&descriptor)).await?;
+        let allocation = Arc::new(self.0.memory.track(size));
+        Ok(Buffer { raw, offset: 0, allocation, label, len, element: PhantomData })
     }
 }

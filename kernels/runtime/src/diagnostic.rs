@@ -1,4 +1,4 @@
-//! What the shader compiler has to say.
+//! Messages from the shader compiler.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use std::fmt;
 pub enum Severity {
     /// The shader cannot run.
     Error,
-    /// It can, but may not do what was meant.
+    /// The shader can run, but may not do what was meant.
     Warning,
     /// More about another message.
     Note,
@@ -18,11 +18,11 @@ pub enum Severity {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// How much it matters.
+    /// Whether it is an error, a warning or a note.
     pub severity: Severity,
     /// The line and the character in it, both from 1, where the compiler gives a place.
     pub place: Option<(u32, u32)>,
-    /// The compiler's words.
+    /// The compiler's text.
     pub message: String,
 }
 

@@ -1,6 +1,6 @@
 //! What can go wrong on a device.
 
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// A result whose error is the runtime's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

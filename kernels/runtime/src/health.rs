@@ -1,12 +1,13 @@
-//! Whether the device lives. Everything that waits for it waits here, so a loss wakes all of it.
+//! Tracking device loss. Every wait for the device is registered here, so that a loss wakes them
+//! all.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use futures_channel::oneshot;
 
+use crate::error::{Error, Result};
 use crate::lock::lock;
-use crate::{Error, Result};
 
 #[derive(Default)]
 pub(crate) struct Health(Mutex<State>);
@@ -23,17 +24,18 @@ impl Health {
         lock(&self.0).lost.clone().map_or(Ok(()), Err)
     }
 
-    pub fn lose(&self, reason: &str) {
+    pub fn mark_lost(&self, reason: &str) {
         let mut state = lock(&self.0);
         let error = state.lost.get_or_insert(Error::DeviceLost(reason.to_owned())).clone();
         for (_, sender) in state.waiting.drain() {
-            // Nobody may be listening any more.
+            // The receiver may have been dropped.
             let _ = sender.send(Err(error.clone()));
         }
     }
 
-    /// The two ends of something that the device will finish.
-    pub fn expect(self: &Arc<Self>) -> (Signal, Pending) {
+    /// A one-shot channel for work on the device. The `Pending` resolves when the `Signal` fires or
+    /// is dropped, or when the device is lost.
+    pub fn channel(self: &Arc<Self>) -> (Signal, Pending) {
         let (sender, receiver) = oneshot::channel();
         let mut state = lock(&self.0);
         let id = state.next_id;
@@ -43,6 +45,7 @@ impl Health {
     }
 }
 
+/// The sending end of [`Health::channel`].
 pub(crate) struct Signal {
     health: Arc<Health>,
     id: u64,
@@ -53,9 +56,10 @@ impl Signal {
         self.send(Ok(()));
     }
 
-    /// An adopted device has no loss callback of ours, so a failed read is how we learn of it.
+    /// Marks the device as lost. An adopted device keeps its owner's loss callback, so a failed
+    /// read is how its loss is noticed.
     pub fn lost(self, reason: &str) {
-        self.health.lose(reason);
+        self.health.mark_lost(reason);
     }
 
     fn send(&self, outcome: Result<()>) {
@@ -72,6 +76,7 @@ impl Drop for Signal {
     }
 }
 
+/// The receiving end of [`Health::channel`].
 pub(crate) struct Pending(oneshot::Receiver<Result<()>>);
 
 impl Pending {

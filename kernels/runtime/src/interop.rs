@@ -6,23 +6,26 @@ use std::sync::Arc;
 use bytemuck::Pod;
 pub use wgpu;
 
-use crate::buffer::bytes_of;
-use crate::device::Opened;
-use crate::{AdapterKind, AdapterReport, Batch, Buffer, Error, Gpu, Result};
+use crate::adapter::{AdapterKind, AdapterReport};
+use crate::batch::Batch;
+use crate::buffer::{Buffer, bytes_of};
+use crate::device::Gpu;
+use crate::error::{Error, Result};
+use crate::raw_device::RawDevice;
 
 /// Runs on the caller's own device, within its limits, and leaves its callbacks alone.
 pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
-    Gpu::new(Opened { device, queue, health: Arc::default() }, None)
+    Gpu::new(RawDevice { device, queue, health: Arc::default() }, None)
 }
 
-/// For the caller's own device-lost callback to call, with the cause. All that waits for an adopted
-/// device then learns of its loss at once.
+/// A function for the caller's device-lost callback to call, with the cause. Every wait on the
+/// adopted device then fails at once.
 pub fn loss_reporter(gpu: &Gpu) -> impl Fn(&str) + Send + Sync + use<> {
     let health = Arc::clone(&gpu.0.health);
-    move |cause| health.lose(cause)
+    move |cause| health.mark_lost(cause)
 }
 
-/// What stands behind an adapter, to rank it by.
+/// The kind of an adapter, by which to rank it.
 pub fn kind(adapter: &wgpu::Adapter) -> AdapterKind {
     AdapterKind::of(adapter.get_info().device_type)
 }
@@ -41,8 +44,8 @@ pub fn wrap<T: Pod>(gpu: &Gpu, raw: &wgpu::Buffer, offset: u64, len: usize) -> R
         let message = format!("{bytes} bytes at {offset} overrun its {}", raw.size());
         return Err(Error::Invalid { label, message });
     }
-    let charge = Arc::new(gpu.0.memory.charge(0));
-    Ok(Buffer { raw: raw.clone(), offset, charge, label, len, element: PhantomData })
+    let allocation = Arc::new(gpu.0.memory.track(0));
+    Ok(Buffer { raw: raw.clone(), offset, allocation, label, len, element: PhantomData })
 }
 
 /// Records the dispatches of `batch` into the caller's own encoder. Its reads are not delivered.

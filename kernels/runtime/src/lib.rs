@@ -30,11 +30,14 @@
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
 mod adapter;
-mod allocation;
 mod batch;
 mod binding;
+mod bound_kernel;
 mod buffer;
+mod compile;
 mod device;
+#[cfg(not(target_arch = "wasm32"))]
+mod device_pool;
 mod diagnostic;
 mod error;
 mod health;
@@ -42,18 +45,22 @@ pub mod interop;
 mod kernel;
 mod lock;
 mod memory;
+mod raw_device;
 mod readback;
-#[cfg(not(target_arch = "wasm32"))]
-mod spare;
+mod request;
+mod staging_pool;
 mod texture;
 mod timing;
+mod transfer;
 mod usage;
+mod visible_devices;
 #[cfg(not(target_arch = "wasm32"))]
 mod wait;
 
 pub use adapter::{AdapterKind, AdapterReport, GpuOptions, Limits, adapters};
 pub use batch::Batch;
-pub use binding::{Binding, BoundKernel, Resource};
+pub use binding::{Binding, Resource};
+pub use bound_kernel::BoundKernel;
 pub use buffer::{Buffer, Uniforms};
 pub use device::Gpu;
 pub use diagnostic::{Diagnostic, Severity};

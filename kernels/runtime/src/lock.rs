@@ -1,4 +1,5 @@
-//! Our locks guard plain lists, which a panic elsewhere cannot leave half-changed.
+//! Locking that ignores poisoning. The runtime's mutexes guard plain lists, which a panic cannot
+//! leave half-changed.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

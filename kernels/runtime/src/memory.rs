@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Bytes held by buffers, textures and readbacks. The driver's own overhead is not included, nor
 /// up to 64 MiB of the host's memory that is kept for later readbacks.
@@ -16,18 +16,18 @@ pub struct MemoryUse {
     pub peak: u64,
     /// The bound from [`GpuOptions::memory_budget`](crate::GpuOptions::memory_budget).
     pub budget: Option<u64>,
-    /// All that has ever been asked back from the device.
+    /// The total of all readbacks so far.
     pub read_back: u64,
 }
 
-pub(crate) struct Ledger {
+pub(crate) struct MemoryTracker {
     in_use: AtomicU64,
     peak: AtomicU64,
     pub read_back: AtomicU64,
     budget: Option<u64>,
 }
 
-impl Ledger {
+impl MemoryTracker {
     pub fn new(budget: Option<u64>) -> Self {
         Self {
             in_use: AtomicU64::new(0),
@@ -46,7 +46,7 @@ impl Ledger {
         }
     }
 
-    pub fn check_room(&self, label: &'static str, bytes: u64) -> Result<()> {
+    pub fn check_budget(&self, label: &'static str, bytes: u64) -> Result<()> {
         let in_use = self.in_use.load(Relaxed);
         match self.budget {
             Some(budget) if in_use.saturating_add(bytes) > budget => {
@@ -56,21 +56,21 @@ impl Ledger {
         }
     }
 
-    pub fn charge(self: &Arc<Self>, bytes: u64) -> Charge {
+    pub fn track(self: &Arc<Self>, bytes: u64) -> Allocation {
         let before = self.in_use.fetch_add(bytes, Relaxed);
         self.peak.fetch_max(before + bytes, Relaxed);
-        Charge { ledger: Arc::clone(self), bytes }
+        Allocation { tracker: Arc::clone(self), bytes }
     }
 }
 
-/// Bytes on the ledger until this is dropped.
-pub(crate) struct Charge {
-    ledger: Arc<Ledger>,
+/// Counts its bytes as in use until it is dropped.
+pub(crate) struct Allocation {
+    tracker: Arc<MemoryTracker>,
     bytes: u64,
 }
 
-impl Drop for Charge {
+impl Drop for Allocation {
     fn drop(&mut self) {
-        self.ledger.in_use.fetch_sub(self.bytes, Relaxed);
+        self.tracker.in_use.fetch_sub(self.bytes, Relaxed);
     }
 }

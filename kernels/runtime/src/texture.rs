@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::binding::{Resource, ResourceKind};
 use crate::buffer::bytes_of;
-use crate::memory::Charge;
-use crate::{Error, Gpu, Result};
+use crate::device::Gpu;
+use crate::error::{Error, Result};
+use crate::memory::Allocation;
 
 type Texel = [u32; 2];
 
@@ -14,13 +15,13 @@ pub struct Texture {
     raw: wgpu::Texture,
     view: wgpu::TextureView,
     label: &'static str,
-    charge: Arc<Charge>,
+    allocation: Arc<Allocation>,
 }
 
 impl Texture {
     /// The grid as a kernel's [`TEXTURE`](crate::Binding::TEXTURE) binding.
     pub fn resource(&self) -> Resource<'_> {
-        Resource { kind: ResourceKind::Texture(&self.view), charge: &self.charge }
+        Resource { kind: ResourceKind::Texture(&self.view), allocation: &self.allocation }
     }
 }
 
@@ -32,7 +33,7 @@ impl Gpu {
             return Err(Error::TooLarge { label, needed, limit, unit: "texels a side" });
         }
         let bytes = bytes_of::<Texel>(width as usize) * u64::from(height);
-        self.0.memory.check_room(label, bytes)?;
+        self.0.memory.check_budget(label, bytes)?;
         let descriptor = wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -47,8 +48,8 @@ impl Gpu {
             let raw = device.create_texture(&descriptor);
             (raw.create_view(&wgpu::TextureViewDescriptor::default()), raw)
         };
-        let (view, raw) = self.guarded(label, create).await?;
-        Ok(Texture { raw, view, label, charge: Arc::new(self.0.memory.charge(bytes)) })
+        let (view, raw) = self.catch_errors(label, create).await?;
+        Ok(Texture { raw, view, label, allocation: Arc::new(self.0.memory.track(bytes)) })
     }
 
     /// Replaces every texel, row by row, in the same order as [`Gpu::upload`].
@@ -60,6 +61,6 @@ impl Gpu {
         };
         let (target, bytes) = (texture.raw.as_image_copy(), bytemuck::cast_slice(texels));
         let write = |_: &_| self.0.queue.write_texture(target, bytes, layout, texture.raw.size());
-        self.guarded(texture.label, write).await
+        self.catch_errors(texture.label, write).await
     }
 }

@@ -9,31 +9,31 @@ use std::thread::{self, JoinHandle};
 
 use crate::health::{Health, Signal};
 
-type Watched = (wgpu::SubmissionIndex, Signal);
+type Submission = (wgpu::SubmissionIndex, Signal);
 
 pub(crate) struct Waiter {
-    running: Option<(mpsc::Sender<Watched>, JoinHandle<()>)>,
+    running: Option<(mpsc::Sender<Submission>, JoinHandle<()>)>,
 }
 
 impl Waiter {
     pub fn start(device: wgpu::Device, health: Arc<Health>) -> Self {
-        let (sender, submissions) = mpsc::channel::<Watched>();
+        let (sender, submissions) = mpsc::channel::<Submission>();
         let thread = thread::spawn(move || {
             for (index, finished) in submissions {
                 let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
                 // wgpu panics when it polls a device that the driver has lost.
                 match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
                     Ok(Ok(_)) => finished.done(),
-                    Ok(Err(error)) => health.lose(&error.to_string()),
-                    Err(_) => health.lose("the driver stopped answering"),
+                    Ok(Err(error)) => health.mark_lost(&error.to_string()),
+                    Err(_) => health.mark_lost("the driver stopped answering"),
                 }
             }
         });
         Self { running: Some((sender, thread)) }
     }
 
-    /// The queue's own callback would not do. It goes with the latest submission, which may be
-    /// another thread's, and nobody waits for that one.
+    /// Fires `finished` when `submission` has run. `Queue::on_submitted_work_done` cannot do this:
+    /// it attaches to the latest submission, which may be another thread's and may never be polled.
     pub fn watch(&self, submission: wgpu::SubmissionIndex, finished: Signal) {
         if let Some((sender, _)) = &self.running {
             // The thread outlives the sender, so this cannot fail.
@@ -43,7 +43,8 @@ impl Waiter {
 }
 
 impl Drop for Waiter {
-    /// Drivers crash if the process exits while another thread is inside them.
+    /// Joins the thread, since drivers crash if the process exits while another thread is inside
+    /// them.
     fn drop(&mut self) {
         if let Some((sender, thread)) = self.running.take() {
             drop(sender);

@@ -13,8 +13,9 @@ const ADD: &str = "
     @compute @workgroup_size(1)
     fn main(@builtin(global_invocation_id) id: vec3<u32>) { values[id.x] += amount.x; }";
 
-/// Tests that open this kind of device take turns, so that one can tell which device it will get.
-static AS_IN_A_BROWSER: Mutex<()> = Mutex::new(());
+/// Held by each test that opens a device under browser conditions, so that it knows which pooled
+/// device it will get.
+static BROWSER_DEVICE_LOCK: Mutex<()> = Mutex::new(());
 
 fn options() -> GpuOptions {
     GpuOptions::default().allow_software(true)
@@ -44,22 +45,22 @@ fn read(gpu: &Gpu, buffer: &Buffer<u32>) -> Result<Vec<u32>, Error> {
 }
 
 #[test]
-fn reads_keep_their_place_however_late_they_are_collected() {
+fn reads_return_the_data_of_their_point_in_the_batch_however_late_they_are_collected() {
     let gpu = open(options());
     let (values, add) = adder(&gpu);
-    let mut tickets = Vec::new();
+    let mut readbacks = Vec::new();
     for _ in 0..50 {
         let mut batch = gpu.batch();
         for slot in 0..3 {
             batch.dispatch_slot(&add, slot, [1, 1, 1]);
-            tickets.push(batch.read(&values, 0..1));
+            readbacks.push(batch.read(&values, 0..1));
             drop(batch.read(&values, 0..1));
         }
         batch.submit().block_on().unwrap();
     }
-    for (index, ticket) in tickets.into_iter().enumerate().rev() {
+    for (index, readback) in readbacks.into_iter().enumerate().rev() {
         let expected = 111 * (index as u32 / 3) + [1, 11, 111][index % 3];
-        assert_eq!(ticket.collect().block_on().unwrap(), [expected]);
+        assert_eq!(readback.collect().block_on().unwrap(), [expected]);
     }
 }
 
@@ -82,11 +83,11 @@ fn an_empty_buffer_reads_as_nothing() {
 }
 
 #[test]
-fn a_read_from_a_dropped_batch_says_so() {
+fn a_read_from_a_dropped_batch_is_an_error() {
     let gpu = open(options());
     let (values, _) = adder(&gpu);
-    let ticket = gpu.batch().read(&values, 0..1);
-    assert_eq!(ticket.collect().block_on(), Err(Error::NotSubmitted));
+    let readback = gpu.batch().read(&values, 0..1);
+    assert_eq!(readback.collect().block_on(), Err(Error::NotSubmitted));
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn memory_is_counted_and_bounded() {
 
 #[test]
 fn browser_conditions_bring_the_default_limits() {
-    let _turn = AS_IN_A_BROWSER.lock();
+    let _guard = BROWSER_DEVICE_LOCK.lock();
     let gpu = open(options().browser_conditions(true));
     assert_eq!(gpu.report().limits.buffer_bytes, 128 << 20);
     let refused = gpu.buffer::<u32>("plane", (32 << 20) + 1).block_on();
@@ -150,27 +151,27 @@ fn a_lost_device_is_an_error() {
 }
 
 #[test]
-fn a_device_serves_again_unless_it_was_lost() {
-    let _turn = AS_IN_A_BROWSER.lock();
-    let again = || open(options().browser_conditions(true));
-    let first = again();
+fn a_device_is_reused_unless_it_was_lost() {
+    let _guard = BROWSER_DEVICE_LOCK.lock();
+    let open_device = || open(options().browser_conditions(true));
+    let first = open_device();
     let device = interop::device(&first).clone();
     drop(first);
-    let second = again();
+    let second = open_device();
     assert_eq!(*interop::device(&second), device);
-    assert_ne!(*interop::device(&again()), device);
+    assert_ne!(*interop::device(&open_device()), device);
     device.destroy();
     drop(second);
-    assert_eq!(again().probe().block_on(), Ok(()));
+    assert_eq!(open_device().probe().block_on(), Ok(()));
 }
 
 #[test]
-fn an_adopted_device_works_and_never_hears_of_our_faults() {
+fn an_adopted_device_works_and_its_error_handler_is_never_called() {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = instance.request_adapter(&Default::default()).block_on().unwrap();
     let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
-    let heard = Arc::new(AtomicBool::new(false));
-    let flag = Arc::clone(&heard);
+    let was_called = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&was_called);
     device.on_uncaptured_error(Arc::new(move |_| flag.store(true, Ordering::Relaxed)));
 
     let gpu = interop::adopt(device, queue);
@@ -185,5 +186,5 @@ fn an_adopted_device_works_and_never_hears_of_our_faults() {
     batch.submit().block_on().unwrap();
 
     assert_eq!(read(&gpu, &values), Ok(vec![100]));
-    assert!(!heard.load(Ordering::Relaxed));
+    assert!(!was_called.load(Ordering::Relaxed));
 }

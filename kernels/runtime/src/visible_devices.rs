@@ -1,18 +1,19 @@
-//! The GPUs that a scheduler has given this process. Vulkan knows nothing of that, and offers all.
+//! The GPUs that a job scheduler has given this process. Vulkan ignores the scheduler's environment
+//! variables and lists every card, so the filtering is done here.
 
 use wgpu::AdapterInfo;
 
-/// By PCI vendor, the variable in which schedulers list a job's cards.
-const LISTS: [(u32, &str); 3] = [
+/// For each PCI vendor, the environment variable in which schedulers list a job's cards.
+const VARIABLES: [(u32, &str); 3] = [
     (0x10de, "CUDA_VISIBLE_DEVICES"),
     (0x1002, "ROCR_VISIBLE_DEVICES"),
     (0x8086, "ZE_AFFINITY_MASK"),
 ];
 
-/// Which of `adapters` may be used: for each, its place in the job's list, or why it may not.
-pub(crate) fn places(adapters: &[AdapterInfo]) -> Vec<Result<usize, String>> {
+/// For each of `adapters`, its position in the job's list of cards, or why it may not be used.
+pub(crate) fn ranks(adapters: &[AdapterInfo]) -> Vec<Result<usize, String>> {
     let variable = |name: &str| std::env::var(name).ok();
-    adapters.iter().map(|adapter| place(adapter, adapters, variable, uuid_of)).collect()
+    adapters.iter().map(|adapter| rank(adapter, adapters, variable, uuid_of)).collect()
 }
 
 fn uuid_of(adapter: &AdapterInfo) -> Option<String> {
@@ -21,7 +22,7 @@ fn uuid_of(adapter: &AdapterInfo) -> Option<String> {
     Some(text.lines().find_map(|line| line.strip_prefix("GPU UUID:"))?.trim().to_owned())
 }
 
-fn place(
+fn rank(
     adapter: &AdapterInfo,
     all: &[AdapterInfo],
     variable: impl Fn(&str) -> Option<String>,
@@ -30,7 +31,7 @@ fn place(
     if adapter.device_type == wgpu::DeviceType::Cpu {
         return Ok(0);
     }
-    let name = LISTS.iter().find(|(vendor, _)| *vendor == adapter.vendor).map(|(_, name)| name);
+    let name = VARIABLES.iter().find(|(vendor, _)| *vendor == adapter.vendor).map(|(_, name)| name);
     let Some((name, list)) = name.and_then(|name| Some((name, variable(name)?))) else {
         return variable("SLURM_JOB_ID").map_or(Ok(0), |_| Err("not given to this job".into()));
     };
@@ -42,20 +43,21 @@ fn place(
     peers.sort_by_key(|peer| &peer.device_pci_bus_id);
     let number = peers.iter().position(|peer| std::ptr::eq(*peer, adapter));
     let entries: Vec<_> = list.split(',').map(str::trim).collect();
-    let names_it = |entry: &&str| match entry.starts_with("GPU-") {
+    let matches_adapter = |entry: &&str| match entry.starts_with("GPU-") {
         // A container may hide the UUIDs, and then holds just the cards that it lists.
         true => uuid_of(adapter).map_or(peers.len() == entries.len(), |id| id.starts_with(entry)),
         false => entry.parse().ok() == number,
     };
-    entries.iter().position(names_it).ok_or(format!("not in {name}"))
+    entries.iter().position(matches_adapter).ok_or(format!("not in {name}"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Of three NVIDIA cards, out of order, then an AMD card and a software adapter.
-    fn places_under(variables: &[(&str, &str)], has_uuids: bool) -> [Option<usize>; 5] {
+    /// The ranks of three NVIDIA cards that are not in PCI order, an AMD card and a software
+    /// adapter.
+    fn ranks_with(variables: &[(&str, &str)], has_uuids: bool) -> [Option<usize>; 5] {
         use wgpu::DeviceType::{Cpu, DiscreteGpu as Card};
         let adapter = |(vendor, bus, kind)| AdapterInfo {
             vendor,
@@ -75,7 +77,7 @@ mod tests {
         let uuid = |card: &AdapterInfo| {
             has_uuids.then(|| format!("GPU-{}ff-77", &card.device_pci_bus_id[5..7]))
         };
-        all.each_ref().map(|adapter| place(adapter, &all, variable, uuid).ok())
+        all.each_ref().map(|adapter| rank(adapter, &all, variable, uuid).ok())
     }
 
     #[test]
@@ -92,9 +94,9 @@ mod tests {
             (&[(cuda, "")], [None, None, None, first, first]),
             (&[job, (cuda, "NoDevFiles")], [None, None, None, None, first]),
         ] {
-            assert_eq!(places_under(variables, true), expected, "{variables:?}");
+            assert_eq!(ranks_with(variables, true), expected, "{variables:?}");
         }
-        assert_eq!(places_under(&[(cuda, "GPU-3bff")], false)[..3], [None; 3]);
-        assert_eq!(places_under(&[(cuda, "GPU-1,GPU-2,GPU-3")], false)[..3], [first; 3]);
+        assert_eq!(ranks_with(&[(cuda, "GPU-3bff")], false)[..3], [None; 3]);
+        assert_eq!(ranks_with(&[(cuda, "GPU-1,GPU-2,GPU-3")], false)[..3], [first; 3]);
     }
 }
