@@ -11,7 +11,7 @@ from torch import Tensor
 from .ours import Ours
 from .workloads import Trial
 
-# As in `kernels/benches/speed/stopwatch.rs`.
+# As in `kernels/benches/speed/timing.rs`.
 SAMPLES, CALLS, SECONDS_A_SAMPLE = 7, 3, 0.08
 
 

@@ -26,39 +26,44 @@ use rand_pcg::rand_core::Rng as _;
 
 const SAMPLES: usize = 5;
 const STEPS: usize = 64;
-const MOST_ELEMENTS: u32 = 26;
-/// Each family, with the least and the most work to try, as powers of two.
-const LADDERS: [(Family, u32, u32); 14] = [
-    (Family::Fft, 12, MOST_ELEMENTS),
-    (Family::Signal, 12, MOST_ELEMENTS),
+const MAX_ELEMENTS_LOG2: u32 = 26;
+/// Each family, with the smallest and the largest work to try, as powers of two.
+const WORK_RANGES: [(Family, u32, u32); 14] = [
+    (Family::Fft, 12, MAX_ELEMENTS_LOG2),
+    (Family::Signal, 12, MAX_ELEMENTS_LOG2),
     (Family::Matmul, 18, 36),
-    (Family::Spmv, 14, MOST_ELEMENTS),
+    (Family::Spmv, 14, MAX_ELEMENTS_LOG2),
     (Family::Fluid, 12, 26),
     (Family::Wave, 12, 28),
     (Family::NBody, 12, 28),
     (Family::Particles, 12, 28),
     (Family::KMeans, 14, 28),
-    (Family::Histogram, 14, MOST_ELEMENTS),
-    (Family::Binning, 14, MOST_ELEMENTS),
-    (Family::Heatmap, 14, MOST_ELEMENTS),
+    (Family::Histogram, 14, MAX_ELEMENTS_LOG2),
+    (Family::Binning, 14, MAX_ELEMENTS_LOG2),
+    (Family::Heatmap, 14, MAX_ELEMENTS_LOG2),
     (Family::Points, 14, 24),
-    (Family::Reduce, 14, MOST_ELEMENTS),
+    (Family::Reduce, 14, MAX_ELEMENTS_LOG2),
 ];
 
 /// A call's time, and the sum of squares of its result, by which the backends are compared.
-type Outcome = (Duration, f64);
+type Measurement = (Duration, f64);
 
-fn outcome<T, N: Into<f64>, I: IntoIterator<Item = N>>(
+fn measure<T, N: Into<f64>, I: IntoIterator<Item = N>>(
     done: Done<T>,
     numbers: impl FnOnce(T) -> I,
-) -> Outcome {
+) -> Measurement {
     let squares = numbers(done.value).into_iter().map(|number| number.into().powi(2));
     (done.report.elapsed, squares.sum())
 }
 
-/// A usual call of the family with this much work. `noise` is from 0 to 1.
-async fn call(kernels: &Kernels, family: Family, work: usize, noise: &[f32]) -> Result<Outcome> {
-    let plain = |done: Done<Vec<f32>>| outcome(done, |values| values);
+/// A typical call of the family with this much work. `noise` holds numbers from 0 to 1.
+async fn call(
+    kernels: &Kernels,
+    family: Family,
+    work: usize,
+    noise: &[f32],
+) -> Result<Measurement> {
+    let measure_floats = |done: Done<Vec<f32>>| measure(done, |values| values);
     let side = (work / STEPS).isqrt();
     let keys = |len: usize, end: usize| -> Vec<u32> {
         noise[..len].iter().map(|value| (value * end as f32) as u32 % end as u32).collect()
@@ -66,72 +71,79 @@ async fn call(kernels: &Kernels, family: Family, work: usize, noise: &[f32]) -> 
     Ok(match family {
         Family::Fft => {
             let points = bytemuck::cast_slice(&noise[..2 * work]);
-            outcome(kernels.fft(&Fft::new(1024), points).await?, |bins| {
+            measure(kernels.fft(&Fft::new(1024), points).await?, |bins| {
                 bins.into_iter().map(|bin| bin.re)
             })
         }
-        Family::Signal => plain(kernels.spectrum(&Analyser::new(1024), &noise[..work]).await?),
+        Family::Signal => {
+            measure_floats(kernels.spectrum(&Analyser::new(1024), &noise[..work]).await?)
+        }
         Family::Matmul => {
             let side = (work as f64).cbrt().round() as usize;
             let square = &noise[..side * side];
-            plain(kernels.matmul(&Matmul::new(side, side, side), square, square).await?)
+            measure_floats(kernels.matmul(&Matmul::new(side, side, side), square, square).await?)
         }
         Family::Spmv => {
             let rows = work / 8;
             let (starts, columns): (Vec<_>, _) =
                 ((0..=work as u32).step_by(8).collect(), keys(work, rows));
             let matrix = Csr::new(rows, rows, &starts, &columns, &noise[..work])?;
-            plain(kernels.spmv(&matrix, &noise[..rows]).await?)
+            measure_floats(kernels.spmv(&matrix, &noise[..rows]).await?)
         }
         Family::Fluid => {
             let cavity = Fluid::new([side; 2], 0.1).bottom_top(Side::Wall, Side::Moving(0.1));
-            plain(kernels.fluid(&cavity, &vec![0.0; cavity.state_len()], STEPS).await?)
+            measure_floats(kernels.fluid(&cavity, &vec![0.0; cavity.state_len()], STEPS).await?)
         }
         Family::Wave => {
-            let pond = Wave::new([side; 2], 0.5);
-            plain(kernels.wave(&pond, &noise[..pond.state_len()], STEPS).await?)
+            let wave = Wave::new([side; 2], 0.5);
+            measure_floats(kernels.wave(&wave, &noise[..wave.state_len()], STEPS).await?)
         }
         Family::NBody => {
-            let places = noise.as_chunks().0[..work.isqrt()].iter();
+            let positions = noise.as_chunks().0[..work.isqrt()].iter();
             let body = |&position| Body { position, mass: 1e-6, velocity: [0.0; 3] };
-            let bodies: Vec<_> = places.map(body).collect();
+            let bodies: Vec<_> = positions.map(body).collect();
             let done = kernels.nbody(&Gravity::new(1e-3), &bodies, 1).await?;
-            outcome(done, |bodies| bodies.into_iter().map(|body| body.position[0]))
+            measure(done, |bodies| bodies.into_iter().map(|body| body.position[0]))
         }
         Family::Particles => {
             let particles: &[[[f32; 2]; 2]] = bytemuck::cast_slice(&noise[..4 * work / STEPS]);
             let motion = Motion::new([0.0; 2], [1.0; 2], 0.01);
             let done = kernels.particles(&motion, particles, STEPS).await?;
-            outcome(done, |particles| particles.into_iter().map(|particle| particle[0][0]))
+            measure(done, |particles| particles.into_iter().map(|particle| particle[0][0]))
         }
         Family::KMeans => {
             let done = kernels.kmeans(&KMeans::new(16, 16), &noise[..work / 16]).await?;
-            outcome(done, |found| [found.inertia])
+            measure(done, |found| [found.inertia])
         }
         Family::Histogram => {
             let done = kernels.histogram(&Bins::linear(256, 0.0, 1.0)?, &noise[..work]).await?;
-            outcome(done, |counts| counts)
+            measure(done, |counts| counts)
         }
         Family::Binning => {
             let done =
                 kernels.binning(&Binning::new(256), &keys(work, 256), &noise[..work]).await?;
-            outcome(done, |bins| bins.into_iter().map(|bin| bin.sum))
+            measure(done, |bins| bins.into_iter().map(|bin| bin.sum))
         }
         Family::Heatmap => {
             let done = kernels.heatmap(ColourMap::Viridis, Span::new(0.0, 1.0), &noise[..work]);
-            outcome(done.await?, |pixels| pixels.into_iter().map(|pixel| pixel[1]))
+            measure(done.await?, |pixels| pixels.into_iter().map(|pixel| pixel[1]))
         }
         Family::Points => {
             let camera = Camera::new(std::array::from_fn(|at| f32::from(at % 5 == 0)));
             let done = kernels.density(&camera, [1024; 2], &noise.as_chunks().0[..work]).await?;
-            outcome(done, |counts| counts)
+            measure(done, |counts| counts)
         }
-        _ => outcome(kernels.reduce(Reduction::Sum, &noise[..work]).await?, |sum| [sum]),
+        _ => measure(kernels.reduce(Reduction::Sum, &noise[..work]).await?, |sum| [sum]),
     })
 }
 
-/// The first call plans, and is left out.
-async fn median(kernels: &Kernels, family: Family, work: usize, noise: &[f32]) -> Result<Outcome> {
+/// The median time of a call. The first call compiles shaders, so it is not timed.
+async fn median(
+    kernels: &Kernels,
+    family: Family,
+    work: usize,
+    noise: &[f32],
+) -> Result<Measurement> {
     let (_, result) = call(kernels, family, work, noise).await?;
     let mut times = Vec::new();
     for _ in 0..SAMPLES {
@@ -146,17 +158,18 @@ async fn run() -> Result<()> {
     println!("{} beside {} CPU threads", gpu.report().name, rayon::current_num_threads());
     let backends = [Kernels::cpu(), Kernels::on(gpu).only(Backend::Gpu)];
     let mut random = Pcg32::new(1, 1);
-    let noise: Vec<_> =
-        (0..2 << MOST_ELEMENTS).map(|_| (random.next_u32() >> 8) as f32 / 16_777_216.0).collect();
+    let noise: Vec<_> = (0..2 << MAX_ELEMENTS_LOG2)
+        .map(|_| (random.next_u32() >> 8) as f32 / 16_777_216.0)
+        .collect();
 
     let names: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (family, least, most) in LADDERS {
+    for (family, min, max) in WORK_RANGES {
         if !names.is_empty() && !names.contains(&format!("{family:?}")) {
             continue;
         }
         let mut wins_from = None;
         print!("{family:?}, in ms on the CPU/GPU:");
-        for power in (least..=most).step_by(2) {
+        for power in (min..=max).step_by(2) {
             let (cpu, expected) = median(&backends[0], family, 1 << power, &noise).await?;
             let (gpu, found) = median(&backends[1], family, 1 << power, &noise).await?;
             ensure!((found / expected - 1.0).abs() < 0.01, "{found} is not the CPU's {expected}");

@@ -27,13 +27,13 @@ async fn run() -> anyhow::Result<()> {
             mapped_at_creation: false,
         })
     };
-    let arena = buffer(4 * GRID_BYTES, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST);
+    let storage = buffer(4 * GRID_BYTES, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST);
     let results = buffer(2 * GRID_BYTES, Usages::MAP_READ | Usages::COPY_DST);
     let board: Vec<_> = (0..CELLS).map(|cell| ((cell + cell / SIDE) % 2) as f32).collect();
-    queue.write_buffer(&arena, 0, bytemuck::cast_slice(&board));
+    queue.write_buffer(&storage, 0, bytemuck::cast_slice(&board));
 
     let gpu = interop::adopt(device.clone(), queue.clone());
-    let grid = |nth| interop::wrap::<f32>(&gpu, &arena, nth * GRID_BYTES, CELLS);
+    let grid = |nth| interop::wrap::<f32>(&gpu, &storage, nth * GRID_BYTES, CELLS);
     let (board, blurred, squared, pixels) =
         (grid(0)?, grid(1)?, grid(2)?, grid(3)?.cast::<Pixel>());
 
@@ -48,9 +48,9 @@ async fn run() -> anyhow::Result<()> {
     interop::record(&blur, &mut encoder);
     interop::record(&square, &mut encoder);
     interop::record(&colour, &mut encoder);
-    encoder.copy_buffer_to_buffer(&arena, 3 * GRID_BYTES, &results, 0, GRID_BYTES);
+    encoder.copy_buffer_to_buffer(&storage, 3 * GRID_BYTES, &results, 0, GRID_BYTES);
     interop::record(&dimmer, &mut encoder);
-    encoder.copy_buffer_to_buffer(&arena, 3 * GRID_BYTES, &results, GRID_BYTES, GRID_BYTES);
+    encoder.copy_buffer_to_buffer(&storage, 3 * GRID_BYTES, &results, GRID_BYTES, GRID_BYTES);
     encoder.map_buffer_on_submit(&results, wgpu::MapMode::Read, .., |_| {});
     queue.submit([encoder.finish()]);
     device.poll(wgpu::PollType::wait_indefinitely())?;

@@ -1,4 +1,4 @@
-//! Things worth keeping, up to a number of bytes. The one that has waited longest goes first.
+//! A cache with limits on bytes and entries, which evicts the least recently used.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,7 +8,17 @@ const MAX_ENTRIES: usize = 128;
 
 /// Clones share their entries.
 #[derive(Clone)]
-pub(crate) struct Cache<K, V>(Arc<Mutex<VecDeque<(K, V, usize)>>>);
+pub(crate) struct Cache<K, V>(Arc<Mutex<VecDeque<Entry<K, V>>>>);
+
+struct Entry<K, V> {
+    key: K,
+    value: V,
+    bytes: usize,
+}
+
+fn remove<K: PartialEq, V>(entries: &mut VecDeque<Entry<K, V>>, key: &K) -> Option<Entry<K, V>> {
+    entries.remove(entries.iter().position(|entry| entry.key == *key)?)
+}
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
@@ -18,16 +28,13 @@ impl<K, V> Default for Cache<K, V> {
 
 impl<K: PartialEq, V: Clone> Cache<K, V> {
     pub fn take(&self, key: &K) -> Option<V> {
-        let mut entries = self.lock();
-        let nth = entries.iter().position(|entry| entry.0 == *key)?;
-        entries.remove(nth).map(|entry| entry.1)
+        remove(&mut self.lock(), key).map(|entry| entry.value)
     }
 
     pub fn get(&self, key: &K) -> Option<V> {
         let mut entries = self.lock();
-        let nth = entries.iter().position(|entry| entry.0 == *key)?;
-        let entry = entries.remove(nth)?;
-        let value = entry.1.clone();
+        let entry = remove(&mut entries, key)?;
+        let value = entry.value.clone();
         entries.push_back(entry);
         Some(value)
     }
@@ -45,8 +52,9 @@ impl<K: PartialEq, V: Clone> Cache<K, V> {
             return;
         }
         let mut entries = self.lock();
-        entries.push_back((key, value, bytes));
-        while entries.len() > MAX_ENTRIES || entries.iter().map(|e| e.2).sum::<usize>() > MAX_BYTES
+        entries.push_back(Entry { key, value, bytes });
+        while entries.len() > MAX_ENTRIES
+            || entries.iter().map(|entry| entry.bytes).sum::<usize>() > MAX_BYTES
         {
             entries.pop_front();
         }
@@ -56,8 +64,8 @@ impl<K: PartialEq, V: Clone> Cache<K, V> {
         self.lock().clear();
     }
 
-    /// A panic elsewhere cannot leave the list half-changed.
-    fn lock(&self) -> MutexGuard<'_, VecDeque<(K, V, usize)>> {
+    /// Ignores poisoning, since a panic cannot leave the list half-changed.
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Entry<K, V>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -36,9 +36,10 @@ pub use gigaplate_runtime::{
     Binding, Diagnostic, Kernel, KernelDescriptor, Resource, Severity, Usage,
 };
 
-use crate::{Plan, Planner, Result};
+use crate::error::Result;
+use crate::plan::{Plan, Planner};
 
-/// How much of a kernel to run, and where.
+/// The workgroups and the dynamic offsets of one dispatch.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dispatch {
     groups: [u32; 3],

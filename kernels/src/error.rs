@@ -1,9 +1,12 @@
-//! What a kernel refuses, and the checks that both backends share.
+//! The kernels' errors, and the checks of arguments that both backends share.
+
+use std::fmt::Debug;
 
 /// A result whose error is the kernels'.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Every index then fits a shader's `u32`, with room to round up. WebAssembly has only 4 GiB in all.
+/// Keeps every index within a shader's `u32`, with room to round up. It is lower in WebAssembly,
+/// which has only 4 GiB of memory.
 const MAX_ELEMENTS: u64 = if usize::BITS < 64 { 1 << 28 } else { 1 << 31 };
 
 /// Why a kernel did not run, or has no result.
@@ -83,7 +86,7 @@ pub(crate) fn check_len(array: &'static str, found: usize, expected: usize) -> R
     if found == expected { Ok(()) } else { Err(Error::Shape { array, expected, found }) }
 }
 
-/// How many rows an array of `found` elements has. `row` is not zero.
+/// The number of rows in an array of `found` elements, which must divide evenly. `row` is not zero.
 pub(crate) fn whole_rows(array: &'static str, found: usize, row: usize) -> Result<usize> {
     elements(array, &[found])?;
     if found.is_multiple_of(row) {
@@ -93,20 +96,24 @@ pub(crate) fn whole_rows(array: &'static str, found: usize, row: usize) -> Resul
     }
 }
 
-/// The length of an array of this shape.
+pub(crate) fn saturating_product(factors: &[usize]) -> u64 {
+    factors.iter().fold(1, |product, &factor| product.saturating_mul(factor as u64))
+}
+
+/// The length of an array of this shape, if it is within [`MAX_ELEMENTS`].
 pub(crate) fn elements(array: &'static str, shape: &[usize]) -> Result<usize> {
-    let product = shape.iter().fold(1_u64, |product, &side| product.saturating_mul(side as u64));
+    let product = saturating_product(shape);
     let fits = product <= MAX_ELEMENTS && shape.iter().all(|&side| side as u64 <= MAX_ELEMENTS);
     if fits { Ok(product as usize) } else { Err(Error::TooLarge(array)) }
 }
 
 pub(crate) fn require(
-    holds: bool,
+    is_valid: bool,
     name: &'static str,
-    found: impl std::fmt::Debug,
+    found: impl Debug,
     allowed: &'static str,
 ) -> Result<()> {
-    if holds {
+    if is_valid {
         Ok(())
     } else {
         Err(Error::Parameter { name, found: format!("{found:?}"), allowed })
@@ -117,8 +124,12 @@ pub(crate) fn finite(name: &'static str, values: &[f32]) -> Result<()> {
     values.iter().try_for_each(|value| require(value.is_finite(), name, value, "finite"))
 }
 
-pub(crate) fn positive(name: &'static str, value: f32) -> Result<()> {
-    require(value > 0.0 && value.is_finite(), name, value, "above 0 and finite")
+pub(crate) fn at_least_one(name: &'static str, count: usize) -> Result<()> {
+    require(count > 0, name, count, "at least 1")
+}
+
+pub(crate) fn positive(name: &'static str, value: impl Into<f64> + Copy + Debug) -> Result<()> {
+    require(value.into() > 0.0 && value.into().is_finite(), name, value, "above 0 and finite")
 }
 
 pub(crate) fn not_negative(name: &'static str, value: f32) -> Result<()> {

@@ -1,12 +1,12 @@
 //! Plans inside another wgpu program.
 //!
 //! [`adopt`] the program's device, [`wrap`] its buffers, and [`record`] plans into its encoder.
-//! Planning reports faults as values, and never touches the device's callbacks. The example
+//! Planning reports errors as values, and never touches the device's callbacks. The example
 //! `own_device` does all of it.
 
 pub use gigaplate_runtime::interop::{adopt, buffer, device, queue, wgpu, wrap};
 
-use crate::Plan;
+use crate::plan::Plan;
 
 /// Records the whole of `plan` into `encoder`, which must be of the plan's device.
 ///

@@ -7,8 +7,8 @@
 //!
 //! - Arrays are row by row, and hold at most 2³¹ elements. On a GPU each must fit one binding.
 //! - The same input on the same device gives the same bits. No float is added by an atomic.
-//! - **NaN is a missing number.** Whatever is computed from one is NaN, a minimum too. It has no
-//!   place, so it is in no bin, pixel or cluster, and a heatmap leaves it transparent.
+//! - **NaN is a missing number.** Whatever is computed from one is NaN, even a minimum.
+//!   It is in no bin, pixel or cluster, and a heatmap leaves it transparent.
 //! - A GPU may take numbers below 1.2e-38 as zero.
 //! - Calls are futures, and never block on the GPU. The CPU paths run on rayon's threads while
 //!   the future is polled.
@@ -23,6 +23,7 @@ pub mod custom;
 mod error;
 pub mod fft;
 pub mod fluid;
+mod grid;
 pub mod heatmap;
 pub mod histogram;
 pub mod interop;

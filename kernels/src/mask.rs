@@ -7,26 +7,26 @@ pub(crate) struct Mask(Vec<u32>);
 
 impl Mask {
     /// Empty for a grid that is too large, which its kernel refuses.
-    pub fn new(size: [usize; 2], has: impl Fn([usize; 2]) -> bool) -> Self {
+    pub fn new(size: [usize; 2], contains: impl Fn([usize; 2]) -> bool) -> Self {
         let cells = elements("the grid", &size).unwrap_or(0);
         let mut words = vec![0; cells.div_ceil(32)];
-        for cell in (0..cells).filter(|cell| has([cell % size[0], cell / size[0]])) {
+        for cell in (0..cells).filter(|cell| contains([cell % size[0], cell / size[0]])) {
             words[cell / 32] |= 1 << (cell % 32);
         }
         Self(words)
     }
 
-    pub fn has(&self, cell: usize) -> bool {
+    pub fn contains(&self, cell: usize) -> bool {
         self.0.get(cell / 32).is_some_and(|word| word >> (cell % 32) & 1 == 1)
     }
 
-    /// In order.
+    /// The cells of the set, in rising order.
     pub fn cells(&self) -> impl Iterator<Item = usize> {
         let words = self.0.iter().enumerate().filter(|(_, word)| **word != 0);
-        words.flat_map(|(nth, _)| 32 * nth..32 * (nth + 1)).filter(|&cell| self.has(cell))
+        words.flat_map(|(nth, _)| 32 * nth..32 * (nth + 1)).filter(|&cell| self.contains(cell))
     }
 
-    /// Empty if no mask was given.
+    /// The bits, 32 cells to a word. Empty for the default mask.
     pub fn words(&self) -> &[u32] {
         &self.0
     }

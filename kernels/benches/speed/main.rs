@@ -4,13 +4,13 @@
 //! and its times to standard output.
 
 mod requests;
-mod stopwatch;
+mod timing;
 
 use anyhow::Result;
 use gigaplate_kernels::{Backend, Gpu, GpuOptions, Kernels};
 use serde_json::json;
 
-use self::requests::{Place, Request};
+use self::requests::{Request, Target};
 
 async fn serve() -> Result<()> {
     let open = async |as_browser| {
@@ -25,11 +25,11 @@ async fn serve() -> Result<()> {
     for line in std::io::stdin().lines() {
         let request: Request = serde_json::from_str(&line?)?;
         let kernels = match request.on {
-            Place::Gpu => &native,
-            Place::Browser => &browser,
-            Place::Cpu => &cpu,
+            Target::Gpu => &native,
+            Target::Browser => &browser,
+            Target::Cpu => &cpu,
         };
-        println!("{}", serde_json::to_string(&request.answer(kernels).await?)?);
+        println!("{}", serde_json::to_string(&request.run(kernels).await?)?);
     }
     Ok(())
 }

@@ -21,11 +21,11 @@ use gigaplate_kernels::wave::Wave;
 use gigaplate_kernels::{Buffer, Done, Kernels, Plan, Planner};
 use serde::Deserialize;
 
-use crate::stopwatch::Times;
+use crate::timing::Times;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Place {
+pub enum Target {
     Gpu,
     Browser,
     Cpu,
@@ -53,20 +53,20 @@ enum Kernel {
 #[derive(Deserialize)]
 pub struct Request {
     kernel: Kernel,
-    pub on: Place,
+    pub on: Target,
     inputs: Vec<PathBuf>,
     output: PathBuf,
     /// Whether to time the whole call on a GPU too.
     call: bool,
 }
 
-/// What the kernels have in common.
-struct Trial<'a> {
+/// Loads a request's inputs, times its kernel, and writes the result.
+struct Benchmark<'a> {
     request: &'a Request,
     kernels: &'a Kernels,
 }
 
-impl Trial<'_> {
+impl Benchmark<'_> {
     fn input<T: Pod>(&self, nth: usize) -> Result<Vec<T>> {
         let mut file = File::open(self.request.inputs.get(nth).context("an input is missing")?)?;
         let mut array = bytemuck::zeroed_vec(file.metadata()?.len() as usize / size_of::<T>());
@@ -74,29 +74,29 @@ impl Trial<'_> {
         Ok(array)
     }
 
-    /// `stage` puts the inputs on the device, beside a buffer for the result.
+    /// `prepare` uploads the inputs, and allocates a buffer for the result.
     async fn time<S, T: Pod, P>(
         &self,
         call: impl AsyncFn(&Kernels) -> gigaplate_kernels::Result<Done<Vec<T>>>,
-        stage: impl AsyncFnOnce(&Planner) -> Result<(S, Buffer<T>)>,
+        prepare: impl AsyncFnOnce(&Planner) -> Result<(S, Buffer<T>)>,
         plan: impl AsyncFn(&Planner, &S, &Buffer<T>) -> gigaplate_kernels::Result<Plan<P>>,
     ) -> Result<Times> {
         let (mut times, mut result) = (Times::default(), Vec::new());
         if let Some(planner) = self.kernels.planner() {
-            let (inputs, output) = stage(planner).await?;
+            let (inputs, output) = prepare(planner).await?;
             let plan = async || plan(planner, &inputs, &output).await;
-            result = times.of_plan(planner.gpu(), &output, plan).await?;
+            result = times.time_plan(planner.gpu(), &output, plan).await?;
         }
         if self.kernels.planner().is_none() {
-            result = times.of_call(async || call(self.kernels).await).await?;
+            result = times.time_call(async || call(self.kernels).await).await?;
         } else if self.request.call {
-            times.of_call(async || call(self.kernels).await).await?;
+            times.time_call(async || call(self.kernels).await).await?;
         }
         std::fs::write(&self.request.output, bytemuck::cast_slice(&result))?;
         Ok(times)
     }
 
-    /// One array in, and one out whose length follows from it.
+    /// Times a kernel with one input, and one output whose length follows from the input's.
     async fn map<A: Pod, B: Pod, P>(
         &self,
         len: impl FnOnce(usize) -> usize,
@@ -104,20 +104,21 @@ impl Trial<'_> {
         plan: impl AsyncFn(&Planner, &Buffer<A>, &Buffer<B>) -> gigaplate_kernels::Result<Plan<P>>,
     ) -> Result<Times> {
         let input = self.input(0)?;
-        let stage =
-            async |p: &Planner| Ok((upload(p, &input).await?, room(p, len(input.len())).await?));
-        self.time(async |k| call(k, &input).await, stage, plan).await
+        let prepare = async |p: &Planner| {
+            Ok((upload(p, &input).await?, allocate(p, len(input.len())).await?))
+        };
+        self.time(async |k| call(k, &input).await, prepare, plan).await
     }
 
-    /// One array that changes.
+    /// Times a kernel that works in place.
     async fn update<T: Pod, P>(
         &self,
         call: impl AsyncFn(&Kernels, &[T]) -> gigaplate_kernels::Result<Done<Vec<T>>>,
         plan: impl AsyncFn(&Planner, &Buffer<T>) -> gigaplate_kernels::Result<Plan<P>>,
     ) -> Result<Times> {
         let state = self.input(0)?;
-        let stage = async |p: &Planner| Ok(((), upload(p, &state).await?));
-        self.time(async |k| call(k, &state).await, stage, async |p, (), s| plan(p, s).await).await
+        let prepare = async |p: &Planner| Ok(((), upload(p, &state).await?));
+        self.time(async |k| call(k, &state).await, prepare, async |p, (), s| plan(p, s).await).await
     }
 }
 
@@ -125,12 +126,12 @@ async fn upload<T: Pod>(planner: &Planner, data: &[T]) -> Result<Buffer<T>> {
     Ok(planner.gpu().buffer_from("an input", data).await?)
 }
 
-async fn room<T: Pod>(planner: &Planner, len: usize) -> Result<Buffer<T>> {
+async fn allocate<T: Pod>(planner: &Planner, len: usize) -> Result<Buffer<T>> {
     Ok(planner.gpu().buffer("the output", len).await?)
 }
 
 /// A cylinder in a channel.
-fn street(size @ [width, height]: [usize; 2]) -> Fluid {
+fn cylinder_in_channel(size @ [width, height]: [usize; 2]) -> Fluid {
     let channel = Fluid::new(size, 0.05).left_right(Side::Inflow(0.05), Side::Outflow);
     channel.obstacles(|[x, y]| {
         x.abs_diff(width / 4).pow(2) + y.abs_diff(height / 2).pow(2) < (height / 16).pow(2)
@@ -138,13 +139,13 @@ fn street(size @ [width, height]: [usize; 2]) -> Fluid {
 }
 
 impl Request {
-    pub async fn answer(&self, kernels: &Kernels) -> Result<Times> {
-        let trial = Trial { request: self, kernels };
+    pub async fn run(&self, kernels: &Kernels) -> Result<Times> {
+        let benchmark = Benchmark { request: self, kernels };
         let same = |len| len;
         match self.kernel {
             Kernel::Fft { rows, columns } => {
                 let fft = &Fft::grid(rows, columns);
-                trial
+                benchmark
                     .map(
                         same,
                         async |k, x| k.fft(fft, x).await,
@@ -155,7 +156,7 @@ impl Request {
             Kernel::Rfft { len } => {
                 let fft = &Fft::new(len);
                 let bins = |samples| samples / len * fft.real_bins();
-                trial
+                benchmark
                     .map(
                         bins,
                         async |k, x| k.rfft(fft, x).await,
@@ -164,14 +165,15 @@ impl Request {
                     .await
             }
             Kernel::Matmul { m, n, k } => {
-                let (shape, a, b) = (&Matmul::new(m, n, k), trial.input(0)?, trial.input(1)?);
-                trial
+                let (shape, a, b) =
+                    (&Matmul::new(m, n, k), benchmark.input(0)?, benchmark.input(1)?);
+                benchmark
                     .time(
                         async |k| k.matmul(shape, &a, &b).await,
                         async |p| {
                             Ok((
                                 [upload(p, &a).await?, upload(p, &b).await?],
-                                room(p, m * n).await?,
+                                allocate(p, m * n).await?,
                             ))
                         },
                         async |p, [a, b], c| p.matmul(shape, Weights::PLAIN, a, b, c).await,
@@ -179,16 +181,16 @@ impl Request {
                     .await
             }
             Kernel::Spmv => {
-                let (offsets, columns) = (trial.input(0)?, trial.input(1)?);
-                let (values, x) = (trial.input(2)?, trial.input(3)?);
+                let (offsets, columns) = (benchmark.input(0)?, benchmark.input(1)?);
+                let (values, x) = (benchmark.input(2)?, benchmark.input(3)?);
                 let matrix = Csr::new(x.len(), x.len(), &offsets, &columns, &values)?;
-                trial
+                benchmark
                     .time(
                         async |k| k.spmv(&matrix, &x).await,
                         async |p| {
                             Ok((
                                 (matrix.upload(p.gpu()).await?, upload(p, &x).await?),
-                                room(p, x.len()).await?,
+                                allocate(p, x.len()).await?,
                             ))
                         },
                         async |p, (matrix, x), y| p.spmv(matrix, x, y).await,
@@ -196,17 +198,17 @@ impl Request {
                     .await
             }
             Kernel::Nbody { time_step, softening } => {
-                let law = &Gravity::new(time_step).softening(softening);
-                trial
+                let gravity = &Gravity::new(time_step).softening(softening);
+                benchmark
                     .update(
-                        async |k, s| k.nbody(law, s, 1).await,
-                        async |p, s| p.nbody(law, s, 1).await,
+                        async |k, s| k.nbody(gravity, s, 1).await,
+                        async |p, s| p.nbody(gravity, s, 1).await,
                     )
                     .await
             }
             Kernel::Fluid { size, steps } => {
-                let fluid = &street(size);
-                trial
+                let fluid = &cylinder_in_channel(size);
+                benchmark
                     .update(
                         async |k, s| k.fluid(fluid, s, steps).await,
                         async |p, s| p.fluid(fluid, s, steps).await,
@@ -215,7 +217,7 @@ impl Request {
             }
             Kernel::Wave { size, steps } => {
                 let wave = &Wave::new(size, 0.5);
-                trial
+                benchmark
                     .update(
                         async |k, s| k.wave(wave, s, steps).await,
                         async |p, s| p.wave(wave, s, steps).await,
@@ -224,7 +226,7 @@ impl Request {
             }
             Kernel::Particles => {
                 let motion = &Motion::new([0.0; 2], [1.0; 2], 0.01).gravity([0.0, -1.0]);
-                trial
+                benchmark
                     .update(
                         async |k, s| k.particles(motion, s, 1).await,
                         async |p, s| p.particles(motion, s, 1).await,
@@ -233,7 +235,7 @@ impl Request {
             }
             Kernel::Heatmap => {
                 let (map, span) = (ColourMap::Viridis, Span::new(0.0, 1.0));
-                trial
+                benchmark
                     .map(
                         same,
                         async |k, x| k.heatmap(map, span, x).await,
@@ -245,15 +247,17 @@ impl Request {
                 let call = async |k: &Kernels, x: &[f32]| {
                     Ok(k.reduce(Reduction::Sum, x).await?.map(|sum| vec![sum]))
                 };
-                trial.map(|_| 1, call, async |p, x, y| p.reduce(Reduction::Sum, x, y).await).await
+                benchmark
+                    .map(|_| 1, call, async |p, x, y| p.reduce(Reduction::Sum, x, y).await)
+                    .await
             }
             Kernel::Scan => {
                 let call = async |k: &Kernels, x: &[f32]| k.scan(Scan::Inclusive, x).await;
-                trial.map(same, call, async |p, x, y| p.scan(Scan::Inclusive, x, y).await).await
+                benchmark.map(same, call, async |p, x, y| p.scan(Scan::Inclusive, x, y).await).await
             }
             Kernel::Histogram { bins: count } => {
                 let bins = &Bins::linear(count, 0.0, 1.0)?;
-                trial
+                benchmark
                     .map(
                         |_| count,
                         async |k, x| k.histogram(bins, x).await,
@@ -263,14 +267,14 @@ impl Request {
             }
             Kernel::Binning { keys: count } => {
                 let (shape, keys, values) =
-                    (&Binning::new(count), trial.input(0)?, trial.input(1)?);
-                trial
+                    (&Binning::new(count), benchmark.input(0)?, benchmark.input(1)?);
+                benchmark
                     .time(
                         async |k| k.binning(shape, &keys, &values).await,
                         async |p| {
                             Ok((
                                 (upload(p, &keys).await?, upload(p, &values).await?),
-                                room(p, count).await?,
+                                allocate(p, count).await?,
                             ))
                         },
                         async |p, (keys, values), bins| p.binning(shape, keys, values, bins).await,
@@ -279,18 +283,18 @@ impl Request {
             }
             Kernel::Kmeans { clusters, dimensions, iterations } => {
                 let shape = &KMeans::new(clusters, dimensions).iterations(iterations);
-                let (points, centres) = (trial.input(0)?, trial.input(1)?);
-                let stage = async |p: &Planner| {
-                    let labels = room(p, points.len() / dimensions).await?;
+                let (points, centres) = (benchmark.input(0)?, benchmark.input(1)?);
+                let prepare = async |p: &Planner| {
+                    let labels = allocate(p, points.len() / dimensions).await?;
                     Ok((
-                        (upload(p, &points).await?, labels, room(p, 1).await?),
+                        (upload(p, &points).await?, labels, allocate(p, 1).await?),
                         upload(p, &centres).await?,
                     ))
                 };
-                trial
+                benchmark
                     .time(
                         async |k| Ok(k.kmeans(shape, &points).await?.map(|found| found.centres)),
-                        stage,
+                        prepare,
                         async |p, (points, labels, inertia), centres| {
                             p.kmeans(shape, points, centres, labels, inertia).await
                         },

@@ -15,7 +15,7 @@ pub enum Values {
     Counts(Vec<i64>),
 }
 
-/// Row by row.
+/// An array in row-major order.
 pub struct Array {
     pub shape: Vec<usize>,
     pub values: Values,
@@ -31,12 +31,12 @@ fn read_as<T: Deserialize, U: Copy>(
     if order == Order::C {
         return Ok(stored);
     }
-    let place = |index| {
+    let stored_index = |index| {
         let axes = shape.iter().zip(&strides).rev();
         axes.fold((index, 0), |(rest, at), (side, stride)| (rest / side, at + rest % side * stride))
             .1
     };
-    Ok((0..stored.len() as u64).map(|index| stored[place(index) as usize]).collect())
+    Ok((0..stored.len() as u64).map(|index| stored[stored_index(index) as usize]).collect())
 }
 
 impl Array {
@@ -84,7 +84,7 @@ impl Array {
         }
     }
 
-    /// The axes before the last `N`, and those.
+    /// Splits the shape into its leading axes and its last `N`.
     pub fn axes<const N: usize>(&self) -> anyhow::Result<(&[usize], [usize; N])> {
         let short =
             || format!("its shape is {:?}, and this operation needs {N} axes or more", self.shape);
@@ -92,13 +92,13 @@ impl Array {
         Ok((batch, *last))
     }
 
-    pub fn write(&self, draft: NamedTempFile, path: &Path) -> anyhow::Result<()> {
+    pub fn write(&self, temporary: NamedTempFile, path: &Path) -> anyhow::Result<()> {
         match &self.values {
-            Values::Real(values) => self.write_values(&draft, values)?,
-            Values::Complex(values) => self.write_values(&draft, values)?,
-            Values::Counts(values) => self.write_values(&draft, values)?,
+            Values::Real(values) => self.write_values(&temporary, values)?,
+            Values::Complex(values) => self.write_values(&temporary, values)?,
+            Values::Counts(values) => self.write_values(&temporary, values)?,
         }
-        draft.persist(path)?;
+        temporary.persist(path)?;
         Ok(())
     }
 
@@ -115,8 +115,9 @@ impl Array {
     }
 }
 
-/// The output is written here and then renamed, so that it is never seen half-written.
-pub fn draft_beside(path: &Path) -> std::io::Result<NamedTempFile> {
+/// A temporary file in the folder of `path`. The output is written there and then renamed, so that
+/// it is never seen half-written.
+pub fn temporary_beside(path: &Path) -> std::io::Result<NamedTempFile> {
     let folder = std::path::absolute(path)?.with_file_name("");
     tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))
 }

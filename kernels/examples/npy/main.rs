@@ -16,7 +16,7 @@ use self::array::Array;
 use self::operations::{Operation, Settings};
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Choice {
+enum BackendName {
     /// By the device and the size
     Auto,
     /// A GPU, even a software one
@@ -35,7 +35,7 @@ struct Arguments {
     #[arg(required = true, num_args = 2..=3)]
     files: Vec<PathBuf>,
     #[arg(long, default_value = "auto", ignore_case = true)]
-    backend: Choice,
+    backend: BackendName,
     /// Replace the output if it exists
     #[arg(long)]
     overwrite: bool,
@@ -53,22 +53,22 @@ async fn run(arguments: Arguments) -> anyhow::Result<()> {
         "{}: it exists; --overwrite replaces it",
         output.display()
     );
-    let named = |path: &PathBuf| path.display().to_string();
-    let draft = array::draft_beside(output).with_context(|| named(output))?;
-    let arrays = inputs.iter().map(|path| Array::read(path).with_context(|| named(path)));
+    let name_of = |path: &PathBuf| path.display().to_string();
+    let temporary = array::temporary_beside(output).with_context(|| name_of(output))?;
+    let arrays = inputs.iter().map(|path| Array::read(path).with_context(|| name_of(path)));
     let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
 
     let kernels = match backend {
-        Choice::Auto => Kernels::auto().await?,
-        Choice::Cpu => Kernels::cpu(),
-        Choice::Gpu => {
+        BackendName::Auto => Kernels::auto().await?,
+        BackendName::Cpu => Kernels::cpu(),
+        BackendName::Gpu => {
             let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).await;
             Kernels::on(gpu.map_err(Error::Gpu)?).only(Backend::Gpu)
         }
     };
-    let names = || inputs.iter().map(named).collect::<Vec<_>>().join(" and ");
+    let names = || inputs.iter().map(name_of).collect::<Vec<_>>().join(" and ");
     let (result, report) = operation.run(&kernels, &arrays, &settings).await.with_context(names)?;
-    result.write(draft, output).with_context(|| named(output))?;
+    result.write(temporary, output).with_context(|| name_of(output))?;
     eprintln!("{:?} in {report}", result.shape);
     Ok(())
 }

@@ -11,7 +11,7 @@ use gigaplate_kernels::{Done, Kernels, Report};
 use crate::array::{Array, Values};
 
 /// The most points that `--n` may pad to, in all.
-const MOST_PADDED: usize = 1 << 30;
+const MAX_PADDED: usize = 1 << 30;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Operation {
@@ -96,15 +96,15 @@ fn outcome<T>(shape: [&[usize]; 2], values: impl FnOnce(T) -> Values, done: Done
 }
 
 /// Cuts each row short, or pads it with zeros.
-fn fit<T: Copy + Default>(values: &[T], row: usize, len: usize) -> anyhow::Result<Vec<T>> {
+fn resize_rows<T: Copy + Default>(values: &[T], row: usize, len: usize) -> anyhow::Result<Vec<T>> {
     ensure!(row > 0, "its last axis is empty");
     ensure!(
-        len <= row || (values.len() / row).saturating_mul(len) <= MOST_PADDED,
+        len <= row || (values.len() / row).saturating_mul(len) <= MAX_PADDED,
         "--n is too large"
     );
-    let fitted =
+    let resized =
         |row: &[T]| (0..len).map(|at| row.get(at).copied().unwrap_or_default()).collect::<Vec<_>>();
-    Ok(values.chunks(row).flat_map(fitted).collect())
+    Ok(values.chunks(row).flat_map(resized).collect())
 }
 
 impl Operation {
@@ -165,22 +165,22 @@ impl Operation {
             Self::Rfft | Self::Rfft2 => outcome(
                 [before, &[bins]],
                 Values::Complex,
-                kernels.rfft(&fft, &fit(input.real()?, last, n)?).await?,
+                kernels.rfft(&fft, &resize_rows(input.real()?, last, n)?).await?,
             ),
             Self::Irfft | Self::Irfft2 => outcome(
                 [before, &[n]],
                 Values::Real,
-                kernels.irfft(&fft, &fit(&input.complex()?, last, bins)?).await?,
+                kernels.irfft(&fft, &resize_rows(&input.complex()?, last, bins)?).await?,
             ),
             Self::Ifft | Self::Ifft2 => outcome(
                 [before, &[n]],
                 Values::Complex,
-                kernels.ifft(&fft, &fit(&input.complex()?, last, n)?).await?,
+                kernels.ifft(&fft, &resize_rows(&input.complex()?, last, n)?).await?,
             ),
             _ => outcome(
                 [before, &[n]],
                 Values::Complex,
-                kernels.fft(&fft, &fit(&input.complex()?, last, n)?).await?,
+                kernels.fft(&fft, &resize_rows(&input.complex()?, last, n)?).await?,
             ),
         }
     }

@@ -48,7 +48,9 @@ impl Scene {
             Self::Wave => wave(kernels).await?,
             Self::Nbody => nbody(kernels).await?,
             Self::Particles => particles(kernels).await?,
-            Self::Points => (glow(kernels, &lorenz(), 1.0).await?, ColourMap::Magma, [0.0, 5.5]),
+            Self::Points => {
+                (log_density(kernels, &lorenz(), 1.0).await?, ColourMap::Magma, [0.0, 5.5])
+            }
             Self::Spectrum => spectrum(kernels).await?,
             Self::Filter => filter(kernels).await?,
             Self::Kmeans => kmeans(kernels).await?,
@@ -57,30 +59,30 @@ impl Scene {
     }
 }
 
-/// From 0 to 1.
+/// A source of random numbers from 0 to 1.
 fn noise() -> impl FnMut() -> f32 {
     let mut random = Pcg32::new(1, 1);
     move || random.next_u32() as f32 / u32::MAX as f32
 }
 
 /// Leaves the solid cells transparent.
-fn cut_out(mut values: Vec<f32>, is_solid: impl Fn([usize; 2]) -> bool) -> Vec<f32> {
+fn mask_solids(mut values: Vec<f32>, is_solid: impl Fn([usize; 2]) -> bool) -> Vec<f32> {
     let cells = (0..).zip(&mut values).filter(|(cell, _)| is_solid([cell % WIDTH, cell / WIDTH]));
     cells.for_each(|(_, value)| *value = f32::NAN);
     values
 }
 
-/// Looks down the z axis, at y from `-reach` to `reach`.
-fn camera(reach: f32) -> Camera {
+/// Looks down the z axis, at y from `-half_height` to `half_height`.
+fn camera(half_height: f32) -> Camera {
     let mut matrix = [0.0; 16];
     (matrix[0], matrix[5], matrix[14], matrix[15]) =
-        (HEIGHT as f32 / WIDTH as f32, 1.0, 0.5 * reach, reach);
+        (HEIGHT as f32 / WIDTH as f32, 1.0, 0.5 * half_height, half_height);
     Camera::new(matrix)
 }
 
-/// The logarithm of the points in each pixel.
-async fn glow(kernels: &Kernels, points: &[Point], reach: f32) -> Result<Vec<f32>> {
-    let counts = kernels.density(&camera(reach), SIZE, points).await?.value;
+/// The logarithm of the number of points in each pixel.
+async fn log_density(kernels: &Kernels, points: &[Point], half_height: f32) -> Result<Vec<f32>> {
+    let counts = kernels.density(&camera(half_height), SIZE, points).await?.value;
     Ok(counts.into_iter().map(|count| (count as f32).ln_1p()).collect())
 }
 
@@ -92,7 +94,7 @@ async fn fluid(kernels: &Kernels) -> Result<Drawing> {
     let start = fluid.state(|[x, _]| (1.0, [0.1, if x < 150 { 0.03 } else { 0.0 }]))?;
     let state = kernels.fluid(&fluid, &start, 8000).await?.value;
     let vorticity = kernels.fluid_field(&fluid, Field::Vorticity, &state).await?.value;
-    let top_down = cut_out(vorticity, cylinder).rchunks(WIDTH).flatten().copied().collect();
+    let top_down = mask_solids(vorticity, cylinder).rchunks(WIDTH).flatten().copied().collect();
     Ok((top_down, ColourMap::BlueRed, [-0.012, 0.012]))
 }
 
@@ -105,7 +107,7 @@ async fn wave(kernels: &Kernels) -> Result<Drawing> {
     let tank = tank.barriers(|[x, y]| x == 0 || screen([x, y]));
     let mut state = kernels.wave(&tank, &vec![0.0; tank.state_len()], 900).await?.value;
     state.truncate(WIDTH * HEIGHT);
-    Ok((cut_out(state, screen), ColourMap::BlueRed, [-8.0, 8.0]))
+    Ok((mask_solids(state, screen), ColourMap::BlueRed, [-8.0, 8.0]))
 }
 
 async fn nbody(kernels: &Kernels) -> Result<Drawing> {
@@ -136,7 +138,7 @@ async fn nbody(kernels: &Kernels) -> Result<Drawing> {
         bodies = kernels.nbody(&gravity(0.01), &bodies, 1).await?.value;
         points.extend(bodies.iter().map(|body| body.position));
     }
-    Ok((glow(kernels, &points, 2.0).await?, ColourMap::Inferno, [0.0, 3.6]))
+    Ok((log_density(kernels, &points, 2.0).await?, ColourMap::Inferno, [0.0, 3.6]))
 }
 
 async fn particles(kernels: &Kernels) -> Result<Drawing> {
@@ -149,7 +151,7 @@ async fn particles(kernels: &Kernels) -> Result<Drawing> {
         drops = kernels.particles(&motion, &drops, 1).await?.value;
     }
     let points: Vec<_> = drops.iter().map(|&[[x, y], _]| [x, y, 0.0]).collect();
-    Ok((glow(kernels, &points, 1.0).await?, ColourMap::Viridis, [0.0, 4.0]))
+    Ok((log_density(kernels, &points, 1.0).await?, ColourMap::Viridis, [0.0, 4.0]))
 }
 
 fn lorenz() -> Vec<Point> {
@@ -189,8 +191,8 @@ async fn kmeans(kernels: &Kernels) -> Result<Drawing> {
     let points = kernels.downsample(&lorenz(), 300_000, 0).await?.value;
     let labels = kernels.kmeans(&KMeans::new(16, 3), points.as_flattened()).await?.value.labels;
     let mut values = vec![-1.0; WIDTH * HEIGHT];
-    let places = kernels.project(&camera(1.0), SIZE, &points).await?.value;
-    for ([x, y, _], label) in places.into_iter().zip(labels).filter(|([x, ..], _)| !x.is_nan()) {
+    let positions = kernels.project(&camera(1.0), SIZE, &points).await?.value;
+    for ([x, y, _], label) in positions.into_iter().zip(labels).filter(|([x, ..], _)| !x.is_nan()) {
         values[y as usize * WIDTH + x as usize] = label as f32;
     }
     Ok((values, ColourMap::Turbo, [-1.0, 16.0]))

@@ -1,14 +1,16 @@
+//! Each chunk of the input is summed into bins of its own, in `f64`, and the chunks are then added.
+
 use rayon::prelude::*;
 
 use super::{Bin, Binning};
 
-/// The shares follow from the shape alone, so the number of threads changes no bit.
-const MOST_SHARES: usize = 32;
+/// The chunks depend only on the shape, so the number of threads does not change the result.
+const MAX_CHUNKS: usize = 32;
 
 pub(crate) fn binning(shape: &Binning, keys: &[u32], values: &[f32]) -> Vec<Bin> {
     let columns = shape.columns;
-    let rows = keys.len().div_ceil(MOST_SHARES).max(4 * shape.keys).max(1 << 12);
-    let gather = |(keys, values): (&[u32], &[f32])| {
+    let rows = keys.len().div_ceil(MAX_CHUNKS).max(4 * shape.keys).max(1 << 12);
+    let sum_chunk = |(keys, values): (&[u32], &[f32])| {
         let (mut sums, mut counts) = (vec![0.0; shape.keys * columns], vec![0_u32; shape.keys]);
         for (&key, row) in keys.iter().zip(values.chunks(columns)) {
             let Some(count) = counts.get_mut(key as usize) else { continue };
@@ -19,10 +21,10 @@ pub(crate) fn binning(shape: &Binning, keys: &[u32], values: &[f32]) -> Vec<Bin>
         (sums, counts)
     };
     let rows_of_values = values.par_chunks(rows.saturating_mul(columns));
-    let shares: Vec<_> = keys.par_chunks(rows).zip(rows_of_values).map(gather).collect();
+    let chunks: Vec<_> = keys.par_chunks(rows).zip(rows_of_values).map(sum_chunk).collect();
     let bin = |nth: usize| {
-        let sum = shares.iter().fold(0.0, |sum, share| sum + share.0[nth]);
-        let count = shares.iter().map(|share| share.1[nth / columns]).sum();
+        let sum = chunks.iter().fold(0.0, |sum, chunk| sum + chunk.0[nth]);
+        let count = chunks.iter().map(|chunk| chunk.1[nth / columns]).sum();
         Bin { sum: sum as f32, mean: (sum / f64::from(count)) as f32, count }
     };
     (0..shape.keys * columns).into_par_iter().with_min_len(1 << 10).map(bin).collect()

@@ -1,9 +1,11 @@
+// Converts each bin's fixed-point sum to its float sum, mean and count.
+
 fn each(bin: u32) {
-    let words = vec3(0u, 1u, 2u) * job.items + bin;
-    let largest = survey[words.x];
-    let count = survey[words.y];
+    let words = vec3(0u, 1u, 2u) * params.items + bin;
+    let largest = stats[words.x];
+    let count = stats[words.y];
     if largest >= INFINITY {
-        let signs = survey[words.z];
+        let signs = stats[words.z];
         let sum = select(INFINITY | select(SIGN, 0u, signs == 1u), NAN, largest > INFINITY || signs == 3u);
         bins[bin] = array(sum, sum, count);
         return;

@@ -1,16 +1,21 @@
-//! Two sweeps, each into three words a bin: one finds the scale, and one adds on it.
-//! Every bin's first word comes before any second one, so that lookups touch few cache lines.
+//! Two passes over the values, each into three words per bin. The first finds each bin's largest
+//! magnitude, which sets its fixed-point scale, and the second sums at that scale.
+//!
+//! The words are stored as three planes, so that reading one word of many bins touches few cache
+//! lines.
+
+use gigaplate_runtime::Buffer;
 
 use super::{Bin, Binning};
-use crate::plan::{Draft, Pass, THREADS};
-use crate::{Buffer, Result};
+use crate::error::Result;
+use crate::plan::{Pass, PlanBuilder, THREADS};
 
-/// Enough to pay for merging a workgroup's own bins.
-const VALUES_A_GROUP: usize = 64 * THREADS;
-/// With more, too few workgroups run at once.
-const MOST_NEAR_BINS: usize = 1 << 10;
+/// Large enough to amortise merging a workgroup's local bins into the global ones.
+const VALUES_PER_GROUP: usize = 64 * THREADS;
+/// The most bins kept in workgroup memory. With more, too few workgroups run at once.
+const MAX_LOCAL_BINS: usize = 1 << 10;
 
-impl Draft<'_> {
+impl PlanBuilder<'_> {
     pub async fn binning(
         &mut self,
         shape: &Binning,
@@ -18,33 +23,34 @@ impl Draft<'_> {
         values: &Buffer<f32>,
         bins: &Buffer<Bin>,
     ) -> Result<()> {
-        let survey = self.scratch::<[u32; 3]>(bins.len()).await?;
+        let stats = self.scratch::<[u32; 3]>(bins.len()).await?;
         let sums = self.scratch::<[u32; 3]>(bins.len()).await?;
-        let near_bins = bins.len().next_power_of_two().clamp(THREADS, MOST_NEAR_BINS);
-        let sweep = |label, wgsl, tallies| {
-            Pass::groups(label, wgsl, values.len().div_ceil(VALUES_A_GROUP))
-                .include(include_str!("sweep.wgsl"))
+        let local_bins = bins.len().next_power_of_two().clamp(THREADS, MAX_LOCAL_BINS);
+        let accumulate = |label, wgsl, totals| {
+            Pass::groups(label, wgsl, values.len().div_ceil(VALUES_PER_GROUP))
+                .include(include_str!("accumulate.wgsl"))
                 .checked()
-                .cost(VALUES_A_GROUP * 256)
-                .constant("NEAR_BINS", near_bins)
+                .cost(VALUES_PER_GROUP * 256)
+                .constant("LOCAL_BINS", local_bins)
                 .constant("COLUMNS", shape.columns)
-                .flag("ARE_ALL_NEAR", bins.len() <= near_bins)
-                .constant("VALUES_A_GROUP", VALUES_A_GROUP)
+                .flag("ARE_ALL_LOCAL", bins.len() <= local_bins)
+                .constant("VALUES_PER_GROUP", VALUES_PER_GROUP)
                 .count("len", values.len())
                 .count("keys", shape.keys)
                 .count("bins", bins.len())
                 .reads("keys", "u32", keys)
                 .reads("values", "u32", values)
-                .writes("tallies", "atomic<u32>", tallies)
+                .writes("totals", "atomic<u32>", totals)
         };
-        let with_scale =
-            |pass: Pass| pass.include(include_str!("scale.wgsl")).reads("survey", "u32", &survey);
-        self.fill(&survey, 0);
+        let with_stats = |pass: Pass| {
+            pass.include(include_str!("fixed_point.wgsl")).reads("stats", "u32", &stats)
+        };
+        self.fill(&stats, 0);
         self.fill(&sums, 0);
-        self.add(sweep("survey bins", include_str!("survey.wgsl"), &survey));
-        self.add(with_scale(sweep("sum bins", include_str!("sum.wgsl"), &sums)));
+        self.add(accumulate("bin stats", include_str!("stats.wgsl"), &stats));
+        self.add(with_stats(accumulate("sum bins", include_str!("sum.wgsl"), &sums)));
         self.add(
-            with_scale(Pass::each("finish bins", include_str!("finish.wgsl"), bins.len()))
+            with_stats(Pass::each("finish bins", include_str!("finish.wgsl"), bins.len()))
                 .reads("sums", "u32", &sums)
                 .writes("bins", "array<u32, 3>", bins),
         );

@@ -1,7 +1,8 @@
 //! The sum, mean and count of the values that share each key.
 //!
 //! A GPU adds in no fixed order, so there the values are added as 96-bit integers, on a scale set
-//! by the largest in each bin. That is the same every time, and far finer than an `f32`.
+//! by the largest in each bin. The result does not depend on the order, and is far more precise
+//! than an `f32`.
 //!
 //! ```
 //! use gigaplate_kernels::{Kernels, binning::Binning};
@@ -17,13 +18,14 @@ mod cpu;
 mod gpu;
 
 use bytemuck::{Pod, Zeroable};
+use gigaplate_runtime::Buffer;
 
 pub(crate) use self::cpu::binning;
-use crate::call::Trip;
-use crate::error::{check_len, elements, require};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::error::{Result, at_least_one, check_len, elements};
+use crate::plan::{Plan, Planner};
 
-/// What one key gathered.
+/// The statistics of the values that share a key.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Bin {
@@ -48,15 +50,16 @@ impl Binning {
         Self { keys, columns: 1 }
     }
 
-    /// Gives each key a row of this many values, and as many bins side by side.
+    /// Makes each value a row of this many columns, which are binned separately. A key's bins are
+    /// adjacent in the output.
     #[must_use]
     pub fn columns(self, columns: usize) -> Self {
         Self { columns, ..self }
     }
 
-    /// The number of bins.
+    /// Checks the lengths of the inputs, and returns the number of bins.
     fn check(&self, keys: usize, values: usize) -> Result<usize> {
-        require(self.columns > 0, "the number of columns", self.columns, "at least 1")?;
+        at_least_one("the number of columns", self.columns)?;
         check_len("the array of values", values, elements("the input", &[keys, self.columns])?)?;
         elements("the output", &[self.keys, self.columns])
     }
@@ -71,11 +74,11 @@ impl Kernels {
         values: &[f32],
     ) -> Result<Done<Vec<Bin>>> {
         let len = binning.check(keys.len(), values.len())?;
-        let gpu = async |trip: &mut Trip| {
-            let (keys, values) = (trip.input(keys).await?, trip.input(values).await?);
-            let bins = trip.output(len).await?;
-            trip.run(trip.planner().binning(binning, &keys, &values, &bins).await?).await?;
-            trip.read(&bins).await
+        let gpu = async |call: &mut GpuCall| {
+            let (keys, values) = (call.input(keys).await?, call.input(values).await?);
+            let bins = call.output(len).await?;
+            call.run(call.planner().binning(binning, &keys, &values, &bins).await?).await?;
+            call.read(&bins).await
         };
         let cpu = || Ok(cpu::binning(binning, keys, values));
         self.call(Family::Binning, &[values.len()], cpu, gpu).await
@@ -92,9 +95,9 @@ impl Planner {
         bins: &Buffer<Bin>,
     ) -> Result<Plan> {
         check_len("the output", bins.len(), binning.check(keys.len(), values.len())?)?;
-        let mut draft =
-            self.draft(&[keys.cast(), values.cast()], &[("the output", bins.cast())])?;
-        draft.binning(binning, keys, values, bins).await?;
-        draft.finish().await
+        let mut builder =
+            self.builder(&[keys.cast(), values.cast()], &[("the output", bins.cast())])?;
+        builder.binning(binning, keys, values, bins).await?;
+        builder.build().await
     }
 }

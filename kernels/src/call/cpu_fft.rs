@@ -7,10 +7,11 @@ use rustfft::{Fft, FftDirection, FftPlanner};
 
 use crate::cache::Cache;
 
-/// The most that a plan's tables hold for each point, which is at a prime length.
-const PLAN_BYTES_A_POINT: usize = 64;
+/// An upper bound on the size of a plan's tables. Prime lengths come closest to it.
+const PLAN_BYTES_PER_POINT: usize = 64;
 
-/// Plans by length. The crates' own planners would keep every one for ever.
+/// Plans by length. The planners of `rustfft` and `realfft` cache without a limit, so they are not
+/// kept.
 #[derive(Clone, Default)]
 pub(crate) struct CpuFft {
     complex: Cache<(usize, FftDirection), Arc<dyn Fft<f32>>>,
@@ -22,11 +23,11 @@ type RealPlans = (Arc<dyn RealToComplex<f32>>, Arc<dyn ComplexToReal<f32>>);
 impl CpuFft {
     pub fn complex(&self, len: usize, direction: FftDirection) -> Arc<dyn Fft<f32>> {
         let plan = || FftPlanner::new().plan_fft(len, direction);
-        self.complex.get_or_make((len, direction), len.saturating_mul(PLAN_BYTES_A_POINT), plan)
+        self.complex.get_or_make((len, direction), len.saturating_mul(PLAN_BYTES_PER_POINT), plan)
     }
 
     pub fn real(&self, len: usize) -> RealPlans {
-        self.real.get_or_make(len, len.saturating_mul(2 * PLAN_BYTES_A_POINT), || {
+        self.real.get_or_make(len, len.saturating_mul(2 * PLAN_BYTES_PER_POINT), || {
             let mut planner = RealFftPlanner::new();
             (planner.plan_fft_forward(len), planner.plan_fft_inverse(len))
         })

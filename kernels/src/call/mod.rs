@@ -1,24 +1,25 @@
-//! The level of slices: choose a backend, run there, and report.
+//! The API on slices: each call chooses a backend, runs there, and reports.
 
-mod choice;
+mod backend;
 mod cpu_fft;
-mod trip;
+mod gpu_call;
 
 use std::collections::HashMap;
 
 use bytemuck::Pod;
-use gigaplate_runtime::{self as runtime, AdapterKind};
+use gigaplate_runtime::{self as runtime, AdapterKind, Buffer, Gpu, GpuOptions};
 use web_time::Instant;
 
-pub use self::choice::{Backend, Done, Family, Reason, Report};
+pub use self::backend::{Backend, Done, Family, Reason, Report};
 pub(crate) use self::cpu_fft::CpuFft;
-pub(crate) use self::trip::Trip;
-use crate::{Buffer, Gpu, GpuOptions, Plan, Planner, Result};
+pub(crate) use self::gpu_call::GpuCall;
+use crate::error::{Result, saturating_product};
+use crate::plan::{Plan, Planner};
 
 /// Runs kernels on slices. Clones share the device and the caches.
 #[derive(Clone)]
 pub struct Kernels {
-    /// Or why there is no device.
+    /// The planner, or the reason why there is no device.
     planner: Result<Planner, runtime::Error>,
     only: Option<Backend>,
     thresholds: HashMap<Family, u64>,
@@ -62,7 +63,7 @@ impl Kernels {
         self
     }
 
-    /// The level of device buffers, if there is a device.
+    /// The API on device buffers, if there is a device.
     pub fn planner(&self) -> Option<&Planner> {
         self.planner.as_ref().ok()
     }
@@ -88,42 +89,43 @@ impl Kernels {
         (backend, Reason::Size { work, threshold })
     }
 
-    /// Runs one of two paths. `work` is a product.
+    /// Runs `cpu` or `gpu`, and times it. The call's work is the product of the factors in `work`.
     pub(crate) async fn call<T>(
         &self,
         family: Family,
         work: &[usize],
         cpu: impl FnOnce() -> Result<T>,
-        gpu: impl AsyncFnOnce(&mut Trip) -> Result<T>,
+        gpu: impl AsyncFnOnce(&mut GpuCall) -> Result<T>,
     ) -> Result<Done<T>> {
         let start = Instant::now();
-        let work = work.iter().fold(1_u64, |work, &factor| work.saturating_mul(factor as u64));
+        let work = saturating_product(work);
         let (backend, reason) = self.choose(family, work);
         let value = match backend {
             Backend::Cpu => cpu()?,
-            Backend::Gpu => gpu(&mut Trip::new(self.planner.clone()?)).await?,
+            Backend::Gpu => gpu(&mut GpuCall::new(self.planner.clone()?)).await?,
         };
         Ok(Done { value, report: Report { backend, reason, elapsed: start.elapsed() } })
     }
 
-    /// A call with one array in, and one of `len` elements out.
-    pub(crate) async fn map<A: Pod, B: Pod, P>(
+    /// A call with one input array, and an output of `output_len` elements.
+    pub(crate) async fn call_unary<A: Pod, B: Pod, P>(
         &self,
         family: Family,
-        (input, len): (&[A], usize),
+        input: &[A],
+        output_len: usize,
         cpu: impl FnOnce() -> Vec<B>,
         plan: impl AsyncFnOnce(&Planner, &Buffer<A>, &Buffer<B>) -> Result<Plan<P>>,
     ) -> Result<Done<Vec<B>>> {
-        let gpu = async |trip: &mut Trip| {
-            let (input, output) = (trip.input(input).await?, trip.output(len).await?);
-            trip.run(plan(trip.planner(), &input, &output).await?).await?;
-            trip.read(&output).await
+        let gpu = async |call: &mut GpuCall| {
+            let (input, output) = (call.input(input).await?, call.output(output_len).await?);
+            call.run(plan(call.planner(), &input, &output).await?).await?;
+            call.read(&output).await
         };
         self.call(family, &[input.len()], || Ok(cpu()), gpu).await
     }
 
-    /// A call that gives a changed copy of one array.
-    pub(crate) async fn update<T: Pod, P>(
+    /// A call whose kernel works in place. It runs on a copy of `state`, and returns that.
+    pub(crate) async fn call_update<T: Pod, P>(
         &self,
         family: Family,
         work: &[usize],
@@ -135,10 +137,10 @@ impl Kernels {
             let mut state = state.to_vec();
             cpu(&mut state).map(|()| state)
         };
-        let gpu = async |trip: &mut Trip| {
-            let state = trip.input(state).await?;
-            trip.run(plan(trip.planner(), &state).await?).await?;
-            trip.read(&state).await
+        let gpu = async |call: &mut GpuCall| {
+            let state = call.input(state).await?;
+            call.run(plan(call.planner(), &state).await?).await?;
+            call.read(&state).await
         };
         self.call(family, work, cpu, gpu).await
     }

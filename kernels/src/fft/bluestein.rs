@@ -1,28 +1,29 @@
 //! Lengths with a large prime factor, as Bluestein's convolution with a chirp.
 //!
-//! That convolution needs twice the length. Its even and its odd frequencies are done one after the
-//! other, each at half of that, so a prime just under 2²⁴ fits the same 128 MiB as 2²⁴ itself.
+//! The convolution needs twice the length. Its even and its odd frequencies are computed one after
+//! the other, each at half of that, so a prime just under 2²⁴ fits the same 128 MiB as 2²⁴ itself.
 
+use num_complex::Complex32;
 use rayon::prelude::*;
 
 use super::factors::padded_len;
-use super::gpu::{Axis, Points};
 use super::roots::root;
+use super::stockham::{Axis, ComplexBuffer};
 use super::{Direction, Fft};
 use crate::call::CpuFft;
-use crate::plan::{Draft, Pass};
-use crate::{Complex32, Result};
+use crate::error::Result;
+use crate::plan::{Pass, PlanBuilder};
 
-/// A batch goes through scratch space of at most this many points, or one line.
-const POINTS_AT_ONCE: usize = 1 << 24;
+/// A batch is transformed in chunks of at most this many points, or of one line if that is longer.
+const MAX_CHUNK_POINTS: usize = 1 << 24;
 
 /// e^(-πi · k² / len)
 fn chirp(k: usize, len: usize) -> Complex32 {
     root(k as u64 * k as u64, 2 * len as u64)
 }
 
-/// The even or the odd bins of the spectrum of the conjugate chirp, which lies about zero on a
-/// circle of twice `padded`.
+/// The even or the odd bins of the spectrum of the convolution's kernel: the conjugate chirp,
+/// centred on index zero of a cyclic array of `2 * padded` points.
 fn response(len: usize, padded: usize, is_odd: bool) -> Vec<Complex32> {
     let tap = |k: usize| if k < len { chirp(k, len).conj() } else { Complex32::ZERO };
     let folded = (0..padded).into_par_iter().with_min_len(1 << 12).map(|k| match is_odd {
@@ -32,19 +33,21 @@ fn response(len: usize, padded: usize, is_odd: bool) -> Vec<Complex32> {
     CpuFft::default().fft(&Fft::new(padded), Direction::Forward, &folded.collect::<Vec<_>>())
 }
 
-impl Draft<'_> {
-    pub(super) async fn by_chirps(
+impl PlanBuilder<'_> {
+    pub(super) async fn bluestein(
         &mut self,
         axis: Axis,
-        input: &Points,
-        output: &Points,
+        input: &ComplexBuffer,
+        output: &ComplexBuffer,
     ) -> Result<()> {
         let (planner, len, padded) = (self.planner, axis.len, padded_len(axis.len));
         let (lines, blocks) =
             (input.len() / len, planner.blocks(padded, false).expect("it is padded to be smooth"));
-        let at_once = (POINTS_AT_ONCE / padded).clamp(1, lines);
-        let (signals, spectra) =
-            (self.scratch(at_once * padded).await?, self.scratch(at_once * padded).await?);
+        let lines_per_chunk = (MAX_CHUNK_POINTS / padded).clamp(1, lines);
+        let (signals, spectra) = (
+            self.scratch(lines_per_chunk * padded).await?,
+            self.scratch(lines_per_chunk * padded).await?,
+        );
         let chirps =
             || (0..len).into_par_iter().with_min_len(1 << 12).map(|k| chirp(k, len)).collect();
         let chirps = planner.table("a chirp", &[len], chirps).await?;
@@ -53,8 +56,8 @@ impl Draft<'_> {
             let key = [len, is_odd.into()];
             let response =
                 planner.table("a chirp's spectrum", &key, || response(len, padded, is_odd)).await?;
-            for first in (0..lines).step_by(at_once) {
-                let count = at_once.min(lines - first);
+            for first in (0..lines).step_by(lines_per_chunk) {
+                let count = lines_per_chunk.min(lines - first);
                 let (signals, spectra) =
                     (signals.slice(0..count * padded)?, spectra.slice(0..count * padded)?);
                 let pass = |label, wgsl, items| {
@@ -70,12 +73,12 @@ impl Draft<'_> {
                         .reads("chirps", "vec2f", &chirps);
                     planner.with_roots(pass, 2 * padded)
                 };
-                let spread =
+                let chirp_in =
                     pass("chirp in", include_str!("chirp_in.wgsl"), count * padded).await?;
                 self.add(
-                    spread.reads("input", "vec2f", input).writes("signals", "vec2f", &signals),
+                    chirp_in.reads("input", "vec2f", input).writes("signals", "vec2f", &signals),
                 );
-                self.by_blocks(
+                self.stockham(
                     Axis::rows(padded, Direction::Forward, 1.0),
                     &blocks,
                     &signals,
@@ -83,17 +86,17 @@ impl Draft<'_> {
                 )
                 .await?;
                 self.multiply_spectra(&spectra, &response);
-                self.by_blocks(
+                self.stockham(
                     Axis::rows(padded, Direction::Inverse, 1.0),
                     &blocks,
                     &spectra,
                     &signals,
                 )
                 .await?;
-                let collect =
+                let chirp_out =
                     pass("chirp out", include_str!("chirp_out.wgsl"), count * len).await?;
                 self.add(
-                    collect.reads("signals", "vec2f", &signals).writes("output", "vec2f", output),
+                    chirp_out.reads("signals", "vec2f", &signals).writes("output", "vec2f", output),
                 );
             }
         }

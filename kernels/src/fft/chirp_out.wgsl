@@ -1,10 +1,13 @@
+// Multiplies the convolved lines by the chirp. The odd frequencies' part is added to the even
+// ones'.
+
 fn each(i: u32) {
-    let line = i / job.len;
-    let k = i % job.len;
-    var value = product(signals[line * job.padded + k], product(chirps[k], conjugate(twist(k))));
-    value *= vec2(job.scale, job.scale * job.sign);
-    if job.is_odd != 0u {
-        value += output[place(line, k)];
+    let line = i / params.len;
+    let k = i % params.len;
+    var value = complex_mul(signals[line * params.padded + k], complex_mul(chirps[k], conjugate(half_bin_shift(k))));
+    value *= vec2(params.scale, params.scale * params.sign);
+    if params.is_odd != 0u {
+        value += output[index_of(line, k)];
     }
-    output[place(line, k)] = value;
+    output[index_of(line, k)] = value;
 }

@@ -1,29 +1,31 @@
-//! Rows through `rustfft` and `realfft`, side by side on the cores. Columns are gathered into rows.
+//! Rows are transformed in parallel by `rustfft` and `realfft`. Columns are first copied into rows.
 
+use num_complex::Complex32;
 use rayon::prelude::*;
 
 use super::{Direction, Fft};
-use crate::Complex32;
 use crate::call::CpuFft;
+use crate::grid::column_bands;
 
 /// Fewer points than this are not worth another thread.
-const POINTS_A_TASK: usize = 1 << 14;
-/// Columns that are gathered together: two cache lines of each row.
+const POINTS_PER_TASK: usize = 1 << 14;
+/// This many columns are copied at once, which is two cache lines of each row.
 const STRIP: usize = 16;
 
 fn scale<T: Send + std::ops::MulAssign<f32>>(values: &mut [T], factor: f32) {
     if factor != 1.0 {
-        values.par_iter_mut().with_min_len(POINTS_A_TASK * 8).for_each(|value| *value *= factor);
+        values.par_iter_mut().with_min_len(POINTS_PER_TASK * 8).for_each(|value| *value *= factor);
     }
 }
 
 impl CpuFft {
     pub fn fft(&self, fft: &Fft, direction: Direction, input: &[Complex32]) -> Vec<Complex32> {
-        // Each thread is the first to touch its own pages, which costs as much as transforming them.
+        // The input is copied in parallel, since page faults in the output cost as much as the
+        // transform.
         let mut output = bytemuck::zeroed_vec(input.len());
         if !output.is_empty() {
             let plan = self.complex(fft.columns, direction);
-            let points = POINTS_A_TASK.next_multiple_of(fft.columns);
+            let points = POINTS_PER_TASK.next_multiple_of(fft.columns);
             let scratch = || bytemuck::zeroed_vec(plan.get_inplace_scratch_len());
             let tasks = input.par_chunks(points).zip(output.par_chunks_mut(points));
             tasks.for_each_init(scratch, |scratch, (input, rows)| {
@@ -40,7 +42,7 @@ impl CpuFft {
         let (len, bins) = (fft.columns, fft.row_bins());
         let mut output = bytemuck::zeroed_vec(input.len() / len * bins);
         if !output.is_empty() {
-            let ((plan, _), rows) = (self.real(len), POINTS_A_TASK.div_ceil(len));
+            let ((plan, _), rows) = (self.real(len), POINTS_PER_TASK.div_ceil(len));
             let tasks = input.par_chunks(rows * len).zip(output.par_chunks_mut(rows * bins));
             tasks.for_each(|(input, output)| {
                 let (mut input, mut scratch) = (input.to_vec(), plan.make_scratch_vec());
@@ -60,7 +62,7 @@ impl CpuFft {
         let mut output = vec![0.0; input.len() / bins * len];
         if !output.is_empty() {
             self.columns(&mut input, fft.rows, bins, Direction::Inverse);
-            let ((_, plan), rows) = (self.real(len), POINTS_A_TASK.div_ceil(len));
+            let ((_, plan), rows) = (self.real(len), POINTS_PER_TASK.div_ceil(len));
             let tasks = input.par_chunks_mut(rows * bins).zip(output.par_chunks_mut(rows * len));
             tasks.for_each(|(input, output)| {
                 let mut scratch = plan.make_scratch_vec();
@@ -83,25 +85,19 @@ impl CpuFft {
             return;
         }
         let plan = self.complex(rows, direction);
-        let bands = (rows * columns).div_ceil(POINTS_A_TASK).min(4 * rayon::current_num_threads());
+        let bands =
+            (rows * columns).div_ceil(POINTS_PER_TASK).min(4 * rayon::current_num_threads());
         let width = columns.div_ceil(bands).next_multiple_of(STRIP);
         data.par_chunks_mut(rows * columns).for_each(|grid| {
-            let mut bands: Vec<Vec<_>> =
-                (0..columns).step_by(width).map(|_| Vec::with_capacity(rows)).collect();
-            for row in grid.chunks_mut(columns) {
-                bands
-                    .iter_mut()
-                    .zip(row.chunks_mut(width))
-                    .for_each(|(band, part)| band.push(part));
-            }
-            bands.into_par_iter().for_each(|mut band| transform_down(&*plan, &mut band));
+            let bands = column_bands(grid, columns, width);
+            bands.into_par_iter().for_each(|mut band| transform_band(&*plan, &mut band));
         });
     }
 }
 
 /// Transforms the columns of `band`, a strip at a time.
-fn transform_down(plan: &dyn rustfft::Fft<f32>, band: &mut [&mut [Complex32]]) {
-    // A little longer than a column, so that the columns do not share a set of the cache.
+fn transform_band(plan: &dyn rustfft::Fft<f32>, band: &mut [&mut [Complex32]]) {
+    // `pitch` is a little longer than a column, so that the columns fall in different cache sets.
     let (rows, columns, pitch) = (band.len(), band[0].len(), band.len() + 8);
     let mut strip: Vec<Complex32> = bytemuck::zeroed_vec(STRIP.min(columns) * pitch);
     let mut scratch = bytemuck::zeroed_vec(plan.get_inplace_scratch_len());

@@ -1,13 +1,13 @@
-//! How a length is broken up.
+//! Factoring a transform's length.
 
 use std::cmp::Reverse;
 
 /// The primes that have butterflies, largest first.
 const PRIMES: [usize; 6] = [13, 11, 7, 5, 3, 2];
 
-/// A few factors of about one size, and of at most `most`, largest first. `None` if `len` has a
-/// prime factor that is not among [`PRIMES`].
-pub(super) fn even_factors(mut len: usize, most: usize) -> Option<Vec<usize>> {
+/// Splits `len` into a few factors of similar size, each at most `max`, largest first. `None` if
+/// `len` has a prime factor that is not among [`PRIMES`].
+pub(super) fn balanced_factors(mut len: usize, max: usize) -> Option<Vec<usize>> {
     let mut primes = Vec::new();
     for prime in PRIMES {
         while len.is_multiple_of(prime) {
@@ -24,12 +24,12 @@ pub(super) fn even_factors(mut len: usize, most: usize) -> Option<Vec<usize>> {
             *factors.iter_mut().min()? *= prime;
         }
         factors.sort_by_key(|&factor| Reverse(factor));
-        (factors[0] <= most).then_some(factors)
+        (factors[0] <= max).then_some(factors)
     })
 }
 
-/// An even length of at least `len`, at most a third more, that transforms quickly. There are only
-/// three in an octave, so few shaders serve every padded transform.
+/// An even length from `len` to a third more that transforms quickly. There are only three such
+/// lengths per doubling, so a few shaders serve every padded transform.
 pub(crate) fn padded_len(len: usize) -> usize {
     let [a, b, c] = [2, 6, 10].map(|odd| len.div_ceil(odd).next_power_of_two().saturating_mul(odd));
     a.min(b).min(c)

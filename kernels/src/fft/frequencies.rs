@@ -1,19 +1,19 @@
-//! Which bin is which frequency.
+//! The frequencies of a spectrum's bins, and shifts that centre them.
 
-use crate::Result;
-use crate::error::{elements, require, whole_rows};
+use crate::error::Result;
+use crate::error::{at_least_one, elements, positive, whole_rows};
 
 /// The frequency of each bin of a transform of `len` samples that are `spacing` apart.
 pub fn fftfreq(len: usize, spacing: f64) -> Result<Vec<f32>> {
-    require(len > 0, "the number of samples", len, "at least 1")?;
+    at_least_one("the number of samples", len)?;
     elements("the frequencies", &[len])?;
-    require(spacing > 0.0 && spacing.is_finite(), "the spacing", spacing, "above 0 and finite")?;
+    positive("the spacing", spacing)?;
     let cycles =
         |bin: usize| if bin < len.div_ceil(2) { bin as f64 } else { -((len - bin) as f64) };
     Ok((0..len).map(|bin| (cycles(bin) / (len as f64 * spacing)) as f32).collect())
 }
 
-/// The same for a real transform, whose `len / 2 + 1` frequencies are none of them negative.
+/// The `len / 2 + 1` non-negative frequencies of a real transform.
 pub fn rfftfreq(len: usize, spacing: f64) -> Result<Vec<f32>> {
     let mut frequencies = fftfreq(len, spacing)?;
     frequencies.truncate(len / 2 + 1);
@@ -32,7 +32,7 @@ pub fn ifftshift<T>(spectrum: &mut [T]) {
 
 /// [`fftshift`] on both axes of a grid.
 pub fn fftshift2<T>(spectrum: &mut [T], columns: usize) -> Result<()> {
-    let half = half_the_rows(spectrum.len(), columns)?;
+    let half = len_of_half_the_rows(spectrum.len(), columns)?;
     spectrum.chunks_mut(columns).for_each(fftshift);
     spectrum.rotate_right(half);
     Ok(())
@@ -40,13 +40,13 @@ pub fn fftshift2<T>(spectrum: &mut [T], columns: usize) -> Result<()> {
 
 /// Undoes [`fftshift2`].
 pub fn ifftshift2<T>(spectrum: &mut [T], columns: usize) -> Result<()> {
-    let half = half_the_rows(spectrum.len(), columns)?;
+    let half = len_of_half_the_rows(spectrum.len(), columns)?;
     spectrum.chunks_mut(columns).for_each(ifftshift);
     spectrum.rotate_left(half);
     Ok(())
 }
 
-fn half_the_rows(len: usize, columns: usize) -> Result<usize> {
-    require(columns > 0, "the number of columns", columns, "at least 1")?;
+fn len_of_half_the_rows(len: usize, columns: usize) -> Result<usize> {
+    at_least_one("the number of columns", columns)?;
     Ok(whole_rows("the spectrum", len, columns)? / 2 * columns)
 }

@@ -1,6 +1,6 @@
-// The whole spectrum of a real row, from its half.
+// Expands the non-negative bins of a real row to its full spectrum, by conjugate symmetry.
 fn each(i: u32) {
-    let bin = i % job.len;
-    let value = input[i / job.len * job.bins + min(bin, job.len - bin)];
-    output[i] = vec2(value.x, select(select(value.y, -value.y, bin >= job.bins), 0.0, bin == 0u));
+    let bin = i % params.len;
+    let value = input[i / params.len * params.bins + min(bin, params.len - bin)];
+    output[i] = vec2(value.x, select(select(value.y, -value.y, bin >= params.bins), 0.0, bin == 0u));
 }

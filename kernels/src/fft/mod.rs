@@ -28,21 +28,25 @@ mod frequencies;
 mod gpu;
 mod real;
 mod roots;
+mod stockham;
 
+use gigaplate_runtime::Buffer;
+use num_complex::Complex32;
 use rustfft::FftDirection as Direction;
 
 pub(crate) use self::factors::padded_len;
 pub use self::frequencies::{fftfreq, fftshift, fftshift2, ifftshift, ifftshift2, rfftfreq};
-use crate::error::{check_len, elements, require, whole_rows};
-use crate::{Buffer, Complex32, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, at_least_one, elements, whole_rows};
+use crate::plan::{Plan, Planner};
 
-/// Which way is divided by the number of points, under NumPy's names.
+/// Which direction of transform is divided by the number of points, under NumPy's names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub enum Norm {
     /// The inverse.
     #[default]
     Backward,
-    /// Each, by the square root.
+    /// Both, by its square root.
     Ortho,
     /// The forward transform.
     Forward,
@@ -87,11 +91,12 @@ impl Fft {
         self.rows.saturating_mul(self.columns)
     }
 
-    /// The length of the output, where each transform takes `taken` elements and gives `given`.
-    fn output_len(&self, input: usize, taken: usize, given: usize) -> Result<usize> {
+    /// Checks the input's length, and returns the output's. Each transform of the batch reads
+    /// `input_points` elements and writes `output_points`.
+    fn output_len(&self, input: usize, input_points: usize, output_points: usize) -> Result<usize> {
         let points = elements("a transform", &[self.rows, self.columns])?;
-        require(points > 0, "the number of points of a transform", points, "at least 1")?;
-        elements("the output", &[whole_rows("the input", input, taken)?, given])
+        at_least_one("the number of points of a transform", points)?;
+        elements("the output", &[whole_rows("the input", input, input_points)?, output_points])
     }
 
     fn scale(&self, direction: Direction) -> f32 {
@@ -119,28 +124,36 @@ impl Kernels {
 
     /// The forward transform of real input, without the negative frequencies of its rows.
     pub async fn rfft(&self, fft: &Fft, input: &[f32]) -> Result<Done<Vec<Complex32>>> {
-        let shape = (input, fft.output_len(input.len(), fft.points(), fft.real_bins())?);
+        let len = fft.output_len(input.len(), fft.points(), fft.real_bins())?;
         let cpu = || self.cpu_fft.rfft(fft, input);
-        self.map(Family::Fft, shape, cpu, async |p, i, o| p.rfft(fft, i, o).await).await
+        let plan =
+            async |planner: &Planner, input: &_, output: &_| planner.rfft(fft, input, output).await;
+        self.call_unary(Family::Fft, input, len, cpu, plan).await
     }
 
     /// The inverse of [`Kernels::rfft`], to the length that `fft` gives. The imaginary parts at
     /// zero frequency and at Nyquist's are ignored.
     pub async fn irfft(&self, fft: &Fft, input: &[Complex32]) -> Result<Done<Vec<f32>>> {
-        let shape = (input, fft.output_len(input.len(), fft.real_bins(), fft.points())?);
+        let len = fft.output_len(input.len(), fft.real_bins(), fft.points())?;
         let cpu = || self.cpu_fft.irfft(fft, input.to_vec());
-        self.map(Family::Fft, shape, cpu, async |p, i, o| p.irfft(fft, i, o).await).await
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.irfft(fft, input, output).await
+        };
+        self.call_unary(Family::Fft, input, len, cpu, plan).await
     }
 
     async fn complex_fft(
         &self,
         fft: &Fft,
-        way: Direction,
+        direction: Direction,
         input: &[Complex32],
     ) -> Result<Done<Vec<Complex32>>> {
-        let shape = (input, fft.output_len(input.len(), fft.points(), fft.points())?);
-        let cpu = || self.cpu_fft.fft(fft, way, input);
-        self.map(Family::Fft, shape, cpu, async |p, i, o| p.complex_fft(fft, way, i, o).await).await
+        let len = fft.output_len(input.len(), fft.points(), fft.points())?;
+        let cpu = || self.cpu_fft.fft(fft, direction, input);
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.complex_fft(fft, direction, input, output).await
+        };
+        self.call_unary(Family::Fft, input, len, cpu, plan).await
     }
 }
 
@@ -173,10 +186,9 @@ impl Planner {
         output: &Buffer<Complex32>,
     ) -> Result<Plan> {
         let len = fft.output_len(input.len(), fft.points(), fft.real_bins())?;
-        check_len("the output", output.len(), len)?;
-        let mut draft = self.draft_map(input, output)?;
-        draft.rfft(fft, input, output).await?;
-        draft.finish().await
+        let mut builder = self.unary_builder(input, output, len)?;
+        builder.rfft(fft, input, output).await?;
+        builder.build().await
     }
 
     /// Plans [`Kernels::irfft`].
@@ -187,10 +199,9 @@ impl Planner {
         output: &Buffer<f32>,
     ) -> Result<Plan> {
         let len = fft.output_len(input.len(), fft.real_bins(), fft.points())?;
-        check_len("the output", output.len(), len)?;
-        let mut draft = self.draft_map(input, output)?;
-        draft.irfft(fft, input, output).await?;
-        draft.finish().await
+        let mut builder = self.unary_builder(input, output, len)?;
+        builder.irfft(fft, input, output).await?;
+        builder.build().await
     }
 
     async fn complex_fft(
@@ -201,9 +212,8 @@ impl Planner {
         output: &Buffer<Complex32>,
     ) -> Result<Plan> {
         let len = fft.output_len(input.len(), fft.points(), fft.points())?;
-        check_len("the output", output.len(), len)?;
-        let mut draft = self.draft_map(input, output)?;
-        draft.fft(fft, direction, input, output).await?;
-        draft.finish().await
+        let mut builder = self.unary_builder(input, output, len)?;
+        builder.fft(fft, direction, input, output).await?;
+        builder.build().await
     }
 }

@@ -2,10 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use crate::plan::Pass;
-use crate::{Complex32, Planner, Result};
+use num_complex::Complex32;
 
-/// A root is the product of a fine one, of which there are this many, and a coarse one.
+use crate::error::Result;
+use crate::plan::{Pass, Planner};
+
+/// A root is looked up as the product of two table entries: one of this many fine roots, and a
+/// coarse root whose power is a multiple of this.
 const FINE_ROOTS: usize = 1024;
 
 /// e^(-2πi · power / order)

@@ -1,30 +1,26 @@
-//! A run of a row at a time: copy the populations in, mend those by a wall, collide in vectors.
+//! Steps a segment of a row at a time: stream by copying, correct the cells at boundaries, and
+//! collide in a loop that vectorises.
 
 use rayon::prelude::*;
 
-use super::lattice::{Lattice, SOLID, STEPS};
-use crate::{Error, Result};
+use super::lattice::{Lattice, SOLID, VELOCITIES};
+use crate::error::{Error, Result};
+use crate::grid::column_bands;
 
-const RUN: usize = 128;
+const SEGMENT: usize = 128;
 /// Fewer cells than this are not worth another thread.
-const CELLS_A_TASK: usize = 1 << 13;
+const CELLS_PER_TASK: usize = 1 << 13;
 
 pub(super) fn advance(lattice: &Lattice, state: &mut Vec<f32>, steps: usize) -> Result<()> {
     if state.is_empty() {
         return Ok(());
     }
     let (width, cells) = (lattice.size[0], lattice.cells());
-    let rows = CELLS_A_TASK.div_ceil(width);
+    let rows = CELLS_PER_TASK.div_ceil(width);
     let mut next = vec![0.0; state.len()];
     for _ in 0..steps {
-        let mut bands: Vec<Vec<&mut [f32]>> =
-            (0..cells.div_ceil(rows * width)).map(|_| Vec::new()).collect();
-        for grid in next.chunks_mut(cells) {
-            bands
-                .iter_mut()
-                .zip(grid.chunks_mut(rows * width))
-                .for_each(|(band, part)| band.push(part));
-        }
+        // A band is the same rows of all nine grids.
+        let bands = column_bands(&mut next, cells, rows * width);
         let step =
             |(nth, mut band): (usize, Vec<_>)| step_band(lattice, state, nth * rows, &mut band);
         if !bands.into_par_iter().enumerate().all(step) {
@@ -35,30 +31,30 @@ pub(super) fn advance(lattice: &Lattice, state: &mut Vec<f32>, steps: usize) -> 
     Ok(())
 }
 
-/// Whether every cell is still sound.
+/// Steps a band of rows, and returns whether every cell is still stable.
 fn step_band(lattice: &Lattice, state: &[f32], first_row: usize, band: &mut [&mut [f32]]) -> bool {
     let width = lattice.size[0];
-    let (mut run, mut sound) = ([[0.0; RUN]; 9], true);
+    let (mut segment, mut is_stable) = ([[0.0; SEGMENT]; 9], true);
     for y in first_row..first_row + band[0].len() / width {
-        for first in (0..width).step_by(RUN) {
-            let len = RUN.min(width - first);
-            stream(lattice, state, [first, y], len, &mut run);
+        for first in (0..width).step_by(SEGMENT) {
+            let len = SEGMENT.min(width - first);
+            stream(lattice, state, [first, y], len, &mut segment);
             #[expect(clippy::needless_range_loop, reason = "`x` is the inner index")]
             for x in 0..len {
-                let mut f = std::array::from_fn(|direction| run[direction][x]);
-                sound &= lattice.collide(&mut f);
-                (0..9).for_each(|direction| run[direction][x] = f[direction]);
+                let mut f = std::array::from_fn(|direction| segment[direction][x]);
+                is_stable &= lattice.collide(&mut f);
+                (0..9).for_each(|direction| segment[direction][x] = f[direction]);
             }
             let links = &lattice.links[lattice.cell([first, y])..][..len];
             for (x, _) in links.iter().enumerate().filter(|(_, links)| **links == SOLID) {
-                run.iter_mut().for_each(|populations| populations[x] = 0.0);
+                segment.iter_mut().for_each(|populations| populations[x] = 0.0);
             }
-            for (grid, populations) in band.iter_mut().zip(&run) {
+            for (grid, populations) in band.iter_mut().zip(&segment) {
                 grid[(y - first_row) * width + first..][..len].copy_from_slice(&populations[..len]);
             }
         }
     }
-    sound
+    is_stable
 }
 
 fn stream(
@@ -66,27 +62,27 @@ fn stream(
     state: &[f32],
     [first, y]: [usize; 2],
     len: usize,
-    run: &mut [[f32; RUN]; 9],
+    segment: &mut [[f32; SEGMENT]; 9],
 ) {
     let [width, height] = lattice.size;
     let is_inner_row = y > 0 && y + 1 < height;
     let inner = first.max(1)..(first + len).min(width - 1);
     if is_inner_row && !inner.is_empty() {
-        for (direction, [dx, dy]) in STEPS.into_iter().enumerate() {
+        for (direction, [dx, dy]) in VELOCITIES.into_iter().enumerate() {
             let source = [
                 inner.start.wrapping_add_signed(-dx as isize),
                 y.wrapping_add_signed(-dy as isize),
             ];
             let source =
                 &state[direction * lattice.cells() + lattice.cell(source)..][..inner.len()];
-            run[direction][inner.start - first..inner.end - first].copy_from_slice(source);
+            segment[direction][inner.start - first..inner.end - first].copy_from_slice(source);
         }
     }
     for (x, &links) in (first..).zip(&lattice.links[lattice.cell([first, y])..][..len]) {
         if links != 0 || !is_inner_row || !inner.contains(&x) {
-            for (direction, populations) in run.iter_mut().enumerate() {
-                let arriving = || lattice.arriving(state, [x, y], direction);
-                populations[x - first] = if links == SOLID { 0.0 } else { arriving() };
+            for (direction, populations) in segment.iter_mut().enumerate() {
+                let incoming = || lattice.incoming(state, [x, y], direction);
+                populations[x - first] = if links == SOLID { 0.0 } else { incoming() };
             }
         }
     }

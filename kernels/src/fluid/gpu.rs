@@ -1,20 +1,22 @@
-//! A thread to a cell, from one copy of the state to the other.
+//! One thread per cell. Steps alternate between two copies of the state.
 
-use super::lattice::{Edge, Lattice, SOLID, STEPS, weight};
-use crate::plan::Pass;
-use crate::{Buffer, Error, Gpu, Plan, Planner, Result};
+use gigaplate_runtime::{Buffer, Gpu};
+
+use super::lattice::{Edge, Lattice, SOLID, VELOCITIES, weight};
+use crate::error::{Error, Result};
+use crate::plan::{Pass, Plan, Planner};
 
 const PERIODIC: f32 = 0.0;
 const OPEN: f32 = 1.0;
 const CLOSED: f32 = 2.0;
 
 /// A lattice, with its links on the device.
-pub(super) struct Uploaded<'a> {
+pub(super) struct DeviceLattice<'a> {
     lattice: &'a Lattice,
     links: Buffer<u32>,
 }
 
-impl<'a> Uploaded<'a> {
+impl<'a> DeviceLattice<'a> {
     pub async fn new(gpu: &Gpu, lattice: &'a Lattice) -> Result<Self> {
         let links = gpu.buffer_from("obstacles", lattice.links.as_chunks::<4>().0).await?.cast();
         Ok(Self { lattice, links })
@@ -28,12 +30,12 @@ impl<'a> Uploaded<'a> {
             Edge::Open => [0.0, 0.0, 0.0, OPEN],
             Edge::Closed { velocity: [x, y], is_parabolic } => [x, y, is_parabolic.into(), CLOSED],
         };
-        let steps = STEPS.map(|[x, y]| format!("vec2i({x}, {y})")).join(", ");
+        let velocities = VELOCITIES.map(|[x, y]| format!("vec2i({x}, {y})")).join(", ");
         let weights: [_; 9] = std::array::from_fn(|direction| format!("{:?}f", weight(direction)));
-        Pass::each_costing(label, wgsl, width * height, 512)
+        Pass::each_with_cost(label, wgsl, width * height, 512)
             .include(include_str!("lattice.wgsl"))
             .include(&format!(
-                "const STEPS = array({steps});\nconst WEIGHTS = array({});",
+                "const VELOCITIES = array({velocities});\nconst WEIGHTS = array({});",
                 weights.join(", ")
             ))
             .include(&format!("const PERIODIC = {PERIODIC:?};\nconst CLOSED = {CLOSED:?};"))
@@ -58,24 +60,25 @@ pub(super) async fn advance(
     state: &Buffer<f32>,
     steps: usize,
 ) -> Result<Plan> {
-    let mut draft = planner.draft(&[], &[])?;
-    let uploaded = Uploaded::new(planner.gpu(), lattice).await?;
-    let (other, alarm) = (draft.scratch(state.len()).await?, draft.alarm(Error::Diverged).await?);
+    let mut builder = planner.builder(&[], &[])?;
+    let device_lattice = DeviceLattice::new(planner.gpu(), lattice).await?;
+    let (other, error_flag) =
+        (builder.scratch(state.len()).await?, builder.error_flag(Error::Diverged).await?);
     let step = |from, to: &Buffer<f32>| {
-        (uploaded.pass("fluid", include_str!("step.wgsl"), from))
+        (device_lattice.pass("fluid", include_str!("step.wgsl"), from))
             .float("even_rate", lattice.rates[0])
             .float("odd_rate", lattice.rates[1])
             .writes("next", "f32", to)
-            .writes("alarm", "atomic<u32>", &alarm)
+            .writes("error_flag", "atomic<u32>", &error_flag)
     };
     if steps > 1 {
-        draft.add(step(state, &other));
-        draft.add(step(&other, state));
-        draft.repeat(steps / 2);
+        builder.add(step(state, &other));
+        builder.add(step(&other, state));
+        builder.repeat(steps / 2);
     }
     if !steps.is_multiple_of(2) {
-        draft.add(step(state, &other));
-        draft.copy(&other, 0, state);
+        builder.add(step(state, &other));
+        builder.copy(&other, 0, state);
     }
-    draft.finish().await
+    builder.build().await
 }

@@ -1,17 +1,19 @@
-//! The nine directions, and what a cell takes in along each. `lattice.wgsl` is the twin.
+//! The D2Q9 lattice: its directions, streaming and collision. `lattice.wgsl` and `step.wgsl` do the
+//! same on the GPU.
 
 use crate::mask::Mask;
 
-/// Direction `d` from 1 to 4 is opposite to `d + 4`.
-pub(super) const STEPS: [[i32; 2]; 9] =
+/// The lattice velocity of each direction. Direction `d` from 1 to 4 is opposite to `d + 4`.
+pub(super) const VELOCITIES: [[i32; 2]; 9] =
     [[0, 0], [1, 0], [0, 1], [1, 1], [-1, 1], [-1, 0], [0, -1], [-1, -1], [1, -1]];
-/// The product of the two relaxation times, each less a half, that puts walls half way.
+/// The "magic parameter" of two-relaxation-time collisions, (τ⁺ − ½)(τ⁻ − ½). This value puts a
+/// wall exactly half way between two cells.
 const MAGIC: f64 = 3.0 / 16.0;
-/// The links of a solid cell, or of one that is shut in.
+/// The links of a solid cell, or of one with obstacles on all eight sides.
 pub(super) const SOLID: u8 = u8::MAX;
 
 pub(super) const fn weight(direction: usize) -> f32 {
-    let [x, y] = STEPS[direction];
+    let [x, y] = VELOCITIES[direction];
     [4.0 / 9.0, 1.0 / 9.0, 1.0 / 36.0][(x * x + y * y) as usize]
 }
 
@@ -20,24 +22,25 @@ pub(super) const fn opposite(direction: usize) -> usize {
 }
 
 #[inline(always)]
-pub(super) fn along(direction: usize, vector: [f32; 2]) -> f32 {
-    STEPS[direction][0] as f32 * vector[0] + STEPS[direction][1] as f32 * vector[1]
+pub(super) fn dot_velocity(direction: usize, vector: [f32; 2]) -> f32 {
+    VELOCITIES[direction][0] as f32 * vector[0] + VELOCITIES[direction][1] as f32 * vector[1]
 }
 
-/// The parts that are even and odd in the direction. `excess` is the density less 1.
+/// The equilibrium population, as its parts that are even and odd under reversal of the direction.
+/// `excess` is the density minus 1.
 #[inline(always)]
 pub(super) fn equilibrium(direction: usize, excess: f32, u: [f32; 2]) -> (f32, f32) {
-    let (speed, squared) = (along(direction, u), u[0] * u[0] + u[1] * u[1]);
+    let (speed, squared) = (dot_velocity(direction, u), u[0] * u[0] + u[1] * u[1]);
     let weight = weight(direction);
     (weight * (excess + 4.5 * speed * speed - 1.5 * squared), weight * 3.0 * speed)
 }
 
-/// The density less 1, and the momentum.
+/// The density minus 1, and the momentum.
 #[inline(always)]
 pub(super) fn moments(f: [f32; 9]) -> (f32, [f32; 2]) {
     let excess = f[0] + (f[1] + f[5]) + (f[2] + f[6]) + ((f[3] + f[7]) + (f[4] + f[8]));
-    let (rising, falling) = (f[3] - f[7], f[4] - f[8]);
-    (excess, [f[1] - f[5] + (rising - falling), f[2] - f[6] + (rising + falling)])
+    let (diagonal, antidiagonal) = (f[3] - f[7], f[4] - f[8]);
+    (excess, [f[1] - f[5] + (diagonal - antidiagonal), f[2] - f[6] + (diagonal + antidiagonal)])
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,12 +56,12 @@ pub(super) enum Edge {
 
 pub(super) struct Lattice {
     pub size: [usize; 2],
-    /// By axis, and then low and high.
+    /// Indexed by axis, and then by its low or high end.
     pub edges: [[Edge; 2]; 2],
     pub force: [f32; 2],
-    /// How far the even and the odd parts relax in a step.
+    /// The relaxation rates of the even and the odd parts.
     pub rates: [f32; 2],
-    /// For each cell, bit `d - 1` says that direction `d` would come out of an obstacle.
+    /// For each cell, bit `d - 1` is set if direction `d` would stream in from an obstacle.
     pub links: Vec<u8>,
 }
 
@@ -70,14 +73,15 @@ impl Lattice {
         force: [f32; 2],
         solid: &Mask,
     ) -> Self {
-        let slack = 3.0 * f64::from(viscosity);
-        let rates = [slack, MAGIC / slack].map(|slack| (slack + 0.5).recip() as f32);
+        let tau_less_half = 3.0 * f64::from(viscosity);
+        let rates = [tau_less_half, MAGIC / tau_less_half]
+            .map(|tau_less_half| (tau_less_half + 0.5).recip() as f32);
         let links = vec![0; (size[0] * size[1]).next_multiple_of(4)];
         let mut lattice = Self { size, edges, force, rates, links };
         for cell in solid.cells() {
             lattice.links[cell] = SOLID;
             for direction in 1..9 {
-                if let Some(next) = lattice.upstream(lattice.place(cell), opposite(direction)) {
+                if let Some(next) = lattice.upstream(lattice.position(cell), opposite(direction)) {
                     let next = lattice.cell(next);
                     lattice.links[next] |= 1 << (direction - 1);
                 }
@@ -94,7 +98,7 @@ impl Lattice {
         y * self.size[0] + x
     }
 
-    pub fn place(&self, cell: usize) -> [usize; 2] {
+    pub fn position(&self, cell: usize) -> [usize; 2] {
         [cell % self.size[0], cell / self.size[0]]
     }
 
@@ -102,8 +106,8 @@ impl Lattice {
         direction > 0 && self.links[cell] >> (direction - 1) & 1 == 1
     }
 
-    /// One step back along an axis, or the edge that is in the way.
-    pub fn back(&self, axis: usize, at: usize, step: i32) -> Result<usize, Edge> {
+    /// The coordinate one step upstream along an axis, or the edge that is in the way.
+    pub fn step_back(&self, axis: usize, at: usize, step: i32) -> Result<usize, Edge> {
         let len = self.size[axis];
         match (
             at.checked_add_signed(-step as isize).filter(|&to| to < len),
@@ -115,9 +119,10 @@ impl Lattice {
         }
     }
 
-    /// The cell from which `direction` leads to `place`, if the grid has it.
-    pub fn upstream(&self, place: [usize; 2], direction: usize) -> Option<[usize; 2]> {
-        let [x, y] = [0, 1].map(|axis| self.back(axis, place[axis], STEPS[direction][axis]).ok());
+    /// The cell from which `direction` leads to `position`, if the grid has it.
+    pub fn upstream(&self, position: [usize; 2], direction: usize) -> Option<[usize; 2]> {
+        let [x, y] = [0, 1]
+            .map(|axis| self.step_back(axis, position[axis], VELOCITIES[direction][axis]).ok());
         Some([x?, y?])
     }
 
@@ -125,26 +130,31 @@ impl Lattice {
         std::array::from_fn(|direction| state[direction * self.cells() + cell])
     }
 
-    /// What streams into `place` along `direction`.
-    pub fn arriving(&self, state: &[f32], place: [usize; 2], direction: usize) -> f32 {
-        let cell = self.cell(place);
-        let (mut bounces, mut is_open, mut push) = (self.is_blocked(cell, direction), false, 0.0);
+    /// What streams into `position` along `direction`.
+    pub fn incoming(&self, state: &[f32], position: [usize; 2], direction: usize) -> f32 {
+        let cell = self.cell(position);
+        let (mut bounces, mut is_open, mut wall_momentum) =
+            (self.is_blocked(cell, direction), false, 0.0);
         let source = [0, 1].map(|axis| {
-            self.back(axis, place[axis], STEPS[direction][axis]).unwrap_or_else(|edge| {
-                if let Edge::Closed { velocity, is_parabolic } = edge {
-                    let other = 1 - axis;
-                    let crossing = place[other] as f32 + 0.5 - 0.5 * STEPS[direction][other] as f32;
-                    let t = crossing / self.size[other] as f32;
-                    let profile = if is_parabolic { 4.0 * t * (1.0 - t) } else { 1.0 };
-                    push += 6.0 * weight(direction) * profile * along(direction, velocity);
-                    bounces = true;
-                }
-                is_open = true;
-                place[axis]
-            })
+            self.step_back(axis, position[axis], VELOCITIES[direction][axis]).unwrap_or_else(
+                |edge| {
+                    if let Edge::Closed { velocity, is_parabolic } = edge {
+                        let other = 1 - axis;
+                        let crossing = position[other] as f32 + 0.5
+                            - 0.5 * VELOCITIES[direction][other] as f32;
+                        let t = crossing / self.size[other] as f32;
+                        let profile = if is_parabolic { 4.0 * t * (1.0 - t) } else { 1.0 };
+                        wall_momentum +=
+                            6.0 * weight(direction) * profile * dot_velocity(direction, velocity);
+                        bounces = true;
+                    }
+                    is_open = true;
+                    position[axis]
+                },
+            )
         });
         if bounces {
-            return state[opposite(direction) * self.cells() + cell] + push;
+            return state[opposite(direction) * self.cells() + cell] + wall_momentum;
         }
         // Beyond an outflow is a copy of the last cell, at a density of 1.
         let source = self.cell(source);
@@ -152,7 +162,7 @@ impl Lattice {
         state[direction * self.cells() + source] - weight(direction) * excess
     }
 
-    /// Relaxes `f`, and says whether the cell is still sound.
+    /// Relaxes `f` towards equilibrium, and returns whether the cell is still stable.
     #[inline(always)]
     pub fn collide(&self, f: &mut [f32; 9]) -> bool {
         let (excess, u) = moments(*f);
@@ -161,7 +171,7 @@ impl Lattice {
             let (even, odd) = equilibrium(d, excess, u);
             let even = self.rates[0] * (even - 0.5 * (f[d] + f[d + 4]));
             let odd = self.rates[1] * (odd - 0.5 * (f[d] - f[d + 4]))
-                + 3.0 * weight(d) * along(d, self.force);
+                + 3.0 * weight(d) * dot_velocity(d, self.force);
             f[d] += even + odd;
             f[d + 4] += even - odd;
         }

@@ -1,4 +1,5 @@
-// The twin of `lattice.rs`. An edge is its velocity, whether that is parabolic, and its kind.
+// The GPU's version of `lattice.rs`. An edge is a vec4f: its velocity in xy, whether its profile is
+// parabolic in z, and its kind in w.
 
 fn opposite(direction: u32) -> u32 {
     return select((direction + 3u) % 8u + 1u, 0u, direction == 0u);
@@ -8,24 +9,24 @@ fn weight(direction: u32) -> f32 {
     return WEIGHTS[direction];
 }
 
-fn along(direction: u32, vector: vec2f) -> f32 {
-    return dot(vec2f(STEPS[direction]), vector);
+fn dot_velocity(direction: u32, vector: vec2f) -> f32 {
+    return dot(vec2f(VELOCITIES[direction]), vector);
 }
 
-// The density less 1, and the momentum.
+// The density minus 1, and the momentum.
 fn moments(f: array<f32, 9>) -> vec3f {
     let excess = f[0] + (f[1] + f[5]) + (f[2] + f[6]) + ((f[3] + f[7]) + (f[4] + f[8]));
-    let rising = f[3] - f[7];
-    let falling = f[4] - f[8];
-    return vec3(excess, f[1] - f[5] + (rising - falling), f[2] - f[6] + (rising + falling));
+    let diagonal = f[3] - f[7];
+    let antidiagonal = f[4] - f[8];
+    return vec3(excess, f[1] - f[5] + (diagonal - antidiagonal), f[2] - f[6] + (diagonal + antidiagonal));
 }
 
-fn cell_at(place: vec2u) -> u32 {
-    return place.y * job.width + place.x;
+fn cell_at(position: vec2u) -> u32 {
+    return position.y * params.width + position.x;
 }
 
-fn place_of(cell: u32) -> vec2u {
-    return vec2(cell % job.width, cell / job.width);
+fn position_of(cell: u32) -> vec2u {
+    return vec2(cell % params.width, cell / params.width);
 }
 
 fn links_of(cell: u32) -> u32 {
@@ -37,7 +38,7 @@ fn is_blocked(blocked: u32, direction: u32) -> bool {
 }
 
 fn population(direction: u32, cell: u32) -> f32 {
-    return state[direction * job.items + cell];
+    return state[direction * params.items + cell];
 }
 
 fn populations(cell: u32) -> array<f32, 9> {
@@ -49,15 +50,15 @@ fn populations(cell: u32) -> array<f32, 9> {
 }
 
 struct Upstream {
-    // Along an axis with an edge in the way, it stays where it was.
-    place: vec2u,
-    stopped: vec2<bool>,
+    // The upstream cell. A coordinate is left unchanged where an edge is in the way.
+    position: vec2u,
+    hits_edge: vec2<bool>,
 }
 
-fn upstream(place: vec2u, direction: u32) -> Upstream {
-    let size = vec2(job.width, job.height);
-    let back = place - bitcast<vec2u>(STEPS[direction]);
-    let wraps = vec2(job.edges[0].w, job.edges[2].w) == vec2(PERIODIC);
-    let beyond = select(place, size - 1u - place, wraps);
+fn upstream(position: vec2u, direction: u32) -> Upstream {
+    let size = vec2(params.width, params.height);
+    let back = position - bitcast<vec2u>(VELOCITIES[direction]);
+    let wraps = vec2(params.edges[0].w, params.edges[2].w) == vec2(PERIODIC);
+    let beyond = select(position, size - 1u - position, wraps);
     return Upstream(select(beyond, back, back < size), (back >= size) & !wraps);
 }

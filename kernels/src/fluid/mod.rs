@@ -3,9 +3,9 @@
 //! Lengths are in cells and times in steps, with x to the right and y up: the first row is the
 //! bottom one. Keep speeds near 0.1 or below, since the error grows with their square.
 //!
-//! The equilibrium is He and Luo's incompressible one. Collisions have two relaxation times, tied
-//! so that a wall lies exactly half a cell out, whatever the viscosity. The state is nine grids,
-//! each a population less its value at rest, so all zeros is still fluid.
+//! The equilibrium is He and Luo's incompressible one. Collisions have two relaxation times, chosen
+//! so that a wall lies exactly half a cell out at any viscosity. The state is nine grids, each a
+//! population minus its value at rest, so a state of zeros is fluid at rest.
 //!
 //! ```
 //! use gigaplate_kernels::Kernels;
@@ -27,9 +27,13 @@ mod lattice;
 mod measure;
 mod setup;
 
+use gigaplate_runtime::Buffer;
+
 pub use self::measure::Field;
 pub use self::setup::{Fluid, Side};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, Kernels};
+use crate::error::Result;
+use crate::plan::{Plan, Planner};
 
 impl Kernels {
     /// The state after `steps` steps, or [`Error::Diverged`](crate::Error::Diverged) if a cell
@@ -45,12 +49,12 @@ impl Kernels {
         let plan = async |planner: &Planner, state: &_| {
             gpu::advance(planner, &lattice, state, steps).await
         };
-        self.update(Family::Fluid, &[lattice.cells(), steps], state, cpu, plan).await
+        self.call_update(Family::Fluid, &[lattice.cells(), steps], state, cpu, plan).await
     }
 }
 
 impl Planner {
-    /// Plans [`Kernels::fluid`], in place. [`Plan::run`] and [`Plan::finished`] report divergence.
+    /// Plans [`Kernels::fluid`], in place. [`Plan::segment`] and [`Plan::finished`] report divergence.
     /// An odd number of steps costs a copy of the state.
     pub async fn fluid(&self, fluid: &Fluid, state: &Buffer<f32>, steps: usize) -> Result<Plan> {
         gpu::advance(self, &fluid.lattice(state.len())?, state, steps).await

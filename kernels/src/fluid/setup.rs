@@ -1,9 +1,8 @@
-//! A fluid as its user describes it.
+//! Describing a fluid: its size, viscosity, sides and obstacles.
 
 use super::lattice::{Edge, Lattice, equilibrium};
-use crate::error::{check_len, elements, finite, positive, require};
+use crate::error::{Error, Result, check_len, elements, finite, positive, require};
 use crate::mask::Mask;
-use crate::{Error, Result};
 
 /// Past about half the speed of sound, the method no longer describes a fluid.
 const MAX_SPEED: f32 = 0.3;
@@ -100,9 +99,9 @@ impl Fluid {
 
     /// The state in which each cell `[x, y]` has the density and the velocity that `flow` gives.
     pub fn state(&self, flow: impl Fn([usize; 2]) -> (f32, [f32; 2])) -> Result<Vec<f32>> {
-        let mut state = vec![0.0; elements("the state", &[9, self.size[0], self.size[1]])?];
+        let mut state = vec![0.0; self.checked_state_len()?];
         let cells = state.len() / 9;
-        for cell in (0..cells).filter(|&cell| !self.obstacles.has(cell)) {
+        for cell in (0..cells).filter(|&cell| !self.obstacles.contains(cell)) {
             let (density, velocity) = flow([cell % self.size[0], cell / self.size[0]]);
             let momentum = [0, 1].map(|axis| velocity[axis] + 0.5 * self.force[axis]);
             for direction in 0..9 {
@@ -113,8 +112,13 @@ impl Fluid {
         Ok(state)
     }
 
+    fn checked_state_len(&self) -> Result<usize> {
+        elements("the state", &[9, self.size[0], self.size[1]])
+    }
+
+    /// Checks the fluid and the length of its state.
     pub(super) fn lattice(&self, state: usize) -> Result<Lattice> {
-        check_len("the state", state, elements("the state", &[9, self.size[0], self.size[1]])?)?;
+        check_len("the state", state, self.checked_state_len()?)?;
         positive("the viscosity", self.viscosity)?;
         finite("the force", &self.force)?;
         for pair in self.sides {

@@ -14,11 +14,12 @@
 //! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
 //! ```
 
+use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::error::{check_len, elements, require};
-use crate::plan::{Pass, Values};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, elements, require};
+use crate::plan::{Pass, Plan, Planner, UniformFields};
 
 const STEPS: usize = 256;
 
@@ -83,7 +84,7 @@ impl Span {
         Self { first, last }
     }
 
-    fn steps_a_unit(&self) -> Result<f32> {
+    fn steps_per_unit(&self) -> Result<f32> {
         let width = self.last - self.first;
         require(width.is_finite(), "the span of a heatmap", [self.first, self.last], "finite")?;
         Ok(if width == 0.0 { 0.0 } else { (STEPS as f32 / width).clamp(f32::MIN, f32::MAX) })
@@ -98,8 +99,8 @@ impl Kernels {
         span: Span,
         values: &[f32],
     ) -> Result<Done<Vec<Pixel>>> {
-        let (shape, scale) =
-            ((values, elements("the input", &[values.len()])?), span.steps_a_unit()?);
+        let len = elements("the input", &[values.len()])?;
+        let scale = span.steps_per_unit()?;
         let cpu = || {
             let colours = map.colours();
             let pixel = |&value: &f32| match value.is_nan() {
@@ -108,8 +109,10 @@ impl Kernels {
             };
             values.par_iter().with_min_len(1 << 14).map(pixel).collect()
         };
-        self.map(Family::Heatmap, shape, cpu, async |p, i, o| p.heatmap(map, span, i, o).await)
-            .await
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.heatmap(map, span, input, output).await
+        };
+        self.call_unary(Family::Heatmap, values, len, cpu, plan).await
     }
 }
 
@@ -122,19 +125,20 @@ impl Planner {
         values: &Buffer<f32>,
         pixels: &Buffer<Pixel>,
     ) -> Result<Plan<Span>> {
-        check_len("the output", pixels.len(), values.len())?;
-        let mut draft = self.draft_map(values, pixels)?;
+        let mut builder = self.unary_builder(values, pixels, values.len())?;
         let colours = self.table("colours", &[map as usize], || map.colours()).await?;
-        draft.add(
-            Pass::fetching("heatmap", include_str!("heatmap.wgsl"), values.len())
+        builder.add(
+            Pass::prefetching("heatmap", include_str!("heatmap.wgsl"), values.len())
                 .constant("STEPS", STEPS)
                 .reads("values", "u32", values)
                 .reads("colours", "u32", &colours)
                 .writes("pixels", "u32", pixels),
         );
-        let values_of = |span: &Span| {
-            Ok(Values::default().float("first", span.first).float("scale", span.steps_a_unit()?))
+        let fields_of = |span: &Span| {
+            Ok(UniformFields::default()
+                .float("first", span.first)
+                .float("scale", span.steps_per_unit()?))
         };
-        draft.finish_with(&span, values_of).await
+        builder.build_with(&span, fields_of).await
     }
 }

@@ -1,3 +1,5 @@
+//! Each thread counts a chunk of the values into its own table, and the tables are then added.
+
 use rayon::prelude::*;
 
 use super::Bins;
@@ -7,8 +9,8 @@ fn bin_of(bins: &Bins, value: f32) -> Option<usize> {
     if !(edges[0]..=edges[last + 1]).contains(&value) {
         return None;
     }
-    let place = if bins.is_log { value.log2() } else { value };
-    let guess = (((place - bins.origin) * bins.scale) as usize).min(last);
+    let position = if bins.is_log { value.log2() } else { value };
+    let guess = (((position - bins.origin) * bins.scale) as usize).min(last);
     if (edges[guess]..edges[guess + 1]).contains(&value) {
         return Some(guess);
     }
@@ -25,7 +27,8 @@ pub(super) fn histogram(bins: &Bins, values: &[f32]) -> Vec<u32> {
         all.iter_mut().zip(more).for_each(|(all, more)| *all += more);
         all
     };
-    // A share is worth a table of its own only if it has more values than the table has bins.
-    let share = values.len().div_ceil(rayon::current_num_threads()).max(bins.count()).max(1 << 14);
-    values.par_chunks(share).map(count).reduce_with(add).unwrap_or_else(|| count(&[]))
+    // A chunk is worth its own table only if it has more values than the table has bins.
+    let chunk_len =
+        values.len().div_ceil(rayon::current_num_threads()).max(bins.count()).max(1 << 14);
+    values.par_chunks(chunk_len).map(count).reduce_with(add).unwrap_or_else(|| count(&[]))
 }

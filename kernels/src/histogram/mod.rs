@@ -16,15 +16,18 @@
 
 mod cpu;
 
-use crate::error::{check_len, elements, require};
-use crate::plan::{Pass, THREADS};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use gigaplate_runtime::Buffer;
+
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, elements, require};
+use crate::plan::{Pass, Plan, Planner, THREADS};
 
 /// Past this, the position of a value among the bins no longer fits an `f32`.
 const MAX_BINS: usize = 1 << 24;
-/// Bins that a workgroup counts in its own memory, of which this is all.
-const NEAR_BINS: usize = 4096;
-const ITEMS_A_THREAD: usize = 64;
+/// The most bins that a workgroup counts in its own memory. They fill the 16 KiB that every device
+/// has.
+const MAX_LOCAL_BINS: usize = 4096;
+const ITEMS_PER_THREAD: usize = 64;
 
 /// The edges of from 1 to 2²⁴ bins.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,21 +53,26 @@ impl Bins {
 
     fn new(count: usize, range: [f64; 2], is_log: bool) -> Result<Self> {
         require((1..=MAX_BINS).contains(&count), "the number of bins", count, "from 1 to 2^24")?;
-        let rises = range[0] < range[1] && range.iter().all(|&end| (end as f32).is_finite());
-        require(rises, "the range of the bins", range, "finite and rising")?;
+        let is_rising = range[0] < range[1] && range.iter().all(|&end| (end as f32).is_finite());
+        require(is_rising, "the range of the bins", range, "finite and rising")?;
         let [low, high] = if is_log { range.map(f64::log2) } else { range };
         let step = (high - low) / count as f64;
         let inner = (1..count).map(|nth| nth as f64 * step + low);
         let inner = inner.map(|edge| if is_log { edge.exp2() } else { edge });
         let edges = [range[0]].into_iter().chain(inner).chain([range[1]]);
-        // Adding zero turns -0 into +0, which the shader's order tells apart.
+        // Adding zero turns -0 into +0. The shader compares bits, and would tell the two apart.
         let edges: Vec<_> = edges.map(|edge| edge as f32 + 0.0).collect();
-        let apart = edges.is_sorted_by(|a, b| a < b);
-        require(apart, "the number of bins", count, "few enough that their edges differ as f32")?;
+        let are_distinct = edges.is_sorted_by(|a, b| a < b);
+        require(
+            are_distinct,
+            "the number of bins",
+            count,
+            "few enough that their edges differ as f32",
+        )?;
         Ok(Self { edges, is_log, origin: low as f32, scale: step.recip() as f32 })
     }
 
-    /// One more than there are bins.
+    /// The edges, in rising order. There is one more than there are bins.
     pub fn edges(&self) -> &[f32] {
         &self.edges
     }
@@ -80,8 +88,10 @@ impl Kernels {
     pub async fn histogram(&self, bins: &Bins, values: &[f32]) -> Result<Done<Vec<u32>>> {
         elements("the input", &[values.len()])?;
         let cpu = || cpu::histogram(bins, values);
-        let shape = (values, bins.count());
-        self.map(Family::Histogram, shape, cpu, async |p, i, o| p.histogram(bins, i, o).await).await
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.histogram(bins, input, output).await
+        };
+        self.call_unary(Family::Histogram, values, bins.count(), cpu, plan).await
     }
 }
 
@@ -93,15 +103,17 @@ impl Planner {
         values: &Buffer<f32>,
         counts: &Buffer<u32>,
     ) -> Result<Plan> {
-        check_len("the output", counts.len(), bins.count())?;
-        let mut draft = self.draft_map(values, counts)?;
-        let groups = values.len().div_ceil(THREADS * ITEMS_A_THREAD);
-        draft.fill(counts, 0);
-        draft.add(
+        let mut builder = self.unary_builder(values, counts, bins.count())?;
+        let groups = values.len().div_ceil(THREADS * ITEMS_PER_THREAD);
+        builder.fill(counts, 0);
+        builder.add(
             Pass::groups("histogram", include_str!("histogram.wgsl"), groups)
-                .cost(THREADS * ITEMS_A_THREAD * 64)
-                .constant("ITEMS_A_THREAD", ITEMS_A_THREAD)
-                .constant("NEAR_BINS", bins.count().next_power_of_two().clamp(THREADS, NEAR_BINS))
+                .cost(THREADS * ITEMS_PER_THREAD * 64)
+                .constant("ITEMS_PER_THREAD", ITEMS_PER_THREAD)
+                .constant(
+                    "LOCAL_BINS",
+                    bins.count().next_power_of_two().clamp(THREADS, MAX_LOCAL_BINS),
+                )
                 .flag("IS_LOG", bins.is_log)
                 .count("len", values.len())
                 .count("bins", bins.count())
@@ -111,6 +123,6 @@ impl Planner {
                 .reads("edges", "u32", &self.gpu().buffer_from("edges", &bins.edges).await?)
                 .writes("counts", "atomic<u32>", counts),
         );
-        draft.finish().await
+        builder.build().await
     }
 }

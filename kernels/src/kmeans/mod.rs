@@ -1,8 +1,8 @@
 //! Lloyd's k-means in any dimension, from a seeded k-means++ start.
 //!
-//! In each iteration every point joins its nearest centre, the first of equals, and every centre
+//! In each iteration every point joins its nearest centre, the first one on a tie, and every centre
 //! moves to the mean of its points. The first centre with no points moves to the point that is
-//! farthest from its own. A point that is not finite has the label [`NO_CLUSTER`].
+//! farthest from its own centre. A point that is not finite has the label [`NO_CLUSTER`].
 //!
 //! A seed draws the same numbers on both backends, so their results differ only where rounding
 //! decides a near tie.
@@ -21,18 +21,20 @@
 mod cpu;
 mod gpu;
 
-use crate::call::Trip;
-use crate::error::{check_len, require, whole_rows};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use gigaplate_runtime::Buffer;
+
+use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::error::{Result, check_len, require, whole_rows};
+use crate::plan::{Plan, Planner};
 
 /// The label of a point with a coordinate that is not finite.
 pub const NO_CLUSTER: u32 = u32::MAX;
 
-/// Both bound a thread's loops.
+/// These two limits bound the length of a shader's loops.
 const MAX_DIMENSIONS: usize = 1 << 16;
 const MAX_CLUSTERS: usize = 1 << 20;
-/// A call on the GPU looks this often at whether the centres have settled.
-const ITERATIONS_A_LOOK: usize = 8;
+/// A call on the GPU checks for convergence after this many iterations.
+const ITERATIONS_PER_CHECK: usize = 8;
 
 /// The shape of a clustering.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,7 +63,7 @@ impl KMeans {
         Self { seed, ..self }
     }
 
-    /// The number of points.
+    /// Checks the shape against the number of coordinates, and returns the number of points.
     fn check(&self, coordinates: usize) -> Result<usize> {
         let Self { clusters, dimensions, .. } = *self;
         require(
@@ -80,6 +82,10 @@ impl KMeans {
         )?;
         Ok(points)
     }
+
+    fn check_centres(&self, centres: &Buffer<f32>) -> Result<()> {
+        check_len("the array of centres", centres.len(), self.clusters * self.dimensions)
+    }
 }
 
 /// A clustering.
@@ -88,9 +94,9 @@ impl KMeans {
 pub struct Clusters {
     /// The coordinates of each centre.
     pub centres: Vec<f32>,
-    /// The nearest of them to each point.
+    /// The index of each point's nearest centre.
     pub labels: Vec<u32>,
-    /// The sum of the squared distances to those.
+    /// The sum of the squared distances from the points to their centres.
     pub inertia: f32,
 }
 
@@ -98,23 +104,23 @@ impl Kernels {
     /// Clusters `points`, whose coordinates come one point after another.
     pub async fn kmeans(&self, kmeans: &KMeans, points: &[f32]) -> Result<Done<Clusters>> {
         let count = kmeans.check(points.len())?;
-        let gpu = async |trip: &mut Trip| {
-            let (points, labels) = (trip.input(points).await?, trip.output(count).await?);
-            let centres = trip.output(kmeans.clusters * kmeans.dimensions).await?;
-            let inertia = trip.output(1).await?;
-            trip.run(trip.planner().kmeans_start(kmeans, &points, &centres).await?).await?;
+        let gpu = async |call: &mut GpuCall| {
+            let (points, labels) = (call.input(points).await?, call.output(count).await?);
+            let centres = call.output(kmeans.clusters * kmeans.dimensions).await?;
+            let inertia = call.output(1).await?;
+            call.run(call.planner().kmeans_start(kmeans, &points, &centres).await?).await?;
             let (mut left, mut found) = (kmeans.iterations, Vec::new());
             loop {
-                let round = kmeans.iterations(left.min(ITERATIONS_A_LOOK));
-                trip.run(
-                    trip.planner().kmeans(&round, &points, &centres, &labels, &inertia).await?,
+                let round = kmeans.iterations(left.min(ITERATIONS_PER_CHECK));
+                call.run(
+                    call.planner().kmeans(&round, &points, &centres, &labels, &inertia).await?,
                 )
                 .await?;
                 left -= round.iterations;
-                let before = std::mem::replace(&mut found, trip.read(&centres).await?);
+                let before = std::mem::replace(&mut found, call.read(&centres).await?);
                 if left == 0 || before == found {
                     let (labels, inertia) =
-                        (trip.read(&labels).await?, trip.read(&inertia).await?[0]);
+                        (call.read(&labels).await?, call.read(&inertia).await?[0]);
                     return Ok(Clusters { centres: found, labels, inertia });
                 }
             }
@@ -133,11 +139,13 @@ impl Planner {
         centres: &Buffer<f32>,
     ) -> Result<Plan> {
         let count = kmeans.check(points.len())?;
-        check_len("the array of centres", centres.len(), kmeans.clusters * kmeans.dimensions)?;
-        let mut draft = self.draft_map(points, centres)?;
-        let labels = draft.scratch(count).await?;
-        gpu::Buffers::new(&mut draft, kmeans, points, centres, &labels).await?.start(&mut draft);
-        draft.finish().await
+        kmeans.check_centres(centres)?;
+        let mut builder = self.builder(&[points.cast()], &[("the output", centres.cast())])?;
+        let labels = builder.scratch(count).await?;
+        gpu::Buffers::new(&mut builder, kmeans, points, centres, &labels)
+            .await?
+            .seed_centres(&mut builder);
+        builder.build().await
     }
 
     /// Plans all the iterations, from whatever `centres` holds. `inertia` has one element.
@@ -150,16 +158,16 @@ impl Planner {
         inertia: &Buffer<f32>,
     ) -> Result<Plan> {
         check_len("the array of labels", labels.len(), kmeans.check(points.len())?)?;
-        check_len("the array of centres", centres.len(), kmeans.clusters * kmeans.dimensions)?;
+        kmeans.check_centres(centres)?;
         check_len("the inertia", inertia.len(), 1)?;
         let outputs = [
             ("the array of centres", centres.cast()),
             ("the array of labels", labels.cast()),
             ("the inertia", inertia.cast()),
         ];
-        let mut draft = self.draft(&[points.cast()], &outputs)?;
-        let buffers = gpu::Buffers::new(&mut draft, kmeans, points, centres, labels).await?;
-        buffers.iterate(&mut draft, inertia).await?;
-        draft.finish().await
+        let mut builder = self.builder(&[points.cast()], &outputs)?;
+        let buffers = gpu::Buffers::new(&mut builder, kmeans, points, centres, labels).await?;
+        buffers.iterate(&mut builder, inertia).await?;
+        builder.build().await
     }
 }

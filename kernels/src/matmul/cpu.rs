@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::{Matmul, Weights};
 
-/// Each band packs B afresh, which a band of fewer rows would not pay for.
-const LEAST_ROWS: usize = 64;
+/// Each band packs B again, which is not worth doing for fewer rows.
+const MIN_ROWS: usize = 64;
 
 /// The lengths have been checked against `shape`.
 pub(super) fn multiply(shape: &Matmul, weights: Weights, a: &[f32], b: &[f32], c: &mut [f32]) {
@@ -15,7 +15,7 @@ pub(super) fn multiply(shape: &Matmul, weights: Weights, a: &[f32], b: &[f32], c
     }
     let [[a_row, a_k], [b_column, b_k]] = shape.strides();
     let bands = rayon::current_num_threads().div_ceil(shape.batch);
-    let rows = m.div_ceil(bands).next_multiple_of(LEAST_ROWS).min(m);
+    let rows = m.div_ceil(bands).next_multiple_of(MIN_ROWS).min(m);
     c.par_chunks_mut(m * n).enumerate().for_each(|(nth, c)| {
         let (a, b) = (&a[nth * m * k..][..m * k], &b[nth * k * n..][..k * n]);
         c.par_chunks_mut(rows * n).enumerate().for_each(|(band, c)| {

@@ -1,13 +1,13 @@
-// A thread to an element of C, for matrices that would leave a tile nearly empty.
+// One thread per element of C, for matrices that would leave a tile nearly empty.
 fn each(at: u32) {
-    let nth = at / (job.m * job.n);
-    let row = at / job.n % job.m;
-    let column = at % job.n;
+    let nth = at / (params.m * params.n);
+    let row = at / params.n % params.m;
+    let column = at % params.n;
     var sum = 0.0;
-    for (var k = job.first; k < job.end; k++) {
-        let of_a = select(row + k * job.m, row * job.k + k, A_ALONG_K);
-        let of_b = select(column + k * job.n, column * job.k + k, B_ALONG_K);
-        sum += a[nth * job.m * job.k + of_a] * b[nth * job.n * job.k + of_b];
+    for (var k = params.first; k < params.end; k++) {
+        let a_index = select(row + k * params.m, row * params.k + k, A_ALONG_K);
+        let b_index = select(column + k * params.n, column * params.k + k, B_ALONG_K);
+        sum += a[nth * params.m * params.k + a_index] * b[nth * params.n * params.k + b_index];
     }
-    weigh_in(at, sum);
+    write_output(at, sum);
 }

@@ -13,10 +13,11 @@
 mod cpu;
 mod gpu;
 
-use crate::call::Trip;
-use crate::error::{check_len, elements, finite};
-use crate::plan::Values;
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use gigaplate_runtime::Buffer;
+
+use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::error::{Result, check_len, elements, finite};
+use crate::plan::{Plan, Planner, UniformFields};
 
 /// The shape of a product.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,21 +54,21 @@ impl Matmul {
         Self { batch, ..self }
     }
 
-    /// The length of C.
+    /// Checks the lengths of A and B, and returns that of C.
     fn check(&self, a: usize, b: usize) -> Result<usize> {
         check_len("A", a, elements("A", &[self.batch, self.m, self.k])?)?;
         check_len("B", b, elements("B", &[self.batch, self.k, self.n])?)?;
         elements("C", &[self.batch, self.m, self.n])
     }
 
-    /// The steps through A for a row of C and for k, and through B for a column and for k.
+    /// The strides of A along rows and k, and of B along columns and k.
     fn strides(&self) -> [[usize; 2]; 2] {
         let a = if self.transpose_a { [1, self.m] } else { [self.k, 1] };
         [a, if self.transpose_b { [self.k, 1] } else { [1, self.n] }]
     }
 }
 
-/// The weights of the product and of what C held.
+/// The factors in C = alpha · A · B + beta · C.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Weights {
     /// Of A · B.
@@ -80,9 +81,9 @@ impl Weights {
     /// C = A · B.
     pub const PLAIN: Self = Self { alpha: 1.0, beta: 0.0 };
 
-    fn values(&self) -> Result<Values> {
+    fn uniform_fields(&self) -> Result<UniformFields> {
         finite("alpha or beta", &[self.alpha, self.beta])?;
-        Ok(Values::default().float("alpha", self.alpha).float("beta", self.beta))
+        Ok(UniformFields::default().float("alpha", self.alpha).float("beta", self.beta))
     }
 }
 
@@ -113,20 +114,20 @@ impl Kernels {
     ) -> Result<Done<Vec<f32>>> {
         let len = shape.check(a.len(), b.len())?;
         check_len("C", c.map_or(len, <[_]>::len), len)?;
-        weights.values()?;
+        weights.uniform_fields()?;
         let cpu = || {
             let mut c = c.map_or_else(|| vec![0.0; len], <[_]>::to_vec);
             cpu::multiply(shape, weights, a, b, &mut c);
             Ok(c)
         };
-        let gpu = async |trip: &mut Trip| {
-            let (a, b) = (trip.input(a).await?, trip.input(b).await?);
+        let gpu = async |call: &mut GpuCall| {
+            let (a, b) = (call.input(a).await?, call.input(b).await?);
             let c = match c {
-                Some(c) => trip.input(c).await?,
-                None => trip.output(len).await?,
+                Some(c) => call.input(c).await?,
+                None => call.output(len).await?,
             };
-            trip.run(trip.planner().matmul(shape, weights, &a, &b, &c).await?).await?;
-            trip.read(&c).await
+            call.run(call.planner().matmul(shape, weights, &a, &b, &c).await?).await?;
+            call.read(&c).await
         };
         self.call(Family::Matmul, &[len, shape.k], cpu, gpu).await
     }
@@ -143,8 +144,8 @@ impl Planner {
         c: &Buffer<f32>,
     ) -> Result<Plan<Weights>> {
         check_len("C", c.len(), shape.check(a.len(), b.len())?)?;
-        let mut draft = self.draft(&[a.cast(), b.cast()], &[("C", c.cast())])?;
-        gpu::multiply(&mut draft, shape, a, b, c);
-        draft.finish_with(&weights, Weights::values).await
+        let mut builder = self.builder(&[a.cast(), b.cast()], &[("C", c.cast())])?;
+        gpu::multiply(&mut builder, shape, a, b, c);
+        builder.build_with(&weights, Weights::uniform_fields).await
     }
 }

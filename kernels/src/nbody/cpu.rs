@@ -1,4 +1,4 @@
-//! A few bodies side by side in vector lanes, against each of the others in turn.
+//! Sums over all pairs, with a few bodies at a time in SIMD lanes.
 
 use rayon::prelude::*;
 
@@ -6,10 +6,10 @@ use super::{Body, Energy, Gravity};
 use crate::reduce::sum;
 
 const LANES: usize = 8;
-/// Sums start afresh this often, which keeps their rounding small.
+/// Partial sums cover this many bodies, which keeps their rounding error small.
 const TILE: usize = 256;
 /// Fewer pairs than this are not worth another thread.
-const PAIRS_A_TASK: usize = 1 << 16;
+const PAIRS_PER_TASK: usize = 1 << 16;
 
 /// For each body, the sum over all bodies of `term(offset, mass, 1 / distance, is_itself)`.
 fn pair_sums<const N: usize>(
@@ -20,8 +20,8 @@ fn pair_sums<const N: usize>(
     let softening_squared = gravity.softening * gravity.softening;
     let mut sums = vec![[0.0; N]; bodies.len()];
     let blocks = sums.par_chunks_mut(LANES).zip(bodies.par_chunks(LANES)).enumerate();
-    let least = PAIRS_A_TASK.div_ceil(LANES * bodies.len().max(1));
-    blocks.with_min_len(least).for_each(|(nth, (sums, block))| {
+    let min_blocks = PAIRS_PER_TASK.div_ceil(LANES * bodies.len().max(1));
+    blocks.with_min_len(min_blocks).for_each(|(nth, (sums, block))| {
         let coordinate = |axis, lane: usize| block[lane.min(block.len() - 1)].position[axis];
         let [x, y, z]: [[f32; LANES]; 3] =
             [0, 1, 2].map(|axis| std::array::from_fn(|lane| coordinate(axis, lane)));
@@ -31,8 +31,8 @@ fn pair_sums<const N: usize>(
                 for lane in 0..LANES {
                     let d = [ox - x[lane], oy - y[lane], oz - z[lane]];
                     let squared = d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + softening_squared;
-                    let nearness = if squared == 0.0 { 0.0 } else { 1.0 / squared.sqrt() };
-                    let term = term(d, *mass, nearness, index == nth * LANES + lane);
+                    let inverse_distance = if squared == 0.0 { 0.0 } else { 1.0 / squared.sqrt() };
+                    let term = term(d, *mass, inverse_distance, index == nth * LANES + lane);
                     (0..N).for_each(|part| partial[part][lane] += term[part]);
                 }
             }
@@ -52,22 +52,28 @@ fn drift(gravity: &Gravity, bodies: &mut [Body]) {
 
 pub(super) fn step(gravity: &Gravity, bodies: &mut [Body]) {
     drift(gravity, bodies);
-    let pull = |d: [f32; 3], mass, near: f32, _| d.map(|d| d * (mass * near * near * near));
-    for (nth, pull) in pair_sums(gravity, bodies, pull).into_iter().enumerate() {
+    let acceleration = |d: [f32; 3], mass, inverse_r: f32, _| {
+        d.map(|d| d * (mass * inverse_r * inverse_r * inverse_r))
+    };
+    for (nth, acceleration) in pair_sums(gravity, bodies, acceleration).into_iter().enumerate() {
         let velocity = &mut bodies[nth].velocity;
-        (0..3).for_each(|axis| velocity[axis] += pull[axis] * gravity.constant * gravity.time_step);
+        (0..3).for_each(|axis| {
+            velocity[axis] += acceleration[axis] * gravity.constant * gravity.time_step
+        });
     }
     drift(gravity, bodies);
 }
 
 pub(super) fn energy(gravity: &Gravity, bodies: &[Body]) -> Energy {
-    let depth = |_, mass: f32, near: f32, is_itself| [if is_itself { 0.0 } else { mass * near }];
-    let potential =
-        |(body, [depth]): (&Body, [f32; 1])| -0.5 * gravity.constant * depth * body.mass;
+    let mass_over_r =
+        |_, mass: f32, inverse_r: f32, is_itself| [if is_itself { 0.0 } else { mass * inverse_r }];
+    let potential = |(body, [mass_over_r]): (&Body, [f32; 1])| {
+        -0.5 * gravity.constant * mass_over_r * body.mass
+    };
     let kinetic = |body: &Body| 0.5 * body.mass * body.velocity.iter().map(|v| v * v).sum::<f32>();
-    let depths = pair_sums(gravity, bodies, depth);
+    let sums = pair_sums(gravity, bodies, mass_over_r);
     Energy {
         kinetic: sum(&bodies.iter().map(kinetic).collect::<Vec<_>>()),
-        potential: sum(&bodies.iter().zip(depths).map(potential).collect::<Vec<_>>()),
+        potential: sum(&bodies.iter().zip(sums).map(potential).collect::<Vec<_>>()),
     }
 }

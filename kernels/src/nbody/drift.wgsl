@@ -1,4 +1,4 @@
-fn each(me: u32) {
-    let travel = vector(bodies[me].velocity) * (0.5 * job.time_step);
-    bodies[me].position = parts(vector(bodies[me].position) + travel);
+fn each(body: u32) {
+    let displacement = to_vector(bodies[body].velocity) * (0.5 * params.time_step);
+    bodies[body].position = to_array(to_vector(bodies[body].position) + displacement);
 }

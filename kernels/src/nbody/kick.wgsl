@@ -1,9 +1,9 @@
 alias Sum = vec3f;
 
-fn term(offset: vec3f, mass: f32, nearness: f32, is_itself: bool) -> Sum {
-    return offset * (mass * nearness * nearness * nearness);
+fn term(offset: vec3f, mass: f32, inverse_distance: f32, is_itself: bool) -> Sum {
+    return offset * (mass * inverse_distance * inverse_distance * inverse_distance);
 }
 
-fn finish(me: u32, pull: Sum) {
-    bodies[me].velocity = parts(vector(bodies[me].velocity) + pull * job.constant * job.time_step);
+fn finish(body: u32, acceleration: Sum) {
+    bodies[body].velocity = to_array(to_vector(bodies[body].velocity) + acceleration * params.constant * params.time_step);
 }

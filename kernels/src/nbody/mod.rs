@@ -1,8 +1,8 @@
 //! Gravity between all pairs of bodies in three dimensions.
 //!
-//! A step is the leapfrog, as half a drift, a kick and half a drift. It is symplectic and
-//! reversible, so energy wobbles but does not creep. Softening is Plummer's: it adds its square to
-//! each squared distance. With none, two bodies in the same place ignore each other.
+//! A step is the drift-kick-drift leapfrog. It is symplectic and reversible, so the energy
+//! oscillates but does not drift. Softening is Plummer's: its square is added to each squared
+//! distance. With none, two bodies at the same position ignore each other.
 //!
 //! ```
 //! use gigaplate_kernels::Kernels;
@@ -21,21 +21,21 @@ mod cpu;
 mod gpu;
 
 use bytemuck::{Pod, Zeroable};
+use gigaplate_runtime::Buffer;
 
-use crate::call::Trip;
-use crate::error::{check_len, elements, finite, not_negative};
-use crate::plan::Values;
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::error::{Result, elements, finite, not_negative};
+use crate::plan::{Plan, Planner, UniformFields};
 
 /// One body.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Body {
-    /// Where it is.
+    /// Its position.
     pub position: [f32; 3],
-    /// With zero it feels the others and does not pull them.
+    /// Its mass. A body of zero mass is attracted by the others, and does not attract them.
     pub mass: f32,
-    /// How it moves.
+    /// Its velocity.
     pub velocity: [f32; 3],
 }
 
@@ -43,20 +43,20 @@ pub struct Body {
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Energy {
-    /// Of their motion.
+    /// The kinetic energy.
     pub kinetic: f32,
-    /// Of each pair, with the softening.
+    /// The potential energy of all pairs, with softening.
     pub potential: f32,
 }
 
 impl Energy {
-    /// What the steps conserve.
+    /// The total energy, which the steps conserve.
     pub fn total(&self) -> f32 {
         self.kinetic + self.potential
     }
 }
 
-/// The law and the time step.
+/// The gravitational constant, the softening and the time step.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Gravity {
     time_step: f32,
@@ -70,7 +70,7 @@ impl Gravity {
         Self { time_step, constant: 1.0, softening: 0.0 }
     }
 
-    /// G.
+    /// The gravitational constant, G.
     #[must_use]
     pub fn constant(self, constant: f32) -> Self {
         Self { constant, ..self }
@@ -82,11 +82,11 @@ impl Gravity {
         Self { softening, ..self }
     }
 
-    fn values(&self) -> Result<Values> {
+    fn uniform_fields(&self) -> Result<UniformFields> {
         finite("the time step", &[self.time_step])?;
         finite("the gravitational constant", &[self.constant])?;
         not_negative("the softening", self.softening)?;
-        Ok(Values::default()
+        Ok(UniformFields::default()
             .float("time_step", self.time_step)
             .float("constant", self.constant)
             .float("softening_squared", self.softening * self.softening))
@@ -101,24 +101,24 @@ impl Kernels {
         bodies: &[Body],
         steps: usize,
     ) -> Result<Done<Vec<Body>>> {
-        gravity.values()?;
+        gravity.uniform_fields()?;
         let count = elements("the input", &[bodies.len()])?;
         let cpu = |bodies: &mut Vec<Body>| {
             (0..steps).for_each(|_| cpu::step(gravity, bodies));
             Ok(())
         };
         let plan = async |planner: &Planner, state: &_| planner.nbody(gravity, state, steps).await;
-        self.update(Family::NBody, &[count, count, steps], bodies, cpu, plan).await
+        self.call_update(Family::NBody, &[count, count, steps], bodies, cpu, plan).await
     }
 
     /// The energy of the bodies.
     pub async fn nbody_energy(&self, gravity: &Gravity, bodies: &[Body]) -> Result<Done<Energy>> {
-        gravity.values()?;
+        gravity.uniform_fields()?;
         let count = elements("the input", &[bodies.len()])?;
-        let gpu = async |trip: &mut Trip| {
-            let (bodies, energy) = (trip.input(bodies).await?, trip.output(1).await?);
-            trip.run(trip.planner().nbody_energy(gravity, &bodies, &energy).await?).await?;
-            Ok(trip.read(&energy).await?[0])
+        let gpu = async |call: &mut GpuCall| {
+            let (bodies, energy) = (call.input(bodies).await?, call.output(1).await?);
+            call.run(call.planner().nbody_energy(gravity, &bodies, &energy).await?).await?;
+            Ok(call.read(&energy).await?[0])
         };
         self.call(Family::NBody, &[count, count], || Ok(cpu::energy(gravity, bodies)), gpu).await
     }
@@ -132,10 +132,10 @@ impl Planner {
         bodies: &Buffer<Body>,
         steps: usize,
     ) -> Result<Plan<Gravity>> {
-        let mut draft = self.draft(&[], &[])?;
-        gpu::step(&mut draft, bodies);
-        draft.repeat(steps);
-        draft.finish_with(gravity, Gravity::values).await
+        let mut builder = self.builder(&[], &[])?;
+        gpu::step(&mut builder, bodies);
+        builder.repeat(steps);
+        builder.build_with(gravity, Gravity::uniform_fields).await
     }
 
     /// Plans [`Kernels::nbody_energy`], into a buffer of one element.
@@ -145,9 +145,8 @@ impl Planner {
         bodies: &Buffer<Body>,
         energy: &Buffer<Energy>,
     ) -> Result<Plan<Gravity>> {
-        check_len("the output", energy.len(), 1)?;
-        let mut draft = self.draft_map(bodies, energy)?;
-        gpu::energy(&mut draft, bodies, &energy.cast()).await?;
-        draft.finish_with(gravity, Gravity::values).await
+        let mut builder = self.unary_builder(bodies, energy, 1)?;
+        gpu::energy(&mut builder, bodies, &energy.cast()).await?;
+        builder.build_with(gravity, Gravity::uniform_fields).await
     }
 }

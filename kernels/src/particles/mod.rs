@@ -13,14 +13,15 @@
 //! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
 //! ```
 
+use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::error::{elements, finite, positive, require};
-use crate::plan::{Pass, THREADS, TURNS, Values};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, elements, finite, positive, require};
+use crate::plan::{ITEMS_PER_THREAD, Pass, Plan, Planner, THREADS, UniformFields};
 
 /// A dispatch keeps a particle in registers for up to this many steps.
-const STEPS_A_PASS: usize = 1024;
+const STEPS_PER_PASS: usize = 1024;
 
 /// A position, and then a velocity.
 pub type Particle<const D: usize> = [[f32; D]; 2];
@@ -54,7 +55,7 @@ impl<const D: usize> Motion<D> {
         Self { restitution, ..self }
     }
 
-    fn values(&self) -> Result<Values> {
+    fn uniform_fields(&self) -> Result<UniformFields> {
         let Self { low, high, time_step, gravity, restitution } = *self;
         finite("a corner of the box", [low, high].as_flattened())?;
         let ordered = (0..D).all(|axis| low[axis] <= high[axis]);
@@ -63,7 +64,7 @@ impl<const D: usize> Motion<D> {
         finite("gravity", &gravity)?;
         require((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;
         let padded = |vector: [f32; D]| [&vector[..], &[0.0; 4][D..]].concat();
-        Ok(Values::default()
+        Ok(UniformFields::default()
             .vectors("low", "vec4f", &padded(low))
             .vectors("high", "vec4f", &padded(high))
             .vectors("gravity", "vec4f", &padded(gravity))
@@ -94,17 +95,18 @@ impl Kernels {
         particles: &[Particle<D>],
         steps: usize,
     ) -> Result<Done<Vec<Particle<D>>>> {
-        motion.values()?;
+        motion.uniform_fields()?;
         elements("the input", &[particles.len(), 2 * D])?;
         let cpu = |particles: &mut Vec<Particle<D>>| {
             particles.par_chunks_mut(1024).for_each(|block| {
-                (0..steps).for_each(|_| block.iter_mut().for_each(|each| motion.step(each)));
+                (0..steps)
+                    .for_each(|_| block.iter_mut().for_each(|particle| motion.step(particle)));
             });
             Ok(())
         };
         let plan =
             async |planner: &Planner, state: &_| planner.particles(motion, state, steps).await;
-        self.update(Family::Particles, &[particles.len(), steps], particles, cpu, plan).await
+        self.call_update(Family::Particles, &[particles.len(), steps], particles, cpu, plan).await
     }
 }
 
@@ -116,20 +118,22 @@ impl Planner {
         particles: &Buffer<Particle<D>>,
         steps: usize,
     ) -> Result<Plan<Motion<D>>> {
-        let mut draft = self.draft(&[], &[])?;
-        for (steps, times) in [(STEPS_A_PASS, steps / STEPS_A_PASS), (steps % STEPS_A_PASS, 1)] {
+        let mut builder = self.builder(&[], &[])?;
+        for (steps, times) in
+            [(STEPS_PER_PASS, steps / STEPS_PER_PASS), (steps % STEPS_PER_PASS, 1)]
+        {
             if steps > 0 && times > 0 {
                 let wgsl = include_str!("particles.wgsl");
-                draft.add(
-                    Pass::fetching("particles", wgsl, particles.len() * D)
-                        .cost(THREADS * TURNS * 16 * steps)
+                builder.add(
+                    Pass::prefetching("particles", wgsl, particles.len() * D)
+                        .cost(THREADS * ITEMS_PER_THREAD * 16 * steps)
                         .constant("AXES", D)
                         .count("steps", steps)
                         .writes("particles", "f32", particles),
                 );
-                draft.repeat(times);
+                builder.repeat(times);
             }
         }
-        draft.finish_with(motion, Motion::values).await
+        builder.build_with(motion, Motion::uniform_fields).await
     }
 }

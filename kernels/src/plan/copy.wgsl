@@ -1,7 +1,7 @@
 fn each(i: u32) {
     var word = 0u;
-    if job.first + i < job.len {
-        word = input[job.first + i];
+    if params.first + i < params.len {
+        word = input[params.first + i];
     }
     output[i] = word;
 }

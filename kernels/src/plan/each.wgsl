@@ -1,8 +1,8 @@
 // Calls `each` for every item, with neighbouring threads on neighbouring items.
 fn run(group: u32, thread: u32) {
-    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) {
-        let item = (group * ITEMS_A_THREAD + turn) * THREADS + thread;
-        if item < job.items {
+    for (var iteration = 0u; iteration < ITEMS_PER_THREAD; iteration++) {
+        let item = (group * ITEMS_PER_THREAD + iteration) * THREADS + thread;
+        if item < params.items {
             each(item);
         }
     }

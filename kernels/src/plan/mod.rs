@@ -1,9 +1,9 @@
-//! The level of device buffers.
+//! The API on device buffers.
 //!
-//! A kernel describes each of its shaders as a [`Pass`], and lists them in a [`Draft`], which
-//! becomes a [`Plan`].
+//! A kernel describes each of its shaders as a [`Pass`], and adds them to a [`PlanBuilder`]. That
+//! compiles each into a stage of a [`Plan`].
 
-mod draft;
+mod builder;
 mod pass;
 mod planner;
 mod stage;
@@ -12,18 +12,18 @@ mod unroll;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gigaplate_runtime::{Batch, BoundKernel, DispatchTime};
+use gigaplate_runtime::{Batch, BoundKernel, Buffer, DispatchTime, Gpu};
 
-pub(crate) use self::draft::Draft;
-pub(crate) use self::pass::{Pass, THREADS, TURNS, Values};
+pub(crate) use self::builder::PlanBuilder;
+pub(crate) use self::pass::{ITEMS_PER_THREAD, Pass, THREADS, UniformFields};
 pub use self::planner::Planner;
-use self::stage::{Stage, bind, budget};
-use crate::{Buffer, Error, Gpu, Result};
+use self::stage::{Stage, bind, cost_budget};
+use crate::error::{Error, Result};
 
 /// Bounds what the host records before the device has something to do.
-const DISPATCHES_A_BATCH: usize = 512;
-/// A run looks for a fault this often, so that it does not go on long after one.
-const BATCHES_A_CHECK: usize = 4;
+const DISPATCHES_PER_BATCH: usize = 512;
+/// A run reads the error flag after this many batches, so that it stops soon after an error.
+const BATCHES_PER_CHECK: usize = 4;
 
 /// A kernel, compiled and bound to its buffers, to run any number of times.
 ///
@@ -35,9 +35,9 @@ pub struct Plan<P = ()> {
     bound: Vec<Arc<BoundKernel>>,
     loops: Vec<Loop>,
     scratch: Vec<Buffer<u32>>,
-    /// A word that a shader sets, and what that means.
-    alarm: Option<(Buffer<u32>, Error)>,
-    values_of: fn(&P) -> Result<Values>,
+    /// A flag that a shader sets, and the error to report if it is set.
+    error_flag: Option<(Buffer<u32>, Error)>,
+    fields_of: fn(&P) -> Result<UniformFields>,
 }
 
 /// Stages that run in order, several times over.
@@ -58,12 +58,12 @@ impl Plan {
         let stages = vec![Stage::custom(kernel, offsets, groups)];
         Ok(Self {
             gpu: gpu.clone(),
-            bound: bind(gpu, &stages, &Values::default()).await?,
+            bound: bind(gpu, &stages, &UniformFields::default()).await?,
             stages,
             loops: vec![Loop { stages: 0..1, times: 1 }],
             scratch: Vec::new(),
-            alarm: None,
-            values_of: |()| Ok(Values::default()),
+            error_flag: None,
+            fields_of: |()| Ok(UniformFields::default()),
         })
     }
 }
@@ -78,21 +78,21 @@ impl<P> Plan<P> {
         Ok(())
     }
 
-    /// Waits for the device, and reports a fault that any run so far has met there, such as
+    /// Waits for the device, and reports any error that a run so far has met there, such as
     /// [`Error::Diverged`].
     pub async fn finished(&self) -> Result<()> {
-        match &self.alarm {
-            Some((word, fault)) if self.gpu.read(word).await? != [0] => Err(fault.clone()),
+        match &self.error_flag {
+            Some((word, error)) if self.gpu.read(word).await? != [0] => Err(error.clone()),
             Some(_) => Ok(()),
             None => Ok(self.gpu.finished().await?),
         }
     }
 
-    /// Submits the work and waits for it. It stops soon after a fault.
+    /// Submits the work and waits for it. It stops soon after an error.
     pub async fn run(&self) -> Result<()> {
         for (nth, batch) in (1_usize..).zip(self.batches()) {
             batch.submit().await?;
-            if self.alarm.is_some() && nth.is_multiple_of(BATCHES_A_CHECK) {
+            if self.error_flag.is_some() && nth.is_multiple_of(BATCHES_PER_CHECK) {
                 self.finished().await?;
             }
         }
@@ -111,20 +111,20 @@ impl<P> Plan<P> {
     /// The same plan on the same buffers, with other parameters. Nothing is compiled, and the two
     /// can be recorded into one encoder.
     pub async fn with(&self, parameters: &P) -> Result<Self> {
-        let bound = bind(&self.gpu, &self.stages, &(self.values_of)(parameters)?).await?;
+        let bound = bind(&self.gpu, &self.stages, &(self.fields_of)(parameters)?).await?;
         Ok(Self {
             bound,
             gpu: self.gpu.clone(),
             stages: self.stages.clone(),
             loops: self.loops.clone(),
             scratch: self.scratch.clone(),
-            alarm: self.alarm.clone(),
-            values_of: self.values_of,
+            error_flag: self.error_flag.clone(),
+            fields_of: self.fields_of,
         })
     }
 
     pub(crate) fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
-        let budget = budget(&self.gpu);
+        let cost_budget = cost_budget(&self.gpu);
         let mut dispatches = (self.loops.iter())
             .flat_map(|part| std::iter::repeat_n(part.stages.clone(), part.times).flatten())
             .flat_map(|nth| self.stages[nth].dispatches.iter().map(move |each| (nth, each)))
@@ -132,10 +132,10 @@ impl<P> Plan<P> {
         std::iter::from_fn(move || {
             dispatches.peek()?;
             let (mut batch, mut cost) = (self.gpu.batch(), 0);
-            for (nth, dispatch) in dispatches.by_ref().take(DISPATCHES_A_BATCH) {
+            for (nth, dispatch) in dispatches.by_ref().take(DISPATCHES_PER_BATCH) {
                 batch.dispatch_at(&self.bound[nth], dispatch.offsets.clone(), dispatch.groups);
                 cost += dispatch.cost;
-                if cost >= budget {
+                if cost >= cost_budget {
                     break;
                 }
             }

@@ -1,33 +1,32 @@
 //! One shader over a row of workgroups.
 //!
-//! A kernel's WGSL holds only its mathematics. The constants, bindings and `job` that it names are
-//! declared from here.
+//! A kernel's WGSL holds only its mathematics. The constants and bindings that it uses, and the
+//! uniform `params`, are declared from here.
 
 use std::fmt::Write as _;
 
 use bytemuck::Pod;
-use gigaplate_runtime::Binding;
+use gigaplate_runtime::{Binding, Buffer};
 
 use super::unroll::unroll;
-use crate::Buffer;
 
 /// The most that WebGPU's default limits allow in a workgroup.
 pub(crate) const THREADS: usize = 256;
-/// How many light items a thread takes.
-pub(crate) const TURNS: usize = 4;
+/// How many items a thread takes when each is little work.
+pub(crate) const ITEMS_PER_THREAD: usize = 4;
 /// A dispatch of more workgroups than an axis allows has rows of this many.
-pub(super) const GROUPS_A_ROW: usize = 1 << 15;
-/// The cost of a workgroup that only moves a few words to a thread.
-const LIGHT: u64 = 1 << 16;
+pub(super) const GROUPS_PER_ROW: usize = 1 << 15;
+/// The cost of a workgroup that only moves a few words per thread.
+const MIN_COST: u64 = 1 << 16;
 
-/// The values of one dispatch. At 256 bytes, its size suits any device's alignment.
-pub(super) type Job = [u32; 64];
+/// The contents of `params` for one dispatch. Its 256 bytes suit any device's offset alignment.
+pub(super) type ParamBlock = [u32; 64];
 
-/// Named fields of `job`.
+/// Fields of the uniform `params`, each as its name, its WGSL type and its words.
 #[derive(Clone, Default)]
-pub(crate) struct Values(Vec<(&'static str, &'static str, Vec<u32>)>);
+pub(crate) struct UniformFields(Vec<(&'static str, &'static str, Vec<u32>)>);
 
-impl Values {
+impl UniformFields {
     pub fn float(self, name: &'static str, value: f32) -> Self {
         self.field(name, "f32", vec![value.to_bits()])
     }
@@ -43,6 +42,7 @@ impl Values {
     }
 }
 
+/// A storage buffer, with its name and element type in WGSL.
 pub(super) struct Array {
     pub name: &'static str,
     element: &'static str,
@@ -56,7 +56,7 @@ pub(crate) struct Pass {
     pub(super) groups: usize,
     threads: usize,
     pub(super) cost: u64,
-    values: Values,
+    fields: UniformFields,
     pub(super) arrays: Vec<Array>,
     pub(super) checked: bool,
 }
@@ -64,31 +64,32 @@ pub(crate) struct Pass {
 impl Pass {
     /// `wgsl` defines `run(group, thread)`.
     pub fn groups(label: &'static str, wgsl: &str, groups: usize) -> Self {
-        let (values, arrays) = Default::default();
+        let (fields, arrays) = Default::default();
         let (wgsl, threads) = (wgsl.to_owned(), THREADS);
-        Self { label, wgsl, groups, threads, cost: LIGHT, values, arrays, checked: false }
+        Self { label, wgsl, groups, threads, cost: MIN_COST, fields, arrays, checked: false }
     }
 
     /// `wgsl` defines `each(item)`, which does little.
     pub fn each(label: &'static str, wgsl: &str, items: usize) -> Self {
-        Self::in_turns(label, wgsl, items, TURNS).include(include_str!("each.wgsl"))
+        Self::over_items(label, wgsl, items, ITEMS_PER_THREAD).include(include_str!("each.wgsl"))
     }
 
     /// `wgsl` defines `each(item)`, which does about `cost` multiplications.
-    pub fn each_costing(label: &'static str, wgsl: &str, items: usize, cost: usize) -> Self {
-        Self::in_turns(label, wgsl, items, 1)
+    pub fn each_with_cost(label: &'static str, wgsl: &str, items: usize, cost: usize) -> Self {
+        Self::over_items(label, wgsl, items, 1)
             .include(include_str!("each.wgsl"))
             .cost(THREADS * cost)
     }
 
     /// `wgsl` defines `fetch(item) -> Fetched`, which only reads, and `finish(item, fetched)`.
-    pub fn fetching(label: &'static str, wgsl: &str, items: usize) -> Self {
-        Self::in_turns(label, wgsl, items, TURNS).include(include_str!("fetching.wgsl"))
+    pub fn prefetching(label: &'static str, wgsl: &str, items: usize) -> Self {
+        Self::over_items(label, wgsl, items, ITEMS_PER_THREAD)
+            .include(include_str!("prefetch.wgsl"))
     }
 
-    fn in_turns(label: &'static str, wgsl: &str, items: usize, turns: usize) -> Self {
-        Self::groups(label, wgsl, items.div_ceil(THREADS * turns))
-            .constant("ITEMS_A_THREAD", turns)
+    fn over_items(label: &'static str, wgsl: &str, items: usize, per_thread: usize) -> Self {
+        Self::groups(label, wgsl, items.div_ceil(THREADS * per_thread))
+            .constant("ITEMS_PER_THREAD", per_thread)
             .count("items", items)
     }
 
@@ -103,17 +104,18 @@ impl Pass {
         Self { threads, ..self }
     }
 
-    /// About how many multiplications a workgroup does.
+    /// Sets the cost of a workgroup, roughly in multiplications.
     pub fn cost(self, cost: usize) -> Self {
-        Self { cost: LIGHT.max(cost as u64), ..self }
+        Self { cost: MIN_COST.max(cost as u64), ..self }
     }
 
-    /// Keeps the runtime checks, for a shader that follows indices which the host has not seen.
+    /// Keeps the runtime checks, for a shader whose indices come from data that the host has not
+    /// checked.
     pub fn checked(self) -> Self {
         Self { checked: true, ..self }
     }
 
-    /// Each value of a constant is a shader of its own.
+    /// Declares a WGSL constant. Each value compiles to a separate shader.
     pub fn constant(self, name: &str, value: usize) -> Self {
         self.include(&format!("const {name} = {value}u;"))
     }
@@ -123,20 +125,21 @@ impl Pass {
     }
 
     pub fn word(self, name: &'static str, value: u32) -> Self {
-        Self { values: self.values.field(name, "u32", vec![value]), ..self }
+        Self { fields: self.fields.field(name, "u32", vec![value]), ..self }
     }
 
-    /// A length or an index, which the limit on elements keeps within a `u32`.
+    /// A field of `params` for a length or an index, which the limit on elements keeps within a
+    /// `u32`.
     pub fn count(self, name: &'static str, value: usize) -> Self {
         self.word(name, value as u32)
     }
 
     pub fn float(self, name: &'static str, value: f32) -> Self {
-        Self { values: self.values.float(name, value), ..self }
+        Self { fields: self.fields.float(name, value), ..self }
     }
 
     pub fn vectors(self, name: &'static str, wgsl: &'static str, value: &[f32]) -> Self {
-        Self { values: self.values.vectors(name, wgsl, value), ..self }
+        Self { fields: self.fields.vectors(name, wgsl, value), ..self }
     }
 
     pub fn reads<T: Pod>(
@@ -157,34 +160,38 @@ impl Pass {
         self
     }
 
-    /// Vectors first, so that no field needs padding.
-    fn fields<'a>(&'a self, shared: &'a Values) -> Vec<&'a (&'static str, &'static str, Vec<u32>)> {
-        let mut fields: Vec<_> = self.values.0.iter().chain(&shared.0).collect();
+    /// The pass's own fields and the shared ones, with vectors first so that none needs padding.
+    fn all_fields<'a>(
+        &'a self,
+        shared: &'a UniformFields,
+    ) -> Vec<&'a (&'static str, &'static str, Vec<u32>)> {
+        let mut fields: Vec<_> = self.fields.0.iter().chain(&shared.0).collect();
         fields.sort_by_key(|(_, _, words)| words.len() == 1);
         fields
     }
 
-    pub(super) fn source(&self, shared: &Values) -> (String, Vec<Binding>) {
+    pub(super) fn source(&self, shared: &UniformFields) -> (String, Vec<Binding>) {
         let mut wgsl = format!("const THREADS = {}u;\n", self.threads);
-        _ = write!(wgsl, "const GROUPS_A_ROW = {GROUPS_A_ROW}u;\nstruct Job {{ ");
-        for (name, ty, _) in self.fields(shared) {
+        _ = write!(wgsl, "const GROUPS_PER_ROW = {GROUPS_PER_ROW}u;\nstruct Params {{ ");
+        for (name, ty, _) in self.all_fields(shared) {
             _ = write!(wgsl, "{name}: {ty}, ");
         }
-        wgsl += "first_group: u32, zero: u32 }\n@group(0) @binding(0) var<uniform> job: Job;\n";
+        wgsl +=
+            "first_group: u32, zero: u32 }\n@group(0) @binding(0) var<uniform> params: Params;\n";
         let mut bindings = vec![Binding::UNIFORM.dynamic_offset()];
         for (nth, Array { name, element, buffer, .. }) in (1..).zip(&self.arrays) {
             // WebGPU lets parts of one buffer be bound together only if all are writable, or none.
             let writable = self.arrays.iter().any(|a| a.writable && a.buffer.shares_buffer(buffer));
             let access = if writable { "read_write" } else { "read" };
-            let place = format!("@group(0) @binding({nth}) var<storage, {access}>");
-            _ = writeln!(wgsl, "{place} {name}: array<{element}>;");
+            let declaration = format!("@group(0) @binding({nth}) var<storage, {access}>");
+            _ = writeln!(wgsl, "{declaration} {name}: array<{element}>;");
             bindings.push(if writable { Binding::READ_WRITE } else { Binding::READ });
         }
         (wgsl + include_str!("prelude.wgsl") + &unroll(&self.wgsl), bindings)
     }
 
-    pub(super) fn job(&self, shared: &Values, first_group: u32) -> Job {
-        let words = self.fields(shared).into_iter().flat_map(|field| &field.2);
+    pub(super) fn param_block(&self, shared: &UniformFields, first_group: u32) -> ParamBlock {
+        let words = self.all_fields(shared).into_iter().flat_map(|field| &field.2);
         let mut words = words.copied().chain([first_group]);
         std::array::from_fn(|_| words.next().unwrap_or(0))
     }

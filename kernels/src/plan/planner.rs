@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::Pod;
-use gigaplate_runtime as runtime;
+use gigaplate_runtime::{self as runtime, Buffer, Gpu};
 
 use crate::cache::Cache;
-use crate::{Buffer, Gpu, Result};
+use crate::error::Result;
 
-/// A NaN, and as a count or an index absurd.
+/// Reads as NaN, or as a count or index far out of range.
 const POISON: u32 = 0x7fc0_dead;
 
 /// Makes [`Plan`](crate::Plan)s on one device. Clones share its caches.
@@ -21,13 +21,18 @@ pub struct Planner {
     gpu: Gpu,
     tables: Cache<(&'static str, Vec<usize>), Buffer<u32>>,
     idle: Cache<usize, Buffer<u32>>,
-    poisons: Arc<AtomicBool>,
+    should_poison: Arc<AtomicBool>,
 }
 
 impl Planner {
     /// Plans on `gpu`.
     pub fn new(gpu: Gpu) -> Self {
-        Self { gpu, tables: Cache::default(), idle: Cache::default(), poisons: Arc::default() }
+        Self {
+            gpu,
+            tables: Cache::default(),
+            idle: Cache::default(),
+            should_poison: Arc::default(),
+        }
     }
 
     /// The device, for buffers.
@@ -44,7 +49,7 @@ impl Planner {
     /// For this crate's tests: outputs and scratch start as junk, so that a missed write shows.
     #[doc(hidden)]
     pub fn poison_buffers(&self) {
-        self.poisons.store(true, Relaxed);
+        self.should_poison.store(true, Relaxed);
     }
 
     /// How many words the threads of a workgroup can share: at least 4,096.
@@ -52,7 +57,7 @@ impl Planner {
         self.gpu.report().limits.workgroup_bytes as usize / 4
     }
 
-    /// A read-only array that follows from `name` and `key` alone.
+    /// A cached, read-only array. `name` and `key` must determine its contents.
     pub(crate) async fn table<T: Pod>(
         &self,
         name: &'static str,
@@ -68,12 +73,17 @@ impl Planner {
         Ok(table)
     }
 
-    /// At least `words` of anything. Sizes are rounded up by an eighth at most, so that calls of
-    /// about the same size find each other's buffers.
-    pub(crate) async fn borrow(&self, label: &'static str, words: usize) -> Result<Buffer<u32>> {
-        let most = self.gpu.report().limits.buffer_bytes / 4;
+    /// A buffer of at least `words`, with undefined contents, from the pool if it has one. Sizes
+    /// are rounded up by at most an eighth, so that calls of similar size reuse each other's
+    /// buffers.
+    pub(crate) async fn acquire_buffer(
+        &self,
+        label: &'static str,
+        words: usize,
+    ) -> Result<Buffer<u32>> {
+        let max = self.gpu.report().limits.buffer_bytes / 4;
         let step = 1 << (words.max(512).ilog2() - 3);
-        let rounded = (words as u64).max(1).next_multiple_of(step).min(most);
+        let rounded = (words as u64).max(1).next_multiple_of(step).min(max);
         let len = words.max(rounded as usize);
         let buffer = match self.idle.take(&len) {
             Some(buffer) => buffer,
@@ -85,13 +95,13 @@ impl Planner {
                 made => made?,
             },
         };
-        if self.poisons.load(Relaxed) {
+        if self.should_poison.load(Relaxed) {
             self.gpu.upload(&buffer, 0, &vec![POISON; len]).await?;
         }
         Ok(buffer)
     }
 
-    pub(crate) fn give_back(&self, buffers: Vec<Buffer<u32>>) {
+    pub(crate) fn release_buffers(&self, buffers: Vec<Buffer<u32>>) {
         for buffer in buffers {
             let len = buffer.len();
             self.idle.put(len, buffer, len.saturating_mul(4));

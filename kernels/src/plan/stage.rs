@@ -1,16 +1,15 @@
-//! Compiling a pass, and dealing its workgroups out to dispatches of bounded length.
+//! Compiling a pass, and splitting its workgroups into dispatches of bounded cost.
 
 use std::sync::Arc;
 
-use gigaplate_runtime::{AdapterKind, BoundKernel, Kernel, KernelDescriptor};
+use gigaplate_runtime::{AdapterKind, BoundKernel, Gpu, Kernel, KernelDescriptor};
 
-use super::pass::{Array, GROUPS_A_ROW, Job, Pass, Values};
-use crate::error::elements;
-use crate::{Gpu, Result};
+use super::pass::{Array, GROUPS_PER_ROW, ParamBlock, Pass, UniformFields};
+use crate::error::{Result, elements};
 
-/// About how many multiplications a dispatch, or a submission, may hold: about a tenth
+/// The most work in one dispatch or submission, roughly in multiplications. It takes about a tenth
 /// of a second on the slowest device of its kind.
-pub(super) fn budget(gpu: &Gpu) -> u64 {
+pub(super) fn cost_budget(gpu: &Gpu) -> u64 {
     if gpu.report().kind == AdapterKind::Discrete { 1 << 37 } else { 1 << 32 }
 }
 
@@ -42,15 +41,15 @@ impl Stage {
         }
     }
 
-    /// Its dispatches take the plan's jobs from `first_slot` on.
+    /// Its dispatches use the plan's uniform slots from `first_slot` on.
     pub async fn compile(
         gpu: &Gpu,
         mut pass: Pass,
-        shared: &Values,
+        shared: &UniformFields,
         first_slot: usize,
     ) -> Result<Self> {
         for Array { name, buffer, .. } in &mut pass.arrays {
-            // WebGPU cannot bind an empty range, and the shader will not look.
+            // WebGPU cannot bind an empty range, so bind a placeholder that the shader never uses.
             if elements(name, &[buffer.len()])? == 0 {
                 *buffer = gpu.buffer("nothing", 16).await?;
             }
@@ -69,47 +68,48 @@ impl Stage {
         }
         let kernel = gpu.kernel(&descriptor).await?;
         let dispatch = |(slot, groups): (usize, [u32; 3])| {
-            let offsets = vec![(slot * size_of::<Job>()) as u32];
+            let offsets = vec![(slot * size_of::<ParamBlock>()) as u32];
             Dispatch { offsets, groups, cost: u64::from(groups[0] * groups[1]) * pass.cost }
         };
-        let grids = deal(pass.groups, (budget(gpu) / pass.cost).max(1) as usize);
+        let grids = split_into_grids(pass.groups, (cost_budget(gpu) / pass.cost).max(1) as usize);
         let dispatches = (first_slot..).zip(grids).map(dispatch).collect();
         Ok(Self { shader: Shader::BuiltIn(Arc::new(pass), kernel), dispatches })
     }
 }
 
-/// Grids of at most `most` workgroups, and of about one size, so that none leaves the device idle.
-fn deal(groups: usize, most: usize) -> impl Iterator<Item = [u32; 3]> {
-    let (share, mut left) = (groups.div_ceil(groups.div_ceil(most)), groups);
+/// Splits `groups` into grids of at most `max` workgroups. They are of similar size, so that none
+/// leaves the device mostly idle.
+fn split_into_grids(groups: usize, max: usize) -> impl Iterator<Item = [u32; 3]> {
+    let (per_dispatch, mut left) = (groups.div_ceil(groups.div_ceil(max)), groups);
     std::iter::from_fn(move || {
-        let [across, down] = match share.min(left) {
+        let [width, height] = match per_dispatch.min(left) {
             0 => return None,
-            few if few < 2 * GROUPS_A_ROW => [few, 1],
-            many => [GROUPS_A_ROW, many / GROUPS_A_ROW],
+            few if few < 2 * GROUPS_PER_ROW => [few, 1],
+            many => [GROUPS_PER_ROW, many / GROUPS_PER_ROW],
         };
-        left -= across * down;
-        Some([across as u32, down as u32, 1])
+        left -= width * height;
+        Some([width as u32, height as u32, 1])
     })
 }
 
-/// Gives every dispatch a job of its own. They are never rewritten, since a queue's writes land
-/// before a whole submission.
+/// Binds each stage, with a uniform slot for every dispatch. A slot cannot be rewritten between
+/// dispatches, since a queue's writes land before the whole submission.
 pub(super) async fn bind(
     gpu: &Gpu,
     stages: &[Stage],
-    shared: &Values,
+    shared: &UniformFields,
 ) -> Result<Vec<Arc<BoundKernel>>> {
-    let mut jobs = Vec::new();
+    let mut blocks = Vec::new();
     for stage in stages {
         let Shader::BuiltIn(pass, _) = &stage.shader else { continue };
         let mut first_group = 0;
         for dispatch in &stage.dispatches {
-            jobs.push(pass.job(shared, first_group));
+            blocks.push(pass.param_block(shared, first_group));
             first_group += dispatch.groups[0] * dispatch.groups[1];
         }
     }
-    let uniforms = gpu.uniforms("jobs", jobs.len()).await?;
-    gpu.set_uniforms(&uniforms, &jobs).await?;
+    let uniforms = gpu.uniforms("the parameters of a plan", blocks.len()).await?;
+    gpu.set_uniforms(&uniforms, &blocks).await?;
     let mut bound = Vec::new();
     for stage in stages {
         bound.push(match &stage.shader {

@@ -1,6 +1,6 @@
 fn each(i: u32) {
-    let seen = project(i);
-    if seen.in_view {
-        atomicAdd(&counts[u32(seen.place.y) * job.width + u32(seen.place.x)], 1u);
+    let projection = project(i);
+    if projection.in_view {
+        atomicAdd(&counts[u32(projection.position.y) * params.width + u32(projection.position.x)], 1u);
     }
 }

@@ -1,15 +1,16 @@
-//! One point at random from each of as many even runs as the budget allows. That keeps the order
-//! and the density, and no pattern in the order can alias.
+//! Stratified sampling: the points are cut into equal runs, and one is taken at random from each.
+//! That keeps their order and density, and does not alias with any pattern in the order.
 
+use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use super::{POINTS_A_TASK, Point};
-use crate::error::{elements, require};
-use crate::plan::Pass;
-use crate::random::draw;
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use super::{POINTS_PER_TASK, Point};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, elements, require};
+use crate::plan::{Pass, Plan, Planner};
+use crate::random::random_bits;
 
-/// The length of a run, as its whole part and its fraction in 32 bits.
+/// The length of a run in 32.32 fixed point, as its whole part and its fraction.
 fn run_length(points: usize, kept: usize) -> [u32; 2] {
     let length = ((points as u64) << 32) / kept.max(1) as u64;
     [(length >> 32) as u32, length as u32]
@@ -29,12 +30,15 @@ impl Kernels {
             true => points.len() as u32,
             false => run * whole + ((u64::from(run) * u64::from(fraction)) >> 32) as u32,
         };
-        let pick =
-            |run| points[(start(run) + draw(seed, run) % (start(run + 1) - start(run))) as usize];
+        let pick = |run| {
+            points[(start(run) + random_bits(seed, run) % (start(run + 1) - start(run))) as usize]
+        };
         let cpu =
-            || (0..kept as u32).into_par_iter().with_min_len(POINTS_A_TASK).map(pick).collect();
-        let shape = (points, kept);
-        self.map(Family::Points, shape, cpu, async |p, i, o| p.downsample(seed, i, o).await).await
+            || (0..kept as u32).into_par_iter().with_min_len(POINTS_PER_TASK).map(pick).collect();
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.downsample(seed, input, output).await
+        };
+        self.call_unary(Family::Points, points, kept, cpu, plan).await
     }
 }
 
@@ -48,9 +52,9 @@ impl Planner {
     ) -> Result<Plan> {
         let fits = kept.len() <= points.len();
         require(fits, "the length of the output", kept.len(), "at most the number of points")?;
-        let mut draft = self.draft_map(points, kept)?;
+        let mut builder = self.builder(&[points.cast()], &[("the output", kept.cast())])?;
         let [whole, fraction] = run_length(points.len(), kept.len());
-        draft.add(
+        builder.add(
             Pass::each("downsample", include_str!("downsample.wgsl"), kept.len())
                 .word("seed", seed)
                 .word("whole", whole)
@@ -59,6 +63,6 @@ impl Planner {
                 .reads("points", "array<u32, 3>", points)
                 .writes("kept", "array<u32, 3>", kept),
         );
-        draft.finish().await
+        builder.build().await
     }
 }

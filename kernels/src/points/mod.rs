@@ -1,4 +1,4 @@
-//! Point clouds: through a camera, into an image of counts, or down to a budget.
+//! Point clouds: projection through a camera, density images, and downsampling.
 //!
 //! ```
 //! use gigaplate_kernels::{Kernels, points::Camera};
@@ -17,15 +17,16 @@ mod downsample;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::error::{check_len, elements, finite, require};
-use crate::plan::{Pass, Values};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, elements, finite, require};
+use crate::plan::{Pass, Plan, Planner, UniformFields};
 
 /// Past this a pixel's coordinate no longer fits an `f32`.
 const MAX_SIDE: usize = 1 << 24;
-const POINTS_A_TASK: usize = 1 << 12;
+const POINTS_PER_TASK: usize = 1 << 12;
 
 /// x, y and z.
 pub type Point = [f32; 3];
@@ -41,9 +42,9 @@ impl Camera {
         Self(matrix)
     }
 
-    fn values(&self) -> Result<Values> {
+    fn uniform_fields(&self) -> Result<UniformFields> {
         finite("an element of the camera's matrix", &self.0)?;
-        Ok(Values::default().vectors("camera", "mat4x4f", &self.0))
+        Ok(UniformFields::default().vectors("camera", "mat4x4f", &self.0))
     }
 
     fn project(&self, [width, height]: [usize; 2], p: Point) -> Option<Point> {
@@ -57,9 +58,9 @@ impl Camera {
     }
 }
 
-/// The number of pixels.
+/// Checks the arguments, and returns the number of pixels.
 fn check(camera: &Camera, size: [usize; 2], points: usize) -> Result<usize> {
-    camera.values()?;
+    camera.uniform_fields()?;
     elements("the input", &[points])?;
     require(
         size.iter().all(|&side| side <= MAX_SIDE),
@@ -81,10 +82,11 @@ impl Kernels {
     ) -> Result<Done<Vec<Point>>> {
         check(camera, size, points.len())?;
         let project = |&point: &Point| camera.project(size, point).unwrap_or([f32::NAN; 3]);
-        let cpu = || points.par_iter().with_min_len(POINTS_A_TASK).map(project).collect();
-        let shape = (points, points.len());
-        self.map(Family::Points, shape, cpu, async |p, i, o| p.project(camera, size, i, o).await)
-            .await
+        let cpu = || points.par_iter().with_min_len(POINTS_PER_TASK).map(project).collect();
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.project(camera, size, input, output).await
+        };
+        self.call_unary(Family::Points, points, points.len(), cpu, plan).await
     }
 
     /// How many points fall in each pixel of an image of `size`, which is its width and height.
@@ -97,24 +99,20 @@ impl Kernels {
         let pixels = check(camera, size, points.len())?;
         let cpu = || {
             let counts: Vec<_> = (0..pixels).map(|_| AtomicU32::new(0)).collect();
-            let seen = points.par_iter().with_min_len(POINTS_A_TASK);
-            seen.filter_map(|&point| camera.project(size, point)).for_each(|[x, y, _]| {
+            let tasks = points.par_iter().with_min_len(POINTS_PER_TASK);
+            tasks.filter_map(|&point| camera.project(size, point)).for_each(|[x, y, _]| {
                 counts[y as usize * size[0] + x as usize].fetch_add(1, Relaxed);
             });
             counts.into_iter().map(AtomicU32::into_inner).collect()
         };
-        let shape = (points, pixels);
-        self.map(Family::Points, shape, cpu, async |p, i, o| p.density(camera, size, i, o).await)
-            .await
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.density(camera, size, input, output).await
+        };
+        self.call_unary(Family::Points, points, pixels, cpu, plan).await
     }
 }
 
-fn through_camera(
-    label: &'static str,
-    wgsl: &str,
-    size: [usize; 2],
-    points: &Buffer<Point>,
-) -> Pass {
+fn camera_pass(label: &'static str, wgsl: &str, size: [usize; 2], points: &Buffer<Point>) -> Pass {
     Pass::each(label, wgsl, points.len())
         .include(include_str!("camera.wgsl"))
         .count("width", size[0])
@@ -132,11 +130,10 @@ impl Planner {
         projected: &Buffer<Point>,
     ) -> Result<Plan<Camera>> {
         check(camera, size, points.len())?;
-        check_len("the output", projected.len(), points.len())?;
-        let mut draft = self.draft_map(points, projected)?;
-        let pass = through_camera("project", include_str!("project.wgsl"), size, points);
-        draft.add(pass.writes("projected", "array<u32, 3>", projected));
-        draft.finish_with(camera, Camera::values).await
+        let mut builder = self.unary_builder(points, projected, points.len())?;
+        let pass = camera_pass("project", include_str!("project.wgsl"), size, points);
+        builder.add(pass.writes("projected", "array<u32, 3>", projected));
+        builder.build_with(camera, Camera::uniform_fields).await
     }
 
     /// Plans [`Kernels::density`]. Each run starts the counts from zero.
@@ -147,11 +144,10 @@ impl Planner {
         points: &Buffer<Point>,
         counts: &Buffer<u32>,
     ) -> Result<Plan<Camera>> {
-        check_len("the output", counts.len(), check(camera, size, points.len())?)?;
-        let mut draft = self.draft_map(points, counts)?;
-        draft.fill(counts, 0);
-        let pass = through_camera("density", include_str!("density.wgsl"), size, points);
-        draft.add(pass.checked().writes("counts", "atomic<u32>", counts));
-        draft.finish_with(camera, Camera::values).await
+        let mut builder = self.unary_builder(points, counts, check(camera, size, points.len())?)?;
+        builder.fill(counts, 0);
+        let pass = camera_pass("density", include_str!("density.wgsl"), size, points);
+        builder.add(pass.checked().writes("counts", "atomic<u32>", counts));
+        builder.build_with(camera, Camera::uniform_fields).await
     }
 }

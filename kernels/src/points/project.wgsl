@@ -1,5 +1,5 @@
 fn each(i: u32) {
-    let seen = project(i);
-    let bits = select(vec3(NAN), bitcast<vec3u>(seen.place), seen.in_view);
+    let projection = project(i);
+    let bits = select(vec3(NAN), bitcast<vec3u>(projection.position), projection.in_view);
     projected[i] = array(bits.x, bits.y, bits.z);
 }

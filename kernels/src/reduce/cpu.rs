@@ -1,4 +1,5 @@
-//! Blocks of a fixed size, so that the number of threads changes no bit.
+//! The values are cut into blocks of a fixed size, so the number of threads does not change the
+//! result.
 
 use std::cmp::Ordering;
 
@@ -8,21 +9,21 @@ use rayon::prelude::*;
 use super::{Number, Reduction, Scan};
 
 const BLOCK: usize = 1 << 14;
-/// Independent sums, which the compiler keeps in vectors.
+/// The number of independent sums, which the compiler keeps in SIMD registers.
 const LANES: usize = 16;
 
 /// Unnameable outside the crate, which seals [`Number`].
 pub trait Arithmetic: Pod + Send + Sync {
     const IS_FLOAT: bool = false;
     const IS_SIGNED: bool = true;
-    /// What sums are kept in.
+    /// The type in which sums accumulate.
     type Total: Pod + Send + Sync;
 
     fn widen(self) -> Self::Total;
     fn narrow(total: Self::Total) -> Self;
     fn add(a: Self::Total, b: Self::Total) -> Self::Total;
-    /// `other` if it compares to `self` as `wanted`.
-    fn prefer(self, other: Self, wanted: Ordering) -> Self;
+    /// The minimum or the maximum: `other` if it compares to `self` as `wanted`. A NaN always wins.
+    fn extreme(self, other: Self, wanted: Ordering) -> Self;
 }
 
 impl Arithmetic for f32 {
@@ -41,7 +42,7 @@ impl Arithmetic for f32 {
         a + b
     }
 
-    fn prefer(self, other: Self, wanted: Ordering) -> Self {
+    fn extreme(self, other: Self, wanted: Ordering) -> Self {
         let better = !self.is_nan() && other.total_cmp(&self) == wanted;
         if better || other.is_nan() { other } else { self }
     }
@@ -65,7 +66,7 @@ macro_rules! integer {
                 a.wrapping_add(b)
             }
 
-            fn prefer(self, other: Self, wanted: Ordering) -> Self {
+            fn extreme(self, other: Self, wanted: Ordering) -> Self {
                 if other.cmp(&self) == wanted { other } else { self }
             }
         }
@@ -97,15 +98,15 @@ pub(super) fn reduce<T: Number>(reduction: Reduction, values: &[T]) -> T {
         Reduction::Min => Ordering::Less,
         Reduction::Max => Ordering::Greater,
     };
-    let best = |block: &[T]| block.iter().fold(block[0], |best, &next| best.prefer(next, wanted));
+    let best = |block: &[T]| block.iter().fold(block[0], |best, &next| best.extreme(next, wanted));
     best(&values.par_chunks(BLOCK).map(best).collect::<Vec<_>>())
 }
 
 pub(super) fn scan<T: Number>(scan: Scan, values: &[T]) -> Vec<T> {
     let mut starts = block_totals(values);
-    let mut so_far = Zeroable::zeroed();
+    let mut running_sum = Zeroable::zeroed();
     for start in &mut starts {
-        (*start, so_far) = (so_far, T::add(so_far, *start));
+        (*start, running_sum) = (running_sum, T::add(running_sum, *start));
     }
     let mut sums = bytemuck::zeroed_vec(values.len());
     let blocks = sums.par_chunks_mut(BLOCK).zip(values.par_chunks(BLOCK)).zip(starts);

@@ -1,13 +1,15 @@
 //! A workgroup reduces a block, and the blocks' results are reduced in turn. A scan goes up that
 //! tree for the totals, and down again with what comes before each block.
 
-use super::{Number, Reduction, Scan};
-use crate::plan::{Draft, Pass, THREADS};
-use crate::{Buffer, Result};
+use gigaplate_runtime::Buffer;
 
-/// The items of a thread. A scan's block, with a word for each thread, fills 16 KiB.
-const REDUCED: usize = 32;
-const SCANNED: usize = 15;
+use super::{Number, Reduction, Scan};
+use crate::error::Result;
+use crate::plan::{Pass, PlanBuilder, THREADS};
+
+const REDUCE_ITEMS_PER_THREAD: usize = 32;
+/// A scan's block, with one more word for each thread, fills 16 KiB of workgroup memory.
+const SCAN_ITEMS_PER_THREAD: usize = 15;
 
 fn over_blocks<T: Number>(
     label: &'static str,
@@ -17,7 +19,7 @@ fn over_blocks<T: Number>(
 ) -> Pass {
     Pass::groups(label, wgsl, input.len().div_ceil(THREADS * items).max(1))
         .include(include_str!("add.wgsl"))
-        .constant("ITEMS_A_THREAD", items)
+        .constant("ITEMS_PER_THREAD", items)
         .flag("IS_FLOAT", T::IS_FLOAT)
         .flag("IS_SIGNED", T::IS_SIGNED)
         .count("len", input.len())
@@ -25,20 +27,20 @@ fn over_blocks<T: Number>(
 }
 
 fn reduce_blocks<T: Number>(
-    how: Reduction,
+    reduction: Reduction,
     input: &Buffer<T>,
     items: usize,
     output: &Buffer<T>,
     at: usize,
 ) -> Pass {
     over_blocks("reduce", include_str!("reduce.wgsl"), input, items)
-        .flag("IS_SUM", how == Reduction::Sum)
-        .flag("IS_MIN", how == Reduction::Min)
+        .flag("IS_SUM", reduction == Reduction::Sum)
+        .flag("IS_MIN", reduction == Reduction::Min)
         .count("at", at)
         .writes("output", "u32", output)
 }
 
-impl Draft<'_> {
+impl PlanBuilder<'_> {
     /// Writes the result to `output[at]`.
     pub async fn reduce<T: Number>(
         &mut self,
@@ -47,8 +49,14 @@ impl Draft<'_> {
         output: &Buffer<T>,
         at: usize,
     ) -> Result<()> {
-        let levels = self.climb(reduction, input, REDUCED).await?;
-        self.add(reduce_blocks(reduction, levels.last().unwrap_or(input), REDUCED, output, at));
+        let levels = self.reduce_levels(reduction, input, REDUCE_ITEMS_PER_THREAD).await?;
+        self.add(reduce_blocks(
+            reduction,
+            levels.last().unwrap_or(input),
+            REDUCE_ITEMS_PER_THREAD,
+            output,
+            at,
+        ));
         Ok(())
     }
 
@@ -62,12 +70,12 @@ impl Draft<'_> {
             return Ok(());
         }
         let scan_blocks = |input, starts: &Buffer<T>, output: &Buffer<T>, scan| {
-            over_blocks("scan", include_str!("scan.wgsl"), input, SCANNED)
+            over_blocks("scan", include_str!("scan.wgsl"), input, SCAN_ITEMS_PER_THREAD)
                 .word("inclusive", u32::from(scan == Scan::Inclusive))
                 .reads("starts", "u32", starts)
                 .writes("output", "u32", output)
         };
-        let levels = self.climb(Reduction::Sum, input, SCANNED).await?;
+        let levels = self.reduce_levels(Reduction::Sum, input, SCAN_ITEMS_PER_THREAD).await?;
         let mut starts = self.planner.table("a zero", &[], || vec![T::zeroed()]).await?;
         for totals in levels.iter().rev() {
             let below = self.scratch(totals.len()).await?;
@@ -78,17 +86,18 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// The results of blocks, of blocks of those, and so on until one block holds them.
-    async fn climb<T: Number>(
+    /// Reduces each block, then each block of those results, and so on until one block is left.
+    /// Returns the results of each level.
+    async fn reduce_levels<T: Number>(
         &mut self,
-        how: Reduction,
+        reduction: Reduction,
         input: &Buffer<T>,
         items: usize,
     ) -> Result<Vec<Buffer<T>>> {
         let (mut levels, mut below) = (Vec::new(), input.clone());
         while below.len() > THREADS * items {
             let above = self.scratch(below.len().div_ceil(THREADS * items)).await?;
-            self.add(reduce_blocks(how, &below, items, &above, 0));
+            self.add(reduce_blocks(reduction, &below, items, &above, 0));
             levels.push(above.clone());
             below = above;
         }

@@ -16,9 +16,12 @@
 mod cpu;
 mod gpu;
 
+use gigaplate_runtime::Buffer;
+
 pub(crate) use self::cpu::sum;
-use crate::error::{check_len, elements};
-use crate::{Buffer, Done, Error, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Error, Result, elements};
+use crate::plan::{Plan, Planner};
 
 /// `f32`, `u32` or `i32`.
 pub trait Number: cpu::Arithmetic {}
@@ -27,7 +30,7 @@ impl Number for f32 {}
 impl Number for u32 {}
 impl Number for i32 {}
 
-/// What to make of all the values.
+/// How to combine all the values into one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reduction {
@@ -51,7 +54,7 @@ impl Reduction {
 /// Which prefix each sum covers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scan {
-    /// Up to and with its own element, as NumPy's `cumsum`.
+    /// Up to and including its own element, as NumPy's `cumsum`.
     Inclusive,
     /// The elements before its own, so the first is zero.
     Exclusive,
@@ -62,15 +65,20 @@ impl Kernels {
     pub async fn reduce<T: Number>(&self, reduction: Reduction, values: &[T]) -> Result<Done<T>> {
         reduction.check(values.len())?;
         let cpu = || vec![cpu::reduce(reduction, values)];
-        let plan = async |p: &Planner, i: &_, o: &_| p.reduce(reduction, i, o).await;
-        Ok(self.map(Family::Reduce, (values, 1), cpu, plan).await?.map(|found| found[0]))
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.reduce(reduction, input, output).await
+        };
+        Ok(self.call_unary(Family::Reduce, values, 1, cpu, plan).await?.map(|found| found[0]))
     }
 
     /// The prefix sums of `values`.
     pub async fn scan<T: Number>(&self, scan: Scan, values: &[T]) -> Result<Done<Vec<T>>> {
         let len = elements("the input", &[values.len()])?;
         let cpu = || cpu::scan(scan, values);
-        self.map(Family::Reduce, (values, len), cpu, async |p, i, o| p.scan(scan, i, o).await).await
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.scan(scan, input, output).await
+        };
+        self.call_unary(Family::Reduce, values, len, cpu, plan).await
     }
 }
 
@@ -83,10 +91,9 @@ impl Planner {
         output: &Buffer<T>,
     ) -> Result<Plan> {
         reduction.check(values.len())?;
-        check_len("the output", output.len(), 1)?;
-        let mut draft = self.draft_map(values, output)?;
-        draft.reduce(reduction, values, output, 0).await?;
-        draft.finish().await
+        let mut builder = self.unary_builder(values, output, 1)?;
+        builder.reduce(reduction, values, output, 0).await?;
+        builder.build().await
     }
 
     /// Plans [`Kernels::scan`].
@@ -96,9 +103,8 @@ impl Planner {
         values: &Buffer<T>,
         sums: &Buffer<T>,
     ) -> Result<Plan> {
-        check_len("the output", sums.len(), values.len())?;
-        let mut draft = self.draft_map(values, sums)?;
-        draft.scan(scan, values, sums).await?;
-        draft.finish().await
+        let mut builder = self.unary_builder(values, sums, values.len())?;
+        builder.scan(scan, values, sums).await?;
+        builder.build().await
     }
 }

@@ -1,23 +1,26 @@
+// Reduces one block to one value.
+
 var<workgroup> partial: array<u32, THREADS>;
 
-// A minimum or maximum is the largest of these keys. A NaN has the largest of all.
+// Maps values to keys so that the minimum or maximum has the largest key. A NaN has the largest of
+// all.
 fn to_key(bits: u32) -> u32 {
     if IS_SUM {
         return bits;
     }
-    let rising = select(select(bits, bits ^ SIGN, IS_SIGNED), ordered(bits), IS_FLOAT);
-    return select(select(rising, ~rising, IS_MIN), ~0u, IS_FLOAT && is_nan(bits));
+    let ascending = select(select(bits, bits ^ SIGN, IS_SIGNED), sort_key(bits), IS_FLOAT);
+    return select(select(ascending, ~ascending, IS_MIN), ~0u, IS_FLOAT && is_nan(bits));
 }
 
 fn from_key(key: u32) -> u32 {
     if IS_SUM {
         return key;
     }
-    let rising = select(key, ~key, IS_MIN);
+    let ascending = select(key, ~key, IS_MIN);
     if IS_FLOAT {
-        return select(~rising, rising & ~SIGN, rising >= SIGN);
+        return select(~ascending, ascending & ~SIGN, ascending >= SIGN);
     }
-    return select(rising, rising ^ SIGN, IS_SIGNED);
+    return select(ascending, ascending ^ SIGN, IS_SIGNED);
 }
 
 fn combine(a: u32, b: u32) -> u32 {
@@ -25,12 +28,12 @@ fn combine(a: u32, b: u32) -> u32 {
 }
 
 fn run(group: u32, thread: u32) {
-    var mine = 0u;
-    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) { // unrolled
-        let i = (group * ITEMS_A_THREAD + turn) * THREADS + thread;
-        mine = combine(mine, select(0u, to_key(input[min(i, max(job.len, 1u) - 1u)]), i < job.len));
+    var own = 0u;
+    for (var iteration = 0u; iteration < ITEMS_PER_THREAD; iteration++) { // unrolled
+        let i = (group * ITEMS_PER_THREAD + iteration) * THREADS + thread;
+        own = combine(own, select(0u, to_key(input[min(i, max(params.len, 1u) - 1u)]), i < params.len));
     }
-    partial[thread] = mine;
+    partial[thread] = own;
     for (var half = THREADS / 2u; half > 0u; half /= 2u) {
         workgroupBarrier();
         if thread < half {
@@ -38,6 +41,6 @@ fn run(group: u32, thread: u32) {
         }
     }
     if thread == 0u {
-        output[job.at + group] = from_key(partial[0]);
+        output[params.at + group] = from_key(partial[0]);
     }
 }

@@ -1,8 +1,8 @@
-// Each thread sums a run of the block, a few threads scan those sums, and each finishes its run.
-// Runs of an odd length start in different banks.
+// Scans one block. Each thread sums a run of it, a few threads scan those sums, and each thread
+// then adds its offset to its run. The runs have an odd length, so they start in different banks.
 
-const BLOCK = THREADS * ITEMS_A_THREAD;
-const TEAM = 16u;
+const BLOCK = THREADS * ITEMS_PER_THREAD;
+const TOTALS_PER_THREAD = 16u;
 var<workgroup> block: array<u32, BLOCK>;
 var<workgroup> totals: array<u32, THREADS>;
 
@@ -10,43 +10,43 @@ var<workgroup> totals: array<u32, THREADS>;
 fn sum_before(thread: u32, total: u32) -> u32 {
     totals[thread] = total;
     workgroupBarrier();
-    if thread < THREADS / TEAM {
-        var so_far = 0u;
-        for (var k = 0u; k < TEAM; k++) { // unrolled
-            so_far = add(so_far, totals[thread * TEAM + k]);
-            totals[thread * TEAM + k] = so_far;
+    if thread < THREADS / TOTALS_PER_THREAD {
+        var running_sum = 0u;
+        for (var k = 0u; k < TOTALS_PER_THREAD; k++) { // unrolled
+            running_sum = add(running_sum, totals[thread * TOTALS_PER_THREAD + k]);
+            totals[thread * TOTALS_PER_THREAD + k] = running_sum;
         }
     }
     workgroupBarrier();
     var before = 0u;
-    for (var last = TEAM - 1u; last < thread; last += TEAM) {
+    for (var last = TOTALS_PER_THREAD - 1u; last < thread; last += TOTALS_PER_THREAD) {
         before = add(before, totals[last]);
     }
-    return add(before, select(0u, totals[max(thread, 1u) - 1u], thread % TEAM > 0u));
+    return add(before, select(0u, totals[max(thread, 1u) - 1u], thread % TOTALS_PER_THREAD > 0u));
 }
 
 fn run(group: u32, thread: u32) {
     let first = group * BLOCK + thread;
     let start = starts[group];
-    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) { // unrolled
-        let i = first + turn * THREADS;
-        block[thread + turn * THREADS] = select(0u, input[min(i, job.len - 1u)], i < job.len);
+    for (var iteration = 0u; iteration < ITEMS_PER_THREAD; iteration++) { // unrolled
+        let i = first + iteration * THREADS;
+        block[thread + iteration * THREADS] = select(0u, input[min(i, params.len - 1u)], i < params.len);
     }
     workgroupBarrier();
 
-    var within = array<u32, ITEMS_A_THREAD + 1u>();
-    for (var k = 0u; k < ITEMS_A_THREAD; k++) { // unrolled
-        within[k + 1u] = add(within[k], block[thread * ITEMS_A_THREAD + k]);
+    var within = array<u32, ITEMS_PER_THREAD + 1u>();
+    for (var k = 0u; k < ITEMS_PER_THREAD; k++) { // unrolled
+        within[k + 1u] = add(within[k], block[thread * ITEMS_PER_THREAD + k]);
     }
-    let before = sum_before(thread, within[ITEMS_A_THREAD]);
-    for (var k = 0u; k < ITEMS_A_THREAD; k++) { // unrolled
-        block[thread * ITEMS_A_THREAD + k] = add(before, select(within[k], within[k + 1u], job.inclusive != 0u));
+    let before = sum_before(thread, within[ITEMS_PER_THREAD]);
+    for (var k = 0u; k < ITEMS_PER_THREAD; k++) { // unrolled
+        block[thread * ITEMS_PER_THREAD + k] = add(before, select(within[k], within[k + 1u], params.inclusive != 0u));
     }
     workgroupBarrier();
 
-    for (var turn = 0u; turn < ITEMS_A_THREAD; turn++) { // unrolled
-        if first + turn * THREADS < job.len {
-            output[first + turn * THREADS] = add(start, block[thread + turn * THREADS]);
+    for (var iteration = 0u; iteration < ITEMS_PER_THREAD; iteration++) { // unrolled
+        if first + iteration * THREADS < params.len {
+            output[first + iteration * THREADS] = add(start, block[thread + iteration * THREADS]);
         }
     }
 }

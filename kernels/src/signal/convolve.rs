@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use crate::call::Trip;
-use crate::error::{check_len, elements};
+use gigaplate_runtime::Buffer;
+
+use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::error::{Error, Result, check_len, elements};
 use crate::fft::{Fft, padded_len};
-use crate::{Buffer, Done, Error, Family, Kernels, Plan, Planner, Result};
+use crate::plan::{Plan, Planner};
 
 /// How much of a convolution to keep: the `mode` of NumPy's `convolve`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,11 +56,11 @@ impl Kernels {
             let product = a.iter().zip(b).map(|(a, b)| a * b).collect();
             Ok(cpu_fft.irfft(&fft, product)[kept.clone()].to_vec())
         };
-        let gpu = async |trip: &mut Trip| {
-            let (a, b) = (trip.input(a).await?, trip.input(b).await?);
-            let output = trip.output(kept.len()).await?;
-            trip.run(trip.planner().convolve(extent, &a, &b, &output).await?).await?;
-            trip.read(&output).await
+        let gpu = async |call: &mut GpuCall| {
+            let (a, b) = (call.input(a).await?, call.input(b).await?);
+            let output = call.output(kept.len()).await?;
+            call.run(call.planner().convolve(extent, &a, &b, &output).await?).await?;
+            call.read(&output).await
         };
         self.call(Family::Signal, &[a.len() + b.len()], cpu, gpu).await
     }
@@ -75,17 +77,17 @@ impl Planner {
     ) -> Result<Plan> {
         let (len, kept) = extent.layout(a.len(), b.len())?;
         check_len("the output", output.len(), kept.len())?;
-        let mut draft = self.draft(&[a.cast(), b.cast()], &[("the output", output.cast())])?;
-        let (fft, padded) = (Fft::new(len), draft.scratch(len).await?);
+        let mut builder = self.builder(&[a.cast(), b.cast()], &[("the output", output.cast())])?;
+        let (fft, padded) = (Fft::new(len), builder.scratch(len).await?);
         let spectra =
-            [draft.scratch(fft.real_bins()).await?, draft.scratch(fft.real_bins()).await?];
+            [builder.scratch(fft.real_bins()).await?, builder.scratch(fft.real_bins()).await?];
         for (signal, spectrum) in [a, b].into_iter().zip(&spectra) {
-            draft.copy(signal, 0, &padded);
-            draft.rfft(&fft, &padded, spectrum).await?;
+            builder.copy(signal, 0, &padded);
+            builder.rfft(&fft, &padded, spectrum).await?;
         }
-        draft.multiply_spectra(&spectra[0], &spectra[1]);
-        draft.irfft(&fft, &spectra[0], &padded).await?;
-        draft.copy(&padded, kept.start, output);
-        draft.finish().await
+        builder.multiply_spectra(&spectra[0], &spectra[1]);
+        builder.irfft(&fft, &spectra[0], &padded).await?;
+        builder.copy(&padded, kept.start, output);
+        builder.build().await
     }
 }

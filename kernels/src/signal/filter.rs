@@ -1,11 +1,12 @@
 //! Filters on the spectrum of an image.
 
+use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::error::{check_len, elements, positive, require, whole_rows};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, elements, positive, require, whole_rows};
 use crate::fft::Fft;
-use crate::plan::Pass;
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::plan::{Pass, Plan, Planner};
 
 /// Keeps some spatial frequencies of a one-channel image, or of several in a row, such as the
 /// planes of a colour picture. The image wraps at its edges.
@@ -31,7 +32,7 @@ impl ImageFilter {
         Self { size, above: Some(cutoff), up_to: None, is_gaussian: false }
     }
 
-    /// The low pass at `high`, less the low pass at `low`.
+    /// The low pass at `high`, minus the low pass at `low`.
     pub fn band_pass(size: [usize; 2], low: f32, high: f32) -> Self {
         Self { size, above: Some(low), up_to: Some(high), is_gaussian: false }
     }
@@ -56,7 +57,8 @@ impl ImageFilter {
         Ok(Fft::grid(self.size[1], self.size[0]))
     }
 
-    /// Both backends take these, so they agree on which side of an ideal cutoff a bin lies.
+    /// The gain of each bin. Both backends use this table, so they agree on which side of an ideal
+    /// cutoff a bin lies.
     fn gains(&self) -> Vec<f32> {
         let ([width, height], bins) = (self.size, self.size[0] / 2 + 1);
         let gain = |nth: usize| {
@@ -75,7 +77,7 @@ impl ImageFilter {
 impl Kernels {
     /// The filtered images.
     pub async fn filter(&self, filter: &ImageFilter, images: &[f32]) -> Result<Done<Vec<f32>>> {
-        let (fft, shape) = (filter.check(images.len())?, (images, images.len()));
+        let fft = filter.check(images.len())?;
         let cpu = || {
             if images.is_empty() {
                 return Vec::new();
@@ -87,7 +89,10 @@ impl Kernels {
                 .for_each(|(bin, gain)| *bin *= gain);
             self.cpu_fft.irfft(&fft, spectra)
         };
-        self.map(Family::Signal, shape, cpu, async |p, i, o| p.filter(filter, i, o).await).await
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.filter(filter, input, output).await
+        };
+        self.call_unary(Family::Signal, images, images.len(), cpu, plan).await
     }
 }
 
@@ -100,28 +105,27 @@ impl Planner {
         output: &Buffer<f32>,
     ) -> Result<Plan> {
         let (fft, [width, height]) = (filter.check(images.len())?, filter.size);
-        check_len("the output", output.len(), images.len())?;
-        let mut draft = self.draft_map(images, output)?;
+        let mut builder = self.unary_builder(images, output, images.len())?;
         if images.is_empty() {
-            return draft.finish().await;
+            return builder.build().await;
         }
-        let spectra = draft.scratch(images.len() / (width * height) * fft.real_bins()).await?;
+        let spectra = builder.scratch(images.len() / (width * height) * fft.real_bins()).await?;
         let [above, up_to] =
             [filter.above, filter.up_to].map(|f| f.map_or(0, f32::to_bits) as usize);
         let key = [width, height, above, up_to, filter.is_gaussian.into()];
         let gains = self.table("a filter", &key, || filter.gains()).await?;
-        draft.rfft(&fft, images, &spectra).await?;
-        draft.add(
+        builder.rfft(&fft, images, &spectra).await?;
+        builder.add(
             Pass::each(
                 "filter",
-                "fn each(i: u32) { spectra[i] *= gains[i % job.bins]; }",
+                "fn each(i: u32) { spectra[i] *= gains[i % params.bins]; }",
                 spectra.len(),
             )
             .count("bins", gains.len())
             .reads("gains", "f32", &gains)
             .writes("spectra", "vec2f", &spectra),
         );
-        draft.irfft(&fft, &spectra, output).await?;
-        draft.finish().await
+        builder.irfft(&fft, &spectra, output).await?;
+        builder.build().await
     }
 }

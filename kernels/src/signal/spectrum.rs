@@ -1,15 +1,16 @@
 //! Levels in decibels, frame by frame.
 
+use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
 use super::{Taper, Window};
-use crate::error::{check_len, elements, require};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, at_least_one, elements, positive};
 use crate::fft::{Fft, rfftfreq};
-use crate::plan::Pass;
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::plan::{Pass, Plan, Planner};
 
 /// -300 dB.
-const LEAST_POWER: f32 = 1e-30;
+const MIN_POWER: f32 = 1e-30;
 
 /// A spectrum analyser. Whatever the window, a sine of amplitude 1 at a bin's frequency reads
 /// 0 dB, and so does a constant of 1. Silence reads -300 dB.
@@ -38,20 +39,19 @@ impl Analyser {
         Self { window, ..self }
     }
 
-    /// The levels that each frame gives.
+    /// The number of frequency bins in each frame.
     pub fn bins(&self) -> usize {
         self.frame / 2 + 1
     }
 
-    /// The whole frames in a signal. What is left over is not analysed.
+    /// The number of whole frames in a signal. What is left over is not analysed.
     pub fn frames(&self, samples: usize) -> usize {
-        samples.checked_sub(self.frame).map_or(0, |spare| spare / self.hop.max(1) + 1)
+        samples.checked_sub(self.frame).map_or(0, |remaining| remaining / self.hop.max(1) + 1)
     }
 
     /// The frequency of each bin, in the unit of `sample_rate`.
     pub fn frequencies(&self, sample_rate: f64) -> Result<Vec<f32>> {
-        let possible = sample_rate > 0.0 && sample_rate.is_finite();
-        require(possible, "the sample rate", sample_rate, "above 0 and finite")?;
+        positive("the sample rate", sample_rate)?;
         rfftfreq(self.frame, sample_rate.recip())
     }
 
@@ -59,15 +59,15 @@ impl Analyser {
         self.window.periodic(self.frame)
     }
 
-    /// The number of levels.
+    /// Checks the analyser against the signal's length, and returns the length of the output.
     fn check(&self, samples: usize) -> Result<usize> {
-        require(self.hop > 0, "the hop", self.hop, "at least 1")?;
+        at_least_one("the hop", self.hop)?;
         let frames = self.frames(elements("the input", &[samples])?);
         elements("the array of frames", &[frames, self.taper().check()?])?;
         Ok(frames * self.bins())
     }
 
-    /// From a bin to the amplitude of a constant.
+    /// The factor that makes a constant signal's first bin equal to its amplitude.
     fn gain(&self) -> f32 {
         self.taper().unchecked_weights().into_iter().map(f64::from).sum::<f64>().recip() as f32
     }
@@ -76,7 +76,7 @@ impl Analyser {
 impl Kernels {
     /// The level of each bin of each frame.
     pub async fn spectrum(&self, analyser: &Analyser, signal: &[f32]) -> Result<Done<Vec<f32>>> {
-        let shape = (signal, analyser.check(signal.len())?);
+        let len = analyser.check(signal.len())?;
         let cpu = || {
             if signal.len() < analyser.frame {
                 return Vec::new();
@@ -85,14 +85,17 @@ impl Kernels {
                 analyser.taper().frames(signal, analyser.hop, analyser.frames(signal.len()));
             let spectra = self.cpu_fft.rfft(&Fft::new(analyser.frame), &frames);
             let gain = analyser.gain();
-            let level = |(nth, value): (usize, &crate::Complex32)| {
+            let level = |(nth, value): (usize, &num_complex::Complex32)| {
                 let bin = nth % analyser.bins();
                 let sides = if bin == 0 || 2 * bin == analyser.frame { 1.0 } else { 2.0 };
-                10.0 * (value * (gain * sides)).norm_sqr().clamp(LEAST_POWER, f32::INFINITY).log10()
+                10.0 * (value * (gain * sides)).norm_sqr().clamp(MIN_POWER, f32::INFINITY).log10()
             };
             spectra.par_iter().enumerate().with_min_len(1 << 12).map(level).collect()
         };
-        self.map(Family::Signal, shape, cpu, async |p, i, o| p.spectrum(analyser, i, o).await).await
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.spectrum(analyser, input, output).await
+        };
+        self.call_unary(Family::Signal, signal, len, cpu, plan).await
     }
 }
 
@@ -104,23 +107,22 @@ impl Planner {
         signal: &Buffer<f32>,
         levels: &Buffer<f32>,
     ) -> Result<Plan> {
-        check_len("the output", levels.len(), analyser.check(signal.len())?)?;
-        let mut draft = self.draft_map(signal, levels)?;
+        let mut builder = self.unary_builder(signal, levels, analyser.check(signal.len())?)?;
         if levels.is_empty() {
-            return draft.finish().await;
+            return builder.build().await;
         }
-        let frames = draft.scratch(analyser.frames(signal.len()) * analyser.frame).await?;
-        let spectra = draft.scratch(levels.len()).await?;
-        draft.frames(&analyser.taper(), signal, analyser.hop, &frames).await?;
-        draft.rfft(&Fft::new(analyser.frame), &frames, &spectra).await?;
-        draft.add(
+        let frames = builder.scratch(analyser.frames(signal.len()) * analyser.frame).await?;
+        let spectra = builder.scratch(levels.len()).await?;
+        builder.frames(&analyser.taper(), signal, analyser.hop, &frames).await?;
+        builder.rfft(&Fft::new(analyser.frame), &frames, &spectra).await?;
+        builder.add(
             Pass::each("decibels", include_str!("decibels.wgsl"), levels.len())
                 .count("frame", analyser.frame)
                 .float("gain", analyser.gain())
-                .float("least_power", LEAST_POWER)
+                .float("min_power", MIN_POWER)
                 .reads("spectra", "vec2f", &spectra)
                 .writes("levels", "u32", levels),
         );
-        draft.finish().await
+        builder.build().await
     }
 }

@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
+use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::error::{check_len, elements, require, whole_rows};
-use crate::plan::{Draft, Pass};
-use crate::{Buffer, Done, Family, Kernels, Plan, Planner, Result};
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Result, at_least_one, elements, whole_rows};
+use crate::plan::{Pass, Plan, PlanBuilder, Planner};
 
 /// The shape of a window.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,7 +76,7 @@ impl Taper {
     }
 
     pub(super) fn check(&self) -> Result<usize> {
-        require(self.len > 0, "the length of a window", self.len, "at least 1")?;
+        at_least_one("the length of a window", self.len)?;
         elements("a window", &[self.len])
     }
 
@@ -83,8 +84,9 @@ impl Taper {
     pub(super) fn frames(&self, signal: &[f32], hop: usize, count: usize) -> Vec<f32> {
         let mut frames = vec![0.0; count * self.len];
         if count > 0 {
-            let (weights, least) = (self.unchecked_weights(), (1_usize << 14).div_ceil(self.len));
-            frames.par_chunks_mut(self.len).enumerate().with_min_len(least).for_each(
+            let (weights, min_frames) =
+                (self.unchecked_weights(), (1_usize << 14).div_ceil(self.len));
+            frames.par_chunks_mut(self.len).enumerate().with_min_len(min_frames).for_each(
                 |(nth, frame)| {
                     for (out, (sample, weight)) in
                         frame.iter_mut().zip(signal[nth * hop..].iter().zip(&weights))
@@ -98,7 +100,7 @@ impl Taper {
     }
 }
 
-impl Draft<'_> {
+impl PlanBuilder<'_> {
     pub(super) async fn frames(
         &mut self,
         taper: &Taper,
@@ -107,7 +109,7 @@ impl Draft<'_> {
         frames: &Buffer<f32>,
     ) -> Result<()> {
         let wgsl = "fn each(i: u32) {
-            frames[i] = signal[i / job.len * job.hop + i % job.len] * weights[i % job.len];
+            frames[i] = signal[i / params.len * params.hop + i % params.len] * weights[i % params.len];
         }";
         let key = [taper.window as usize, taper.len, taper.period];
         let weights = self.planner.table("a window", &key, || taper.unchecked_weights()).await?;
@@ -123,8 +125,11 @@ impl Kernels {
     /// Multiplies each frame of `frames` by the window.
     pub async fn window(&self, taper: &Taper, frames: &[f32]) -> Result<Done<Vec<f32>>> {
         let count = whole_rows("the input", frames.len(), taper.check()?)?;
-        let (shape, cpu) = ((frames, frames.len()), || taper.frames(frames, taper.len, count));
-        self.map(Family::Signal, shape, cpu, async |p, i, o| p.window(taper, i, o).await).await
+        let cpu = || taper.frames(frames, taper.len, count);
+        let plan = async |planner: &Planner, input: &_, output: &_| {
+            planner.window(taper, input, output).await
+        };
+        self.call_unary(Family::Signal, frames, frames.len(), cpu, plan).await
     }
 }
 
@@ -137,11 +142,10 @@ impl Planner {
         output: &Buffer<f32>,
     ) -> Result<Plan> {
         whole_rows("the input", frames.len(), taper.check()?)?;
-        check_len("the output", output.len(), frames.len())?;
-        let mut draft = self.draft_map(frames, output)?;
+        let mut builder = self.unary_builder(frames, output, frames.len())?;
         if !frames.is_empty() {
-            draft.frames(taper, frames, taper.len, output).await?;
+            builder.frames(taper, frames, taper.len, output).await?;
         }
-        draft.finish().await
+        builder.build().await
     }
 }

@@ -6,40 +6,40 @@ use rayon::prelude::*;
 
 use super::Csr;
 
-/// 12 MiB of x. An H100 gathers from 17 MiB at two thirds of the speed.
-const WIDEST_BAND: usize = 3 << 20;
-const MOST_BANDS: usize = 8;
+/// A band reads 12 MiB of x at most. At 17 MiB an H100 gathers at two thirds of the speed.
+const MAX_BAND_WIDTH: usize = 3 << 20;
+const MAX_BANDS: usize = 8;
 /// A band's row costs about as much as two nonzeros.
-const LEAST_NONZEROS_A_ROW: usize = 4;
-/// How many runs of nonzeros are looked at, and how long each is.
+const MIN_NONZEROS_PER_ROW: usize = 4;
+/// `is_scattered` samples this many runs of nonzeros, each of `SAMPLE_LEN`.
 const SAMPLES: usize = 64;
-const SAMPLE: usize = 1024;
+const SAMPLE_LEN: usize = 1024;
 
 pub(super) struct Bands {
     pub offsets: Vec<u32>,
-    /// Which nonzero of the matrix each of the stack's is.
+    /// For each nonzero of the stacked matrix, its index in the original.
     pub order: Vec<u32>,
 }
 
 /// Whether over a quarter of the nonzeros lie in another band than most of their neighbours.
 fn is_scattered(columns: &[u32], band_width: usize) -> bool {
-    let (mut seen, mut strays) = (0, 0);
-    for sample in columns.chunks(SAMPLE).step_by(columns.len().div_ceil(SAMPLE * SAMPLES)) {
-        let mut counts = [0; MOST_BANDS];
+    let (mut sampled, mut outliers) = (0, 0);
+    for sample in columns.chunks(SAMPLE_LEN).step_by(columns.len().div_ceil(SAMPLE_LEN * SAMPLES)) {
+        let mut counts = [0; MAX_BANDS];
         sample.iter().for_each(|&column| counts[column as usize / band_width] += 1);
-        seen += sample.len();
-        strays += sample.len() - counts.into_iter().fold(0, usize::max);
+        sampled += sample.len();
+        outliers += sample.len() - counts.into_iter().fold(0, usize::max);
     }
-    4 * strays > seen
+    4 * outliers > sampled
 }
 
 impl Bands {
-    /// `None` where bands would not pay.
-    pub fn cut(matrix: &Csr<'_>) -> Option<Self> {
+    /// `None` if bands would not be faster.
+    pub fn split(matrix: &Csr<'_>) -> Option<Self> {
         let Csr { width, offsets, columns, .. } = *matrix;
-        let count = width.div_ceil(WIDEST_BAND);
-        let most = MOST_BANDS.min(columns.len() / offsets.len() / LEAST_NONZEROS_A_ROW);
-        if !(2..=most).contains(&count) || !is_scattered(columns, width.div_ceil(count)) {
+        let count = width.div_ceil(MAX_BAND_WIDTH);
+        let max_bands = MAX_BANDS.min(columns.len() / offsets.len() / MIN_NONZEROS_PER_ROW);
+        if !(2..=max_bands).contains(&count) || !is_scattered(columns, width.div_ceil(count)) {
             return None;
         }
         let band_width = width.div_ceil(count) as u32;
@@ -61,7 +61,7 @@ impl Bands {
         Some(stack)
     }
 
-    pub fn arrange<T: Copy + Send + Sync>(&self, nonzeros: &[T]) -> Vec<T> {
+    pub fn reorder<T: Copy + Send + Sync>(&self, nonzeros: &[T]) -> Vec<T> {
         self.order.par_iter().map(|&at| nonzeros[at as usize]).collect()
     }
 }

@@ -1,11 +1,11 @@
-//! Cutting a matrix into even shares.
+//! Splitting a matrix into blocks of similar work.
 
 /// The most nonzeros, and the most rows, of a block.
 pub(super) const BLOCK: usize = 1024;
 
-/// The first and the end of its sums, and then of its nonzeros.
+/// The start and end of a block's outputs, and then the start and end of its nonzeros.
 pub(super) type Block = [u32; 4];
-/// The row, and the first and the end of its pieces.
+/// A row's index, and the start and end of its pieces.
 pub(super) type LongRow = [u32; 3];
 
 #[derive(Debug, Clone, Default)]
@@ -18,7 +18,7 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub fn cut(offsets: &[u32]) -> Self {
+    pub fn split(offsets: &[u32]) -> Self {
         let (mut blocks, mut row) = (Self::default(), 0);
         while row + 1 < offsets.len() {
             let first = offsets[row];

@@ -1,9 +1,11 @@
+//! Blocks of short rows, and the pieces of long rows, are multiplied in parallel.
+
 use rayon::prelude::*;
 
 use super::Csr;
 
 /// Fewer blocks than this are not worth another thread.
-const BLOCKS_A_TASK: usize = 16;
+const BLOCKS_PER_TASK: usize = 16;
 
 pub(super) fn multiply(matrix: &Csr<'_>, x: &[f32]) -> Vec<f32> {
     let dot = |first: u32, end: u32| {
@@ -13,21 +15,21 @@ pub(super) fn multiply(matrix: &Csr<'_>, x: &[f32]) -> Vec<f32> {
     };
     let mut y = vec![0.0; matrix.offsets.len() - 1];
 
-    let (mut rest, mut done, mut shares) = (&mut y[..], 0, Vec::new());
+    let (mut rest, mut done, mut chunks) = (&mut y[..], 0, Vec::new());
     for &[first, end, ..] in &matrix.blocks.short {
         let (first, end) = (first as usize, end as usize);
-        let share;
-        (share, rest) = rest[first - done..].split_at_mut(end - first);
-        shares.push((share, &matrix.offsets[first..=end]));
+        let chunk;
+        (chunk, rest) = rest[first - done..].split_at_mut(end - first);
+        chunks.push((chunk, &matrix.offsets[first..=end]));
         done = end;
     }
-    shares.into_par_iter().with_min_len(BLOCKS_A_TASK).for_each(|(sums, offsets)| {
+    chunks.into_par_iter().with_min_len(BLOCKS_PER_TASK).for_each(|(sums, offsets)| {
         for (sum, row) in sums.iter_mut().zip(offsets.windows(2)) {
             *sum = dot(row[0], row[1]) as f32;
         }
     });
 
-    let pieces = matrix.blocks.pieces.par_iter().with_min_len(BLOCKS_A_TASK);
+    let pieces = matrix.blocks.pieces.par_iter().with_min_len(BLOCKS_PER_TASK);
     let partials: Vec<_> = pieces.map(|&[.., first, end]| dot(first, end)).collect();
     for &[row, first, end] in &matrix.blocks.long {
         y[row as usize] = partials[first as usize..end as usize].iter().sum::<f64>() as f32;

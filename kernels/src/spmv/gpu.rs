@@ -1,17 +1,18 @@
 //! A matrix on the device, and its passes.
 
+use gigaplate_runtime::{Buffer, Gpu};
+
 use super::Csr;
 use super::bands::Bands;
 use super::blocks::{BLOCK, Block, Blocks, LongRow};
-use crate::error::check_len;
-use crate::plan::{Pass, THREADS};
-use crate::{Buffer, Gpu, Plan, Planner, Result};
+use crate::error::{Result, check_len};
+use crate::plan::{Pass, Plan, Planner, THREADS};
 
-const ARRANGE: &str = "fn each(i: u32) { values[i] = input[order[i]]; }";
+const REORDER: &str = "fn each(i: u32) { values[i] = input[order[i]]; }";
 const ADD_BANDS: &str = "fn each(row: u32) {
     var sum = 0.0;
     for (var band = 0u; band < BANDS; band++) { // unrolled
-        sum += sums[band * job.items + row];
+        sum += sums[band * params.items + row];
     }
     y[row] = sum;
 }";
@@ -33,18 +34,18 @@ pub struct DeviceCsr {
 impl Csr<'_> {
     /// A copy on the device, arranged for many products.
     pub async fn upload(&self, gpu: &Gpu) -> Result<DeviceCsr> {
-        let Some(bands) = Bands::cut(self) else { return self.upload_as_it_is(gpu).await };
-        let (columns, values) = (&bands.arrange(self.columns), &bands.arrange(self.values));
-        let (offsets, blocks) = (&bands.offsets, Blocks::cut(&bands.offsets));
+        let Some(bands) = Bands::split(self) else { return self.upload_unbanded(gpu).await };
+        let (columns, values) = (&bands.reorder(self.columns), &bands.reorder(self.values));
+        let (offsets, blocks) = (&bands.offsets, Blocks::split(&bands.offsets));
         let stack = Csr { width: self.width, offsets, columns, values, blocks };
         Ok(DeviceCsr {
             size: self.size(),
             order: Some(gpu.buffer_from("the order of the nonzeros", &bands.order).await?),
-            ..stack.upload_as_it_is(gpu).await?
+            ..stack.upload_unbanded(gpu).await?
         })
     }
 
-    pub(super) async fn upload_as_it_is(&self, gpu: &Gpu) -> Result<DeviceCsr> {
+    pub(super) async fn upload_unbanded(&self, gpu: &Gpu) -> Result<DeviceCsr> {
         Ok(DeviceCsr {
             size: self.size(),
             offsets: gpu.buffer_from("the array of offsets", self.offsets).await?,
@@ -63,19 +64,19 @@ impl Planner {
     pub async fn spmv(&self, matrix: &DeviceCsr, x: &Buffer<f32>, y: &Buffer<f32>) -> Result<Plan> {
         check_len("x", x.len(), matrix.size[1])?;
         check_len("y", y.len(), matrix.size[0])?;
-        let mut draft = self.draft(&[x.cast()], &[("y", y.cast())])?;
-        let partials = draft.scratch::<f32>(matrix.pieces.len()).await?;
+        let mut builder = self.builder(&[x.cast()], &[("y", y.cast())])?;
+        let partials = builder.scratch::<f32>(matrix.pieces.len()).await?;
         let sums = match matrix.order {
-            Some(_) => &draft.scratch(matrix.offsets.len() - 1).await?,
+            Some(_) => &builder.scratch(matrix.offsets.len() - 1).await?,
             None => y,
         };
         for (blocks, sums, are_pieces) in
             [(&matrix.short, sums, false), (&matrix.pieces, &partials, true)]
         {
-            draft.add(
+            builder.add(
                 Pass::groups("spmv", include_str!("blocks.wgsl"), blocks.len())
                     .constant("BLOCK", BLOCK)
-                    .constant("TURNS", BLOCK / THREADS)
+                    .constant("NONZEROS_PER_THREAD", BLOCK / THREADS)
                     .flag("ARE_PIECES", are_pieces)
                     .reads("blocks", "vec4u", blocks)
                     .reads("offsets", "u32", &matrix.offsets)
@@ -85,8 +86,8 @@ impl Planner {
                     .writes("sums", "f32", sums),
             );
         }
-        draft.add(
-            Pass::groups("spmv's long rows", include_str!("long.wgsl"), matrix.long.len())
+        builder.add(
+            Pass::groups("spmv's long rows", include_str!("long_rows.wgsl"), matrix.long.len())
                 .reads("rows", "array<u32, 3>", &matrix.long)
                 .reads("partials", "f32", &partials)
                 .writes("y", "f32", sums),
@@ -94,24 +95,25 @@ impl Planner {
         if sums.len() > y.len() {
             let pass = Pass::each("spmv's bands", ADD_BANDS, y.len());
             let pass = pass.constant("BANDS", sums.len() / y.len());
-            draft.add(pass.reads("sums", "f32", sums).writes("y", "f32", y));
+            builder.add(pass.reads("sums", "f32", sums).writes("y", "f32", y));
         }
-        draft.finish().await
+        builder.build().await
     }
 
     /// Plans to replace the values of `matrix`. They come in the order that [`Csr::new`] took.
     pub async fn set_nonzeros(&self, matrix: &DeviceCsr, values: &Buffer<f32>) -> Result<Plan> {
         check_len("the array of values", values.len(), matrix.values.len())?;
-        let mut draft = self.draft_map(values, &matrix.values)?;
+        let mut builder =
+            self.builder(&[values.cast()], &[("the output", matrix.values.cast())])?;
         match &matrix.order {
-            None => draft.copy(values, 0, &matrix.values),
-            Some(order) => draft.add(
-                Pass::each("arrange nonzeros", ARRANGE, values.len())
+            None => builder.copy(values, 0, &matrix.values),
+            Some(order) => builder.add(
+                Pass::each("arrange nonzeros", REORDER, values.len())
                     .reads("order", "u32", order)
                     .reads("input", "u32", values)
                     .writes("values", "u32", &matrix.values),
             ),
         }
-        draft.finish().await
+        builder.build().await
     }
 }

@@ -1,7 +1,7 @@
 //! A sparse matrix in compressed rows, times a vector.
 //!
-//! The work is cut by nonzeros and not by rows: short rows share a block, and a long one is cut
-//! into several. So one huge row holds nothing up.
+//! The work is split by nonzeros and not by rows: short rows share a block, and a long row is split
+//! into several. So one huge row does not stall the rest.
 //!
 //! ```
 //! use gigaplate_kernels::{Kernels, spmv::Csr};
@@ -22,9 +22,8 @@ mod gpu;
 
 use self::blocks::Blocks;
 pub use self::gpu::DeviceCsr;
-use crate::call::Trip;
-use crate::error::{check_len, elements};
-use crate::{Done, Error, Family, Kernels, Result};
+use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::error::{Error, Result, check_len, elements};
 
 /// A matrix whose indices have been checked. It borrows SciPy's three arrays.
 #[derive(Debug, Clone)]
@@ -66,7 +65,7 @@ impl<'a> Csr<'a> {
             let allowed = format!("below {width}, the number of columns");
             return Err(Error::Csr { array: "columns", index, found: columns[index], allowed });
         }
-        Ok(Self { width, offsets, columns, values, blocks: Blocks::cut(offsets) })
+        Ok(Self { width, offsets, columns, values, blocks: Blocks::split(offsets) })
     }
 
     fn size(&self) -> [usize; 2] {
@@ -78,11 +77,11 @@ impl Kernels {
     /// `matrix` times `x`.
     pub async fn spmv(&self, matrix: &Csr<'_>, x: &[f32]) -> Result<Done<Vec<f32>>> {
         check_len("x", x.len(), matrix.width)?;
-        let gpu = async |trip: &mut Trip| {
-            let (x, y) = (trip.input(x).await?, trip.output(matrix.size()[0]).await?);
-            let matrix = matrix.upload_as_it_is(trip.planner().gpu()).await?;
-            trip.run(trip.planner().spmv(&matrix, &x, &y).await?).await?;
-            trip.read(&y).await
+        let gpu = async |call: &mut GpuCall| {
+            let (x, y) = (call.input(x).await?, call.output(matrix.size()[0]).await?);
+            let matrix = matrix.upload_unbanded(call.planner().gpu()).await?;
+            call.run(call.planner().spmv(&matrix, &x, &y).await?).await?;
+            call.read(&y).await
         };
         self.call(Family::Spmv, &[matrix.values.len()], || Ok(cpu::multiply(matrix, x)), gpu).await
     }

@@ -19,11 +19,14 @@ mod gpu;
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use crate::error::{check_len, elements, finite, not_negative, positive, require};
-use crate::mask::Mask;
-use crate::{Buffer, Done, Error, Family, Kernels, Plan, Planner, Result};
+use gigaplate_runtime::Buffer;
 
-/// They are added one after another, so this bounds a thread's loop.
+use crate::call::{Done, Family, Kernels};
+use crate::error::{Error, Result, check_len, elements, finite, not_negative, positive, require};
+use crate::mask::Mask;
+use crate::plan::{Plan, Planner};
+
+/// One thread adds all the sources on a cell, so this bounds its loop.
 const MAX_SOURCES: usize = 1 << 14;
 
 /// A medium, with its barriers and sources.
@@ -42,7 +45,7 @@ pub struct Wave {
 
 #[derive(Debug, Clone, PartialEq)]
 struct Source {
-    place: [usize; 2],
+    position: [usize; 2],
     signal: Vec<f32>,
     repeats: bool,
 }
@@ -51,7 +54,7 @@ struct Source {
 struct Weights {
     now: f32,
     before: f32,
-    curvature: f32,
+    laplacian: f32,
 }
 
 impl Wave {
@@ -105,15 +108,15 @@ impl Wave {
     /// Adds one sample of `signal` to the height at `[x, y]` in each step, until it runs out.
     /// There may be 16,384 sources.
     #[must_use]
-    pub fn source(mut self, place: [usize; 2], signal: &[f32]) -> Self {
-        self.sources.push(Source { place, signal: signal.to_vec(), repeats: false });
+    pub fn source(mut self, position: [usize; 2], signal: &[f32]) -> Self {
+        self.sources.push(Source { position, signal: signal.to_vec(), repeats: false });
         self
     }
 
-    /// Like [`Wave::source`], over and over.
+    /// Like [`Wave::source`], but repeats `period` forever.
     #[must_use]
-    pub fn repeating_source(mut self, place: [usize; 2], period: &[f32]) -> Self {
-        self.sources.push(Source { place, signal: period.to_vec(), repeats: true });
+    pub fn repeating_source(mut self, position: [usize; 2], period: &[f32]) -> Self {
+        self.sources.push(Source { position, signal: period.to_vec(), repeats: true });
         self
     }
 
@@ -137,10 +140,16 @@ impl Wave {
         not_negative("the damping", self.damping)?;
         let count = self.sources.len();
         require(count <= MAX_SOURCES, "the number of sources", count, "at most 16,384")?;
-        for Source { place, signal, .. } in &self.sources {
-            let is_free =
-                place[0] < width && place[1] < height && !self.barriers.has(self.cell(*place));
-            require(is_free, "the place of a source", place, "on the grid, and not on a barrier")?;
+        for Source { position, signal, .. } in &self.sources {
+            let is_free = position[0] < width
+                && position[1] < height
+                && !self.barriers.contains(self.cell(*position));
+            require(
+                is_free,
+                "the place of a source",
+                position,
+                "on the grid, and not on a barrier",
+            )?;
             finite("a sample of a source", signal)?;
         }
         let courant = f64::from(self.speed) * f64::from(self.time_step) / f64::from(self.spacing);
@@ -149,9 +158,9 @@ impl Wave {
             return Err(Error::Unstable { quantity, found: courant as f32, limit: FRAC_1_SQRT_2 });
         }
         let drag = 0.5 * f64::from(self.damping) * f64::from(self.time_step);
-        let [now, before, curvature] =
+        let [now, before, laplacian] =
             [2.0, drag - 1.0, courant * courant].map(|w| (w / (1.0 + drag)) as f32);
-        Ok(Weights { now, before, curvature })
+        Ok(Weights { now, before, laplacian })
     }
 
     fn cell(&self, [x, y]: [usize; 2]) -> usize {
@@ -168,7 +177,7 @@ impl Kernels {
             Ok(())
         };
         let plan = async |planner: &Planner, state: &_| planner.wave(wave, state, steps).await;
-        self.update(Family::Wave, &[state.len() / 2, steps], state, cpu, plan).await
+        self.call_update(Family::Wave, &[state.len() / 2, steps], state, cpu, plan).await
     }
 }
 
@@ -177,8 +186,8 @@ impl Planner {
     /// An odd number of steps costs a swap of the two grids.
     pub async fn wave(&self, wave: &Wave, state: &Buffer<f32>, steps: usize) -> Result<Plan> {
         let weights = wave.check(state.len())?;
-        let mut draft = self.draft(&[], &[])?;
-        gpu::advance(&mut draft, wave, &weights, state, steps).await?;
-        draft.finish().await
+        let mut builder = self.builder(&[], &[])?;
+        gpu::advance(&mut builder, wave, &weights, state, steps).await?;
+        builder.build().await
     }
 }

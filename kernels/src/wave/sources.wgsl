@@ -1,4 +1,4 @@
-// The sources are sorted by cell, and the first on a cell adds for all of them.
+// The sources are sorted by cell. The thread of a cell's first source adds all of that cell's.
 
 struct Source {
     cell: u32,
@@ -13,14 +13,14 @@ fn sample_of(source: Source, time: u32) -> f32 {
 
 // The clock has two words, so that one can be set for the next step while the other is read.
 fn each(first: u32) {
-    let time = clock[job.hand];
+    let time = clock[params.clock_slot];
     let cell = sources[first].cell;
     if first == 0u || sources[max(first, 1u) - 1u].cell != cell {
-        for (var nth = first; nth < job.items && sources[min(nth, job.items - 1u)].cell == cell; nth++) {
-            state[job.next + cell] += sample_of(sources[nth], time);
+        for (var nth = first; nth < params.items && sources[min(nth, params.items - 1u)].cell == cell; nth++) {
+            state[params.next + cell] += sample_of(sources[nth], time);
         }
     }
     if first == 0u {
-        clock[1u - job.hand] = time + 1u;
+        clock[1u - params.clock_slot] = time + 1u;
     }
 }

@@ -1,14 +1,15 @@
 //! Kernels that pass over an array once or twice.
 
+use gigaplate_kernels::Kernels;
 use gigaplate_kernels::binning::Binning;
 use gigaplate_kernels::heatmap::{ColourMap, Span};
 use gigaplate_kernels::histogram::Bins;
 use gigaplate_kernels::points::{Camera, Point};
 use gigaplate_kernels::reduce::{Reduction, Scan};
 
-use crate::checker::{EXACT, MOST_WORDS, Numbers, Random, TIGHT, check, flat};
+use crate::checker::{EXACT, MAX_WORDS, Numbers, ROUNDING, Random, check, flat};
 
-/// What a workgroup takes, of a scan and of a reduction.
+/// The elements per workgroup of a scan and of a reduction.
 const SCAN_BLOCK: usize = 3840;
 const REDUCE_BLOCK: usize = 8192;
 const LENGTHS: [usize; 6] = [0, 1, SCAN_BLOCK, SCAN_BLOCK + 1, REDUCE_BLOCK + 1, 4_200_001];
@@ -22,9 +23,9 @@ fn reductions_and_scans_of_floats() {
         let mut sums = vec![0.0];
         values.iter().for_each(|&x| sums.push(sums.last().unwrap() + f64::from(x)));
         let case = format!("{len} floats");
-        check(&case, &sums[len..], TIGHT, async |k| k.reduce(Reduction::Sum, &values).await);
-        check(&case, &sums[1..], TIGHT, async |k| k.scan(Scan::Inclusive, &values).await);
-        check(&case, &sums[..len], TIGHT, async |k| k.scan(Scan::Exclusive, &values).await);
+        check(&case, &sums[len..], ROUNDING, async |k| k.reduce(Reduction::Sum, &values).await);
+        check(&case, &sums[1..], ROUNDING, async |k| k.scan(Scan::Inclusive, &values).await);
+        check(&case, &sums[..len], ROUNDING, async |k| k.scan(Scan::Exclusive, &values).await);
         for (reduction, pick) in
             [(Reduction::Min, f32::min as fn(_, _) -> _), (Reduction::Max, f32::max)]
         {
@@ -52,9 +53,9 @@ fn reductions_and_scans_of_integers_wrap() {
         (Reduction::Min, *unsigned.iter().min().unwrap(), *signed.iter().min().unwrap()),
         (Reduction::Max, *unsigned.iter().max().unwrap(), *signed.iter().max().unwrap()),
     ];
-    for (how, of_unsigned, of_signed) in expected {
-        check("u32", &[of_unsigned.into()], EXACT, async |k| k.reduce(how, &unsigned).await);
-        check("i32", &[of_signed.into()], EXACT, async |k| k.reduce(how, &signed).await);
+    for (reduction, of_unsigned, of_signed) in expected {
+        check("u32", &[of_unsigned.into()], EXACT, async |k| k.reduce(reduction, &unsigned).await);
+        check("i32", &[of_signed.into()], EXACT, async |k| k.reduce(reduction, &signed).await);
     }
 }
 
@@ -70,8 +71,8 @@ fn nan_spreads_through_reductions_and_scans() {
     for nan in [NAN, -NAN] {
         let mut values = vec![-1.0; 5000];
         values[3000] = nan;
-        for how in [Reduction::Sum, Reduction::Min, Reduction::Max] {
-            check("a NaN", &[f64::NAN], EXACT, async |k| k.reduce(how, &values).await);
+        for reduction in [Reduction::Sum, Reduction::Min, Reduction::Max] {
+            check("a NaN", &[f64::NAN], EXACT, async |k| k.reduce(reduction, &values).await);
         }
         let sums: Vec<_> =
             (1..=5000).map(|i| if i > 3000 { f64::NAN } else { -f64::from(i) }).collect();
@@ -85,7 +86,7 @@ fn nan_spreads_through_reductions_and_scans() {
 
 #[test]
 fn counts_go_past_2_to_the_24() {
-    let (ones, count) = (vec![1.0; MOST_WORDS - 1], [(MOST_WORDS - 1) as f64]);
+    let (ones, count) = (vec![1.0; MAX_WORDS - 1], [(MAX_WORDS - 1) as f64]);
     let bins = Bins::linear(1, 0.0, 2.0).unwrap();
     check("large: a histogram", &count, EXACT, async |k| k.histogram(&bins, &ones).await);
     check("large: a sum", &count, 1e-7, async |k| k.reduce(Reduction::Sum, &ones).await);
@@ -111,11 +112,11 @@ fn histograms_are_exact_at_the_edges() {
         values.extend([NAN, -NAN, INFINITY, -INFINITY, -0.0]);
         for values in [&values[..0], &values[..1], &values] {
             let last = bins.count() - 1;
-            let holds = |bin: usize, x: f32| {
+            let contains = |bin: usize, x: f32| {
                 x >= edges[bin] && (x < edges[bin + 1] || bin == last && x == edges[bin + 1])
             };
             let expected: Vec<_> = (0..=last)
-                .map(|bin| values.iter().filter(|&&x| holds(bin, x)).count() as f64)
+                .map(|bin| values.iter().filter(|&&x| contains(bin, x)).count() as f64)
                 .collect();
             let case = format!("{} values in {} bins", values.len(), last + 1);
             check(&case, &expected, EXACT, async |k| k.histogram(&bins, values).await);
@@ -123,7 +124,7 @@ fn histograms_are_exact_at_the_edges() {
     }
 }
 
-/// Each sum and mean is held to its own size, however small its bin's values are.
+/// Compares each sum and mean relative to its own size, however small its bin's values are.
 fn check_binning(bins: usize, columns: usize, keys: &[u32], values: &[f32]) {
     let mut expected = vec![[0.0; 2]; bins * columns];
     for (at, &value) in values.iter().enumerate() {
@@ -175,7 +176,7 @@ fn binning_by_key() {
 fn heatmaps() {
     let maps = [ColourMap::Viridis, ColourMap::Grey, ColourMap::BlueRed];
     for (map, [first, last]) in maps.into_iter().zip([[-0.5, 1.5], [1.0, -1.0], [0.25, 0.25]]) {
-        // On a coarse lattice, so that no rounding decides a step.
+        // The values are multiples of 1/2048, so that rounding never decides a colour.
         let mut values: Vec<_> =
             Random::new(6).floats(70_001).iter().map(|x| (x * 4096.0).round() / 2048.0).collect();
         values.extend([NAN, INFINITY, -INFINITY]);
@@ -203,7 +204,7 @@ fn heatmaps() {
 fn points_through_a_camera() {
     let matrix = [1.2, 0.1, 0.0, 0.1, -0.2, 0.9, 0.0, 0.0, 0.0, 0.1, 1.5, 1.2, 0.1, 0.0, 0.4, 0.8];
     let (camera, size @ [width, height]) = (Camera::new(matrix), [37, 20]);
-    let place = |point: &Point| {
+    let project = |point: &Point| {
         let whole = [point[0], point[1], point[2], 1.0];
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| {
             (0..4).map(|i| f64::from(matrix[4 * i + row]) * f64::from(whole[i])).sum::<f64>()
@@ -212,25 +213,25 @@ fn points_through_a_camera() {
     };
     let mut points: Vec<Point> = Random::new(7).many(70_001);
     // Rounding may put a point on either side of a pixel's edge.
-    points.retain(|point| place(point).0.iter().all(|x| (x - x.round()).abs() > 1e-3));
+    points.retain(|point| project(point).0.iter().all(|x| (x - x.round()).abs() > 1e-3));
     points.extend([[NAN, 0.0, 0.0], [0.0, 0.0, INFINITY]]);
     for points in [&points[..0], &points[..1], &points] {
         let (mut projected, mut counts) = (Vec::new(), vec![0.0; width * height]);
-        for ([x, y, z], w) in points.iter().map(place) {
-            let seen = w > 0.0
+        for ([x, y, z], w) in points.iter().map(project) {
+            let in_view = w > 0.0
                 && x > 0.0
                 && x < width as f64
                 && y > 0.0
                 && y < height as f64
                 && z > 0.0
                 && z < 1.0;
-            projected.extend(if seen { [x, y, z] } else { [f64::NAN; 3] });
-            if seen {
+            projected.extend(if in_view { [x, y, z] } else { [f64::NAN; 3] });
+            if in_view {
                 counts[y as usize * width + x as usize] += 1.0;
             }
         }
         assert!(points.len() < 2 || counts.iter().sum::<f64>() > 10_000.0);
-        check("a projection", &projected, TIGHT, async |k| {
+        check("a projection", &projected, ROUNDING, async |k| {
             Ok(flat(&k.project(&camera, size, points).await?.value))
         });
         check("a density", &counts, EXACT, async |k| k.density(&camera, size, points).await);
@@ -242,9 +243,7 @@ fn downsampling_takes_one_point_from_each_even_run() {
     for (len, budget) in [(0, 5), (5, 0), (1, 1), (7, 100), (1000, 667), (3_000_000, 70_001)] {
         let points: Vec<_> = (0..len).map(|i| [i as f32, 1.0, 2.0]).collect();
         let pick = |seed| {
-            pollster::block_on(crate::checker::BACKENDS[0].1.downsample(&points, budget, seed))
-                .unwrap()
-                .value
+            pollster::block_on(Kernels::cpu().downsample(&points, budget, seed)).unwrap().value
         };
         let (kept, run) = (pick(1), len as f64 / budget.min(len) as f64);
         assert_eq!(kept.len(), budget.min(len));

@@ -1,4 +1,5 @@
-//! The one checker.
+//! Runs a kernel on every backend and compares it with a reference. All the families' tests use
+//! this.
 
 use std::sync::LazyLock;
 
@@ -8,12 +9,12 @@ use pollster::FutureExt as _;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng as _;
 
-/// The bound for transforms, particle steps and single stencil steps.
-pub const TIGHT: f64 = 2e-6;
+/// The bound on `f32` rounding error for transforms, particle steps and single stencil steps.
+pub const ROUNDING: f64 = 2e-6;
 pub const EXACT: f64 = 0.0;
 pub const LARGE: &str = "large: ";
 /// The most words in a binding under WebGPU's default limits.
-pub const MOST_WORDS: usize = 1 << 25;
+pub const MAX_WORDS: usize = 1 << 25;
 
 /// The adapter that `GIGAPLATE_TEST_ADAPTER` names, or a real GPU, or else the faster software one.
 pub fn options() -> GpuOptions {
@@ -39,7 +40,7 @@ fn poisoned(options: GpuOptions) -> Kernels {
     kernels
 }
 
-/// Leaked, since a driver may not be torn down while the process exits.
+/// A static is never dropped, which matters since drivers can crash if torn down during exit.
 pub static BACKENDS: LazyLock<[(&str, Kernels); 3]> = LazyLock::new(|| {
     [
         ("the CPU", Kernels::cpu()),
@@ -47,6 +48,16 @@ pub static BACKENDS: LazyLock<[(&str, Kernels); 3]> = LazyLock::new(|| {
         ("a GPU with no checks", poisoned(options())),
     ]
 });
+
+/// The GPU with WebGPU's default limits and runtime checks.
+pub fn checked_gpu() -> &'static Kernels {
+    &BACKENDS[1].1
+}
+
+/// The GPU with its own limits, on which the library's shaders run without checks.
+pub fn unchecked_gpu() -> &'static Kernels {
+    &BACKENDS[2].1
+}
 
 /// A result as plain numbers.
 pub trait Numbers {
@@ -75,30 +86,31 @@ impl Numbers for Vec<Complex32> {
     }
 }
 
-/// Anything that is made of `f32`s.
+/// Flattens any type that is made of `f32`s.
 pub fn flat<T: bytemuck::Pod>(values: &[T]) -> Vec<f64> {
     bytemuck::cast_slice::<T, f32>(values).iter().map(|&value| f64::from(value)).collect()
 }
 
 /// Relative L2 error. A NaN or an infinity must be just where it is expected.
 pub fn error(found: &[f64], expected: &[f64]) -> f64 {
-    let (mut apart, mut size) = (0.0, 0.0);
+    let (mut squared_error, mut squared_norm) = (0.0, 0.0);
     for (&found, &expected) in found.iter().zip(expected) {
         if expected.is_finite() && found.is_finite() {
-            apart += (found - expected).powi(2);
-            size += expected * expected;
+            squared_error += (found - expected).powi(2);
+            squared_norm += expected * expected;
         } else if found != expected && !(found.is_nan() && expected.is_nan()) {
             return f64::INFINITY;
         }
     }
     match found.len() == expected.len() {
-        true if apart == 0.0 => 0.0,
-        true => (apart / size).sqrt(),
+        true if squared_error == 0.0 => 0.0,
+        true => (squared_error / squared_norm).sqrt(),
         false => f64::INFINITY,
     }
 }
 
-/// Runs a kernel on every backend, and holds it to `expected` and to its own bits on a second run.
+/// Runs a kernel on every backend. Its error against `expected` must be within `bound`, and a
+/// second run must give the same bits.
 ///
 /// A case whose name starts with [`LARGE`] takes a software driver many seconds, so outside the
 /// full tests it runs once, and on one GPU.
@@ -111,7 +123,7 @@ pub fn check<T: Numbers>(
     check_from(0, case, expected, bound, run);
 }
 
-/// The same, for what only a plan can do.
+/// Like [`check`], on the GPUs alone, for features that only plans have.
 pub fn check_on_gpus<T: Numbers>(
     case: &str,
     expected: &[f64],
@@ -128,8 +140,8 @@ fn check_from<T: Numbers>(
     bound: f64,
     run: impl AsyncFn(&Kernels) -> Result<T>,
 ) {
-    let is_brief = case.starts_with(LARGE) && !is_full();
-    for (backend, kernels) in &BACKENDS[first_backend..if is_brief { 2 } else { 3 }] {
+    let is_abridged = case.starts_with(LARGE) && !is_full();
+    for (backend, kernels) in &BACKENDS[first_backend..if is_abridged { 2 } else { 3 }] {
         let run = || match run(kernels).block_on() {
             Ok(result) => result.numbers(),
             Err(error) => panic!("{case}, on {backend}: {error}"),
@@ -139,14 +151,14 @@ fn check_from<T: Numbers>(
         println!("{error:.1e} of {bound:.0e}: {case}, on {backend}");
         let [head, wanted] = [&found[..], expected].map(|all| &all[..all.len().min(12)]);
         assert!(error <= bound, "{case}, on {backend}: error {error:e}\n{head:?}\n{wanted:?}");
-        let same = is_brief
+        let same = is_abridged
             || found.iter().zip(run()).all(|(first, again)| first.to_bits() == again.to_bits());
         assert!(same, "{case}, on {backend}: a second run differs");
     }
 }
 
-/// The start of a case's name, by about how many operations it takes.
-pub fn size(operations: usize) -> &'static str {
+/// [`LARGE`] for a case of many operations, and otherwise empty.
+pub fn size_prefix(operations: usize) -> &'static str {
     if operations < 1 << 24 { "" } else { LARGE }
 }
 
@@ -176,14 +188,14 @@ impl Random {
         (0..len).map(|_| self.float()).collect()
     }
 
-    /// Of a type that is made of `f32`s.
+    /// Random values of a type that is made of `f32`s.
     pub fn many<T: bytemuck::Pod>(&mut self, len: usize) -> Vec<T> {
         bytemuck::pod_collect_to_vec(&self.floats(len * size_of::<T>() / 4))
     }
 }
 
 #[test]
-fn the_checker_tells_wrong_from_right() {
+fn the_error_measure_detects_wrong_results() {
     assert_eq!(error(&[3.0, 4.0, f64::NAN], &[3.0, 4.0, f64::NAN]), 0.0);
     assert_eq!(error(&[3.0, 4.5], &[3.0, 4.0]), 0.1);
     for wrong in [&[3.0][..], &[3.0, f64::NAN], &[3.0, f64::INFINITY], &[3.0, 4.0, 0.0]] {

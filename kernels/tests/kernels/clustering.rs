@@ -4,9 +4,9 @@ use gigaplate_kernels::kmeans::{KMeans, NO_CLUSTER};
 use gigaplate_kernels::{Kernels, Result};
 use pollster::FutureExt as _;
 
-use crate::checker::{BACKENDS, EXACT, Numbers, Random, TIGHT, check, flat, size};
+use crate::checker::{EXACT, Numbers, ROUNDING, Random, check, checked_gpu, flat, size_prefix};
 
-/// Lloyd's iterations from `centres`, as the centres, then the labels, and the inertia.
+/// Lloyd's iterations from `centres`. Returns the centres, the labels and the inertia.
 fn lloyd(
     points: &[f32],
     mut centres: Vec<f64>,
@@ -15,11 +15,11 @@ fn lloyd(
 ) -> [Vec<f64>; 3] {
     let points = flat(points);
     let nearest = |centres: &[f64], point: &[f64]| {
-        let apart =
+        let distance =
             |centre: &[f64]| centre.iter().zip(point).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
         centres
             .chunks(dimensions)
-            .map(apart)
+            .map(distance)
             .enumerate()
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .unwrap()
@@ -57,8 +57,11 @@ fn check_lloyd(points: &[f32], clusters: usize, dimensions: usize, iterations: u
         [centres, vec![wrong * weight, (total - inertia[0]) / inertia[0].max(1.0) * weight]]
             .concat()
     };
-    let case =
-        format!("{}{clusters} clusters of {} × {dimensions}", size(points.len()), labels.len());
+    let case = format!(
+        "{}{clusters} clusters of {} × {dimensions}",
+        size_prefix(points.len()),
+        labels.len()
+    );
     check(
         &case,
         &joined(centres, labels.clone(), inertia[0]),
@@ -71,7 +74,7 @@ fn check_lloyd(points: &[f32], clusters: usize, dimensions: usize, iterations: u
 }
 
 #[test]
-fn iterations_are_lloyds() {
+fn iterations_match_lloyds_algorithm() {
     for (points, clusters, dimensions, iterations) in
         [(1, 1, 1, 2), (5001, 7, 3, 11), (300, 40, 501, 3), (5, 2, 65_535, 1), (700, 150, 30, 2)]
     {
@@ -91,7 +94,7 @@ fn more_than_65535_workgroups_of_points() {
 }
 
 #[test]
-fn the_start_draws_by_squared_distance() {
+fn seeding_samples_in_proportion_to_squared_distance() {
     // From 0, the next centre is 3 nine times in ten. From 1, it is 3 four times in five.
     let mut pairs = [[0.0; 4]; 4];
     for seed in 0..6000 {
@@ -108,7 +111,7 @@ fn the_start_draws_by_squared_distance() {
 }
 
 #[test]
-fn missing_and_repeated_points() {
+fn non_finite_and_repeated_points() {
     let points = [f32::NAN, 2.0, 2.0, f32::INFINITY, 2.0];
     let none = f64::from(NO_CLUSTER);
     check("NaN and twins", &[2.0, 2.0, none, 0.0, 0.0, none, 0.0, 0.0], EXACT, async |k| {
@@ -119,7 +122,7 @@ fn missing_and_repeated_points() {
 
 #[test]
 fn an_empty_cluster_takes_the_farthest_point() {
-    let planner = BACKENDS[1].1.planner().unwrap();
+    let planner = checked_gpu().planner().unwrap();
     let gpu = planner.gpu();
     let centres: Result<_> = async {
         let points = gpu.buffer_from("points", &[0.0, 1.0, 5.0, 20.0]).await?;
@@ -147,7 +150,10 @@ fn both_backends_refill_a_cluster_that_empties_on_the_way() {
         Ok(centres)
     };
     let cpu = Kernels::cpu();
-    let starts_so = |&seed: &u32| run(&cpu, seed, 0).block_on() == Result::Ok(vec![0.0, 1.0, 18.0]);
-    let seed = (0..1_000_000).find(starts_so).unwrap();
-    check("an emptied cluster", &[0.5, 89.0 / 9.0, 18.0], TIGHT, async |k| run(k, seed, 20).await);
+    let has_that_start =
+        |&seed: &u32| run(&cpu, seed, 0).block_on() == Result::Ok(vec![0.0, 1.0, 18.0]);
+    let seed = (0..1_000_000).find(has_that_start).unwrap();
+    check("an emptied cluster", &[0.5, 89.0 / 9.0, 18.0], ROUNDING, async |k| {
+        run(k, seed, 20).await
+    });
 }

@@ -7,22 +7,22 @@ use gigaplate_kernels::fft::{self, Fft, Norm};
 use num_complex::Complex64;
 use rayon::prelude::*;
 
-use crate::checker::{LARGE, Random, TIGHT, check, flat, is_full, size};
+use crate::checker::{LARGE, ROUNDING, Random, check, flat, is_full, size_prefix};
 
 const FORWARD: f64 = -1.0;
 const INVERSE: f64 = 1.0;
 
-fn turn(sign: f64, power: usize, len: usize) -> Complex64 {
+fn root(sign: f64, power: usize, len: usize) -> Complex64 {
     Complex64::cis(sign * TAU * (power % len) as f64 / len as f64)
 }
 
 pub fn dft(points: &[Complex64], sign: f64) -> Vec<Complex64> {
     let len = points.len();
-    let turns: Vec<_> = (0..len).map(|power| turn(sign, power, len)).collect();
+    let roots: Vec<_> = (0..len).map(|power| root(sign, power, len)).collect();
     let bin = |k: usize| {
         let (mut sum, mut power) = (Complex64::ZERO, 0);
         for point in points {
-            sum += point * turns[power];
+            sum += point * roots[power];
             power += k;
             power -= if power >= len { len } else { 0 };
         }
@@ -47,11 +47,11 @@ pub fn dft2(points: &[Complex64], [rows, columns]: [usize; 2], sign: f64) -> Vec
     all
 }
 
-fn wide(points: &[Complex32]) -> Vec<Complex64> {
+fn to_f64(points: &[Complex32]) -> Vec<Complex64> {
     points.iter().map(|point| Complex64::new(point.re.into(), point.im.into())).collect()
 }
 
-fn narrow(points: &[Complex64]) -> Vec<Complex32> {
+fn to_f32(points: &[Complex64]) -> Vec<Complex32> {
     points.iter().map(|point| Complex32::new(point.re as f32, point.im as f32)).collect()
 }
 
@@ -67,8 +67,8 @@ fn first_bins(spectra: &[Complex64], columns: usize) -> Vec<Complex64> {
     spectra.chunks(columns).flat_map(|row| &row[..columns / 2 + 1]).copied().collect()
 }
 
-/// The columns come back first. Then each row stands for itself and its mirror image, and only
-/// real parts remain.
+/// The reference for `irfft`. Each bin is weighted to stand for its conjugate too, and the real
+/// parts of the inverse transform are kept.
 fn real_inverse(spectra: &[Complex64], [rows, columns]: [usize; 2]) -> Vec<f64> {
     let weighted = |row: &[Complex64]| {
         let weight = |bin: usize| if bin == 0 || 2 * bin == columns { 1.0 } else { 2.0 };
@@ -80,10 +80,11 @@ fn real_inverse(spectra: &[Complex64], [rows, columns]: [usize; 2]) -> Vec<f64> 
     dft2(&padded, [rows, columns], INVERSE).iter().map(|point| point.re).collect()
 }
 
-/// All four transforms. The input of `irfft` is as random at zero and at Nyquist as anywhere.
+/// Checks all four transforms. The input of `irfft` has imaginary parts at zero and at Nyquist,
+/// which it must ignore.
 fn check_shape(shape @ [rows, columns]: [usize; 2], batch: usize, norm: Norm) {
     let (fft, points) = (Fft::grid(rows, columns).norm(norm), rows * columns);
-    let [there, back] = match norm {
+    let [forward_scale, inverse_scale] = match norm {
         Norm::Backward => [1.0, 1.0 / points as f64],
         Norm::Ortho => [1.0 / (points as f64).sqrt(); 2],
         Norm::Forward => [1.0 / points as f64, 1.0],
@@ -94,17 +95,18 @@ fn check_shape(shape @ [rows, columns]: [usize; 2], batch: usize, norm: Norm) {
     let case = |name| format!("{prefix}{name} of {batch} × {rows} × {columns}, {norm:?}");
 
     let input = random.many::<Complex32>(batch * points);
-    let expected = parts(&dft2(&wide(&input), shape, FORWARD), there);
-    check(&case("fft"), &expected, TIGHT, async |k| k.fft(&fft, &input).await);
-    let expected = parts(&dft2(&wide(&input), shape, INVERSE), back);
-    check(&case("ifft"), &expected, TIGHT, async |k| k.ifft(&fft, &input).await);
+    let expected = parts(&dft2(&to_f64(&input), shape, FORWARD), forward_scale);
+    check(&case("fft"), &expected, ROUNDING, async |k| k.fft(&fft, &input).await);
+    let expected = parts(&dft2(&to_f64(&input), shape, INVERSE), inverse_scale);
+    check(&case("ifft"), &expected, ROUNDING, async |k| k.ifft(&fft, &input).await);
 
     let input = random.floats(batch * points);
-    let expected = parts(&first_bins(&dft2(&real(&input), shape, FORWARD), columns), there);
-    check(&case("rfft"), &expected, TIGHT, async |k| k.rfft(&fft, &input).await);
+    let expected = parts(&first_bins(&dft2(&real(&input), shape, FORWARD), columns), forward_scale);
+    check(&case("rfft"), &expected, ROUNDING, async |k| k.rfft(&fft, &input).await);
     let input = random.many::<Complex32>(batch * fft.real_bins());
-    let expected: Vec<_> = real_inverse(&wide(&input), shape).iter().map(|x| x * back).collect();
-    check(&case("irfft"), &expected, TIGHT, async |k| k.irfft(&fft, &input).await);
+    let expected: Vec<_> =
+        real_inverse(&to_f64(&input), shape).iter().map(|x| x * inverse_scale).collect();
+    check(&case("irfft"), &expected, ROUNDING, async |k| k.irfft(&fft, &input).await);
 }
 
 #[test]
@@ -152,39 +154,40 @@ fn grids() {
 }
 
 #[test]
-fn a_large_grid_of_two_products() {
+fn a_large_grid_of_rank_two() {
     let (side, mut random) = (1208, Random::new(2));
-    let factors = [(); 4].map(|()| wide(&random.many(side)));
+    let factors = [(); 4].map(|()| to_f64(&random.many(side)));
     let grid = |[a, b, c, d]: &[Vec<Complex64>; 4]| -> Vec<_> {
         (0..side * side).map(|i| a[i / side] * b[i % side] + c[i / side] * d[i % side]).collect()
     };
-    let input = narrow(&grid(&factors));
+    let input = to_f32(&grid(&factors));
     let expected = parts(&grid(&factors.map(|factor| dft(&factor, FORWARD))), 1.0);
-    check("large: fft of 1208²", &expected, TIGHT, async |k| {
+    check("large: fft of 1208²", &expected, ROUNDING, async |k| {
         k.fft(&Fft::grid(side, side), &input).await
     });
 }
 
-/// A tone and some clicks have a spectrum in closed form. The tone fills every sample and the
-/// clicks every bin, with about the same energy.
+/// A tone plus some impulses has a spectrum in closed form. The tone fills every sample and the
+/// impulses every bin, with about the same energy.
 fn check_long(len: usize) {
     let mut random = Random::new(len);
-    let clicks = [(); 3].map(|()| random.below(len));
+    let impulses = [(); 3].map(|()| random.below(len));
     let tone = random.below(len) * 4 + 1;
-    let (loud, whole) = ((len as f64).sqrt(), Complex64::ONE - turn(INVERSE, tone, 4));
+    let (amplitude, numerator) = ((len as f64).sqrt(), Complex64::ONE - root(INVERSE, tone, 4));
     let sample = |j: usize| {
-        turn(INVERSE, tone * j, 4 * len)
-            + loud * clicks.iter().filter(|&&at| at == j).count() as f64
+        root(INVERSE, tone * j, 4 * len)
+            + amplitude * impulses.iter().filter(|&&at| at == j).count() as f64
     };
     let bin = |k: usize| {
-        // One less a turn that is nearly whole, without cancellation.
+        // 1 - e^(iθ), in a form that has no cancellation for small θ.
         let half = 0.5 * TAU * (tone as f64 - 4.0 * k as f64) / (4 * len) as f64;
-        let gap = Complex64::new(0.0, -2.0 * half.sin()) * Complex64::cis(half);
-        whole / gap + loud * clicks.iter().map(|at| turn(FORWARD, at * k, len)).sum::<Complex64>()
+        let denominator = Complex64::new(0.0, -2.0 * half.sin()) * Complex64::cis(half);
+        numerator / denominator
+            + amplitude * impulses.iter().map(|at| root(FORWARD, at * k, len)).sum::<Complex64>()
     };
-    let input = narrow(&(0..len).into_par_iter().map(sample).collect::<Vec<_>>());
+    let input = to_f32(&(0..len).into_par_iter().map(sample).collect::<Vec<_>>());
     let expected = parts(&(0..len).into_par_iter().map(bin).collect::<Vec<_>>(), 1.0);
-    check(&format!("{}fft of {len}", size(100 * len)), &expected, TIGHT, async |k| {
+    check(&format!("{}fft of {len}", size_prefix(100 * len)), &expected, ROUNDING, async |k| {
         k.fft(&Fft::new(len), &input).await
     });
 }
@@ -196,17 +199,17 @@ fn long_transforms() {
 }
 
 #[test]
-fn a_nan_spoils_its_own_transform_and_no_other() {
+fn a_nan_affects_only_its_own_transform() {
     for len in [8, 17] {
         let mut input = vec![Complex32::ZERO; 2 * len];
         input[3] = Complex32::new(f32::NAN, f32::NAN);
         let expected = [vec![f64::NAN; 2 * len], vec![0.0; 2 * len]].concat();
-        check("fft of NaN", &expected, TIGHT, async |k| k.fft(&Fft::new(len), &input).await);
+        check("fft of NaN", &expected, ROUNDING, async |k| k.fft(&Fft::new(len), &input).await);
     }
 }
 
 #[test]
-fn frequencies_and_shifts_are_numpys() {
+fn frequencies_and_shifts_match_numpy() {
     assert_eq!(fft::fftfreq(4, 0.5).unwrap(), [0.0, 0.5, -1.0, -0.5]);
     assert_eq!(fft::fftfreq(5, 0.1).unwrap(), [0.0, 2.0, 4.0, -4.0, -2.0]);
     assert_eq!(flat(&fft::rfftfreq(4, 0.5).unwrap()), [0.0, 0.5, 1.0]);

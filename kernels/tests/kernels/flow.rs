@@ -40,12 +40,12 @@ fn the_cavity_matches_ghia() {
     on_backends(false, async |backend, k| {
         let state = k.fluid(&cavity, &vec![0.0; cavity.state_len()], 10_000).await?.value;
         let speeds = k.fluid_field(&cavity, Field::VelocityX, &state).await?.value;
-        let miss = |(height, expected): (u8, f32)| {
+        let deviation = |(height, expected): (u8, f32)| {
             let y = f32::from(height) / 128.0 * side as f32 - 0.5;
             let [below, above] = [0, 1].map(|up| speeds[(y as usize + up) * side + side / 2]);
             ((below + y.fract() * (above - below)) / lid - expected).abs()
         };
-        let worst = GHIA.map(miss).into_iter().fold(0.0, f32::max);
+        let worst = GHIA.map(deviation).into_iter().fold(0.0, f32::max);
         println!("cavity on {backend}: within {worst}");
         assert!(worst < 0.01, "{worst} on {backend}");
         Ok(())
@@ -56,20 +56,20 @@ fn the_cavity_matches_ghia() {
 fn poiseuille_flow_is_a_parabola() {
     let (height, viscosity, peak) = (16, 0.1, 0.05);
     let force = 8.0 * viscosity * peak / (height * height) as f32;
-    let pushed = Fluid::new([3, height], viscosity)
+    let force_driven = Fluid::new([3, height], viscosity)
         .left_right(Side::Periodic, Side::Periodic)
         .force([force, 0.0]);
-    let fed = Fluid::new([64, height], viscosity)
+    let inflow_driven = Fluid::new([64, height], viscosity)
         .left_right(Side::Inflow(peak * 2.0 / 3.0), Side::Outflow);
     on_backends(false, async |backend, k| {
-        for (channel, width) in [(&pushed, 3), (&fed, 64)] {
+        for (channel, width) in [(&force_driven, 3), (&inflow_driven, 64)] {
             let state = k.fluid(channel, &vec![0.0; channel.state_len()], 4000).await?.value;
             let speeds = k.fluid_field(channel, Field::VelocityX, &state).await?.value;
-            let miss = |y: usize| {
+            let deviation = |y: usize| {
                 let t = (y as f32 + 0.5) / height as f32;
                 (speeds[y * width + width * 3 / 4] / (peak * 4.0 * t * (1.0 - t)) - 1.0).abs()
             };
-            let worst = (0..height).map(miss).fold(0.0, f32::max);
+            let worst = (0..height).map(deviation).fold(0.0, f32::max);
             println!("Poiseuille on {backend}: within {worst}");
             assert!(worst < 0.01, "{worst} on {backend}");
         }
@@ -111,20 +111,20 @@ fn a_cylinders_drag_at_re_20() {
 
 #[test]
 fn a_cylinders_strouhal_number_at_re_100() {
-    const STEPS_A_SAMPLE: usize = 50;
+    const STEPS_PER_SAMPLE: usize = 50;
     let (fluid, start) = cylinder(100.0);
     on_backends(true, async |backend, k| {
         let (mut state, mut lifts) = (k.fluid(&fluid, &start, 20_000).await?.value, Vec::new());
         for _ in 0..160 {
-            state = k.fluid(&fluid, &state, STEPS_A_SAMPLE).await?.value;
+            state = k.fluid(&fluid, &state, STEPS_PER_SAMPLE).await?.value;
             lifts.push(coefficients(k, &fluid, &state).await?[1]);
         }
         let rising =
             (0_u8..).zip(lifts.windows(2)).filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0);
         let times: Vec<_> =
             rising.map(|(nth, pair)| f32::from(nth) + pair[0] / (pair[0] - pair[1])).collect();
-        let period =
-            (times[times.len() - 1] - times[0]) / (times.len() - 1) as f32 * STEPS_A_SAMPLE as f32;
+        let period = (times[times.len() - 1] - times[0]) / (times.len() - 1) as f32
+            * STEPS_PER_SAMPLE as f32;
         let strouhal = DIAMETER as f32 / (MEAN_SPEED * period);
         println!("Strouhal number on {backend}: {strouhal}");
         assert!(lifts.iter().any(|&lift| lift > 0.5), "it sheds no vortices on {backend}");

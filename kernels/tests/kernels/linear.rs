@@ -3,28 +3,29 @@
 use gigaplate_kernels::matmul::{Matmul, Weights};
 use gigaplate_kernels::spmv::Csr;
 
-use crate::checker::{EXACT, Random, check, check_on_gpus, is_full, size};
+use crate::checker::{EXACT, Random, check, check_on_gpus, is_full, size_prefix};
 
 /// For a sum of `terms` products, added in any order.
 fn bound(terms: usize) -> f64 {
     1e-7 * (terms as f64 + 4.0).sqrt()
 }
 
-fn check_product([batch, m, n, k]: [usize; 4], [turn_a, turn_b]: [bool; 2]) {
+fn check_product([batch, m, n, k]: [usize; 4], [transpose_a, transpose_b]: [bool; 2]) {
     let mut random = Random::new(m + n + k);
     let [a, b, c] = [m * k, k * n, m * n].map(|len| random.floats(batch * len));
     let element = |at: usize| {
         let (nth, row, column) = (at / (m * n), at / n % m, at % n);
-        let a = |i| f64::from(a[nth * m * k + if turn_a { i * m + row } else { row * k + i }]);
-        let b =
-            |i| f64::from(b[nth * k * n + if turn_b { column * k + i } else { i * n + column }]);
+        let a = |i| f64::from(a[nth * m * k + if transpose_a { i * m + row } else { row * k + i }]);
+        let b = |i| {
+            f64::from(b[nth * k * n + if transpose_b { column * k + i } else { i * n + column }])
+        };
         (0..k).map(|i| a(i) * b(i)).sum::<f64>()
     };
     let product: Vec<_> = (0..c.len()).map(element).collect();
     let shape = Matmul::new(m, n, k).batch(batch);
-    let shape = if turn_a { shape.transpose_a() } else { shape };
-    let shape = if turn_b { shape.transpose_b() } else { shape };
-    let case = format!("{}{shape:?}", size(c.len() * k));
+    let shape = if transpose_a { shape.transpose_a() } else { shape };
+    let shape = if transpose_b { shape.transpose_b() } else { shape };
+    let case = format!("{}{shape:?}", size_prefix(c.len() * k));
     check(&case, &product, bound(k), async |kernels| kernels.matmul(&shape, &a, &b).await);
 
     let weights = Weights { alpha: -0.5, beta: 3.0 };
@@ -38,7 +39,7 @@ fn check_product([batch, m, n, k]: [usize; 4], [turn_a, turn_b]: [bool; 2]) {
 #[test]
 fn matmul_of_any_shape() {
     let empty = [[1, 0, 3, 2], [1, 3, 0, 2], [1, 3, 2, 0], [0, 2, 2, 2]];
-    let turns = [[false, false], [true, true], [true, false], [false, true]];
+    let transposes = [[false, false], [true, true], [true, false], [false, true]];
     for shape in empty.into_iter().chain([
         [1, 1, 1, 1],
         [3, 65, 130, 7],
@@ -48,9 +49,9 @@ fn matmul_of_any_shape() {
         [1, 30, 20, 8200],
         [1, 30, 20, 0],
     ]) {
-        let every_way = is_full() || shape == [3, 65, 130, 7];
-        for &turns in &turns[..if every_way { 4 } else { 2 }] {
-            check_product(shape, turns);
+        let tries_all = is_full() || shape == [3, 65, 130, 7];
+        for &transposes in &transposes[..if tries_all { 4 } else { 2 }] {
+            check_product(shape, transposes);
         }
     }
 }

@@ -3,7 +3,7 @@
 mod arrays;
 mod checker;
 mod clustering;
-mod faults;
+mod errors;
 mod fft;
 mod flow;
 mod linear;

@@ -6,12 +6,12 @@ use gigaplate_kernels::nbody::{Body, Gravity};
 use gigaplate_kernels::particles::{Motion, Particle};
 use rayon::prelude::*;
 
-use crate::checker::{EXACT, Random, TIGHT, check, flat, size};
+use crate::checker::{EXACT, ROUNDING, Random, check, flat, size_prefix};
 
-fn check_particles<const D: usize>(count: usize, steps: usize, reach: f32, bound: f64) {
+fn check_particles<const D: usize>(count: usize, steps: usize, half_width: f32, bound: f64) {
     let (time_step, gravity, restitution) = (0.125, -0.25, 0.75);
     let particles: Vec<Particle<D>> = Random::new(count).many(count);
-    let (mut expected, wall) = (flat(&particles), f64::from(reach));
+    let (mut expected, wall) = (flat(&particles), f64::from(half_width));
     let mut bounces = 0;
     for particle in expected.chunks_mut(2 * D) {
         for axis in 0..D {
@@ -28,8 +28,8 @@ fn check_particles<const D: usize>(count: usize, steps: usize, reach: f32, bound
             (particle[axis], particle[D + axis]) = (x, v);
         }
     }
-    assert_eq!(bounces > 0, count > 100 && reach == 1.0);
-    let motion = Motion::new([-reach; D], [reach; D], time_step as f32);
+    assert_eq!(bounces > 0, count > 100 && half_width == 1.0);
+    let motion = Motion::new([-half_width; D], [half_width; D], time_step as f32);
     let motion = motion.gravity([gravity as f32; D]).restitution(restitution as f32);
     let case = format!("{steps} steps of {count} particles in {D} dimensions");
     check(&case, &expected, bound, async |k| {
@@ -39,16 +39,16 @@ fn check_particles<const D: usize>(count: usize, steps: usize, reach: f32, bound
 
 #[test]
 fn particles_fall_and_bounce() {
-    check_particles::<2>(0, 1, 1.0, TIGHT);
+    check_particles::<2>(0, 1, 1.0, ROUNDING);
     check_particles::<2>(1, 0, 1.0, EXACT);
-    check_particles::<2>(1, 1, 2.0, TIGHT);
-    check_particles::<2>(3001, 1, 1.0, TIGHT);
-    check_particles::<3>(1001, 5, 1.0, TIGHT);
+    check_particles::<2>(1, 1, 2.0, ROUNDING);
+    check_particles::<2>(3001, 1, 1.0, ROUNDING);
+    check_particles::<3>(1001, 5, 1.0, ROUNDING);
     check_particles::<4>(5, 2500, 1e9, 1e-4);
 }
 
 #[test]
-fn a_missing_particle_stays_missing() {
+fn a_nan_position_stays_nan() {
     let (motion, particles) = (Motion::new([0.0], [1.0], 1.0), [[[f32::NAN], [1.0]]]);
     check("NaN", &[f64::NAN, 1.0], EXACT, async |k| {
         Ok(flat(&k.particles(&motion, &particles, 2).await?.value))
@@ -64,7 +64,7 @@ fn one_step_and_the_energy_of_unequal_bodies() {
         let mut bodies: Vec<Body> = Random::new(count).many(count);
         bodies.iter_mut().for_each(|body| body.mass = body.mass.abs() * 9.0 / count as f32);
         let start: Vec<[f64; 7]> = flat(&bodies).as_chunks().0.to_vec();
-        let apart = |a: &[f64; 7], b: &[f64; 7]| {
+        let distance = |a: &[f64; 7], b: &[f64; 7]| {
             (0..3).fold(softening * softening, |sum: f64, i| sum + (a[i] - b[i]).powi(2)).sqrt()
         };
         let drift = |mut body: [f64; 7]| {
@@ -75,14 +75,14 @@ fn one_step_and_the_energy_of_unequal_bodies() {
         let kick = |body: &[f64; 7]| {
             let mut kicked = *body;
             for other in &middle {
-                let pull = time_step * constant * other[3] / apart(body, other).powi(3);
+                let pull = time_step * constant * other[3] / distance(body, other).powi(3);
                 (0..3).for_each(|i| kicked[4 + i] += pull * (other[i] - body[i]));
             }
             kicked
         };
         let expected: Vec<_> = middle.par_iter().map(kick).flat_map_iter(drift).collect();
-        let case = format!("{}{count} bodies", size(count * count));
-        check(&case, &expected, TIGHT, async |k| {
+        let case = format!("{}{count} bodies", size_prefix(count * count));
+        check(&case, &expected, ROUNDING, async |k| {
             Ok(flat(&k.nbody(&gravity, &bodies, 1).await?.value))
         });
 
@@ -90,8 +90,8 @@ fn one_step_and_the_energy_of_unequal_bodies() {
             start.iter().map(|b| 0.5 * b[3] * (b[4] * b[4] + b[5] * b[5] + b[6] * b[6])).sum();
         let pairs =
             start.iter().enumerate().flat_map(|(nth, a)| start[..nth].iter().map(move |b| (a, b)));
-        let potential = pairs.map(|(a, b)| -constant * a[3] * b[3] / apart(a, b)).sum();
-        check(&case, &[kinetic, potential], TIGHT, async |k| {
+        let potential = pairs.map(|(a, b)| -constant * a[3] * b[3] / distance(a, b)).sum();
+        check(&case, &[kinetic, potential], ROUNDING, async |k| {
             Ok(flat(&[k.nbody_energy(&gravity, &bodies).await?.value]))
         });
     }
@@ -130,10 +130,10 @@ fn the_figure_eight_closes() {
 #[test]
 fn a_kepler_orbit_of_unequal_masses_closes() {
     // Masses of 3 and 1 on an ellipse with a = 1 and e = 0.4, from its far end.
-    let (apart, speed) = (1.4, (4.0_f64 * 0.6 / 1.4).sqrt());
+    let (distance, speed) = (1.4, (4.0_f64 * 0.6 / 1.4).sqrt());
     let bodies = [
-        body(3.0, [-apart / 4.0, 0.0], [0.0, -speed / 4.0]),
-        body(1.0, [apart * 0.75, 0.0], [0.0, speed * 0.75]),
+        body(3.0, [-distance / 4.0, 0.0], [0.0, -speed / 4.0]),
+        body(1.0, [distance * 0.75, 0.0], [0.0, speed * 0.75]),
     ];
     check_orbit("a Kepler orbit", &bodies, TAU / 2.0, -1.5);
 }

@@ -1,4 +1,4 @@
-//! Plans on someone else's device, users' own kernels, and the caches.
+//! Plans on an adopted device, custom kernels, and the caches.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,10 +13,10 @@ use gigaplate_kernels::wave::Wave;
 use gigaplate_kernels::{Backend, Complex32, Error, Kernels, Planner, Result, runtime};
 use pollster::FutureExt as _;
 
-use crate::checker::{BACKENDS, Random, TIGHT, error, flat, open, options};
+use crate::checker::{ROUNDING, Random, checked_gpu, error, flat, open, options, unchecked_gpu};
 
 fn planner() -> &'static Planner {
-    BACKENDS[1].1.planner().unwrap()
+    checked_gpu().planner().unwrap()
 }
 
 #[test]
@@ -24,22 +24,23 @@ fn plans_share_one_buffer_and_one_encoder_with_their_host() -> Result<()> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = instance.request_adapter(&Default::default()).block_on().unwrap();
     let (device, queue) = adapter.request_device(&Default::default()).block_on().unwrap();
-    let heard = Arc::new(AtomicUsize::new(0));
-    let counter = Arc::clone(&heard);
+    let errors_seen = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&errors_seen);
     device.on_uncaptured_error(Arc::new(move |_| _ = counter.fetch_add(1, Relaxed)));
     let usage =
         wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-    let arena = device.create_buffer(&wgpu::BufferDescriptor {
+    let storage = device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
         size: 1024,
         usage,
         mapped_at_creation: false,
     });
-    queue.write_buffer(&arena, 0, bytemuck::cast_slice(&[2.0_f32; 256]));
+    queue.write_buffer(&storage, 0, bytemuck::cast_slice(&[2.0_f32; 256]));
 
     let gpu = interop::adopt(device.clone(), queue.clone());
-    let (planner, part) =
-        (Planner::new(gpu.clone()), |offset, len| interop::wrap::<f32>(&gpu, &arena, offset, len));
+    let (planner, part) = (Planner::new(gpu.clone()), |offset, len| {
+        interop::wrap::<f32>(&gpu, &storage, offset, len)
+    });
     async {
         let (twos, sums, dot) = (part(256, 3)?, part(512, 3)?, part(768, 1)?);
         let scan = planner.scan(Scan::Inclusive, &twos, &sums).await?;
@@ -69,14 +70,14 @@ fn plans_share_one_buffer_and_one_encoder_with_their_host() -> Result<()> {
         Ok::<_, Error>(())
     }
     .block_on()?;
-    assert_eq!(heard.load(Relaxed), 0);
+    assert_eq!(errors_seen.load(Relaxed), 0);
     _ = device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
         size: u64::MAX,
         usage,
         mapped_at_creation: false,
     });
-    assert_eq!(heard.load(Relaxed), 1, "the host's callback is still its own");
+    assert_eq!(errors_seen.load(Relaxed), 1, "the host's callback is still its own");
     Ok(())
 }
 
@@ -91,14 +92,14 @@ fn a_transform_between_parts_of_one_buffer_touches_nothing_else() -> Result<()> 
         let mut expected = start.clone();
         expected[4160..][..len]
             .copy_from_slice(&Kernels::cpu().fft(&Fft::new(len), &start[32..][..len]).await?.value);
-        assert!(error(&flat(&gpu.read(&whole).await?), &flat(&expected)) < TIGHT);
+        assert!(error(&flat(&gpu.read(&whole).await?), &flat(&expected)) < ROUNDING);
         Ok(())
     }
     .block_on()
 }
 
 #[test]
-fn a_simulation_goes_on_from_run_to_run() -> Result<()> {
+fn a_plan_continues_a_simulation_from_run_to_run() -> Result<()> {
     async {
         let wave = Wave::new([9, 9], 0.5).source([4, 4], &Random::new(9).floats(20));
         let state = planner().gpu().buffer("state", wave.state_len()).await?;
@@ -106,17 +107,17 @@ fn a_simulation_goes_on_from_run_to_run() -> Result<()> {
         for _ in 0..5 {
             three.submit().await?;
         }
-        let straight = BACKENDS[1].1.wave(&wave, &vec![0.0; wave.state_len()], 15).await?.value;
-        assert_eq!(planner().gpu().read(&state).await?, straight);
+        let in_one_call = checked_gpu().wave(&wave, &vec![0.0; wave.state_len()], 15).await?.value;
+        assert_eq!(planner().gpu().read(&state).await?, in_one_call);
         Ok(())
     }
     .block_on()
 }
 
 #[test]
-fn a_fluid_is_stepped_and_measured_where_it_lies() -> Result<()> {
+fn fluid_plans_on_device_buffers_match_calls_on_slices() -> Result<()> {
     async {
-        let (gpu, k) = (planner().gpu(), &BACKENDS[1].1);
+        let (gpu, k) = (planner().gpu(), checked_gpu());
         let fluid = Fluid::new([6, 5], 0.1).obstacles(|place| place == [2, 2]);
         let (start, everywhere) = (fluid.state(|_| (1.0, [0.05, 0.0]))?, [0..6, 0..5]);
         let state = gpu.buffer_from("state", &start).await?;
@@ -160,7 +161,7 @@ fn calls_can_move_between_threads() {
     fn sendable<T: Send>(future: T) -> T {
         future
     }
-    let (k, fft) = (&BACKENDS[1].1, Fft::new(2));
+    let (k, fft) = (checked_gpu(), Fft::new(2));
     let spectrum = sendable(k.rfft(&fft, &[1.0, 2.0])).block_on().unwrap().value;
     assert_eq!(spectrum, [3.0.into(), Complex32::from(-1.0)]);
     let product =
@@ -191,7 +192,7 @@ const BINDINGS: [Binding; 3] = [
 #[test]
 fn a_users_kernel_runs_at_its_offsets_and_stays_in_bounds() -> Result<()> {
     // On the device where the library's own shaders go unchecked.
-    let planner = BACKENDS[2].1.planner().unwrap();
+    let planner = unchecked_gpu().planner().unwrap();
     let gpu = planner.gpu();
     async {
         let amounts =
@@ -215,14 +216,14 @@ fn a_users_kernel_runs_at_its_offsets_and_stays_in_bounds() -> Result<()> {
 
         let kernel = gpu.kernel(&shader).await?;
         let one = || Dispatch::new([1, 1, 1]);
-        let mistakes = [
+        let cases = [
             (resources, one(), "dynamic offset"),
             (resources, one().offsets(&[0, 1024]), "overrun"),
             (resources, Dispatch::new([u32::MAX, 1, 1]).offsets(&[0, 0]), "group size"),
             ([resources[0], short.resource(), resources[2]], one().offsets(&[0, 0]), "minimum"),
             ([resources[0], amount.resource(), resources[2]], one().offsets(&[0, 0]), "STORAGE"),
         ];
-        for (resources, dispatch, words) in mistakes {
+        for (resources, dispatch, words) in cases {
             let refused = planner.custom(&kernel, &resources, dispatch).await.unwrap_err();
             assert!(refused.to_string().contains(words), "{refused}");
         }
@@ -232,12 +233,12 @@ fn a_users_kernel_runs_at_its_offsets_and_stays_in_bounds() -> Result<()> {
 }
 
 #[test]
-fn a_users_mistake_has_a_line_and_a_column() {
-    let mistakes = [
+fn a_shader_error_has_a_line_and_a_column() {
+    let cases = [
         ("// é\r\n/* é */ fn main() { let a = b; }", (2, 29), "`b`"),
         ("@compute @workgroup_size(1)\nfn main() {\n    let a: u32 = 1.5;\n}", (3, 9), "u32"),
     ];
-    for (wgsl, place, words) in mistakes {
+    for (wgsl, place, words) in cases {
         let refused = planner().gpu().kernel(&KernelDescriptor::new("mine", wgsl, &[])).block_on();
         let Err(runtime::Error::Shader { diagnostics, .. }) = refused else {
             panic!("{wgsl} compiled")
@@ -249,7 +250,7 @@ fn a_users_mistake_has_a_line_and_a_column() {
 
 #[test]
 fn a_profile_runs_the_plan_and_names_its_dispatches() -> Result<()> {
-    let planner = BACKENDS[2].1.planner().unwrap();
+    let planner = unchecked_gpu().planner().unwrap();
     async {
         let gpu = planner.gpu();
         let ones = gpu.buffer_from("ones", &[1_u32; 5000]).await?;

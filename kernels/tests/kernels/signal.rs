@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use gigaplate_kernels::signal::{Analyser, Extent, ImageFilter, Window};
 
-use crate::checker::{EXACT, Random, TIGHT, check};
+use crate::checker::{EXACT, ROUNDING, Random, check};
 use crate::fft::{dft, dft2, real};
 
 const WINDOWS: [Window; 5] =
@@ -15,7 +15,7 @@ fn hann(nth: usize, period: usize) -> f64 {
 }
 
 #[test]
-fn windows_weigh_each_frame() {
+fn windows_multiply_each_frame_by_their_weights() {
     for (len, frames) in [(1 << 31, 0), (7, 1), (1000, 9)] {
         let input = Random::new(len).floats(len * frames);
         for (taper, period) in
@@ -23,7 +23,7 @@ fn windows_weigh_each_frame() {
         {
             let expected: Vec<_> =
                 (0..).zip(&input).map(|(i, &x)| f64::from(x) * hann(i % len, period)).collect();
-            check(&format!("{taper:?}"), &expected, TIGHT, async |k| {
+            check(&format!("{taper:?}"), &expected, ROUNDING, async |k| {
                 k.window(&taper, &input).await
             });
         }
@@ -50,7 +50,7 @@ fn spectra_of_overlapping_frames() {
         }
         let analyser = Analyser::new(frame).hop(hop);
         // As amplitudes, since the decibels of a nearly empty bin are mostly rounding.
-        check(&format!("{analyser:?}"), &expected, TIGHT, async |k| {
+        check(&format!("{analyser:?}"), &expected, ROUNDING, async |k| {
             let levels = k.spectrum(&analyser, &signal).await?.value;
             Ok(levels.iter().map(|&level| 10_f64.powf(f64::from(level) / 20.0)).collect::<Vec<_>>())
         });
@@ -68,9 +68,9 @@ fn every_window_is_calibrated() {
         });
     }
     let analyser = Analyser::new(2);
-    let odd = [0.0, 0.0, f32::NAN, f32::NAN];
-    check("silence and NaN", &[-300.0, -300.0, f64::NAN, f64::NAN], TIGHT, async |k| {
-        k.spectrum(&analyser, &odd).await
+    let silence_and_nan = [0.0, 0.0, f32::NAN, f32::NAN];
+    check("silence and NaN", &[-300.0, -300.0, f64::NAN, f64::NAN], ROUNDING, async |k| {
+        k.spectrum(&analyser, &silence_and_nan).await
     });
     assert_eq!(Analyser::new(4).frequencies(48_000.0).unwrap(), [0.0, 12_000.0, 24_000.0]);
     assert_eq!(Window::Hann.symmetric(5).weights().unwrap(), [0.0, 0.5, 1.0, 0.5, 0.0]);
@@ -92,8 +92,8 @@ fn convolutions() {
         ];
         for (extent, expected) in parts {
             let case = format!("{extent:?} convolution of {long} and {short}");
-            check(&case, expected, TIGHT, async |k| k.convolve(extent, &a, &b).await);
-            check(&case, expected, TIGHT, async |k| k.convolve(extent, &b, &a).await);
+            check(&case, expected, ROUNDING, async |k| k.convolve(extent, &a, &b).await);
+            check(&case, expected, ROUNDING, async |k| k.convolve(extent, &b, &a).await);
         }
     }
 }
@@ -102,14 +102,16 @@ fn convolutions() {
 fn image_filters() {
     let size @ [width, height] = [34, 19];
     let images = Random::new(3).floats(2 * width * height);
-    let bell = |radius: f64, cutoff: f64| (-radius * radius / (2.0 * cutoff * cutoff)).exp();
+    let gaussian = |radius: f64, cutoff: f64| (-radius * radius / (2.0 * cutoff * cutoff)).exp();
     let filters: [(_, &dyn Fn(f64) -> f64); 6] = [
         (ImageFilter::low_pass(size, 0.2), &|r| f64::from(r <= 0.2)),
         (ImageFilter::high_pass(size, 0.2), &|r| f64::from(r > 0.2)),
         (ImageFilter::band_pass(size, 0.1, 0.5), &|r| f64::from(r > 0.1 && r <= 0.5)),
-        (ImageFilter::low_pass(size, 0.2).gaussian(), &|r| bell(r, 0.2)),
-        (ImageFilter::high_pass(size, 0.2).gaussian(), &|r| 1.0 - bell(r, 0.2)),
-        (ImageFilter::band_pass(size, 0.1, 0.3).gaussian(), &|r| bell(r, 0.3) - bell(r, 0.1)),
+        (ImageFilter::low_pass(size, 0.2).gaussian(), &|r| gaussian(r, 0.2)),
+        (ImageFilter::high_pass(size, 0.2).gaussian(), &|r| 1.0 - gaussian(r, 0.2)),
+        (ImageFilter::band_pass(size, 0.1, 0.3).gaussian(), &|r| {
+            gaussian(r, 0.3) - gaussian(r, 0.1)
+        }),
     ];
     for (filter, gain) in filters {
         let mut spectra = dft2(&real(&images), [height, width], -1.0);
@@ -119,10 +121,12 @@ fn image_filters() {
         }
         let back = dft2(&spectra, [height, width], 1.0);
         let expected: Vec<_> = back.iter().map(|x| x.re / (width * height) as f64).collect();
-        check(&format!("{filter:?}"), &expected, TIGHT, async |k| k.filter(&filter, &images).await);
+        check(&format!("{filter:?}"), &expected, ROUNDING, async |k| {
+            k.filter(&filter, &images).await
+        });
     }
-    let vast = ImageFilter::low_pass([1 << 15; 2], 0.1);
-    check("a vast filter of no images", &[], TIGHT, async |k| k.filter(&vast, &[]).await);
+    let huge = ImageFilter::low_pass([1 << 15; 2], 0.1);
+    check("a vast filter of no images", &[], ROUNDING, async |k| k.filter(&huge, &[]).await);
     let one = ImageFilter::low_pass([1, 1], 0.1);
-    check("a filter of one pixel", &[2.0], TIGHT, async |k| k.filter(&one, &[2.0]).await);
+    check("a filter of one pixel", &[2.0], ROUNDING, async |k| k.filter(&one, &[2.0]).await);
 }

@@ -3,7 +3,7 @@
 use gigaplate_kernels::fluid::{Field, Fluid, Side};
 use gigaplate_kernels::wave::Wave;
 
-use crate::checker::{Random, TIGHT, check, flat};
+use crate::checker::{ROUNDING, Random, check, flat};
 
 fn is_solid([x, y]: [usize; 2]) -> bool {
     (x * 7 + y * 3) % 23 == 5
@@ -30,7 +30,7 @@ fn wave_steps() {
         let (mut now, mut before) = (flat(&state[..cells]), flat(&state[cells..]));
         for steps in 0..5 {
             let case = format!("{steps} steps of a {size:?} wave, wrapped: {wraps}");
-            check(&case, &[&now[..], &before].concat(), TIGHT, async |k| {
+            check(&case, &[&now[..], &before].concat(), ROUNDING, async |k| {
                 k.wave(&wave, &state, steps).await
             });
             let at = |x: usize, y: usize| match (1..=width).contains(&x)
@@ -83,7 +83,7 @@ const WEIGHTS: [f64; 3] = [4.0 / 9.0, 1.0 / 9.0, 1.0 / 36.0];
 const VISCOSITY: f64 = 0.0625;
 const FORCE: [f64; 2] = [1.0 / 512.0, -1.0 / 1024.0];
 
-/// Whole populations, a cell at a time.
+/// A textbook D2Q9 fluid, which stores each cell's full populations together.
 struct Reference {
     size: [usize; 2],
     sides: [[Side; 2]; 2],
@@ -107,7 +107,7 @@ fn momentum(f: &[f64; 9]) -> [f64; 2] {
 }
 
 impl Reference {
-    fn places(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+    fn positions(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
         let [width, height] = self.size;
         (0..width * height).map(move |cell| [cell % width, cell / width])
     }
@@ -117,28 +117,28 @@ impl Reference {
     }
 
     /// The neighbour along `d`, and the sides that are in the way, each with its axis and end.
-    fn neighbour(&self, place: [usize; 2], d: usize) -> ([usize; 2], Vec<(Side, usize, usize)>) {
-        let (mut to, mut met) = (place, Vec::new());
+    fn neighbour(&self, position: [usize; 2], d: usize) -> ([usize; 2], Vec<(Side, usize, usize)>) {
+        let (mut to, mut sides_hit) = (position, Vec::new());
         for axis in 0..2 {
             let (next, len) =
-                (place[axis] as isize + DIRECTIONS[d][axis], self.size[axis] as isize);
+                (position[axis] as isize + DIRECTIONS[d][axis], self.size[axis] as isize);
             let end = usize::from(next >= len);
             match self.sides[axis][end] {
                 side if side != Side::Periodic && !(0..len).contains(&next) => {
-                    met.push((side, axis, end))
+                    sides_hit.push((side, axis, end))
                 }
                 _ => to[axis] = next.rem_euclid(len) as usize,
             }
         }
-        (to, met)
+        (to, sides_hit)
     }
 
-    fn arriving(&self, place: [usize; 2], d: usize) -> f64 {
-        let (from, met) = self.neighbour(place, reverse(d));
+    fn incoming(&self, position: [usize; 2], d: usize) -> f64 {
+        let (from, sides_hit) = self.neighbour(position, reverse(d));
         let mut wall = [0.0; 2];
-        for &(side, axis, end) in &met {
+        for &(side, axis, end) in &sides_hit {
             let (inward, across) = (1.0 - 2.0 * end as f64, 1 - axis);
-            let t = (place[across] as f64 + 0.5 - DIRECTIONS[d][across] as f64 / 2.0)
+            let t = (position[across] as f64 + 0.5 - DIRECTIONS[d][across] as f64 / 2.0)
                 / self.size[across] as f64;
             match side {
                 Side::Moving(speed) => wall[across] += f64::from(speed),
@@ -149,74 +149,78 @@ impl Reference {
                 _ => {}
             }
         }
-        match met.iter().all(|(side, ..)| *side == Side::Outflow) {
-            true if !met.is_empty() => {
+        match sides_hit.iter().all(|(side, ..)| *side == Side::Outflow) {
+            true if !sides_hit.is_empty() => {
                 self.at(from)[d] + weight(d) * (1.0 - self.at(from).iter().sum::<f64>())
             }
             true if !is_solid(from) => self.at(from)[d],
-            _ => self.at(place)[reverse(d)] + 6.0 * weight(d) * dot(d, wall),
+            _ => self.at(position)[reverse(d)] + 6.0 * weight(d) * dot(d, wall),
         }
     }
 
     fn step(&mut self) {
         let even_time = 3.0 * VISCOSITY + 0.5;
         let odd_time = 3.0 / 16.0 / (even_time - 0.5) + 0.5;
-        let step = |place| {
-            let f: [f64; 9] = std::array::from_fn(|d| self.arriving(place, d));
+        let step = |position| {
+            let f: [f64; 9] = std::array::from_fn(|d| self.incoming(position, d));
             let (density, u) = (f.iter().sum::<f64>(), momentum(&f));
-            let settled = |d| {
+            let equilibrium = |d| {
                 weight(d)
                     * (density + 3.0 * dot(d, u) + 4.5 * dot(d, u).powi(2)
                         - 1.5 * (u[0] * u[0] + u[1] * u[1]))
             };
             std::array::from_fn(|d| {
-                let (own, other) = (f[d] - settled(d), f[reverse(d)] - settled(reverse(d)));
+                let (own, other) = (f[d] - equilibrium(d), f[reverse(d)] - equilibrium(reverse(d)));
                 let relaxed =
                     f[d] - (own + other) / 2.0 / even_time - (own - other) / 2.0 / odd_time;
-                if is_solid(place) { weight(d) } else { relaxed + 3.0 * weight(d) * dot(d, FORCE) }
+                if is_solid(position) {
+                    weight(d)
+                } else {
+                    relaxed + 3.0 * weight(d) * dot(d, FORCE)
+                }
             })
         };
-        self.cells = self.places().map(step).collect();
+        self.cells = self.positions().map(step).collect();
     }
 
     fn state(&self) -> Vec<f64> {
         (0..9).flat_map(|d| self.cells.iter().map(move |f| f[d] - weight(d))).collect()
     }
 
-    fn velocity(&self, place: [usize; 2], axis: usize) -> f64 {
-        if is_solid(place) { 0.0 } else { momentum(self.at(place))[axis] - FORCE[axis] / 2.0 }
+    fn velocity(&self, position: [usize; 2], axis: usize) -> f64 {
+        if is_solid(position) { 0.0 } else { momentum(self.at(position))[axis] - FORCE[axis] / 2.0 }
     }
 
-    fn field(&self, field: Field, place: [usize; 2]) -> f64 {
+    fn field(&self, field: Field, position: [usize; 2]) -> f64 {
         let slope = |d: usize, axis| {
-            let [(ahead, stopped), (behind, also)] =
-                [d, reverse(d)].map(|d| self.neighbour(place, d));
+            let [(ahead, edges_ahead), (behind, edges_behind)] =
+                [d, reverse(d)].map(|d| self.neighbour(position, d));
             (self.velocity(ahead, axis) - self.velocity(behind, axis))
-                / (2 - stopped.len() - also.len()).max(1) as f64
+                / (2 - edges_ahead.len() - edges_behind.len()).max(1) as f64
         };
         match field {
-            Field::Density => self.at(place).iter().sum(),
-            Field::VelocityX => self.velocity(place, 0),
-            Field::VelocityY => self.velocity(place, 1),
-            Field::Speed => self.velocity(place, 0).hypot(self.velocity(place, 1)),
-            _ if is_solid(place) => 0.0,
+            Field::Density => self.at(position).iter().sum(),
+            Field::VelocityX => self.velocity(position, 0),
+            Field::VelocityY => self.velocity(position, 1),
+            Field::Speed => self.velocity(position, 0).hypot(self.velocity(position, 1)),
+            _ if is_solid(position) => 0.0,
             _ => slope(1, 1) - slope(2, 0),
         }
     }
 
-    /// On the obstacles left of `end`.
+    /// The force on the obstacles left of `end`.
     fn force(&self, end: usize) -> [f64; 2] {
         let links = || {
-            self.places()
-                .filter(|&place| !is_solid(place))
-                .flat_map(|place| (0..9).map(move |d| (place, d)))
+            self.positions()
+                .filter(|&position| !is_solid(position))
+                .flat_map(|position| (0..9).map(move |d| (position, d)))
         };
-        let hits = |&(place, d): &_| matches!(self.neighbour(place, d), (to, met) if met.is_empty() && is_solid(to) && to[0] < end);
+        let hits = |&(position, d): &_| matches!(self.neighbour(position, d), (to, sides_hit) if sides_hit.is_empty() && is_solid(to) && to[0] < end);
         [0, 1].map(|axis| {
             links()
                 .filter(hits)
-                .map(|(place, d)| {
-                    2.0 * (self.at(place)[d] - weight(d)) * DIRECTIONS[d][axis] as f64
+                .map(|(position, d)| {
+                    2.0 * (self.at(position)[d] - weight(d)) * DIRECTIONS[d][axis] as f64
                 })
                 .sum()
         })
@@ -242,12 +246,12 @@ fn fluid_steps_fields_and_forces() {
         let fluid = fluid.left_right(sides[0][0], sides[0][1]).bottom_top(sides[1][0], sides[1][1]);
         let (mut random, mut reference) =
             (Random::new(size[0]), Reference { size, sides, cells: Vec::new() });
-        let mut cell = |place| {
+        let mut cell = |position| {
             std::array::from_fn(|d| {
-                weight(d) + if is_solid(place) { 0.0 } else { f64::from(random.float() / 128.0) }
+                weight(d) + if is_solid(position) { 0.0 } else { f64::from(random.float() / 128.0) }
             })
         };
-        reference.cells = reference.places().map(&mut cell).collect();
+        reference.cells = reference.positions().map(&mut cell).collect();
         let state: Vec<_> = reference.state().iter().map(|&x| x as f32).collect();
         let case = format!("a {size:?} fluid in {sides:?}");
 
@@ -255,17 +259,17 @@ fn fluid_steps_fields_and_forces() {
             [Field::Density, Field::VelocityX, Field::VelocityY, Field::Speed, Field::Vorticity]
         {
             let expected: Vec<_> =
-                reference.places().map(|place| reference.field(field, place)).collect();
-            check(&format!("{field:?} of {case}"), &expected, TIGHT, async |k| {
+                reference.positions().map(|position| reference.field(field, position)).collect();
+            check(&format!("{field:?} of {case}"), &expected, ROUNDING, async |k| {
                 k.fluid_field(&fluid, field, &state).await
             });
         }
         let force = async |k: &gigaplate_kernels::Kernels| {
             Ok(k.fluid_force(&fluid, [0..50, 0..usize::MAX], &state).await?.value.to_vec())
         };
-        check(&format!("the force in {case}"), &reference.force(50), TIGHT, force);
+        check(&format!("the force in {case}"), &reference.force(50), ROUNDING, force);
         for steps in 0..4 {
-            check(&format!("{steps} steps of {case}"), &reference.state(), TIGHT, async |k| {
+            check(&format!("{steps} steps of {case}"), &reference.state(), ROUNDING, async |k| {
                 k.fluid(&fluid, &state, steps).await
             });
             reference.step();

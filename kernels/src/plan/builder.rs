@@ -1,28 +1,29 @@
-//! A plan in the making.
+//! Building a plan from passes, loops and scratch buffers.
 
 use bytemuck::Pod;
+use gigaplate_runtime::Buffer;
 
 use super::stage::{Stage, bind};
-use super::{Loop, Pass, Plan, Planner, Values};
-use crate::{Buffer, Error, Result};
+use super::{Loop, Pass, Plan, Planner, UniformFields};
+use crate::error::{Error, Result, check_len};
 
-pub(crate) struct Draft<'a> {
+pub(crate) struct PlanBuilder<'a> {
     pub planner: &'a Planner,
     passes: Vec<Pass>,
     loops: Vec<Loop>,
     scratch: Vec<Buffer<u32>>,
     /// Scratch that later passes may use again.
     released: Vec<Buffer<u32>>,
-    alarm: Option<(Buffer<u32>, Error)>,
+    error_flag: Option<(Buffer<u32>, Error)>,
 }
 
 impl Planner {
     /// Starts a plan on the caller's buffers, of which no output may overlap another.
-    pub(crate) fn draft(
+    pub(crate) fn builder(
         &self,
         inputs: &[Buffer<u32>],
         outputs: &[(&'static str, Buffer<u32>)],
-    ) -> Result<Draft<'_>> {
+    ) -> Result<PlanBuilder<'_>> {
         for (nth, (name, output)) in outputs.iter().enumerate() {
             let mut others = inputs.iter().chain(outputs[..nth].iter().map(|other| &other.1));
             if others.any(|other| other.overlaps(output)) {
@@ -30,33 +31,35 @@ impl Planner {
             }
         }
         let (passes, loops, scratch, released) = Default::default();
-        Ok(Draft { planner: self, passes, loops, scratch, released, alarm: None })
+        Ok(PlanBuilder { planner: self, passes, loops, scratch, released, error_flag: None })
     }
 
-    /// The same, for one input and one output.
-    pub(crate) fn draft_map<A: Pod, B: Pod>(
+    /// Starts a plan with one input and one output, which must have `output_len` elements.
+    pub(crate) fn unary_builder<A: Pod, B: Pod>(
         &self,
         input: &Buffer<A>,
         output: &Buffer<B>,
-    ) -> Result<Draft<'_>> {
-        self.draft(&[input.cast()], &[("the output", output.cast())])
+        output_len: usize,
+    ) -> Result<PlanBuilder<'_>> {
+        check_len("the output", output.len(), output_len)?;
+        self.builder(&[input.cast()], &[("the output", output.cast())])
     }
 }
 
-impl Draft<'_> {
+impl PlanBuilder<'_> {
     pub fn add(&mut self, pass: Pass) {
         if pass.groups > 0 {
             self.passes.push(pass);
         }
     }
 
-    /// Room that holds anything until a pass writes it.
+    /// A temporary buffer. Its contents are undefined until a pass writes it.
     pub async fn scratch<T: Pod>(&mut self, len: usize) -> Result<Buffer<T>> {
         let words = len.saturating_mul(size_of::<T>() / 4);
         let whole = match self.released.iter().position(|buffer| buffer.len() >= words) {
             Some(nth) => self.released.remove(nth),
             None => {
-                let whole = self.planner.borrow("scratch space", words).await?;
+                let whole = self.planner.acquire_buffer("scratch space", words).await?;
                 self.scratch.push(whole.clone());
                 whole
             }
@@ -64,19 +67,21 @@ impl Draft<'_> {
         Ok(whole.cast().slice(0..len)?)
     }
 
+    /// Lets later calls of [`Self::scratch`] reuse this buffer.
     pub fn release<T: Pod>(&mut self, scratch: Buffer<T>) {
         let whole = self.scratch.iter().find(|whole| whole.shares_buffer(&scratch));
         self.released.extend(whole.cloned());
     }
 
-    /// A word that a shader sets to make the plan report `fault`.
-    pub async fn alarm(&mut self, fault: Error) -> Result<Buffer<u32>> {
-        let word = self.planner.gpu().buffer("an alarm", 1).await?;
-        self.alarm = Some((word.clone(), fault));
+    /// A flag that a shader sets to make the plan report `error`.
+    pub async fn error_flag(&mut self, error: Error) -> Result<Buffer<u32>> {
+        let word = self.planner.gpu().buffer("an error flag", 1).await?;
+        self.error_flag = Some((word.clone(), error));
         Ok(word)
     }
 
-    /// Makes the passes since the last call of this, or since the start, run `times` times.
+    /// Makes a loop of the passes added since the last call, or since the start, which runs `times`
+    /// times.
     pub fn repeat(&mut self, times: usize) {
         let stages = self.loops.last().map_or(0, |last| last.stages.end)..self.passes.len();
         if !stages.is_empty() {
@@ -86,7 +91,7 @@ impl Draft<'_> {
 
     pub fn fill<T: Pod>(&mut self, buffer: &Buffer<T>, word: u32) {
         let words = buffer.cast::<u32>();
-        let pass = Pass::each("fill", "fn each(i: u32) { words[i] = job.word; }", words.len());
+        let pass = Pass::each("fill", "fn each(i: u32) { words[i] = params.word; }", words.len());
         self.add(pass.word("word", word).writes("words", "u32", &words));
     }
 
@@ -101,26 +106,27 @@ impl Draft<'_> {
         );
     }
 
-    pub async fn finish(self) -> Result<Plan> {
-        self.finish_with(&(), |()| Ok(Values::default())).await
+    pub async fn build(self) -> Result<Plan> {
+        self.build_with(&(), |()| Ok(UniformFields::default())).await
     }
 
-    /// Every pass sees the values of the parameters beside its own.
-    pub async fn finish_with<P>(
+    /// Compiles and binds the passes. The uniform fields of `parameters` are added to those of
+    /// every pass.
+    pub async fn build_with<P>(
         mut self,
         parameters: &P,
-        values_of: fn(&P) -> Result<Values>,
+        fields_of: fn(&P) -> Result<UniformFields>,
     ) -> Result<Plan<P>> {
         self.repeat(1);
-        let Self { planner, passes, loops, scratch, alarm, .. } = self;
-        let (gpu, values) = (planner.gpu().clone(), values_of(parameters)?);
+        let Self { planner, passes, loops, scratch, error_flag, .. } = self;
+        let (gpu, fields) = (planner.gpu().clone(), fields_of(parameters)?);
         let (mut stages, mut slots) = (Vec::<Stage>::new(), 0);
         for pass in passes {
-            let stage = Stage::compile(&gpu, pass, &values, slots).await?;
+            let stage = Stage::compile(&gpu, pass, &fields, slots).await?;
             slots += stage.dispatches.len();
             stages.push(stage);
         }
-        let bound = bind(&gpu, &stages, &values).await?;
-        Ok(Plan { gpu, stages, bound, loops, scratch, alarm, values_of })
+        let bound = bind(&gpu, &stages, &fields).await?;
+        Ok(Plan { gpu, stages, bound, loops, scratch, error_flag, fields_of })
     }
 }

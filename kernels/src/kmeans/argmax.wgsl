@@ -1,4 +1,5 @@
-// An entry is a rank and an index. Rank 0 is no entry, and the first of equals wins.
+// Finds the best entry in a workgroup. An entry is (score, index), and a score of 0 means none. Of
+// equal scores, the lowest index wins.
 
 var<workgroup> entries: array<vec2u, THREADS>;
 
@@ -6,9 +7,9 @@ fn better(a: vec2u, b: vec2u) -> vec2u {
     return select(a, b, b.x > a.x || (b.x == a.x && b.y < a.y));
 }
 
-fn best_of_all(thread: u32, mine: vec2u) -> vec2u {
+fn workgroup_best(thread: u32, own: vec2u) -> vec2u {
     workgroupBarrier();
-    entries[thread] = mine;
+    entries[thread] = own;
     for (var half = THREADS / 2u; half > 0u; half /= 2u) {
         workgroupBarrier();
         if thread < half {

@@ -1,5 +1,5 @@
-// A sum is a 96-bit integer, low word first, in which the leading bit of the bin's largest value
-// is bit 62. That leaves room for 2^32 such values.
+// A sum is a 96-bit fixed-point integer, low word first. The leading bit of the bin's largest value
+// is bit 62, which leaves room for 2^32 such values.
 
 fn exponent(magnitude: u32) -> u32 {
     return max(magnitude >> 23u, 1u);

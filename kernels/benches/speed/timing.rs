@@ -11,18 +11,18 @@ use serde::Serialize;
 const SAMPLES: usize = 7;
 const CALLS: usize = 3;
 /// A sample repeats a plan for about this long, so that the wait at its end hardly counts.
-const SECONDS_A_SAMPLE: f64 = 0.08;
-const MOST_RUNS: f64 = 1000.0;
+const SECONDS_PER_SAMPLE: f64 = 0.08;
+const MAX_RUNS: f64 = 1000.0;
 const SUBMISSIONS: usize = 16;
 
-/// In seconds.
+/// The measured times, in seconds.
 #[derive(Default, Serialize)]
 pub struct Times {
-    /// With the compiling of its shaders.
+    /// The time to plan, including the compiling of shaders.
     first_plan: Option<f64>,
     plan: Option<f64>,
     run: Option<f64>,
-    /// Where the device has timestamps.
+    /// The time of each dispatch, if the device has timestamps.
     dispatches: Vec<(&'static str, f64)>,
     call: Option<f64>,
 }
@@ -32,17 +32,17 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-/// From the first submission to the end of the last run, for each of at least `runs` runs. The
-/// device starts on one submission while the host hands it the next, as a peer's does.
+/// The mean time of a run, over at least `runs` runs. The device works on one submission while the
+/// host queues the next, as it does for the libraries that we compare with.
 async fn sample<P>(gpu: &Gpu, plan: &Plan<P>, runs: usize) -> Result<f64> {
-    let runs_each = runs.div_ceil(SUBMISSIONS);
+    let runs_per_submission = runs.div_ceil(SUBMISSIONS);
     let encode = |_| {
         let mut encoder = interop::device(gpu).create_command_encoder(&Default::default());
-        (0..runs_each).for_each(|_| interop::record(plan, &mut encoder));
+        (0..runs_per_submission).for_each(|_| interop::record(plan, &mut encoder));
         encoder.finish()
     };
-    let submissions: Vec<_> = (0..runs.div_ceil(runs_each)).map(encode).collect();
-    let (runs, start) = (runs_each * submissions.len(), Instant::now());
+    let submissions: Vec<_> = (0..runs.div_ceil(runs_per_submission)).map(encode).collect();
+    let (runs, start) = (runs_per_submission * submissions.len(), Instant::now());
     let mut running = None;
     for commands in submissions {
         // Waiting for one also frees its commands, which would otherwise all be left to the end.
@@ -56,8 +56,8 @@ async fn sample<P>(gpu: &Gpu, plan: &Plan<P>, runs: usize) -> Result<f64> {
 }
 
 impl Times {
-    /// Gives `output` as the first run left it.
-    pub async fn of_plan<P, T: Pod>(
+    /// Times planning and running. Returns `output` as the first run left it.
+    pub async fn time_plan<P, T: Pod>(
         &mut self,
         gpu: &Gpu,
         output: &Buffer<T>,
@@ -74,7 +74,8 @@ impl Times {
         plan.run().await?;
         let result = gpu.read(output).await?;
 
-        let runs = (SECONDS_A_SAMPLE / sample(gpu, &plan, 4).await?).clamp(1.0, MOST_RUNS) as usize;
+        let runs =
+            (SECONDS_PER_SAMPLE / sample(gpu, &plan, 4).await?).clamp(1.0, MAX_RUNS) as usize;
         let mut samples = Vec::new();
         for _ in 0..=SAMPLES {
             samples.push(sample(gpu, &plan, runs).await?);
@@ -87,8 +88,8 @@ impl Times {
         Ok(result)
     }
 
-    /// Gives the result of the call that warms up.
-    pub async fn of_call<T>(
+    /// Times a whole call. Returns the result of the warm-up call.
+    pub async fn time_call<T>(
         &mut self,
         call: impl AsyncFn() -> gigaplate_kernels::Result<Done<T>>,
     ) -> Result<T> {

@@ -13,7 +13,8 @@ pub enum Backend {
     Gpu,
 }
 
-/// Kernels that share a threshold for the GPU, each with how its work is counted.
+/// A group of kernels that share a threshold for using the GPU. Each variant says how a call's work
+/// is counted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Family {
@@ -48,8 +49,9 @@ pub enum Family {
 }
 
 impl Family {
-    /// Where an H100 overtakes 16 cores, by `benches/crossover.rs`. A call pays for an upload and a
-    /// readback, which take longer than a CPU takes to pass over the same memory a few times.
+    /// The work from which an H100 beats 16 cores, as measured by `benches/crossover.rs`. A call
+    /// pays for an upload and a readback, so kernels that only pass over their data a few times
+    /// never win.
     pub(super) fn default_threshold(self) -> u64 {
         match self {
             Self::Fluid | Self::Particles | Self::Points => 1 << 18,
@@ -90,9 +92,9 @@ pub enum Reason {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// Where.
+    /// The backend that ran it.
     pub backend: Backend,
-    /// Why there.
+    /// Why that backend was chosen.
     pub reason: Reason,
     /// The whole call, with planning and transfers.
     pub elapsed: Duration,
@@ -114,7 +116,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// A result, with how it came about.
+/// A call's result, with its report.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Done<T> {

@@ -1,4 +1,4 @@
-//! What is refused, and in which words.
+//! Errors and their messages, and the reports of calls.
 
 use gigaplate_kernels::binning::Binning;
 use gigaplate_kernels::fft::{Fft, fftfreq, rfftfreq};
@@ -17,9 +17,9 @@ use gigaplate_kernels::wave::Wave;
 use gigaplate_kernels::{Backend, Complex32, Error, Family, Kernels, Reason, runtime};
 use pollster::FutureExt as _;
 
-use crate::checker::{BACKENDS, MOST_WORDS, open, options};
+use crate::checker::{BACKENDS, MAX_WORDS, checked_gpu, open, options};
 
-macro_rules! refuses {
+macro_rules! assert_error {
     ($call:expr, $variant:pat, $words:literal) => {{
         let error = $call.map(drop).expect_err($words);
         assert!(
@@ -30,124 +30,128 @@ macro_rules! refuses {
 }
 
 #[test]
-fn both_backends_name_the_cause() {
+fn both_backends_refuse_bad_input_with_its_cause() {
     let (six, huge) = ([0.0; 6], usize::MAX);
     for (_, k) in &BACKENDS[..2] {
         async {
-            refuses!(
+            assert_error!(
                 k.rfft(&Fft::new(4), &six).await,
                 Error::Ragged { .. },
                 "6 elements, which is not a multiple of 4"
             );
-            refuses!(
+            assert_error!(
                 k.irfft(&Fft::new(6), &[Complex32::ZERO; 3]).await,
                 Error::Ragged { .. },
                 "multiple of 4"
             );
-            refuses!(
+            assert_error!(
                 k.fft(&Fft::new(0), &[]).await,
                 Error::Parameter { .. },
                 "points of a transform is 0"
             );
-            refuses!(k.fft(&Fft::grid(huge, huge), &[]).await, Error::TooLarge(_), "a transform");
-            refuses!(
+            assert_error!(
+                k.fft(&Fft::grid(huge, huge), &[]).await,
+                Error::TooLarge(_),
+                "a transform"
+            );
+            assert_error!(
                 k.matmul(&Matmul::new(2, 2, 3), &six, &six[1..]).await,
                 Error::Shape { .. },
                 "B has 5 elements, and the shape needs 6"
             );
-            refuses!(
+            assert_error!(
                 k.matmul(&Matmul::new(1 << 20, 1 << 20, 0), &[], &[]).await,
                 Error::TooLarge(_),
                 "C would have"
             );
-            refuses!(k.reduce::<f32>(Reduction::Min, &[]).await, Error::Empty(_), "minimum");
-            refuses!(k.convolve(Extent::Full, &six, &[]).await, Error::Empty(_), "convolve");
-            refuses!(
+            assert_error!(k.reduce::<f32>(Reduction::Min, &[]).await, Error::Empty(_), "minimum");
+            assert_error!(k.convolve(Extent::Full, &six, &[]).await, Error::Empty(_), "convolve");
+            assert_error!(
                 k.spectrum(&Analyser::new(4).hop(0), &six).await,
                 Error::Parameter { .. },
                 "the hop is 0"
             );
-            refuses!(
+            assert_error!(
                 k.filter(&ImageFilter::band_pass([3, 2], 0.3, 0.1), &six).await,
                 Error::Parameter { .. },
                 "rising"
             );
-            refuses!(
+            assert_error!(
                 k.binning(&Binning::new(2), &[0], &six).await,
                 Error::Shape { .. },
                 "values has 6"
             );
-            refuses!(
+            assert_error!(
                 k.kmeans(&KMeans::new(4, 2), &six).await,
                 Error::Parameter { .. },
                 "clusters is 4"
             );
-            refuses!(
+            assert_error!(
                 k.kmeans(&KMeans::new(1, 2), &[]).await,
                 Error::Parameter { .. },
                 "the number of points"
             );
-            refuses!(
+            assert_error!(
                 k.heatmap(ColourMap::Grey, Span::new(0.0, f32::NAN), &six).await,
                 Error::Parameter { .. },
                 "NaN"
             );
-            refuses!(
+            assert_error!(
                 k.density(&Camera::new([0.0; 16]), [huge, 2], &[]).await,
                 Error::Parameter { .. },
                 "size"
             );
-            refuses!(
+            assert_error!(
                 k.nbody(&Gravity::new(f32::NAN), &[], 1).await,
                 Error::Parameter { .. },
                 "time step is NaN"
             );
-            refuses!(
+            assert_error!(
                 k.particles(&Motion::new([1.0], [0.0], 1.0), &[], 1).await,
                 Error::Parameter { .. },
                 "low corner"
             );
 
             let wave = Wave::new([3, 1], 0.5);
-            refuses!(
+            assert_error!(
                 k.wave(&wave.clone().speed(1.5), &six, 1).await,
                 Error::Unstable { .. },
                 "time step ÷ spacing is 0.75"
             );
-            refuses!(
+            assert_error!(
                 k.wave(&wave.clone().source([3, 0], &six), &six, 1).await,
                 Error::Parameter { .. },
                 "[3, 0]"
             );
-            refuses!(
+            assert_error!(
                 k.wave(&Wave::new([huge; 2], 0.5).barriers(|_| true), &six, 1).await,
                 Error::TooLarge(_),
                 "state"
             );
             let fluid = |left, right| Fluid::new([1, 1], 0.1).left_right(left, right);
-            refuses!(
+            assert_error!(
                 k.fluid(&fluid(Side::Inflow(0.5), Side::Outflow), &[0.0; 9], 1).await,
                 Error::Unstable { .. },
                 "0.5"
             );
-            refuses!(
+            assert_error!(
                 k.fluid(&fluid(Side::Periodic, Side::Wall), &[0.0; 9], 1).await,
                 Error::Parameter { .. },
                 "both periodic"
             );
-            refuses!(
+            assert_error!(
                 k.fluid(&Fluid::new([1, 1], 0.0), &[0.0; 9], 1).await,
                 Error::Parameter { .. },
                 "viscosity is 0"
             );
-            refuses!(
+            assert_error!(
                 k.fluid(&Fluid::new([1, 1], 0.1), &[f32::NAN; 9], 1).await,
                 Error::Diverged,
                 "diverged"
             );
             // It would take hours if it did not stop.
             let thin = Fluid::new([32, 32], 1e-6).bottom_top(Side::Wall, Side::Moving(0.3));
-            refuses!(
+            assert_error!(
                 k.fluid(&thin, &vec![0.0; thin.state_len()], 1 << 30).await,
                 Error::Diverged,
                 "viscosity"
@@ -159,18 +163,18 @@ fn both_backends_name_the_cause() {
 
 #[test]
 fn bad_bins_and_sparse_indices() {
-    refuses!(Bins::linear(0, 0.0, 1.0), Error::Parameter { .. }, "bins is 0");
-    refuses!(Bins::linear(2, 1.0, 1.0), Error::Parameter { .. }, "rising");
-    refuses!(Bins::linear(1000, 1e8, 1e8 + 16.0), Error::Parameter { .. }, "edges differ");
-    refuses!(Bins::log(2, 0.0, 1.0), Error::Parameter { .. }, "above 0");
+    assert_error!(Bins::linear(0, 0.0, 1.0), Error::Parameter { .. }, "bins is 0");
+    assert_error!(Bins::linear(2, 1.0, 1.0), Error::Parameter { .. }, "rising");
+    assert_error!(Bins::linear(1000, 1e8, 1e8 + 16.0), Error::Parameter { .. }, "edges differ");
+    assert_error!(Bins::log(2, 0.0, 1.0), Error::Parameter { .. }, "above 0");
     let csr = |offsets: &'static [u32], columns: &'static [u32]| {
         Csr::new(2, 3, offsets, columns, &[1.0; 2])
     };
-    refuses!(csr(&[0, 2], &[0, 1]), Error::Shape { .. }, "offsets has 2");
-    refuses!(csr(&[1, 1, 2], &[0, 1]), Error::Csr { .. }, "offsets[0] of a CSR matrix is 1");
-    refuses!(csr(&[0, 9, 2], &[0, 1]), Error::Csr { .. }, "at least the 9 before it");
-    refuses!(csr(&[0, 1, 1], &[0, 1]), Error::Csr { .. }, "2, the number of values");
-    refuses!(
+    assert_error!(csr(&[0, 2], &[0, 1]), Error::Shape { .. }, "offsets has 2");
+    assert_error!(csr(&[1, 1, 2], &[0, 1]), Error::Csr { .. }, "offsets[0] of a CSR matrix is 1");
+    assert_error!(csr(&[0, 9, 2], &[0, 1]), Error::Csr { .. }, "at least the 9 before it");
+    assert_error!(csr(&[0, 1, 1], &[0, 1]), Error::Csr { .. }, "2, the number of values");
+    assert_error!(
         csr(&[0, 1, 2], &[0, 3]),
         Error::Csr { .. },
         "columns[1] of a CSR matrix is 3, and must be below 3"
@@ -179,27 +183,31 @@ fn bad_bins_and_sparse_indices() {
 
 #[test]
 fn bad_frequencies_and_weights() {
-    refuses!(fftfreq(0, 1.0), Error::Parameter { .. }, "samples is 0");
-    refuses!(fftfreq(4, 0.0), Error::Parameter { .. }, "the spacing is 0.0");
-    refuses!(rfftfreq(usize::MAX, 1.0), Error::TooLarge(_), "the frequencies");
-    refuses!(Analyser::new(4).frequencies(f64::NAN), Error::Parameter { .. }, "rate is NaN");
-    refuses!(Window::Hann.periodic(usize::MAX).weights(), Error::TooLarge(_), "a window");
+    assert_error!(fftfreq(0, 1.0), Error::Parameter { .. }, "samples is 0");
+    assert_error!(fftfreq(4, 0.0), Error::Parameter { .. }, "the spacing is 0.0");
+    assert_error!(rfftfreq(usize::MAX, 1.0), Error::TooLarge(_), "the frequencies");
+    assert_error!(Analyser::new(4).frequencies(f64::NAN), Error::Parameter { .. }, "rate is NaN");
+    assert_error!(Window::Hann.periodic(usize::MAX).weights(), Error::TooLarge(_), "a window");
 }
 
 #[test]
 fn what_the_device_cannot_hold_is_not_sent_to_the_cpu() {
-    let too_many = vec![0_u32; MOST_WORDS + 1];
-    let refused = BACKENDS[1].1.scan(Scan::Inclusive, &too_many).block_on();
-    refuses!(refused, Error::Gpu(runtime::Error::TooLarge { .. }), "the device allows 134217728");
+    let too_many = vec![0_u32; MAX_WORDS + 1];
+    let refused = checked_gpu().scan(Scan::Inclusive, &too_many).block_on();
+    assert_error!(
+        refused,
+        Error::Gpu(runtime::Error::TooLarge { .. }),
+        "the device allows 134217728"
+    );
     let small = Kernels::on(open(options().memory_budget(1 << 20))).threshold(Family::Reduce, 0);
     let refused = small.scan(Scan::Inclusive, &too_many[..200_000]).block_on();
-    refuses!(refused, Error::Gpu(runtime::Error::OutOfMemory { .. }), "out of GPU memory");
-    // The idle buffer of the failed call makes way.
+    assert_error!(refused, Error::Gpu(runtime::Error::OutOfMemory { .. }), "out of GPU memory");
+    // The failed call's idle buffer is freed to make room.
     assert!(small.scan(Scan::Inclusive, &too_many[..100_000]).block_on().is_ok());
 }
 
 #[test]
-fn a_call_says_where_it_ran_and_why() {
+fn a_call_reports_its_backend_and_the_reason() {
     let run = |kernels: &Kernels, len: usize| {
         let report = kernels.reduce(Reduction::Sum, &vec![1; len]).block_on().unwrap().report;
         assert!(!report.elapsed.is_zero());
@@ -212,7 +220,7 @@ fn a_call_says_where_it_ran_and_why() {
     assert_eq!(run(&tuned, 9), (Backend::Cpu, Reason::Size { work: 9, threshold: 10 }));
     assert_eq!(run(&tuned, 10), (Backend::Gpu, Reason::Size { work: 10, threshold: 10 }));
     let impossible = Kernels::cpu().only(Backend::Gpu).reduce(Reduction::Sum, &[1]).block_on();
-    refuses!(impossible, Error::Gpu(runtime::Error::NoAdapter(_)), "no GPU to use");
+    assert_error!(impossible, Error::Gpu(runtime::Error::NoAdapter(_)), "no GPU to use");
 }
 
 #[test]
@@ -231,7 +239,7 @@ fn a_lost_device_is_seen_reported_and_replaced() {
     assert!(matches!(watcher.join().unwrap(), runtime::Error::DeviceLost(_)));
     assert!(matches!(gpu.probe().block_on(), Err(runtime::Error::DeviceLost(_))));
     let sum = |kernels: &Kernels| kernels.reduce(Reduction::Sum, &[1, 2]).block_on();
-    refuses!(sum(&kernels), Error::Gpu(runtime::Error::DeviceLost(_)), "lost");
+    assert_error!(sum(&kernels), Error::Gpu(runtime::Error::DeviceLost(_)), "lost");
     kernels.reset().block_on().unwrap();
     assert_eq!(sum(&kernels).map(|done| (done.value, done.report.backend)), Ok((3, Backend::Gpu)));
 }

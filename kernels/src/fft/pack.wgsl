@@ -1,0 +1,3 @@
+fn each(i: u32) {
+    output[i] = pack_bin(i / (params.bins - 1u), i % (params.bins - 1u));
+}
