@@ -114,7 +114,7 @@ fn seeding_samples_in_proportion_to_squared_distance() {
 fn non_finite_and_repeated_points() {
     let points = [f32::NAN, 2.0, 2.0, f32::INFINITY, 2.0];
     let none = f64::from(NO_CLUSTER);
-    check("NaN and twins", &[2.0, 2.0, none, 0.0, 0.0, none, 0.0, 0.0], EXACT, async |k| {
+    check("NaN and duplicates", &[2.0, 2.0, none, 0.0, 0.0, none, 0.0, 0.0], EXACT, async |k| {
         let found = k.kmeans(&KMeans::new(2, 1), &points).await?.value;
         Ok([flat(&found.centres), found.labels.numbers(), found.inertia.numbers()].concat())
     });
