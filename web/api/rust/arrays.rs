@@ -1,25 +1,26 @@
-//! The arrays of a call or a plan, which come as words and are read as what the kernel takes.
+//! The array arguments of a call or a plan. They arrive as 32-bit words, and are cast to the
+//! kernel's element types.
 
 use bytemuck::Pod;
 use gigaplate_kernels::Buffer;
 use gigaplate_kernels::spmv::Csr;
 use js_sys::Uint32Array;
 
-use crate::device::Words;
-use crate::fault::{Fault, Result};
+use crate::device::DeviceArray;
+use crate::error::{ApiError, Result};
 
-/// Those that are on the host.
-pub struct Arrays(Vec<Vec<u32>>);
+/// Arguments in host memory.
+pub struct HostArrays(Vec<Vec<u32>>);
 
-impl Arrays {
+impl HostArrays {
     pub fn new(arrays: &[Uint32Array]) -> Self {
         Self(arrays.iter().map(Uint32Array::to_vec).collect())
     }
 
-    /// One that was not given is empty.
-    pub fn get<T: Pod>(&self, nth: usize) -> Result<&[T]> {
-        let words = self.0.get(nth).map_or(&[][..], |words| words);
-        check_whole::<T>(words.len()).map(|()| bytemuck::cast_slice(words))
+    /// An argument that was left out reads as empty.
+    pub fn get<T: Pod>(&self, index: usize) -> Result<&[T]> {
+        let words = self.0.get(index).map_or(&[][..], |words| words);
+        check_length::<T>(words.len()).map(|()| bytemuck::cast_slice(words))
     }
 
     pub fn matrix(&self, rows: usize, columns: usize) -> Result<Csr<'_>> {
@@ -27,20 +28,21 @@ impl Arrays {
     }
 }
 
-/// Those that are on the device.
-pub struct Buffers(pub Vec<Words>);
+/// Arguments in device memory.
+pub struct DeviceArrays(pub Vec<DeviceArray>);
 
-impl Buffers {
-    pub fn get<T: Pod>(&self, nth: usize) -> Result<Buffer<T>> {
-        let Words(words) = self.0.get(nth).ok_or_else(|| Fault::input("an array is missing"))?;
-        check_whole::<T>(words.len()).map(|()| words.cast())
+impl DeviceArrays {
+    pub fn get<T: Pod>(&self, index: usize) -> Result<Buffer<T>> {
+        let DeviceArray(words) =
+            self.0.get(index).ok_or_else(|| ApiError::input("an array is missing"))?;
+        check_length::<T>(words.len()).map(|()| words.cast())
     }
 }
 
-fn check_whole<T>(words: usize) -> Result<()> {
+fn check_length<T>(words: usize) -> Result<()> {
     match size_of::<T>() / 4 {
         each if words.is_multiple_of(each) => Ok(()),
-        each => Err(Fault::input(format!(
+        each => Err(ApiError::input(format!(
             "an array has {words} elements, which is not a multiple of {each}"
         ))),
     }

@@ -4,9 +4,9 @@ use gigaplate_kernels::custom::{Binding, Dispatch, KernelDescriptor};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::device::{Device, Words};
-use crate::fault::{Result, describe};
-use crate::options::read;
+use crate::device::{Device, DeviceArray};
+use crate::error::{Result, diagnostics_to_json};
+use crate::options::parse_json;
 use crate::plans::Plan;
 
 #[derive(Deserialize)]
@@ -28,8 +28,8 @@ struct Shader {
 
 #[wasm_bindgen]
 impl Device {
-    pub async fn custom(&self, shader: String, arrays: Vec<Words>) -> Result<Plan> {
-        let Shader { wgsl, entry_point, bindings, groups } = read(&shader)?;
+    pub async fn custom(&self, shader: String, arrays: Vec<DeviceArray>) -> Result<Plan> {
+        let Shader { wgsl, entry_point, bindings, groups } = parse_json(&shader)?;
         let binding = |access| match access {
             Access::Uniform => Binding::UNIFORM,
             Access::Read => Binding::READ,
@@ -41,6 +41,6 @@ impl Device {
         let kernel = self.gpu().kernel(&shader).await?;
         let resources: Vec<_> = arrays.iter().map(|array| array.0.resource()).collect();
         let plan = self.0.custom(&kernel, &resources, Dispatch::new(groups)).await?;
-        Ok(Plan::from(plan).with_warnings(describe(kernel.warnings())))
+        Ok(Plan::from(plan).with_warnings(diagnostics_to_json(kernel.warnings())))
     }
 }

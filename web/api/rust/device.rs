@@ -5,7 +5,7 @@ use gigaplate_kernels::{Buffer, Gpu, GpuOptions, Planner};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-use crate::fault::Result;
+use crate::error::Result;
 use crate::{lower_case, to_js};
 
 #[wasm_bindgen]
@@ -14,7 +14,7 @@ pub struct Device(pub(crate) Planner);
 
 #[wasm_bindgen]
 #[derive(Clone)]
-pub struct Words(pub(crate) Buffer<u32>);
+pub struct DeviceArray(pub(crate) Buffer<u32>);
 
 impl Device {
     pub fn gpu(&self) -> &Gpu {
@@ -29,8 +29,9 @@ impl Device {
         Ok(Self(Planner::new(Gpu::request(&options).await?)))
     }
 
-    /// For a function that takes its argument away.
-    pub fn share(&self) -> Device {
+    /// A second handle, to pass to a function that consumes its argument.
+    #[wasm_bindgen(js_name = cloneHandle)]
+    pub fn clone_handle(&self) -> Device {
         self.clone()
     }
 
@@ -43,24 +44,25 @@ impl Device {
         }))
     }
 
-    pub async fn array(&self, len: usize) -> Result<Words> {
+    pub async fn array(&self, len: usize) -> Result<DeviceArray> {
         let usage = Usage::STORAGE | Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST;
-        Ok(Words(self.gpu().buffer_for("an array", len, usage).await?))
+        Ok(DeviceArray(self.gpu().buffer_for("an array", len, usage).await?))
     }
 
-    pub async fn write(&self, array: Words, start: usize, words: Vec<u32>) -> Result<()> {
+    pub async fn write(&self, array: DeviceArray, start: usize, words: Vec<u32>) -> Result<()> {
         Ok(self.gpu().upload(&array.0, start, &words).await?)
     }
 
-    pub async fn read(&self, array: Words) -> Result<Vec<u32>> {
+    pub async fn read(&self, array: DeviceArray) -> Result<Vec<u32>> {
         Ok(self.gpu().read(&array.0).await?)
     }
 }
 
 #[wasm_bindgen]
-impl Words {
-    /// For a function that takes its argument away.
-    pub fn share(&self) -> Words {
+impl DeviceArray {
+    /// A second handle, to pass to a function that consumes its argument.
+    #[wasm_bindgen(js_name = cloneHandle)]
+    pub fn clone_handle(&self) -> DeviceArray {
         self.clone()
     }
 }

@@ -1,16 +1,16 @@
-//! The engine and the kernels, as the TypeScript in `src` sees them. That is the public API: it
-//! checks types, keeps calls in order and guards what has been disposed.
+//! WebAssembly bindings of the engine and the kernels. The public API is the TypeScript in `src`,
+//! which checks types, keeps calls in order and rejects calls on disposed objects.
 //!
-//! Options and small results cross as JSON, and arrays as their 32-bit words.
+//! Options and small results are passed as JSON, and arrays as their 32-bit words.
 
 #![cfg(target_arch = "wasm32")]
 #![allow(clippy::arc_with_non_send_sync, missing_docs)]
 
 mod arrays;
-mod calls;
 mod custom;
 mod device;
-mod fault;
+mod error;
+mod host_kernels;
 mod options;
 mod plans;
 mod world;
@@ -19,17 +19,17 @@ use gigaplate_engine::{BUILT_IN, FileKind, RULES_VERSION, Scenario, View};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use self::fault::Result;
+use self::error::Result;
 
 fn to_js(value: &Value) -> JsValue {
     js_sys::JSON::parse(&value.to_string()).expect("it was written as JSON")
 }
 
-/// A panic ends the module, and calls that were waiting would never hear of it.
+/// Reports a panic to `callback`. A panic aborts the module, so pending calls would otherwise hang.
 #[wasm_bindgen(js_name = onPanic)]
-pub fn on_panic(tell: js_sys::Function) {
+pub fn on_panic(callback: js_sys::Function) {
     std::panic::set_hook(Box::new(move |panic| {
-        _ = tell.call1(&JsValue::NULL, &panic.to_string().into());
+        _ = callback.call1(&JsValue::NULL, &panic.to_string().into());
     }));
 }
 
@@ -58,7 +58,7 @@ pub fn file_kind(start: &[u8]) -> Option<String> {
     gigaplate_engine::file_kind(start).map(|kind: FileKind| lower_case(&kind))
 }
 
-/// The name of a variant.
+/// The name of an enum's variant, in lower case.
 fn lower_case(variant: &impl std::fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
 }

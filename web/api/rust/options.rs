@@ -16,30 +16,30 @@ use gigaplate_kernels::wave::Wave;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::fault::{Fault, Result};
+use crate::error::{ApiError, Result};
 
-pub fn read<T: DeserializeOwned>(json: &str) -> Result<T> {
-    // By way of a value, since a line and column of JSON that the caller never saw would mislead.
-    let value: serde_json::Value = serde_json::from_str(json).map_err(Fault::input)?;
-    serde_path_to_error::deserialize(value).map_err(Fault::input)
+pub fn parse_json<T: DeserializeOwned>(json: &str) -> Result<T> {
+    // Goes through a `Value`, so that errors give no line and column: the caller never saw this JSON.
+    let value: serde_json::Value = serde_json::from_str(json).map_err(ApiError::input)?;
+    serde_path_to_error::deserialize(value).map_err(ApiError::input)
 }
 
-/// A twin of one of the library's enums that can be read.
-macro_rules! named {
-    ($($twin:ident for $enum:ident { $($variant:ident $(($value:ident: $type:ty))?),* })*) => {$(
+/// Declares a deserialisable copy of each of the library's enums, and its conversion.
+macro_rules! enum_names {
+    ($($name:ident for $enum:ident { $($variant:ident $(($value:ident: $type:ty))?),* })*) => {$(
         #[derive(Deserialize, Clone, Copy)]
         #[serde(rename_all = "camelCase")]
-        pub enum $twin { $($variant $(($type))?),* }
+        pub enum $name { $($variant $(($type))?),* }
 
-        impl From<$twin> for $enum {
-            fn from(twin: $twin) -> Self {
-                match twin { $($twin::$variant $(($value))? => Self::$variant $(($value))?),* }
+        impl From<$name> for $enum {
+            fn from(name: $name) -> Self {
+                match name { $($name::$variant $(($value))? => Self::$variant $(($value))?),* }
             }
         }
     )*};
 }
 
-named! {
+enum_names! {
     NormName for Norm { Backward, Ortho, Forward }
     WindowName for Window { Rectangular, Hann, Hamming, Blackman, FlatTop }
     ExtentName for Extent { Full, Same, Valid }
@@ -61,32 +61,32 @@ macro_rules! options {
 }
 
 options! {
-    Transform { length: usize, rows: Option<usize>, norm: Option<NormName> }
-    Windowing { window: WindowName, length: usize, periodic: Option<bool> }
-    Spectrum { frame: usize, hop: Option<usize>, window: Option<WindowName> }
-    Convolution { extent: ExtentName }
-    Filter { width: usize, height: usize, above: Option<f32>, up_to: Option<f32>, gaussian: Option<bool> }
-    Product {
+    FftOptions { length: usize, rows: Option<usize>, norm: Option<NormName> }
+    WindowOptions { window: WindowName, length: usize, periodic: Option<bool> }
+    SpectrumOptions { frame: usize, hop: Option<usize>, window: Option<WindowName> }
+    ConvolveOptions { extent: ExtentName }
+    FilterOptions { width: usize, height: usize, above: Option<f32>, up_to: Option<f32>, gaussian: Option<bool> }
+    MatmulOptions {
         m: usize, n: usize, k: usize, batch: Option<usize>,
         transpose_a: Option<bool>, transpose_b: Option<bool>, alpha: Option<f32>, beta: Option<f32>,
     }
-    Sparse { rows: usize, columns: usize }
-    Flow {
+    MatrixSize { rows: usize, columns: usize }
+    FluidOptions {
         width: usize, height: usize, viscosity: f32, force: Option<[f32; 2]>,
         left: Option<SideName>, right: Option<SideName>, bottom: Option<SideName>, top: Option<SideName>,
     }
     Source { x: usize, y: usize, signal: Vec<f32>, repeats: Option<bool> }
-    Ripples {
+    WaveOptions {
         width: usize, height: usize, time_step: f32, speed: Option<f32>, spacing: Option<f32>,
         damping: Option<f32>, wraps: Option<bool>, sources: Option<Vec<Source>>, first_step: Option<u32>,
     }
-    Pull { time_step: f32, constant: Option<f32>, softening: Option<f32> }
-    Bounce { low: Vec<f32>, high: Vec<f32>, time_step: f32, gravity: Option<Vec<f32>>, restitution: Option<f32> }
-    Clustering { clusters: usize, dimensions: usize, iterations: Option<usize>, seed: Option<u32> }
-    Histogram { bins: usize, min: f64, max: f64, log: Option<bool> }
-    Grouping { keys: usize, columns: Option<usize> }
-    Heatmap { min: f32, max: f32, colours: Option<MapName> }
-    Projection { matrix: [f32; 16], width: usize, height: usize }
+    GravityOptions { time_step: f32, constant: Option<f32>, softening: Option<f32> }
+    ParticleOptions { low: Vec<f32>, high: Vec<f32>, time_step: f32, gravity: Option<Vec<f32>>, restitution: Option<f32> }
+    KMeansOptions { clusters: usize, dimensions: usize, iterations: Option<usize>, seed: Option<u32> }
+    HistogramOptions { bins: usize, min: f64, max: f64, log: Option<bool> }
+    BinningOptions { keys: usize, columns: Option<usize> }
+    HeatmapOptions { min: f32, max: f32, colours: Option<MapName> }
+    CameraOptions { matrix: [f32; 16], width: usize, height: usize }
     Rectangle { x: usize, y: usize, width: usize, height: usize }
 }
 
@@ -103,52 +103,52 @@ pub enum Element {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Job {
-    Fft(Transform),
-    Ifft(Transform),
-    Rfft(Transform),
-    Irfft(Transform),
-    Window(Windowing),
-    Spectrum(Spectrum),
-    Convolve(Convolution),
-    Filter(Filter),
-    Matmul(Product),
-    Spmv(Sparse),
-    Fluid { options: Flow, steps: usize },
-    FluidField { options: Flow, field: FieldName },
-    FluidForce { options: Flow, region: Rectangle },
-    Wave { options: Ripples, steps: usize },
-    Nbody { options: Pull, steps: usize },
-    NbodyEnergy(Pull),
-    Particles { options: Bounce, steps: usize },
-    Kmeans(Clustering),
-    KmeansStart(Clustering),
-    Histogram(Histogram),
-    Binning(Grouping),
-    Heatmap(Heatmap),
-    Project(Projection),
-    Density(Projection),
+    Fft(FftOptions),
+    Ifft(FftOptions),
+    Rfft(FftOptions),
+    Irfft(FftOptions),
+    Window(WindowOptions),
+    Spectrum(SpectrumOptions),
+    Convolve(ConvolveOptions),
+    Filter(FilterOptions),
+    Matmul(MatmulOptions),
+    Spmv(MatrixSize),
+    Fluid { options: FluidOptions, steps: usize },
+    FluidField { options: FluidOptions, field: FieldName },
+    FluidForce { options: FluidOptions, region: Rectangle },
+    Wave { options: WaveOptions, steps: usize },
+    Nbody { options: GravityOptions, steps: usize },
+    NbodyEnergy(GravityOptions),
+    Particles { options: ParticleOptions, steps: usize },
+    Kmeans(KMeansOptions),
+    KmeansStart(KMeansOptions),
+    Histogram(HistogramOptions),
+    Binning(BinningOptions),
+    Heatmap(HeatmapOptions),
+    Project(CameraOptions),
+    Density(CameraOptions),
     Downsample { budget: usize, seed: u32 },
     Reduce { reduction: ReductionName, element: Element },
     Scan { kind: ScanName, element: Element },
 }
 
 /// Applies a builder's method if its option was given.
-trait Maybe: Sized {
-    fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+trait SetOption: Sized {
+    fn set_some<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
         match value {
             Some(value) => set(self, value),
             None => self,
         }
     }
 
-    fn when(self, flag: Option<bool>, set: impl FnOnce(Self) -> Self) -> Self {
+    fn set_if(self, flag: Option<bool>, set: impl FnOnce(Self) -> Self) -> Self {
         if flag == Some(true) { set(self) } else { self }
     }
 }
 
-impl<T> Maybe for T {}
+impl<T> SetOption for T {}
 
-/// Which cells of a grid are marked, if any are.
+/// A test for whether a grid cell is marked, or `None` if `marks` is empty.
 fn mask<'a>(
     name: &str,
     marks: &'a [u32],
@@ -156,64 +156,65 @@ fn mask<'a>(
 ) -> Result<Option<impl Fn([usize; 2]) -> bool + use<'a>>> {
     if !marks.is_empty() && Some(marks.len()) != width.checked_mul(height) {
         let found = marks.len();
-        return Err(Fault::input(format!(
+        return Err(ApiError::input(format!(
             "{name} has {found} elements, and the grid is {width}×{height}"
         )));
     }
     Ok((!marks.is_empty()).then_some(move |[x, y]: [usize; 2]| marks[y * width + x] != 0))
 }
 
-impl Transform {
+impl FftOptions {
     pub fn build(&self) -> Fft {
-        Fft::grid(self.rows.unwrap_or(1), self.length).maybe(self.norm.map(Into::into), Fft::norm)
+        Fft::grid(self.rows.unwrap_or(1), self.length)
+            .set_some(self.norm.map(Into::into), Fft::norm)
     }
 }
 
-impl Windowing {
+impl WindowOptions {
     pub fn build(&self) -> Taper {
         let taper = if self.periodic == Some(true) { Window::periodic } else { Window::symmetric };
         taper(self.window.into(), self.length)
     }
 }
 
-impl Spectrum {
+impl SpectrumOptions {
     pub fn build(&self) -> Analyser {
-        let analyser = Analyser::new(self.frame).maybe(self.hop, Analyser::hop);
-        analyser.maybe(self.window.map(Into::into), Analyser::window)
+        let analyser = Analyser::new(self.frame).set_some(self.hop, Analyser::hop);
+        analyser.set_some(self.window.map(Into::into), Analyser::window)
     }
 }
 
-impl Filter {
+impl FilterOptions {
     pub fn build(&self) -> Result<ImageFilter> {
         let size = [self.width, self.height];
         let filter = match (self.above, self.up_to) {
             (Some(low), Some(high)) => ImageFilter::band_pass(size, low, high),
             (Some(cutoff), None) => ImageFilter::high_pass(size, cutoff),
             (None, Some(cutoff)) => ImageFilter::low_pass(size, cutoff),
-            (None, None) => return Err(Fault::input("a filter needs above, upTo, or both")),
+            (None, None) => return Err(ApiError::input("a filter needs above, upTo, or both")),
         };
-        Ok(filter.when(self.gaussian, ImageFilter::gaussian))
+        Ok(filter.set_if(self.gaussian, ImageFilter::gaussian))
     }
 }
 
-impl Product {
+impl MatmulOptions {
     pub fn build(&self) -> (Matmul, Weights) {
-        let shape = (Matmul::new(self.m, self.n, self.k).maybe(self.batch, Matmul::batch))
-            .when(self.transpose_a, Matmul::transpose_a)
-            .when(self.transpose_b, Matmul::transpose_b);
+        let shape = (Matmul::new(self.m, self.n, self.k).set_some(self.batch, Matmul::batch))
+            .set_if(self.transpose_a, Matmul::transpose_a)
+            .set_if(self.transpose_b, Matmul::transpose_b);
         (shape, Weights { alpha: self.alpha.unwrap_or(1.0), beta: self.beta.unwrap_or(0.0) })
     }
 }
 
-impl Flow {
+impl FluidOptions {
     pub fn build(&self, obstacles: &[u32]) -> Result<Fluid> {
         let size = [self.width, self.height];
         let side = |side: Option<SideName>| side.map_or(Side::Wall, Into::into);
         Ok(Fluid::new(size, self.viscosity)
             .left_right(side(self.left), side(self.right))
             .bottom_top(side(self.bottom), side(self.top))
-            .maybe(self.force, Fluid::force)
-            .maybe(mask("obstacles", obstacles, size)?, Fluid::obstacles))
+            .set_some(self.force, Fluid::force)
+            .set_some(mask("obstacles", obstacles, size)?, Fluid::obstacles))
     }
 }
 
@@ -223,15 +224,15 @@ impl Rectangle {
     }
 }
 
-impl Ripples {
+impl WaveOptions {
     pub fn build(&self, barriers: &[u32]) -> Result<Wave> {
         let size = [self.width, self.height];
-        let wave = (Wave::new(size, self.time_step).maybe(self.speed, Wave::speed))
-            .maybe(self.spacing, Wave::spacing)
-            .maybe(self.damping, Wave::damping)
-            .maybe(self.first_step, Wave::first_step)
-            .when(self.wraps, Wave::wrapped)
-            .maybe(mask("barriers", barriers, size)?, Wave::barriers);
+        let wave = (Wave::new(size, self.time_step).set_some(self.speed, Wave::speed))
+            .set_some(self.spacing, Wave::spacing)
+            .set_some(self.damping, Wave::damping)
+            .set_some(self.first_step, Wave::first_step)
+            .set_if(self.wraps, Wave::wrapped)
+            .set_some(mask("barriers", barriers, size)?, Wave::barriers);
         Ok(self.sources.iter().flatten().fold(wave, |wave, source| {
             let add =
                 if source.repeats == Some(true) { Wave::repeating_source } else { Wave::source };
@@ -240,53 +241,53 @@ impl Ripples {
     }
 }
 
-impl Pull {
+impl GravityOptions {
     pub fn build(&self) -> Gravity {
-        let gravity = Gravity::new(self.time_step).maybe(self.constant, Gravity::constant);
-        gravity.maybe(self.softening, Gravity::softening)
+        let gravity = Gravity::new(self.time_step).set_some(self.constant, Gravity::constant);
+        gravity.set_some(self.softening, Gravity::softening)
     }
 }
 
-impl Bounce {
+impl ParticleOptions {
     pub fn build<const D: usize>(&self) -> Result<Motion<D>> {
         let vector = |parts: &Vec<f32>| {
-            let refusal =
-                |_| Fault::input("low, high and gravity must all have 2 elements, or all 3");
-            <[f32; D]>::try_from(&parts[..]).map_err(refusal)
+            let invalid =
+                |_| ApiError::input("low, high and gravity must all have 2 elements, or all 3");
+            <[f32; D]>::try_from(&parts[..]).map_err(invalid)
         };
         Ok(Motion::new(vector(&self.low)?, vector(&self.high)?, self.time_step)
-            .maybe(self.gravity.as_ref().map(vector).transpose()?, Motion::gravity)
-            .maybe(self.restitution, Motion::restitution))
+            .set_some(self.gravity.as_ref().map(vector).transpose()?, Motion::gravity)
+            .set_some(self.restitution, Motion::restitution))
     }
 }
 
-impl Clustering {
+impl KMeansOptions {
     pub fn build(&self) -> KMeans {
-        let kmeans = KMeans::new(self.clusters, self.dimensions).maybe(self.seed, KMeans::seed);
-        kmeans.maybe(self.iterations, KMeans::iterations)
+        let kmeans = KMeans::new(self.clusters, self.dimensions).set_some(self.seed, KMeans::seed);
+        kmeans.set_some(self.iterations, KMeans::iterations)
     }
 }
 
-impl Histogram {
+impl HistogramOptions {
     pub fn build(&self) -> Result<Bins> {
         let space = if self.log == Some(true) { Bins::log } else { Bins::linear };
         Ok(space(self.bins, self.min, self.max)?)
     }
 }
 
-impl Grouping {
+impl BinningOptions {
     pub fn build(&self) -> Binning {
-        Binning::new(self.keys).maybe(self.columns, Binning::columns)
+        Binning::new(self.keys).set_some(self.columns, Binning::columns)
     }
 }
 
-impl Heatmap {
+impl HeatmapOptions {
     pub fn build(&self) -> (ColourMap, Span) {
         (self.colours.map(Into::into).unwrap_or_default(), Span::new(self.min, self.max))
     }
 }
 
-impl Projection {
+impl CameraOptions {
     pub fn build(&self) -> (Camera, [usize; 2]) {
         (Camera::new(self.matrix), [self.width, self.height])
     }

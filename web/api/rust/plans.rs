@@ -7,26 +7,26 @@ use js_sys::Uint32Array;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use crate::arrays::{Arrays, Buffers};
-use crate::device::{Device, Words};
-use crate::fault::Result;
-use crate::options::{Element, Job, read};
+use crate::arrays::{DeviceArrays, HostArrays};
+use crate::device::{Device, DeviceArray};
+use crate::error::Result;
+use crate::options::{Element, Job, parse_json};
 use crate::to_js;
 
-/// A plan, whatever its parameters.
-trait Runs {
-    fn go(&self, waits: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>>;
+/// A plan with its parameter type erased.
+trait AnyPlan {
+    fn submit(&self, wait: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>>;
 }
 
-impl<P> Runs for kernels::Plan<P> {
-    fn go(&self, waits: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>> {
-        if waits { Box::pin(self.run()) } else { Box::pin(self.submit()) }
+impl<P> AnyPlan for kernels::Plan<P> {
+    fn submit(&self, wait: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>> {
+        if wait { Box::pin(self.run()) } else { Box::pin(kernels::Plan::submit(self)) }
     }
 }
 
 #[wasm_bindgen]
 pub struct Plan {
-    plan: Box<dyn Runs>,
+    plan: Box<dyn AnyPlan>,
     warnings: Value,
 }
 
@@ -44,8 +44,8 @@ impl Plan {
 
 #[wasm_bindgen]
 impl Plan {
-    pub async fn go(&self, waits: bool) -> Result<()> {
-        Ok(self.plan.go(waits).await?)
+    pub async fn submit(&self, wait: bool) -> Result<()> {
+        Ok(self.plan.submit(wait).await?)
     }
 
     pub fn warnings(&self) -> JsValue {
@@ -55,18 +55,18 @@ impl Plan {
 
 #[wasm_bindgen]
 impl Device {
-    /// `host` has a mask or a sparse matrix, for the kernels that take one.
+    /// `host` holds a mask or a sparse matrix, for the kernels that take one.
     pub async fn plan(
         &self,
         job: String,
         host: Vec<Uint32Array>,
-        arrays: Vec<Words>,
+        arrays: Vec<DeviceArray>,
     ) -> Result<Plan> {
-        plan(&self.0, read(&job)?, &Arrays::new(&host), &Buffers(arrays)).await
+        plan(&self.0, parse_json(&job)?, &HostArrays::new(&host), &DeviceArrays(arrays)).await
     }
 }
 
-async fn plan(p: &Planner, job: Job, host: &Arrays, b: &Buffers) -> Result<Plan> {
+async fn plan(p: &Planner, job: Job, host: &HostArrays, b: &DeviceArrays) -> Result<Plan> {
     Ok(match job {
         Job::Fft(options) => p.fft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
         Job::Ifft(options) => p.ifft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),

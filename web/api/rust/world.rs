@@ -1,4 +1,4 @@
-//! A simulation.
+//! The bindings of `Simulation`.
 
 use std::io::Cursor;
 
@@ -11,26 +11,26 @@ use serde_json::{Map, Value, json};
 use wasm_bindgen::prelude::*;
 
 use crate::device::Device;
-use crate::fault::{Fault, Result};
-use crate::options::read;
+use crate::error::{ApiError, Result};
+use crate::options::parse_json;
 use crate::to_js;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Recipe {
+struct ScenarioOptions {
     scenario: Option<String>,
     toml: Option<String>,
     width: Option<u32>,
     height: Option<u32>,
-    /// As text, since JSON's numbers stop at 2⁵³.
+    /// A string, since JavaScript's numbers are exact only up to 2⁵³.
     seed: Option<String>,
     #[serde(default)]
     set: Map<String, Value>,
-    /// Their bytes come beside the JSON.
+    /// The pictures' names. Their bytes are a separate argument.
     pictures: Vec<String>,
 }
 
-impl Recipe {
+impl ScenarioOptions {
     fn build(self, pngs: &[Uint8Array]) -> Result<Scenario> {
         let mut builder = match (self.scenario, self.toml) {
             (name, Some(toml)) => Scenario::from_toml(name.as_deref().unwrap_or("toml"), &toml),
@@ -43,21 +43,21 @@ impl Recipe {
             builder = builder.set(&key, &value.as_str().map_or(value.to_string(), str::to_owned));
         }
         if let Some(seed) = self.seed {
-            let refusal =
-                |_| Fault::input(format!("seed is {seed}, and must be from 0 to 2^64 - 1"));
-            builder = builder.seed(seed.parse().map_err(refusal)?);
+            let invalid =
+                |_| ApiError::input(format!("seed is {seed}, and must be from 0 to 2^64 - 1"));
+            builder = builder.seed(seed.parse().map_err(invalid)?);
         }
         Ok(match (self.width, self.height) {
             (Some(width), Some(height)) => builder.size(Size::new(width, height)?).build()?,
             (None, None) => builder.build()?,
-            _ => return Err(Fault::input("give both width and height, or neither")),
+            _ => return Err(ApiError::input("give both width and height, or neither")),
         })
     }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Frame {
+struct PictureRequest {
     view: Option<String>,
     x: u32,
     y: u32,
@@ -66,7 +66,7 @@ struct Frame {
     block: u32,
 }
 
-fn describe(cell: &Cell) -> Value {
+fn cell_to_json(cell: &Cell) -> Value {
     json!({
         "genome": cell.genome.to_string(),
         "energy": cell.energy,
@@ -96,15 +96,16 @@ fn backend_of(device: Option<Device>) -> Backend {
 #[wasm_bindgen]
 impl World {
     pub async fn create(
-        recipe: String,
+        options: String,
         pngs: Vec<Uint8Array>,
         device: Option<Device>,
     ) -> Result<World> {
-        let (scenario, backend) = (read::<Recipe>(&recipe)?.build(&pngs)?, backend_of(device));
+        let (scenario, backend) =
+            (parse_json::<ScenarioOptions>(&options)?.build(&pngs)?, backend_of(device));
         Ok(Self { simulation: Simulation::new(&scenario, &backend).await?, backend })
     }
 
-    /// A recording opens at its start, and is followed from there.
+    /// A recording opens at its start, and `step` replays it.
     pub async fn load(bytes: Vec<u8>, device: Option<Device>) -> Result<World> {
         let (name, file, backend) = ("the file", Cursor::new(&bytes[..]), backend_of(device));
         let simulation = match file_kind(&bytes) {
@@ -172,11 +173,11 @@ impl World {
 
     pub async fn inspect(&mut self, at: String) -> Result<JsValue> {
         #[derive(Deserialize)]
-        struct At {
+        struct Position {
             x: u32,
             y: u32,
         }
-        let At { x, y } = read(&at)?;
+        let Position { x, y } = parse_json(&at)?;
         let found = self.simulation.inspect([x, y]).await?;
         let ancestry = found.ancestry.iter().map(|each| {
             json!({
@@ -194,15 +195,15 @@ impl World {
             "light": found.light,
             "temperature": found.temperature,
             "antibiotic": found.antibiotic,
-            "cell": found.site.cell.as_ref().map(describe),
+            "cell": found.site.cell.as_ref().map(cell_to_json),
             "rule": found.rule,
             "ancestry": ancestry.collect::<Vec<_>>(),
         })))
     }
 
-    /// The width, the height and the pixels.
-    pub async fn picture(&mut self, frame: String) -> Result<Vec<JsValue>> {
-        let Frame { view, x, y, width, height, block } = read(&frame)?;
+    /// Returns the width, the height and the pixels.
+    pub async fn picture(&mut self, request: String) -> Result<Vec<JsValue>> {
+        let PictureRequest { view, x, y, width, height, block } = parse_json(&request)?;
         let view = view.map_or(Ok(self.simulation.scenario().view()), |name| name.parse())?;
         let (columns, rows) = (x..x.saturating_add(width), y..y.saturating_add(height));
         let picture = self.simulation.picture_of(view, columns, rows, block).await?;

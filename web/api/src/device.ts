@@ -1,11 +1,12 @@
-import { json, typeOf, words } from "./arrays.js";
-import { checkCount, type Diagnostic, GigaplateError } from "./error.js";
-import { enter, Handle, wasm } from "./module.js";
+import { toJson, typeOf, toWords } from "./arrays.js";
+import { checkCount, GigaplateError } from "./error.js";
+import { callWasm, Handle, wasm } from "./module.js";
 import type { Numbers, NumbersType } from "./options.js";
-import { Planner } from "./planner.js";
+import { Plan } from "./plan.js";
+import { Planner, type PlanArray } from "./planner.js";
 
 export interface DeviceReport {
-  /** As much as the browser tells. */
+  /** As much of the adapter's name as the browser reveals. */
   name: string;
   kind: "discrete" | "integrated" | "software" | "other";
   largestArrayBytes: number;
@@ -37,8 +38,8 @@ export class Device {
   static async request({ allowSoftware = false }: { allowSoftware?: boolean } = {}): Promise<Device> {
     const gpu = (globalThis as { navigator?: Navigator }).navigator?.gpu;
     if (!gpu) throw new GigaplateError("no-gpu", "no GPU to use: there is no WebGPU here");
-    const device = new Device(await enter(() => wasm.Device.request(allowSoftware)));
-    // The description, which is all that wgpu passes on, is usually empty.
+    const device = new Device(await callWasm(() => wasm.Device.request(allowSoftware)));
+    // wgpu passes on only the adapter's description, which is usually empty.
     const info = (await gpu.requestAdapter({ powerPreference: "high-performance" }))?.info;
     if (info?.vendor && !info.description) device.report.name = `${info.vendor} ${info.architecture}`.trim();
     return device;
@@ -58,25 +59,25 @@ export class Device {
     return array;
   }
 
-  /** Plans one dispatch of your own WGSL. */
+  /** Compiles your own WGSL into a plan of one dispatch. */
   async compile({ bindings, groups: [x, y = 1, z = 1], ...rest }: Shader): Promise<Plan> {
-    const shader = json({ ...rest, groups: [x, y, z], bindings: bindings.map(([access]) => access) });
-    const arrays = bindings.map(([, array], nth) => this.own(`binding ${nth}`, array));
-    return this.planned((device) =>
+    const shader = toJson({ ...rest, groups: [x, y, z], bindings: bindings.map(([access]) => access) });
+    const arrays = bindings.map(([, array], index) => this.checkArray(`binding ${index}`, array));
+    return this.createPlan((device) =>
       device.custom(
         shader,
-        arrays.map((array) => array.share()),
+        arrays.map((array) => array.cloneHandle()),
       ),
     );
   }
 
-  /** Its arrays and plans refuse all work from now on. Its memory is freed when they and its simulations are disposed. */
+  /** Its arrays and plans then reject every call. Memory is freed once they and its simulations are disposed too. */
   dispose(): void {
     this.handle.dispose();
   }
 
   /** @internal */
-  own(name: string, array: DeviceArray, type?: NumbersType<Numbers>): wasm.Words {
+  checkArray(name: string, array: PlanArray, type?: NumbersType<Numbers>): wasm.DeviceArray {
     if (array instanceof DeviceArray && array.device === this && (!type || array.type === type)) {
       return array.handle.inner;
     }
@@ -84,8 +85,8 @@ export class Device {
   }
 
   /** @internal */
-  async planned(make: (device: wasm.Device) => Promise<wasm.Plan>): Promise<Plan> {
-    return new Plan(this, new Handle("plan", await this.handle.use(make), this.handle.queue));
+  async createPlan(make: (device: wasm.Device) => Promise<wasm.Plan>): Promise<Plan> {
+    return new Plan(this.handle, new Handle("plan", await this.handle.use(make), this.handle.queue));
   }
 }
 
@@ -95,10 +96,10 @@ export class DeviceArray<T extends Numbers = Numbers> {
   readonly type: NumbersType<T>;
   readonly length: number;
   /** @internal */
-  readonly handle: Handle<wasm.Words>;
+  readonly handle: Handle<wasm.DeviceArray>;
 
   /** @internal */
-  constructor(device: Device, handle: Handle<wasm.Words>, type: NumbersType<T>, length: number) {
+  constructor(device: Device, handle: Handle<wasm.DeviceArray>, type: NumbersType<T>, length: number) {
     this.device = device;
     this.handle = handle;
     this.type = type;
@@ -106,55 +107,21 @@ export class DeviceArray<T extends Numbers = Numbers> {
   }
 
   async write(data: T, start = 0): Promise<void> {
-    const copy = words("data", data, this.type).slice();
+    const copy = toWords("data", data, this.type).slice();
     if (checkCount("start", start) + copy.length > this.length) {
       throw new GigaplateError("input", `${copy.length} elements at ${start} overrun an array of ${this.length}`);
     }
     const array = this.handle.inner;
-    await this.device.handle.use((device) => device.write(array.share(), start, copy));
+    await this.device.handle.use((device) => device.write(array.cloneHandle(), start, copy));
   }
 
   async read(): Promise<T> {
     const array = this.handle.inner;
-    return new this.type((await this.device.handle.use((device) => device.read(array.share()))).buffer);
+    return new this.type((await this.device.handle.use((device) => device.read(array.cloneHandle()))).buffer);
   }
 
   /** Plans that use it keep it alive. */
   dispose(): void {
     this.handle.dispose();
-  }
-}
-
-/** A kernel, compiled and bound to its arrays, to run any number of times. */
-export class Plan {
-  /** What the compiler said of your own shader. */
-  readonly warnings: Diagnostic[];
-  readonly #device: Device;
-  readonly #plan: Handle<wasm.Plan>;
-
-  /** @internal */
-  constructor(device: Device, plan: Handle<wasm.Plan>) {
-    this.#device = device;
-    this.#plan = plan;
-    this.warnings = plan.inner.warnings() as Diagnostic[];
-  }
-
-  /** Queues the work, and does not wait for it. */
-  submit(): Promise<void> {
-    return this.#go(false);
-  }
-
-  /** Waits for the work too, and rejects if a fluid has diverged in any run so far. */
-  run(): Promise<void> {
-    return this.#go(true);
-  }
-
-  async #go(waits: boolean): Promise<void> {
-    const plan = this.#plan.inner;
-    return this.#device.handle.use(() => plan.go(waits));
-  }
-
-  dispose(): void {
-    this.#plan.dispose();
   }
 }

@@ -21,7 +21,7 @@ export class GigaplateError extends Error {
   override readonly name = "GigaplateError";
   /** With `shader`: the compiler's messages. */
   declare readonly diagnostics?: Diagnostic[];
-  /** With `too-large`, for a world: the largest of its shape that fits, if any does. */
+  /** With `too-large`, for a world: the largest size with the same aspect ratio that fits, if any does. */
   declare readonly largest?: { width: number; height: number } | null;
 
   constructor(
@@ -34,7 +34,7 @@ export class GigaplateError extends Error {
 }
 
 /** @internal */
-export function checkCount(name: string, value: number, most = 2 ** 32 - 1): number {
-  if (Number.isInteger(value) && value >= 0 && value <= most) return value;
-  throw new GigaplateError("input", `${name} is ${String(value)}, and must be a whole number from 0 to ${most}`);
+export function checkCount(name: string, value: number, max = 2 ** 32 - 1): number {
+  if (Number.isInteger(value) && value >= 0 && value <= max) return value;
+  throw new GigaplateError("input", `${name} is ${String(value)}, and must be a whole number from 0 to ${max}`);
 }

@@ -1,4 +1,4 @@
-// Loading the WebAssembly, and the one door through which it is called.
+// Loads the WebAssembly module, keeps calls into it in order, and turns its failures into errors.
 
 import init, * as wasm from "./wasm/gigaplate_api.js";
 import { type ErrorCode, GigaplateError } from "./error.js";
@@ -9,7 +9,7 @@ declare const process: { getBuiltinModule(name: "fs"): { readFileSync(path: URL)
 
 let loading: Promise<void> | undefined;
 let crash: GigaplateError | undefined;
-const waiting = new Set<(error: GigaplateError) => void>();
+const pendingRejections = new Set<(error: GigaplateError) => void>();
 
 async function load(): Promise<void> {
   const url = new URL("./wasm/gigaplate_api_bg.wasm", import.meta.url);
@@ -24,24 +24,25 @@ async function load(): Promise<void> {
   }
   wasm.onPanic((message: string) => {
     crash = new GigaplateError("unavailable", `Gigaplate has crashed: ${message}`);
-    for (const reject of waiting) reject(crash);
+    for (const reject of pendingRejections) reject(crash);
   });
 }
 
-export async function enter<T>(work: () => T | Promise<T>): Promise<T> {
+/** Runs `work` once the module is loaded. It rejects if the module panics in the meantime. */
+export async function callWasm<T>(work: () => T | Promise<T>): Promise<T> {
   await (loading ??= load());
   if (crash) throw crash;
   let reject: (error: GigaplateError) => void = () => undefined;
-  const crashed = new Promise<never>((_, onCrash) => waiting.add((reject = onCrash)));
+  const crashed = new Promise<never>((_, onCrash) => pendingRejections.add((reject = onCrash)));
   try {
-    // A panic in work that never waits is thrown as a trap, and `crashed` must still win.
+    // A panic in synchronous work also throws a trap. `crashed` has the better message, so it must settle first.
     return await Promise.race([crashed, Promise.resolve().then(work)]);
   } catch (thrown) {
     if (Object.getPrototypeOf(thrown) !== Object.prototype) throw thrown;
     const fields = thrown as { code: ErrorCode; message: string };
     throw Object.assign(new GigaplateError(fields.code, fields.message), fields);
   } finally {
-    waiting.delete(reject);
+    pendingRejections.delete(reject);
   }
 }
 
@@ -50,7 +51,7 @@ export class Queue {
   #last: Promise<unknown> = Promise.resolve();
 
   add<T>(work: () => T | Promise<T>): Promise<T> {
-    const result = this.#last.then(() => enter(work));
+    const result = this.#last.then(() => callWasm(work));
     this.#last = result.catch(() => undefined);
     return result;
   }

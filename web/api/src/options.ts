@@ -14,12 +14,12 @@ export interface Rectangle {
   height: number;
 }
 
-/** An input of several transforms' worth is a batch. A real row has `length / 2 + 1` bins. */
+/** An input that holds several transforms is run as a batch. A real row has `length / 2 + 1` bins. */
 export interface FftOptions {
   length: number;
   /** Makes it a 2-D transform. */
   rows?: number;
-  /** Which way is divided by the number of points, as in NumPy. */
+  /** Which direction is divided by the number of points, as in NumPy. */
   norm?: "backward" | "ortho" | "forward";
 }
 
@@ -42,7 +42,7 @@ export interface ConvolveOptions {
   extent: "full" | "same" | "valid";
 }
 
-/** Keeps the frequencies `above` one cutoff, `upTo` another, or between, in cycles a pixel. */
+/** Keeps the frequencies `above` one cutoff, `upTo` another, or between, in cycles per pixel. */
 export interface FilterOptions {
   width: number;
   height: number;
@@ -63,7 +63,7 @@ export interface MatmulOptions {
   beta?: number;
 }
 
-/** Compressed rows: row `r` has the nonzeros from `offsets[r]` to `offsets[r + 1]`. */
+/** Compressed sparse rows (CSR): row `r` has the nonzeros from `offsets[r]` to `offsets[r + 1]`. */
 export interface SparseMatrix {
   rows: number;
   columns: number;
@@ -75,7 +75,7 @@ export interface SparseMatrix {
 export type Side =
   "wall" | "outflow" | "periodic" | { moving: number } | { inflow: number } | { parabolicInflow: number };
 
-/** Lattice Boltzmann, in cells and steps. A state has nine floats a cell, and zeros are at rest. */
+/** Lattice Boltzmann, in units of cells and steps. A state has nine floats per cell. All zeros is a fluid at rest. */
 export interface FluidOptions {
   width: number;
   height: number;
@@ -104,7 +104,7 @@ export interface WaveOptions {
   /** Not zero for each cell that is held still. */
   barriers?: ArrayLike<number>;
   sources?: { x: number; y: number; signal: number[] | Float32Array; repeats?: boolean }[];
-  /** Where the sources' signals stand at the start. */
+  /** The index in the sources' signals at which the first step starts. */
   firstStep?: number;
 }
 
@@ -140,7 +140,7 @@ export interface HistogramOptions {
 
 export interface BinningOptions {
   keys: number;
-  /** The values for each key of the input. */
+  /** How many values come with each key of the input. */
   columns?: number;
 }
 

@@ -9,9 +9,9 @@ export interface Placement {
   backend?: Backend | "auto" | Device;
 }
 
-/** @internal A device of the caller's own to give away, or none for the CPU. */
+/** @internal A new reference to the device, which the caller owns, or `undefined` for the CPU. */
 export async function deviceFor(backend: Placement["backend"] = "auto"): Promise<wasm.Device | undefined> {
-  if (backend instanceof Device) return backend.handle.use((device) => device.share());
+  if (backend instanceof Device) return backend.handle.use((device) => device.cloneHandle());
   if (backend === "cpu") return undefined;
   if (!["auto", "gpu"].includes(backend)) {
     throw new GigaplateError("input", `backend is ${backend}, and must be auto, cpu, gpu or a Device`);

@@ -1,19 +1,32 @@
-import { json, marks, sparse } from "./arrays.js";
-import type { Device, DeviceArray, Plan } from "./device.js";
+import { toJson, maskToWords, splitSparse } from "./arrays.js";
+import type { wasm } from "./module.js";
 import type * as o from "./options.js";
+import type { Plan } from "./plan.js";
 
-type Floats = DeviceArray<Float32Array>;
-type Counts = DeviceArray<Uint32Array>;
+/** A `DeviceArray`, as an argument of a plan. It must be on the planner's own device. */
+export interface PlanArray<T extends o.Numbers = o.Numbers> {
+  readonly type: o.NumbersType<T>;
+  readonly length: number;
+}
+
+/** What the planner needs of its `Device`. */
+interface PlanDevice {
+  checkArray(name: string, array: PlanArray, type?: o.NumbersType<o.Numbers>): wasm.DeviceArray;
+  createPlan(make: (device: wasm.Device) => Promise<wasm.Plan>): Promise<Plan>;
+}
+
+type Floats = PlanArray<Float32Array>;
+type Counts = PlanArray<Uint32Array>;
 
 /** The arguments that are `Uint32Array`s. The rest hold floats. */
-const WHOLE = new Set(["keys", "labels", "counts", "pixels"]);
+const INTEGER_ARGUMENTS = new Set(["keys", "labels", "counts", "pixels"]);
 
 /** The kernels of `Kernels` on device arrays. Outputs come last, and a state changes in place. */
 export class Planner {
-  readonly #device: Device;
+  readonly #device: PlanDevice;
 
   /** @internal */
-  constructor(device: Device) {
+  constructor(device: PlanDevice) {
     this.#device = device;
   }
 
@@ -55,12 +68,12 @@ export class Planner {
 
   /** The plan keeps a copy of the matrix on the device. */
   async spmv(matrix: o.SparseMatrix, x: Floats, y: Floats): Promise<Plan> {
-    const [size, arrays] = sparse(matrix);
+    const [size, arrays] = splitSparse(matrix);
     return this.#plan({ spmv: size }, { x, y }, arrays);
   }
 
   fluid({ obstacles, ...options }: o.FluidOptions, state: Floats, steps: number): Promise<Plan> {
-    return this.#plan({ fluid: { options, steps } }, { state }, [marks(obstacles)]);
+    return this.#plan({ fluid: { options, steps } }, { state }, [maskToWords(obstacles)]);
   }
 
   fluidField(
@@ -69,7 +82,7 @@ export class Planner {
     state: Floats,
     output: Floats,
   ): Promise<Plan> {
-    return this.#plan({ fluidField: { options, field } }, { state, output }, [marks(obstacles)]);
+    return this.#plan({ fluidField: { options, field } }, { state, output }, [maskToWords(obstacles)]);
   }
 
   fluidForce(
@@ -78,19 +91,19 @@ export class Planner {
     state: Floats,
     force: Floats,
   ): Promise<Plan> {
-    return this.#plan({ fluidForce: { options, region } }, { state, force }, [marks(obstacles)]);
+    return this.#plan({ fluidForce: { options, region } }, { state, force }, [maskToWords(obstacles)]);
   }
 
-  /** The sources' signals go on from one run to the next. */
+  /** Each run continues the sources' signals where the last one stopped. */
   wave({ barriers, ...options }: o.WaveOptions, state: Floats, steps: number): Promise<Plan> {
-    return this.#plan({ wave: { options, steps } }, { state }, [marks(barriers)]);
+    return this.#plan({ wave: { options, steps } }, { state }, [maskToWords(barriers)]);
   }
 
   nbody(options: o.GravityOptions, bodies: Floats, steps: number): Promise<Plan> {
     return this.#plan({ nbody: { options, steps } }, { bodies });
   }
 
-  /** `energy` gets the kinetic and then the potential. */
+  /** Writes the kinetic energy and then the potential energy to `energy`. */
   nbodyEnergy(options: o.GravityOptions, bodies: Floats, energy: Floats): Promise<Plan> {
     return this.#plan({ nbodyEnergy: options }, { bodies, energy });
   }
@@ -104,7 +117,7 @@ export class Planner {
     return this.#plan({ kmeansStart: options }, { points, centres });
   }
 
-  /** Moves `centres` on from where they are. */
+  /** Iterates from the present values of `centres`, and updates them in place. */
   kmeans(options: o.KMeansOptions, points: Floats, centres: Floats, labels: Counts, inertia: Floats): Promise<Plan> {
     return this.#plan({ kmeans: options }, { points, centres, labels, inertia });
   }
@@ -135,35 +148,31 @@ export class Planner {
     return this.#plan({ downsample: { budget: 0, seed } }, { points, kept });
   }
 
-  async reduce<T extends o.Numbers>(
-    reduction: o.Reduction,
-    values: DeviceArray<T>,
-    result: DeviceArray<T>,
-  ): Promise<Plan> {
-    this.#device.own("values", values);
+  async reduce<T extends o.Numbers>(reduction: o.Reduction, values: PlanArray<T>, result: PlanArray<T>): Promise<Plan> {
+    this.#device.checkArray("values", values);
     return this.#plan({ reduce: { reduction, element: values.type.name } }, { values, result }, [], values.type);
   }
 
-  async scan<T extends o.Numbers>(kind: o.ScanKind, values: DeviceArray<T>, sums: DeviceArray<T>): Promise<Plan> {
-    this.#device.own("values", values);
+  async scan<T extends o.Numbers>(kind: o.ScanKind, values: PlanArray<T>, sums: PlanArray<T>): Promise<Plan> {
+    this.#device.checkArray("values", values);
     return this.#plan({ scan: { kind, element: values.type.name } }, { values, sums }, [], values.type);
   }
 
   async #plan(
     job: object,
-    named: Record<string, DeviceArray>,
+    named: Record<string, PlanArray>,
     host: Uint32Array[] = [],
     type: o.NumbersType<o.Numbers> = Float32Array,
   ): Promise<Plan> {
-    const text = json(job);
-    const own = ([name, array]: [string, DeviceArray]) =>
-      this.#device.own(name, array, WHOLE.has(name) ? Uint32Array : type);
-    const arrays = Object.entries(named).map(own);
-    return this.#device.planned((device) =>
+    const text = toJson(job);
+    const check = ([name, array]: [string, PlanArray]) =>
+      this.#device.checkArray(name, array, INTEGER_ARGUMENTS.has(name) ? Uint32Array : type);
+    const arrays = Object.entries(named).map(check);
+    return this.#device.createPlan((device) =>
       device.plan(
         text,
         host,
-        arrays.map((array) => array.share()),
+        arrays.map((array) => array.cloneHandle()),
       ),
     );
   }

@@ -1,11 +1,11 @@
-import { bytesOf, json } from "./arrays.js";
+import { bytesOf, toJson } from "./arrays.js";
 import { checkCount, GigaplateError } from "./error.js";
-import { enter, Handle, wasm } from "./module.js";
+import { callWasm, Handle, wasm } from "./module.js";
 import type { Rectangle } from "./options.js";
 import { type Backend, deviceFor, type Placement } from "./placement.js";
 
 export interface SimulationOptions extends Placement {
-  /** A built-in scenario: `genesis` by default. Beside `toml`, it is the name for messages. */
+  /** A built-in scenario: `genesis` by default. With `toml`, it only names that text in messages. */
   scenario?: string;
   /** The text of a scenario file. */
   toml?: string;
@@ -50,13 +50,13 @@ export interface Inspection {
   temperature: number;
   antibiotic: number;
   cell: Cell | null;
-  /** Which rule of its genome the cell will follow next, from 0. With none, it rests. */
+  /** The index of the rule that the cell will follow next, or `null` if none applies and it will rest. */
   rule: number | null;
   /** The cell's species, and then the ancestors that the tree of life has kept. */
   ancestry: { id: string; clade: string; extinct: boolean; genome: string }[];
 }
 
-export interface Sight {
+export interface ViewOptions {
   /** One of `about().views`: the scenario's by default. */
   view?: string;
   /** In positions: the whole world by default. */
@@ -78,12 +78,12 @@ interface State {
   stopped: string | null;
 }
 
-/** A long step lets the page breathe about this often. */
+/** A long step yields to the event loop about this often. */
 const SLICE_MILLISECONDS = 20;
 const LARGEST_BLOCK = 1024;
 
-/** A timer would do, but a hidden tab gets only one a second. */
-function breathe(): Promise<void> {
+/** Uses a message, because a hidden tab's timers fire only once a second. */
+function yieldToEventLoop(): Promise<void> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.onmessage = () => {
@@ -98,26 +98,26 @@ function breathe(): Promise<void> {
 export class Simulation {
   readonly #world: Handle<wasm.World>;
   #state: State;
-  #stride = 1;
+  #ticksPerSlice = 1;
 
   private constructor(world: wasm.World) {
     this.#world = new Handle("simulation", world);
     this.#state = world.state() as State;
   }
 
-  static async create({ backend, seed, pictures = {}, ...recipe }: SimulationOptions = {}): Promise<Simulation> {
+  static async create({ backend, seed, pictures = {}, ...options }: SimulationOptions = {}): Promise<Simulation> {
     if (typeof seed === "number") checkCount("a seed that is not a bigint", seed, Number.MAX_SAFE_INTEGER);
-    const text = json({ ...recipe, seed: seed?.toString(), pictures: Object.keys(pictures) });
+    const text = toJson({ ...options, seed: seed?.toString(), pictures: Object.keys(pictures) });
     const pngs = Object.values(pictures).map(bytesOf);
     const device = await deviceFor(backend);
-    return new Simulation(await enter(() => wasm.World.create(text, pngs, device)));
+    return new Simulation(await callWasm(() => wasm.World.create(text, pngs, device)));
   }
 
   /** Opens a snapshot where it was saved, or a recording at its start, to be replayed by `step`. */
   static async load(file: Uint8Array | ArrayBuffer, { backend }: Placement = {}): Promise<Simulation> {
     const bytes = bytesOf(file);
     const device = await deviceFor(backend);
-    return new Simulation(await enter(() => wasm.World.load(bytes, device)));
+    return new Simulation(await callWasm(() => wasm.World.load(bytes, device)));
   }
 
   get backend(): Backend {
@@ -137,7 +137,7 @@ export class Simulation {
     return this.#state.tick;
   }
 
-  /** Why the scenario has ended, if it has. A command lets it go on. */
+  /** Why the scenario has ended, if it has. A command lets it continue. */
   get stopped(): string | null {
     return this.#state.stopped;
   }
@@ -147,30 +147,30 @@ export class Simulation {
     checkCount("ticks", ticks, Number.MAX_SAFE_INTEGER);
     await this.#world.use(async (world) => {
       for (let left = ticks; left > 0 && this.stopped === null && !signal?.aborted;) {
-        const now = Math.min(left, this.#stride);
+        const slice = Math.min(left, this.#ticksPerSlice);
         const start = performance.now();
-        await this.#changing(world, world.step(now));
-        const affordable = (now * SLICE_MILLISECONDS) / (performance.now() - start);
-        this.#stride = Math.max(1, Math.floor(Math.min(affordable, 2 * this.#stride, 1000)));
-        left -= now;
-        if (left > 0) await breathe();
+        await this.#refreshStateAfter(world, world.step(slice));
+        const affordable = (slice * SLICE_MILLISECONDS) / (performance.now() - start);
+        this.#ticksPerSlice = Math.max(1, Math.floor(Math.min(affordable, 2 * this.#ticksPerSlice, 1000)));
+        left -= slice;
+        if (left > 0) await yieldToEventLoop();
       }
     });
     signal?.throwIfAborted();
   }
 
-  /** Changes the world now, in the words of a scenario's event: `{ do = "kill", share = 0.5 }`. */
+  /** Applies a command now. It has the syntax of a scenario's event: `{ do = "kill", share = 0.5 }`. */
   async command(toml: string): Promise<void> {
     if (typeof toml !== "string") throw new GigaplateError("input", "a command must be a string of TOML");
-    await this.#world.use((world) => this.#changing(world, world.command(toml)));
+    await this.#world.use((world) => this.#refreshStateAfter(world, world.command(toml)));
   }
 
-  /** Of the whole state, spelled as the command line spells it. */
+  /** The hash of the whole state, in the form that the command line prints. */
   hash(): Promise<string> {
     return this.#world.use((world) => world.hash());
   }
 
-  /** A sentence for each setting that a limit of the model cancels. */
+  /** A warning for each setting that cannot take effect because of a limit of the model. */
   cautions(): Promise<string[]> {
     return this.#world.use((world) => Promise.resolve(world.cautions()));
   }
@@ -180,7 +180,7 @@ export class Simulation {
   }
 
   inspect(x: number, y: number): Promise<Inspection> {
-    return this.#world.use((world) => world.inspect(json({ x, y })) as Promise<Inspection>);
+    return this.#world.use((world) => world.inspect(toJson({ x, y })) as Promise<Inspection>);
   }
 
   /** The bytes of a `.gplate` file: the whole world. */
@@ -194,15 +194,22 @@ export class Simulation {
   }
 
   /** A pixel for each `block`×`block` square that the region touches. `block` is a power of two. */
-  async picture({ view, region = this.#whole(), block = 1 }: Sight & { block?: number } = {}): Promise<Picture> {
-    const frame = json({ view, block, ...region });
-    const parts = await this.#world.use((world) => world.picture(frame));
+  async picture({
+    view,
+    region = this.#wholeRegion(),
+    block = 1,
+  }: ViewOptions & { block?: number } = {}): Promise<Picture> {
+    const request = toJson({ view, block, ...region });
+    const parts = await this.#world.use((world) => world.picture(request));
     const [width, height, data] = parts as [number, number, Uint8ClampedArray];
     return { width, height, data };
   }
 
   /** Fills `canvas` with the region, through its 2-D context. */
-  async draw(canvas: HTMLCanvasElement | OffscreenCanvas, { view, region = this.#whole() }: Sight = {}): Promise<void> {
+  async draw(
+    canvas: HTMLCanvasElement | OffscreenCanvas,
+    { view, region = this.#wholeRegion() }: ViewOptions = {},
+  ): Promise<void> {
     const context = (canvas as Partial<HTMLCanvasElement> | null)?.getContext?.("2d");
     if (!context) throw new GigaplateError("input", "draw needs a canvas that can give a 2d context");
     const { x, y, width, height } = region;
@@ -224,11 +231,11 @@ export class Simulation {
     this.#world.dispose();
   }
 
-  #whole(): Rectangle {
+  #wholeRegion(): Rectangle {
     return { x: 0, y: 0, width: this.width, height: this.height };
   }
 
-  async #changing(world: wasm.World, change: Promise<void>): Promise<void> {
+  async #refreshStateAfter(world: wasm.World, change: Promise<void>): Promise<void> {
     try {
       await change;
     } finally {

@@ -13,7 +13,7 @@ const COPY = `
     if id.x < arrayLength(&source) { copy[id.x] = source[id.x]; }
   }`;
 
-/** Each sample repeats the copy for about 100 ms, so that its round trip counts for little. */
+/** Each sample repeats the copy for about 100 ms, so that the latency of waiting for it is negligible. */
 async function rate(copy: (repeats: number) => Promise<void> | void): Promise<number> {
   const rates = [];
   for (let repeats = 1; rates.length < 9;) {
@@ -26,7 +26,7 @@ async function rate(copy: (repeats: number) => Promise<void> | void): Promise<nu
   return median(rates.slice(2));
 }
 
-/** Whole copies of the four planes a second. */
+/** How many times a second all four planes can be copied. */
 export async function copiesPerSecond(positions: number, device?: Device): Promise<number> {
   // Hardware can move zeros faster than real data.
   const noise = new Uint32Array(positions).map((_, at) => Math.imul(at + 1, 0x9e3779b1));

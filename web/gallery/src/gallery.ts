@@ -1,4 +1,4 @@
-// Runs the exhibit that the address names.
+// Runs the exhibit that the URL's fragment names.
 
 import { Kernels, type Placement } from "gigaplate";
 import type { Exhibit, Stage } from "./exhibit.js";
@@ -10,15 +10,15 @@ import { ripples } from "./exhibits/ripples.js";
 import { spectrum } from "./exhibits/spectrum.js";
 import { vortices } from "./exhibits/vortices.js";
 import { median } from "./median.js";
-import { element, showFault } from "./page.js";
+import { element, showError } from "./page.js";
 
 const EXHIBITS = new Map(Object.entries({ vortices, galaxy, ripples, particles, spectrum, filter, clusters }));
-const knob = element<HTMLInputElement>("knob");
+const slider = element<HTMLInputElement>("knob");
 const backend = element<HTMLSelectElement>("backend");
 let running = new AbortController();
 
-/** A new canvas, so that the last frame of an earlier exhibit cannot land on it. */
-function setStage(exhibit: Exhibit, kernels: Kernels): Stage {
+/** Replaces the canvas, so that a late frame of the previous exhibit cannot draw on it. */
+function createStage(exhibit: Exhibit, kernels: Kernels): Stage {
   const { width, height, caption } = exhibit;
   const canvas = Object.assign(document.createElement("canvas"), {
     id: "picture",
@@ -31,7 +31,7 @@ function setStage(exhibit: Exhibit, kernels: Kernels): Stage {
   const stage: Stage = {
     kernels,
     context: canvas.getContext("2d") as CanvasRenderingContext2D,
-    knob: knob.valueAsNumber,
+    slider: slider.valueAsNumber,
     touches: [],
   };
   canvas.onpointerdown = canvas.onpointermove = ({ buttons, offsetX, offsetY }) => {
@@ -44,11 +44,11 @@ async function run(exhibit: Exhibit, signal: AbortSignal): Promise<void> {
   const kernels = await Kernels.create({ backend: backend.value as Placement["backend"] });
   try {
     if (signal.aborted) return;
-    const stage = setStage(exhibit, kernels);
+    const stage = createStage(exhibit, kernels);
     const frame = await exhibit.start(stage);
     const times: number[] = [];
     while (!signal.aborted) {
-      stage.knob = knob.valueAsNumber;
+      stage.slider = slider.valueAsNumber;
       const touched = stage.touches.length;
       const [done, work] = await frame();
       if (signal.aborted) return;
@@ -65,15 +65,15 @@ async function run(exhibit: Exhibit, signal: AbortSignal): Promise<void> {
 function begin(): void {
   const exhibit = EXHIBITS.get(location.hash.slice(1).toLowerCase()) ?? vortices;
   for (const link of element("exhibits").children) link.ariaCurrent = String(link.textContent === exhibit.name);
-  const words = { caption: exhibit.caption, code: exhibit.code, "knob-name": exhibit.knob, timing: "Starting…" };
-  for (const [id, text] of Object.entries(words)) element(id).textContent = text;
-  showFault();
+  const texts = { caption: exhibit.caption, code: exhibit.code, "knob-name": exhibit.sliderLabel, timing: "Starting…" };
+  for (const [id, text] of Object.entries(texts)) element(id).textContent = text;
+  showError();
   running.abort();
   const { signal } = (running = new AbortController());
   run(exhibit, signal).catch((error: unknown) => {
     if (signal.aborted) return;
     element("timing").textContent = "Stopped";
-    showFault(error);
+    showError(error);
   });
 }
 

@@ -4,8 +4,8 @@ import type { Exhibit } from "../exhibit.js";
 const [width, height] = [512, 256];
 const AREA = width * height;
 
-/** Red, green and blue, one after another: a world of patches, which wraps as the transform does. */
-async function photograph(): Promise<Float32Array> {
+/** The red, green and blue planes of a picture of a patchy world. Its edges wrap, as the transform assumes. */
+async function renderWorld(): Promise<Float32Array> {
   const world = await Simulation.create({
     scenario: "rock-paper-scissors",
     width: width / 2,
@@ -23,22 +23,22 @@ async function photograph(): Promise<Float32Array> {
   }
 }
 
-let taken: Promise<Float32Array> | undefined;
+let cachedPicture: Promise<Float32Array> | undefined;
 
 export const filter: Exhibit = {
   name: "Image filter",
   caption:
     "A plate of microbes, split by a 2-D Fourier transform: its coarse shapes on the left, itself in the middle, and the fine detail that is left on the right.",
   code: "const soft = (await kernels.filter({ width, height, upTo: cutoff, gaussian: true }, channels)).value;",
-  knob: "Cutoff",
+  sliderLabel: "Cutoff",
   width,
   height,
   async start(stage) {
-    const channels = await (taken ??= photograph());
+    const channels = await (cachedPicture ??= renderWorld());
     const picture = new ImageData(width, height);
     return async () => {
       const done = await stage.kernels.filter(
-        { width, height, upTo: 0.005 * 40 ** stage.knob, gaussian: true },
+        { width, height, upTo: 0.005 * 40 ** stage.slider, gaussian: true },
         channels,
       );
       picture.data.fill(255);

@@ -1,4 +1,4 @@
-import { type Exhibit, gaussian, turntable } from "../exhibit.js";
+import { type Exhibit, gaussian, orbitCamera } from "../exhibit.js";
 
 const [width, height] = [1000, 500];
 const STARS = 3000;
@@ -9,9 +9,9 @@ function disc(): Float32Array {
   const bodies = new Float32Array(7 * STARS);
   bodies[3] = CORE;
   for (let star = 1; star < STARS; star++) {
-    const within = star / STARS;
-    const [radius, angle] = [0.2 + 1.1 * within ** 0.8, 2 * Math.PI * Math.random()];
-    const speed = Math.sqrt((CORE + DISC * within) / radius);
+    const massShare = star / STARS;
+    const [radius, angle] = [0.2 + 1.1 * massShare ** 0.8, 2 * Math.PI * Math.random()];
+    const speed = Math.sqrt((CORE + DISC * massShare) / radius);
     const [c, s] = [Math.cos(angle), Math.sin(angle)];
     bodies.set([radius * c, radius * s, 0.01 * gaussian(), DISC / STARS, -speed * s, speed * c, 0], 7 * star);
   }
@@ -22,7 +22,7 @@ export const galaxy: Exhibit = {
   name: "Galaxy",
   caption: "Every star pulls on every other. The disc starts smooth, and its own gravity winds it into arms.",
   code: "bodies = (await kernels.nbody({ timeStep: 0.02, softening: 0.05 }, bodies, 1)).value;",
-  knob: "Tilt",
+  sliderLabel: "Tilt",
   width,
   height,
   async start(stage) {
@@ -31,7 +31,7 @@ export const galaxy: Exhibit = {
     return async () => {
       const done = await kernels.nbody({ timeStep: 0.02, softening: SOFTENING }, bodies, 1);
       bodies = done.value;
-      const camera = { matrix: turntable(0, 1.5 * stage.knob, 1.25), width, height };
+      const camera = { matrix: orbitCamera(0, 1.5 * stage.slider, 1.25), width, height };
       const { value } = await kernels.project(
         camera,
         bodies.filter((_, at) => at % 7 < 3),

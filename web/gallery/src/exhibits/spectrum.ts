@@ -1,16 +1,16 @@
-import { type Exhibit, gaussian, paint } from "../exhibit.js";
+import { type Exhibit, gaussian, drawHeatmap } from "../exhibit.js";
 
 const [FRAME, HOP, FRAMES_AT_ONCE] = [512, 128, 4];
 const [width, height] = [512, FRAME / 2];
 const SAMPLES = FRAME + (width - 1) * HOP;
-/** In cycles a sample. */
+/** In cycles per sample. */
 const MELODY = [0, 4, 7, 12, 7, 9, 5, 2].map((semitones) => 0.035 * 2 ** (semitones / 12));
 
 export const spectrum: Exhibit = {
   name: "Spectrum",
   caption: "A plucked melody with its overtones, a siren and noise. Time runs to the right, and pitch upwards.",
   code: `const levels = (await kernels.spectrum({ frame: 512, hop: 128, window: "hann" }, sound)).value;`,
-  knob: "Noise",
+  sliderLabel: "Noise",
   width,
   height,
   async start(stage) {
@@ -24,7 +24,7 @@ export const spectrum: Exhibit = {
         siren += 2 * Math.PI * (0.38 + 0.09 * Math.sin(time / 3500));
         const pluck = (sum: number, tone: number) =>
           sum + (Math.sin(tone * string) * Math.exp(-(1 + tone) * (beat % 1))) / tone;
-        sound[at] = [1, 2, 3, 4, 5].reduce(pluck, 0) + 0.2 * Math.sin(siren) + 0.1 * stage.knob ** 3 * gaussian();
+        sound[at] = [1, 2, 3, 4, 5].reduce(pluck, 0) + 0.2 * Math.sin(siren) + 0.1 * stage.slider ** 3 * gaussian();
       }
     };
     play(SAMPLES);
@@ -33,7 +33,7 @@ export const spectrum: Exhibit = {
       const done = await stage.kernels.spectrum({ frame: FRAME, hop: HOP, window: "hann" }, sound);
       const level = (_: number, at: number) =>
         done.value[(at % width) * (height + 1) + height - Math.floor(at / width)];
-      await paint(stage, { min: -65, max: -5, colours: "inferno" }, new Float32Array(width * height).map(level));
+      await drawHeatmap(stage, { min: -65, max: -5, colours: "inferno" }, new Float32Array(width * height).map(level));
       return [done, `${width} transforms of ${FRAME} samples`];
     };
   },

@@ -1,5 +1,5 @@
 import type { FluidOptions } from "gigaplate";
-import { type Exhibit, markDisc, paint, shade } from "../exhibit.js";
+import { type Exhibit, markDisc, drawHeatmap, drawMask } from "../exhibit.js";
 
 const [width, height] = [320, 160];
 const SPEED = 0.1;
@@ -11,7 +11,7 @@ export const vortices: Exhibit = {
     "A fluid flows past a cylinder, and sheds vortices that turn one way (red) and the other (blue). Drag to draw more obstacles.",
   code: `const flow = { width, height, viscosity, left: { inflow: 0.1 }, right: "outflow", obstacles };
 state = (await kernels.fluid(flow, state, 30)).value;`,
-  knob: "Viscosity",
+  sliderLabel: "Viscosity",
   width,
   height,
   async start(stage) {
@@ -21,11 +21,11 @@ state = (await kernels.fluid(flow, state, 30)).value;`,
     const flow = (): FluidOptions => ({
       width,
       height,
-      viscosity: 0.012 + 0.03 * stage.knob ** 2,
+      viscosity: 0.012 + 0.03 * stage.slider ** 2,
       obstacles,
       ...sides,
     });
-    // A little to one side, or the wake would stay symmetric for a long time.
+    // The flow starts a little sideways, or the wake would stay symmetric for a long time.
     let state = await stage.kernels.fluidState(flow(), [SPEED, 0.02]);
     return async () => {
       for (const touch of stage.touches)
@@ -33,8 +33,8 @@ state = (await kernels.fluid(flow, state, 30)).value;`,
       const done = await stage.kernels.fluid(flow(), state, STEPS);
       state = done.value;
       const { value } = await stage.kernels.fluidField(flow(), "vorticity", state);
-      await paint(stage, { min: -0.02, max: 0.02, colours: "blueRed" }, value);
-      shade(stage, obstacles);
+      await drawHeatmap(stage, { min: -0.02, max: 0.02, colours: "blueRed" }, value);
+      drawMask(stage, obstacles);
       return [done, `${STEPS} steps of ${width}×${height} cells`];
     };
   },

@@ -6,12 +6,12 @@ use wasm_bindgen::JsValue;
 
 use crate::{lower_case, to_js};
 
-pub type Result<T> = std::result::Result<T, Fault>;
+pub type Result<T> = std::result::Result<T, ApiError>;
 
 /// The fields of a `GigaplateError`.
-pub struct Fault(Value);
+pub struct ApiError(Value);
 
-impl Fault {
+impl ApiError {
     pub fn new(code: &str, message: impl ToString) -> Self {
         Self(json!({ "code": code, "message": message.to_string() }))
     }
@@ -26,22 +26,22 @@ impl Fault {
     }
 }
 
-pub fn describe(diagnostics: &[Diagnostic]) -> Value {
-    let describe = |each: &Diagnostic| {
+pub fn diagnostics_to_json(diagnostics: &[Diagnostic]) -> Value {
+    let to_json = |each: &Diagnostic| {
         let (line, column) = each.place.unzip();
         let severity = lower_case(&each.severity);
         json!({ "severity": severity, "line": line, "column": column, "message": each.message })
     };
-    diagnostics.iter().map(describe).collect()
+    diagnostics.iter().map(to_json).collect()
 }
 
-impl From<Fault> for JsValue {
-    fn from(fault: Fault) -> Self {
-        to_js(&fault.0)
+impl From<ApiError> for JsValue {
+    fn from(error: ApiError) -> Self {
+        to_js(&error.0)
     }
 }
 
-impl From<runtime::Error> for Fault {
+impl From<runtime::Error> for ApiError {
     fn from(error: runtime::Error) -> Self {
         use runtime::Error::*;
         match &error {
@@ -49,14 +49,14 @@ impl From<runtime::Error> for Fault {
             TooLarge { .. } | OutOfMemory { .. } => Self::new("too-large", error),
             DeviceLost(_) => Self::new("device-lost", error),
             Shader { diagnostics, .. } => {
-                Self::new("shader", &error).with("diagnostics", describe(diagnostics))
+                Self::new("shader", &error).with("diagnostics", diagnostics_to_json(diagnostics))
             }
             _ => Self::new("refused", error),
         }
     }
 }
 
-impl From<gigaplate_engine::Error> for Fault {
+impl From<gigaplate_engine::Error> for ApiError {
     fn from(error: gigaplate_engine::Error) -> Self {
         use gigaplate_engine::Error::*;
         match error {
@@ -73,7 +73,7 @@ impl From<gigaplate_engine::Error> for Fault {
     }
 }
 
-impl From<gigaplate_kernels::Error> for Fault {
+impl From<gigaplate_kernels::Error> for ApiError {
     fn from(error: gigaplate_kernels::Error) -> Self {
         use gigaplate_kernels::Error::*;
         match error {
