@@ -1,7 +1,7 @@
-"""The viewer in Chromium: how soon input shows while ticks are slow.
+"""Measures the viewer's input latency in Chromium while ticks are slow.
 
-It needs `web/build`, and Playwright. A delay runs from any moment until the device has finished the
-next frame that begins, as in `gigaplate bench --window`.
+It needs `web/build`, and Playwright. Latency is the time from any moment until the device has
+finished the next frame that begins, as in `gigaplate bench --window`.
 """
 
 import argparse
@@ -19,8 +19,8 @@ GPUCanvasContext.prototype.configure = function (options) {
   window.queue = options.device.queue;
   return configure.call(this, options);
 };"""
-# The viewer rewrites its description in each frame, so that tells when one has been submitted.
-WATCH = """async (seconds) => {
+# The viewer rewrites the canvas's aria-label in each frame, so a change marks a submitted frame.
+RECORD_FRAMES = """async (seconds) => {
   const [frames, began] = [[], performance.now()];
   const finish = async () => {
     if (window.queue) return queue.onSubmittedWorkDone();
@@ -57,8 +57,8 @@ def tick_of(page: Page) -> int:
     return int(found[1]) if found else 0
 
 
-def watch(page: Page, seconds: float) -> str:
-    starts, ends = zip(*page.evaluate(WATCH, seconds), strict=True)
+def measure_latency(page: Page, seconds: float) -> str:
+    starts, ends = zip(*page.evaluate(RECORD_FRAMES, seconds), strict=True)
     moments = range(int(starts[0]), int(starts[-1]))
     delays = sorted(ends[bisect_left(starts, moment)] - moment for moment in moments)
     delay = delays[len(delays) * 95 // 100]
@@ -70,13 +70,13 @@ def measure(page: Page, seconds: float) -> str:
         page.wait_for_timeout(200)
     page.keyboard.press("Escape")  # closes the note that there is no WebGPU
     first = tick_of(page)
-    running = watch(page, seconds)
+    running = measure_latency(page, seconds)
     ticks = tick_of(page) - first
     if ticks == 0:
         raise SystemExit("the world stood still")
     page.keyboard.press("Space")
     page.wait_for_timeout(3000)
-    paused = watch(page, seconds / 2)
+    paused = measure_latency(page, seconds / 2)
     return f"{1000 * seconds / ticks:.0f} ms a tick: {running}\npaused: {paused}"
 
 
@@ -94,8 +94,8 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         page = browser.new_page(viewport={"width": width, "height": height})
         page.add_init_script(FIND_QUEUE)
-        ending = f"?backend={arguments.backend}#scenario=crowded&size={arguments.size}"
-        page.goto(f"{origin}/{ending}")
+        query = f"?backend={arguments.backend}#scenario=crowded&size={arguments.size}"
+        page.goto(f"{origin}/{query}")
         print(measure(page, arguments.seconds))
 
 

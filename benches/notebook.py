@@ -27,7 +27,7 @@ def start(command: list[str]) -> Process:
 
 
 def finish(process: Process) -> tuple[bytes, float]:
-    """What it printed, and the most memory that it held, in MiB."""
+    """Waits for the process, and returns its output and its peak memory in MiB."""
     assert process.stdout
     printed = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
@@ -37,8 +37,8 @@ def finish(process: Process) -> tuple[bytes, float]:
     return printed, usage.ru_maxrss / 1024
 
 
-def wait_until(holds: Callable[[], bool], process: Process) -> float:
-    while not holds():
+def wait_until(condition: Callable[[], bool], process: Process) -> float:
+    while not condition():
         if process.poll() is not None:
             raise SystemExit(f"{process.args!r} ended early")
         time.sleep(0.002)
@@ -51,15 +51,15 @@ def check_same(loaded: bytes, saved: bytes) -> None:
 
 
 def time_plain_write(data: bytes, path: Path) -> float:
-    begun = time.perf_counter()
+    start_time = time.perf_counter()
     with open(path, "wb") as file:
         file.write(data)
         os.fsync(file.fileno())
-    return time.perf_counter() - begun
+    return time.perf_counter() - start_time
 
 
 def snapshot(run: list[str], folder: Path) -> None:
-    whole, partial = folder / "checkpoint.gplate", folder / "checkpoint.gplate.partial"
+    checkpoint, partial = folder / "checkpoint.gplate", folder / "checkpoint.gplate.partial"
     ticks = SAVES * TICKS_BETWEEN_SAVES
     straight, plain_peak = finish(start([*run, "crowded", f"--ticks={ticks}"]))
 
@@ -67,28 +67,30 @@ def snapshot(run: list[str], folder: Path) -> None:
     saving = start([*run, "crowded", *flags])
     saves = []
     for _ in range(SAVES):
-        begun = wait_until(partial.exists, saving)
-        saves.append(wait_until(lambda: not partial.exists(), saving) - begun)
+        start_time = wait_until(partial.exists, saving)
+        saves.append(wait_until(lambda: not partial.exists(), saving) - start_time)
     saving.kill()
     _, save_peak = finish(saving)
 
     loads, load_peak = [], 0.0
     for _ in range(SAVES):
-        begun = time.perf_counter()
-        loaded, peak = finish(start([*run, str(whole), "--ticks=0"]))
-        loads.append(time.perf_counter() - begun)
+        start_time = time.perf_counter()
+        loaded, peak = finish(start([*run, str(checkpoint), "--ticks=0"]))
+        loads.append(time.perf_counter() - start_time)
         load_peak = max(load_peak, peak)
         check_same(loaded, straight)
 
-    floor = time_plain_write(whole.read_bytes(), folder / "floor")
+    floor = time_plain_write(checkpoint.read_bytes(), folder / "floor")
     print(straight.decode().strip())
-    print(f"file   {whole.stat().st_size / MIB:.0f} MiB; a plain write of it takes {floor:.2f} s")
+    print(
+        f"file   {checkpoint.stat().st_size / MIB:.0f} MiB; a plain write of it takes {floor:.2f} s"
+    )
     print(f"run    {plain_peak:.0f} MiB at most")
     print(f"save   {median(saves):.2f} s, {save_peak:.0f} MiB at most")
     print(f"load   {median(loads):.2f} s for the whole process, {load_peak:.0f} MiB at most")
 
 
-def held(process: Process) -> str:
+def memory_in_use(process: Process) -> str:
     pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
     host = f"{pages * os.sysconf('SC_PAGE_SIZE') / MIB:.0f} MiB"
     if not shutil.which("nvidia-smi"):
@@ -101,14 +103,16 @@ def check_ledger(table: Path) -> None:
     def total(row: dict[str, str], prefix: str, names: str) -> int:
         return sum(int(row[prefix + name]) for name in names.split())
 
-    came, went = 0, 0
+    energy_in, energy_out = 0, 0
     with open(table, newline="") as file:
         for row in csv.DictReader(file):
-            came += total(row, "energy_", "light supplied added")
-            went += total(row, "energy_", "heat washed_out taken_away")
-            if came - went != total(row, "stored_", "cells nutrient detritus"):
+            energy_in += total(row, "energy_", "light supplied added")
+            energy_out += total(row, "energy_", "heat washed_out taken_away")
+            if energy_in - energy_out != total(row, "stored_", "cells nutrient detritus"):
                 raise SystemExit(f"the ledger does not balance at tick {row['tick']}")
-    print(f"ledger {came:,} came, {went:,} went, and the rest is stored, at every census")
+    print(
+        f"ledger {energy_in:,} came, {energy_out:,} went, and the rest is stored, at every census"
+    )
 
 
 def endurance(run: list[str], folder: Path) -> None:
@@ -123,9 +127,9 @@ def endurance(run: list[str], folder: Path) -> None:
     with open(table, "rb") as growing:
         while due and process.poll() is None:
             rows += growing.read().count(b"\n")
-            # A header, and a row for tick 0 and for each census.
+            # The file has a header, and a row for tick 0 and for each census.
             if (rows - 2) * 100 >= due[0]:
-                print(f"tick {due.pop(0):>7,}  {held(process)}", flush=True)
+                print(f"tick {due.pop(0):>7,}  {memory_in_use(process)}", flush=True)
             time.sleep(0.05)
     printed, peak = finish(process)
     print(f"{printed.decode().strip()}\nrun    {peak:.0f} MiB at most")

@@ -21,7 +21,7 @@ def measure(binary: str, backend: str, world: str, width: int, height: int) -> A
     return json.loads(subprocess.check_output(command))
 
 
-def figure(value: float) -> str:
+def format_number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
 
 
@@ -31,11 +31,11 @@ def row(name: str, report: Any) -> list[str]:
     return [
         report["size"].replace("x", "×"),
         f"{name}, {report['occupancy']:.0%}",
-        figure(report["ticks_per_second"]),
-        figure(rate),
-        figure(floor),
+        format_number(report["ticks_per_second"]),
+        format_number(rate),
+        format_number(floor),
         f"{rate / floor:.0%}",
-        *(f"{figure(time)} ({time * floor / 1e3:.2f})" for time in times),
+        *(f"{format_number(time)} ({time * floor / 1e3:.2f})" for time in times),
     ]
 
 
@@ -44,8 +44,9 @@ def main() -> None:
     parser.add_argument("backend", choices=["gpu", "cpu"])
     parser.add_argument("--binary", default="target/release/gigaplate")
     arguments = parser.parse_args()
-    heads = ["Size", "Alive", "Ticks/s", "Median", "Floor", "Of the floor", *map(str.title, PASSES)]
-    print("|", " | ".join(heads), "|\n|" + "---|" * len(heads))
+    headings = ["Size", "Alive", "Ticks/s", "Median", "Floor", "Of the floor"]
+    headings += map(str.title, PASSES)
+    print("|", " | ".join(headings), "|\n|" + "---|" * len(headings))
     for name, world in WORLDS.items():
         for size in SIZES:
             report = measure(arguments.binary, arguments.backend, world, *size)

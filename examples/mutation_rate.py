@@ -1,4 +1,7 @@
-"""python3 examples/mutation_rate.py SWEEP.csv FIGURE.png"""
+"""python3 examples/mutation_rate.py SWEEP.csv FIGURE.png
+
+Plots the time to cross the MEGA-plate against the mutation rate, and fits a power law.
+"""
 
 import csv
 import sys
@@ -16,7 +19,7 @@ rates = sorted({float(run["mutation.resistance"]) for run in runs})
 ticks = np.array([int(run["tick"]) for run in runs]).reshape(len(rates), -1)
 medians = np.median(ticks, axis=1)
 
-# Every rate has the same seeds, so whole seeds are resampled.
+# Every rate has the same seeds, so the bootstrap fits a slope per seed and resamples those.
 slopes = np.polyfit(np.log(rates), np.log(ticks), 1)[0]
 means = np.random.default_rng(0).choice(slopes, (10_000, len(slopes))).mean(axis=1)
 low, high = np.quantile(means, [0.025, 0.975])

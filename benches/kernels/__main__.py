@@ -12,10 +12,10 @@ from pathlib import Path
 
 import torch
 
+from .bench_process import BenchProcess
 from .measure import copy_rate, measure
-from .ours import Ours
 from .tables import tables
-from .workloads import BROWSER_WORDS, MILLION, WORKLOADS
+from .workloads import BROWSER_WORDS, MEBI, WORKLOADS
 
 CARGO = ["cargo", "bench", "--quiet", "-p", "gigaplate-kernels", "--bench", "speed"]
 
@@ -39,19 +39,19 @@ def main() -> None:
     warnings.filterwarnings("ignore", "Sparse")
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        ours = Ours([options.program] if options.program else CARGO, Path(folder))
-        copy = copy_rate(256 * MILLION)
+        bench = BenchProcess([options.program] if options.program else CARGO, Path(folder))
+        copy = copy_rate(256 * MEBI)
         for workload in chosen:
             print(workload.name, end="... ", flush=True, file=sys.stderr)
             torch.manual_seed(1)
             row = {key: value for key, value in vars(workload).items() if key != "make"}
             for on, most_words in (("gpu", 1 << 40), ("browser", BROWSER_WORDS)):
-                row[on] = measure(ours, workload.make(most_words), on, copy)
+                row[on] = measure(bench, workload.make(most_words), on, copy)
             rows.append(row)
             torch.cuda.empty_cache()
-            results = {**ours.machine, "torch": torch.__version__, "copy": copy, "workloads": rows}
+            results = {**bench.machine, "torch": torch.__version__, "copy": copy, "workloads": rows}
             options.json.write_text(json.dumps(results, indent=1))
-        ours.close()
+        bench.close()
     print(f"\n{tables(results)}")
 
 

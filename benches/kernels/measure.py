@@ -1,4 +1,4 @@
-"""Timing a workload beside its peer, once both are seen to compute the same."""
+"""Checks a kernel against its peer, the library that it is compared with, and times both."""
 
 import statistics
 import time
@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .ours import Ours
+from .bench_process import BenchProcess
 from .workloads import Trial
 
 # As in `kernels/benches/speed/stopwatch.rs`.
-SAMPLES, CALLS, SECONDS_A_SAMPLE = 7, 3, 0.08
+SAMPLES, CALLS, SECONDS_PER_SAMPLE = 7, 3, 0.08
 
 
 def sample(work: Callable[[], Any], runs: int) -> float:
@@ -24,14 +24,14 @@ def sample(work: Callable[[], Any], runs: int) -> float:
     return (time.perf_counter() - start) / runs
 
 
-def on_device(work: Callable[[], Any]) -> float:
+def time_on_device(work: Callable[[], Any]) -> float:
     work()
-    runs = max(1, int(SECONDS_A_SAMPLE / sample(work, 4)))
+    runs = max(1, int(SECONDS_PER_SAMPLE / sample(work, 4)))
     return statistics.median([sample(work, runs) for _ in range(1 + SAMPLES)][1:])
 
 
-def on_host(work: Callable[[], Any]) -> float:
-    """Freeing the result is left out, as it is from ours."""
+def time_on_host(work: Callable[[], Any]) -> float:
+    """Seconds for one call. As for our kernels, freeing the result is not timed."""
 
     def once() -> float:
         start = time.perf_counter()
@@ -42,9 +42,9 @@ def on_host(work: Callable[[], Any]) -> float:
 
 
 def copy_rate(words: int) -> float:
-    """Bytes read and written in a second."""
+    """The bandwidth of a device copy, in bytes read plus bytes written per second."""
     source, target = torch.rand(words), torch.empty(words)
-    return 2 * float(source.nbytes) / on_device(lambda: target.copy_(source))
+    return 2 * float(source.nbytes) / time_on_device(lambda: target.copy_(source))
 
 
 def check(trial: Trial, found: Tensor, expected: Tensor | None) -> float:
@@ -62,24 +62,24 @@ def check(trial: Trial, found: Tensor, expected: Tensor | None) -> float:
     return difference
 
 
-def measure(ours: Ours, trial: Trial, on: str, copy: float) -> dict[str, Any]:
-    """`share` is our speed over the peer's or the copy's, or else the pairs in a second."""
-    ours.load(trial.inputs)
+def measure(bench: BenchProcess, trial: Trial, on: str, copy: float) -> dict[str, Any]:
+    """In the result, `share` is our speed relative to the peer or a copy, or else pairs/s."""
+    bench.load(trial.inputs)
     expected = None
     if not trial.compare:
-        expected = trial.peer() if trial.peer else ours.run(trial.kernel, "cpu", True)[1]
-    times, found = ours.run(trial.kernel, on, call=on == "gpu")
+        expected = trial.peer() if trial.peer else bench.run(trial.kernel, "cpu", True)[1]
+    times, found = bench.run(trial.kernel, on, call=on == "gpu")
     row = {"size": trial.size, "difference": check(trial, found, expected), **times}
     row["run"] /= trial.steps
     if trial.peer:
-        row["peer"] = on_device(trial.peer) / trial.steps
+        row["peer"] = time_on_device(trial.peer) / trial.steps
     elif trial.least_bytes:
         row["peer"] = trial.least_bytes / copy
     row["share"] = row.get("peer", trial.pairs) / row["run"]
 
     if on == "gpu" and (cpu_peer := trial.cpu_peer):
-        times, found = ours.run(trial.kernel, "cpu", True)
+        times, found = bench.run(trial.kernel, "cpu", True)
         arrays = [array.cpu().numpy() for array in trial.inputs]
         check(trial, found, torch.as_tensor(cpu_peer(*arrays)))
-        row["cpu"], row["cpu_peer"] = times["call"], on_host(lambda: cpu_peer(*arrays))
+        row["cpu"], row["cpu_peer"] = times["call"], time_on_host(lambda: cpu_peer(*arrays))
     return row

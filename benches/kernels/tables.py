@@ -9,17 +9,17 @@ def ms(seconds: float) -> str:
     return f"{seconds * 1e3:,.0f}" if seconds >= 0.1 else f"{seconds * 1e3:#.3g}".rstrip(".")
 
 
-def share(value: float, against: str) -> str:
+def format_speed(value: float, against: str) -> str:
     if against == "pairs/s":
         return f"{value / 1e12:.2f} × 10¹²"
     return f"{value:.0%}" if value < 1.5 else f"{value:.1f}×"
 
 
-def table(heads: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, ["---"] * len(heads), *rows])
+def table(headings: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *rows])
 
 
-def on_device(row: Row) -> list[str]:
+def device_row(row: Row) -> list[str]:
     ours, browser, against = row["gpu"], row["browser"], row["against"]
     missed = ", missed" if ours["share"] < row["goal"] else ""
     return [
@@ -27,18 +27,18 @@ def on_device(row: Row) -> list[str]:
         ours["size"],
         ms(ours["run"]),
         against,
-        f"**{share(ours['share'], against)}**",
-        share(row["goal"], against) + missed,
-        f"{share(browser['share'], against)} at {browser['size']}",
+        f"**{format_speed(ours['share'], against)}**",
+        format_speed(row["goal"], against) + missed,
+        f"{format_speed(browser['share'], against)} at {browser['size']}",
     ]
 
 
-def whole_call(row: Row) -> list[str]:
+def call_row(row: Row) -> list[str]:
     ours = row["gpu"]
     cpu = ["", "", ""]
     if "cpu" in ours:
         peer = f"{ms(ours['cpu_peer'])} ({row['cpu_against']})"
-        cpu = [ms(ours["cpu"]), peer, share(ours["cpu_peer"] / ours["cpu"], "")]
+        cpu = [ms(ours["cpu"]), peer, format_speed(ours["cpu_peer"] / ours["cpu"], "")]
     return [row["name"], ms(ours["first_plan"]), ms(ours["plan"]), ms(ours["call"]), *cpu]
 
 
@@ -50,5 +50,5 @@ def tables(results: Row) -> str:
     device = ["Kernel", "Size", "ms", "Against", "Speed", "Goal", "As in a browser"]
     calls = ["Kernel", "First plan", "Next plan", "GPU call", "CPU call", "CPU peer", "Speed"]
     rows = results["workloads"]
-    parts = [table(device, [*map(on_device, rows)]), table(calls, [*map(whole_call, rows)])]
+    parts = [table(device, [*map(device_row, rows)]), table(calls, [*map(call_row, rows)])]
     return "\n\n".join([machine, *parts])

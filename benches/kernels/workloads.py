@@ -11,11 +11,11 @@ import scipy.fft
 import torch
 from torch import Tensor
 
-MILLION = 1 << 20
+MEBI = 1 << 20
 # The most words in a binding under WebGPU's default limits.
 BROWSER_WORDS = 1 << 25
 ITERATIONS = 10
-# Fluids and waves go to and fro between two grids.
+# Fluids and waves alternate between two grids, so they are run for an even number of steps.
 STEPS = 2
 
 
@@ -26,15 +26,17 @@ class Trial:
     size: str
     kernel: dict[str, Any]
     inputs: list[Tensor]
-    # Timed beside ours.
+    # The same computation in the library that we compare with.
     peer: Callable[[], Any] | None = None
-    # Our result, and what it should be. Without this it is the peer's, or else our CPU path's.
+    # Maps our result to a pair of found and expected values. Without it, the expected result is
+    # the peer's, or else our CPU path's.
     compare: Callable[[Tensor], tuple[Tensor, Tensor]] | None = None
-    # On the relative L2 difference.
+    # The largest relative L2 difference that is accepted.
     tolerance: float = 1e-5
+    # The bytes that any implementation must move, for comparing with a copy.
     least_bytes: int = 0
     pairs: int = 0
-    # The times are given for one of these.
+    # Reported times are per step.
     steps: int = 1
     cpu_peer: Callable[..., Any] | None = None
 
@@ -50,8 +52,8 @@ class Workload:
     cpu_against: str = ""
 
 
-def count(number: int) -> str:
-    return f"{number / MILLION:.3g} Mi"
+def format_count(number: int) -> str:
+    return f"{number / MEBI:.3g} Mi"
 
 
 def noise(*shape: int) -> Tensor:
@@ -74,7 +76,7 @@ def fft(rows: int, columns: int, points: int, words: int) -> Trial:
 
 
 def rfft(length: int, words: int) -> Trial:
-    data = noise(min(128 * MILLION // length, words // (length + 2)), length)
+    data = noise(min(128 * MEBI // length, words // (length + 2)), length)
     return Trial(
         f"{len(data):,} × {length:,}",
         {"name": "rfft", "len": length},
@@ -96,12 +98,12 @@ def spmv(lengths: Tensor, columns: Tensor) -> Trial:
     columns, values, x = columns.int(), noise(len(columns)), noise(len(lengths))
     matrix = torch.sparse_csr_tensor(offsets, columns, values, (len(x), len(x)))
     inputs = [offsets, columns, values, x]
-    return Trial(count(len(values)), {"name": "spmv"}, inputs, lambda: matrix @ x)
+    return Trial(format_count(len(values)), {"name": "spmv"}, inputs, lambda: matrix @ x)
 
 
 def laplacian(words: int) -> Trial:
-    """Its pattern, with random values."""
-    side = math.isqrt(min(50 * MILLION, words) // 5)
+    """The sparsity pattern of a five-point Laplacian, with random values."""
+    side = math.isqrt(min(50 * MEBI, words) // 5)
     cell = torch.arange(side * side)
     x, y = cell % side, cell // side
     exists = torch.stack([y > 0, x > 0, x >= 0, x + 1 < side, y + 1 < side], 1)
@@ -111,7 +113,7 @@ def laplacian(words: int) -> Trial:
 
 def power_law(words: int) -> Trial:
     """The share of rows that are longer than n falls as n to the power of -1.2."""
-    nonzeros = min(50 * MILLION, words)
+    nonzeros = min(50 * MEBI, words)
     rows = nonzeros // 12
     ranks = torch.randperm(rows).double() + 1
     weights = ranks ** (-1 / 1.2)
@@ -144,7 +146,7 @@ def nbody(words: int) -> Trial:
 
 
 def grid(name: str, width: int, height: int, planes: int, moved: int, words: int) -> Trial:
-    """`moved` is the bytes that a cell needs in a step."""
+    """`moved` is the bytes that one step must read and write per cell."""
     height = min(height, words // (planes * width))
     return Trial(
         f"{width}×{height}",
@@ -156,10 +158,10 @@ def grid(name: str, width: int, height: int, planes: int, moved: int, words: int
 
 
 def particles(words: int) -> Trial:
-    state = torch.rand(min(64 * MILLION, words // 4), 4)
+    state = torch.rand(min(64 * MEBI, words // 4), 4)
     # The backends may round a particle to different sides of a wall.
     return Trial(
-        count(len(state)),
+        format_count(len(state)),
         {"name": "particles"},
         [state],
         tolerance=2e-3,
@@ -168,15 +170,17 @@ def particles(words: int) -> Trial:
 
 
 def heatmap(words: int) -> Trial:
-    values = torch.rand(min(64 * MILLION, words))
+    values = torch.rand(min(64 * MEBI, words))
     kernel = {"name": "heatmap"}
-    return Trial(count(len(values)), kernel, [values], tolerance=0, least_bytes=2 * values.nbytes)
+    return Trial(
+        format_count(len(values)), kernel, [values], tolerance=0, least_bytes=2 * values.nbytes
+    )
 
 
 def reduce(words: int) -> Trial:
-    values = torch.rand(min(64 * MILLION, words))
+    values = torch.rand(min(64 * MEBI, words))
     return Trial(
-        count(len(values)),
+        format_count(len(values)),
         {"name": "reduce"},
         [values],
         compare=lambda found: (found, values.double().sum()),
@@ -185,9 +189,9 @@ def reduce(words: int) -> Trial:
 
 
 def scan(words: int) -> Trial:
-    values = noise(min(256 * MILLION, words))
+    values = noise(min(256 * MEBI, words))
     return Trial(
-        count(len(values)),
+        format_count(len(values)),
         {"name": "scan"},
         [values],
         compare=lambda found: (found, values.double().cumsum(0)),
@@ -195,15 +199,15 @@ def scan(words: int) -> Trial:
     )
 
 
-def spread(all_equal: bool, words: int) -> Tensor:
-    values = torch.rand(min(256 * MILLION, words))
+def unit_values(all_equal: bool, words: int) -> Tensor:
+    values = torch.rand(min(256 * MEBI, words))
     return values.fill_(0.3) if all_equal else values.clamp(max=1 - 2**-24)
 
 
 def histogram(all_equal: bool, words: int) -> Trial:
-    values = spread(all_equal, words)
+    values = unit_values(all_equal, words)
     return Trial(
-        count(len(values)),
+        format_count(len(values)),
         {"name": "histogram", "bins": 256},
         [values],
         lambda: torch.histc(values, 256, 0, 1),
@@ -214,10 +218,10 @@ def histogram(all_equal: bool, words: int) -> Trial:
 
 def binning(all_equal: bool, words: int) -> Trial:
     """The peer gives sums alone, and we give counts and means too."""
-    keys = (spread(all_equal, words) * 256).int()
+    keys = (unit_values(all_equal, words) * 256).int()
     values = noise(len(keys))
     return Trial(
-        count(len(values)),
+        format_count(len(values)),
         {"name": "binning", "keys": 256},
         [keys, values],
         lambda: keys.bincount(values, minlength=256),
@@ -226,9 +230,9 @@ def binning(all_equal: bool, words: int) -> Trial:
 
 
 def kmeans(words: int) -> Trial:
-    """Both end by giving each point its last label, which the iterations pay for."""
+    """Both end with one more labelling pass, which is included in the time per iteration."""
     clusters, dimensions = 256, 16
-    points = noise(min(4 * MILLION, words // dimensions), dimensions)
+    points = noise(min(4 * MEBI, words // dimensions), dimensions)
     start = points[:clusters].clone()
 
     def nearest(centres: Tensor) -> Tensor:
@@ -243,7 +247,7 @@ def kmeans(words: int) -> Trial:
         return centres
 
     return Trial(
-        count(len(points)),
+        format_count(len(points)),
         {
             "name": "kmeans",
             "clusters": clusters,
@@ -252,16 +256,14 @@ def kmeans(words: int) -> Trial:
         },
         [points, start],
         lloyd,
-        # Rounding decides near ties, and the iterations spread that.
+        # Rounding decides near ties, and later iterations amplify the difference.
         tolerance=5e-3,
         steps=ITERATIONS,
     )
 
 
 def batched(length: int, goal: float) -> Workload:
-    return Workload(
-        f"FFT {length:,}", partial(fft, 1, length, 64 * MILLION), "cuFFT", goal, "SciPy"
-    )
+    return Workload(f"FFT {length:,}", partial(fft, 1, length, 64 * MEBI), "cuFFT", goal, "SciPy")
 
 
 WORKLOADS = [
@@ -269,7 +271,7 @@ WORKLOADS = [
     batched(1000, 0.7),
     Workload("FFT real 4,096", partial(rfft, 4096), "cuFFT", 0.7, "SciPy"),
     *(batched(length, 0.6) for length in (1 << 16, 1 << 20)),
-    Workload("FFT 2-D", partial(fft, 4096, 8192, 32 * MILLION), "cuFFT", 0.6, "SciPy"),
+    Workload("FFT 2-D", partial(fft, 4096, 8192, 32 * MEBI), "cuFFT", 0.6, "SciPy"),
     batched(4099, 0.5),
     Workload("Matmul", partial(matmul, 4096, 4096, 4096), "cuBLAS", 0.8, "NumPy"),
     Workload("Matmul, odd sides", partial(matmul, 4097, 4095, 4099), "cuBLAS", 0.65, "NumPy"),

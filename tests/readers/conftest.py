@@ -1,4 +1,4 @@
-"""Runs whose files the tools of the field then read."""
+"""Simulation runs whose output files the tests open with third-party readers."""
 
 import csv
 import json
@@ -64,7 +64,7 @@ def names():
 
 @pytest.fixture(scope="session")
 def hostile(tmp_path_factory):
-    """Every name that a user can choose is one that some format would take for its own syntax."""
+    """A run in which every user-chosen name has characters that some format must escape."""
     folder = tmp_path_factory.mktemp("hostile")
     quoted = [json.dumps(name) for name in NAMES]
     lines = [f"description = {quoted[3]}", "[world]", 'size = "64x64"']

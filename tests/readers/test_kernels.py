@@ -1,4 +1,4 @@
-"""The kernels beside NumPy and SciPy, through the `npy` example."""
+"""Compares the kernels with NumPy and SciPy, through the `npy` example."""
 
 import subprocess
 
@@ -25,7 +25,7 @@ def assert_close(found, expected, bound=2e-6):
 
 
 def npy(folder, operation, arrays, *flags):
-    names = [f"{nth}.npy" for nth in range(len(arrays))]
+    names = [f"{index}.npy" for index in range(len(arrays))]
     for name, array in zip(names, arrays, strict=True):
         np.save(folder / name, array)
     command = [EXAMPLES / "npy", operation, *names, "out.npy", *flags]
@@ -124,5 +124,5 @@ def test_an_earlier_result_is_kept(tmp_path):
     assert (tmp_path / "out.npy").read_text() == "mine"
 
 
-def test_the_example_on_its_own_device():
+def test_the_own_device_example_runs():
     assert subprocess.check_output([EXAMPLES / "own_device"]) == b"grey levels 204 and 102\n"

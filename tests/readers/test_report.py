@@ -8,10 +8,12 @@ import pytest
 @pytest.fixture
 def show(browser):
     """Opens a run's report, which must ask for no other file and raise no error or dialog."""
-    page, troubles = browser.new_page(), []
+    page, problems = browser.new_page(), []
     for event in ["console", "dialog", "pageerror"]:
-        page.on(event, lambda trouble: troubles.append(trouble))
-    page.on("request", lambda ask: ask.is_navigation_request() or troubles.append(ask.url))
+        page.on(event, lambda problem: problems.append(problem))
+    page.on(
+        "request", lambda request: request.is_navigation_request() or problems.append(request.url)
+    )
 
     def show(run):
         page.goto((run / "report.html").as_uri())
@@ -19,7 +21,7 @@ def show(browser):
 
     yield show
     page.close()
-    assert troubles == []
+    assert problems == []
 
 
 def test_it_draws_the_world_the_charts_and_the_genomes(show, crowded):

@@ -1,4 +1,4 @@
-"""Other people's readers find in each export what we meant."""
+"""Third-party libraries read each export, and find the expected data."""
 
 from itertools import pairwise
 
@@ -40,7 +40,7 @@ def test_phyloframe_finds_a_valid_tree_in_time_order(run):
 
 def test_phylotrackpy_finds_the_living_and_all_their_ancestors(run):
     systematics, expected = Systematics(), parents(run)
-    # It pours NumPy's names into its caller's globals, so it is given some to spare.
+    # `load_from_file` injects NumPy's names into its caller's globals, so it gets throwaway ones.
     arguments = [str(run / "phylogeny.csv"), "species", False, False]
     eval("load(*arguments)", {"load": systematics.load_from_file, "arguments": arguments})
     living = systematics.get_active_taxa()
@@ -71,7 +71,7 @@ def test_dendropy_finds_the_tree_of_the_table(run):
         assert ticks == int(rows[number(node)]["origin_time"])
 
 
-def test_pyfish_stacks_the_muller_tables_as_the_clades_stand(run):
+def test_pyfish_finds_the_clade_populations_in_the_muller_tables(run):
     tables = [pd.read_csv(run / f"muller-{name}.csv") for name in ["populations", "parents"]]
     stack, *_ = pyfish.process_data(*tables)
     shares = stack[run.result["tick"]].groupby(level=0).sum()
@@ -131,10 +131,10 @@ def test_the_megaplate_tree_and_clades_climb_one_band_at_a_time(megaplate):
 
 
 def test_names_stay_text_in_csv(hostile, names):
-    def inert(cell):
+    def escaped(cell):
         return f"'{cell}" if cell.startswith("=") else cell
 
-    assert {inert(name) for name in names} <= {row["name"] for row in hostile.table("clades.csv")}
+    assert {escaped(name) for name in names} <= {row["name"] for row in hostile.table("clades.csv")}
     assert {f"founder_{name}" for name in names} <= set(hostile.table("stats.csv")[0])
     for file in hostile.folder.glob("*.csv"):
         for row in hostile.table(file.name):

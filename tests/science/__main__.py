@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from . import adaptation, exclusion, fixation, fronts, genesis, megaplate, rock_paper_scissors
-from .lab import Lab
+from .runner import Runner
 
-USUAL = {
+DEFAULT_EXPERIMENTS = {
     "fixation": fixation.check,
     "fronts": fronts.check,
     "rock-paper-scissors": rock_paper_scissors.check,
@@ -17,8 +17,11 @@ USUAL = {
     "genesis": genesis.check,
     "adaptation": adaptation.check,
 }
-# Minutes on a large GPU and a day on two cores, so they run only when named.
-EXPERIMENTS = USUAL | {"genesis-large": genesis.check_large, "genesis-whole": genesis.check_whole}
+# The extra two take minutes on a large GPU and a day on two cores, so they run only when named.
+EXPERIMENTS = DEFAULT_EXPERIMENTS | {
+    "genesis-large": genesis.check_large,
+    "genesis-whole": genesis.check_whole,
+}
 
 
 def main() -> int:
@@ -36,14 +39,15 @@ def main() -> int:
         arguments.plots.mkdir(parents=True, exist_ok=True)
 
     failures = 0
-    for name in arguments.experiments or USUAL:
+    for name in arguments.experiments or DEFAULT_EXPERIMENTS:
         with tempfile.TemporaryDirectory() as results:
-            lab = Lab(arguments.binary, arguments.full, Path(results), arguments.plots)
-            for finding in EXPERIMENTS[name](lab):
+            runner = Runner(arguments.binary, arguments.full, Path(results), arguments.plots)
+            for finding in EXPERIMENTS[name](runner):
                 print(
-                    f"{'ok    ' if finding.holds else 'FAILED'}  {name}: {finding.text}", flush=True
+                    f"{'ok    ' if finding.passed else 'FAILED'}  {name}: {finding.text}",
+                    flush=True,
                 )
-                failures += not finding.holds
+                failures += not finding.passed
     return int(failures > 0)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 
-from .lab import BLUE, Finding, Lab, Run, Series
+from .runner import BLUE, Finding, Run, Runner, Series
 
 BOUNDARIES = 8
 POINTS = 16
@@ -26,7 +26,7 @@ def squared_widths(run: Run, times: Series) -> Series:
 
 
 def roughening(run: Run, times: Series) -> Series:
-    """The variance gained since a quarter of each time.
+    """The variance at each time t, minus the variance at t / 4.
 
     It grows with the same power as the variance, without the constant that the lattice adds.
     """
@@ -45,7 +45,7 @@ def squared_wanderings(run: Run, distances: Series) -> Series:
 
 
 def fit(panel: Axes, x: Series, squares: Series, expected: float, margin: float) -> Finding:
-    """The power of `x` with which the root mean square grows. `squares` has a row for each seed."""
+    """Fits and plots the root mean square as a power of `x`. `squares` has a row for each seed."""
 
     def exponent(rows: Series) -> float:
         return float(np.polyfit(np.log(x), np.log(rows.mean(axis=0)) / 2, 1)[0])
@@ -64,11 +64,11 @@ def fit(panel: Axes, x: Series, squares: Series, expected: float, margin: float)
     )
 
 
-def check(lab: Lab) -> Iterator[Finding]:
-    runs = lab.sweep("fronts", quick=["size=1024x608", "ticks=640", "seeds=12"])
-    times, distances = ((60, 2000), (22, 700)) if lab.full else ((40, 640), (12, 200))
+def check(runner: Runner) -> Iterator[Finding]:
+    runs = runner.sweep("fronts", quick=["size=1024x608", "ticks=640", "seeds=12"])
+    times, distances = ((60, 2000), (22, 700)) if runner.full else ((40, 640), (12, 200))
     t, y = 4 * (np.geomspace(*times, POINTS) / 4).round(), np.geomspace(*distances, POINTS).round()
-    with lab.plot("fronts", 2) as [rough, wander]:
+    with runner.plot("fronts", 2) as [rough, wander]:
         rough.set(title="Eden roughening", xlabel="ticks", ylabel="roughness gained")
         yield fit(rough, t, np.array([roughening(run, t) for run in runs]), 0.33, 0.04)
         wander.set(title="Sector boundaries", xlabel="distance grown", ylabel="distance strayed")

@@ -1,18 +1,18 @@
-"""One ancestor gives a lasting ecology."""
+"""A single ancestor evolves into a lasting ecology."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
 
-from .lab import BLUE, GREEN, PINK, Finding, Lab, Run, Series, on_most
+from .runner import BLUE, GREEN, PINK, Finding, Run, Runner, Series, on_most_seeds
 
 SOURCES = {"light": GREEN, "ground": BLUE, "prey": PINK}
-SETTLED = 10_000
-REIGN = 1000
+SETTLED_TICK = 10_000
+LEAD_TICKS = 1000
 
 
-def hunters_by(run: Run) -> float:
+def first_tick_with_hunters(run: Run) -> float:
     """The first tick at which hunters are 1% of all cells."""
     ticks = run["tick"][run["hunters"] >= np.maximum(run["population"] / 100, 1)]
     return float(ticks[0]) if len(ticks) else np.inf
@@ -25,19 +25,19 @@ def intake(run: Run, source: str) -> Series:
     return shares
 
 
-def leaders(run: Run) -> int:
-    """How many species led at every census for a whole reign."""
-    spells = groupby(run.rows, lambda row: row["leader"])
-    ticks = [(leader, [int(row["tick"]) for row in rows]) for leader, rows in spells]
-    return len({leader for leader, spell in ticks if spell[-1] - spell[0] >= REIGN})
+def count_leaders(run: Run) -> int:
+    """How many species were the most numerous for at least `REIGN` ticks in a row."""
+    streaks = groupby(run.rows, lambda row: row["leader"])
+    ticks = [(leader, [int(row["tick"]) for row in rows]) for leader, rows in streaks]
+    return len({leader for leader, streak in ticks if streak[-1] - streak[0] >= LEAD_TICKS})
 
 
 def measures(run: Run) -> dict[str, tuple[float, float, float]]:
-    """Each figure of a run, and the least and most that it may be."""
-    late = run["tick"] >= SETTLED
+    """Each measure of a run, with its lowest and highest acceptable values."""
+    late = run["tick"] >= SETTLED_TICK
     return {
         "lasts to the end": (float(run.last("stopped") == ""), 1, 1),
-        "tick at which hunters are 1%": (hunters_by(run), 0, 5000),
+        "tick at which hunters are 1%": (first_tick_with_hunters(run), 0, 5000),
         "lowest % alive": (100 * run["occupancy"][late].min(initial=1), 30, 95),
         "highest % alive": (100 * run["occupancy"][late].max(initial=0), 30, 95),
         **{
@@ -48,21 +48,21 @@ def measures(run: Run) -> dict[str, tuple[float, float, float]]:
             )
             for source in SOURCES
         },
-        "species that lead in turn": (leaders(run), 5, np.inf),
+        "species that lead in turn": (count_leaders(run), 5, np.inf),
         "mutations lost": (run["mutations_lost"].sum(), 0, 0),
     }
 
 
-def judge(lab: Lab, name: str, runs: list[Run]) -> Iterator[Finding]:
+def check_ecology(runner: Runner, name: str, runs: list[Run]) -> Iterator[Finding]:
     figures = [measures(run) for run in runs]
     held = [all(least <= value <= most for value, least, most in run.values()) for run in figures]
     ranges = "".join(
         f"\n        {measure}: {', '.join(f'{run[measure][0]:.4g}' for run in figures)}"
         for measure in figures[0]
     )
-    verdict = on_most(held, 15 / 16, "the ecology lasts")
-    yield Finding(verdict.holds, verdict.text + ranges)
-    with lab.plot(name, 2) as [cells, energy]:
+    verdict = on_most_seeds(held, 15 / 16, "the ecology lasts")
+    yield Finding(verdict.passed, verdict.text + ranges)
+    with runner.plot(name, 2) as [cells, energy]:
         for run in runs:
             first, ticks = run is runs[0], run["tick"][1:]
             hunters = run["hunters"] / run["open_ground"]
@@ -78,18 +78,18 @@ def judge(lab: Lab, name: str, runs: list[Run]) -> Iterator[Finding]:
         energy.set(xlabel="ticks", ylabel="share of energy taken in", ylim=(0, 1))
 
 
-def check_large(lab: Lab) -> Iterator[Finding]:
-    yield from judge(lab, "genesis-large", lab.sweep("genesis"))
+def check_large(runner: Runner) -> Iterator[Finding]:
+    yield from check_ecology(runner, "genesis-large", runner.sweep("genesis"))
 
 
-def check_whole(lab: Lab) -> Iterator[Finding]:
-    runs = lab.sweep("genesis", "size=8192x4096", "ticks=200000", "seeds=[101]")
-    yield from judge(lab, "genesis-whole", runs)
+def check_whole(runner: Runner) -> Iterator[Finding]:
+    runs = runner.sweep("genesis", "size=8192x4096", "ticks=200000", "seeds=[101]")
+    yield from check_ecology(runner, "genesis-whole", runs)
 
 
-def check(lab: Lab) -> Iterator[Finding]:
-    runs = lab.sweep("genesis", "size=512x256", "seeds=8", quick=["seeds=2", "ticks=8000"])
-    first = [hunters_by(run) for run in runs]
-    lasted = [run.last("stopped") == "" and hunters_by(run) < np.inf for run in runs]
+def check(runner: Runner) -> Iterator[Finding]:
+    runs = runner.sweep("genesis", "size=512x256", "seeds=8", quick=["seeds=2", "ticks=8000"])
+    first = [first_tick_with_hunters(run) for run in runs]
+    lasted = [run.last("stopped") == "" and first_tick_with_hunters(run) < np.inf for run in runs]
     text = f"at 512x256 it lasts {runs[0].last('tick')} ticks, with 1% hunters at ticks {first}"
-    yield on_most(lasted, 7 / 8, text)
+    yield on_most_seeds(lasted, 7 / 8, text)

@@ -1,10 +1,10 @@
-"""Rising bands of antibiotic are crossed, and one jump is not (Baym and others 2016)."""
+"""Cells cross graded bands of antibiotic, but not one large jump (Baym and others 2016)."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from .lab import BLUE, ORANGE, PINK, Finding, Lab, Run, on_most
+from .runner import BLUE, ORANGE, PINK, Finding, Run, Runner, on_most_seeds
 
 DOSES = {"low": 3, "medium": 30, "high": 300, "top": 3000}
 
@@ -16,7 +16,7 @@ def arrival(run: Run, band: str) -> int | None:
 
 
 def crossed_by_mutants(run: Run) -> bool:
-    """Whether each band's first settlers have an MIC above its dose."""
+    """Whether the first cells in each band have an MIC above its dose."""
     rows = [(band, arrival(run, band)) for band in DOSES]
     return all(
         row is not None and 2 ** run[f"{band}.resistance_mean"][row] > DOSES[band]
@@ -29,7 +29,7 @@ def reached_at(run: Run, band: str) -> float:
     return np.nan if row is None else float(run["tick"][row])
 
 
-def waits(runs: list[Run]) -> list[float]:
+def crossing_times(runs: list[Run]) -> list[float]:
     """The mean ticks from the middle of each band to the middle of the next.
 
     It is NaN, which fails every comparison, if a run never got there.
@@ -38,38 +38,41 @@ def waits(runs: list[Run]) -> list[float]:
     return list(np.diff(ticks).mean(axis=0))
 
 
-def dosed(dose: int) -> list[str]:
-    return [f"set.maps.{nth + 1}.value={dose}" for nth in range(len(DOSES))]
+def dose_overrides(dose: int) -> list[str]:
+    return [f"set.maps.{index + 1}.value={dose}" for index in range(len(DOSES))]
 
 
-def check(lab: Lab) -> Iterator[Finding]:
+def check(runner: Runner) -> Iterator[Finding]:
     quick = ["seeds=3", "size=320x96", "ticks=16000", "set.mutation.resistance=0.0002"]
-    graded = lab.sweep("megaplate", quick=quick)
-    yield on_most(
+    graded = runner.sweep("megaplate", quick=quick)
+    yield on_most_seeds(
         [crossed_by_mutants(run) for run in graded],
         0.9,
         "graded bands are crossed, each by a mutant that resists it",
     )
-    stalled, free = waits(graded), waits(lab.sweep("megaplate", *dosed(0), quick=quick))
+    stalled, free = (
+        crossing_times(graded),
+        crossing_times(runner.sweep("megaplate", *dose_overrides(0), quick=quick)),
+    )
     yield Finding(
         all(slow > 2 * fast for slow, fast in zip(stalled, free, strict=True)),
         f"the front stalls at every band: {np.round(stalled).tolist()} ticks from one to the next, "
         f"against {np.round(free).tolist()} with no drug",
     )
-    jump = lab.sweep("megaplate", *dosed(DOSES["top"]), quick=quick)
-    frozen = lab.sweep("megaplate", "set.mutation.scale=0", quick=quick)
-    for runs, share, text in [(jump, 0.9, "with one jump"), (frozen, 1, "with mutation off")]:
+    jump = runner.sweep("megaplate", *dose_overrides(DOSES["top"]), quick=quick)
+    no_mutation = runner.sweep("megaplate", "set.mutation.scale=0", quick=quick)
+    for runs, share, text in [(jump, 0.9, "with one jump"), (no_mutation, 1, "with mutation off")]:
         held = [arrival(run, "low") is None and run["clean.population"][-1] > 0 for run in runs]
-        yield on_most(held, share, f"{text}, nothing crosses in {runs[0].last('tick')} ticks")
+        yield on_most_seeds(held, share, f"{text}, nothing crosses in {runs[0].last('tick')} ticks")
 
-    with lab.plot("megaplate", 1) as [panel]:
+    with runner.plot("megaplate", 1) as [panel]:
         groups = [
             (graded, "graded", BLUE),
             (jump, "one jump", ORANGE),
-            (frozen, "no mutation", PINK),
+            (no_mutation, "no mutation", PINK),
         ]
         for runs, name, colour in groups:
             for run in runs:
-                style, label = ":" if runs is frozen else "-", name if run is runs[0] else None
+                style, label = ":" if runs is no_mutation else "-", name if run is runs[0] else None
                 panel.plot(run["tick"], run["occupancy"], style, color=colour, lw=0.9, label=label)
         panel.set(xlabel="ticks", ylabel="share of the plate covered", ylim=(0, 1))

@@ -1,8 +1,8 @@
-"""Three strains last under local play, and one when stirred (Kerr and others 2002)."""
+"""Three strains coexist if they interact locally, but not if stirred (Kerr and others 2002)."""
 
 from collections.abc import Iterator
 
-from .lab import BLUE, GREEN, ORANGE, Finding, Lab, Run, having, on_most
+from .runner import BLUE, GREEN, ORANGE, Finding, Run, Runner, on_most_seeds, runs_with
 
 STRAINS = {"producer": BLUE, "resistant": ORANGE, "sensitive": GREEN}
 
@@ -11,17 +11,17 @@ def survivors(run: Run) -> list[str]:
     return [strain for strain in STRAINS if run[f"founder_{strain}"][-1] > 0]
 
 
-def check(lab: Lab) -> Iterator[Finding]:
-    runs = lab.sweep("rock-paper-scissors", quick=["seeds=2", "ticks=3000"])
-    local = having(runs, "events", "[]")
+def check(runner: Runner) -> Iterator[Finding]:
+    runs = runner.sweep("rock-paper-scissors", quick=["seeds=2", "ticks=3000"])
+    local = runs_with(runs, "events", "[]")
     stirred = runs[len(local) :]
-    yield on_most([len(survivors(run)) == 3 for run in local], 0.9, "locally, all three last")
-    yield on_most(
+    yield on_most_seeds([len(survivors(run)) == 3 for run in local], 0.9, "locally, all three last")
+    yield on_most_seeds(
         [survivors(run) == ["resistant"] for run in stirred],
         0.9,
         "stirred, only the resistant strain lasts",
     )
-    with lab.plot("rock-paper-scissors", 2) as panels:
+    with runner.plot("rock-paper-scissors", 2) as panels:
         for panel, group, title in zip(panels, [local, stirred], ["Local", "Stirred"], strict=True):
             for strain, colour in STRAINS.items():
                 for run in group:

@@ -1,4 +1,4 @@
-"""Running a plan, and reading what it wrote."""
+"""Runs sweeps through the command line, reads their results, and saves plots."""
 
 import csv
 import subprocess
@@ -21,19 +21,19 @@ BLUE, ORANGE, GREEN, PINK = "#56b4e9", "#e69f00", "#009e73", "#cc79a7"
 Series = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
+@dataclass(no_mutation=True)
 class Finding:
-    holds: bool
+    passed: bool
     text: str
 
 
-def on_most(outcomes: Sequence[bool], share: float, text: str) -> Finding:
+def on_most_seeds(outcomes: Sequence[bool], share: float, text: str) -> Finding:
     """A claim that must hold on at least this share of the seeds."""
     held = sum(outcomes)
     return Finding(held >= share * len(outcomes) > 0, f"{text}: {held} of {len(outcomes)} seeds")
 
 
-@dataclass(frozen=True)
+@dataclass(no_mutation=True)
 class Run:
     rows: list[dict[str, str]]
     folder: Path
@@ -49,12 +49,13 @@ class Run:
         return values
 
 
-def having(runs: Sequence[Run], column: str, value: object) -> list[Run]:
+def runs_with(runs: Sequence[Run], column: str, value: object) -> list[Run]:
+    """The runs that have this value in a column of `sweep.csv`."""
     return [run for run in runs if run.last(column) == str(value)]
 
 
-@dataclass(frozen=True)
-class Lab:
+@dataclass(no_mutation=True)
+class Runner:
     binary: Path
     full: bool
     results: Path
@@ -73,7 +74,7 @@ class Lab:
     @contextmanager
     def plot(self, name: str, panels: int) -> Iterator[list[Axes]]:
         figure = Figure(figsize=(4.2 * panels, 3.1), layout="constrained")
-        axes = [figure.add_subplot(1, panels, nth + 1) for nth in range(panels)]
+        axes = [figure.add_subplot(1, panels, index + 1) for index in range(panels)]
         yield axes
         for panel in axes:
             panel.spines[["top", "right"]].set_visible(False)

@@ -1,4 +1,4 @@
-"""Running our kernels, in the process of `kernels/benches/speed`."""
+"""Runs our kernels by sending JSON requests to the Rust program `kernels/benches/speed`."""
 
 import json
 import subprocess
@@ -10,24 +10,24 @@ import torch
 from torch import Tensor
 
 
-class Ours:
+class BenchProcess:
     def __init__(self, command: list[str], folder: Path) -> None:
         self.folder = folder
         self.inputs: list[str] = []
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
-        self.machine = self.answer()
+        self.machine = self.read_reply()
 
-    def answer(self) -> dict[str, Any]:
+    def read_reply(self) -> dict[str, Any]:
         assert self.process.stdout
         line = self.process.stdout.readline()
         if not line:
-            raise SystemExit("our half of the benchmark has stopped")
-        answer: dict[str, Any] = json.loads(line)
-        return answer
+            raise SystemExit("the Rust half of the benchmark has stopped")
+        reply: dict[str, Any] = json.loads(line)
+        return reply
 
     def load(self, arrays: list[Tensor]) -> None:
-        self.inputs = [str(self.folder / f"input-{nth}") for nth in range(len(arrays))]
+        self.inputs = [str(self.folder / f"input-{index}") for index in range(len(arrays))]
         for path, array in zip(self.inputs, arrays, strict=True):
             array.cpu().numpy().tofile(path)
 
@@ -36,7 +36,7 @@ class Ours:
         output = str(self.folder / "output")
         request = dict(kernel=kernel, on=on, call=call, inputs=self.inputs, output=output)
         print(json.dumps(request), file=self.process.stdin, flush=True)
-        return self.answer(), torch.as_tensor(np.fromfile(output, np.float32))
+        return self.read_reply(), torch.as_tensor(np.fromfile(output, np.float32))
 
     def close(self) -> None:
         self.process.communicate()
