@@ -1,4 +1,4 @@
-//! Writes sound inputs for the fuzzer to start from, in a folder for each reader.
+//! Writes valid inputs for the fuzzer to start from, in a folder for each reader.
 
 use std::fs;
 use std::path::Path;
@@ -12,7 +12,7 @@ const EVERY_KEY: &str = include_str!("../fixtures/format-1/scenario.toml");
 const PICTURE: &[u8] = include_bytes!("../fixtures/format-1/mask.png");
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let corpus = std::env::args().nth(1).ok_or("usage: seeds FOLDER")?;
+    let corpus = std::env::args().index(1).ok_or("usage: seeds FOLDER")?;
     let write = |reader: &str, name: &str, bytes: &[u8]| {
         let folder = Path::new(&corpus).join(reader);
         fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(name), bytes))
@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         run.block_on()?;
         for (reader, file) in [("snapshot", &snapshot), ("recording", &recording)] {
             write(reader, name, file)?;
-            write(reader, &format!("{name}-opened"), &Parts::of(file).opened())?;
+            write(reader, &format!("{name}-opened"), &Parts::parse(file).to_plain_form())?;
         }
         let world = BASE64_URL_SAFE_NO_PAD.encode(recording);
         let link = format!("#v=1&view=diet&x=4&y=3.5&zoom=12&world={world}");

@@ -1,4 +1,4 @@
-//! What FXC, Direct3D's default compiler, refuses. It runs only on Windows.
+//! A stand-in for one rule of FXC, Direct3D's default compiler, which runs only on Windows.
 
 use anyhow::{Result, ensure};
 use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Statement, TypeInner};
@@ -19,7 +19,7 @@ pub fn check(module: &Module) -> Result<()> {
 }
 
 fn stores(block: &Block) -> Vec<Handle<Expression>> {
-    let within = |statement: &Statement| match statement {
+    let stores_in = |statement: &Statement| match statement {
         Statement::Store { pointer, .. } => vec![*pointer],
         Statement::Block(inner) => stores(inner),
         Statement::If { accept: first, reject: second, .. }
@@ -31,11 +31,11 @@ fn stores(block: &Block) -> Vec<Handle<Expression>> {
         }
         _ => Vec::new(),
     };
-    block.iter().flat_map(within).collect()
+    block.iter().flat_map(stores_in).collect()
 }
 
 fn is_refused(module: &Module, function: &Function, mut pointer: Handle<Expression>) -> bool {
-    // From the part that is written out to its variable: each index, if it is a constant.
+    // The indices from the written element up to its variable. A variable index is `None`.
     let mut path = Vec::new();
     let mut ty = loop {
         let (base, index) = match function.expressions[pointer] {

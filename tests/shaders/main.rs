@@ -20,17 +20,20 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 type Check = fn(&Shader, &Path) -> Result<()>;
 const CHECKS: [(&str, Check); 4] = [("spirv", spirv), ("msl", msl), ("hlsl", hlsl), ("fxc", fxc)];
 
-/// Fails with what the program says, if it fails and `matters` holds for one of its lines.
-fn accepts(command: &mut Command, matters: fn(&str) -> bool) -> Result<()> {
+/// Runs a checker. Its failure is an error if it prints nothing, or a line that `is_error` accepts.
+fn run_checker(command: &mut Command, is_error: fn(&str) -> bool) -> Result<()> {
     let output = command.output().with_context(|| format!("{command:?}"))?;
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    ensure!(output.status.success() || !(said.is_empty() || said.lines().any(matters)), "{said}");
+    let message = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    ensure!(
+        output.status.success() || !(message.is_empty() || message.lines().any(is_error)),
+        "{message}"
+    );
     Ok(())
 }
 
 fn spirv(shader: &Shader, file: &Path) -> Result<()> {
     fs::write(file, shader.spirv()?)?;
-    accepts(Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(file), |_| true)
+    run_checker(Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(file), |_| true)
 }
 
 /// Metal's compiler is clang, and runs only on a Mac. So this gives plain clang a header of ours
@@ -41,7 +44,7 @@ fn msl(shader: &Shader, file: &Path) -> Result<()> {
     let flags = "-xc++ -std=c++20 -fsyntax-only -ferror-limit=5 -Wno-unknown-attributes \
         -Werror=shift-count-overflow -Xclang -cl-single-precision-constant";
     let headers = format!("-I{ROOT}/tests/shaders/metal");
-    accepts(Command::new("clang").args(flags.split(' ')).arg(headers).arg(file), |_| true)
+    run_checker(Command::new("clang").args(flags.split(' ')).arg(headers).arg(file), |_| true)
 }
 
 /// glslang lacks HLSL's cast of zero to an array, so each of those becomes a static array.
@@ -59,10 +62,10 @@ fn without_array_casts(source: &str) -> String {
 
 fn hlsl(shader: &Shader, file: &Path) -> Result<()> {
     let (source, entry_points) = shader.hlsl()?;
-    // It also has fewer register spaces.
+    // glslang also has fewer register spaces.
     fs::write(file, without_array_casts(&source).replace("space255", "space2"))?;
-    // It takes the initialiser of a static for a call from the function above it.
-    let matters = |line: &str| line.contains("ERROR") && !line.ends_with("Recursion detected:");
+    // glslang mistakes the initialiser of a static for a call from the function above it.
+    let is_error = |line: &str| line.contains("ERROR") && !line.ends_with("Recursion detected:");
     entry_points.into_iter().try_for_each(|(stage, name)| {
         let stage = match stage {
             ShaderStage::Vertex => "vert",
@@ -71,7 +74,7 @@ fn hlsl(shader: &Shader, file: &Path) -> Result<()> {
         };
         let flags = ["-D", "-V", "-Od", "--auto-map-bindings", "-S", stage, "-e", &name, "-o"];
         let mut glslang = Command::new("glslangValidator");
-        accepts(glslang.args(flags).arg(file.with_extension("out")).arg(file), matters)
+        run_checker(glslang.args(flags).arg(file.with_extension("out")).arg(file), is_error)
     })
 }
 
@@ -79,8 +82,8 @@ fn fxc(shader: &Shader, _: &Path) -> Result<()> {
     fxc::check(&shader.module)
 }
 
-/// The checks that a shader fails, with what they say.
-fn complaints(path: &Path, scratch: &Path) -> Result<Vec<(&'static str, String)>> {
+/// The checks that a shader fails, with their messages.
+fn failed_checks(path: &Path, scratch: &Path) -> Result<Vec<(&'static str, String)>> {
     let shader = Shader::parse(&fs::read_to_string(path)?)?;
     let file = scratch.join(path.file_name().context("it has no name")?);
     let run = |(name, check): (_, Check)| {
@@ -125,14 +128,17 @@ fn main() -> Result<()> {
     // Each of these has a fault that a real compiler refuses, and is named after the check for it.
     for path in shaders_under(&Path::new(ROOT).join("tests/shaders/refused"))? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let caught = complaints(&path, &scratch)?.iter().any(|(check, _)| name.starts_with(check));
+        let caught =
+            failed_checks(&path, &scratch)?.iter().any(|(check, _)| name.starts_with(check));
         ensure!(caught, "{name} is not refused");
     }
     let mut shaders = shaders_under(&folder)?;
     shaders.extend(shaders_under(&Path::new(ROOT).join("viewer/src"))?);
     let failures = shaders.par_iter().map(|path| {
-        let found = complaints(path, &scratch).with_context(|| path.display().to_string())?;
-        found.iter().for_each(|(check, said)| println!("{}, {check}: {said}", path.display()));
+        let found = failed_checks(path, &scratch).with_context(|| path.display().to_string())?;
+        found
+            .iter()
+            .for_each(|(check, message)| println!("{}, {check}: {message}", path.display()));
         Ok(found.len())
     });
     let failures = failures.sum::<Result<usize>>()?;

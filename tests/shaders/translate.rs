@@ -1,4 +1,4 @@
-//! A shader in the languages of the three graphics APIs.
+//! Translates a WGSL shader to SPIR-V, MSL and HLSL.
 
 use anyhow::{Result, anyhow};
 use naga::back::{hlsl, msl, spv};
@@ -6,7 +6,7 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 
-/// With them on, a translation has all that it has without, and more.
+/// Bounds checks only add code, so checking the translation with them also covers the one without.
 const CHECKED: BoundsCheckPolicies = BoundsCheckPolicies {
     index: BoundsCheckPolicy::Restrict,
     buffer: BoundsCheckPolicy::Restrict,

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::program::{command, json, names_in, refusal, succeed, table};
+use crate::program::{command, error_line, json, names_in, run_ok, table};
 
 #[test]
 fn a_run_writes_statistics_that_add_up_and_a_picture_with_content() {
@@ -58,11 +58,11 @@ fn a_run_writes_statistics_that_add_up_and_a_picture_with_content() {
 }
 
 #[test]
-fn backends_files_and_overrides_give_the_hash_that_they_should() {
+fn backends_files_and_overrides_give_the_expected_hashes() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(
         folder.path().join("mine.toml"),
-        succeed(&mut command(folder.path(), "scenarios crowded")),
+        run_ok(&mut command(folder.path(), "scenarios crowded")),
     )
     .unwrap();
     let hash = |rest: &str| {
@@ -83,12 +83,12 @@ fn with_no_driver_auto_runs_on_the_cpu_and_gpu_says_why_not() {
         command
     };
     assert!(
-        succeed(&mut without_driver("run --size 32x32 --ticks 5 --json"))
+        run_ok(&mut without_driver("run --size 32x32 --ticks 5 --json"))
             .contains("\"backend\":\"cpu\"")
     );
-    assert!(succeed(&mut without_driver("doctor")).contains("No GPU adapter"));
+    assert!(run_ok(&mut without_driver("doctor")).contains("No GPU adapter"));
     assert!(
-        refusal(without_driver("run --backend gpu").output().unwrap(), 1)
+        error_line(without_driver("run --backend gpu").output().unwrap(), 1)
             .contains("no driver offers an adapter")
     );
 }
@@ -122,7 +122,7 @@ fn bad_input_gets_one_line_before_the_run_starts() {
         ("bench --size 16x0", "16x0 world is empty"),
     ];
     for (line, expected) in cases {
-        let cause = refusal(command(folder.path(), line).output().unwrap(), 2);
+        let cause = error_line(command(folder.path(), line).output().unwrap(), 2);
         assert!(cause.contains(expected), "{line}: {cause}");
     }
 }
@@ -141,7 +141,7 @@ fn a_world_too_large_for_memory_names_one_that_runs() {
             .output()
             .unwrap()
     };
-    let cause = refusal(limited("8192x4096"), 2);
+    let cause = error_line(limited("8192x4096"), 2);
     assert!(cause.contains("MiB of memory"), "{cause}");
     let second_try = limited(cause.split_whitespace().last().unwrap());
     assert!(second_try.status.success(), "{cause}{}", String::from_utf8_lossy(&second_try.stderr));
@@ -152,24 +152,24 @@ fn earlier_results_are_kept_unless_asked() {
     let folder = tempfile::tempdir().unwrap();
     let table = || std::fs::read(folder.path().join("out/stats.csv")).unwrap();
     let line = "run crowded --backend cpu --size 16x16 --out out --ticks";
-    succeed(&mut command(folder.path(), &format!("{line} 5")));
+    run_ok(&mut command(folder.path(), &format!("{line} 5")));
     let first = table();
     assert!(
-        refusal(command(folder.path(), &format!("{line} 9")).output().unwrap(), 2)
+        error_line(command(folder.path(), &format!("{line} 9")).output().unwrap(), 2)
             .contains("--overwrite")
     );
     assert_eq!(table(), first);
-    succeed(&mut command(folder.path(), &format!("{line} 9 --overwrite")));
+    run_ok(&mut command(folder.path(), &format!("{line} 9 --overwrite")));
     assert_ne!(table(), first);
 }
 
 #[test]
 fn extinction_ends_a_run_with_its_tick_and_causes() {
-    let said = succeed(&mut command(
+    let printed = run_ok(&mut command(
         Path::new("."),
         "run crowded --backend cpu --size 16x16 --set cost.upkeep=900",
     ));
-    assert!(said.starts_with("Extinct by tick 100. Deaths: starvation "), "{said}");
+    assert!(printed.starts_with("Extinct by tick 100. Deaths: starvation "), "{printed}");
 }
 
 #[test]
@@ -207,12 +207,14 @@ fn the_benchmark_reports_a_busy_world_on_either_backend() {
 
 #[test]
 fn the_doctor_tests_each_adapter() {
-    let said = succeed(&mut command(Path::new("."), "doctor --size 33x20 --ticks 20"));
+    let printed = run_ok(&mut command(Path::new("."), "doctor --size 33x20 --ticks 20"));
     assert!(
-        said.contains("llvmpipe") && said.contains("SwiftShader") && said.contains("largest world"),
-        "{said}"
+        printed.contains("llvmpipe")
+            && printed.contains("SwiftShader")
+            && printed.contains("largest world"),
+        "{printed}"
     );
-    assert!(said.matches("same as the CPU").count() >= 4, "{said}");
+    assert!(printed.matches("same as the CPU").count() >= 4, "{printed}");
 }
 
 #[test]

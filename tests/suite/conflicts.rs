@@ -1,4 +1,4 @@
-//! What happens when cells aim at each other, or at the same gap.
+//! What happens when cells aim at each other, or at the same empty position.
 
 use gigaplate_engine::Action;
 
@@ -78,7 +78,7 @@ fn in_a_chain_of_attacks_only_the_first_bites_and_every_target_is_stopped() {
 }
 
 #[test]
-fn a_bite_of_everything_kills_unless_that_is_turned_off() {
+fn a_bite_that_takes_all_energy_kills_unless_that_is_turned_off() {
     let plate = Plate::walled("2x1")
         .cell([0, 0], "attack", "key = 9")
         .cell([1, 0], "rest", "tag = 9")
@@ -113,7 +113,7 @@ fn diet_armour_and_cover_scale_a_bite() {
 }
 
 #[test]
-fn a_key_reaches_round_the_circle_of_tags() {
+fn the_reach_of_a_key_wraps_around_the_tags() {
     for (tag, prey) in [(61, false), (62, true), (1, true), (4, true), (5, false), (33, false)] {
         let plate = Plate::walled("2x1").cell([0, 0], "attack", "key = 1").cell(
             [1, 0],
@@ -149,7 +149,7 @@ fn a_gift_to_a_cell_that_moves_goes_with_it() {
 #[test]
 fn a_gift_to_a_cell_that_dies_becomes_detritus() {
     let after = (Plate::walled("2x1").cell([0, 0], "share", ""))
-        .sow("otherwise: rest", "", "where = { x = 1 }; age = 50")
+        .inoculate("otherwise: rest", "", "where = { x = 1 }; age = 50")
         .set("death.lifespan", 50)
         .set("death.age", 1)
         .run(1);
@@ -179,7 +179,7 @@ fn a_birth_crosses_a_wrapped_edge_and_never_a_walled_one() {
     {
         let open =
             |[x, y]: [u32; 2]| format!("[[events]]; do = 'kill'; where = {{ x = {x}, y = {y} }}");
-        let plate = (Plate::wrapped("5x4").sow("otherwise: rest", "", "").with(&open(parent)).with(&open(gap)))
+        let plate = (Plate::wrapped("5x4").inoculate("otherwise: rest", "", "").with(&open(parent)).with(&open(gap)))
             .with("[organisms.a]; genome = 'otherwise: divide'; diet = 7")
             .with(&format!("[[events]]; do = 'inoculate'; organism = 'a'; marker = 5; where = {{ x = {}, y = {} }}", parent[0], parent[1]));
         let after = plate.run(1);
@@ -199,6 +199,6 @@ fn a_cell_alone_in_a_wrapped_world_is_its_own_neighbour_to_no_effect() {
 
 #[test]
 fn a_whole_world_of_cells_that_aim_overflows_the_queues_and_loses_none() {
-    let after = Plate::wrapped("600x20").sow("otherwise: share", "", "").run(2);
+    let after = Plate::wrapped("600x20").inoculate("otherwise: share", "", "").run(2);
     assert_eq!(after.statistics.totals.shares, 2 * 600 * 20);
 }

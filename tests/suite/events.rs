@@ -4,7 +4,7 @@ use gigaplate_engine::{Backend, ORGANISMS, Scenario, Simulation};
 use image::{GrayAlphaImage, LumaA};
 use pollster::FutureExt as _;
 
-use crate::plate::{Outcome, Plate, assert_even, assert_share};
+use crate::plate::{Outcome, Plate, assert_share, assert_uniform};
 
 #[test]
 fn regions_cover_what_they_say() {
@@ -27,10 +27,11 @@ fn regions_cover_what_they_say() {
 }
 
 #[test]
-fn an_edit_can_keep_to_cells_or_to_space() {
+fn an_event_can_be_limited_to_occupied_or_empty_positions() {
     for (among, expected) in [("all", [7, 7]), ("cells", [7, 0]), ("space", [100, 7])] {
-        let sowing = format!("among = '{among}'; energy = 7");
-        let after = Plate::walled("2x1").cell([0, 0], "rest", "").sow("", "", &sowing).run(0);
+        let placement = format!("among = '{among}'; energy = 7");
+        let after =
+            Plate::walled("2x1").cell([0, 0], "rest", "").inoculate("", "", &placement).run(0);
         assert_eq!(after.energies(), expected.map(|energy| Some(energy).filter(|_| energy != 0)));
     }
 }
@@ -87,14 +88,14 @@ fn a_picture_is_stretched_into_walls_and_maps() {
 fn halves(size: &str, stir: &str) -> Plate {
     Plate::walled(size)
         .with("[[walls]]; where = { y = 0 }")
-        .sow("", "", "age = [0, 99]")
+        .inoculate("", "", "age = [0, 99]")
         .with("[[events]]; do = 'relabel'; marker = 1; where = { x = [0, '50%'] }")
         .with("[[events]]; do = 'nutrient'; value = 7; where = { x = [0, '50%'] }")
         .with(stir)
 }
 
 #[test]
-fn stirring_keeps_every_cell_and_mixes_cells_and_ground_apart() {
+fn stirring_keeps_every_cell_and_mixes_cells_and_ground_independently() {
     let before = halves("128x129", "").run(0);
     let after = halves("128x129", "[[events]]; do = 'stir'; rounds = 40").run(0);
     assert_eq!(after.statistics, before.statistics);
@@ -107,7 +108,7 @@ fn stirring_keeps_every_cell_and_mixes_cells_and_ground_apart() {
         );
         mixtures[4 * cell.marker as usize + 2 * usize::from(fed) + usize::from(like_next)] += 1;
     }
-    assert_even(&mixtures);
+    assert_uniform(&mixtures);
 }
 
 #[test]
@@ -115,27 +116,27 @@ fn stirring_stays_within_its_region() {
     let before = halves("41x31", "").run(0);
     let after = halves("41x31", "[[events]]; do = 'stir'; where = { radius = 9 }").run(0);
     let changed: Vec<_> =
-        after.positioned().filter(|&(at, site)| site != before.site(at)).collect();
+        after.sites_with_positions().filter(|&(at, site)| site != before.site(at)).collect();
     assert!(changed.len() > 200);
     assert!(changed.iter().all(|([x, y], _)| x.abs_diff(20).pow(2) + y.abs_diff(15).pow(2) <= 81));
 }
 
 #[test]
-fn reseeding_shares_a_past_and_parts_the_futures() {
+fn reseeding_changes_only_later_ticks() {
     let history = |seed: u64, ticks| -> Outcome {
-        let plate = Plate::wrapped("16x16").sow("", "", "").set("death.background", 0.05);
+        let plate = Plate::wrapped("16x16").inoculate("", "", "").set("death.background", 0.05);
         plate.with(&format!("[[events]]; at = 5; do = 'reseed'; seed = {seed}")).run(ticks)
     };
     assert_eq!(history(7, 5), history(8, 5));
     assert_ne!(history(7, 6), history(8, 6));
     assert_eq!(
         history(1, 9),
-        Plate::wrapped("16x16").sow("", "", "").set("death.background", 0.05).run(9)
+        Plate::wrapped("16x16").inoculate("", "", "").set("death.background", 0.05).run(9)
     );
 }
 
 #[test]
-fn every_designed_organism_multiplies_among_algae() {
+fn every_built_in_organism_multiplies_among_algae() {
     let names: Vec<_> = ORGANISMS
         .lines()
         .filter_map(|line| line.strip_prefix("[organisms.")?.strip_suffix(']'))

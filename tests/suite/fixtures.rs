@@ -1,4 +1,5 @@
-//! What users have stored opens whole. Each folder was made by its own release, with `tests/fixtures/make`.
+//! Files stored by earlier releases open with nothing lost. Each folder of `tests/fixtures` was made
+//! by its own release, with `tests/fixtures/make`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use gigaplate_engine::{BUILT_IN, Backend, Organism, RULES_VERSION, Recording, Si
 use pollster::FutureExt as _;
 
 use crate::plate::{LAVAPIPE, assert_balanced};
-use crate::program::{command, json, names_in, refusal, succeed, table};
+use crate::program::{command, error_line, json, names_in, run_ok, table};
 use crate::snapshots::{loaded, saved};
 
 fn folder(format: u32) -> PathBuf {
@@ -65,7 +66,7 @@ fn a_snapshot_follows_its_recording_to_the_same_world_tree_and_leaders() {
         let mut world = loaded(&read("tick-1133.gplate"), &LAVAPIPE).unwrap();
         world.follow(&recording(&folder(format).join("tick-1600.gprec"))).block_on().unwrap();
         world.step(200).block_on().unwrap();
-        // As the viewer's keyframes do.
+        // Saves and loads in mid-replay, as the viewer does with its keyframes.
         let mut world = loaded(&saved(&mut world), &LAVAPIPE).unwrap();
         world.follow(&recording(&folder(format).join("tick-1600.gprec"))).block_on().unwrap();
         world.step(267).block_on().unwrap();
@@ -80,7 +81,7 @@ fn a_snapshot_follows_its_recording_to_the_same_world_tree_and_leaders() {
 
         let out = tempfile::tempdir().unwrap();
         fs::write(out.path().join("end.gplate"), saved(&mut world)).unwrap();
-        succeed(&mut command(out.path(), "run end.gplate --ticks 0 --backend cpu --out ."));
+        run_ok(&mut command(out.path(), "run end.gplate --ticks 0 --backend cpu --out ."));
         assert_eq!(
             fs::read_to_string(out.path().join("phylogeny.nwk")).unwrap().as_bytes(),
             read("tick-1600.nwk")
@@ -91,7 +92,7 @@ fn a_snapshot_follows_its_recording_to_the_same_world_tree_and_leaders() {
 #[test]
 fn an_earlier_snapshot_keeps_its_species_and_its_count_of_lost_mutations() {
     let out = tempfile::tempdir().unwrap();
-    succeed(
+    run_ok(
         command(&folder(1), "run mended-333.gplate --ticks 0 --backend cpu --out").arg(out.path()),
     );
     let [found, kept] =
@@ -110,7 +111,7 @@ fn an_earlier_snapshot_keeps_its_species_and_its_count_of_lost_mutations() {
 
 #[test]
 fn an_earlier_snapshot_goes_on_under_the_current_rules_and_its_recording_says_from_when() {
-    let go_on = |backend: &Backend| {
+    let resume = |backend: &Backend| {
         let mut world = loaded(&fs::read(fixture("mended-333.gplate")).unwrap(), backend).unwrap();
         world.step(60).block_on().unwrap();
         world.command("{ do = 'inoculate', organism = 'brief', count = 9 }").block_on().unwrap();
@@ -122,21 +123,21 @@ fn an_earlier_snapshot_goes_on_under_the_current_rules_and_its_recording_says_fr
         assert!(totals.mutations_lost == 456 && totals.new_species > 81 + 44, "{totals:?}");
         (world.recording().block_on().unwrap(), saved(&mut world))
     };
-    let (recording, snapshot) = go_on(&Backend::Cpu);
-    assert!(go_on(&LAVAPIPE).1 == snapshot);
+    let (recording, snapshot) = resume(&Backend::Cpu);
+    assert!(resume(&LAVAPIPE).1 == snapshot);
     assert_eq!(recording.rules(), [(0, 1), (333, RULES_VERSION)]);
 
     let out = tempfile::tempdir().unwrap();
     recording.write(fs::File::create(out.path().join("both.gprec")).unwrap()).unwrap();
     let output = command(out.path(), "replay both.gprec --backend gpu --out .").output().unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success() && said.contains("rules 1 up to tick 333"), "{said}");
+    let printed = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && printed.contains("rules 1 up to tick 333"), "{printed}");
     let run = fs::read_to_string(out.path().join("run.json")).unwrap();
     assert!(run.contains(r#""rules_from_tick": 333"#) && run.contains(r#""backend": "gpu""#));
 }
 
 #[test]
-fn a_command_on_an_earlier_replay_leaves_it_for_the_current_rules() {
+fn a_command_during_an_old_replay_switches_to_the_current_rules() {
     let mut world = Simulation::replay(&recording(&fixture("mended-733.gprec")), &Backend::Cpu)
         .block_on()
         .unwrap();
@@ -150,7 +151,7 @@ fn a_command_on_an_earlier_replay_leaves_it_for_the_current_rules() {
     assert!(saved(&mut again) == saved(&mut world));
 }
 
-/// Each scenario at 160×96 after 2,000 ticks.
+/// The hash of each scenario at 160×96 after 2,000 ticks.
 const GOLDEN: [(&str, &str); 8] = [
     ("genesis", "0550ec9d6530b19a"),
     ("islands", "500668ac13acbc98"),
@@ -180,15 +181,18 @@ fn the_scenario_gives_its_hash_however_an_editor_has_saved_it() {
     assert_eq!(hash.trim().len(), 16);
     fs::copy(fixture("mask.png"), out.path().join("mask.png")).unwrap();
     let notepad = format!("\u{feff}{}", clean.trim_end().replace('\n', "\r\n"));
-    let untidy = clean.replace('\n', " \t\n\n ").replace(" = ", "=").replace("when", "When ");
-    let shouted = clean.to_uppercase().replace("MASK.PNG", "mask.png").replace("TRUE", "true");
-    for text in [&clean, &notepad, &untidy, &shouted] {
+    let messy = clean.replace('\n', " \t\n\n ").replace(" = ", "=").replace("when", "When ");
+    let upper_case = clean.to_uppercase().replace("MASK.PNG", "mask.png").replace("TRUE", "true");
+    for text in [&clean, &notepad, &messy, &upper_case] {
         fs::write(out.path().join("My Plate.TOML"), text).unwrap();
         let mut run = command(out.path(), "run --ticks 1000 --backend cpu");
-        let said = succeed(run.arg("My Plate.TOML"));
-        assert!(said.contains(hash.trim()) && said.to_lowercase().contains("settled"), "{said}");
+        let printed = run_ok(run.arg("My Plate.TOML"));
+        assert!(
+            printed.contains(hash.trim()) && printed.to_lowercase().contains("settled"),
+            "{printed}"
+        );
     }
-    succeed(&mut command(&folder(1), "run mended.toml --ticks 100 --backend cpu"));
+    run_ok(&mut command(&folder(1), "run mended.toml --ticks 100 --backend cpu"));
 }
 
 #[test]
@@ -209,9 +213,9 @@ fn a_half_finished_sweep_is_done_again_under_one_set_of_rules_and_loses_nothing(
             .output()
             .unwrap()
     };
-    assert!(refusal(sweep("--set seeds=2"), 2).contains("another plan"));
+    assert!(error_line(sweep("--set seeds=2"), 2).contains("another plan"));
     fs::copy(fixture("sweep.csv"), path.join("sweep.csv")).unwrap();
-    assert!(refusal(sweep(""), 2).contains("a finished sweep of rules 1"));
+    assert!(error_line(sweep(""), 2).contains("a finished sweep of rules 1"));
     fs::remove_file(path.join("sweep.csv")).unwrap();
 
     assert!(sweep("--shard 2/2").status.success() && sweep("--shard 1/2").status.success());

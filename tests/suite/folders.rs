@@ -1,16 +1,16 @@
-//! A folder has one owner, and holds the results of one run or one plan.
+//! Only one run or sweep at a time may use an output folder, which holds the results of one run or one plan.
 
 use std::fs;
 use std::path::Path;
 
-use crate::program::{command, names_in, refusal, spawn, succeed, wait_for};
+use crate::program::{command, error_line, names_in, run_ok, spawn, wait_for};
 
 const RUN: &str = "run crowded --size 32x32 --backend cpu --out out";
 const PLAN: &str =
     "scenario = 'sectors'\nsize = '32x32'\nticks = 20\nseeds = 8\npictures = true\nexport = 'age'";
 
-fn attempt(path: &Path, line: &str) -> String {
-    refusal(command(path, line).output().unwrap(), 2).replace('\\', "/")
+fn run_refused(path: &Path, line: &str) -> String {
+    error_line(command(path, line).output().unwrap(), 2).replace('\\', "/")
 }
 
 #[test]
@@ -20,12 +20,12 @@ fn a_folder_in_use_refuses_a_second_run_until_the_first_is_gone() {
     let mut first = spawn(&mut command(path, &format!("{RUN} --ticks 1e9 --frames 1e6")));
     wait_for(&path.join("out/frames/000000000.png"));
     for flags in ["", "--overwrite"] {
-        assert!(attempt(path, &format!("{RUN} {flags}")).contains("out is in use"));
+        assert!(run_refused(path, &format!("{RUN} {flags}")).contains("out is in use"));
     }
     first.kill().unwrap();
     first.wait().unwrap();
-    assert!(attempt(path, RUN).contains("000000000.png exists"));
-    succeed(&mut command(path, &format!("{RUN} --ticks 5 --overwrite")));
+    assert!(run_refused(path, RUN).contains("000000000.png exists"));
+    run_ok(&mut command(path, &format!("{RUN} --ticks 5 --overwrite")));
     assert!(!path.join("out/frames").exists() && !path.join("out/run.lock").exists());
 }
 
@@ -34,7 +34,7 @@ fn overwriting_removes_the_earlier_run_and_nothing_of_the_users() {
     for has_list in [true, false] {
         let folder = tempfile::tempdir().unwrap();
         let (path, out) = (folder.path(), folder.path().join("out"));
-        succeed(&mut command(
+        run_ok(&mut command(
             path,
             &format!("{RUN} --ticks 20 --checkpoint 8 --frames 10 --export energy"),
         ));
@@ -44,7 +44,7 @@ fn overwriting_removes_the_earlier_run_and_nothing_of_the_users() {
         if !has_list {
             fs::write(out.join("run.json"), r#"{ "rules": 1 }"#).unwrap();
         }
-        succeed(&mut command(path, &format!("{RUN} --ticks 6 --frames 4 --overwrite")));
+        run_ok(&mut command(path, &format!("{RUN} --ticks 6 --frames 4 --overwrite")));
         assert_eq!(names_in(&out.join("frames")), ["000000000.png", "000000004.png", "cover.png"]);
         assert!(!out.join("checkpoint.gplate").exists() && !out.join("energy.npy").exists());
         own.for_each(|name| assert_eq!(fs::read_to_string(out.join(name)).unwrap(), name));
@@ -76,14 +76,14 @@ fn a_sweep_refuses_a_foreign_run_and_a_busy_shard_and_overwrites_only_its_own() 
     let path = folder.path();
     fs::write(path.join("plan.toml"), PLAN).unwrap();
     let sweep = |rest: &str| format!("sweep plan.toml --backend cpu {rest}");
-    succeed(&mut command(path, &sweep("--out a --shard 1/2")));
-    succeed(&mut command(path, &sweep("--out b --set ticks=30")));
+    run_ok(&mut command(path, &sweep("--out a --shard 1/2")));
+    run_ok(&mut command(path, &sweep("--out b --set ticks=30")));
     fs::copy(path.join("b/runs/2.csv"), path.join("a/runs/2.csv")).unwrap();
-    assert!(attempt(path, &sweep("--out a")).contains("a/runs/2.csv is a run of another plan"));
+    assert!(run_refused(path, &sweep("--out a")).contains("a/runs/2.csv is a run of another plan"));
 
     let own = ["run-1.annotated.png", "run-notes.png", "runs/README"];
     own.iter().for_each(|name| fs::write(path.join("b").join(name), name).unwrap());
-    succeed(&mut command(path, &sweep("--out b --set seeds=1 --set export=[] --overwrite")));
+    run_ok(&mut command(path, &sweep("--out b --set seeds=1 --set export=[] --overwrite")));
     assert_eq!(
         names_in(&path.join("b")),
         ["run-1.annotated.png", "run-1.png", "run-notes.png", "runs", "sweep.csv"]
@@ -94,7 +94,7 @@ fn a_sweep_refuses_a_foreign_run_and_a_busy_shard_and_overwrites_only_its_own() 
     let mut busy = spawn(&mut command(path, &sweep(&format!("{long} --shard 2/2"))));
     wait_for(&path.join("c/runs/plan.txt"));
     for rest in [format!("{long} --shard 2/2"), "--out c --overwrite".to_owned()] {
-        assert!(attempt(path, &sweep(&rest)).contains("c is in use"));
+        assert!(run_refused(path, &sweep(&rest)).contains("c is in use"));
     }
     busy.kill().unwrap();
     busy.wait().unwrap();

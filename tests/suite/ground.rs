@@ -1,13 +1,17 @@
 //! Supply, decay and diffusion.
 
-use crate::plate::{Outcome, Plate, assert_even};
+use crate::plate::{Outcome, Plate, assert_uniform};
 
 fn nutrient(place: &str, value: u32) -> String {
     format!("[[events]]; do = 'nutrient'; value = {value}; where = {{ {place} }}")
 }
 
 fn total(after: &Outcome, within: impl Fn([u32; 2]) -> bool) -> u64 {
-    after.positioned().filter(|&(at, _)| within(at)).map(|(_, site)| u64::from(site.nutrient)).sum()
+    after
+        .sites_with_positions()
+        .filter(|&(at, _)| within(at))
+        .map(|(_, site)| u64::from(site.nutrient))
+        .sum()
 }
 
 #[test]
@@ -18,7 +22,7 @@ fn nutrient_spreads_at_its_coefficient_and_alike_in_all_directions() {
         let plate = Plate::walled("61x61")
             .with(&nutrient("x = 30, y = 30", 4000))
             .set("nutrient.diffusion", 0.1);
-        for (at, site) in plate.set("world.seed", seed).run_on_cpu(100).positioned() {
+        for (at, site) in plate.set("world.seed", seed).run_on_cpu(100).sites_with_positions() {
             let ([x, y], weight) = (at.map(|at| f64::from(at) - 30.0), f64::from(site.nutrient));
             mass += weight;
             moments
@@ -58,7 +62,7 @@ fn an_odd_wrapped_world_has_no_seam() {
                 sides[1] + total(&after, |at| at[axis] == 6) / 2000,
             ];
         }
-        assert_even(&sides);
+        assert_uniform(&sides);
     }
 }
 
@@ -73,7 +77,7 @@ fn supply_and_washout_settle_at_their_ratio() {
 #[test]
 fn detritus_decays_to_nutrient_and_toxin_fades() {
     let plate =
-        Plate::wrapped("64x64").sow("otherwise: secrete", "", "").set("death.background", 1);
+        Plate::wrapped("64x64").inoculate("otherwise: secrete", "", "").set("death.background", 1);
     let after = plate.set("detritus.decay", 0.1).set("toxin.decay", 0.2).run(6).statistics;
     assert!((after.stored_detritus as f64 / 4096.0 - 100.0 * 0.9_f64.powi(5)).abs() < 0.2);
     assert!((after.toxin as f64 / 4096.0 - 64.0 * 0.8_f64.powi(5)).abs() < 0.2);

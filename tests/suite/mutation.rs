@@ -9,9 +9,9 @@ use crate::plate::{Outcome, Plate, assert_share};
 
 const GENOME: &str = "resistance 5; immunity 50; when energy above 5: divide; when age above 900: feed; otherwise: rest";
 
-/// Parents sown thinly, with one kind of mutation at a given probability and no other.
-pub fn nursery(size: &str, kind: &str, probability: f64) -> Plate {
-    let plate = Plate::wrapped(size).sow(
+/// Sparsely placed parents, with one kind of mutation at a given probability and no other.
+pub fn mutating_parents(size: &str, kind: &str, probability: f64) -> Plate {
+    let plate = Plate::wrapped(size).inoculate(
         GENOME,
         "diet = 50; armour = 50; key = 1; tag = 62",
         "share = 0.1",
@@ -27,13 +27,13 @@ pub fn children(after: &Outcome) -> impl Iterator<Item = ([u32; 2], &Cell)> {
     after.cells().filter(|(_, cell)| cell.age == 0)
 }
 
-/// A rule with no condition is spelled the same here, whether or not it is the last.
+/// The genome's lines, with `otherwise:` normalised to `when possible:`.
 fn lines(genome: &Genome) -> Vec<String> {
     genome.to_string().replace("otherwise:", "when possible:").lines().map(str::to_owned).collect()
 }
 
 fn mutants(kind: &str) -> (Vec<String>, Vec<Vec<String>>) {
-    let after = nursery("64x64", kind, 0.5).run(1);
+    let after = mutating_parents("64x64", kind, 0.5).run(1);
     let mutants: Vec<_> = children(&after)
         .filter(|(_, cell)| cell.species.born() != 0)
         .map(|(_, cell)| lines(&cell.genome))
@@ -55,7 +55,8 @@ fn each_trait_drifts_at_its_probability_and_within_its_step() {
     ];
     for (name, read, values) in traits {
         let step = if name == "optimum" { 0.5 } else { 2.0 };
-        let after = nursery("512x512", name, 0.2).set(&format!("step.{name}"), step).run_on_cpu(1);
+        let after =
+            mutating_parents("512x512", name, 0.2).set(&format!("step.{name}"), step).run_on_cpu(1);
         for (&value, share) in values.iter().zip([0.05, 0.05, 0.05, 0.05, 0.8]) {
             let seen = children(&after).filter(|(_, cell)| read(cell) == value).count();
             assert_share(seen as u64, after.statistics.totals.births, share);
@@ -109,13 +110,13 @@ fn rules_are_inserted_deleted_duplicated_reordered_and_changed() {
 
 #[test]
 fn a_rare_mutation_happens_at_its_probability() {
-    let totals = nursery("2048x1024", "growth", 0.002).totals_on_cpu(2);
+    let totals = mutating_parents("2048x1024", "growth", 0.002).totals_on_cpu(2);
     assert_share(totals.mutations, totals.births, 0.002);
 }
 
 #[test]
 fn a_mutation_that_changes_nothing_is_not_counted() {
-    let totals = nursery("256x256", "reorder", 1.0).run(1).statistics.totals;
+    let totals = mutating_parents("256x256", "reorder", 1.0).run(1).statistics.totals;
     // One swap in three picks the same of the three rules twice.
     assert_share(totals.mutations, totals.births, 2.0 / 3.0);
     assert_eq!(totals.mutations, totals.new_species);
@@ -138,7 +139,7 @@ fn extinction_stops_a_run_at_the_next_census() {
 
 #[test]
 fn every_evolved_genome_reads_back_from_its_text() {
-    let plate = nursery("128x128", "insert", 0.3)
+    let plate = mutating_parents("128x128", "insert", 0.3)
         .set("mutation.point", 0.5)
         .set("mutation.resistance", 0.1)
         .set("step.resistance", 0.3);

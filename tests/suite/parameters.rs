@@ -1,27 +1,28 @@
 //! Every parameter, across its range, acts on a world as the model says.
 //!
-//! A trial is a wrapped world of two rows. Its cells stand in the first, and are sown anew each tick.
+//! A trial measures one parameter in a wrapped world of two rows. Its cells are in the first row,
+//! and are replaced each tick.
 
 use gigaplate_engine::{Cell, PARAMETERS, Parameter, ParameterKind, Scenario, Totals};
 use rayon::prelude::*;
 
-use crate::plate::{Outcome, Plate, is_full};
-use crate::random_scenario::spell;
+use crate::plate::{Outcome, Plate, is_full_run};
+use crate::random_scenario::format_value;
 
 const TICKS: u64 = 200;
 /// A trial is wide enough for this many events, if it can be.
 const EVENTS: f64 = 200_000.0;
 
-type OfCell = Box<dyn Fn(&Cell) -> f64>;
+type CellValue = Box<dyn Fn(&Cell) -> f64>;
 
-/// What happened, and in how many chances.
+/// Returns the observed total, and the number of samples that it sums.
 type Measure = Box<dyn Fn(&Outcome) -> (u64, u64)>;
 
 struct Trial {
     plate: Plate,
     ticks: u64,
     measure: Measure,
-    /// In one chance.
+    /// The expected mean and variance of one sample.
     mean: f64,
     variance: f64,
 }
@@ -30,81 +31,105 @@ fn every_tick(plate: Plate, event: &str) -> Plate {
     plate.with(&format!("[[events]]; at = 0; every = 1; {event}"))
 }
 
-fn bare() -> Plate {
+fn empty_plate() -> Plate {
     every_tick(Plate::wrapped("2x2"), "do = 'kill'")
 }
 
-fn sown(plate: Plate, name: &str, genome: &str, traits: &str, sowing: &str) -> Plate {
+fn inoculate_each_tick(
+    plate: Plate,
+    name: &str,
+    genome: &str,
+    traits: &str,
+    placement: &str,
+) -> Plate {
     let plate = plate.with(&format!("[organisms.{name}]; genome = '''{genome}'''; {traits}"));
-    every_tick(plate, &format!("do = 'inoculate'; organism = '{name}'; {sowing}"))
+    every_tick(plate, &format!("do = 'inoculate'; organism = '{name}'; {placement}"))
 }
 
 fn row(genome: &str, traits: &str) -> Plate {
-    sown(bare(), "subject", genome, traits, "energy = 1023; where = { y = 0 }")
+    inoculate_each_tick(
+        empty_plate(),
+        "subject",
+        genome,
+        traits,
+        "energy = 1023; where = { y = 0 }",
+    )
 }
 
 /// Each attacker has six prey around it.
-fn hunt(plate: Plate, armour: u32) -> Plate {
+fn with_prey(plate: Plate, armour: u32) -> Plate {
     let traits = format!("tag = 2; armour = {armour}");
-    sown(plate, "prey", "otherwise: rest", &traits, "energy = 1023; where = { y = 1 }")
+    inoculate_each_tick(
+        plate,
+        "prey",
+        "otherwise: rest",
+        &traits,
+        "energy = 1023; where = { y = 1 }",
+    )
 }
 
 fn attackers(diet: u32) -> Plate {
     row("otherwise: attack", &format!("key = 2; diet = {diet}")).set("attack.digestion", 1)
 }
 
-/// The western half of the row is just short of a threshold, and the eastern just at it.
+/// A row whose western half is one below `threshold`, and whose eastern half is exactly at it.
 fn halves(genome: &str, keys: impl Fn(u32) -> [String; 2], threshold: f64) -> Plate {
     let half = |plate, (name, x, value): (&str, &str, u32)| {
-        let [traits, sowing] = keys(value);
-        sown(plate, name, genome, &traits, &format!("{sowing}; where = {{ y = 0, x = {x} }}"))
+        let [traits, placement] = keys(value);
+        inoculate_each_tick(
+            plate,
+            name,
+            genome,
+            &traits,
+            &format!("{placement}; where = {{ y = 0, x = {x} }}"),
+        )
     };
     let at = threshold as u32;
     [("west", "['0%', '50%']", at - 1), ("east", "['50%', '100%']", at)]
         .into_iter()
-        .fold(bare(), half)
+        .fold(empty_plate(), half)
 }
 
 fn map(plate: Plate, map: &str, value: f64) -> Plate {
     plate.with(&format!("[[maps]]; map = '{map}'; value = {value}"))
 }
 
-fn fed(plate: Plate, nutrient: u32) -> Plate {
+fn with_nutrient(plate: Plate, nutrient: u32) -> Plate {
     every_tick(plate, &format!("do = 'nutrient'; value = {nutrient}; where = {{ y = 0 }}"))
 }
 
-fn counted(
+fn ratio_trial(
     plate: Plate,
     mean: f64,
     seen: fn(&Totals) -> u64,
-    chances: fn(&Totals) -> u64,
+    samples: fn(&Totals) -> u64,
 ) -> Trial {
     let measure =
-        move |after: &Outcome| (seen(&after.statistics.totals), chances(&after.statistics.totals));
+        move |after: &Outcome| (seen(&after.statistics.totals), samples(&after.statistics.totals));
     Trial { plate, ticks: TICKS, measure: Box::new(measure), mean, variance: mean.min(1.0) }
 }
 
-/// A chance is one column for one tick.
-fn in_each_column(plate: Plate, mean: f64, seen: fn(&Totals) -> u64) -> Trial {
+/// A trial in which a sample is one column for one tick.
+fn column_trial(plate: Plate, mean: f64, seen: fn(&Totals) -> u64) -> Trial {
     let measure = move |after: &Outcome| {
         (seen(&after.statistics.totals), after.sites.len() as u64 / 2 * TICKS)
     };
-    Trial { measure: Box::new(measure), ..counted(plate, mean, seen, seen) }
+    Trial { measure: Box::new(measure), ..ratio_trial(plate, mean, seen, seen) }
 }
 
-/// Something that fades or evens out from a start, while under a tenth of it has.
-fn fading(plate: Plate, start: f64, rate: f64, lost: fn(&Outcome) -> u64) -> Trial {
+/// A trial of exponential decay from `start`, run until about a tenth is lost.
+fn decay_trial(plate: Plate, start: f64, rate: f64, lost: fn(&Outcome) -> u64) -> Trial {
     let ticks = ((0.1 / rate) as u64).clamp(1, TICKS);
     let mean = start * (1.0 - (1.0 - rate).powi(ticks as i32));
     let measure = Box::new(move |after: &Outcome| (lost(after), after.sites.len() as u64 / 2));
     Trial { plate, ticks, measure, mean, variance: mean }
 }
 
-/// The toxin of one secretion in each column, which the trial's ticks then act on.
-fn secreted(rate: f64, start: f64, lost: fn(&Outcome) -> u64) -> Trial {
+/// A decay trial that starts with one secretion of toxin in each column.
+fn toxin_trial(rate: f64, start: f64, lost: fn(&Outcome) -> u64) -> Trial {
     let plate = Plate::wrapped("2x2").set("toxin.secretion", 500);
-    let plate = plate.sow("when not age above 0: secrete", "", "where = { y = 0 }");
-    let trial = fading(plate, start, rate, lost);
+    let plate = plate.inoculate("when not age above 0: secrete", "", "where = { y = 0 }");
+    let trial = decay_trial(plate, start, rate, lost);
     Trial { ticks: trial.ticks + 1, ..trial }
 }
 
@@ -112,13 +137,14 @@ fn in_second_row(after: &Outcome, amount: fn(&gigaplate_engine::Site) -> u32) ->
     after.sites[after.sites.len() / 2..].iter().map(|site| u64::from(amount(site))).sum()
 }
 
-/// What one tick's children are like.
-fn children(genome: &str, traits: &str, mean: f64, variance: f64, value: OfCell) -> Trial {
+/// A trial that measures `value` on the children born in one tick.
+fn birth_trial(genome: &str, traits: &str, mean: f64, variance: f64, value: CellValue) -> Trial {
     let plate = Plate::wrapped("2x2").set("mutation.scale", 1);
     let chances =
         PARAMETERS.iter().filter(|known| known.key.starts_with("mutation.") && known.most == 1.0);
     let plate = chances.fold(plate, |plate, chance| plate.set(chance.key, 0));
-    let plate = plate.sow(&format!("{genome}\nwhen possible: divide"), traits, "where = { y = 0 }");
+    let plate =
+        plate.inoculate(&format!("{genome}\nwhen possible: divide"), traits, "where = { y = 0 }");
     let measure = move |after: &Outcome| {
         let born = after.cells().filter(|([_, y], _)| *y == 1);
         (
@@ -129,7 +155,7 @@ fn children(genome: &str, traits: &str, mean: f64, variance: f64, value: OfCell)
     Trial { plate, ticks: 1, measure: Box::new(measure), mean, variance }
 }
 
-/// A trait as a count of its own steps from zero, for either kind of trait.
+/// The distance of a cell's or a genome's trait from zero, in the trait's smallest unit.
 fn steps_from_zero(name: &str, cell: &Cell) -> f64 {
     let stepwise = cell.genome.stepwise_traits().find(|(own, _)| *own == name);
     match name {
@@ -151,18 +177,18 @@ fn step_trial(name: &'static str, v: f64) -> Trial {
     } else {
         1.0
     };
-    // Half of all mutants go down from zero and stay there, unless the trait is a circle.
+    // Half of all mutants go down from zero and stay there, unless the trait wraps around.
     let mean = match name {
         "key" | "tag" => (steps + 1.0) / 2.0,
         "diet" | "armour" | "optimum" => (steps + 1.0) / 4.0,
         _ => steps / 2.0,
     };
-    // Only the mutants of growth 0 could not be born, so that trait starts from its top.
-    let (genome, value): (_, OfCell) = match name {
+    // A parent of growth 0 cannot divide, so that trait starts from its maximum.
+    let (genome, value): (_, CellValue) = match name {
         "growth" => ("growth 255", Box::new(|cell| 255.0 - steps_from_zero("growth", cell))),
         _ => ("affinity 0", Box::new(move |cell| steps_from_zero(name, cell))),
     };
-    let trial = children(genome, "optimum = 0", mean, steps * steps / 4.0, value);
+    let trial = birth_trial(genome, "optimum = 0", mean, steps * steps / 4.0, value);
     Trial { plate: trial.plate.set(&format!("mutation.{name}"), 1), ..trial }
 }
 
@@ -181,7 +207,7 @@ fn mutation_trial(name: &'static str, v: f64) -> Trial {
         "scale" => v * (1e-6_f64).max(0.5 / v.max(0.5)).min(1.0),
         _ => v,
     };
-    let trial = children(GENOME, TRAITS, mean, mean, Box::new(changed));
+    let trial = birth_trial(GENOME, TRAITS, mean, mean, Box::new(changed));
     match name {
         "scale" => {
             Trial { plate: trial.plate.set("mutation.diet", format!("{:e}", mean / v)), ..trial }
@@ -194,15 +220,15 @@ fn cost_trial(name: &str, v: f64) -> Trial {
     let heat = |totals: &Totals| totals.energy_heat;
     let (plate, times) = match name {
         "upkeep" => (row("otherwise: rest", ""), 1.0),
-        "attack" => (hunt(attackers(0), 0).set("attack.bite", 0), 1.0),
+        "attack" => (with_prey(attackers(0), 0).set("attack.bite", 0), 1.0),
         "move" | "divide" | "feed" | "share" | "secrete" => {
-            (fed(row(&format!("otherwise: {name}"), ""), 1).set("share.gift", 0), 1.0)
+            (with_nutrient(row(&format!("otherwise: {name}"), ""), 1).set("share.gift", 0), 1.0)
         }
         "diet" | "armour" => (row("otherwise: rest", &format!("{name} = 7")), 7.0),
         "temperature" => (map(row("otherwise: rest", ""), "temperature", 35.1), 10.1 * 10.1),
         _ => (row(&format!("{name} 7\notherwise: rest"), ""), 7.0),
     };
-    in_each_column(plate, v * times, heat)
+    column_trial(plate, v * times, heat)
 }
 
 fn trial(key: &'static str, v: f64) -> Trial {
@@ -213,35 +239,38 @@ fn trial(key: &'static str, v: f64) -> Trial {
     match key {
         "light.rate" => {
             let plate = map(row("growth 73\notherwise: rest", "diet = 10"), "light", 0.777);
-            in_each_column(plate, v * 0.777 * 0.73 * 23.0 / 33.0, |t| t.energy_light)
+            column_trial(plate, v * 0.777 * 0.73 * 23.0 / 33.0, |t| t.energy_light)
         }
         "nutrient.supply" => {
-            in_each_column(map(bare(), "supply", 0.777), 2.0 * 0.777 * v, |t| t.energy_supplied)
+            column_trial(map(empty_plate(), "supply", 0.777), 2.0 * 0.777 * v, |t| {
+                t.energy_supplied
+            })
         }
         "nutrient.washout" => {
-            in_each_column(fed(bare(), 1000), 1000.0 * v, |t| t.energy_washed_out)
+            column_trial(with_nutrient(empty_plate(), 1000), 1000.0 * v, |t| t.energy_washed_out)
         }
         "nutrient.diffusion" => {
-            let plate =
-                bare().with("[[events]]; at = 0; do = 'nutrient'; value = 4000; where = { y = 0 }");
-            fading(plate, 2000.0, 4.0 * v, |after| in_second_row(after, |site| site.nutrient))
+            let plate = empty_plate()
+                .with("[[events]]; at = 0; do = 'nutrient'; value = 4000; where = { y = 0 }");
+            decay_trial(plate, 2000.0, 4.0 * v, |after| in_second_row(after, |site| site.nutrient))
         }
         "nutrient.mouthful" => {
-            let plate =
-                fed(row("otherwise: feed", "diet = 20"), 4000).set("nutrient.half_saturation", 0);
-            in_each_column(plate, v * 20.0 / 33.0, |t| t.energy_ground)
+            let plate = with_nutrient(row("otherwise: feed", "diet = 20"), 4000)
+                .set("nutrient.half_saturation", 0);
+            column_trial(plate, v * 20.0 / 33.0, |t| t.energy_ground)
         }
         "nutrient.half_saturation" => {
-            let plate = fed(row("otherwise: feed", "diet = 33"), 1).set("nutrient.mouthful", 24);
+            let plate =
+                with_nutrient(row("otherwise: feed", "diet = 33"), 1).set("nutrient.mouthful", 24);
             match v < 1.0 {
-                true => in_each_column(plate, v / (1.0 + v), |t| t.feeds - t.energy_ground),
-                false => in_each_column(plate, 1.0 / (1.0 + v), |t| t.energy_ground),
+                true => column_trial(plate, v / (1.0 + v), |t| t.feeds - t.energy_ground),
+                false => column_trial(plate, 1.0 / (1.0 + v), |t| t.energy_ground),
             }
         }
-        // Each tick's dead fill the detritus up, and all that decays is washed out a tick later.
+        // The cells that die each tick fill the detritus to its cap, and all that decays is washed out a tick later.
         "detritus.decay" => {
             let plate = resting().set("death.background", 1).set("nutrient.washout", 1);
-            in_each_column(plate, 1023.0 * v * 0.99, |t| t.energy_washed_out)
+            column_trial(plate, 1023.0 * v * 0.99, |t| t.energy_washed_out)
         }
         "toxin.secretion" => {
             let plate = row("otherwise: secrete", "").set("toxin.decay", 1);
@@ -250,72 +279,74 @@ fn trial(key: &'static str, v: f64) -> Trial {
             Trial { plate, ticks: 3, measure, mean: v, variance: 0.0 }
         }
         "toxin.diffusion" => {
-            secreted(4.0 * v, 250.0, |after| in_second_row(after, |site| site.toxin))
+            toxin_trial(4.0 * v, 250.0, |after| in_second_row(after, |site| site.toxin))
         }
-        "toxin.decay" => {
-            secreted(v, 500.0, |after| 500 * after.statistics.population - after.statistics.toxin)
-        }
+        "toxin.decay" => toxin_trial(v, 500.0, |after| {
+            500 * after.statistics.population - after.statistics.toxin
+        }),
         // The first tick finds no toxin.
         "toxin.lethality" => {
             let plate = row("immunity 91\notherwise: secrete", "").set("toxin.secretion", 511);
-            in_each_column(plate, 511.0 * 0.09 * v * 0.995, |t| t.deaths_toxin)
+            column_trial(plate, 511.0 * 0.09 * v * 0.995, |t| t.deaths_toxin)
         }
         "antibiotic.ramp" => {
-            in_each_column(dosed(resting(), 0.07).set("antibiotic.kill", 1), 0.07 / v, |t| {
+            column_trial(dosed(resting(), 0.07).set("antibiotic.kill", 1), 0.07 / v, |t| {
                 t.deaths_antibiotic
             })
         }
         "antibiotic.inhibition" => {
-            in_each_column(dosed(row("otherwise: divide", ""), -0.33), v * 0.835, |t| t.rests)
+            column_trial(dosed(row("otherwise: divide", ""), -0.33), v * 0.835, |t| t.rests)
         }
         "antibiotic.kill" => {
-            in_each_column(dosed(resting(), 1.77), v * 0.885, |t| t.deaths_antibiotic)
+            column_trial(dosed(resting(), 1.77), v * 0.885, |t| t.deaths_antibiotic)
         }
-        "cell.capacity" => in_each_column(resting(), 1023.0 - v, |t| t.energy_heat),
+        "cell.capacity" => column_trial(resting(), 1023.0 - v, |t| t.energy_heat),
         "division.chance" => {
-            in_each_column(row("growth 73\notherwise: divide", ""), 0.73 * v, |t| t.divisions)
+            column_trial(row("growth 73\notherwise: divide", ""), 0.73 * v, |t| t.divisions)
         }
         "division.energy" => {
             let plate = halves("otherwise: divide", |at| [none(), format!("energy = {at}")], v);
-            in_each_column(plate, 0.5, |t| t.divisions)
+            column_trial(plate, 0.5, |t| t.divisions)
         }
         "division.diagonal" => {
-            in_each_column(row("otherwise: divide", ""), (1.0 + 2.0 * v) / 3.0, |t| t.divisions)
+            column_trial(row("otherwise: divide", ""), (1.0 + 2.0 * v) / 3.0, |t| t.divisions)
         }
         "aim.diagonal" => {
-            let plate = sown(
-                bare(),
+            let plate = inoculate_each_tick(
+                empty_plate(),
                 "mover",
                 "otherwise: move",
                 "",
                 "heading = 'southeast'; where = { y = 0 }",
             );
-            in_each_column(plate, v, |t| t.moves)
+            column_trial(plate, v, |t| t.moves)
         }
-        // Each has two kin, and is left alone by both one time in four.
-        "share.gift" => in_each_column(row("otherwise: share", ""), 0.75 * v, |t| t.energy_shared),
+        // Each cell has two kin, and one time in four neither of them gives to it.
+        "share.gift" => column_trial(row("otherwise: share", ""), 0.75 * v, |t| t.energy_shared),
         "attack.diet" => {
             let plate =
                 halves("otherwise: attack", |at| [format!("key = 2; diet = {at}"), none()], v);
-            in_each_column(hunt(plate, 0), 0.5, |t| t.attacks)
+            column_trial(with_prey(plate, 0), 0.5, |t| t.attacks)
         }
         "attack.bite" => {
-            let plate = hunt(attackers(50), 20).set("attack.weakest", 0.3);
-            counted(plate, v * (0.3 + 0.7 * 0.25) * 0.8, |t| t.energy_prey, bites)
+            let plate = with_prey(attackers(50), 20).set("attack.weakest", 0.3);
+            ratio_trial(plate, v * (0.3 + 0.7 * 0.25) * 0.8, |t| t.energy_prey, bites)
         }
-        "attack.weakest" => counted(
-            hunt(attackers(0), 0).set("attack.bite", 200),
+        "attack.weakest" => ratio_trial(
+            with_prey(attackers(0), 0).set("attack.bite", 200),
             200.0 * v,
             |t| t.energy_prey,
             bites,
         ),
-        "attack.digestion" => counted(hunt(attackers(0), 0), 30.0 * v, |t| t.energy_prey, bites),
-        // The first half's key is at the end of its reach from the prey, and the other's just past it.
+        "attack.digestion" => {
+            ratio_trial(with_prey(attackers(0), 0), 30.0 * v, |t| t.energy_prey, bites)
+        }
+        // The prey's tag is just within reach of the western keys, and just out of reach of the eastern.
         "attack.reach" => {
             let keys = |at| [format!("key = {0}; tag = {1}", 2 + at, (34 + at) % 64), none()];
             let mean = if v < 32.0 { 0.5 } else { 1.0 };
             let trial =
-                in_each_column(hunt(halves("otherwise: attack", keys, v + 1.0), 0), mean, |t| {
+                column_trial(with_prey(halves("otherwise: attack", keys, v + 1.0), 0), mean, |t| {
                     t.attacks
                 });
             Trial { variance: 0.0, ..trial }
@@ -323,18 +354,18 @@ fn trial(key: &'static str, v: f64) -> Trial {
         "attack.satiation" => {
             let keys = |at: u32| ["key = 2".to_owned(), format!("energy = {}", at.min(1023))];
             let mean = if v < 1024.0 { 0.5 } else { 1.0 };
-            in_each_column(hunt(halves("otherwise: attack", keys, v), 0), mean, |t| t.attacks)
+            column_trial(with_prey(halves("otherwise: attack", keys, v), 0), mean, |t| t.attacks)
         }
         "attack.cover" => {
-            let plate = hunt(attackers(0), 0).set("attack.bite", 200);
-            counted(plate, 200.0 * v * 2.0 / 7.0, |t| 200 * t.bites - t.energy_prey, bites)
+            let plate = with_prey(attackers(0), 0).set("attack.bite", 200);
+            ratio_trial(plate, 200.0 * v * 2.0 / 7.0, |t| 200 * t.bites - t.energy_prey, bites)
         }
         "death.lifespan" => {
             let plate = halves("otherwise: rest", |at| [none(), format!("age = {at}")], v);
-            in_each_column(plate.set("death.age", 1), 0.5, |t| t.deaths_age)
+            column_trial(plate.set("death.age", 1), 0.5, |t| t.deaths_age)
         }
-        "death.age" => in_each_column(resting().set("death.lifespan", 0), v, |t| t.deaths_age),
-        "death.background" => in_each_column(resting(), v, |t| t.deaths_background),
+        "death.age" => column_trial(resting().set("death.lifespan", 0), v, |t| t.deaths_age),
+        "death.background" => column_trial(resting(), v, |t| t.deaths_background),
         _ => match key.split_once('.').unwrap() {
             ("cost", name) => cost_trial(name, v),
             ("mutation", name) => mutation_trial(name, v),
@@ -344,7 +375,7 @@ fn trial(key: &'static str, v: f64) -> Trial {
     }
 }
 
-/// Both ends, and values between that fall on no round step.
+/// Both ends of the range, and values between them that are not round in fixed point.
 fn values(parameter: &Parameter) -> Vec<f64> {
     let (finest, most) = (parameter.finest(), parameter.most);
     let between = [0.37, 0.71].map(|height| finest * (most / finest).powf(height));
@@ -358,18 +389,19 @@ fn values(parameter: &Parameter) -> Vec<f64> {
     values
 }
 
-/// What is wrong, if anything is.
+/// Runs one trial, and describes the failure if there is one.
 fn check(parameter: &Parameter, value: f64) -> Option<String> {
     let Trial { plate, ticks, measure, mean, variance } = trial(parameter.key, value);
-    let widest = if is_full() || ticks < 5 { 65_536.0 } else { 8192.0 };
+    let widest = if is_full_run() || ticks < 5 { 65_536.0 } else { 8192.0 };
     let width = (EVENTS / mean.min(1.0) / ticks as f64).clamp(256.0, widest) as u32 / 2 * 2;
-    let plate =
-        plate.set("world.size", format!("{width}x2")).set(parameter.key, spell(parameter, value));
-    let (seen, chances) = measure(&plate.run_on_cpu(ticks));
-    let (expected, noise) = (mean * chances as f64, (variance * chances as f64).sqrt());
-    // Where under one event is due, a few can still happen.
+    let plate = plate
+        .set("world.size", format!("{width}x2"))
+        .set(parameter.key, format_value(parameter, value));
+    let (seen, samples) = measure(&plate.run_on_cpu(ticks));
+    let (expected, noise) = (mean * samples as f64, (variance * samples as f64).sqrt());
+    // The 2.0 allows for a few events where less than one is expected.
     let holds = (seen as f64 - expected).abs() <= 0.01 * expected + 4.0 * noise + 2.0;
-    (!holds || chances == 0)
+    (!holds || samples == 0)
         .then(|| format!("{} = {value}: saw {seen}, expected {expected:.0}", parameter.key))
 }
 
@@ -382,9 +414,9 @@ fn every_parameter_acts_within_a_percent_across_its_range() {
         .iter()
         .filter(is_measured)
         .flat_map(|known| values(known).into_iter().map(move |value| (known, value)));
-    let wrong: Vec<_> =
+    let failures: Vec<_> =
         trials.par_bridge().filter_map(|(known, value)| check(known, value)).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
+    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[test]
@@ -401,14 +433,14 @@ fn a_year_is_as_long_as_it_is_set_to_be() {
         };
         let found = [length / 4, length / 2, length].map(light_in);
         assert!(
-            found.iter().zip([50, 0, 100]).all(|(found, due)| found.abs_diff(due) <= 1),
+            found.iter().zip([50, 0, 100]).all(|(found, expected)| found.abs_diff(expected) <= 1),
             "{found:?}"
         );
     }
 }
 
 #[test]
-fn a_value_that_would_act_as_another_is_refused_with_the_nearest_that_would_not() {
+fn an_unrepresentable_value_is_refused_with_the_nearest_valid_ones() {
     let built =
         |key: &str, value: &str| Scenario::built_in("genesis").unwrap().set(key, value).build();
     for (key, value, nearest) in [
@@ -432,14 +464,16 @@ fn a_value_that_would_act_as_another_is_refused_with_the_nearest_that_would_not(
 }
 
 #[test]
-fn a_setting_that_a_limit_cancels_is_named_before_the_run() {
+fn a_setting_that_a_limit_overrides_gets_a_warning() {
     let cautions = |plate: Plate| plate.scenario().cautions().join("\n");
-    let quick = Plate::wrapped("8x8").sow("growth 120\notherwise: divide", "", "");
-    assert!(cautions(quick.clone()).contains("from growth 100 on"));
-    assert!(cautions(quick.clone().sow("otherwise: divide", "", "")).contains("organism1"));
-    let plate = quick.set("division.chance", 0.8);
+    let fast_growing = Plate::wrapped("8x8").inoculate("growth 120\notherwise: divide", "", "");
+    assert!(cautions(fast_growing.clone()).contains("from growth 100 on"));
+    assert!(
+        cautions(fast_growing.clone().inoculate("otherwise: divide", "", "")).contains("organism1")
+    );
+    let plate = fast_growing.set("division.chance", 0.8);
     assert_eq!(cautions(plate.clone()), "");
-    for (changed, said) in [
+    for (changed, printed) in [
         (plate.clone().set("cell.capacity", 150).set("division.energy", 200), "no cell can save"),
         (plate.clone().set("cell.capacity", 50), "sown with 100 energy"),
         (plate.clone().set("mutation.scale", 20), "takes mutation.diet and mutation.optimum past"),
@@ -453,7 +487,7 @@ fn a_setting_that_a_limit_cancels_is_named_before_the_run() {
         ),
     ] {
         let found = cautions(changed);
-        assert!(found.to_lowercase().contains(said), "{found}");
+        assert!(found.to_lowercase().contains(printed), "{found}");
     }
     for built_in in gigaplate_engine::BUILT_IN {
         let found = Scenario::built_in(built_in.name).unwrap().build().unwrap().cautions();

@@ -1,4 +1,4 @@
-//! One history, whatever runs it and however it is watched.
+//! The history is the same on every backend, and observing a world does not change it.
 
 use gigaplate_engine::parity::{Verdict, compare};
 use gigaplate_engine::{
@@ -6,15 +6,15 @@ use gigaplate_engine::{
 };
 use pollster::FutureExt as _;
 
-use crate::plate::{LAVAPIPE, Plate, adapter, assert_balanced, is_full};
-use crate::random_scenario::{random_scenario, spell};
+use crate::plate::{LAVAPIPE, Plate, adapter, assert_balanced, is_full_run};
+use crate::random_scenario::{format_value, random_scenario};
 
 fn rounds() -> u64 {
-    if is_full() { 10 } else { 1 }
+    if is_full_run() { 10 } else { 1 }
 }
 
 #[track_caller]
-fn agree(scenario: &Scenario, backend: &Backend, ticks: u64) -> Totals {
+fn assert_parity(scenario: &Scenario, backend: &Backend, ticks: u64) -> Totals {
     match compare(scenario, [backend, &Backend::Cpu], ticks, 13).block_on().unwrap() {
         Verdict::Differ(mismatch) => {
             panic!("{} at {} on {backend}: {mismatch}", scenario.name(), scenario.size())
@@ -40,7 +40,7 @@ fn agrees_on_random_scenarios(backend: &Backend, sizes: &[&str], first_seed: u64
         if table_is_tiny {
             builder = builder.set("world.species_slots", "290");
         }
-        let totals = agree(&builder.build().unwrap(), backend, 60);
+        let totals = assert_parity(&builder.build().unwrap(), backend, 60);
         if *size == "257x129" {
             // Two dead worlds always agree.
             assert!(
@@ -68,7 +68,7 @@ fn lavapipe_without_checks_agrees_with_the_cpu() {
 #[test]
 fn swiftshader_agrees_with_the_cpu() {
     // It takes seconds to compile each world's shaders.
-    let sizes = if is_full() { &SIZES[..] } else { &["3x5", "37x23", "257x129"] };
+    let sizes = if is_full_run() { &SIZES[..] } else { &["3x5", "37x23", "257x129"] };
     agrees_on_random_scenarios(&adapter("swiftshader", true), sizes, 1000);
 }
 
@@ -81,7 +81,7 @@ fn built_in_scenarios_agree_and_run_at_any_size() {
                 .size(size.parse().unwrap())
                 .build()
                 .unwrap();
-            let totals = agree(&scenario, &LAVAPIPE, 110 * rounds());
+            let totals = assert_parity(&scenario, &LAVAPIPE, 110 * rounds());
             assert!(size == "1x1" || totals.births > 0, "{}", built_in.name);
         }
     }
@@ -108,7 +108,7 @@ fn each_map_agrees_when_it_alone_has_fine_detail() {
         let builder = Scenario::built_in("crowded").unwrap().size("41x27".parse().unwrap());
         // Every other tick is midwinter, where a blend is at its largest.
         let builder = builder.set("maps", &disc).set("seasons.length", "2");
-        assert!(agree(&builder.build().unwrap(), &LAVAPIPE, 300).births > 1000, "{map}");
+        assert!(assert_parity(&builder.build().unwrap(), &LAVAPIPE, 300).births > 1000, "{map}");
     }
 }
 
@@ -118,32 +118,32 @@ fn every_parameter_at_either_end_keeps_parity_and_the_ledger() {
     let (mut all_least, mut all_most) = (base.clone(), base.clone());
     for parameter in PARAMETERS {
         for (value, all) in [(parameter.least, &mut all_least), (parameter.most, &mut all_most)] {
-            let value = spell(parameter, value);
-            agree(&base.clone().set(parameter.key, &value).build().unwrap(), &LAVAPIPE, 12);
+            let value = format_value(parameter, value);
+            assert_parity(&base.clone().set(parameter.key, &value).build().unwrap(), &LAVAPIPE, 12);
             *all = all.clone().set(parameter.key, &value);
         }
     }
     for extreme in [all_least, all_most.clone(), all_most.set("death.starvation", "false")] {
-        agree(&extreme.build().unwrap(), &LAVAPIPE, 40);
+        assert_parity(&extreme.build().unwrap(), &LAVAPIPE, 40);
     }
 }
 
 fn hash_after(
     scenario: &Scenario,
     backend: &Backend,
-    strides: &[u64],
+    step_sizes: &[u64],
     watch: bool,
 ) -> (StateHash, Totals) {
     let run = async {
         let mut world = Simulation::new(scenario, backend).await?;
-        for &stride in strides {
+        for &step_size in step_sizes {
             if watch {
                 world.statistics().await?;
                 world.hash().await?;
                 world.picture(View::Life, 64).await?;
                 world.step_timed().await?;
             }
-            world.step(stride - u64::from(watch)).await?;
+            world.step(step_size - u64::from(watch)).await?;
         }
         Ok::<_, gigaplate_engine::Error>((world.hash().await?, world.statistics().await?.totals))
     };
@@ -185,15 +185,15 @@ fn threads_batches_and_watching_change_nothing() {
 }
 
 #[test]
-fn the_hash_sees_every_part_of_the_state() {
-    let lone = |genome: &str, traits: &str, sowing: &str| {
-        Plate::walled("3x2").sow(
+fn the_hash_covers_every_part_of_the_state() {
+    let single_cell = |genome: &str, traits: &str, placement: &str| {
+        Plate::walled("3x2").inoculate(
             genome,
             traits,
-            &format!("where = {{ x = 1, y = 1 }}; heading = 'east'; {sowing}"),
+            &format!("where = {{ x = 1, y = 1 }}; heading = 'east'; {placement}"),
         )
     };
-    let base = lone("", "", "");
+    let base = single_cell("", "", "");
     let mut plates =
         vec![base.clone(), base.clone().set("world.size", "2x3"), Plate::walled("3x2")];
     plates.extend(
@@ -205,13 +205,15 @@ fn the_hash_sees_every_part_of_the_state() {
             "resistance 0.1",
             "unused age above 1",
         ]
-        .map(|genome| lone(genome, "", "")),
+        .map(|genome| single_cell(genome, "", "")),
     );
     plates.extend(
         ["diet = 1", "armour = 1", "key = 1", "tag = 1", "optimum = 1"]
-            .map(|traits| lone("", traits, "")),
+            .map(|traits| single_cell("", traits, "")),
     );
-    plates.extend(["energy = 99", "age = 1", "marker = 1"].map(|sowing| lone("", "", sowing)));
+    plates.extend(
+        ["energy = 99", "age = 1", "marker = 1"].map(|placement| single_cell("", "", placement)),
+    );
     let additions = [
         "[[walls]]; where = { x = 0 }",
         "[[walls]]; where = { x = 2 }",

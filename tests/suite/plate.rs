@@ -1,4 +1,4 @@
-//! Small worlds built for a test, and the adapters that tests run on.
+//! `Plate`, a builder of small test worlds, with statistical assertions and the test adapters.
 
 use std::sync::LazyLock;
 
@@ -15,7 +15,7 @@ pub fn adapter(name: &str, browser_conditions: bool) -> Backend {
 /// With runtime checks on, so that a shader that strays out of bounds gives a wrong answer.
 pub static LAVAPIPE: LazyLock<Backend> = LazyLock::new(|| adapter("llvmpipe", true));
 
-/// Nothing is gained, paid, lost or left to chance, until a test says so.
+/// Settings that turn off every gain, loss and random effect, so that a test turns on only its own.
 const INERT: &[(&str, &str)] = &[
     ("light.rate", "0"),
     ("nutrient.washout", "0"),
@@ -40,7 +40,7 @@ const INERT: &[(&str, &str)] = &[
     ("mutation.scale", "0"),
 ];
 
-/// A world under construction.
+/// A builder of a test world, in which nothing happens by default and nothing has a cost.
 #[derive(Clone)]
 pub struct Plate {
     toml: String,
@@ -75,16 +75,17 @@ impl Plate {
         self
     }
 
-    /// Sows a new organism. `traits` and `sowing` are further keys of its two tables.
-    pub fn sow(mut self, genome: &str, traits: &str, sowing: &str) -> Self {
+    /// Inoculates a new organism. `traits` has more keys for its `[organisms]` table, and `placement`
+    /// for its `[[founders]]` table.
+    pub fn inoculate(mut self, genome: &str, traits: &str, placement: &str) -> Self {
         self.organisms += 1;
         let name = format!("organism{}", self.organisms);
-        self.with(&format!("[organisms.{name}]; genome = '''{genome}'''; {traits}; [[founders]]; organism = '{name}'; {sowing}"))
+        self.with(&format!("[organisms.{name}]; genome = '''{genome}'''; {traits}; [[founders]]; organism = '{name}'; {placement}"))
     }
 
     /// One cell of 100 energy that always tries `action`.
     pub fn cell(self, [x, y]: [u32; 2], action: &str, traits: &str) -> Self {
-        self.sow(
+        self.inoculate(
             &format!("otherwise: {action}"),
             traits,
             &format!("where = {{ x = {x}, y = {y} }}"),
@@ -119,10 +120,10 @@ impl Plate {
         world.statistics().block_on().unwrap().totals
     }
 
-    /// Runs both twins, which must agree.
+    /// Runs on the CPU and on lavapipe, which must agree.
     pub fn run(&self, ticks: u64) -> Outcome {
         let outcome = self.run_on_cpu(ticks);
-        assert_eq!(outcome, self.run_on(&LAVAPIPE, ticks), "the twins differ");
+        assert_eq!(outcome, self.run_on(&LAVAPIPE, ticks), "the CPU and the GPU differ");
         outcome
     }
 }
@@ -155,12 +156,12 @@ impl Outcome {
         self.sites.iter().map(|site| site.cell.as_ref().map(|cell| cell.energy)).collect()
     }
 
-    pub fn positioned(&self) -> impl Iterator<Item = ([u32; 2], &Site)> {
+    pub fn sites_with_positions(&self) -> impl Iterator<Item = ([u32; 2], &Site)> {
         (0..).zip(&self.sites).map(|(nth, site)| ([nth % self.width, nth / self.width], site))
     }
 
     pub fn cells(&self) -> impl Iterator<Item = ([u32; 2], &Cell)> {
-        self.positioned().filter_map(|(at, site)| Some((at, site.cell.as_ref()?)))
+        self.sites_with_positions().filter_map(|(at, site)| Some((at, site.cell.as_ref()?)))
     }
 }
 
@@ -177,7 +178,7 @@ pub fn assert_share(seen: u64, trials: u64, chance: f64) {
 
 /// Fails if counts that should be equal are not, by chi-squared at about one in 30,000.
 #[track_caller]
-pub fn assert_even(counts: &[u64]) {
+pub fn assert_uniform(counts: &[u64]) {
     let expected = counts.iter().sum::<u64>() as f64 / counts.len() as f64;
     assert!(expected >= 50.0, "too few to tell: {counts:?}");
     let chi: f64 = counts.iter().map(|&seen| (seen as f64 - expected).powi(2) / expected).sum();
@@ -189,6 +190,6 @@ pub fn assert_even(counts: &[u64]) {
 }
 
 /// Whether this is `tests/run --full`.
-pub fn is_full() -> bool {
+pub fn is_full_run() -> bool {
     std::env::var_os("GIGAPLATE_FULL_TESTS").is_some_and(|value| !value.is_empty())
 }

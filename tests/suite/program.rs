@@ -1,4 +1,4 @@
-//! Running the `gigaplate` program, and reading what it leaves.
+//! Helpers that run the `gigaplate` program and read its output.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-/// `tests/emulated` puts a build for another system in its place.
+/// The program with the arguments in `line`. `tests/emulated` substitutes a build for another system.
 pub fn command(folder: &Path, line: &str) -> Command {
     let program = std::env::var_os("GIGAPLATE_EMULATED");
     let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_gigaplate").into()));
@@ -15,7 +15,7 @@ pub fn command(folder: &Path, line: &str) -> Command {
     command
 }
 
-pub fn succeed(command: &mut Command) -> String {
+pub fn run_ok(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
@@ -34,12 +34,13 @@ pub fn names_in(folder: &Path) -> Vec<String> {
 }
 
 pub fn json(folder: &Path, line: &str) -> Value {
-    serde_json::from_str(&succeed(&mut command(folder, line))).unwrap()
+    serde_json::from_str(&run_ok(&mut command(folder, line))).unwrap()
 }
 
-/// Checks for a one-line cause and nothing else, and returns it, with Linux's words for a missing file.
+/// Checks that the program exited with `code` and printed only a one-line error, and returns that line.
+/// Windows' message for a missing file is replaced by Linux's.
 #[track_caller]
-pub fn refusal(Output { status, stdout, stderr }: Output, code: i32) -> String {
+pub fn error_line(Output { status, stdout, stderr }: Output, code: i32) -> String {
     let cause = String::from_utf8(stderr).unwrap();
     assert_eq!((status.code(), stdout.len(), cause.lines().count()), (Some(code), 0, 1), "{cause}");
     cause.replace("File not found", "No such file")

@@ -1,4 +1,4 @@
-//! Seeded scenarios that stir every mechanism together.
+//! Seeded random scenarios that use every mechanism at once.
 
 use std::fmt::Write;
 
@@ -6,9 +6,9 @@ use gigaplate_engine::{PARAMETERS, Parameter, ParameterKind, Scenario, ScenarioB
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
-struct Dice(Pcg32);
+struct Random(Pcg32);
 
-impl Dice {
+impl Random {
     fn below(&mut self, limit: u32) -> u32 {
         self.0.next_u32() % limit
     }
@@ -63,7 +63,7 @@ impl Dice {
     }
 }
 
-pub fn spell(parameter: &Parameter, value: f64) -> String {
+pub fn format_value(parameter: &Parameter, value: f64) -> String {
     match parameter.kind {
         ParameterKind::Switch => (value != 0.0).to_string(),
         ParameterKind::Whole => value.round().to_string(),
@@ -72,25 +72,25 @@ pub fn spell(parameter: &Parameter, value: f64) -> String {
 }
 
 pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
-    let mut dice = Dice(Pcg32::new(seed, 0));
+    let mut random = Random(Pcg32::new(seed, 0));
     let mut toml = format!(
         "[world]\nsize = '{size}'\nedges = '{edges}'\ncensus_interval = {}\n",
-        1 + dice.below(20)
+        1 + random.below(20)
     );
-    toml += &format!("[[walls]]\nshare = 0.1\n{}\n", dice.region());
+    toml += &format!("[[walls]]\nshare = 0.1\n{}\n", random.region());
     for (map, range) in
         [("light", "0.4, 1"), ("temperature", "20, 30"), ("supply", "0, 1"), ("antibiotic", "0, 4")]
     {
         for season in ["summer", "winter"] {
-            let pattern = dice.pick(&["noise", "east", "south", "equator"]);
+            let pattern = random.pick(&["noise", "east", "south", "equator"]);
             toml += &format!(
                 "[[maps]]\nmap = '{map}'\nseason = '{season}'\npattern = '{pattern}'\nvalue = [{range}]\n"
             );
         }
     }
     for name in 0..5 {
-        let [diet, armour, key, tag] = [80, 30, 64, 64].map(|limit| dice.below(limit));
-        toml += &format!("[organisms.o{name}]\ngenome = '''\n{}'''\n", dice.genome());
+        let [diet, armour, key, tag] = [80, 30, 64, 64].map(|limit| random.below(limit));
+        toml += &format!("[organisms.o{name}]\ngenome = '''\n{}'''\n", random.genome());
         toml += &format!("diet = {diet}\narmour = {armour}\nkey = {key}\ntag = {tag}\n");
         toml += &format!(
             "[[founders]]\norganism = 'o{name}'\nshare = 0.25\nage = [0, 30]\nmarker = [0, 255]\n"
@@ -108,13 +108,16 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
         "do = 'paint'\nmap = 'light'\nvalue = 0.9",
     ];
     for event in events {
-        toml +=
-            &format!("[[events]]\nevery = {}\n{event}\n{}\n", 9 + dice.below(30), dice.region());
+        toml += &format!(
+            "[[events]]\nevery = {}\n{event}\n{}\n",
+            9 + random.below(30),
+            random.region()
+        );
     }
     toml += "[[events]]\nat = 17\ndo = 'set'\nkey = 'attack.reach'\nvalue = 25\n";
     toml += "[[events]]\nat = 23\ndo = 'reseed'\nseed = 99\n[regions]\n";
     for name in ["first", "second"] {
-        toml += &dice.region().replace("where", name);
+        toml += &random.region().replace("where", name);
         toml.push('\n');
     }
 
@@ -128,8 +131,8 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
             _ if parameter.default == 0.0 => parameter.most / 1000.0,
             _ => parameter.default,
         };
-        let value = parameter.nearest(usual * f64::from(50 + dice.below(130)) / 100.0);
-        builder = builder.set(parameter.key, &spell(parameter, value));
+        let value = parameter.nearest(usual * f64::from(50 + random.below(130)) / 100.0);
+        builder = builder.set(parameter.key, &format_value(parameter, value));
     }
     builder
 }

@@ -6,7 +6,7 @@ use pollster::FutureExt as _;
 
 use crate::plate::Plate;
 
-fn mistake(toml: &str) -> String {
+fn error_of(toml: &str) -> String {
     Scenario::from_toml("plate.toml", toml).build().unwrap_err().to_string()
 }
 
@@ -75,37 +75,37 @@ fn a_mistake_names_its_file_line_and_key() {
         ),
     ];
     for (toml, expected) in cases {
-        let message: String = mistake(&toml as &String);
+        let message: String = error_of(&toml as &String);
         assert!(message.starts_with(expected) && !message.contains('\n'), "{message}");
     }
 }
 
 #[test]
 fn deep_nesting_and_huge_files_are_refused() {
-    assert!(mistake(&format!("a = {}", "[".repeat(100_000))).starts_with("plate.toml:1"));
-    assert!(mistake(&format!("{}a = 1", "a.".repeat(100_000))).starts_with("plate.toml:1"));
-    assert!(mistake(&"#".repeat(5 << 20)).contains("at most 4 MiB"));
+    assert!(error_of(&format!("a = {}", "[".repeat(100_000))).starts_with("plate.toml:1"));
+    assert!(error_of(&format!("{}a = 1", "a.".repeat(100_000))).starts_with("plate.toml:1"));
+    assert!(error_of(&"#".repeat(5 << 20)).contains("at most 4 MiB"));
     assert!(Scenario::from_toml("plate.toml", "").set(&"a.".repeat(100_000), "1").build().is_err());
 }
 
 #[test]
-fn a_file_as_people_save_it_is_the_same_scenario() {
+fn encoding_case_and_spacing_do_not_change_a_scenario() {
     for built_in in BUILT_IN {
         let read =
             |toml: &str| Scenario::from_toml("", toml).set("description", "''").build().unwrap();
         let clean = built_in.toml;
-        let shouted = clean
+        let upper_case = clean
             .replace("when", "WHEN")
             .replace("divide", "Divide")
             .replace("[[maps]]", "[[Maps]]")
             .replace("\"light\"", "\" Light\"");
-        for untidy in [
+        for messy in [
             clean.replace('\n', "\r\n"),
             format!("\u{feff}{clean}"),
             clean.replace('\n', "  \n\n\t"),
-            shouted,
+            upper_case,
         ] {
-            assert_eq!(read(&untidy), read(clean));
+            assert_eq!(read(&messy), read(clean));
         }
     }
 }
@@ -114,7 +114,7 @@ fn a_file_as_people_save_it_is_the_same_scenario() {
 fn the_manual_lists_every_parameter() {
     let manual = include_str!("../../docs/parameters.md");
     for parameter in PARAMETERS {
-        let default = crate::random_scenario::spell(parameter, parameter.default);
+        let default = crate::random_scenario::format_value(parameter, parameter.default);
         let mut row = format!("| `{}` | {} |", parameter.key, default.trim_end_matches(".0"));
         if parameter.kind == gigaplate_engine::ParameterKind::Number && parameter.least == 0.0 {
             row += &format!(" 0, or {:?} to ", parameter.finest());
@@ -140,7 +140,7 @@ fn a_world_too_large_for_gpu_memory_names_one_that_fits() {
     let mut world =
         Simulation::new(&genesis.size(largest).build().unwrap(), &backend).block_on().unwrap();
     world.picture(View::Life, 2048).block_on().unwrap();
-    // The species table would like more slots in reserve than there is memory for.
+    // So many mutants make the species table want more spare slots than memory allows.
     world.command("{ do = 'set', key = 'mutation.point', value = 0.9 }").block_on().unwrap();
     world
         .command("{ do = 'inoculate', organism = 'alga', count = 3000, energy = 600 }")
@@ -155,7 +155,7 @@ fn a_world_too_large_for_gpu_memory_names_one_that_fits() {
 fn the_full_world_runs_within_default_limits_and_a_gibibyte() {
     let backend = crate::plate::adapter("llvmpipe", true);
     let scenario =
-        Plate::wrapped("8192x4096").sow("otherwise: divide", "", "share = 0.001").scenario();
+        Plate::wrapped("8192x4096").inoculate("otherwise: divide", "", "share = 0.001").scenario();
     let [on_gpu, on_cpu] = [&backend, &Backend::Cpu].map(|backend| {
         let mut world = Simulation::new(&scenario, backend).block_on().unwrap();
         world.step(1).block_on().unwrap();

@@ -1,4 +1,4 @@
-//! What is drawn, painted or counted comes out as it was given.
+//! Walls, painted maps and counted events have exactly the shape, value or count that was given.
 
 use std::io::Cursor;
 
@@ -21,7 +21,8 @@ fn plane(builder: ScenarioBuilder, name: &str) -> Vec<f32> {
     std::iter::from_fn(|| rows.next_band().block_on().unwrap()).flatten().collect()
 }
 
-/// A ring of one pixel, whose pixels mostly touch at their corners. `darkness` is of its middle.
+/// A ring one pixel thick, whose pixels mostly touch at their corners. `darkness` is that of the
+/// line's centre.
 fn ring(side: u32, smoothed: bool, darkness: f64) -> GrayImage {
     let middle = f64::from(side) / 2.0;
     GrayImage::from_fn(side, side, |x, y| {
@@ -139,10 +140,11 @@ fn paint_on_a_band_of_a_pattern_has_its_exact_edges() {
 
 #[test]
 fn only_the_cells_on_a_small_disc_of_antibiotic_die() {
-    let plate = Plate::wrapped("30x30").sow("otherwise: rest", "", "").set("antibiotic.kill", 1);
+    let plate =
+        Plate::wrapped("30x30").inoculate("otherwise: rest", "", "").set("antibiotic.kill", 1);
     let after =
         plate.with("[[maps]]; map = 'antibiotic'; value = 100; where = { radius = 5 }").run(1);
-    for ([x, y], site) in after.positioned() {
+    for ([x, y], site) in after.sites_with_positions() {
         assert_eq!(site.cell.is_none(), x.abs_diff(15).pow(2) + y.abs_diff(15).pow(2) <= 25);
     }
 }
@@ -181,7 +183,7 @@ fn a_picture_of_sixteen_bits_keeps_them_through_a_recording() {
 
 #[test]
 fn a_count_is_exact_among_the_positions_that_an_event_can_act_on() {
-    let plate = Plate::wrapped("70x20").with("[[walls]]; share = 0.4").sow(
+    let plate = Plate::wrapped("70x20").with("[[walls]]; share = 0.4").inoculate(
         "otherwise: rest",
         "",
         "share = 0.3",
@@ -189,10 +191,10 @@ fn a_count_is_exact_among_the_positions_that_an_event_can_act_on() {
     let with =
         |event: &str| plate.clone().with(&format!("[[events]]; at = 0; {event}")).run(0).statistics;
     let before = plate.run(0).statistics;
-    let sow = "do = 'inoculate'; organism = 'alga'; count = 50; where = { x = [3, 68] }";
-    assert_eq!(with(sow).founders[1].1, 50);
-    assert_eq!(with(&format!("{sow}; among = 'space'")).population, before.population + 50);
-    assert_eq!(with(&format!("{sow}; among = 'cells'")).totals.deaths_command, 50);
+    let inoculate = "do = 'inoculate'; organism = 'alga'; count = 50; where = { x = [3, 68] }";
+    assert_eq!(with(inoculate).founders[1].1, 50);
+    assert_eq!(with(&format!("{inoculate}; among = 'space'")).population, before.population + 50);
+    assert_eq!(with(&format!("{inoculate}; among = 'cells'")).totals.deaths_command, 50);
     assert_eq!(with("do = 'kill'; count = 50").population, before.population - 50);
     assert_eq!(with("do = 'kill'; count = 5000").population, 0);
     assert_eq!(with("do = 'relabel'; marker = 200; count = 50").markers[1], (200, 50));
@@ -207,7 +209,7 @@ fn a_count_is_exact_among_the_positions_that_an_event_can_act_on() {
 
 #[test]
 fn a_key_that_an_event_does_not_use_is_an_error() {
-    let plate = Plate::wrapped("4x4").sow("otherwise: rest", "", "");
+    let plate = Plate::wrapped("4x4").inoculate("otherwise: rest", "", "");
     let mut world = Simulation::new(&plate.scenario(), &Backend::Cpu).block_on().unwrap();
     for (command, key) in [
         ("do = 'kill', organisms = {}", "organisms"),

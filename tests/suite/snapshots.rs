@@ -26,7 +26,7 @@ pub fn loaded(file: &[u8], backend: &Backend) -> gigaplate_engine::Result<Simula
     Simulation::load(Snapshot::open("saved.gplate", Cursor::new(file))?, backend).block_on()
 }
 
-fn meddled_with(scenario: &Scenario, backend: &Backend, ticks: u64) -> Simulation {
+fn run_with_commands(scenario: &Scenario, backend: &Backend, ticks: u64) -> Simulation {
     let mut world = Simulation::new(scenario, backend).block_on().unwrap();
     world.step(ticks - 5).block_on().unwrap();
     for command in COMMANDS {
@@ -46,7 +46,7 @@ fn assert_same(one: &mut Simulation, other: &mut Simulation) {
 
 #[test]
 fn a_world_goes_on_from_a_snapshot_as_if_it_had_never_stopped() {
-    // Censuses are 20 ticks apart and a year is 64, so 47 is between two and in mid-autumn.
+    // Censuses are 20 ticks apart and a year is 64, so tick 47 is between two censuses and in mid-autumn.
     let cases =
         [(1, "75x41", "wrapped", 47), (2, "64x33", "walled", 47), (3, "50x50", "wrapped", 60)];
     for (seed, size, edges, pause) in cases {
@@ -56,13 +56,13 @@ fn a_world_goes_on_from_a_snapshot_as_if_it_had_never_stopped() {
             .set("lineage", "{ established = 3, budget = 100 }")
             .build()
             .unwrap();
-        let mut straight = meddled_with(&scenario, &Backend::Cpu, pause);
+        let mut straight = run_with_commands(&scenario, &Backend::Cpu, pause);
         straight.step(93).block_on().unwrap();
         let (now, lineage) =
             (straight.statistics().block_on().unwrap(), straight.lineage().block_on().unwrap());
         assert!(now.totals.births > 500 && now.totals.conflicts > 0 && lineage.species.len() > 50);
         for (before, after) in [(&Backend::Cpu, &*LAVAPIPE), (&LAVAPIPE, &Backend::Cpu)] {
-            let file = saved(&mut meddled_with(&scenario, before, pause));
+            let file = saved(&mut run_with_commands(&scenario, before, pause));
             let mut resumed = loaded(&file, after).unwrap();
             assert!(saved(&mut resumed) == file);
             resumed.step(93).block_on().unwrap();
@@ -73,7 +73,7 @@ fn a_world_goes_on_from_a_snapshot_as_if_it_had_never_stopped() {
 }
 
 #[test]
-fn saving_and_looking_change_nothing() {
+fn saving_and_inspecting_change_nothing() {
     let scenario = random_scenario(5, "40x40", "wrapped").build().unwrap();
     for backend in [&Backend::Cpu, &LAVAPIPE] {
         let [mut watched, mut alone] =
@@ -113,7 +113,7 @@ fn a_stopped_world_stays_stopped_until_a_command() {
 fn a_recording_replays_its_commands_on_the_other_backend() {
     let scenario = random_scenario(6, "33x31", "wrapped").build().unwrap();
     for (recorder, player) in [(&Backend::Cpu, &*LAVAPIPE), (&LAVAPIPE, &Backend::Cpu)] {
-        let mut world = meddled_with(&scenario, recorder, 30);
+        let mut world = run_with_commands(&scenario, recorder, 30);
         world.command("{ do = 'stir' }").block_on().unwrap();
         assert!(world.command("{ do = 'kil' }").block_on().is_err());
         let mut file = Vec::new();

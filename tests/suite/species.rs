@@ -1,17 +1,18 @@
-//! The species table is bookkeeping, and reaches nothing that anyone sees.
+//! The size of the species table, and when its slots are freed, affect no result.
 
 use gigaplate_engine::{Backend, Scenario, ScenarioBuilder, Simulation, View};
 use pollster::FutureExt as _;
 
-use crate::mutation::nursery;
+use crate::mutation::mutating_parents;
 use crate::plate::{LAVAPIPE, Plate};
 use crate::snapshots::saved;
 
 /// Half of all births mutate, and cells soon die, so slots are used again and again.
-fn restless() -> ScenarioBuilder {
+fn high_turnover() -> ScenarioBuilder {
     let builder = Scenario::built_in("crowded").unwrap().size("48x40".parse().unwrap());
-    let brief = "[{ do = 'inoculate', organism = 'hunter', count = 2, energy = 1, every = 30 }]";
-    builder.set("mutation.point", "0.5").set("death.background", "0.03").set("events", brief)
+    let short_lived =
+        "[{ do = 'inoculate', organism = 'hunter', count = 2, energy = 1, every = 30 }]";
+    builder.set("mutation.point", "0.5").set("death.background", "0.03").set("events", short_lived)
 }
 
 fn after(builder: ScenarioBuilder, backend: &Backend, ticks: u64) -> Simulation {
@@ -22,7 +23,7 @@ fn after(builder: ScenarioBuilder, backend: &Backend, ticks: u64) -> Simulation 
 
 #[test]
 fn every_mutant_founds_a_species_however_small_the_table_starts() {
-    let after = nursery("128x128", "insert", 1.0).set("world.species_slots", 257).run(1);
+    let after = mutating_parents("128x128", "insert", 1.0).set("world.species_slots", 257).run(1);
     let totals = after.statistics.totals;
     assert!(totals.births > 1000);
     assert_eq!([totals.mutations, totals.new_species], [totals.births; 2]);
@@ -34,7 +35,7 @@ fn every_mutant_founds_a_species_however_small_the_table_starts() {
 
 #[test]
 fn a_table_of_more_slots_than_one_row_of_workgroups_is_counted_and_freed() {
-    let plate = nursery("640x640", "insert", 1.0)
+    let plate = mutating_parents("640x640", "insert", 1.0)
         .set("founders.1.share", 0.4)
         .set("world.census_interval", 2);
     let plate = plate.set("death.background", 0.2);
@@ -47,10 +48,10 @@ fn a_table_of_more_slots_than_one_row_of_workgroups_is_counted_and_freed() {
 }
 
 #[test]
-fn the_world_and_its_names_depend_on_neither_the_table_nor_the_census() {
+fn the_world_and_species_names_do_not_depend_on_table_size_or_census_interval() {
     let seen = |backend: &Backend, slots: &str, census: &str| {
         let builder =
-            restless().set("world.species_slots", slots).set("world.census_interval", census);
+            high_turnover().set("world.species_slots", slots).set("world.census_interval", census);
         let mut world = after(builder, backend, 200);
         let statistics = world.statistics().block_on().unwrap();
         let lineage = world.lineage().block_on().unwrap();
@@ -84,7 +85,7 @@ fn the_world_and_its_names_depend_on_neither_the_table_nor_the_census() {
 #[test]
 fn collections_between_censuses_leave_no_trace_in_the_tree_or_a_snapshot() {
     let builder = || {
-        restless()
+        high_turnover()
             .set("world.census_interval", "25")
             .set("lineage", "{ established = 2, budget = 100 }")
     };
@@ -95,7 +96,7 @@ fn collections_between_censuses_leave_no_trace_in_the_tree_or_a_snapshot() {
     for backend in [&Backend::Cpu, &LAVAPIPE] {
         let mut watched = after(builder(), backend, 0);
         for _ in 0..25 {
-            // Each of these collects.
+            // Each picture of clades triggers a collection.
             watched.picture(View::Clade, 64).block_on().unwrap();
             watched.step(10).block_on().unwrap();
         }

@@ -1,4 +1,4 @@
-//! Surveys, stop conditions and exported planes, against counts made cell by cell.
+//! Compares statistics, stop conditions and exported planes with counts made cell by cell.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::program::{command, json, names_in, refusal, spawn, succeed, table, wait_for};
+use crate::program::{command, error_line, json, names_in, run_ok, spawn, table, wait_for};
 
 const PLAN: &str = "
 scenario = 'crowded'
@@ -28,10 +28,10 @@ fn folder_with(plan: &str) -> tempfile::TempDir {
 }
 
 #[test]
-fn a_sweep_gives_each_run_what_run_gives_it() {
+fn each_run_of_a_sweep_matches_a_single_run() {
     let folder = folder_with(PLAN);
     let path = folder.path();
-    succeed(&mut command(path, "sweep plan.toml --out sweep"));
+    run_ok(&mut command(path, "sweep plan.toml --out sweep"));
     let rows = table(&path.join("sweep/sweep.csv"));
     let column = |name: &str| rows.iter().map(|row| row[name].as_str()).collect::<Vec<_>>();
     assert_eq!(
@@ -64,7 +64,7 @@ fn the_table_is_the_same_on_any_backend_and_is_not_overwritten_unasked() {
     let folder = folder_with(&format!("\u{feff}{}", PLAN.replace('\n', "\r\n")));
     let line = "sweep plan.toml --out out --set ticks=30 --set seeds=2";
     let sweep = |rest: &str, threads: &str| {
-        succeed(
+        run_ok(
             command(folder.path(), &format!("{line} --overwrite {rest}"))
                 .env("RAYON_NUM_THREADS", threads),
         );
@@ -75,7 +75,7 @@ fn the_table_is_the_same_on_any_backend_and_is_not_overwritten_unasked() {
     assert_eq!(sweep("--backend cpu", "5"), first);
     assert_eq!(sweep("--backend gpu", "2"), first);
     let another = command(folder.path(), &format!("{line} --set set.light.rate=9")).output();
-    assert!(refusal(another.unwrap(), 2).contains("holds runs of another plan"));
+    assert!(error_line(another.unwrap(), 2).contains("holds runs of another plan"));
     assert_eq!(fs::read_to_string(folder.path().join("out/sweep.csv")).unwrap(), first);
 }
 
@@ -96,7 +96,7 @@ fn a_mistake_anywhere_in_a_plan_is_found_before_the_first_run() {
     for (right, wrong, expected) in cases {
         let folder = folder_with(&PLAN.replace(right, wrong));
         let cause =
-            refusal(command(folder.path(), "sweep plan.toml --out out").output().unwrap(), 2);
+            error_line(command(folder.path(), "sweep plan.toml --out out").output().unwrap(), 2);
         assert!(cause.contains(expected), "{cause}");
         assert!(!folder.path().join("out/sweep.csv.partial").exists());
     }
@@ -126,9 +126,9 @@ fn three_shards_with_one_killed_and_started_again_give_the_table_of_a_straight_r
 
     let written = || fs::metadata(path.join("split/runs/2.csv")).unwrap().modified().unwrap();
     let before = written();
-    assert!(succeed(&mut sweep("--out split --shard 2/3")).starts_with("36 runs are in"));
+    assert!(run_ok(&mut sweep("--out split --shard 2/3")).starts_with("36 runs are in"));
     assert_eq!(written(), before);
-    succeed(&mut sweep("--out straight"));
+    run_ok(&mut sweep("--out straight"));
     assert_eq!(names_in(&path.join("split")), names_in(&path.join("straight")));
     let [split, straight] = ["split", "straight"]
         .map(|out| fs::read_to_string(path.join(out).join("sweep.csv")).unwrap());

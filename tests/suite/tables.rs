@@ -1,4 +1,4 @@
-//! What a run writes adds up, and means what it says.
+//! The tables and JSON that a run writes are consistent and complete.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -8,7 +8,7 @@ use gigaplate_engine::{Backend, Scenario, Simulation, Totals};
 use pollster::FutureExt as _;
 use serde_json::Value;
 
-use crate::program::{command, json, succeed, table};
+use crate::program::{command, json, run_ok, table};
 
 /// Each count of events, summed over the rows of each folder up to a tick.
 fn sums(path: &Path, pieces: &[(&str, u64)]) -> BTreeMap<&'static str, u64> {
@@ -33,7 +33,7 @@ fn each_event_is_in_one_row_however_a_run_is_split() {
         "run c/checkpoint.gplate --ticks 30 --out d",
         "replay d/run.gprec --out whole",
     ] {
-        succeed(command(path, line).arg("--backend=cpu"));
+        run_ok(command(path, line).arg("--backend=cpu"));
     }
     let snapshot = fs::read(path.join("d/final.gplate")).unwrap();
     let mut end = crate::snapshots::loaded(&snapshot, &Backend::Cpu).unwrap();
@@ -41,7 +41,7 @@ fn each_event_is_in_one_row_however_a_run_is_split() {
     assert!(totals["deaths_command"] > 1000);
     assert_eq!(sums(path, &[("whole", 480)]), totals);
     assert_eq!(sums(path, &[("a", 200), ("b", 330), ("c", 480)]), totals);
-    // As after a crash, whose last row is from before its checkpoint at tick 450.
+    // Like a run that crashed: its last row is from before its checkpoint at tick 450.
     assert_eq!(sums(path, &[("a", 200), ("b", 330), ("c", 450), ("d", 480)]), totals);
 }
 
@@ -62,7 +62,7 @@ fn a_long_run_has_small_ids_and_a_colour_for_each_clade() {
     let folder = tempfile::tempdir().unwrap();
     let line =
         "run genesis --size 64x48 --ticks 12000 --set lineage.established=5 --backend cpu --out .";
-    succeed(&mut command(folder.path(), line));
+    run_ok(&mut command(folder.path(), line));
     let species = table(&folder.path().join("phylogeny.csv"));
     assert!(species.iter().enumerate().all(|(nth, row)| row["id"] == nth.to_string()));
     assert!(species.iter().any(|row| row["origin_time"].parse::<u64>().unwrap() > 4096));
@@ -88,13 +88,13 @@ fn a_world_that_dies_early_or_never_lives_has_a_tree_and_says_why_it_is_empty() 
         fs::write(path.join(name), text).unwrap();
     }
     for (name, tree) in [("dark", "'t0s0 alga':0;\n"), ("bare", "'no species';\n")] {
-        succeed(&mut command(
+        run_ok(&mut command(
             path,
             &format!("run {name}.toml --ticks 300 --backend cpu --out {name}"),
         ));
         assert_eq!(fs::read_to_string(path.join(name).join("phylogeny.nwk")).unwrap(), tree);
     }
-    succeed(&mut command(path, "sweep plan.toml --backend cpu --out sweep"));
+    run_ok(&mut command(path, "sweep plan.toml --backend cpu --out sweep"));
     let stopped: Vec<_> =
         table(&path.join("sweep/sweep.csv")).iter().map(|row| row["stopped"].clone()).collect();
     assert_eq!(stopped, ["empty", "extinction"]);
@@ -129,10 +129,10 @@ fn cautions_come_before_a_run_a_resumed_run_and_a_sweep() {
         ("sweep plan.toml --out b", true),
     ] {
         let output = command(folder.path(), line).arg("--backend=cpu").output().unwrap();
-        let said = String::from_utf8(output.stderr).unwrap();
+        let printed = String::from_utf8(output.stderr).unwrap();
         assert!(
-            output.status.success() && said.contains("always ready to divide") == warned,
-            "{said}"
+            output.status.success() && printed.contains("always ready to divide") == warned,
+            "{printed}"
         );
     }
 }

@@ -1,5 +1,5 @@
-//! What is tried on each reader. Any input may be refused, but none may panic, hang or swell, and
-//! what is accepted must run, and read back as it is written.
+//! The fuzz targets' checks. A reader may refuse any input, but must not panic, hang or exhaust
+//! memory. An input that it accepts must run, and survive being written and read again.
 
 mod parts;
 
@@ -13,9 +13,9 @@ use pollster::FutureExt as _;
 
 pub use self::parts::Parts;
 
-/// Larger worlds are read, and not run.
-const MOST_POSITIONS: u64 = 4096;
-/// The seeds take a census more often than this.
+/// Larger worlds are read, but not run.
+const MAX_POSITIONS: u64 = 4096;
+/// Longer than the census interval of the seed inputs, so that a census happens.
 const TICKS: u64 = 12;
 
 /// Handing such small jobs to another thread takes longer than they do.
@@ -38,7 +38,7 @@ pub fn scenario(input: &[u8]) {
     exercise(&mut world).block_on().unwrap();
 }
 
-/// It must read back from its own text.
+/// Checks that an organism reads back from its own text.
 pub fn check_organism(organism: Organism) {
     let read = Organism::read("written", &organism.to_string());
     assert_eq!(read, Ok(Some(vec![organism])));
@@ -51,10 +51,12 @@ pub fn genome(input: &[u8]) {
     }
 }
 
-/// A `.gprec` file, or its [opened](Parts::opened) form.
+/// A `.gprec` file, or its [plain form](Parts::to_plain_form).
 pub fn recording(input: &[u8]) {
-    let Ok(recording) = Recording::read("input", Cursor::new(Parts::closed(input))) else { return };
-    if recording.scenario().size().area() > MOST_POSITIONS {
+    let Ok(recording) = Recording::read("input", Cursor::new(Parts::from_plain_form(input))) else {
+        return;
+    };
+    if recording.scenario().size().area() > MAX_POSITIONS {
         return;
     }
     let replay =
@@ -65,17 +67,19 @@ pub fn recording(input: &[u8]) {
     }
 }
 
-/// A `.gplate` file, or its [opened](Parts::opened) form.
+/// A `.gplate` file, or its [plain form](Parts::to_plain_form).
 pub fn snapshot(input: &[u8]) {
-    let Ok(snapshot) = Snapshot::open("input", Cursor::new(Parts::closed(input))) else { return };
-    if snapshot.recording().scenario().size().area() <= MOST_POSITIONS
+    let Ok(snapshot) = Snapshot::open("input", Cursor::new(Parts::from_plain_form(input))) else {
+        return;
+    };
+    if snapshot.recording().scenario().size().area() <= MAX_POSITIONS
         && let Ok(mut world) = Simulation::load(snapshot, &Backend::Cpu).block_on()
     {
         exercise(&mut world).block_on().unwrap();
     }
 }
 
-/// What a run or a window would do with a world.
+/// Makes the calls that a run or the viewer would make.
 async fn exercise(world: &mut Simulation) -> Result<()> {
     let outline = world.outline().await?;
     CladeLayout::of(&outline.clades, &outline.samples);

@@ -1,4 +1,4 @@
-//! Files that are cut short, damaged, foreign, newer or forged.
+//! Files that are truncated, damaged, of another kind, too new, or altered with valid checksums.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,7 @@ use pollster::FutureExt as _;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
-use crate::program::{command, refusal, succeed};
+use crate::program::{command, error_line, run_ok};
 use crate::snapshots::{loaded, saved};
 
 fn small_snapshot() -> Vec<u8> {
@@ -26,14 +26,14 @@ fn refused_within_500_mb(folder: &Path, line: &str) -> String {
     let line = format!("ulimit -v 500000 -t 5; exec \"$0\" {line} --backend cpu");
     let mut shell = Command::new("bash");
     shell.args(["-c", &line, env!("CARGO_BIN_EXE_gigaplate")]).env("RAYON_NUM_THREADS", "2");
-    refusal(shell.current_dir(folder).output().unwrap(), 2)
+    error_line(shell.current_dir(folder).output().unwrap(), 2)
 }
 
 #[test]
 fn a_bad_file_is_refused_with_its_cause_under_a_memory_cap() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path();
-    succeed(&mut command(path, "run crowded --size 64x64 --ticks 9 --backend cpu --out ."));
+    run_ok(&mut command(path, "run crowded --size 64x64 --ticks 9 --backend cpu --out ."));
     let [snapshot, recording, picture] =
         ["final.gplate", "run.gprec", "final.png"].map(|name| fs::read(path.join(name)).unwrap());
     for (line, good, other, mistaken, too_large) in [
@@ -46,7 +46,8 @@ fn a_bad_file_is_refused_with_its_cause_under_a_memory_cap() {
         ),
         ("replay bad.gprec", &recording, &snapshot, "a snapshot, not a recording", "is too large"),
     ] {
-        let (parts, mut flipped, mut endless) = (Parts::of(good), good.clone(), Parts::of(good));
+        let (parts, mut flipped, mut endless) =
+            (Parts::parse(good), good.clone(), Parts::parse(good));
         flipped[good.len() / 2] ^= 16;
         endless.blocks[0][16..20].fill(255);
         let mut mislabelled = parts.clone();
@@ -77,7 +78,7 @@ fn a_bad_file_is_refused_with_its_cause_under_a_memory_cap() {
 }
 
 #[test]
-fn every_cut_and_every_damaged_byte_is_noticed() {
+fn every_truncation_and_every_damaged_byte_is_detected() {
     let good = small_snapshot();
     assert!(loaded(&good, &Backend::Cpu).is_ok());
     for at in 0..good.len() {
@@ -92,13 +93,13 @@ fn every_cut_and_every_damaged_byte_is_noticed() {
 #[test]
 fn damage_under_good_checksums_is_refused_or_gives_a_world_that_runs() {
     let earlier = fs::read(crate::fixtures::fixture("mended-333.gplate")).unwrap();
-    let (mut dice, mut refused) = (Pcg32::new(1, 0), 0);
-    let [current, earlier] = [small_snapshot(), earlier].map(|file| Parts::of(&file));
+    let (mut rng, mut refused) = (Pcg32::new(1, 0), 0);
+    let [current, earlier] = [small_snapshot(), earlier].map(|file| Parts::parse(&file));
     for good in [&current; 500].into_iter().chain([&earlier; 100]) {
         let (mut forged, mut below) =
-            (good.clone(), |limit: usize| dice.next_u32() as usize % limit);
+            (good.clone(), |limit: usize| rng.next_u32() as usize % limit);
         let block = &mut forged.blocks[below(good.blocks.len())];
-        // In JSON, a digit for a digit keeps it readable.
+        // In JSON, only digits are replaced, and by digits, so that it still parses.
         let text = block[0] == b'{';
         let places: Vec<_> =
             (0..block.len()).filter(|&at| !text || block[at].is_ascii_digit()).collect();
@@ -122,18 +123,18 @@ fn damage_under_good_checksums_is_refused_or_gives_a_world_that_runs() {
 fn a_replay_names_the_first_checked_tick_that_differs() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path();
-    succeed(&mut command(path, "run crowded --size 16x16 --ticks 620 --out a"));
-    succeed(&mut command(path, "run a/final.gplate --seed 5 --ticks 900 --out b"));
-    let recording = Parts::of(&fs::read(path.join("b/run.gprec")).unwrap());
+    run_ok(&mut command(path, "run crowded --size 16x16 --ticks 620 --out a"));
+    run_ok(&mut command(path, "run a/final.gplate --seed 5 --ticks 900 --out b"));
+    let recording = Parts::parse(&fs::read(path.join("b/run.gprec")).unwrap());
     fs::write(path.join("other.gprec"), recording.with("/journal/2/1/command/reseed", 6)).unwrap();
     for backend in ["cpu", "gpu"] {
         let output =
             command(path, &format!("replay other.gprec --backend {backend}")).output().unwrap();
-        let said = String::from_utf8(output.stderr).unwrap();
+        let printed = String::from_utf8(output.stderr).unwrap();
         assert!(
             output.status.code() == Some(1)
-                && said.contains("differs from the recording at tick 1000:"),
-            "{said}"
+                && printed.contains("differs from the recording at tick 1000:"),
+            "{printed}"
         );
     }
 }

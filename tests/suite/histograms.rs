@@ -1,4 +1,4 @@
-//! What the engine takes from the kernel library: histograms of traits, and the size of patches.
+//! The statistics that use the kernel library: histograms of traits, and patch size.
 
 use gigaplate_engine::{Backend, Simulation, View};
 use pollster::FutureExt as _;
@@ -43,7 +43,7 @@ fn patches_follow_the_width_of_stripes() {
         };
         let striped =
             (0..480).step_by(2 * usize::from(width)).fold(Plate::walled("480x400"), stripe);
-        // Across stripes the likeness is 1 - 2x/width, and the mean of |cos| is 2/π.
+        // Across stripes the correlation is 1 - 2x/width, and the mean of |cos| is 2/π.
         let expected = (1.0 - (-1.0_f32).exp()) * f32::from(width) * std::f32::consts::PI / 4.0;
         let found = patches(striped);
         assert_eq!((found.likeness[0], found.likeness.len()), (1.0, 161));

@@ -1,10 +1,10 @@
-//! Input is read as people and other programs write it, or refused with its cause.
+//! Common variants of syntax and encoding are accepted, and the rest are refused with a reason.
 
 use std::fs;
 
 use gigaplate_engine::{Genome, Scenario};
 
-use crate::program::{command, json, refusal, succeed, table};
+use crate::program::{command, error_line, json, run_ok, table};
 
 const DISH: &str =
     "world.size = '16x16'\n# At 25 °C\n[[founders]]\norganism = \"alga\"\nshare = 0.5\n";
@@ -31,7 +31,7 @@ fn a_file_in_utf_16_gives_the_same_world_and_another_encoding_is_named() {
         [(latin, "dish.toml:2: "), (wide(DISH, u16::to_le_bytes), "dish.toml:1: ")]
     {
         fs::write(path.join("dish.toml"), bytes).unwrap();
-        let cause = refusal(command(path, "run dish.toml").output().unwrap(), 2);
+        let cause = error_line(command(path, "run dish.toml").output().unwrap(), 2);
         assert!(cause.contains(place) && cause.contains("save the file as UTF-8"), "{cause}");
     }
 }
@@ -66,7 +66,7 @@ fn flags_take_numbers_and_switches_as_other_programs_write_them() {
     for ticks in ["1.5", "1,000", "1e30", "nan"] {
         let output =
             command(folder.path(), &format!("run {WORLD} --ticks {ticks}")).output().unwrap();
-        assert!(refusal(output, 2).contains("give a whole number"));
+        assert!(error_line(output, 2).contains("give a whole number"));
     }
 }
 
@@ -96,7 +96,7 @@ fn a_name_with_a_full_stop_can_be_set_and_varied() {
     fs::create_dir(folder.path().join("plates")).unwrap();
     fs::write(folder.path().join("plates/dish.toml"), &dish).unwrap();
     fs::write(folder.path().join("plan.toml"), plan).unwrap();
-    succeed(&mut command(folder.path(), "sweep plan.toml --backend cpu --out out"));
+    run_ok(&mut command(folder.path(), "sweep plan.toml --backend cpu --out out"));
     let diets: Vec<_> = table(&folder.path().join("out/sweep.csv"))
         .iter()
         .map(|row| row["diet_mean"].clone())
@@ -109,7 +109,7 @@ fn a_name_with_a_full_stop_can_be_set_and_varied() {
 }
 
 #[test]
-fn what_only_looks_like_toml_is_named_and_either_slash_finds_a_picture() {
+fn toml_lookalikes_get_a_clear_error_and_either_slash_finds_a_picture() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("maps")).unwrap();
     image::GrayImage::new(1, 1).save(folder.path().join("maps/new.png")).unwrap();
@@ -151,5 +151,5 @@ fn more_ticks_lift_the_stop_that_has_fired_and_no_other() {
     let output = command(path, "run dish.toml --event do='lift',stop='frist' --backend cpu")
         .output()
         .unwrap();
-    assert!(refusal(output, 2).contains("did you mean \"first\"?"));
+    assert!(error_line(output, 2).contains("did you mean \"first\"?"));
 }

@@ -1,4 +1,4 @@
-//! What a window asks of a simulation.
+//! The calls that the viewer makes: pictures, inspection, sliced work and following a recording.
 
 use std::collections::HashSet;
 use std::io::Cursor;
@@ -43,9 +43,10 @@ fn every_view_and_highlight_is_the_same_on_both_backends_and_changes_no_history(
     let outlines = worlds.each_mut().map(|world| world.outline().block_on().unwrap());
     assert_eq!(outlines[0], outlines[1]);
     let leader = &outlines[0].leaders[0].0;
-    let lit = [Highlight::Species(leader.id), Highlight::Clade(outlines[0].clades[1].name.clone())];
+    let highlights =
+        [Highlight::Species(leader.id), Highlight::Clade(outlines[0].clades[1].name.clone())];
     let plain = View::all().map(|view| (view, Highlight::Everything));
-    for (view, highlight) in plain.chain(lit.map(|lit| (View::Life, lit))) {
+    for (view, highlight) in plain.chain(highlights.map(|each| (View::Life, each))) {
         let details = [Detail::Blocks(2), Detail::Blocks(8), Detail::Vigour, Detail::Anatomy];
         let [ours, theirs] =
             worlds.each_mut().map(|world| pixels(world, view, &highlight, &details));
@@ -61,7 +62,7 @@ fn every_view_and_highlight_is_the_same_on_both_backends_and_changes_no_history(
 }
 
 #[test]
-fn an_inspection_foretells_the_action_and_agrees_with_the_picture() {
+fn an_inspection_predicts_the_action_and_agrees_with_the_picture() {
     for edges in ["wrapped", "walled"] {
         let mut world = crowded("40x30", edges, &Backend::Cpu);
         world.command("{ do = 'set', key = 'aim.diagonal', value = 1 }").block_on().unwrap();
@@ -74,7 +75,7 @@ fn an_inspection_foretells_the_action_and_agrees_with_the_picture() {
             &Highlight::Everything,
             &[Detail::Vigour, Detail::Anatomy],
         );
-        let (mut foretold, mut young) = ([0; 8], 0);
+        let (mut predicted, mut young) = ([0; 8], 0);
         for nth in 0..40 * 30 {
             let found = world.inspect([nth % 40, nth / 40]).block_on().unwrap();
             let [colour, pose] = [0, 1].map(|layer| drawn[layer][nth as usize].to_le_bytes());
@@ -89,11 +90,10 @@ fn an_inspection_foretells_the_action_and_agrees_with_the_picture() {
             young += u32::from(species.id.born() > 100);
 
             let text = cell.genome.to_string();
-            let mut deeds = text.lines().filter_map(|line| line.split_once(": "));
-            let deed = found.rule.map_or("rest", |rule| deeds.nth(rule).unwrap().1);
-            foretold
-                [Action::all().find(|action| deed.starts_with(action.name())).unwrap() as usize] +=
-                1;
+            let mut actions = text.lines().filter_map(|line| line.split_once(": "));
+            let action_text = found.rule.map_or("rest", |rule| actions.nth(rule).unwrap().1);
+            predicted[Action::all().find(|action| action_text.starts_with(action.name())).unwrap()
+                as usize] += 1;
         }
         let before = world.statistics().block_on().unwrap().totals;
         world.step(1).block_on().unwrap();
@@ -107,7 +107,7 @@ fn an_inspection_foretells_the_action_and_agrees_with_the_picture() {
             done.shares,
             done.attacks,
         ];
-        assert_eq!(foretold[1..], done);
+        assert_eq!(predicted[1..], done);
         assert!(young > 10 && done.iter().filter(|&&count| count > 0).count() >= 4);
     }
 }
@@ -130,14 +130,14 @@ fn work_in_slices_gives_the_same_world_counts_and_pictures() {
 
 #[test]
 fn a_snapshot_follows_a_later_recording_of_its_own_run_and_no_other() {
-    let sow = "{ do = 'inoculate', organism = 'diatom', marker = 9, share = 0.1 }";
+    let inoculate = "{ do = 'inoculate', organism = 'diatom', marker = 9, share = 0.1 }";
     let (mut world, mut bytes) = (crowded("40x30", "wrapped", &Backend::Cpu), Vec::new());
     let early = world.recording().block_on().unwrap();
     world.step(500).block_on().unwrap();
     world.command("{ do = 'kill', share = 0.3 }").block_on().unwrap();
     world.save(&mut bytes).block_on().unwrap();
     for ticks in [70, 600] {
-        world.command(sow).block_on().unwrap();
+        world.command(inoculate).block_on().unwrap();
         world.step(ticks).block_on().unwrap();
     }
     let late = world.recording().block_on().unwrap();

@@ -1,30 +1,30 @@
-//! Chance favours no direction, no region and no seed.
+//! Random choices are unbiased in direction and position, and independent between seeds.
 
 use gigaplate_engine::{Backend, Scenario, Simulation};
 use pollster::FutureExt as _;
 
-use crate::mutation::{children, nursery};
-use crate::plate::{Plate, assert_even, assert_share, is_full};
+use crate::mutation::{children, mutating_parents};
+use crate::plate::{Plate, assert_share, assert_uniform, is_full_run};
 
-/// Counts positions in each of 4×4 regions of a square world, and of 4×4 phases within it.
+/// Checks that positions are uniform over 4×4 regions of a square world, and over x and y modulo 4.
 fn assert_spread_evenly(positions: impl Iterator<Item = [u32; 2]>, side: u32) {
     let (mut regions, mut phases) = ([0; 16], [0; 16]);
     for [x, y] in positions {
         regions[(y * 4 / side * 4 + x * 4 / side) as usize] += 1;
         phases[(y % 4 * 4 + x % 4) as usize] += 1;
     }
-    assert_even(&regions);
-    assert_even(&phases);
+    assert_uniform(&regions);
+    assert_uniform(&phases);
 }
 
 #[test]
 fn each_of_eight_contenders_wins_as_often_in_every_region() {
     let lawn = Plate::wrapped("1024x1024")
-        .sow("otherwise: divide", "", "")
+        .inoculate("otherwise: divide", "", "")
         .with("[[events]]; do = 'kill'; share = 0.02");
     let (before, after) = (lawn.run_on_cpu(0), lawn.run_on_cpu(1));
     // With no other gap within two positions, all eight neighbours aim at this one.
-    let lone = |[x, y]: [u32; 2]| {
+    let is_isolated = |[x, y]: [u32; 2]| {
         (0..25)
             .filter(|nth| {
                 before
@@ -36,18 +36,18 @@ fn each_of_eight_contenders_wins_as_often_in_every_region() {
             == 1
     };
     let mut wins = [0; 8 * 4];
-    for ([x, y], child) in children(&after).filter(|&(at, _)| lone(at)) {
+    for ([x, y], child) in children(&after).filter(|&(at, _)| is_isolated(at)) {
         wins[(child.heading + 8 * (x / 512 + 2 * (y / 512))) as usize] += 1;
     }
-    assert_even(&wins);
-    assert_even(&std::array::from_fn::<_, 8, _>(|heading| {
+    assert_uniform(&wins);
+    assert_uniform(&std::array::from_fn::<_, 8, _>(|heading| {
         wins.iter().skip(heading).step_by(8).sum()
     }));
 }
 
 #[test]
-fn cells_aim_every_way_alike_and_diagonals_wait_their_share() {
-    let plate = Plate::wrapped("1024x1024").sow(
+fn aim_is_uniform_and_diagonals_go_ahead_at_their_probability() {
+    let plate = Plate::wrapped("1024x1024").inoculate(
         "otherwise: move and turn",
         "",
         "share = 0.05; heading = 'east'",
@@ -61,41 +61,42 @@ fn cells_aim_every_way_alike_and_diagonals_wait_their_share() {
     }
     let [axial, diagonal] =
         [0, 1].map(|first| [0, 2, 4, 6].map(|heading| headings[heading + first]));
-    assert_even(&axial);
-    assert_even(&diagonal);
+    assert_uniform(&axial);
+    assert_uniform(&diagonal);
     assert_share(diagonal.iter().sum(), headings.iter().sum(), 1.0 / 3.0);
 }
 
 #[test]
-fn drift_goes_up_and_down_alike_in_every_region() {
-    let after = nursery("1024x1024", "diet", 0.3).run_on_cpu(1);
+fn drift_is_symmetric_in_every_region() {
+    let after = mutating_parents("1024x1024", "diet", 0.3).run_on_cpu(1);
     let drifted = |sign| {
         children(&after).filter(move |(_, cell)| cell.diet.cmp(&50) == sign).map(|(at, _)| at)
     };
     let signs = [std::cmp::Ordering::Less, std::cmp::Ordering::Greater];
     signs.into_iter().for_each(|sign| assert_spread_evenly(drifted(sign), 1024));
-    assert_even(&signs.map(|sign| drifted(sign).count() as u64));
+    assert_uniform(&signs.map(|sign| drifted(sign).count() as u64));
 }
 
 #[test]
-fn mutants_arise_in_every_region_and_direction_alike() {
+fn mutants_are_uniform_over_regions_and_directions() {
     let (mut founders, mut headings) = (Vec::new(), [0; 8]);
     for seed in 0..20 {
-        let after = nursery("256x256", "insert", 0.04).set("world.seed", seed).run_on_cpu(1);
+        let after =
+            mutating_parents("256x256", "insert", 0.04).set("world.seed", seed).run_on_cpu(1);
         for (at, founder) in children(&after).filter(|(_, cell)| cell.species.born() != 0) {
             founders.push(at);
             headings[founder.heading as usize] += 1;
         }
     }
     assert_spread_evenly(founders.into_iter(), 256);
-    assert_even(&headings);
+    assert_uniform(&headings);
 }
 
 #[test]
 fn neighbouring_seeds_give_independent_worlds() {
     let survivors = |seed: u64| {
         let plate = Plate::wrapped("128x128")
-            .sow("", "", "")
+            .inoculate("", "", "")
             .set("death.background", 0.5)
             .set("world.seed", seed);
         plate.run_on_cpu(1).sites.iter().map(|site| site.cell.is_some()).collect::<Vec<_>>()
@@ -107,7 +108,7 @@ fn neighbouring_seeds_give_independent_worlds() {
     }
     assert_share(agreements, 199 * 128 * 128, 0.5);
 
-    // Were a seed only to shuffle the same draws, every world would have as many survivors.
+    // If a seed only permuted the same draws, every world would have the same number of survivors.
     let scores: Vec<_> = worlds
         .iter()
         .map(|world| (world.iter().filter(|&&alive| alive).count() as f64 - 8192.0) / 64.0)
@@ -120,7 +121,7 @@ fn neighbouring_seeds_give_independent_worlds() {
     );
 }
 
-/// The mean radius within 10° of the axes, over that within 10° of the diagonals.
+/// The mean radius within 10° of the axes, divided by that within 10° of the diagonals.
 fn roundness(scenario: &Scenario) -> f64 {
     let mut world = Simulation::new(scenario, &Backend::Cpu).block_on().unwrap();
     while world.statistics().block_on().unwrap().population < 100_000 {
@@ -141,7 +142,7 @@ fn a_colony_grows_round_whether_chance_or_light_sets_its_pace() {
     let colony = "[world]\nsize = '449x449'\n[mutation]\nscale = 0\n[death]\nbackground = 0\n\
         [organisms.alga]\ngenome = 'when energy above 120: divide'\n\
         [[founders]]\norganism = 'alga'\nwhere = { radius = 0 }";
-    let seeds = if is_full() { 3 } else { 1 };
+    let seeds = if is_full_run() { 3 } else { 1 };
     for light in ["255", "12", "6"] {
         let ratios = (0..seeds).map(|seed| {
             roundness(

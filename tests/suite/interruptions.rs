@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::program::{command, json, names_in, spawn, succeed, wait_for};
+use crate::program::{command, json, names_in, run_ok, spawn, wait_for};
 
 fn hash_after(ticks: &Value) -> Value {
     json(Path::new("."), &format!("{RUN} --backend cpu --ticks {ticks} --json"))["hash"].clone()
@@ -16,17 +16,17 @@ fn hash_after(ticks: &Value) -> Value {
 const RUN: &str = "run crowded --size 96x64";
 
 /// Checks that a run failed for `cause`, and gives the arguments that it says will resume it.
-fn advice(output: Output, cause: &str) -> Vec<String> {
-    let said = String::from_utf8(output.stderr).unwrap();
+fn resume_args(output: Output, cause: &str) -> Vec<String> {
+    let printed = String::from_utf8(output.stderr).unwrap();
     assert!(
-        output.status.code() == Some(1) && said.contains(cause) && !said.contains("panicked"),
-        "{said}"
+        output.status.code() == Some(1) && printed.contains(cause) && !printed.contains("panicked"),
+        "{printed}"
     );
-    shlex::split(said.lines().last().unwrap().rsplit_once(": gigaplate ").unwrap().1).unwrap()
+    shlex::split(printed.lines().last().unwrap().rsplit_once(": gigaplate ").unwrap().1).unwrap()
 }
 
-fn follow(folder: &Path, advice: &[String]) -> Value {
-    serde_json::from_str(&succeed(command(folder, "").args(advice).arg("--json"))).unwrap()
+fn resume(folder: &Path, resume_args: &[String]) -> Value {
+    serde_json::from_str(&run_ok(command(folder, "").args(resume_args).arg("--json"))).unwrap()
 }
 
 #[test]
@@ -57,34 +57,34 @@ fn a_full_disk_leaves_the_last_checkpoint_and_says_how_to_go_on() {
     {
         let folder = tempfile::tempdir().unwrap();
         let (path, line) = (folder.path(), format!("{RUN} --backend cpu --out out --overwrite"));
-        succeed(&mut command(path, &format!("{line} --ticks 10 --checkpoint 10")));
+        run_ok(&mut command(path, &format!("{line} --ticks 10 --checkpoint 10")));
         let (names, earlier) =
             (names_in(&path.join("out")), fs::read(path.join("out").join(blocked)).unwrap());
         std::os::unix::fs::symlink("/dev/full", path.join(format!("out/{blocked}.partial")))
             .unwrap();
 
         let output = command(path, &format!("{line} --ticks 60 --checkpoint 25")).output().unwrap();
-        let advice =
-            advice(output, &format!("cannot write out/{blocked}: No space left on device"));
-        // The earlier run goes when this one has a snapshot of its own.
+        let resume_args =
+            resume_args(output, &format!("cannot write out/{blocked}: No space left on device"));
+        // The earlier run's files are removed only once this run has saved a snapshot.
         let left = fs::read(path.join("out").join(blocked)).ok();
         assert_eq!(left, (saved_at == 10).then_some(earlier));
         assert_eq!(names.iter().all(|name| path.join("out").join(name).is_file()), saved_at == 10);
         assert_eq!(json(path, "run out/checkpoint.gplate --ticks 0 --json")["tick"], saved_at);
-        assert_eq!(follow(path, &advice)["hash"], hash_after(&60.into()));
+        assert_eq!(resume(path, &resume_args)["hash"], hash_after(&60.into()));
     }
 }
 
 #[test]
-fn a_disk_that_fills_after_the_last_snapshot_leads_to_that() {
+fn a_disk_that_fills_after_the_final_snapshot_says_to_resume_from_it() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("out")).unwrap();
     std::os::unix::fs::symlink("/dev/full", folder.path().join("out/final.png.partial")).unwrap();
     let output =
         command(folder.path(), &format!("{RUN} --backend cpu --ticks 60 --out out")).output();
-    let advice = advice(output.unwrap(), "No space left on device");
-    assert_eq!(advice[..4], ["run", "out/final.gplate", "--ticks", "0"]);
-    assert_eq!(follow(folder.path(), &advice)["hash"], hash_after(&60.into()));
+    let resume_args = resume_args(output.unwrap(), "No space left on device");
+    assert_eq!(resume_args[..4], ["run", "out/final.gplate", "--ticks", "0"]);
+    assert_eq!(resume(folder.path(), &resume_args)["hash"], hash_after(&60.into()));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn under_nohup_a_hangup_changes_nothing() {
     nohup.arg(env!("CARGO_BIN_EXE_gigaplate")).current_dir(&folder).args(RUN.split(' '));
     let run = spawn(nohup.args(["--ticks=3000", "--checkpoint=10", "--backend=cpu", "--out=."]));
     wait_for(&folder.path().join("checkpoint.gplate"));
-    succeed(Command::new("sh").args(["-c", &format!("kill -HUP {}", run.id())]));
+    run_ok(Command::new("sh").args(["-c", &format!("kill -HUP {}", run.id())]));
     assert!(run.wait_with_output().unwrap().status.success());
 }
 
@@ -110,12 +110,12 @@ fn a_signal_saves_and_says_how_to_go_on_even_twice_at_once_and_into_a_closed_pip
         wait_for(&out.join("checkpoint.gplate"));
         drop(run.stdout.take());
         let kill = format!("kill {signal} {}", run.id());
-        succeed(Command::new("sh").args(["-c", &format!("{kill}; sleep 0.01; {kill}")]));
-        let mut advice = advice(run.wait_with_output().unwrap(), "interrupted at tick");
-        let left: u64 = std::mem::replace(&mut advice[3], "7".into()).parse().unwrap();
+        run_ok(Command::new("sh").args(["-c", &format!("{kill}; sleep 0.01; {kill}")]));
+        let mut resume_args = resume_args(run.wait_with_output().unwrap(), "interrupted at tick");
+        let left: u64 = std::mem::replace(&mut resume_args[3], "7".into()).parse().unwrap();
         assert!(out.join("report.html").exists() && out.join("stats.csv").exists());
         assert_eq!(
-            follow(folder.path(), &advice)["hash"],
+            resume(folder.path(), &resume_args)["hash"],
             hash_after(&(1_000_000_007 - left).into())
         );
     }
@@ -126,7 +126,7 @@ fn a_lost_device_ends_the_run_with_the_command_that_resumes_it() {
     ["submit", "wait", "query"].into_iter().for_each(lose_the_device_in);
 }
 
-/// With the failing driver as the only one.
+/// A command whose only Vulkan driver is `tests/failing_driver.rs`.
 fn with_driver(path: &Path, line: &str, lost_in: &str) -> Command {
     let manifest = path.join("driver.json");
     let driver =
@@ -151,11 +151,11 @@ fn auto_checks_a_card_once_and_takes_the_cpu_if_it_fails() {
             .envs(faults.iter().copied())
             .output()
             .unwrap();
-        let said = String::from_utf8(output.stderr).unwrap();
+        let printed = String::from_utf8(output.stderr).unwrap();
         let result: Value =
-            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{said}"));
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{printed}"));
         assert_eq!(result["hash"], hash_after(&3.into()));
-        (result["backend"].as_str().unwrap().to_owned(), said.contains("failed its self-test"))
+        (result["backend"].as_str().unwrap().to_owned(), printed.contains("failed its self-test"))
     };
     assert_eq!(run(&[("REJECT_SHADERS", "1")]), ("cpu".into(), true));
     assert!(!checked.exists());
@@ -164,9 +164,9 @@ fn auto_checks_a_card_once_and_takes_the_cpu_if_it_fails() {
 }
 
 #[test]
-fn wgpus_variable_chooses_the_graphics_api() {
-    let said = succeed(command(Path::new("."), "doctor").env("WGPU_BACKEND", "metal"));
-    assert!(said.contains("No GPU adapter was found"), "{said}");
+fn the_wgpu_backend_variable_chooses_the_graphics_api() {
+    let printed = run_ok(command(Path::new("."), "doctor").env("WGPU_BACKEND", "metal"));
+    assert!(printed.contains("No GPU adapter was found"), "{printed}");
 }
 
 fn lose_the_device_in(call: &str) {
@@ -174,7 +174,7 @@ fn lose_the_device_in(call: &str) {
     let (path, line) =
         (folder.path(), format!("{RUN} --backend gpu --ticks 150 --checkpoint 40 --out out"));
     let output = with_driver(path, &line, call).output();
-    let advice = advice(output.unwrap(), "the GPU was lost");
-    assert_eq!(advice[..4], ["run", "out/checkpoint.gplate", "--ticks", "110"]);
-    assert_eq!(follow(path, &advice)["hash"], hash_after(&150.into()));
+    let resume_args = resume_args(output.unwrap(), "the GPU was lost");
+    assert_eq!(resume_args[..4], ["run", "out/checkpoint.gplate", "--ticks", "110"]);
+    assert_eq!(resume(path, &resume_args)["hash"], hash_after(&150.into()));
 }

@@ -1,4 +1,4 @@
-//! One cell's rules, earnings, costs and deaths.
+//! One cell's rules, energy intake, costs and deaths.
 
 use gigaplate_engine::Action;
 
@@ -7,13 +7,13 @@ use crate::plate::{Plate, assert_share};
 const CELLS: u64 = 256 * 256;
 
 fn lawn(genome: &str, traits: &str) -> Plate {
-    Plate::wrapped("256x256").sow(genome, traits, "")
+    Plate::wrapped("256x256").inoculate(genome, traits, "")
 }
 
 #[test]
 fn a_rule_whose_action_is_impossible_does_not_shadow_later_ones() {
     let genome = "otherwise: divide; otherwise: move; otherwise: attack; otherwise: share; otherwise: feed; otherwise: secrete";
-    let after = Plate::walled("1x1").sow(genome, "", "").run(1);
+    let after = Plate::walled("1x1").inoculate(genome, "", "").run(1);
     assert_eq!(after.cell([0, 0]).last_action, Some(Action::Secrete));
     assert_eq!(after.site([0, 0]).toxin, 64);
 }
@@ -23,7 +23,7 @@ fn each_condition_holds_exactly_when_it_says() {
     // The cell has 100 energy, age 7, 30 nutrient, no toxin, 60% light, and two neighbours.
     let holds = |condition: &str| {
         let plate = Plate::walled("3x2")
-            .sow(
+            .inoculate(
                 &format!("when {condition}: secrete"),
                 "key = 9",
                 "where = { x = 1, y = 0 }; age = 7",
@@ -56,20 +56,24 @@ fn each_condition_holds_exactly_when_it_says() {
 #[test]
 fn memory_lets_a_cell_alternate() {
     let genome = "when memory set: secrete and flip memory; otherwise: rest and flip memory";
-    let totals = Plate::walled("1x1").sow(genome, "", "").run(7).statistics.totals;
+    let totals = Plate::walled("1x1").inoculate(genome, "", "").run(7).statistics.totals;
     assert_eq!((totals.rests, totals.secretions), (4, 3));
 }
 
 #[test]
 fn a_mover_keeps_its_heading_unless_it_turns() {
-    let sowing = "where = { x = 1, y = 8 }; heading = 'northeast'";
+    let placement = "where = { x = 1, y = 8 }; heading = 'northeast'";
     assert_eq!(
-        Plate::wrapped("10x10").sow("otherwise: move", "", sowing).run(5).cell([6, 3]).heading,
+        Plate::wrapped("10x10")
+            .inoculate("otherwise: move", "", placement)
+            .run(5)
+            .cell([6, 3])
+            .heading,
         7
     );
     assert!(
         Plate::wrapped("10x10")
-            .sow("otherwise: move and turn", "", sowing)
+            .inoculate("otherwise: move and turn", "", placement)
             .run(5)
             .site([6, 3])
             .cell
@@ -111,7 +115,7 @@ fn uptake_saturates_and_affinity_moves_the_half_way_point() {
 }
 
 #[test]
-fn feeding_peaks_at_a_third_and_a_hunter_can_live_on_nothing_but_prey() {
+fn feeding_peaks_at_diet_33_and_a_hunter_can_live_only_on_prey() {
     for (diet, eaten) in [(0, 0), (11, 10), (33, 30), (55, 10), (66, 0), (100, 0)] {
         let plate = Plate::walled("1x1")
             .cell([0, 0], "feed", &format!("diet = {diet}"))
@@ -127,7 +131,7 @@ fn feeding_peaks_at_a_third_and_a_hunter_can_live_on_nothing_but_prey() {
 fn each_cost_is_charged_for_what_it_names() {
     let genome = "resistance 3; immunity 40; affinity 70; growth 60; otherwise: feed";
     let plate = Plate::walled("1x1")
-        .sow(genome, "diet = 10; armour = 20; optimum = 29", "")
+        .inoculate(genome, "diet = 10; armour = 20; optimum = 29", "")
         .with("[[events]]; do = 'nutrient'; value = 9")
         .set("nutrient.mouthful", 0);
     assert_eq!(plate.run(1).cell([0, 0]).energy, 100);
@@ -181,7 +185,7 @@ fn age_and_chance_kill_at_their_rates() {
 }
 
 #[test]
-fn toxin_kills_in_proportion_and_immunity_spares() {
+fn toxin_kills_in_proportion_and_immunity_protects() {
     for (immunity, chance) in [(0, 0.32), (75, 0.08), (100, 0.0)] {
         let plate = lawn(&format!("immunity {immunity}; otherwise: secrete"), "")
             .set("toxin.lethality", 0.005);
@@ -192,7 +196,7 @@ fn toxin_kills_in_proportion_and_immunity_spares() {
 #[test]
 fn an_antibiotic_inhibits_up_to_the_mic_and_kills_beyond_it() {
     let dosed = |resistance: u32, dose: f64| {
-        let plate = Plate::wrapped("256x256").sow(
+        let plate = Plate::wrapped("256x256").inoculate(
             &format!("resistance {resistance}; otherwise: divide"),
             "",
             "share = 0.3",
@@ -230,7 +234,7 @@ fn an_antibiotic_inhibits_up_to_the_mic_and_kills_beyond_it() {
 #[test]
 fn a_growth_advantage_of_one_percent_shows_in_divisions() {
     for growth in [100, 101] {
-        let plate = Plate::wrapped("1024x1024").sow(
+        let plate = Plate::wrapped("1024x1024").inoculate(
             &format!("growth {growth}; otherwise: divide"),
             "",
             "share = 0.2",

@@ -1,10 +1,10 @@
-//! What `run`, `replay` and `render` write, as a user gets it.
+//! The files that `run`, `replay` and `render` write.
 
 use std::fs;
 use std::io::BufReader;
 use std::path::Path;
 
-use crate::program::{command, json, names_in, refusal, succeed, table};
+use crate::program::{command, error_line, json, names_in, run_ok, table};
 
 fn picture(path: &Path) -> image::RgbImage {
     image::open(path).unwrap().into_rgb8()
@@ -17,12 +17,12 @@ fn a_resumed_run_and_a_replay_write_what_one_straight_run_writes() {
     let mask = image::GrayImage::from_fn(8, 8, |x, y| [if x == y { 0 } else { 255 }].into());
     mask.save(path.join("mask.png")).unwrap();
     let masked = "[[events]]\nevery = 170\ndo = 'kill'\nwhere = { image = 'mask.png' }";
-    fs::write(path.join("mine.toml"), succeed(&mut command(path, "scenarios crowded")) + masked)
+    fs::write(path.join("mine.toml"), run_ok(&mut command(path, "scenarios crowded")) + masked)
         .unwrap();
-    let run = |line: &str| succeed(&mut command(path, line));
+    let run = |line: &str| run_ok(&mut command(path, line));
     run("run mine.toml --size 48x40 --ticks 330 --backend cpu --out straight");
     run("run mine.toml --size 48x40 --ticks 137 --backend gpu --out first");
-    // What was saved needs neither of them.
+    // Snapshots and recordings must not need the scenario's files.
     for name in ["mine.toml", "mask.png"] {
         fs::remove_file(path.join(name)).unwrap();
     }
@@ -51,7 +51,7 @@ fn a_resumed_run_and_a_replay_write_what_one_straight_run_writes() {
 fn the_leading_genomes_can_be_inoculated_as_they_are_written() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path();
-    succeed(&mut command(
+    run_ok(&mut command(
         path,
         "run crowded --size 64x64 --ticks 900 --set mutation.scale=9 --out .",
     ));
@@ -65,7 +65,7 @@ fn the_leading_genomes_can_be_inoculated_as_they_are_written() {
     );
     fs::write(path.join("again.toml"), format!("{genomes}\n[[founders]]\norganism = '{leader}'"))
         .unwrap();
-    succeed(&mut command(path, "run again.toml --size 4x4 --ticks 0 --out again"));
+    run_ok(&mut command(path, "run again.toml --size 4x4 --ticks 0 --out again"));
     let of_leader =
         table(&path.join("phylogeny.csv")).into_iter().find(|row| row["species"] == *leader);
     assert_eq!(table(&path.join("again/phylogeny.csv"))[0]["genome"], of_leader.unwrap()["genome"]);
@@ -75,9 +75,9 @@ fn the_leading_genomes_can_be_inoculated_as_they_are_written() {
 fn render_draws_any_part_at_any_zoom_from_any_source() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path();
-    succeed(&mut command(path, "run crowded --size 128x64 --ticks 20 --out ."));
+    run_ok(&mut command(path, "run crowded --size 128x64 --ticks 20 --out ."));
     let render = |rest: &str| {
-        succeed(&mut command(path, &format!("render {rest} -o a.png --overwrite")));
+        run_ok(&mut command(path, &format!("render {rest} -o a.png --overwrite")));
         picture(&path.join("a.png"))
     };
     for source in ["final.gplate", "run.gprec --backend gpu", "crowded --size 128x64 --ticks 20"] {
@@ -110,7 +110,7 @@ fn render_draws_any_part_at_any_zoom_from_any_source() {
         ("-o b.png --size 8x8", "--size cannot change that"),
     ] {
         let cause =
-            refusal(command(path, &format!("render final.gplate {rest}")).output().unwrap(), 2);
+            error_line(command(path, &format!("render final.gplate {rest}")).output().unwrap(), 2);
         assert!(cause.contains(expected), "{cause}");
     }
 }
@@ -119,7 +119,7 @@ fn render_draws_any_part_at_any_zoom_from_any_source() {
 fn a_timelapse_has_a_frame_at_each_interval() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path();
-    succeed(&mut command(path, "run crowded --size 24x12 --ticks 150 --frames 50 --out ."));
+    run_ok(&mut command(path, "run crowded --size 24x12 --ticks 150 --frames 50 --out ."));
     assert_eq!(
         names_in(&path.join("frames")),
         ["000000000.png", "000000050.png", "000000100.png", "000000150.png"]
@@ -136,12 +136,12 @@ fn a_timelapse_has_a_frame_at_each_interval() {
 fn flags_on_a_snapshot_become_commands_and_mistakes_in_them_write_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path();
-    succeed(&mut command(path, "run crowded --size 20x20 --ticks 20 --out a"));
+    run_ok(&mut command(path, "run crowded --size 20x20 --ticks 20 --out a"));
     let changes = "--set light.rate=3 --seed 8 --event do='kill',share=0.5";
     let changed = json(path, &format!("run a/final.gplate --ticks 20 {changes} --out b --json"));
     assert_ne!(changed["hash"], json(path, "run a/final.gplate --ticks 20 --json")["hash"]);
     assert_eq!(changed["hash"], json(path, "replay b/run.gprec --json")["hash"]);
-    assert!(succeed(&mut command(path, "replay b/run.gprec")).contains("commands: 3"));
+    assert!(run_ok(&mut command(path, "replay b/run.gprec")).contains("commands: 3"));
 
     for (rest, expected) in [
         ("a/final.gplate --set light.rat=3", "did you mean \"light.rate\"?"),
@@ -151,7 +151,7 @@ fn flags_on_a_snapshot_become_commands_and_mistakes_in_them_write_nothing() {
         ("gone.gplate", "gone.gplate: No such file"),
         ("crowded --frames 1 --ticks 99999", "at most 10000 frames"),
     ] {
-        let cause = refusal(command(path, &format!("run {rest} --out c")).output().unwrap(), 2);
+        let cause = error_line(command(path, &format!("run {rest} --out c")).output().unwrap(), 2);
         assert!(cause.contains(expected), "{rest}: {cause}");
         assert!(names_in(&path.join("c")).is_empty());
     }
@@ -164,13 +164,13 @@ fn an_organism_from_a_file_invades_a_snapshot_and_the_recording_needs_no_file() 
     let mine = "[Organisms.Mine]\r\ngenome = 'when energy>110: divide'";
     fs::write(path.join("mine.toml"), mine).unwrap();
     fs::write(path.join("plate.toml"), "[world]\nseed = 2").unwrap();
-    succeed(&mut command(path, "run genesis --size 30x20 --ticks 20 --out a"));
+    run_ok(&mut command(path, "run genesis --size 30x20 --ticks 20 --out a"));
     let run = "run a/final.gplate --ticks 90 --event do='inoculate',where={x=3},organism=";
-    let said = succeed(&mut command(path, &format!("{run}'mine' --organisms mine.toml -o b")));
+    let printed = run_ok(&mut command(path, &format!("{run}'mine' --organisms mine.toml -o b")));
     let cells = &table(&path.join("b/stats.csv")).pop().unwrap()["founder_mine"];
     assert!(
-        cells.parse::<u32>().unwrap() > 20 && said.contains(&format!("mine {cells}")),
-        "{said}"
+        cells.parse::<u32>().unwrap() > 20 && printed.contains(&format!("mine {cells}")),
+        "{printed}"
     );
 
     for (rest, expected) in [
@@ -178,11 +178,11 @@ fn an_organism_from_a_file_invades_a_snapshot_and_the_recording_needs_no_file() 
         ("'mine' --organisms plate.toml", "plate.toml: a file of organisms holds nothing but"),
         ("'mine' --organisms gone.toml", "gone.toml: No such file"),
     ] {
-        let cause = refusal(command(path, &format!("{run}{rest}")).output().unwrap(), 2);
+        let cause = error_line(command(path, &format!("{run}{rest}")).output().unwrap(), 2);
         assert!(cause.contains(expected), "{rest}: {cause}");
     }
     fs::remove_file(path.join("mine.toml")).unwrap();
-    assert!(succeed(&mut command(path, "replay b/run.gprec")).contains(&format!("mine {cells}")));
+    assert!(run_ok(&mut command(path, "replay b/run.gprec")).contains(&format!("mine {cells}")));
 }
 
 #[test]
@@ -211,6 +211,6 @@ fn a_file_is_known_by_its_first_bytes_whatever_its_name() {
     std::fs::copy(folder.path().join("a/final.gplate"), folder.path().join("download")).unwrap();
     let again = json(folder.path(), "run download --ticks 0 --backend cpu --json");
     assert_eq!(again["hash"], first["hash"]);
-    let cause = refusal(command(folder.path(), "run a/final.png").output().unwrap(), 2);
+    let cause = error_line(command(folder.path(), "run a/final.png").output().unwrap(), 2);
     assert!(cause.contains("a/final.png: this is a PNG image"), "{cause}");
 }
