@@ -26,7 +26,7 @@ def intake(run: Run, source: str) -> Series:
 
 
 def count_leaders(run: Run) -> int:
-    """How many species were the most numerous for at least `REIGN` ticks in a row."""
+    """How many species were the most numerous for at least `LEAD_TICKS` ticks in a row."""
     streaks = groupby(run.rows, lambda row: row["leader"])
     ticks = [(leader, [int(row["tick"]) for row in rows]) for leader, rows in streaks]
     return len({leader for leader, streak in ticks if streak[-1] - streak[0] >= LEAD_TICKS})
