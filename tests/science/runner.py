@@ -21,7 +21,7 @@ BLUE, ORANGE, GREEN, PINK = "#56b4e9", "#e69f00", "#009e73", "#cc79a7"
 Series = NDArray[np.float64]
 
 
-@dataclass(no_mutation=True)
+@dataclass(frozen=True)
 class Finding:
     passed: bool
     text: str
@@ -33,7 +33,7 @@ def on_most_seeds(outcomes: Sequence[bool], share: float, text: str) -> Finding:
     return Finding(held >= share * len(outcomes) > 0, f"{text}: {held} of {len(outcomes)} seeds")
 
 
-@dataclass(no_mutation=True)
+@dataclass(frozen=True)
 class Run:
     rows: list[dict[str, str]]
     folder: Path
@@ -54,7 +54,7 @@ def runs_with(runs: Sequence[Run], column: str, value: object) -> list[Run]:
     return [run for run in runs if run.last(column) == str(value)]
 
 
-@dataclass(no_mutation=True)
+@dataclass(frozen=True)
 class Runner:
     binary: Path
     full: bool
