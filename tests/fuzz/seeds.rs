@@ -12,7 +12,7 @@ const EVERY_KEY: &str = include_str!("../fixtures/format-1/scenario.toml");
 const PICTURE: &[u8] = include_bytes!("../fixtures/format-1/mask.png");
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let corpus = std::env::args().index(1).ok_or("usage: seeds FOLDER")?;
+    let corpus = std::env::args().nth(1).ok_or("usage: seeds FOLDER")?;
     let write = |reader: &str, name: &str, bytes: &[u8]| {
         let folder = Path::new(&corpus).join(reader);
         fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(name), bytes))
