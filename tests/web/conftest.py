@@ -1,4 +1,4 @@
-"""Chromium, and a folder that is served to it: the site, and a project with the npm package."""
+"""Fixtures: Chromium, and a local server for the site and for a project with the npm package."""
 
 import re
 import shutil
@@ -13,7 +13,7 @@ from viewer import Viewer
 
 HERE = Path(__file__).parent
 WEB = ROOT / "web"
-# Whatever is asked for, a device then has WebGPU's default limits.
+# Gives every device WebGPU's default limits, and exposes the latest as `window.raw`.
 DEFAULT_LIMITS = """if (navigator.gpu) {
   const request = GPUAdapter.prototype.requestDevice;
   GPUAdapter.prototype.requestDevice = async function () {
@@ -59,23 +59,23 @@ def project(served):
 
 @pytest.fixture
 def new_page(launch):
-    """Each page has a context of its own, and an error on any console in that fails the test."""
-    contexts, complaints = [], []
+    """Opens pages, each in its own browser context. Any console error there fails the test."""
+    contexts, errors = [], []
 
     def new_page(has_webgpu, *flags, **options):
         browser = launch(*(WEBGPU if has_webgpu else NO_WEBGPU), *flags)
         context = browser.new_context(**{"viewport": {"width": 800, "height": 520}, **options})
         context.add_init_script(DEFAULT_LIMITS)
         context.set_default_timeout(60_000)
-        context.on("weberror", lambda error: complaints.append(str(error.error)))
-        context.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+        context.on("weberror", lambda error: errors.append(str(error.error)))
+        context.on("console", lambda line: line.type == "error" and errors.append(line.text))
         contexts.append(context)
         return context.new_page()
 
     yield new_page
     for context in contexts:
         context.close()
-    assert not complaints
+    assert not errors
 
 
 def with_package(page, origin):
@@ -91,17 +91,17 @@ def page(new_page, origin, project):
 
 @pytest.fixture
 def plain_page(new_page, origin, project):
-    """With no WebGPU adapter."""
+    """Like `page`, but with no WebGPU adapter."""
     return with_package(new_page(False), origin)
 
 
 @pytest.fixture
 def visit(new_page, site, tmp_path):
-    def visit(ending, has_webgpu=False, *flags, script="", **options):
+    def visit(suffix, has_webgpu=False, *flags, script="", **options):
         page = new_page(has_webgpu, *flags, **options)
         page.add_init_script(script)
-        # The only adapter here is a software one, which `auto` passes over.
+        # The only adapter here is a software one, which `auto` skips.
         query = "?backend=gpu" if has_webgpu else ""
-        return Viewer(page, site + query + ending, tmp_path)
+        return Viewer(page, site + query + suffix, tmp_path)
 
     return visit

@@ -5,7 +5,7 @@ import { Device, Kernels } from "gigaplate";
 let seed = 1;
 const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 const noise = (length, scale = 1) => Float32Array.from({ length }, () => (2 * random() - 1) * scale);
-const below = (length, end) => Uint32Array.from({ length }, () => random() * end);
+const randomIntegers = (length, end) => Uint32Array.from({ length }, () => random() * end);
 const signed = (length) => Int32Array.from({ length }, () => (random() - 0.5) * 2 ** 20);
 
 function transforms(length, rows = 1) {
@@ -31,7 +31,13 @@ function sparse(columns, lengths) {
   const offsets = new Uint32Array(lengths.length + 1);
   lengths.forEach((length, row) => (offsets[row + 1] = offsets[row] + length));
   const count = offsets.at(-1);
-  const matrix = { rows: lengths.length, columns, offsets, indices: below(count, columns), values: noise(count) };
+  const matrix = {
+    rows: lengths.length,
+    columns,
+    offsets,
+    indices: randomIntegers(count, columns),
+    values: noise(count),
+  };
   return ["spmv", matrix, noise(columns)];
 }
 
@@ -75,13 +81,13 @@ const CASES = [
   ["kmeans", { clusters: 3, dimensions: 70, iterations: 2 }, noise(7000)],
   ["histogram", { bins: 10, min: -1, max: 0.5 }, noise(9000)],
   ["histogram", { bins: 5000, min: 0.01, max: 1, log: true }, noise(9000)],
-  ["binning", { keys: 7, columns: 2 }, below(900, 8), noise(1800)],
-  ["binning", { keys: 2000 }, below(9000, 2000), noise(9000)],
+  ["binning", { keys: 7, columns: 2 }, randomIntegers(900, 8), noise(1800)],
+  ["binning", { keys: 2000 }, randomIntegers(9000, 2000), noise(9000)],
   ["heatmap", { min: -1, max: 1, colours: "magma" }, noise(999)],
   ["project", camera, noise(900)],
   ["density", camera, noise(900)],
   ["downsample", noise(900), 50],
-  ...[noise(9000).map(Math.abs), below(9000, 2 ** 32), signed(9000)].flatMap((values) => [
+  ...[noise(9000).map(Math.abs), randomIntegers(9000, 2 ** 32), signed(9000)].flatMap((values) => [
     ...["sum", "min", "max"].map((how) => ["reduce", how, values]),
     ...["inclusive", "exclusive"].map((kind) => ["scan", kind, values]),
   ]),
@@ -90,7 +96,7 @@ const CASES = [
 const IN_PLACE = new Set(["fluid", "wave", "nbody", "particles"]);
 const numbers = (value) => (typeof value === "number" ? [value] : Object.values(value).flatMap(numbers));
 
-function distance(found, expected) {
+function relativeError(found, expected) {
   const [a, b] = [numbers(found), numbers(expected)];
   if (a.length !== b.length || !b.some((value) => value)) return Infinity;
   const sum = (term) =>
@@ -98,8 +104,8 @@ function distance(found, expected) {
   return Math.sqrt(sum((at) => a[at] - b[at]) / sum((at) => b[at]));
 }
 
-/** The same through a plan, in the shape of `expected`. */
-async function planned(device, name, parts, expected) {
+/** Runs a case through a plan. `expected` gives the size and type of its outputs. */
+async function runAsPlan(device, name, parts, expected) {
   const given = await Promise.all(parts.map((part) => (ArrayBuffer.isView(part) ? device.upload(part) : part)));
   const length = numbers(expected).length;
   const run = async (plan) => (await plan).run();
@@ -141,11 +147,11 @@ export async function run() {
     const isExact =
       ["histogram", "heatmap", "density", "downsample"].includes(name) ||
       !parts.some((part) => part instanceof Float32Array);
-    for (const value of [found.value, await planned(device, name, parts, expected.value)]) {
+    for (const value of [found.value, await runAsPlan(device, name, parts, expected.value)]) {
       errors.push({
         name,
         case: JSON.stringify(parts[0]).slice(0, 80),
-        error: distance(value, expected.value),
+        error: relativeError(value, expected.value),
         bound: isExact ? 0 : 4e-6,
       });
     }

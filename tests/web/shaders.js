@@ -1,21 +1,21 @@
-// Has Chromium compile every shader that planning can generate, and gives their sources.
+// Has Chromium compile every shader that planning can generate, and returns their source lines.
 
 import { Device, Simulation } from "gigaplate";
 import { run } from "./kernels.js";
 
 const sources = new Set();
 const complaints = [];
-const NOTHING = "@compute @workgroup_size(1) fn main() {}";
+const EMPTY_SHADER = "@compute @workgroup_size(1) fn main() {}";
 let isPlanning = false;
 
 const createModule = GPUDevice.prototype.createShaderModule;
 GPUDevice.prototype.createShaderModule = function (descriptor) {
-  if (isPlanning && sources.has(descriptor.code)) return createModule.call(this, { code: NOTHING });
+  if (isPlanning && sources.has(descriptor.code)) return createModule.call(this, { code: EMPTY_SHADER });
   sources.add(descriptor.code);
   return createModule.call(this, descriptor);
 };
 
-// It listens to the runtime's own question, since Chromium may never answer one that is asked twice at once.
+// Intercepts the runtime's own call, since Chromium may never answer two concurrent calls for one module.
 const getInfo = GPUShaderModule.prototype.getCompilationInfo;
 GPUShaderModule.prototype.getCompilationInfo = async function () {
   const info = await getInfo.call(this);
@@ -23,12 +23,12 @@ GPUShaderModule.prototype.getCompilationInfo = async function () {
   return info;
 };
 
-/** SwiftShader takes far longer over a pipeline than Chromium does over its shader. */
+/** Skips building pipelines, which takes SwiftShader far longer than Chromium takes to check their shaders. */
 function stubPipelines() {
   isPlanning = true;
   const createPipeline = GPUDevice.prototype.createComputePipeline;
   GPUDevice.prototype.createComputePipeline = function () {
-    const compute = { module: createModule.call(this, { code: NOTHING }) };
+    const compute = { module: createModule.call(this, { code: EMPTY_SHADER }) };
     return (this.stub ??= createPipeline.call(this, { layout: "auto", compute }));
   };
 }
@@ -54,7 +54,8 @@ async function planTransforms(workgroupBytes) {
     const arrays = await Promise.all(floats.map((count) => device.zeros(Float32Array, count * rows)));
     const [input, output, real, half] = arrays;
     const calls = { fft: [input, output], ifft: [input, output], rfft: [real, half], irfft: [half, real] };
-    for (const [name, ends] of Object.entries(calls)) (await device.plan[name]({ length, rows }, ...ends)).dispose();
+    for (const [name, buffers] of Object.entries(calls))
+      (await device.plan[name]({ length, rows }, ...buffers)).dispose();
     for (const array of arrays) array.dispose();
   }
   device.dispose();

@@ -7,7 +7,7 @@ from built import native, wait_for
 
 from viewer import SMALL
 
-# Playwright drives only a Firefox of its own, so here a page does the driving.
+# Playwright drives only a Firefox of its own, so a script in a page drives this test.
 DRIVER = """<!doctype html><iframe src="some/path/SMALL" width="800" height="520"></iframe>
 <script type="module">
   const frame = document.querySelector("iframe");

@@ -1,4 +1,4 @@
-"""The pages that are written on the npm package."""
+"""The gallery and the benchmark page, which are built on the npm package."""
 
 import re
 
@@ -11,7 +11,7 @@ EXHIBITS = ["vortices", "galaxy", "ripples", "particles", "spectrum", "filter", 
 
 
 @pytest.mark.full
-def test_every_exhibit_draws_and_says_where(new_page, site, subtests):
+def test_every_exhibit_draws_and_names_its_backend(new_page, site, subtests):
     page = new_page(False)
     page.goto(f"{site}gallery/#vortices")
     page.wait_for_selector("text=ms on the CPU")

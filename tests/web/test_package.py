@@ -1,4 +1,4 @@
-"""The package as a stranger gets it."""
+"""The npm package, installed from its tarball and used as its README shows."""
 
 import gzip
 import json
@@ -102,7 +102,7 @@ def test_the_download_is_small(project):
     assert 100_000 < sum(len(gzip.compress(data)) for data in loaded) <= 1_500_000
 
 
-def test_it_knows_itself(plain_page, project):
+def test_about_gives_the_version_and_the_scenarios(plain_page, project):
     about = plain_page.evaluate("g.about()")
     package = json.loads((project / "node_modules/gigaplate/package.json").read_text())
     assert about["version"] == package["version"]

@@ -17,7 +17,7 @@ def is_alive(pixels):
 
 
 @pytest.mark.parametrize("has_webgpu", [True, False], ids=["webgpu", "no webgpu"])
-def test_a_visit(visit, site, has_webgpu):
+def test_a_world_is_painted_inspected_saved_and_shared(visit, site, has_webgpu):
     viewer = visit(SMALL, has_webgpu)
     page = viewer.page
     viewer.read("crowded, 96x64, on " + ("CPU, 1 thread" if not has_webgpu else "(?!CPU)"))
@@ -156,7 +156,7 @@ def test_a_history_too_long_for_a_link_is_offered_as_a_file(visit, tmp_path):
 
 
 @pytest.mark.parametrize("has_webgpu", [pytest.param(True, marks=pytest.mark.full), False])
-def test_a_lost_device_gives_the_world_back(visit, has_webgpu):
+def test_the_world_is_restored_after_a_lost_device(visit, has_webgpu):
     viewer = visit(SMALL, has_webgpu)
     wait_for("ticks", lambda: viewer.tick() >= 3)
     viewer.pause()
@@ -170,7 +170,7 @@ def test_a_lost_device_gives_the_world_back(visit, has_webgpu):
 
 @pytest.mark.full
 def test_a_gpu_that_answers_on_a_timer_is_given_many_ticks_at_a_time(visit):
-    """As Firefox does (Mozilla bug 1870699)."""
+    """Imitates Firefox, which polls for finished GPU work on a timer (Mozilla bug 1870699)."""
     script = """window.rounds = 0;
       let waiting = [];
       setInterval(() => {

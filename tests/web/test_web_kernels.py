@@ -1,4 +1,4 @@
-"""Every shader in Chromium, and every kernel there beside its CPU path."""
+"""Every shader compiles in Chromium, and every kernel agrees there with its CPU path."""
 
 import re
 
@@ -23,5 +23,5 @@ def test_every_shader_compiles_and_every_kernel_agrees_with_its_cpu_path(page):
         for line in path.read_text().splitlines()
         if re.match(r"\s*(fn|let) ", line) and line.strip() not in compiled
     }
-    # Only the viewer's Traits tab has that one, and test_site.py looks at that.
+    # Only the viewer's Traits tab uses this shader, and test_site.py covers that tab.
     assert {line.split(":")[0] for line in missed} == {"engine/src/rules/gauge.wgsl"}, missed

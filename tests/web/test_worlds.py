@@ -1,4 +1,4 @@
-"""Worlds in Chromium, beside the command line's."""
+"""Simulations run through the npm package in Chromium match those of the command line."""
 
 import pytest
 from built import native
@@ -39,13 +39,13 @@ def test_scenarios_give_the_native_hash(page, backend, only):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])
-def test_files_cross_both_ways(page, backend, tmp_path):
+def test_files_move_between_the_browser_and_the_command_line(page, backend, tmp_path):
     native("run", "crowded", "--size=64x48", "--ticks=120", f"--out={tmp_path / 'there'}")
     snapshot = next((tmp_path / "there").glob("*.gplate"))
     found = page.evaluate(
         """async ([bytes, backend, command]) => {
           const world = await g.Simulation.load(Uint8Array.from(bytes), { backend });
-          // Calls keep their order with no waiting.
+          // Calls run in order even if they are not awaited.
           world.command(command);
           world.step(30);
           const calls = [world.hash(), world.save(), world.recording()];

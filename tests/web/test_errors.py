@@ -1,4 +1,4 @@
-"""Mistakes give errors with codes, and leave the page working."""
+"""Invalid calls to the npm package give errors with codes, and leave the page working."""
 
 import pytest
 
@@ -9,7 +9,7 @@ SETUP = """async () => {
   window.floats = (length) => new Float32Array(length);
   window.disposed = async (thing) => ((await thing).dispose(), thing);
 }"""
-ANYWHERE = [
+CPU_CASES = [
     ("g.Simulation.create({ ...small, scenario: 'genisis' })", "input", 'mean "genesis"'),
     ("g.Simulation.create({ ...small, widht: 3 })", "input", "widht"),
     ("g.Simulation.create({ ...small, width: -3 })", "input", "width"),
@@ -41,7 +41,7 @@ ANYWHERE = [
     ),
     ("(await disposed(g.Kernels.create())).reduce('sum', floats(1))", "disposed", "Kernels"),
 ]
-ON_A_GPU = [
+GPU_CASES = [
     ("device.zeros(Float32Array, 2 ** 30)", "too-large", "bytes"),
     ("four.write(floats(5))", "input", "overrun"),
     (
@@ -71,7 +71,7 @@ ON_A_GPU = [
 ]
 
 
-def check(page, call, code, words):
+def assert_rejects(page, call, code, expected_text):
     error = page.evaluate(
         f"""async () => {{
           try {{ await {call}; }} catch (error) {{
@@ -79,14 +79,14 @@ def check(page, call, code, words):
           }}
         }}"""
     )
-    assert error and error[0] == code and words in error[1], (call, error)
+    assert error and error[0] == code and expected_text in error[1], (call, error)
 
 
 def test_mistakes_with_no_webgpu(plain_page, subtests):
     plain_page.evaluate(SETUP)
-    for case in [*ANYWHERE, ("g.Kernels.create({ backend: 'gpu' })", "no-gpu", "no GPU")]:
+    for case in [*CPU_CASES, ("g.Kernels.create({ backend: 'gpu' })", "no-gpu", "no GPU")]:
         with subtests.test(case[0]):
-            check(plain_page, *case)
+            assert_rejects(plain_page, *case)
     assert plain_page.evaluate("world.step(2).then(() => world.tick)") == 2
 
 
@@ -103,9 +103,9 @@ def page_with_device(page):
 
 
 def test_mistakes_on_a_gpu(page_with_device, subtests):
-    for case in ON_A_GPU:
+    for case in GPU_CASES:
         with subtests.test(case[0]):
-            check(page_with_device, *case)
+            assert_rejects(page_with_device, *case)
     assert page_with_device.evaluate("four.read().then(Array.from)") == [1, 2, 3, 4]
 
 
@@ -128,15 +128,15 @@ def test_the_plans_and_arrays_of_a_disposed_device_say_so(page_with_device):
         }"""
     )
     for call in ["plan.run()", "plan.submit()", "four.read()"]:
-        check(page_with_device, call, "disposed", "this device has been disposed")
+        assert_rejects(page_with_device, call, "disposed", "this device has been disposed")
 
 
 def test_a_lost_device_says_so(page_with_device):
     page_with_device.evaluate("async () => { raw.destroy(); await raw.lost; }")
-    check(page_with_device, "four.read()", "device-lost", "lost")
+    assert_rejects(page_with_device, "four.read()", "device-lost", "lost")
 
 
-def test_auto_passes_over_a_software_adapter(page_with_device):
+def test_auto_skips_a_software_adapter(page_with_device):
     assert page_with_device.evaluate("device.report.kind") == "software"
     world = "g.Simulation.create({ ...small, backend: 'auto' })"
     assert page_with_device.evaluate(f"{world}.then((world) => world.backend)") == "cpu"

@@ -1,4 +1,4 @@
-"""A page loses no work: not to a reload, another tab, Back or full storage."""
+"""Autosaves lose no work through a reload, a second tab, the Back button or full storage."""
 
 import base64
 import json
@@ -10,27 +10,27 @@ from built import ROOT, native, wait_for
 
 from viewer import SMALL, Viewer
 
-TIMELINES = """async () => {
+READ_TIMELINES = """async () => {
   const { readAutosaves } = await import("./app/autosaves.js");
   const files = await readAutosaves((names) => names.filter((name) => name.endsWith(".json")));
   return Promise.all(files.map((file) => file.text()));
 }"""
-WOULD_ASK = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+WARNS_ON_LEAVING = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
 
 
-def beside(viewer, address):
+def open_tab(viewer, address):
     return Viewer(viewer.page.context.new_page(), address, viewer.folder)
 
 
 def reload(viewer):
-    wait_for("leave to go", lambda: not viewer.page.evaluate(WOULD_ASK))
+    wait_for("the autosave before leaving", lambda: not viewer.page.evaluate(WARNS_ON_LEAVING))
     viewer.page.reload()
     viewer.read("reaches(.|\n)*as you left it")
 
 
-def test_each_tab_and_each_step_back_has_its_own_world_whole(visit, site):
-    asks = "navigator.storage.persist = async () => (window.asked = true)"
-    first = visit(SMALL, script=asks)
+def test_each_tab_and_each_history_entry_restores_its_own_world(visit, site):
+    spy_on_persist = "navigator.storage.persist = async () => (window.asked = true)"
+    first = visit(SMALL, script=spy_on_persist)
     wait_for("ticks", lambda: first.tick() >= 200)
     first.pause()
     first.key("4")
@@ -41,7 +41,7 @@ def test_each_tab_and_each_step_back_has_its_own_world_whole(visit, site):
     first.wait_for_autosave(past)
     assert first.page.evaluate("asked")
 
-    second = beside(first, site + "#scenario=sectors&size=64x48")
+    second = open_tab(first, site + "#scenario=sectors&size=64x48")
     second.read("sectors")
     for _ in range(3):
         second.drop("one.toml", b"[organisms.one]\ngenome = 'otherwise: rest'")
@@ -82,7 +82,7 @@ def test_an_autosave_of_the_first_release_comes_back_in_its_tab(visit):
     viewer.read("tick 800, ended")
 
 
-def test_full_storage_is_reported_and_holds_the_page_until_there_is_room(
+def test_full_storage_is_reported_and_leaving_warns_until_there_is_room(
     new_page, origin, site, tmp_path
 ):
     page = new_page(False)
@@ -94,14 +94,14 @@ def test_full_storage_is_reported_and_holds_the_page_until_there_is_room(
     viewer.key("4")
     viewer.click(700, 200)
     viewer.read("not autosaved.*storage is too small")
-    assert viewer.page.evaluate(WOULD_ASK)
+    assert viewer.page.evaluate(WARNS_ON_LEAVING)
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 1e9})
     viewer.key(".")
     wait_for("an autosave", lambda: "not autosaved" not in viewer.words())
-    assert not viewer.page.evaluate(WOULD_ASK)
+    assert not viewer.page.evaluate(WARNS_ON_LEAVING)
 
 
-def test_snapshots_make_way_for_a_timeline(visit):
+def test_snapshots_are_deleted_to_make_room_for_a_timeline(visit):
     viewer = visit(SMALL)
     wait_for("ticks", lambda: viewer.tick() >= 3)
     viewer.pause()
@@ -128,16 +128,16 @@ def test_snapshots_make_way_for_a_timeline(visit):
 
 @pytest.mark.full
 def test_no_mix_of_uses_in_two_tabs_loses_a_command(visit, site, tmp_path):
-    """Each command is a wall of one position, and no two are at the same."""
-    dice, link = random.Random(4), "#scenario=chemostat&size=48x16"
+    """Each command is a wall of one position, and no two are at the same position."""
+    rng, link = random.Random(4), "#scenario=chemostat&size=48x16"
     tabs = [visit(link)]
-    tabs.append(beside(tabs[0], site + link))
+    tabs.append(open_tab(tabs[0], site + link))
     made = 0
     for nth in range(36):
-        tab = dice.choice(tabs)
+        tab = rng.choice(tabs)
         tab.page.bring_to_front()
         tab.read("reaches")
-        match dice.choice(["run", "paint", "paint", "paint", "seek", "seek", "open", "reload"]):
+        match rng.choice(["run", "paint", "paint", "paint", "seek", "seek", "open", "reload"]):
             case "run":
                 tab.key("Space")
             case "paint":
@@ -145,17 +145,17 @@ def test_no_mix_of_uses_in_two_tabs_loses_a_command(visit, site, tmp_path):
                 tab.click(70 + 18 * nth, 205)
                 made += 1
             case "seek":
-                tab.seek(dice.random())
+                tab.seek(rng.random())
             case "open":
                 tab.page.evaluate(f"location.hash = '{link}&seed={nth}'")
                 tab.frames(10)
             case "reload":
                 reload(tab)
     for tab in tabs:
-        wait_for("the autosave", lambda tab=tab: not tab.page.evaluate(WOULD_ASK))
+        wait_for("the autosave", lambda tab=tab: not tab.page.evaluate(WARNS_ON_LEAVING))
 
     walls = set()
-    for timeline in map(json.loads, tabs[0].page.evaluate(TIMELINES)):
+    for timeline in map(json.loads, tabs[0].page.evaluate(READ_TIMELINES)):
         for history in [timeline["history"], *timeline["set_aside"]]:
             (tmp_path / "a.gprec").write_bytes(base64.b64decode(history))
             native(
