@@ -1,4 +1,4 @@
-//! Writes sound inputs for the fuzzer to start from, in a folder for each reader.
+//! Writes valid inputs for the fuzzer to start from, in a folder for each reader.
 
 use std::fs;
 use std::path::Path;
@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         run.block_on()?;
         for (reader, file) in [("snapshot", &snapshot), ("recording", &recording)] {
             write(reader, name, file)?;
-            write(reader, &format!("{name}-opened"), &Parts::of(file).opened())?;
+            write(reader, &format!("{name}-opened"), &Parts::parse(file).to_plain_form())?;
         }
         let world = BASE64_URL_SAFE_NO_PAD.encode(recording);
         let link = format!("#v=1&view=diet&x=4&y=3.5&zoom=12&world={world}");
