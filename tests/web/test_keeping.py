@@ -92,7 +92,7 @@ def test_full_storage_is_reported_and_holds_the_page_until_there_is_room(
     viewer.read("crowded")
     viewer.pause()
     viewer.key("4")
-    viewer.click(700, 200)
+    viewer.click(100, 200)
     viewer.read("not autosaved.*storage is too small")
     assert viewer.page.evaluate(WOULD_ASK)
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 1e9})
