@@ -92,7 +92,7 @@ def test_full_storage_is_reported_and_leaving_warns_until_there_is_room(
     viewer.read("crowded")
     viewer.pause()
     viewer.key("4")
-    viewer.click(700, 200)
+    viewer.click(100, 200)
     viewer.read("not autosaved.*storage is too small")
     assert viewer.page.evaluate(WARNS_ON_LEAVING)
     devtools.send("Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 1e9})
