@@ -12,8 +12,9 @@ use crate::pictures::{self, Node};
 const BYTES_A_POSITION: u64 = 4 * 4 + 3;
 /// For pictures, snapshots, the lineage and the like.
 const SPARE_BYTES: u64 = 32 << 20;
-/// The same, for each position up to this many.
-const SPARE_BYTES_A_POSITION: (u64, u64) = (32, 4 << 20);
+/// More of the same for each position, up to [`MAX_SPARE_AREA`] of them.
+const SPARE_BYTES_A_POSITION: u64 = 32;
+const MAX_SPARE_AREA: u64 = 4 << 20;
 
 /// What a world may use.
 pub(crate) struct Room {
@@ -95,7 +96,7 @@ fn needs(size: Size, slots: Slots) -> (u64, u64) {
     let table = slots * size_of::<Newcomer>() as u64;
     let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
     let mask_and_maps = u64::from(world.padded_area) / 8 + 20 * world.map_size().area();
-    let spare = SPARE_BYTES + SPARE_BYTES_A_POSITION.0 * size.area().min(SPARE_BYTES_A_POSITION.1);
+    let spare = SPARE_BYTES + SPARE_BYTES_A_POSITION * size.area().min(MAX_SPARE_AREA);
     let total = BYTES_A_POSITION * u64::from(world.padded_area)
         + (pyramid + table + mask_and_maps + spare)
         + slots * (size_of::<(Species, Origin)>() as u64 + 12);

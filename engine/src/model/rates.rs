@@ -6,7 +6,6 @@
 use crate::common::wgsl::{constants, shared_struct};
 use crate::model::layout::{FULL_LEVEL, GROUND_DIET, MAX_TAG, PERCENT};
 use crate::model::parameters::{Amount, Parameters};
-use crate::model::rules::random::Dither;
 
 constants! { constants_wgsl:
     /// Rates carry this many bits below the point.
@@ -112,6 +111,18 @@ shared_struct! {
     }
 }
 
+/// Offsets that a tick adds to numbers before it rounds them down. They change from tick to tick,
+/// so that the mean of each rounded number is exact.
+pub(crate) struct Dither {
+    /// Added to the fractional part of every rate, out of 2^32.
+    pub for_rates: u32,
+    /// Added to products within a rule, in fixed point. There are three, since the roundings of one
+    /// rule must be independent.
+    pub for_products: [u32; 3],
+    /// Added to the level of every map, in fixed point.
+    pub maps: u32,
+}
+
 /// Every rate, with 32 more bits below its last.
 #[derive(Clone, Copy)]
 pub(crate) struct ExactRates {
@@ -133,10 +144,10 @@ impl ExactRates {
     /// The rates of one tick.
     pub fn round(&self, dither: &Dither) -> Rates {
         let [whole, fractions] = [self.whole, self.fractions].map(bytemuck::cast::<_, Words>);
-        let carry = |nth: usize| u32::from(fractions[nth].overflowing_add(dither.rates).1);
+        let carry = |nth: usize| u32::from(fractions[nth].overflowing_add(dither.for_rates).1);
         let words: Words = std::array::from_fn(|nth| whole[nth] + carry(nth));
         // Full inhibition overshoots by up to a unit for each step of the ramp, and must not carry.
-        let [first, second, third] = dither.products.map(|fine| fine.min(FINE_MASK - 63));
+        let [first, second, third] = dither.for_products.map(|fine| fine.min(FINE_MASK - 63));
         Rates { dither: [first, second, third, 0], ..bytemuck::cast(words) }
     }
 }

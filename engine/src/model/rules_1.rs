@@ -9,8 +9,8 @@ use crate::model::climate::{Change, Climate, Grid, Paint, between};
 use crate::model::layout::*;
 use crate::model::parameters::{Amount, PARAMETERS, Parameters};
 use crate::model::pattern::{Field, Terrain};
-use crate::model::rates::{CERTAIN, ExactRates, FINE_BITS, HALF, Rates};
-use crate::model::rules::random::{Dither, mix_word};
+use crate::model::rates::{CERTAIN, Dither, ExactRates, FINE_BITS, HALF, Rates};
+use crate::model::rules::random::mix_word;
 use crate::model::rules::{Context, RULES_VERSION, Tick, intent};
 
 const FOR_BID: u32 = 6;
@@ -100,8 +100,11 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
         *value = value.times(p.mutation_scale);
     }
     scaled.mutation_scale = Amount::ONE;
-    let nearest =
-        ExactRates::new(&scaled).round(&Dither { rates: 1 << 31, products: [0; 3], maps: 0 });
+    let nearest = ExactRates::new(&scaled).round(&Dither {
+        for_rates: 1 << 31,
+        for_products: [0; 3],
+        maps: 0,
+    });
     let up = |amount: Amount, times: u32, over: u32| {
         (u128::from(amount.0) * u128::from(times)).div_ceil(u128::from(over) * one) as u32
     };

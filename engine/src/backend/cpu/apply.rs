@@ -14,7 +14,8 @@ use crate::model::rules::Context;
 use crate::model::rules::apply::{Entrant, Plans, deal, enter};
 use crate::model::rules::compass::opposite;
 use crate::model::rules::heredity::mutates;
-use crate::model::rules::metabolism::{Resident, live};
+use crate::model::rules::life::live;
+use crate::model::rules::metabolism::Resident;
 use crate::model::rules::random::FOR_FATE;
 use crate::model::rules::tally::*;
 use crate::model::rules_1::Edition;
@@ -34,7 +35,7 @@ impl CpuStepper {
             mutants,
             ..
         } = self;
-        let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
+        let length = band_length(&cx.world);
         let reports: Vec<_> = (planes.bands(length).with_max_len(1))
             .map(|band| {
                 let physiologies = &table.physiologies[..];

@@ -21,7 +21,7 @@ use crate::model::rules_1::Edition;
 impl CpuStepper {
     pub(super) fn intent(&mut self) -> Tallies {
         let Self { cx, edition, simd, planes, table, climate, intents, amounts, .. } = self;
-        let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
+        let length = band_length(&cx.world);
         let bands = intents.par_chunks_mut(length).zip(amounts.par_chunks_mut(length));
         bands.enumerate().with_max_len(1).for_each(|(nth, (intents, amounts))| {
             let (species, physiologies) = (&table.species[..], &table.physiologies[..]);

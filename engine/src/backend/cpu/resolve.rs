@@ -4,7 +4,7 @@ use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, Stretch, Window, band_rows, flagged, rows_of, store, stretches};
+use super::rows::{STRETCH, Stretch, Window, band_length, flagged, rows_of, store, stretches};
 use crate::model::rules::Context;
 use crate::model::rules::resolve::{contenders, contest};
 use crate::model::rules::tally::{CONFLICTS, Tallies};
@@ -12,7 +12,7 @@ use crate::model::rules::tally::{CONFLICTS, Tallies};
 impl CpuStepper {
     pub(super) fn resolve(&mut self) -> Tallies {
         let Self { cx, simd, intents, claims, .. } = self;
-        let length = (band_rows(&cx.world) * cx.world.pitch) as usize;
+        let length = band_length(&cx.world);
         let conflicts = claims.par_chunks_mut(length).enumerate().map(|(nth, claims)| {
             dispatch!(*simd, simd => resolve_band(simd, cx, intents, nth * length, claims))
         });

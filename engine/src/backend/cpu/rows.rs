@@ -181,6 +181,11 @@ pub fn band_rows(world: &World) -> u32 {
     for_balance.min(16).max(8192 / world.pitch).max(1).next_multiple_of(MAP_BLOCK)
 }
 
+/// The positions in one band, with the padding of its rows.
+pub fn band_length(world: &World) -> usize {
+    (band_rows(world) * world.pitch) as usize
+}
+
 /// The rows that `length` positions from index `start` span.
 pub fn rows_of(world: &World, start: usize, length: usize) -> Range<u32> {
     let pitch = world.pitch as usize;

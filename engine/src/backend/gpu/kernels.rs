@@ -4,6 +4,7 @@ use gigaplate_runtime::{BoundKernel, Result};
 
 use super::shaders::Shader;
 use super::store::Store;
+use crate::model::rules::Pass;
 
 pub struct Kernels {
     /// In the order of [`Pass::TICK`](crate::Pass::TICK). They depend on the maps, and so are bound
@@ -39,10 +40,14 @@ impl Kernels {
     }
 
     pub async fn bind_passes(&mut self, store: &Store) -> Result<()> {
-        for shader in
-            &[Shader::INTENT, Shader::RESOLVE, Shader::APPLY, Shader::SPECIATE][self.passes.len()..]
-        {
-            self.passes.push(store.bind(shader).await?);
+        for &pass in &Pass::TICK[self.passes.len()..] {
+            let shader = match pass {
+                Pass::Intent => Shader::INTENT,
+                Pass::Resolve => Shader::RESOLVE,
+                Pass::Apply => Shader::APPLY,
+                Pass::Speciate => Shader::SPECIATE,
+            };
+            self.passes.push(store.bind(&shader).await?);
         }
         Ok(())
     }

@@ -75,6 +75,8 @@ impl Shader {
             "model/rules/tally",
             "model/rules/weather",
             "model/rules/metabolism",
+            "model/rules/death",
+            "model/rules/life",
             "model/rules/heredity",
             "model/rules/apply"
         ],

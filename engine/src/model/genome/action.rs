@@ -1,24 +1,26 @@
 //! The actions that a rule can choose.
 
+use crate::model::layout::{ATTACK, DIVIDE, FEED, MOVE, REST, SECRETE, SHARE};
+
 /// What a cell does in a tick.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Action {
     /// Takes energy from the light.
-    Rest = 1,
+    Rest = REST as isize,
     /// Takes nutrient from the ground.
-    Feed,
+    Feed = FEED as isize,
     /// Releases toxin.
-    Secrete,
+    Secrete = SECRETE as isize,
     /// Steps into an empty neighbouring position.
-    Move,
+    Move = MOVE as isize,
     /// Puts a child there, with half of its energy.
-    Divide,
+    Divide = DIVIDE as isize,
     /// Gives energy to a neighbour with the same tag.
-    Share,
+    Share = SHARE as isize,
     /// Bites a neighbour whose tag its key reaches.
-    Attack,
+    Attack = ATTACK as isize,
 }
 
 impl Action {

@@ -3,10 +3,10 @@
 //! A cell first [`deal`]s with its neighbours, then [lives](super::metabolism::live), and then may
 //! [`enter`] a position. It reads nothing but its own position and what the earlier passes wrote.
 
-use super::Context;
 use super::compass::neighbour;
+use super::context::Context;
 use super::heredity::inherit;
-use super::metabolism::Exchange;
+use super::life::Exchange;
 use super::random::round_fine;
 use crate::common::wgsl::select;
 use crate::model::layout::*;

@@ -1,6 +1,6 @@
 //! The ground's turn: supply, washout and decay, then diffusion within disjoint 2×2 blocks.
 
-use super::Context;
+use super::context::Context;
 use super::random::{FOR_CHEMISTRY, FOR_DIFFUSION, round_fine};
 use crate::common::wgsl::select;
 use crate::model::layout::{Ground, MAX_NUTRIENT, Weather};

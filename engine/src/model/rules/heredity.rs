@@ -1,10 +1,20 @@
 //! What a child inherits: traits that drift, and perhaps a mutation of its genome.
 
-use super::Context;
+use super::context::Context;
 use super::random::*;
 use crate::common::wgsl::select;
 use crate::model::layout::{MAX_TAG, Occupancy, Traits};
 use crate::model::rates::*;
+
+/// Whether two draws fall under 64-bit odds, which keeps one in a billion accurate.
+#[inline(always)]
+pub fn happens(cx: &Context, odds: [u32; 4], purpose: u32, position: u32) -> bool {
+    let high = cx.draw(purpose, position);
+    if high != odds[0] {
+        return high < odds[0];
+    }
+    cx.draw(purpose + 1, position) < odds[1]
+}
 
 /// `value` moved by `step` in the direction that the top bit of a draw gives, within `0..=limit`.
 #[inline(always)]

@@ -1,5 +1,14 @@
 // What a child inherits: traits that drift, and perhaps a mutation of its genome.
 
+// Whether two draws fall under 64-bit odds, which keeps one in a billion accurate.
+fn happens(odds: vec4<u32>, purpose: u32, position: u32) -> bool {
+    let high = draw(purpose, position);
+    if high != odds.x {
+        return high < odds.x;
+    }
+    return draw(purpose + 1u, position) < odds.y;
+}
+
 // `value` moved by `step` in the direction that the top bit of a draw gives, within 0..=limit.
 fn nudge(value: u32, step: u32, limit: u32, drawn: u32) -> u32 {
     return select(value - min(step, value), min(value + step, limit), (drawn >> 31u) != 0u);

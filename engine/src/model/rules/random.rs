@@ -1,8 +1,7 @@
 //! Randomness: a stateless hash of a position, under a key mixed from the seed and the tick.
 
-use super::Context;
 use crate::common::wgsl::constants;
-use crate::model::rates::{FINE_BITS, FINE_MASK};
+use crate::model::rates::{Dither, FINE_BITS, FINE_MASK};
 
 // The numbers of purposes are part of the rules. Changing one changes every history.
 constants! { constants_wgsl:
@@ -38,25 +37,19 @@ pub enum Stream {
     Command(u32),
 }
 
-/// Fractions that a tick adds to numbers before it rounds them down, so that their means are exact.
-pub struct Dither {
-    /// Out of 2^32.
-    pub rates: u32,
-    /// Fine. One for each rounding within a rule, since they must be independent.
-    pub products: [u32; 3],
-    /// Fine.
-    pub maps: u32,
-}
-
 /// Each fraction goes round a circle by an irrational step, so errors cancel within a few ticks,
 /// where random ones would pile up.
 pub fn dither(seed: u64, tick: u64) -> Dither {
     // The fractional parts of the golden ratio and of the square roots of 2, 3, 7 and 13.
     const STEPS: [u32; 5] = [0x9e37_79b9, 0x6a09_e667, 0xbb67_ae85, 0xa54f_f53b, 0x9b05_688d];
     let start = u64::from(key(seed, 0, Stream::Dither)[0]);
-    let [rates, fine @ .., maps] = STEPS
+    let [for_rates, products @ .., maps] = STEPS
         .map(|step| (fold(start, step.into()) as u32).wrapping_add(step.wrapping_mul(tick as u32)));
-    Dither { rates, products: fine.map(|word| word >> FINE_BITS), maps: maps >> FINE_BITS }
+    Dither {
+        for_rates,
+        for_products: products.map(|word| word >> FINE_BITS),
+        maps: maps >> FINE_BITS,
+    }
 }
 
 /// Folds `value` into a 64-bit state, with the finaliser of SplitMix64.
@@ -116,16 +109,6 @@ pub fn below(limit: u32, draw: u32) -> u32 {
 #[inline(always)]
 pub fn round_fine(fine: u32, draw: u32) -> u32 {
     (fine + (draw & FINE_MASK)) >> FINE_BITS
-}
-
-/// Whether two draws fall under 64-bit odds, which keeps one in a billion accurate.
-#[inline(always)]
-pub fn happens(cx: &Context, odds: [u32; 4], purpose: u32, position: u32) -> bool {
-    let high = cx.draw(purpose, position);
-    if high != odds[0] {
-        return high < odds[0];
-    }
-    cx.draw(purpose + 1, position) < odds[1]
 }
 
 #[cfg(test)]

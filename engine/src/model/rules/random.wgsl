@@ -27,12 +27,3 @@ fn below(limit: u32, drawn: u32) -> u32 {
 fn round_fine(fine: u32, drawn: u32) -> u32 {
     return (fine + (drawn & FINE_MASK)) >> FINE_BITS;
 }
-
-// Whether two draws fall under 64-bit odds, which keeps one in a billion accurate.
-fn happens(odds: vec4<u32>, purpose: u32, position: u32) -> bool {
-    let high = draw(purpose, position);
-    if high != odds.x {
-        return high < odds.x;
-    }
-    return draw(purpose + 1u, position) < odds.y;
-}

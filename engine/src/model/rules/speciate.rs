@@ -1,8 +1,8 @@
 //! Apply's tail: each mutant changes its genome, and founds a species in any free slot.
 
-use super::Context;
+use super::context::Context;
 use super::heredity::*;
-use super::random::{FOR_CHANGE, FOR_HUE, FOR_MUTATION, below, happens};
+use super::random::{FOR_CHANGE, FOR_HUE, FOR_MUTATION, below};
 use crate::common::wgsl::select;
 use crate::model::layout::*;
 use crate::model::rates::*;

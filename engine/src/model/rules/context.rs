@@ -1,0 +1,22 @@
+//! What every rule may read.
+
+use super::random;
+use super::tick::Tick;
+use crate::model::rates::Rates;
+use crate::model::world::World;
+
+/// What the WGSL twins see as the uniforms `world`, `rates` and `tick`.
+#[derive(Clone, Copy)]
+pub(crate) struct Context {
+    pub world: World,
+    pub rates: Rates,
+    pub tick: Tick,
+}
+
+impl Context {
+    /// This tick's random word for one purpose at one position.
+    #[inline(always)]
+    pub fn draw(&self, purpose: u32, position: u32) -> u32 {
+        random::keyed_draw(self.tick.key, purpose, position)
+    }
+}

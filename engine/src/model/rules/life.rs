@@ -1,0 +1,89 @@
+//! One tick of one cell's life: it gains energy, pays its costs, ages, and may die.
+
+use super::death::{cause_of_death, hazards};
+use super::metabolism::{Resident, action_cost, mouthful, photosynthesis, upkeep};
+use super::random::round_fine;
+use super::tally::SURVIVED;
+use crate::common::wgsl::select;
+use crate::model::layout::*;
+use crate::model::rates::{HAZARD_BITS, Rates};
+
+/// What passed between a cell and its neighbours.
+#[derive(Clone, Copy, Default)]
+pub struct Exchange {
+    pub received: u32,
+    pub bitten: u32,
+    pub given: u32,
+    pub eaten: u32,
+    /// The part of what it ate that it gains. The rest is detritus.
+    pub digested: u32,
+    /// An attack won this position, and cancels the cell's action.
+    pub struck: bool,
+    /// The attack took all that the cell had.
+    pub devoured: bool,
+    /// The cell's own aimed action won its target.
+    pub won: bool,
+}
+
+/// The cell's words after its tick, and the energy that flowed.
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub occupancy: Occupancy,
+    pub vitals: Vitals,
+    pub ground: Ground,
+    /// The tally of its cause, or [`SURVIVED`].
+    pub death: u32,
+    pub light: u32,
+    pub uptake: u32,
+    pub heat: u32,
+}
+
+/// Lives one tick in place. A cell pays for its action even if it was cancelled or lost.
+#[inline(always)]
+pub fn live(
+    rates: &Rates,
+    cell: Resident,
+    intent: Intent,
+    exchange: Exchange,
+    weather: Weather,
+    draw: u32,
+) -> Outcome {
+    let done = select(intent.action(), IDLE, exchange.struck);
+    let light = select(0, round_fine(photosynthesis(rates, cell, weather), draw), done == REST);
+    let uptake = select(0, mouthful(rates, cell, draw), done == FEED);
+    let kept = cell.vitals.energy() - exchange.bitten - exchange.given;
+    let income = kept + exchange.received + exchange.digested + light + uptake;
+    let cost = round_fine(upkeep(rates, cell, weather) + action_cost(rates, intent.action()), draw);
+    let energy = (income - cost.min(income)).min(rates.capacity);
+
+    let starved = (cost > income) & (rates.starvation != 0);
+    let killed = exchange.devoured & (rates.predation != 0);
+    let death =
+        cause_of_death(hazards(rates, cell, weather), draw >> (32 - HAZARD_BITS), starved, killed);
+    let dead = death != SURVIVED;
+
+    // A dead cell's energy, and the undigested part of a bite, become detritus.
+    let remains =
+        cell.ground.detritus() + (exchange.eaten - exchange.digested) + select(0, energy, dead);
+    let detritus = remains.min(MAX_DETRITUS);
+    let toxin = (cell.ground.toxin() + select(0, rates.secretion, done == SECRETE)).min(MAX_TOXIN);
+    let nutrient = cell.ground.nutrient() - uptake;
+    let memory = cell.vitals.memory() ^ select(intent.toggle(), 0, exchange.struck);
+    let heading = select(cell.vitals.heading(), intent.direction(), done >= MOVE);
+    let age = (cell.vitals.age() + 1).min(MAX_AGE);
+    Outcome {
+        occupancy: Occupancy(select(cell.occupancy.0, 0, dead)),
+        vitals: cell
+            .vitals
+            .with_energy(energy)
+            .with_age(age)
+            .with_last_action(done)
+            .with_heading(heading)
+            .with_memory(memory),
+        ground: Ground(0).with_nutrient(nutrient).with_detritus(detritus).with_toxin(toxin),
+        death,
+        light,
+        uptake,
+        heat: (income - energy) + (remains - detritus),
+    }
+}
