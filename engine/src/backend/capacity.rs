@@ -9,22 +9,22 @@ use crate::model::world::{Slots, World};
 use crate::pictures::{self, Node};
 
 /// Four planes, and a byte each of intent, amount and claim.
-const BYTES_A_POSITION: u64 = 4 * 4 + 3;
-/// For pictures, snapshots, the lineage and the like.
+const BYTES_PER_POSITION: u64 = 4 * 4 + 3;
+/// Memory set aside for pictures, snapshots, the lineage and the like.
 const SPARE_BYTES: u64 = 32 << 20;
 /// More of the same for each position, up to [`MAX_SPARE_AREA`] of them.
-const SPARE_BYTES_A_POSITION: u64 = 32;
+const SPARE_BYTES_PER_POSITION: u64 = 32;
 const MAX_SPARE_AREA: u64 = 4 << 20;
 
-/// What a world may use.
-pub(crate) struct Room {
+/// The memory that a world may use: in one buffer, and in all.
+pub(crate) struct MemoryLimits {
     buffer_bytes: u64,
     memory: u64,
     memory_name: &'static str,
 }
 
-impl Room {
-    /// With no GPU, on the CPU.
+impl MemoryLimits {
+    /// The limits of a GPU, or with `None` of the CPU.
     pub fn on(gpu: Option<&Gpu>) -> Self {
         let host = Self { buffer_bytes: u64::MAX, memory: host_memory(), memory_name: "memory" };
         let Some(gpu) = gpu else { return host };
@@ -39,29 +39,29 @@ impl Room {
         }
     }
 
-    /// A device does not say how much memory it has, until an allocation fails.
-    pub fn found_by_failing(gpu: &Gpu, held_at_failure: u64) -> Self {
+    /// A GPU does not report its memory, so this takes what it held when an allocation failed.
+    pub fn after_failed_allocation(gpu: &Gpu, held_at_failure: u64) -> Self {
         let memory = held_at_failure.saturating_sub(gpu.memory().in_use);
         Self { memory, ..Self::on(Some(gpu)) }
     }
 
-    /// Nor does a browser, until it refuses some. What it grants it never takes back, so this asks
-    /// for no more than a world on the CPU needs.
-    pub fn found_by_reserving(size: Size, slots: Slots) -> Self {
-        let (_, wanted) = needs(size, slots);
+    /// A browser does not report its memory, so this tries to reserve some. WebAssembly memory
+    /// never shrinks, so it asks for no more than the world needs.
+    pub fn by_reserving(size: Size, slots: Slots) -> Self {
+        let (_, wanted) = bytes_needed(size, slots);
         let granted = reservable(wanted);
-        // Where it is short, the size that is suggested leaves room for snapshots.
+        // If memory is short, the suggested size should leave room for snapshots.
         let memory = if granted < wanted { granted / 4 * 3 } else { granted };
         Self { buffer_bytes: u64::MAX, memory, memory_name: "memory" }
     }
 
     /// Why a world does not fit, if it does not.
-    fn obstacle(&self, size: Size, slots: Slots) -> Option<String> {
+    fn why_too_large(&self, size: Size, slots: Slots) -> Option<String> {
         if size.width().max(size.height()) > Size::MAX_SIDE || size.area() > Size::MAX_AREA {
             let (side, area) = (Size::MAX_SIDE, Size::MAX_AREA);
             return Some(format!("the limits are {side} a side and {area} positions"));
         }
-        let (largest_buffer, total) = needs(size, slots);
+        let (largest_buffer, total) = bytes_needed(size, slots);
         if largest_buffer > self.buffer_bytes {
             let (needed, limit) = (largest_buffer.div_ceil(1 << 20), self.buffer_bytes >> 20);
             return Some(format!("it needs a buffer of {needed} MiB and the GPU allows {limit}"));
@@ -74,15 +74,15 @@ impl Room {
 
     pub fn largest(&self, shape: Size, slots: Slots) -> Option<Size> {
         let sides: Vec<u32> = (1..=Size::MAX_SIDE).collect();
-        let fitting =
-            sides.partition_point(|&side| self.obstacle(shape.scaled_to(side), slots).is_none());
+        let fitting = sides
+            .partition_point(|&side| self.why_too_large(shape.scaled_to(side), slots).is_none());
         // A round number is easier to type, and leaves a margin as free memory moves.
         let side = if fitting >= 1024 { fitting / 256 * 256 } else { fitting };
         (side > 0).then(|| shape.scaled_to(side as u32))
     }
 
     pub fn check(&self, size: Size, slots: Slots) -> Result<()> {
-        match self.obstacle(size, slots) {
+        match self.why_too_large(size, slots) {
             Some(cause) => Err(Error::TooLarge { size, cause, largest: self.largest(size, slots) }),
             None => Ok(()),
         }
@@ -90,14 +90,14 @@ impl Room {
 }
 
 /// The bytes of a world's largest buffer, and of all of it.
-fn needs(size: Size, slots: Slots) -> (u64, u64) {
+fn bytes_needed(size: Size, slots: Slots) -> (u64, u64) {
     let (world, slots) = (World::new(size, false), u64::from(slots.for_size(size)));
     let pyramid = pictures::node_count(size) as u64 * size_of::<Node>() as u64;
     let table = slots * size_of::<Newcomer>() as u64;
     let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
     let mask_and_maps = u64::from(world.padded_area) / 8 + 20 * world.map_size().area();
-    let spare = SPARE_BYTES + SPARE_BYTES_A_POSITION * size.area().min(MAX_SPARE_AREA);
-    let total = BYTES_A_POSITION * u64::from(world.padded_area)
+    let spare = SPARE_BYTES + SPARE_BYTES_PER_POSITION * size.area().min(MAX_SPARE_AREA);
+    let total = BYTES_PER_POSITION * u64::from(world.padded_area)
         + (pyramid + table + mask_and_maps + spare)
         + slots * (size_of::<(Species, Origin)>() as u64 + 12);
     (largest_buffer, total)
@@ -116,12 +116,12 @@ fn reservable(mut bytes: u64) -> u64 {
     }
 }
 
-/// What is free, within this process's control group and address space.
+/// Free memory, within the limits of this process's control group and address space.
 #[cfg(not(target_arch = "wasm32"))]
 fn host_memory() -> u64 {
     let free = sysinfo::System::new().map_or(u64::MAX, |mut system| {
         system.refresh_memory();
-        // A batch job's limit is on its own group, and not on the root.
+        // A batch job's limit is on its own control group, not on the root group.
         let own = sysinfo::Pid::from_u32(std::process::id());
         let (only, nothing) =
             (sysinfo::ProcessesToUpdate::Some(&[own]), sysinfo::ProcessRefreshKind::nothing());

@@ -10,7 +10,7 @@ use std::fmt;
 
 use gigaplate_runtime::Gpu;
 
-use crate::backend::capacity::Room;
+use crate::backend::capacity::MemoryLimits;
 use crate::common::error::Result;
 use crate::common::size::Size;
 use crate::model::world::Slots;
@@ -37,17 +37,17 @@ impl Backend {
     /// Fails as [`Simulation::new`](crate::Simulation::new) would for a world that is known to be
     /// too large, without making one.
     pub fn check_room(&self, size: Size) -> Result<()> {
-        self.room().check(size, Slots::Usual)
+        self.memory_limits().check(size, Slots::Usual)
     }
 
     /// The largest world of this shape within the known limits. A graphics card does not say how
     /// much memory it has, so there a smaller one may still run out.
     pub fn largest_world(&self, shape: Size) -> Option<Size> {
-        self.room().largest(shape, Slots::Usual)
+        self.memory_limits().largest(shape, Slots::Usual)
     }
 
-    pub(crate) fn room(&self) -> Room {
-        Room::on(if let Self::Gpu(gpu) = self { Some(gpu) } else { None })
+    pub(crate) fn memory_limits(&self) -> MemoryLimits {
+        MemoryLimits::on(if let Self::Gpu(gpu) = self { Some(gpu) } else { None })
     }
 }
 

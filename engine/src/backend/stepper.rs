@@ -1,4 +1,4 @@
-//! What a simulation asks of the backend that holds its world.
+//! [`Stepper`]: the interface through which a simulation drives either backend.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use gigaplate_runtime as runtime;
 
 use crate::backend::Backend;
-use crate::backend::capacity::Room;
+use crate::backend::capacity::MemoryLimits;
 use crate::backend::cpu::CpuStepper;
 use crate::backend::gpu::GpuStepper;
 use crate::common::error::{Error, Result};
@@ -28,8 +28,8 @@ pub(crate) enum Stepper {
     Gpu(Box<GpuStepper>),
 }
 
-/// Both backends have each of these methods. The CPU's finish at once and cannot fail.
-macro_rules! on_either {
+/// Forwards methods that both backends have. On the CPU they finish at once and cannot fail.
+macro_rules! forward_to_backend {
     ($($(#[$meta:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
         impl Stepper {
             $(
@@ -49,26 +49,27 @@ impl Stepper {
     /// An empty world, if it fits.
     pub async fn new(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
         let Scenario { size, walled, species_slots, .. } = *scenario;
-        backend.room().check(size, species_slots)?;
+        backend.memory_limits().check(size, species_slots)?;
         let (world, slots) = (World::new(size, walled), species_slots.for_size(size));
         match backend {
             Backend::Cpu => {
                 if cfg!(target_arch = "wasm32") {
-                    Room::found_by_reserving(size, species_slots).check(size, species_slots)?;
+                    MemoryLimits::by_reserving(size, species_slots).check(size, species_slots)?;
                 }
                 Ok(Self::Cpu(Box::new(CpuStepper::new(world, slots, edition))))
             }
             Backend::Gpu(gpu) => {
                 let stepper = GpuStepper::new(gpu, world, slots).await;
                 if let Err(Error::Gpu(runtime::Error::OutOfMemory { in_use, .. })) = stepper {
-                    Room::found_by_failing(gpu, in_use).check(size, species_slots)?;
+                    MemoryLimits::after_failed_allocation(gpu, in_use)
+                        .check(size, species_slots)?;
                 }
                 Ok(Self::Gpu(Box::new(stepper?)))
             }
         }
     }
 
-    /// Runs whole ticks, until a collection is due, and says how many: at least one. On a GPU they
+    /// Runs ticks until a collection is due, and returns how many ran: at least one. On a GPU they
     /// may still be running when this returns.
     pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
         match self {
@@ -77,7 +78,7 @@ impl Stepper {
         }
     }
 
-    /// Runs some passes of one tick to their end, and gives the time of each.
+    /// Runs some passes of one tick, waits for them, and returns the time of each.
     pub async fn run_passes(&mut self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
         match self {
             Self::Cpu(cpu) => cpu.run_passes(cx, passes),
@@ -109,34 +110,36 @@ impl Stepper {
     }
 }
 
-on_either! {
+forward_to_backend! {
     fn set_map(climate: &Climate, map: Map) -> ();
-    /// Fills the reserved slot of its organism.
+    /// Stores an inoculated organism's species in its reserved slot.
     fn set_founder(species: &Species, origin: &Origin) -> ();
     /// Fills an empty table from its first slot.
     fn set_table(species: &[Species], origins: &[Origin]) -> ();
     fn write_positions(start: usize, excerpt: &Planes) -> ();
-    /// Says where edits, stirring and surveys act from now on.
+    /// Sets the positions that later edits, stirring and surveys act on.
     fn set_stencil(stencil: &Stencil) -> ();
     fn edit(edit: &Edit) -> ();
-    /// The stencil's mask, less the positions that the edit would not act on.
+    /// The stencil's mask, without the positions that the edit would not act on.
     fn narrow_mask(edit: &Edit) -> Vec<u32>;
-    /// One round.
+    /// Runs one round of stirring.
     fn stir(key: [u32; 4]) -> ();
-    /// Counts the stencil, and takes the tallies.
+    /// Counts what lies under the stencil, and takes the tallies.
     fn survey(purpose: Purpose) -> (Tallies, Heads);
-    /// Those that the last survey listed, in any order. It waits for no later work.
+    /// The new species that the last survey listed, in any order. It does not wait for work
+    /// submitted since.
     fn take_newcomers() -> Vec<Newcomer>;
-    /// Fills the two tallies of the hash.
+    /// Hashes the planes and species into the tallies `HASH_LOW` and `HASH_HIGH`.
     fn hash() -> ();
     /// What has been tallied since the last call. It waits for all earlier work.
     fn take_tallies() -> Tallies;
-    /// A colour for each of the first slots.
+    /// Sets a colour for each slot, from the first on.
     fn set_tints(tints: &[u32]) -> ();
     fn draw(job: &Job) -> Pixels;
-    /// One after another.
+    /// Copies these ranges of the planes, joined end to end.
     fn read_stretches(stretches: &[Range<usize>]) -> Planes;
-    /// `indices` starts and ends on a quad.
+    /// Copies the last tick's intents, amounts and claims. Both ends of `indices` must be multiples
+    /// of four.
     fn read_scratch(indices: Range<usize>) -> Scratch;
     fn read_slots(slots: Range<usize>) -> (Vec<Species>, Vec<Origin>);
     fn read_origins(slots: Range<usize>) -> Vec<Origin>;

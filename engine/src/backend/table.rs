@@ -1,7 +1,8 @@
-//! When a species table is collected. How it is laid out is each backend's own affair.
+//! How full a species table is, and when to grow or collect it.
 //!
-//! A collection hands the new species to the host and frees the slots of the extinct. Every census
-//! is one, and there are more in between if many species are born. None of it reaches the world.
+//! A collection hands the new species to the host and frees the slots of extinct ones. Every census
+//! does one, and there are more in between if many species are born. Collections never change a
+//! history.
 
 use crate::common::error::Error;
 use crate::model::layout::RESERVED_SLOTS;
@@ -12,9 +13,9 @@ use crate::model::world::World;
 pub(crate) struct TableUse {
     /// The most slots that the table can grow to.
     pub most: u32,
-    /// The open slots that the last collection left taken.
+    /// Unreserved slots that were still in use after the last collection.
     pub living: u32,
-    /// Those that have been taken since.
+    /// Slots taken since that collection.
     pub born: u32,
 }
 
@@ -27,18 +28,19 @@ impl TableUse {
         RESERVED_SLOTS + self.living + self.born
     }
 
-    /// A collection reads the whole world and table, so it waits for births in proportion.
+    /// A collection reads the whole world and table, so it is due only once the number of new
+    /// species is in proportion to their sizes, or they fill half of the space left.
     pub fn collection_due(&self, world: &World) -> bool {
-        let worth_it = (2 * self.living).max(world.padded_area / 32).max(1024);
-        self.born > worth_it.min(self.most.saturating_sub(RESERVED_SLOTS + self.living) / 2)
+        let worthwhile = (2 * self.living).max(world.padded_area / 32).max(1024);
+        self.born > worthwhile.min(self.most.saturating_sub(RESERVED_SLOTS + self.living) / 2)
     }
 
-    /// The length to grow to for `more` species, with room to spare if there is any.
+    /// The length to grow to for `more` species: twice what is needed, if the limit allows.
     pub fn length_for(&self, more: u32) -> u32 {
         (self.taken().saturating_add(more).saturating_mul(2)).min(self.most)
     }
 
-    pub fn check_room(&self, more: u32) -> Result<(), Error> {
+    pub fn check_capacity(&self, more: u32) -> Result<(), Error> {
         match self.taken().saturating_add(more) <= self.most {
             true => Ok(()),
             false => Err(Error::TooManySpecies { most: self.most }),

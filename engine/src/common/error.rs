@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The engine's error type.
 
 use crate::common::size::Size;
 
@@ -73,7 +73,7 @@ impl Error {
         Self::Input { place: None, cause: cause.into() }
     }
 
-    /// Says which file bad input came from.
+    /// Names the file that bad input came from, unless the error already has a place.
     pub(crate) fn in_file(self, name: &str) -> Self {
         match self {
             Self::Input { place: None, cause } => {
@@ -84,12 +84,14 @@ impl Error {
     }
 }
 
-/// Refuses a file whose checksums hold, and whose content no world could have.
+/// Fails unless `holds`. It is for a file whose checksums are right, but whose `part` no world
+/// could have.
 pub(crate) fn sound(holds: bool, part: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::input(format!("the file is not valid in {part}"))) }
 }
 
-/// The engine gives the kernels only shapes of its own, so it is the device that fails.
+/// Reports an error of the kernel library as a GPU failure, since the engine passes it only valid
+/// shapes.
 pub(crate) fn from_kernels(error: gigaplate_kernels::Error) -> Error {
     Error::Gpu(match error {
         gigaplate_kernels::Error::Gpu(error) => error,
@@ -101,12 +103,12 @@ pub(crate) fn from_kernels(error: gigaplate_kernels::Error) -> Error {
 
 const MOST_LISTED: usize = 30;
 
-/// The end of a message about a word that is none of `known`.
+/// The end of an error message about an unknown word: the nearest of `known`, or a list of them.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
-    let likeness = |other: &str| strsim::normalized_damerau_levenshtein(word, other);
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean \"{nearest}\"?"),
+    let similarity = |other: &str| strsim::normalized_damerau_levenshtein(word, other);
+    match known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
+        Some(nearest) if similarity(nearest) >= 0.5 => format!("did you mean \"{nearest}\"?"),
         None => "there are none".to_owned(),
         Some(_) if known.len() > MOST_LISTED => {
             format!("the choices include {}", known[..MOST_LISTED].join(", "))

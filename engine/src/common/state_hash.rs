@@ -1,4 +1,4 @@
-//! One number that stands for the whole state.
+//! The hash of a simulation's state.
 
 use std::fmt;
 
@@ -28,7 +28,8 @@ impl std::str::FromStr for StateHash {
 stored_as_text!(StateHash);
 
 impl StateHash {
-    /// A person could forge the hash in a file, and a fuzzer cannot, so it is let past.
+    /// Whether it equals a recorded hash. Under fuzzing any hash matches, since a fuzzer cannot
+    /// forge one and would never reach the code behind the check.
     pub(crate) fn bears_out(self, recorded: Self) -> bool {
         self == recorded || cfg!(fuzzing)
     }

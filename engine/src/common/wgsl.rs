@@ -1,6 +1,6 @@
 //! Constants and layouts that Rust and WGSL share, defined once.
 //!
-//! Each macro defines the Rust item, and a function that spells the same thing in WGSL.
+//! Each macro defines the Rust item, and a function that returns its WGSL source.
 
 /// Defines `u32` constants, and `fn $wgsl() -> String` that declares them in WGSL.
 macro_rules! constants {
@@ -24,7 +24,7 @@ macro_rules! packed {
         #[repr(transparent)]
         pub(crate) struct $name(pub u32);
 
-        #[allow(dead_code, reason = "some accessors serve only the WGSL twin")]
+        #[allow(dead_code, reason = "some accessors are used only in WGSL")]
         impl $name {
             $(
                 $(#[$field_meta])*
@@ -126,7 +126,7 @@ impl<const N: usize> WgslType for [[u32; 4]; N] {
     }
 }
 
-/// WGSL's `select`, so that twins read alike and loops stay free of branches.
+/// WGSL's `select`, so that both versions of a rule read alike and loops stay free of branches.
 #[inline(always)]
 pub(crate) fn select<T>(if_false: T, if_true: T, condition: bool) -> T {
     std::hint::select_unpredictable(condition, if_true, if_false)

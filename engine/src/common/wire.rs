@@ -1,14 +1,15 @@
-//! Serde for a long array, as one run of bytes. Element by element, it would hold up a page's frames.
+//! Serialises a long array as one run of bytes. Element by element, it would be slow enough to
+//! stall a page.
 
 use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serializer};
 
-/// In this machine's byte order.
+/// Writes the array in this machine's byte order.
 pub fn serialize<T: Pod, S: Serializer>(values: &[T], to: S) -> Result<S::Ok, S::Error> {
     to.serialize_bytes(bytemuck::cast_slice(values))
 }
 
-/// From a format that lends its bytes.
+/// Reads the array. The format must be able to borrow bytes from its input.
 pub fn deserialize<'de, T: Pod, D: Deserializer<'de>>(from: D) -> Result<Vec<T>, D::Error> {
     <&[u8]>::deserialize(from).map(bytemuck::pod_collect_to_vec)
 }

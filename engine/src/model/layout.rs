@@ -1,12 +1,14 @@
-//! The bit budget: how a position, an intent and a species are packed.
+//! How positions, intents and species are packed into words, for Rust and WGSL alike.
 
 use crate::common::wgsl::{constants, packed, shared_struct};
 use crate::model::species_id::SpeciesId;
 
 packed! {
-    /// Who is here. Zero is an empty position. The top byte is all that neighbours see.
+    /// The cell or wall at a position, or zero if it is empty. The top byte is the cell's surface:
+    /// all that its neighbours can see.
     Occupancy {
-        /// Its species' place in the backend's table. No rule and no result depends on the number.
+        /// The index of its species in the backend's table. No rule or result depends on the
+        /// number.
         slot, with_slot: 0..24,
         tag, with_tag: 24..30,
         wall, with_wall: 30..31,
@@ -15,20 +17,21 @@ packed! {
 }
 
 packed! {
-    /// What changes in a cell's life, and so is written every tick. It is stale, and never read, where no cell lives.
+    /// The state of a cell that changes every tick. Where no cell lives it is stale, and never
+    /// read.
     Vitals {
         energy, with_energy: 0..10,
         age, with_age: 10..21,
         last_action, with_last_action: 21..24,
         heading, with_heading: 24..27,
         memory, with_memory: 27..28,
-        /// The marker lies in the spare bits of two words. See [`marker`].
+        /// The marker is split over the spare bits of two words. See [`marker`].
         marker_low, with_marker_low: 28..32,
     }
 }
 
 packed! {
-    /// What drifts from cell to cell at birth. It is stale, and never read, where no cell lives.
+    /// The traits that drift at birth. Where no cell lives they are stale, and never read.
     Traits {
         /// 0 lives on light, [`GROUND_DIET`] on the ground, and from [`HUNTER_DIET`] on prey.
         diet, with_diet: 0..7,
@@ -43,7 +46,7 @@ packed! {
 }
 
 packed! {
-    /// What lies at a position.
+    /// The chemicals at a position.
     Ground {
         nutrient, with_nutrient: 0..12,
         detritus, with_detritus: 12..22,
@@ -64,7 +67,7 @@ packed! {
 }
 
 packed! {
-    /// The environment maps at one place and tick.
+    /// The level of each map at one position and tick.
     Weather {
         /// Out of [`FULL_LEVEL`].
         light, with_light: 0..8,
@@ -72,13 +75,15 @@ packed! {
         temperature, with_temperature: 8..16,
         /// Out of [`FULL_LEVEL`].
         supply, with_supply: 16..24,
-        /// In tenths of a doubling, with [`BASE_MIC`] at a strain of no resistance.
+        /// The antibiotic, in tenths of a doubling. [`BASE_MIC`] is the MIC of a cell with no
+        /// resistance.
         dose, with_dose: 24..32,
     }
 }
 
 packed! {
-    /// One map at one place, in [`SUBLEVELS`] to a level of [`Weather`].
+    /// One map's summer and winter values at a position, in [`SUBLEVELS`] to a level of
+    /// [`Environment`].
     Seasons {
         summer, with_summer: 0..16,
         winter, with_winter: 16..32,
@@ -100,15 +105,16 @@ packed! {
 }
 
 packed! {
-    /// One rule of a genome, as a mask of what it needs. Its action is one of those needs, so a
-    /// rule whose action is impossible does not match.
+    /// One rule of a genome, as a mask of its requirements. A fact is something that a condition
+    /// can test, such as "prey nearby". The action counts as a requirement, so a rule whose action
+    /// is impossible does not match.
     Rule {
         /// Facts that must hold.
         wanted, with_wanted: 0..12,
-        /// Facts that must not.
+        /// Facts that must not hold.
         unwanted, with_unwanted: 12..24,
         /// A bit for each action from [`FEED`] on. With none set, the action is rest.
-        deed, with_deed: 24..30,
+        action_bits, with_action_bits: 24..30,
         /// Whether a move picks a new heading even when the way ahead is free.
         turns, with_turns: 30..31,
         /// Whether the rule flips the cell's memory.
@@ -117,7 +123,7 @@ packed! {
 }
 
 shared_struct! {
-    /// One slot of the species table: two sectors of a GPU's cache.
+    /// One slot of the species table. Its 64 bytes are two sectors of a GPU's cache.
     Species {
         rules: [[u32; 4]; 2],
         /// Sixteen bits for each of the first [`THRESHOLDS`] facts.
@@ -139,16 +145,16 @@ shared_struct! {
         born_high: u32,
         /// The parent's slot, or [`NO_PARENT`].
         parent: u32,
-        /// Its birthplace. A founder has the count of those that were founded before it.
+        /// Its birthplace. For a founder it is instead the number of founders inoculated before it.
         position: u32,
-        /// Tells it from the others of its tick: a founder's organism, or else its birthplace
-        /// after [`RESERVED_SLOTS`].
+        /// Distinguishes species born in the same tick: a founder's organism number, or for a
+        /// mutant [`RESERVED_SLOTS`] plus its birthplace.
         site: u32,
     }
 }
 
 shared_struct! {
-    /// A species that has arisen since the last collection, as the next hands it to the host.
+    /// A species born since the last collection, in the form that the backend hands to the host.
     Newcomer {
         species: Species,
         origin: Origin,
@@ -179,11 +185,12 @@ constants! { constants_wgsl:
     /// Tags and keys lie on a circle.
     MAX_TAG = Occupancy(u32::MAX).tag();
     MAX_SLOTS = Occupancy(u32::MAX).slot() + 1;
-    /// A bite or a gift, which travels as a byte.
+    /// The largest bite or gift, since an amount is stored in a byte.
     MAX_AMOUNT = 255;
     /// The top of diet, armour and immunity, and the standard affinity and growth.
     PERCENT = 100;
-    /// The diet that feeds best and takes no light. Both skills are out of this.
+    /// The diet that feeds best on nutrient, and takes no light. A cell's skill at each is out of
+    /// this number.
     GROUND_DIET = 33;
     /// From this diet on, a cell can take neither light nor nutrient.
     HUNTER_DIET = 2 * GROUND_DIET;
@@ -200,21 +207,24 @@ constants! { constants_wgsl:
 
     /// Positions along the side of one block of the environment maps.
     MAP_BLOCK = 8;
+    /// Maps are stored this many times finer than the levels that the rules see.
     SUBLEVELS = 256;
-    /// A block's word from here up is no [`Seasons`], but the number of its patch.
+    /// A block's word from this value up is the number of a patch, and not a [`Seasons`].
     FIRST_PATCH = Seasons(0).with_winter(255 * SUBLEVELS + 1).0;
+    /// The level of full light, or of full nutrient supply.
     FULL_LEVEL = 200;
+    /// The level of antibiotic at the MIC of a cell with no resistance.
     BASE_MIC = 60;
 
     MAX_RULES = 8;
-    /// Added to an action, it gives that action's bit in a rule.
-    DEED_SHIFT = Rule(0).with_deed(1).0.trailing_zeros() - FEED;
-    /// Times a mask of facts, it gives them as both wanted and unwanted.
-    BOTH_WAYS = Rule(0).with_wanted(1).with_unwanted(1).0;
-    /// Pads a genome's rules. It wants a fact both ways, so it never matches.
-    NO_RULE = BOTH_WAYS;
+    /// Added to an action, it gives the index of that action's bit in a [`Rule`].
+    ACTION_BIT_SHIFT = Rule(0).with_action_bits(1).0.trailing_zeros() - FEED;
+    /// Multiplying a mask of facts by this makes them both required and forbidden.
+    REQUIRED_AND_FORBIDDEN = Rule(0).with_wanted(1).with_unwanted(1).0;
+    /// Pads a genome's rules. It both requires and forbids a fact, so it never matches.
+    NO_RULE = REQUIRED_AND_FORBIDDEN;
     /// Facts before this one compare a sense with a threshold: energy (twice), age, neighbours,
-    /// nutrient, toxin, light, luck.
+    /// nutrient, toxin, light, and a roll for chance.
     THRESHOLDS = 8;
     SPACE_NEARBY = THRESHOLDS;
     PREY_NEARBY = 9;
@@ -244,9 +254,11 @@ pub(crate) fn marked(vitals: Vitals, traits: Traits, marker: u32) -> (Vitals, Tr
 }
 
 const MARKER_WGSL: &str = "
-fn marker(own: u32, inherited: u32) -> u32 { return (marker_high_of(inherited) << 4u) | marker_low_of(own); }
-fn marked(own: u32, inherited: u32, label: u32) -> vec2<u32> {
-    return vec2(with_marker_low(own, label & 15u), with_marker_high(inherited, label >> 4u));
+fn marker(vitals_word: u32, traits_word: u32) -> u32 {
+    return (marker_high_of(traits_word) << 4u) | marker_low_of(vitals_word);
+}
+fn marked(vitals_word: u32, traits_word: u32, label: u32) -> vec2<u32> {
+    return vec2(with_marker_low(vitals_word, label & 15u), with_marker_high(traits_word, label >> 4u));
 }
 ";
 
@@ -260,17 +272,17 @@ impl Traits {
 impl Rule {
     #[inline(always)]
     pub fn action(self) -> u32 {
-        (self.deed() << FEED | 1 << REST).ilog2()
+        (self.action_bits() << FEED | 1 << REST).ilog2()
     }
 
-    pub fn doing(self, action: u32) -> Self {
-        self.with_deed((1 << action) >> FEED)
+    pub fn with_action(self, action: u32) -> Self {
+        self.with_action_bits((1 << action) >> FEED)
     }
 }
 
 const RULE_WGSL: &str = "
-fn action_in(rule: u32) -> u32 { return firstLeadingBit((deed_of(rule) << FEED) | (1u << REST)); }
-fn doing(rule: u32, action: u32) -> u32 { return with_deed(rule, (1u << action) >> FEED); }
+fn rule_action(rule: u32) -> u32 { return firstLeadingBit((action_bits_of(rule) << FEED) | (1u << REST)); }
+fn with_rule_action(rule: u32, action: u32) -> u32 { return with_action_bits(rule, (1u << action) >> FEED); }
 ";
 
 impl Species {

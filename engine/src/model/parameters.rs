@@ -25,15 +25,15 @@ impl Amount {
         Self((u128::from(self.0) * u128::from(other.0) / u128::from(Self::ONE.0)) as u64)
     }
 
-    /// The amount times `numerator / denominator`, with 32 bits below the point.
-    pub fn exactly(self, numerator: u64, denominator: u64) -> u64 {
+    /// The value times `numerator / denominator`, in fixed point with 32 fractional bits.
+    pub fn fixed_point(self, numerator: u64, denominator: u64) -> u64 {
         let divisor = u128::from(denominator) * u128::from(Self::ONE.0);
         (((u128::from(self.0) * u128::from(numerator)) << 32) / divisor) as u64
     }
 
-    /// The same, to the nearest whole number.
+    /// The value times `numerator / denominator`, to the nearest whole number.
     pub fn scaled(self, numerator: u64, denominator: u64) -> u32 {
-        ((self.exactly(numerator, denominator) + (1 << 31)) >> 32) as u32
+        ((self.fixed_point(numerator, denominator) + (1 << 31)) >> 32) as u32
     }
 
     pub fn whole(self) -> u32 {
@@ -70,7 +70,7 @@ pub struct Parameter {
     pub key: &'static str,
     /// What it accepts.
     pub kind: ParameterKind,
-    /// Its value where a scenario is silent.
+    /// Its value if a scenario does not set it.
     pub default: f64,
     /// Its smallest value.
     pub least: f64,
@@ -120,7 +120,7 @@ impl From<Parameters> for ByKey {
 impl TryFrom<ByKey> for Parameters {
     type Error = String;
 
-    /// Nothing takes a default, which a later version could change.
+    /// Every parameter must be present, since a later version could change its default.
     fn try_from(stored: ByKey) -> Result<Self, String> {
         let mut parameters = Self::default();
         stored.iter().try_for_each(|(key, &value)| parameters.set(key, value))?;
@@ -155,14 +155,14 @@ macro_rules! parameters {
             least: $least as f64,
             most: $most as f64,
             meaning: $meaning,
-            precision: ParameterKind::$kind.precision()$(.from($finest))?$(.by($step))?,
+            precision: ParameterKind::$kind.precision()$(.with_finest($finest))?$(.with_step($step))?,
             field: |parameters| &mut parameters.$field,
         },)*];
     };
 }
 
-// `from` is the finest value above zero, about one step of the rate in the rules. `by` is the step
-// of a value that the model has no finer.
+// `from` gives the smallest value above zero, which is about one step of the fixed-point rate. `by`
+// gives the step, for a value that the model holds only in whole steps.
 parameters! {
     light "light.rate" Number 8 in 0..=255 from 1e-3
         "energy a tick for a resting cell of diet 0 in full light";

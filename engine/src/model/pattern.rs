@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::common::size::Size;
 use crate::model::layout::MAP_BLOCK;
 
-/// The top of every field's range.
+/// The largest height of any pattern.
 pub(crate) const TOP: u32 = 0xffff;
 
 /// A picture's brightness, from 0 to [`TOP`].
@@ -39,7 +39,7 @@ pub(crate) enum Pattern {
     Image(usize),
 }
 
-/// What patterns are laid over.
+/// What a pattern depends on: the world's size, its terrain seed and the scenario's images.
 #[derive(Clone, Copy)]
 pub(crate) struct Terrain<'a> {
     pub size: Size,
@@ -47,29 +47,30 @@ pub(crate) struct Terrain<'a> {
     pub images: &'a [Arc<Image>],
 }
 
-/// A pattern laid over one world.
-pub(crate) struct Field<'a> {
+/// Gives a pattern's height at each position of one world.
+pub(crate) struct PatternSampler<'a> {
     pattern: Pattern,
     images: &'a [Arc<Image>],
     size: Size,
     octaves: Vec<Octave>,
-    /// For each sixteenth step of raw noise, the share of the world that lies lower.
+    /// For every 16th value of raw noise, the share of the world that is lower.
     ranks: Vec<u32>,
 }
 
 struct Octave {
-    /// Lattice points along each axis, and the fine lattice steps in one position.
+    /// The number of lattice points along each axis.
     points: [usize; 2],
+    /// The lattice distance from one position to the next, with 32 fractional bits.
     steps: [u64; 2],
     heights: Vec<u16>,
 }
 
-impl<'a> Field<'a> {
+impl<'a> PatternSampler<'a> {
     pub fn new(pattern: Pattern, Terrain { size, seed, images }: Terrain<'a>) -> Self {
-        let mut field = Self { pattern, images, size, octaves: Vec::new(), ranks: Vec::new() };
-        let Pattern::Noise { scale, layer } = field.pattern else { return field };
+        let mut sampler = Self { pattern, images, size, octaves: Vec::new(), ranks: Vec::new() };
+        let Pattern::Noise { scale, layer } = sampler.pattern else { return sampler };
         let mut random = Pcg32::new(seed, layer.into());
-        field.octaves = (0..OCTAVES)
+        sampler.octaves = (0..OCTAVES)
             .take_while(|&nth| nth == 0 || scale >> nth >= 4)
             .map(|nth| Octave::new(size, scale, nth, &mut random))
             .collect();
@@ -77,12 +78,12 @@ impl<'a> Field<'a> {
         let mut scatter =
             |side: u32| ((u64::from(random.next_u32()) * u64::from(side)) >> 32) as u32;
         let mut samples: Vec<_> = (0..SAMPLES * SAMPLES)
-            .map(|_| field.noise([scatter(size.width()), scatter(size.height())]))
+            .map(|_| sampler.noise([scatter(size.width()), scatter(size.height())]))
             .collect();
         samples.sort_unstable();
         let rank = |step| samples.partition_point(|&sample| sample / 16 < step) as u32;
-        field.ranks = (0..=TOP / 16).map(|step| rank(step) * TOP / (SAMPLES * SAMPLES)).collect();
-        field
+        sampler.ranks = (0..=TOP / 16).map(|step| rank(step) * TOP / (SAMPLES * SAMPLES)).collect();
+        sampler
     }
 
     pub fn at(&self, [x, y]: [u32; 2]) -> u32 {
@@ -102,7 +103,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Whether the corners of a block of the maps show all that happens within it.
+    /// Whether it varies so slowly that the corners of a block of the maps show its range there.
     pub fn is_smooth(&self) -> bool {
         match self.pattern {
             Pattern::Noise { scale, .. } => scale >> (OCTAVES - 1) >= MAP_BLOCK,
@@ -112,7 +113,7 @@ impl<'a> Field<'a> {
     }
 
     /// For an image: the image, and the columns and rows of all its pixels that fall on a position.
-    pub fn pixels_on(&self, [x, y]: [u32; 2]) -> Option<(&Image, [Range<u32>; 2])> {
+    pub fn pixels_at(&self, [x, y]: [u32; 2]) -> Option<(&Image, [Range<u32>; 2])> {
         let Pattern::Image(nth) = self.pattern else { return None };
         let image = &*self.images[nth];
         let lines = |at: u32, side: u32, pixels: u32| {
@@ -127,8 +128,8 @@ impl<'a> Field<'a> {
         Some((image, [lines(x, width, image.width()), lines(y, height, image.height())]))
     }
 
-    /// The heights of the eastern and southern neighbours. Only noise goes on round an edge.
-    pub fn beside(&self, [x, y]: [u32; 2]) -> [u32; 2] {
+    /// The heights of the eastern and southern neighbours. Only noise wraps round an edge.
+    pub fn neighbour_heights(&self, [x, y]: [u32; 2]) -> [u32; 2] {
         let wraps = matches!(self.pattern, Pattern::Noise { .. });
         let next =
             |at: u32, side: u32| if wraps { (at + 1) % side } else { (at + 1).min(side - 1) };
@@ -140,7 +141,7 @@ impl<'a> Field<'a> {
     }
 }
 
-/// The line of an image that lies under the middle of a line of the world.
+/// The column or row of an image under the middle of a column or row of the world.
 fn pixel_under(at: u32, side: u32, pixels: u32) -> u32 {
     (u64::from(2 * at + 1) * u64::from(pixels) / u64::from(2 * side)) as u32
 }

@@ -1,4 +1,5 @@
-//! The four planes in memory: a whole world, a band of it for one thread, or a copy of a part.
+//! The four planes in memory: a whole world, a band of it for one thread, or a copy of a part. A
+//! plane is an array with one word for each position.
 
 use std::ops::Range;
 
@@ -6,8 +7,8 @@ use bytemuck::zeroed_vec;
 use rayon::prelude::*;
 
 use crate::model::layout::{Ground, Occupancy, Traits, Vitals};
-use crate::model::rules::apply::Entrant;
-use crate::model::rules::edit::Words;
+use crate::model::rules::apply::Arrival;
+use crate::model::rules::edit::WordsMut;
 
 pub struct Planes {
     pub occupancy: Vec<Occupancy>,
@@ -16,7 +17,7 @@ pub struct Planes {
     pub ground: Vec<Ground>,
 }
 
-/// The same stretch of each plane.
+/// The same range of each plane.
 pub struct Band<'a> {
     /// The index of its first position in the planes.
     pub start: usize,
@@ -41,7 +42,7 @@ impl Planes {
         (self.occupancy[index], self.vitals[index], self.traits[index], self.ground[index])
     }
 
-    /// The stretches, one after another.
+    /// A copy of these ranges, joined end to end.
     pub fn excerpt(&self, stretches: &[Range<usize>]) -> Self {
         fn join<T: Copy>(plane: &[T], stretches: &[Range<usize>]) -> Vec<T> {
             stretches.iter().map(|indices| &plane[indices.clone()]).collect::<Vec<_>>().concat()
@@ -83,7 +84,7 @@ impl Planes {
 
 impl Band<'_> {
     #[inline(always)]
-    pub fn words(&mut self, offset: usize) -> Words<'_> {
+    pub fn words(&mut self, offset: usize) -> WordsMut<'_> {
         let Self { occupancy, vitals, traits, ground, .. } = self;
         (&mut occupancy[offset], &mut vitals[offset], &mut traits[offset], &mut ground[offset])
     }
@@ -105,20 +106,21 @@ impl Band<'_> {
         )
     }
 
-    /// Writes an entrant at `index` of the planes, and says whether that lies in this band.
+    /// Writes a mover or child at `index` of the planes, if that is in this band. Returns whether
+    /// it is.
     #[inline(always)]
-    pub fn admit(&mut self, index: usize, entrant: &Entrant) -> bool {
+    pub fn place(&mut self, index: usize, arrival: &Arrival) -> bool {
         let offset = index.wrapping_sub(self.start);
         let inside = offset < self.occupancy.len();
         if inside {
             let (occupancy, vitals, traits, _) = self.words(offset);
-            (*occupancy, *vitals, *traits) = (entrant.occupancy, entrant.vitals, entrant.traits);
+            (*occupancy, *vitals, *traits) = (arrival.occupancy, arrival.vitals, arrival.traits);
         }
         inside
     }
 }
 
-/// What the last tick planned for some positions.
+/// The last tick's intermediate results for some positions, a byte each.
 pub(crate) struct Scratch {
     pub intents: Vec<u8>,
     pub amounts: Vec<u8>,

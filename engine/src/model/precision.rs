@@ -5,29 +5,30 @@ const TOLERANCE: f64 = 0.01;
 /// The values that a quantity can take: zero, and whole steps from the finest up.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Precision {
-    steps_a_unit: f64,
+    steps_per_unit: f64,
     pub finest: f64,
 }
 
 impl Precision {
-    pub const fn steps(steps_a_unit: u64) -> Self {
-        Self { steps_a_unit: steps_a_unit as f64, finest: 1.0 / steps_a_unit as f64 }
+    pub const fn steps(steps_per_unit: u64) -> Self {
+        Self { steps_per_unit: steps_per_unit as f64, finest: 1.0 / steps_per_unit as f64 }
     }
 
-    pub const fn from(self, finest: f64) -> Self {
+    pub const fn with_finest(self, finest: f64) -> Self {
         Self { finest, ..self }
     }
 
-    pub const fn by(self, step: f64) -> Self {
-        Self { steps_a_unit: (1.0 / step).round(), finest: step }
+    pub const fn with_step(self, step: f64) -> Self {
+        Self { steps_per_unit: (1.0 / step).round(), finest: step }
     }
 
-    /// Nothing if the value is accepted, and otherwise those on either side that are, nearest first.
+    /// `None` if the value is accepted, and otherwise the accepted values on either side, nearest
+    /// first.
     pub fn alternatives(self, value: f64) -> Option<[f64; 2]> {
-        let steps = value * self.steps_a_unit;
+        let steps = value * self.steps_per_unit;
         let mut sides = match value < self.finest {
             true => [0.0, self.finest],
-            false => [steps.floor(), steps.ceil()].map(|steps| steps / self.steps_a_unit),
+            false => [steps.floor(), steps.ceil()].map(|steps| steps / self.steps_per_unit),
         };
         sides.sort_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs()));
         // People will type these, and four digits are well within the tolerance.

@@ -1,22 +1,23 @@
 //! The parameters in the fixed-point forms that the rules compute with.
 //!
 //! The ranges in `parameters.rs` keep every product in the rules within 32 bits. A rate that falls
-//! between two steps takes each in turn, as often as keeps its mean.
+//! between two fixed-point values alternates between them from tick to tick, so that its mean is
+//! exact.
 
 use crate::common::wgsl::{constants, shared_struct};
 use crate::model::layout::{FULL_LEVEL, GROUND_DIET, MAX_TAG, PERCENT};
 use crate::model::parameters::{Amount, Parameters};
 
 constants! { constants_wgsl:
-    /// Rates carry this many bits below the point.
-    FINE_BITS = 16;
-    FINE_MASK = (1 << FINE_BITS) - 1;
-    HALF = 1 << (FINE_BITS - 1);
-    /// Hazards are probabilities out of [`CERTAIN`], so that four of them can add.
+    /// The fractional bits of a fixed-point number, unless it says otherwise.
+    FRACTION_BITS = 16;
+    FRACTION_MASK = (1 << FRACTION_BITS) - 1;
+    HALF = 1 << (FRACTION_BITS - 1);
+    /// A hazard is a chance of death in a tick, out of [`CERTAIN`]. Four can add without overflow.
     HAZARD_BITS = 28;
     CERTAIN = 1 << HAZARD_BITS;
-    /// Rates of intake carry this many bits beyond fine, since skill and growth multiply them.
-    VIGOUR_SHIFT = 6;
+    /// Rates of intake have this many more fractional bits, since skill and growth multiply them.
+    INTAKE_EXTRA_BITS = 6;
 
     // The order of `Rates::drift`.
     DRIFT_DIET = 0;
@@ -41,13 +42,15 @@ pub(crate) const DEGREE: u64 = 4;
 pub(crate) const DOUBLING: u64 = 10;
 
 shared_struct! {
-    /// Costs and shares are fine, hazards are out of [`CERTAIN`], and the rest say what they are.
+    /// The rates of one tick. Costs and shares are in fixed point, hazards are out of [`CERTAIN`],
+    /// and the rest are whole numbers unless they say otherwise.
     Rates {
-        /// For each drifting trait: two words of odds, the largest step, and the largest value.
+        /// For each drifting trait: the high and low words of its 64-bit probability of mutating,
+        /// the largest step, and the largest value.
         drift: [[u32; 4]; DRIFTS as usize],
-        /// The same for each kind of genome mutation, with the odds as running totals.
+        /// The same for each kind of genome mutation, with cumulative probabilities.
         mutation: [[u32; 4]; MUTATIONS as usize],
-        /// The [`Dither::products`] of this tick.
+        /// The [`Dither::for_products`] of this tick.
         dither: [u32; 4],
         /// For one point each of skill and growth, and 256 levels of the map.
         light: u32,
@@ -67,7 +70,7 @@ shared_struct! {
         /// For one unit of toxin and one point of missing immunity.
         toxin_hazard: u32,
         dose_ramp: u32,
-        /// Fine 256ths of divisions for each step up the ramp.
+        /// The 256ths of divisions that each step up the ramp stops, in fixed point.
         inhibition: u32,
         /// For each step up the ramp.
         antibiotic_hazard: u32,
@@ -80,7 +83,8 @@ shared_struct! {
         attack_diet: u32,
         bite: u32,
         weakest_bite: u32,
-        /// In 256ths, for the square of the diet. In a straight line, omnivores would crowd out hunters.
+        /// In 256ths, for the square of the diet. Were it linear, omnivores would crowd out
+        /// hunters.
         bite_per_diet: u32,
         digestion: u32,
         reach: u32,
@@ -123,7 +127,7 @@ pub(crate) struct Dither {
     pub maps: u32,
 }
 
-/// Every rate, with 32 more bits below its last.
+/// Every rate with 32 more fractional bits, from which each tick's [`Rates`] are rounded.
 #[derive(Clone, Copy)]
 pub(crate) struct ExactRates {
     whole: Rates,
@@ -147,7 +151,7 @@ impl ExactRates {
         let carry = |nth: usize| u32::from(fractions[nth].overflowing_add(dither.for_rates).1);
         let words: Words = std::array::from_fn(|nth| whole[nth] + carry(nth));
         // Full inhibition overshoots by up to a unit for each step of the ramp, and must not carry.
-        let [first, second, third] = dither.for_products.map(|fine| fine.min(FINE_MASK - 63));
+        let [first, second, third] = dither.for_products.map(|fixed| fixed.min(FRACTION_MASK - 63));
         Rates { dither: [first, second, third, 0], ..bytemuck::cast(words) }
     }
 }
@@ -159,68 +163,69 @@ impl Rates {
         (f64::from(high) + f64::from(low) / 2_f64.powi(32)) / 2_f64.powi(32)
     }
 
-    /// `part` takes one half of a number with 32 bits below the point.
+    /// Converts each parameter with 32 more fractional bits, and keeps the word that `part`
+    /// selects.
     fn convert(p: &Parameters, part: fn(u64) -> u32) -> Self {
-        const FINE: u64 = 1 << FINE_BITS;
+        const ONE_FIXED: u64 = 1 << FRACTION_BITS;
         const HUNDRED: u64 = PERCENT as u64;
         const SKILL: u64 = GROUND_DIET as u64;
         const LEVELS: u64 = FULL_LEVEL as u64;
-        let rate = |amount: Amount, times, over| part(amount.exactly(times, over));
-        // A chance of one must mean always, so it never takes the step below.
+        let rate = |amount: Amount, times, over| part(amount.fixed_point(times, over));
+        // A chance of one must mean always, so it is rounded up and never dithered.
         let chance = |amount: Amount, times: u64, over| match amount {
             Amount::ONE => part(times.div_ceil(over) << 32),
             _ => rate(amount, times, over),
         };
-        let fine = |amount| rate(amount, FINE, 1);
+        let fixed = |amount| rate(amount, ONE_FIXED, 1);
         let weakest = p.bite.times(p.weakest_bite);
         let certain = u64::from(CERTAIN);
         let dose_ramp = u64::from(p.dose_ramp.scaled(DOUBLING, 1));
         Self {
-            light: rate(p.light, (FINE << VIGOUR_SHIFT) * 256, SKILL * HUNDRED * LEVELS),
-            supply: rate(p.supply, FINE * 256, LEVELS),
-            washout: fine(p.washout),
-            nutrient_diffusion: rate(p.nutrient_diffusion, 2 * FINE, 1),
-            mouthful: rate(p.mouthful, FINE << VIGOUR_SHIFT, SKILL * HUNDRED),
+            light: rate(p.light, (ONE_FIXED << INTAKE_EXTRA_BITS) * 256, SKILL * HUNDRED * LEVELS),
+            supply: rate(p.supply, ONE_FIXED * 256, LEVELS),
+            washout: fixed(p.washout),
+            nutrient_diffusion: rate(p.nutrient_diffusion, 2 * ONE_FIXED, 1),
+            mouthful: rate(p.mouthful, ONE_FIXED << INTAKE_EXTRA_BITS, SKILL * HUNDRED),
             half_saturation: rate(p.half_saturation, HUNDRED, 1),
-            detritus_decay: fine(p.detritus_decay),
+            detritus_decay: fixed(p.detritus_decay),
             secretion: rate(p.secretion, 1, 1),
-            toxin_diffusion: rate(p.toxin_diffusion, 2 * FINE, 1),
-            toxin_decay: fine(p.toxin_decay),
+            toxin_diffusion: rate(p.toxin_diffusion, 2 * ONE_FIXED, 1),
+            toxin_decay: fixed(p.toxin_decay),
             toxin_hazard: rate(p.toxin_lethality, certain, HUNDRED),
             dose_ramp: part(dose_ramp << 32),
-            inhibition: chance(p.inhibition, 256 * FINE, dose_ramp),
+            inhibition: chance(p.inhibition, 256 * ONE_FIXED, dose_ramp),
             antibiotic_hazard: chance(p.antibiotic_kill, certain, dose_ramp),
-            division_chance: chance(p.division_chance, 256 * FINE, HUNDRED),
+            division_chance: chance(p.division_chance, 256 * ONE_FIXED, HUNDRED),
             division_energy: rate(p.division_energy, 1, 1),
-            diagonal_division: fine(p.diagonal_division),
-            diagonal_chance: fine(p.diagonal_chance),
+            diagonal_division: fixed(p.diagonal_division),
+            diagonal_chance: fixed(p.diagonal_chance),
             gift: rate(p.gift, 1, 1),
             attack_diet: rate(p.attack_diet, 1, 1),
-            bite: fine(p.bite),
-            weakest_bite: fine(weakest),
+            bite: fixed(p.bite),
+            weakest_bite: fixed(weakest),
             bite_per_diet: part(
                 Amount(p.bite.0 - weakest.0)
-                    .exactly(256 * FINE, HUNDRED * HUNDRED)
+                    .fixed_point(256 * ONE_FIXED, HUNDRED * HUNDRED)
                     .next_multiple_of(1 << 32),
             ),
-            digestion: fine(p.digestion),
+            digestion: fixed(p.digestion),
             reach: rate(p.reach, 1, 1),
             satiation: rate(p.satiation, 1, 1),
-            cover: chance(p.cover, FINE, 7),
-            upkeep: fine(p.upkeep),
-            move_cost: fine(p.move_cost),
-            divide_cost: fine(p.divide_cost),
-            feed_cost: fine(p.feed_cost),
-            attack_cost: fine(p.attack_cost),
-            share_cost: fine(p.share_cost),
-            secrete_cost: fine(p.secrete_cost),
-            diet_cost: fine(p.diet_cost),
-            armour_cost: fine(p.armour_cost),
-            mismatch_cost: rate(p.mismatch_cost, FINE, DEGREE * DEGREE),
-            resistance_cost: rate(p.resistance_cost, FINE, DOUBLING),
-            immunity_cost: fine(p.immunity_cost),
-            affinity_cost: fine(p.affinity_cost),
-            growth_cost: fine(p.growth_cost),
+            cover: chance(p.cover, ONE_FIXED, 7),
+            upkeep: fixed(p.upkeep),
+            move_cost: fixed(p.move_cost),
+            divide_cost: fixed(p.divide_cost),
+            feed_cost: fixed(p.feed_cost),
+            attack_cost: fixed(p.attack_cost),
+            share_cost: fixed(p.share_cost),
+            secrete_cost: fixed(p.secrete_cost),
+            diet_cost: fixed(p.diet_cost),
+            armour_cost: fixed(p.armour_cost),
+            mismatch_cost: rate(p.mismatch_cost, ONE_FIXED, DEGREE * DEGREE),
+            resistance_cost: rate(p.resistance_cost, ONE_FIXED, DOUBLING),
+            immunity_cost: fixed(p.immunity_cost),
+            affinity_cost: fixed(p.affinity_cost),
+            growth_cost: fixed(p.growth_cost),
             starvation: rate(p.starvation, 1, 1),
             predation: rate(p.predation, 1, 1),
             lifespan: rate(p.lifespan, 1, 1),
@@ -240,14 +245,14 @@ fn scaled(p: &Parameters, probability: Amount) -> u128 {
     u128::from(probability.0) * u128::from(p.mutation_scale.0)
 }
 
-/// An entry of `drift` or `mutation`, for a probability of `part / whole`.
-fn odds(part: u128, whole: u128, step: u32, limit: u32) -> [u32; 4] {
-    // Long division, since the whole shift would overflow.
+/// An entry of [`Rates::drift`] or [`Rates::mutation`], for a probability of `part / whole`.
+fn mutation_entry(part: u128, whole: u128, step: u32, limit: u32) -> [u32; 4] {
+    // Long division, since shifting by 64 at once would overflow.
     let digit = |(quotient, rest): (u128, u128), _| {
         ((quotient << 16) + (rest << 16) / whole, (rest << 16) % whole)
     };
-    let odds = if part < whole { (0..4).fold((0, part), digit).0 as u64 } else { u64::MAX };
-    [(odds >> 32) as u32, odds as u32, step, limit]
+    let threshold = if part < whole { (0..4).fold((0, part), digit).0 as u64 } else { u64::MAX };
+    [(threshold >> 32) as u32, threshold as u32, step, limit]
 }
 
 fn drift(p: &Parameters) -> [[u32; 4]; DRIFTS as usize] {
@@ -258,7 +263,7 @@ fn drift(p: &Parameters) -> [[u32; 4]; DRIFTS as usize] {
         (p.key_mutation, p.key_step.whole(), MAX_TAG),
         (p.tag_mutation, p.tag_step.whole(), MAX_TAG),
     ]
-    .map(|(chance, step, limit)| odds(scaled(p, chance), ALWAYS, step, limit))
+    .map(|(chance, step, limit)| mutation_entry(scaled(p, chance), ALWAYS, step, limit))
 }
 
 /// A birth has at most one genome mutation. Probabilities that sum past one share it in proportion.
@@ -278,7 +283,7 @@ fn mutation(p: &Parameters) -> [[u32; 4]; MUTATIONS as usize] {
     let mut running = 0;
     kinds.map(|(chance, step, limit)| {
         running += scaled(p, chance);
-        odds(running, total.max(ALWAYS), step, limit)
+        mutation_entry(running, total.max(ALWAYS), step, limit)
     })
 }
 
@@ -295,8 +300,10 @@ mod tests {
             ..Parameters::default()
         };
         let rates = ExactRates::new(&parameters).whole;
-        let odds = |[high, low, ..]: [u32; 4]| u64::from(high) << 32 | u64::from(low);
-        for rare in [odds(rates.drift[0]), odds(rates.mutation[1]) - odds(rates.mutation[0])] {
+        let threshold = |[high, low, ..]: [u32; 4]| u64::from(high) << 32 | u64::from(low);
+        for rare in
+            [threshold(rates.drift[0]), threshold(rates.mutation[1]) - threshold(rates.mutation[0])]
+        {
             assert!((rare as f64 / 2_f64.powi(64) / 1e-9 - 1.0).abs() < 1e-6);
         }
     }

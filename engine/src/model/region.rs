@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::common::size::Size;
-use crate::model::pattern::{Field, Image, Pattern, TOP, Terrain};
+use crate::model::pattern::{Image, Pattern, PatternSampler, TOP, Terrain};
 use crate::model::rules::stencil::Stencil;
 
-/// The band of an image that is given none.
+/// The default band for an image: its darker half.
 pub(crate) const DARK: RangeInclusive<u32> = 0..=TOP / 2;
 
 /// The positions that meet every condition given, or with `inverted` all the others.
@@ -25,13 +25,14 @@ pub(crate) struct Region {
     pub inverted: bool,
 }
 
-/// A region laid over one world.
+/// The positions of a region in one world.
 pub(crate) struct Footprint<'a> {
     region: &'a Region,
-    field: Option<Field<'a>>,
-    /// Whether it takes in all that the band touches, so that a closed line stays closed.
+    sampler: Option<PatternSampler<'a>>,
+    /// Whether it includes every position that the band touches, so that a thin closed line stays
+    /// closed.
     pub keeps_lines: bool,
-    /// The rectangle that holds all of it.
+    /// Its bounding rectangle.
     pub columns: Range<u32>,
     pub rows: Range<u32>,
 }
@@ -59,7 +60,10 @@ impl Region {
         };
         Footprint {
             region: self,
-            field: self.band.as_ref().map(|(pattern, _)| Field::new(pattern.clone(), terrain)),
+            sampler: self
+                .band
+                .as_ref()
+                .map(|(pattern, _)| PatternSampler::new(pattern.clone(), terrain)),
             keeps_lines: false,
             columns: bound(0, &self.columns, size.width()),
             rows: bound(1, &self.rows, size.height()),
@@ -75,18 +79,21 @@ impl Footprint<'_> {
             squared(x.abs_diff(cx)) + squared(y.abs_diff(cy)) <= squared(radius)
         };
         let in_band =
-            |(field, (_, band)): (&Field<'_>, &(_, RangeInclusive<u32>))| match self.keeps_lines {
-                true => touches(field, band, *inverted, [x, y]),
-                false => band.contains(&field.at([x, y])),
+            |(sampler, (_, band)): (&PatternSampler<'_>, &(_, RangeInclusive<u32>))| match self
+                .keeps_lines
+            {
+                true => touches(sampler, band, *inverted, [x, y]),
+                false => band.contains(&sampler.at([x, y])),
             };
         let meets_all = columns.contains(&x)
             && rows.contains(&y)
             && disc.as_ref().is_none_or(in_disc)
-            && self.field.as_ref().zip(band.as_ref()).is_none_or(in_band);
+            && self.sampler.as_ref().zip(band.as_ref()).is_none_or(in_band);
         meets_all != *inverted
     }
 
-    /// Whether it holds all of a rectangle or none of it, where that is quick to tell.
+    /// `Some(true)` if it contains all of a rectangle, `Some(false)` if none of it, and `None` if
+    /// that is not quick to tell.
     pub fn covers(&self, columns: Range<u32>, rows: Range<u32>) -> Option<bool> {
         let sides = [(&self.columns, &columns), (&self.rows, &rows)];
         if sides.iter().any(|(own, other)| own.end <= other.start || other.end <= own.start) {
@@ -133,8 +140,13 @@ impl Footprint<'_> {
 }
 
 /// Whether a band passes through any part of a position, or for an inverted region fills it.
-fn touches(field: &Field<'_>, band: &RangeInclusive<u32>, inverted: bool, at: [u32; 2]) -> bool {
-    if let Some((image, [columns, rows])) = field.pixels_on(at) {
+fn touches(
+    sampler: &PatternSampler<'_>,
+    band: &RangeInclusive<u32>,
+    inverted: bool,
+    at: [u32; 2],
+) -> bool {
+    if let Some((image, [columns, rows])) = sampler.pixels_at(at) {
         let holds = |(x, y)| {
             band.contains(&image[(x, y)].0[0].into())
                 || (*band == DARK && !inverted && is_faint_line(image, x, y))
@@ -142,10 +154,13 @@ fn touches(field: &Field<'_>, band: &RangeInclusive<u32>, inverted: bool, at: [u
         let mut pixels = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
         return if inverted { pixels.all(holds) } else { pixels.any(holds) };
     }
-    let (height, (&low, &high)) = (field.at(at), (band.start(), band.end()));
+    let (height, (&low, &high)) = (sampler.at(at), (band.start(), band.end()));
     let steps_over = |other: u32| height.min(other) < low && height.max(other) > high;
     band.contains(&height)
-        || (!inverted && low > 0 && high < TOP && field.beside(at).into_iter().any(steps_over))
+        || (!inverted
+            && low > 0
+            && high < TOP
+            && sampler.neighbour_heights(at).into_iter().any(steps_over))
 }
 
 /// Whether a pixel is on the middle of a thin line that smoothing has left lighter than half.

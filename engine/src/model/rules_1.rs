@@ -1,22 +1,23 @@
-//! All that rules 1 did differently, so that their recordings still replay to their own hashes.
+//! Everything that version 1 of the rules did differently, so that its recordings still replay to
+//! their hashes.
 //!
-//! A world is under them only while it follows such a recording or stands as such a snapshot left
-//! it, and then it lives on the CPU.
+//! A world is under rules 1 only while it replays such a recording, or has not moved on from such a
+//! snapshot. It then runs on the CPU.
 
 use std::sync::Arc;
 
-use crate::model::climate::{Change, Climate, Grid, Paint, between};
+use crate::model::climate::{BlockChange, Climate, Grid, Paint, interpolate};
 use crate::model::layout::*;
 use crate::model::parameters::{Amount, PARAMETERS, Parameters};
-use crate::model::pattern::{Field, Terrain};
-use crate::model::rates::{CERTAIN, Dither, ExactRates, FINE_BITS, HALF, Rates};
+use crate::model::pattern::{PatternSampler, Terrain};
+use crate::model::rates::{CERTAIN, Dither, ExactRates, FRACTION_BITS, HALF, Rates};
 use crate::model::rules::random::mix_word;
 use crate::model::rules::{Context, RULES_VERSION, Tick, intent};
 
 const FOR_BID: u32 = 6;
 const FOR_PROBES: std::ops::Range<u32> = 32..48;
 
-/// The version of the rules that a world is under. Each method is one rule, under either.
+/// The version of the rules that a world is under. Each method is a rule that depends on it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Edition(pub u32);
 
@@ -28,19 +29,20 @@ impl Edition {
         self == Self::CURRENT
     }
 
-    /// Cells passed between two walls that touch at a corner.
+    /// The surface bit of a wall that blocks a diagonal. Under rules 1 there is none, so cells pass
+    /// between walls that touch at a corner.
     #[inline(always)]
     pub fn corner_wall(self) -> u8 {
         if self.is_current() { SURFACE_WALL as u8 } else { 0 }
     }
 
-    /// The bits of a draw that round digestion. It rounded down.
+    /// The mask on the draw that rounds digestion. Rules 1 always round down.
     #[inline(always)]
     pub fn digestion_rounding(self) -> u32 {
         if self.is_current() { u32::MAX } else { 0 }
     }
 
-    /// It rounded down, and its rates are as [`context`] makes them.
+    /// The size of a bite. Rules 1 round it down, and take their rates from [`context`].
     #[inline(always)]
     pub fn bite(
         self,
@@ -55,12 +57,13 @@ impl Edition {
         }
         let strength = (rates.weakest_bite + rates.bite_per_diet * attacker.diet().pow(2)) >> 8;
         let exposed = 256 - ((rates.cover * (8 - prey.count_ones())) >> 8);
-        (strength * exposed * (PERCENT - victim.armour()) / PERCENT) >> FINE_BITS
+        (strength * exposed * (PERCENT - victim.armour()) / PERCENT) >> FRACTION_BITS
     }
 
-    /// The mutants that may found a species, each with its slot if the rules say which. Each bid
-    /// for the first free slot among its probes, and all but the highest bidders were lost.
-    pub fn admit(
+    /// The mutants that may found a species, each with its slot if the rules fix one. Under rules 1
+    /// each mutant bids for the first free slot among 16 random probes, and only the highest bidder
+    /// for a slot founds a species.
+    pub fn assign_slots(
         self,
         cx: &Context,
         table: &[Species],
@@ -83,7 +86,8 @@ impl Edition {
         bids.into_iter().map(|(slot, _, position)| (position, Some(slot))).collect()
     }
 
-    /// A census freed an extinct founder's slot, and its next inoculation was another species.
+    /// Under rules 1 a census frees an extinct founder's slot, so that its next inoculation is a
+    /// new species.
     pub fn free_founders<T: Default>(self, founders: &mut [T], heads: &[u32]) {
         let reserved = founders.iter_mut().zip(&heads[..RESERVED_SLOTS as usize]);
         for (founder, _) in reserved.filter(|&(_, &cells)| cells == 0 && !self.is_current()) {
@@ -92,7 +96,7 @@ impl Edition {
     }
 }
 
-/// A tick as it was: with no dither, and each rate at one step for good.
+/// Converts a tick's context to rules 1, which have no dither and round each rate once.
 pub fn context(cx: Context, p: &Parameters) -> Context {
     let (one, mut scaled) = (u128::from(Amount::ONE.0), p.clone());
     for chance in PARAMETERS.iter().filter(|known| known.key.starts_with("mutation.")) {
@@ -108,12 +112,12 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
     let up = |amount: Amount, times: u32, over: u32| {
         (u128::from(amount.0) * u128::from(times)).div_ceil(u128::from(over) * one) as u32
     };
-    let weakest_bite = p.bite.scaled(p.weakest_bite.scaled(1 << FINE_BITS, 1).into(), 1);
+    let weakest_bite = p.bite.scaled(p.weakest_bite.scaled(1 << FRACTION_BITS, 1).into(), 1);
     let rates = Rates {
-        inhibition: up(p.inhibition, 256 << FINE_BITS, nearest.dose_ramp),
+        inhibition: up(p.inhibition, 256 << FRACTION_BITS, nearest.dose_ramp),
         antibiotic_hazard: up(p.antibiotic_kill, CERTAIN, nearest.dose_ramp),
-        division_chance: up(p.division_chance, 256 << FINE_BITS, PERCENT),
-        cover: up(p.cover, 1 << FINE_BITS, 7),
+        division_chance: up(p.division_chance, 256 << FRACTION_BITS, PERCENT),
+        cover: up(p.cover, 1 << FRACTION_BITS, 7),
         bite_per_diet: (nearest.bite - weakest_bite).div_ceil(PERCENT * PERCENT),
         weakest_bite,
         ..nearest
@@ -121,20 +125,20 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
     Context { rates, tick: Tick { map_dither: HALF, ..cx.tick }, ..cx }
 }
 
-/// A block took one whole level, if the region held its middle.
+/// Paints as rules 1 do: a whole block takes one whole level, if the region contains its middle.
 pub fn paint(climate: &mut Climate, paint: &Paint, terrain: Terrain<'_>) {
     let (size, footprint) = (terrain.size, paint.region.footprint(terrain));
-    let field = paint.pattern.clone().map(|pattern| Field::new(pattern, terrain));
+    let sampler = paint.pattern.clone().map(|pattern| PatternSampler::new(pattern, terrain));
     let grid = &mut climate.0[paint.map as usize];
     *grid = Arc::new(Grid::changed(grid, |[left, top], block| {
         let at = [(left, size.width()), (top, size.height())]
             .map(|(line, side)| (line + MAP_BLOCK / 2).min(side - 1));
-        let rise = paint.rise(field.as_ref().map_or(0, |field| field.at(at)));
-        let level = SUBLEVELS * between(paint.levels.map(|level| level / SUBLEVELS), rise);
+        let fraction = paint.band_fraction(sampler.as_ref().map_or(0, |sampler| sampler.at(at)));
+        let level = SUBLEVELS * interpolate(paint.levels.map(|level| level / SUBLEVELS), fraction);
         if footprint.contains(at) {
-            Change::Fill(paint.over(block.patch()[0], level))
+            BlockChange::Fill(paint.applied_to(block.patch()[0], level))
         } else {
-            Change::Keep
+            BlockChange::Keep
         }
     }));
 }

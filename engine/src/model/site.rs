@@ -1,4 +1,4 @@
-//! One position, unpacked for people.
+//! The public, unpacked form of a position and its cell.
 
 use crate::model::genome::{Action, Genome};
 use crate::model::layout::{Ground, Occupancy, Species, Traits, Vitals, marker};

@@ -1,8 +1,8 @@
-//! The name of a species.
+//! The id of a species.
 
 use std::fmt;
 
-/// Names a species for good. It prints as its birth tick and site, such as `t1200s4567`.
+/// The permanent id of a species. It prints as its birth tick and site, such as `t1200s4567`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub struct SpeciesId {

@@ -12,7 +12,8 @@ shared_struct! {
     World {
         width: u32,
         height: u32,
-        /// Positions from one row to the next. Rows are padded to whole quads, with zeros.
+        /// The index distance from one row to the next. Rows are padded with zeros to a multiple of
+        /// four.
         pitch: u32,
         padded_area: u32,
         walled: u32,
@@ -46,7 +47,8 @@ impl World {
         self.size().in_blocks(MAP_BLOCK)
     }
 
-    /// Names a position to the random hash, whatever the padding of rows.
+    /// The number of a position, which seeds its random draws. Unlike an index, it ignores the
+    /// padding of rows.
     #[inline(always)]
     pub fn position_at(&self, [x, y]: [u32; 2]) -> u32 {
         y * self.width + x
@@ -64,7 +66,7 @@ impl World {
 pub(crate) enum Slots {
     Usual,
     Count(u32),
-    /// Of the world's positions, beside the reserved slots.
+    /// A percentage of the world's positions, plus the reserved slots.
     Percent(Amount),
 }
 

@@ -1,22 +1,22 @@
-//! The apply pass over rows.
+//! The apply pass on the CPU: runs `rules::apply` and `rules::life` over bands of rows.
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::rows::*;
-use super::weather::WeatherRow;
+use super::weather::EnvironmentRow;
 use crate::common::wgsl::select;
 use crate::model::climate::{Climate, Map};
 use crate::model::layout::*;
 use crate::model::planes::Band;
 use crate::model::rules::Context;
-use crate::model::rules::apply::{Entrant, Plans, deal, enter};
+use crate::model::rules::apply::{ApplyInputs, Arrival, exchange_energy, move_or_divide};
 use crate::model::rules::compass::opposite;
 use crate::model::rules::heredity::mutates;
 use crate::model::rules::life::live;
 use crate::model::rules::metabolism::Resident;
-use crate::model::rules::random::FOR_FATE;
+use crate::model::rules::random::FOR_LIFE;
 use crate::model::rules::tally::*;
 use crate::model::rules_1::Edition;
 
@@ -36,28 +36,35 @@ impl CpuStepper {
             ..
         } = self;
         let length = band_length(&cx.world);
-        let reports: Vec<_> = (planes.bands(length).with_max_len(1))
+        let results: Vec<_> = (planes.bands(length).with_max_len(1))
             .map(|band| {
                 let physiologies = &table.physiologies[..];
-                let scene =
-                    Scene { cx: *cx, edition: *edition, intents, amounts, claims, physiologies };
-                dispatch!(*simd, simd => scene.apply_band(simd, band, climate))
+                let pass = ApplyPass {
+                    cx: *cx,
+                    edition: *edition,
+                    intents,
+                    amounts,
+                    claims,
+                    physiologies,
+                };
+                dispatch!(*simd, simd => pass.apply_band(simd, band, climate))
             })
             .collect();
 
         let mut tallies = Tallies::default();
-        for report in reports {
-            for entrant in &report.emigrants {
-                planes.whole().admit(cx.world.index_at(entrant.at), entrant);
+        for result in results {
+            for arrival in &result.into_other_bands {
+                planes.whole().place(cx.world.index_at(arrival.at), arrival);
             }
-            mutants.extend(report.mutants);
-            tallies = tallies.plus(report.tallies);
+            mutants.extend(result.mutants);
+            tallies = tallies.plus(result.tallies);
         }
         tallies
     }
 }
 
-struct Scene<'a> {
+/// What the pass reads, beside its own band.
+struct ApplyPass<'a> {
     cx: Context,
     edition: Edition,
     intents: &'a [u8],
@@ -67,41 +74,43 @@ struct Scene<'a> {
 }
 
 #[derive(Default)]
-struct Report {
+struct BandResult {
     tallies: Tallies,
-    /// Entrants into another thread's band.
-    emigrants: Vec<Entrant>,
+    /// Movers and children bound for another thread's band. They are written once all bands are
+    /// done.
+    into_other_bands: Vec<Arrival>,
     mutants: Vec<u32>,
 }
 
-/// The fields of [`Plans`] for each cell of a stretch.
-struct Briefing {
+/// The fields of [`ApplyInputs`] for each cell of a chunk.
+struct ChunkInputs {
     intents: Stretch<u8>,
     amounts: Stretch<u8>,
     claims: Stretch<u8>,
     on_target: Stretch<u8>,
-    on_source: Stretch<u8>,
-    of_source: Stretch<u8>,
+    on_winner: Stretch<u8>,
+    of_winner: Stretch<u8>,
 }
 
-impl Briefing {
-    /// Picks among all eight neighbours, since that vectorises where an index would not.
+impl ChunkInputs {
+    /// Selects among all eight neighbours, since that vectorises and indexing by direction would
+    /// not.
     #[inline(always)]
-    fn gather(intents: Stretch<u8>, claims: &Window, amounts: &Window, start: usize) -> Self {
+    fn gather(intents: Stretch<u8>, claims: &RowWindow, amounts: &RowWindow, start: usize) -> Self {
         let (claims_around, amounts_around, claims) =
             (claims.rings(start), amounts.rings(start), Stretch(*claims.centre(start)));
-        let [mut on_target, mut on_source, mut of_source] = [Stretch::of(0); 3];
+        let [mut on_target, mut on_winner, mut of_winner] = [Stretch::of(0); 3];
         for direction in 0..8 {
-            let heads_there =
+            let points_there =
                 |intent: u8| intent & Intent(0).with_direction(7).0 as u8 == direction as u8;
             let (ahead, behind) = (direction as usize, opposite(direction) as usize);
             for nth in 0..STRETCH {
                 on_target[nth] |=
-                    select(0, claims_around.at(nth)(ahead), heads_there(intents[nth]));
-                on_source[nth] |=
-                    select(0, claims_around.at(nth)(behind), heads_there(claims[nth]));
-                of_source[nth] |=
-                    select(0, amounts_around.at(nth)(behind), heads_there(claims[nth]));
+                    select(0, claims_around.at(nth)(ahead), points_there(intents[nth]));
+                on_winner[nth] |=
+                    select(0, claims_around.at(nth)(behind), points_there(claims[nth]));
+                of_winner[nth] |=
+                    select(0, amounts_around.at(nth)(behind), points_there(claims[nth]));
             }
         }
         Self {
@@ -109,28 +118,29 @@ impl Briefing {
             amounts: Stretch(*amounts.centre(start)),
             claims,
             on_target,
-            on_source,
-            of_source,
+            on_winner,
+            of_winner,
         }
     }
 
     #[inline(always)]
-    fn at(&self, nth: usize) -> Plans {
+    fn at(&self, nth: usize) -> ApplyInputs {
         let intent = Intent(self.intents[nth].into());
-        Plans {
+        ApplyInputs {
             intent,
             amount: self.amounts[nth].into(),
-            // An empty position's claim is an entrant's business.
+            // The cell that won an empty position deals with that claim.
             claim: Intent(select(0, self.claims[nth].into(), intent.0 != 0)),
             claim_on_target: Intent(self.on_target[nth].into()),
-            claim_on_source: Intent(self.on_source[nth].into()),
-            amount_of_source: self.of_source[nth].into(),
+            claim_on_winner: Intent(self.on_winner[nth].into()),
+            amount_of_winner: self.of_winner[nth].into(),
         }
     }
 }
 
-/// What is left to do for a cell after its tick: a cause of death to count, or this.
-const ENTERS: u8 = u8::MAX;
+/// Marks a cell that has yet to move or divide. Any other follow-up is a cause of death to count,
+/// or zero for none.
+const MOVES_OR_DIVIDES: u8 = u8::MAX;
 
 #[inline(always)]
 fn count_actions<S: Simd>(simd: S, intents: &Stretch<u8>, tallies: &mut Tallies) {
@@ -146,14 +156,17 @@ fn count_actions<S: Simd>(simd: S, intents: &Stretch<u8>, tallies: &mut Tallies)
     }
 }
 
-impl Scene<'_> {
+impl ApplyPass<'_> {
     #[inline(always)]
-    fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, climate: &Climate) -> Report {
+    fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, climate: &Climate) -> BandResult {
         let world = &self.cx.world;
-        let mut weather =
-            WeatherRow::new(&self.cx, climate, &[Map::Light, Map::Temperature, Map::Antibiotic]);
-        let (mut claims, mut amounts) = (Window::new(world, 0), Window::new(world, 0));
-        let mut report = Report::default();
+        let mut weather = EnvironmentRow::new(
+            &self.cx,
+            climate,
+            &[Map::Light, Map::Temperature, Map::Antibiotic],
+        );
+        let (mut claims, mut amounts) = (RowWindow::new(world, 0), RowWindow::new(world, 0));
+        let mut result = BandResult::default();
         for y in rows_of(world, band.start, band.occupancy.len()) {
             claims.centre_on_bytes(world, y, self.claims);
             amounts.centre_on_bytes(world, y, self.amounts);
@@ -164,61 +177,62 @@ impl Scene<'_> {
                 if intents == Stretch::of(0) {
                     continue;
                 }
-                count_actions(simd, &intents, &mut report.tallies);
-                let briefing = Briefing::gather(intents, &claims, &amounts, columns.start);
-                let sequels = self.live_stretch(
+                count_actions(simd, &intents, &mut result.tallies);
+                let chunk_inputs = ChunkInputs::gather(intents, &claims, &amounts, columns.start);
+                let follow_ups = self.live_chunk(
                     at,
-                    &briefing,
+                    &chunk_inputs,
                     &mut band,
                     &weather[columns],
-                    &mut report.tallies,
+                    &mut result.tallies,
                 );
-                for nth in flagged(simd, &sequels) {
-                    match sequels[nth] {
-                        ENTERS => self.enter(
+                for nth in nonzero_indices(simd, &follow_ups) {
+                    match follow_ups[nth] {
+                        MOVES_OR_DIVIDES => self.move_or_divide(
                             [at[0] + nth as u32, y],
                             Intent(intents[nth].into()),
                             &mut band,
-                            &mut report,
+                            &mut result,
                         ),
-                        death => report.tallies.count(death.into(), 1),
+                        death => result.tallies.count(death.into(), 1),
                     }
                 }
             }
         }
-        report
+        result
     }
 
-    /// Computes a tick for every position, and keeps those that have an intent.
+    /// Runs a tick for every position without branching, and keeps the result where a cell lives.
+    /// Returns each cell's follow-up: see [`MOVES_OR_DIVIDES`].
     #[inline(always)]
-    fn live_stretch(
+    fn live_chunk(
         &self,
         at: [u32; 2],
-        briefing: &Briefing,
+        chunk_inputs: &ChunkInputs,
         band: &mut Band<'_>,
         weather: &[Weather],
         tallies: &mut Tallies,
     ) -> Stretch<u8> {
-        // A copy, so that the compiler sees the rates stay the same through the loop.
+        // A local copy tells the compiler that the rates do not change within the loop.
         let cx = &{ self.cx };
         let (offset, position, count) =
             (cx.world.index_at(at) - band.start, cx.world.position_at(at), weather.len());
-        let mut spare = (None, None, None, None, None);
+        let mut copies = (None, None, None, None, None);
         prefetch(&band.occupancy[offset..]);
         prefetch(&band.traits[offset..]);
-        let occupancy = borrow_mut(&mut band.occupancy[offset..], count, &mut spare.0);
-        let vitals = borrow_mut(&mut band.vitals[offset..], count, &mut spare.1);
-        let ground = borrow_mut(&mut band.ground[offset..], count, &mut spare.2);
-        let traits = borrow(&band.traits[offset..], count, &mut spare.3);
-        let weather = borrow(weather, count, &mut spare.4);
+        let occupancy = chunk_mut(&mut band.occupancy[offset..], count, &mut copies.0);
+        let vitals = chunk_mut(&mut band.vitals[offset..], count, &mut copies.1);
+        let ground = chunk_mut(&mut band.ground[offset..], count, &mut copies.2);
+        let traits = chunk_ref(&band.traits[offset..], count, &mut copies.3);
+        let weather = chunk_ref(weather, count, &mut copies.4);
         let physiology = physiologies(self.physiologies, occupancy);
         prefetch(vitals);
         prefetch(ground);
         let [mut light, mut uptake, mut heat, mut given, mut digested, mut bites] = [0; 6];
-        let (mut sequels, rounding) = (Stretch::of(0), self.edition.digestion_rounding());
+        let (mut follow_ups, rounding) = (Stretch::of(0), self.edition.digestion_rounding());
         for nth in 0..STRETCH {
-            let plans = briefing.at(nth);
-            let (living, action) = (plans.intent.0 != 0, plans.intent.action());
+            let inputs = chunk_inputs.at(nth);
+            let (living, action) = (inputs.intent.0 != 0, inputs.intent.action());
             let cell = Resident {
                 occupancy: occupancy[nth],
                 vitals: vitals[nth],
@@ -226,15 +240,19 @@ impl Scene<'_> {
                 ground: ground[nth],
                 physiology: physiology[nth],
             };
-            let fate = cx.draw(FOR_FATE, position + nth as u32);
-            let exchange = deal(&cx.rates, plans, cell.vitals.energy(), fate & rounding);
-            let outcome = live(&cx.rates, cell, plans.intent, exchange, weather[nth], fate);
+            let life_draw = cx.draw(FOR_LIFE, position + nth as u32);
+            let exchange =
+                exchange_energy(&cx.rates, inputs, cell.vitals.energy(), life_draw & rounding);
+            let outcome = live(&cx.rates, cell, inputs.intent, exchange, weather[nth], life_draw);
             occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, living);
             vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, living);
             ground[nth].0 = select(cell.ground.0, outcome.ground.0, living);
-            let enters = exchange.won & (action < SHARE) & (outcome.death == SURVIVED);
-            sequels[nth] =
-                select(select(SURVIVED, outcome.death, living), ENTERS.into(), enters) as u8;
+            let moves_or_divides = exchange.won & (action < SHARE) & (outcome.death == SURVIVED);
+            follow_ups[nth] = select(
+                select(SURVIVED, outcome.death, living),
+                MOVES_OR_DIVIDES.into(),
+                moves_or_divides,
+            ) as u8;
             light += outcome.light;
             uptake += outcome.uptake;
             heat += select(0, outcome.heat, living);
@@ -242,9 +260,9 @@ impl Scene<'_> {
             digested += exchange.digested;
             bites += u32::from(exchange.won & (action == ATTACK));
         }
-        give_back(&mut band.occupancy[offset..], count, &spare.0);
-        give_back(&mut band.vitals[offset..], count, &spare.1);
-        give_back(&mut band.ground[offset..], count, &spare.2);
+        write_back(&mut band.occupancy[offset..], count, &copies.0);
+        write_back(&mut band.vitals[offset..], count, &copies.1);
+        write_back(&mut band.ground[offset..], count, &copies.2);
 
         tallies.count(LIGHT_INTAKE, light);
         tallies.count(GROUND_INTAKE, uptake);
@@ -252,22 +270,28 @@ impl Scene<'_> {
         tallies.count(SHARED, given);
         tallies.count(PREY_INTAKE, digested);
         tallies.count(BITES, bites);
-        sequels
+        follow_ups
     }
 
     #[inline(always)]
-    fn enter(&self, at: [u32; 2], intent: Intent, band: &mut Band<'_>, report: &mut Report) {
+    fn move_or_divide(
+        &self,
+        at: [u32; 2],
+        intent: Intent,
+        band: &mut Band<'_>,
+        result: &mut BandResult,
+    ) {
         let cx = &self.cx;
         let (occupancy, vitals, &mut traits, _) = band.words(cx.world.index_at(at) - band.start);
-        let entrant = enter(cx, at, intent, (occupancy, vitals, traits));
-        if !band.admit(cx.world.index_at(entrant.at), &entrant) {
-            report.emigrants.push(entrant);
+        let arrival = move_or_divide(cx, at, intent, (occupancy, vitals, traits));
+        if !band.place(cx.world.index_at(arrival.at), &arrival) {
+            result.into_other_bands.push(arrival);
         }
-        let position = cx.world.position_at(entrant.at);
-        report.tallies.count(BIRTHS, entrant.newborn.into());
-        if entrant.newborn && mutates(cx, position) {
-            report.tallies.count(MUTANTS, 1);
-            report.mutants.push(position);
+        let position = cx.world.position_at(arrival.at);
+        result.tallies.count(BIRTHS, arrival.newborn.into());
+        if arrival.newborn && mutates(cx, position) {
+            result.tallies.count(MUTANTS, 1);
+            result.mutants.push(position);
         }
     }
 }

@@ -54,38 +54,38 @@ impl CpuStepper {
     pub fn stir(&mut self, key: [u32; 4]) {
         let Self { cx, planes, stencil, .. } = self;
         let bounds @ Bounds { left, top, width, .. } = stencil.bounds;
-        // The position and the two columns of each pair, for a row and its image.
-        let pairs = |y: u32, image_y: u32| {
+        // The pairs of a row and its mirror row, each as a position and two columns.
+        let pairs = |y: u32, mirror_y: u32| {
             let (stencil, world) = (&*stencil, &cx.world);
-            let images = (0..width).map(move |x| (x, mirror(key, 0, x, &bounds)));
-            images
-                .filter(move |&(x, image)| {
-                    stencil.covers([x, y]) && stencil.covers([image, image_y])
+            let mirrored = (0..width).map(move |x| (x, mirror(key, 0, x, &bounds)));
+            mirrored
+                .filter(move |&(x, mirror_x)| {
+                    stencil.covers([x, y]) && stencil.covers([mirror_x, mirror_y])
                 })
-                .map(move |(x, image)| {
+                .map(move |(x, mirror_x)| {
                     (
                         world.position_at([left + x, top + y]),
                         (left + x) as usize,
-                        (left + image) as usize,
+                        (left + mirror_x) as usize,
                     )
                 })
         };
 
         let mut rows: Vec<_> =
             rows_within(planes, &cx.world, bounds).map(|(_, row)| Some(row)).collect();
-        let mut couples = Vec::new();
+        let mut row_pairs = Vec::new();
         for y in 0..bounds.height {
-            let image_y = mirror(key, 1, y, &bounds);
+            let mirror_y = mirror(key, 1, y, &bounds);
             if let Some(row) = rows[y as usize].take() {
-                couples.push(([y, image_y], row, rows[image_y as usize].take()));
+                row_pairs.push(([y, mirror_y], row, rows[mirror_y as usize].take()));
             }
         }
-        let couples = couples.into_par_iter().with_min_len(1 + 4096 / cx.world.width as usize);
-        couples.for_each(|([y, image_y], mut row, mut image_row)| {
-            for (position, here, there) in pairs(y, image_y) {
-                match &mut image_row {
-                    Some(image_row) => {
-                        stir_pair(key, position, row.words(here), image_row.words(there))
+        let row_pairs = row_pairs.into_par_iter().with_min_len(1 + 4096 / cx.world.width as usize);
+        row_pairs.for_each(|([y, mirror_y], mut row, mut mirror_row)| {
+            for (position, here, there) in pairs(y, mirror_y) {
+                match &mut mirror_row {
+                    Some(mirror_row) => {
+                        stir_pair(key, position, row.words(here), mirror_row.words(there))
                     }
                     None if here < there => {
                         let (mut before, mut after) = row.split_at(there);

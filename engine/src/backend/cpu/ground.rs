@@ -1,4 +1,4 @@
-//! The ground's turn over pairs of rows.
+//! The ground's update on the CPU: runs `rules::ground` over pairs of rows.
 
 use bytemuck::Pod;
 use fearless_simd::dispatch;
@@ -6,32 +6,32 @@ use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::rows::{STRETCH, Stretch, band_rows, prefetch};
-use super::weather::WeatherRow;
+use super::weather::EnvironmentRow;
 use crate::model::climate::{Climate, Map};
 use crate::model::layout::{Ground, SEALED, Weather};
 use crate::model::rules::Context;
-use crate::model::rules::ground::{Flows, turn_block};
+use crate::model::rules::ground::{Flows, update_block};
 use crate::model::rules::tally::{HEAT, SUPPLIED, Tallies, WASHED_OUT};
 
 impl CpuStepper {
-    pub(super) fn turn_ground(&mut self) -> Tallies {
+    pub(super) fn update_ground(&mut self) -> Tallies {
         let Self { cx, simd, planes, climate, .. } = self;
         let mut rows: Vec<_> = planes.ground.chunks_mut(cx.world.pitch as usize).collect();
         rows.rotate_left(cx.tick.block_y as usize);
         let band = band_rows(&cx.world);
-        let turned = rows.par_chunks_mut(band as usize).enumerate().with_max_len(1).map(|(nth, rows)| {
-            dispatch!(*simd, _simd => turn_band(*cx, climate, nth as u32 * band, rows))
+        let updated = rows.par_chunks_mut(band as usize).enumerate().with_max_len(1).map(|(nth, rows)| {
+            dispatch!(*simd, _simd => update_band(*cx, climate, nth as u32 * band, rows))
         });
-        turned.reduce(Tallies::default, Tallies::plus)
+        updated.reduce(Tallies::default, Tallies::plus)
     }
 }
 
-/// `rows` start `top` rows after the one on which blocks start.
+/// Updates a band of rows. `top` counts from the row at which this tick's 2×2 blocks start.
 #[inline(always)]
-fn turn_band(cx: Context, climate: &Climate, top: u32, rows: &mut [&mut [Ground]]) -> Tallies {
+fn update_band(cx: Context, climate: &Climate, top: u32, rows: &mut [&mut [Ground]]) -> Tallies {
     let (world, mut tallies) = (&cx.world, Tallies::default());
     let (width, start) = (world.width as usize, cx.tick.block_x as usize);
-    let mut weather = [(); 2].map(|()| WeatherRow::new(&cx, climate, &[Map::Supply]));
+    let mut weather = [(); 2].map(|()| EnvironmentRow::new(&cx, climate, &[Map::Supply]));
     let mut beyond = vec![Ground(SEALED); width];
     for (y, pair) in (top..).step_by(2).zip(rows.chunks_mut(2)) {
         let lower_y = (y + cx.tick.block_y + 1) % world.height;
@@ -42,9 +42,10 @@ fn turn_band(cx: Context, climate: &Climate, top: u32, rows: &mut [&mut [Ground]
             [upper, lower] => (&mut **upper, &mut **lower),
             lone => (&mut *lone[0], &mut beyond[..]),
         };
-        let joined_y = world.walled == 0 || lower_y != 0;
+        let connected_y = world.walled == 0 || lower_y != 0;
 
-        // Blocks lie whole in the row, but for one that spans the edge and one that has no pair.
+        // Most blocks are two adjacent columns, and go in chunks. The block that wraps round the
+        // edge, and the lone column of an odd width, go one at a time.
         let mut x = 0;
         while x < width {
             let (first, block) = ((x + start) % width, world.position_at([x as u32, y]));
@@ -54,19 +55,19 @@ fn turn_band(cx: Context, climate: &Climate, top: u32, rows: &mut [&mut [Ground]
                 let columns = first..first + 2 * whole;
                 let rows = [&mut upper[columns.clone()], &mut lower[columns.clone()]];
                 let weather = [&weather[0][columns.clone()], &weather[1][columns]];
-                flows = turn_blocks(&cx, block, rows, weather, joined_y);
+                flows = update_blocks(&cx, block, rows, weather, connected_y);
             } else {
                 let (second, paired) = ((first + 1) % width, x + 1 < width);
                 let partner = |row: &[Ground]| if paired { row[second] } else { Ground(SEALED) };
                 let corners = [upper[first], partner(upper), lower[first], partner(lower)];
                 let weather =
                     [weather[0][first], weather[0][second], weather[1][first], weather[1][second]];
-                let [a, b, c, d] = turn_block(
+                let [a, b, c, d] = update_block(
                     &cx,
                     block,
                     corners,
                     weather,
-                    [world.walled == 0, joined_y],
+                    [world.walled == 0, connected_y],
                     &mut flows,
                 );
                 (upper[first], lower[first]) = (a, c);
@@ -83,7 +84,7 @@ fn turn_band(cx: Context, climate: &Climate, top: u32, rows: &mut [&mut [Ground]
     tallies
 }
 
-/// The even and the odd columns of up to two stretches. Padding is `beyond`.
+/// Splits up to two chunks of a row into even and odd columns, padded with `beyond`.
 #[inline(always)]
 fn unzip<T: Pod>(row: &[T], beyond: T) -> [Stretch<T>; 2] {
     let [mut even, mut odd] = [Stretch::of(beyond); 2];
@@ -101,12 +102,12 @@ fn zip(row: &mut [Ground], even: &Stretch<Ground>, odd: &Stretch<Ground>) {
 }
 
 #[inline(always)]
-fn turn_blocks(
+fn update_blocks(
     cx: &Context,
     first_block: u32,
     [upper, lower]: [&mut [Ground]; 2],
     weather: [&[Weather]; 2],
-    joined_y: bool,
+    connected_y: bool,
 ) -> Flows {
     let ([mut a, mut b], [mut c, mut d]) =
         (unzip(upper, Ground(SEALED)), unzip(lower, Ground(SEALED)));
@@ -120,7 +121,7 @@ fn turn_blocks(
         let weather = [above[0][nth], above[1][nth], below[0][nth], below[1][nth]];
         let block = first_block + 2 * nth as u32;
         [a[nth], b[nth], c[nth], d[nth]] =
-            turn_block(cx, block, corners, weather, [true, joined_y], &mut flows);
+            update_block(cx, block, corners, weather, [true, connected_y], &mut flows);
     }
     zip(upper, &a, &b);
     zip(lower, &c, &d);

@@ -1,11 +1,11 @@
-//! The intent pass over rows.
+//! The intent pass on the CPU: runs `rules::intent` over bands of rows.
 
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::rows::*;
-use super::weather::WeatherRow;
+use super::weather::EnvironmentRow;
 use crate::common::wgsl::select;
 use crate::model::climate::{Climate, Map};
 use crate::model::layout::*;
@@ -25,15 +25,16 @@ impl CpuStepper {
         let bands = intents.par_chunks_mut(length).zip(amounts.par_chunks_mut(length));
         bands.enumerate().with_max_len(1).for_each(|(nth, (intents, amounts))| {
             let (species, physiologies) = (&table.species[..], &table.physiologies[..]);
-            let scene =
-                Scene { cx: *cx, edition: *edition, planes, species, physiologies, climate };
-            dispatch!(*simd, simd => scene.plan_band(simd, nth * length, intents, amounts));
+            let pass =
+                IntentPass { cx: *cx, edition: *edition, planes, species, physiologies, climate };
+            dispatch!(*simd, simd => pass.intent_band(simd, nth * length, intents, amounts));
         });
         Tallies::default()
     }
 }
 
-struct Scene<'a> {
+/// What the pass reads.
+struct IntentPass<'a> {
     cx: Context,
     edition: Edition,
     planes: &'a Planes,
@@ -42,10 +43,11 @@ struct Scene<'a> {
     climate: &'a Climate,
 }
 
-/// Where a cell bites or gives, its intent, and the directions of its prey.
-type Touch = ([u32; 2], Intent, u32);
+/// A bite or gift whose amount is yet to be worked out: the cell's position, its intent, and the
+/// directions of its prey.
+type Transfer = ([u32; 2], Intent, u32);
 
-/// Space, cells, kin and prey, for each cell of a stretch.
+/// The fields of [`Neighbourhood`] for each cell of a chunk.
 type Masks = [Stretch<u8>; 4];
 
 #[inline(always)]
@@ -58,13 +60,14 @@ fn near_at([space, cells, kin, prey]: &Masks, nth: usize) -> Near {
     }
 }
 
-impl Scene<'_> {
+impl IntentPass<'_> {
     #[inline(always)]
-    fn plan_band<S: Simd>(&self, simd: S, start: usize, intents: &mut [u8], amounts: &mut [u8]) {
+    fn intent_band<S: Simd>(&self, simd: S, start: usize, intents: &mut [u8], amounts: &mut [u8]) {
         let world = &self.cx.world;
-        let mut window = Window::new(world, SURFACE_WALL as u8);
-        let mut weather = WeatherRow::new(&self.cx, self.climate, &[Map::Light, Map::Antibiotic]);
-        let [mut touches, mut earlier] = [Vec::new(), Vec::new()];
+        let mut window = RowWindow::new(world, SURFACE_WALL as u8);
+        let mut weather =
+            EnvironmentRow::new(&self.cx, self.climate, &[Map::Light, Map::Antibiotic]);
+        let [mut transfers, mut earlier] = [Vec::new(), Vec::new()];
         for y in rows_of(world, start, intents.len()) {
             window.centre_on(
                 world,
@@ -87,13 +90,13 @@ impl Scene<'_> {
                     store(&mut intents[offset..], columns.len(), &Stretch::of(0));
                     continue;
                 }
-                let (first, count, mut spare) =
+                let (first, count, mut copies) =
                     (world.index_at(at), columns.len(), (None, None, None));
-                let traits = borrow(&self.planes.traits[first..], count, &mut spare.0);
-                let occupancy = borrow(&self.planes.occupancy[first..], count, &mut spare.1);
-                let vitals = borrow(&self.planes.vitals[first..], count, &mut spare.2);
+                let traits = chunk_ref(&self.planes.traits[first..], count, &mut copies.0);
+                let occupancy = chunk_ref(&self.planes.occupancy[first..], count, &mut copies.1);
+                let vitals = chunk_ref(&self.planes.vitals[first..], count, &mut copies.2);
                 prefetch(traits);
-                let masks = self.look_around(at, &window, traits);
+                let masks = self.classify_chunk(at, &window, traits);
                 let rules = self.choose_rules(
                     simd,
                     at,
@@ -101,44 +104,50 @@ impl Scene<'_> {
                     &masks,
                     &weather[columns.clone()],
                 );
-                // The window reads whole rows, so this fetches for the next one that it takes in.
+                // The window reads whole rows, so prefetch the next row that it will read.
                 prefetch(
                     self.planes
                         .occupancy
                         .get(first + 2 * world.pitch as usize..)
                         .unwrap_or_default(),
                 );
-                let planned = self.aim(at, (occupancy, vitals), &masks, &rules);
-                store(&mut intents[offset..], columns.len(), &planned);
+                let chosen_intents = self.aim(at, (occupancy, vitals), &masks, &rules);
+                store(&mut intents[offset..], columns.len(), &chosen_intents);
 
-                let mut touching = Stretch::of(0);
+                let mut transferring = Stretch::of(0);
                 for nth in 0..STRETCH {
-                    touching[nth] = u8::from(Intent(planned[nth].into()).action() >= SHARE);
+                    transferring[nth] =
+                        u8::from(Intent(chosen_intents[nth].into()).action() >= SHARE);
                 }
-                for nth in flagged(simd, &touching) {
-                    touches.push((
+                for nth in nonzero_indices(simd, &transferring) {
+                    transfers.push((
                         [at[0] + nth as u32, y],
-                        Intent(planned[nth].into()),
+                        Intent(chosen_intents[nth].into()),
                         near_at(&masks, nth).prey,
                     ));
                 }
             }
-            // A row late, so that the rows which they reach into are in the cache.
-            self.fix_amounts(&mut earlier, start, amounts);
-            std::mem::swap(&mut touches, &mut earlier);
+            // Amounts are worked out a row late, when the rows that they read are in the cache.
+            self.write_amounts(&mut earlier, start, amounts);
+            std::mem::swap(&mut transfers, &mut earlier);
         }
-        self.fix_amounts(&mut earlier, start, amounts);
+        self.write_amounts(&mut earlier, start, amounts);
     }
 
     #[inline(always)]
-    fn fix_amounts(&self, touches: &mut Vec<Touch>, start: usize, amounts: &mut [u8]) {
-        for (at, intent, prey) in touches.drain(..) {
+    fn write_amounts(&self, transfers: &mut Vec<Transfer>, start: usize, amounts: &mut [u8]) {
+        for (at, intent, prey) in transfers.drain(..) {
             amounts[self.cx.world.index_at(at) - start] = self.amount(at, intent, prey) as u8;
         }
     }
 
     #[inline(always)]
-    fn look_around(&self, at: [u32; 2], window: &Window, traits: &[Traits; STRETCH]) -> Masks {
+    fn classify_chunk(
+        &self,
+        at: [u32; 2],
+        window: &RowWindow,
+        traits: &[Traits; STRETCH],
+    ) -> Masks {
         let (rings, surfaces) = (window.rings(at[0] as usize), window.centre(at[0] as usize));
         let mut keys = Stretch::of(0);
         for (key, traits) in keys.iter_mut().zip(traits) {
@@ -163,14 +172,14 @@ impl Scene<'_> {
         masks: &Masks,
         weather: &[Weather],
     ) -> Stretch<u32> {
-        // A copy, so that the compiler sees the rates stay the same through the loop.
+        // A local copy tells the compiler that the rates do not change within the loop.
         let cx = &{ self.cx };
         let (first, position, count) =
             (cx.world.index_at(at), cx.world.position_at(at), weather.len());
-        let mut spare = (None, None, None);
-        let vitals = borrow(&self.planes.vitals[first..], count, &mut spare.0);
-        let ground = borrow(&self.planes.ground[first..], count, &mut spare.1);
-        let weather = borrow(weather, count, &mut spare.2);
+        let mut copies = (None, None, None);
+        let vitals = chunk_ref(&self.planes.vitals[first..], count, &mut copies.0);
+        let ground = chunk_ref(&self.planes.ground[first..], count, &mut copies.1);
+        let weather = chunk_ref(weather, count, &mut copies.2);
         let physiology = physiologies(self.physiologies, occupancy);
         prefetch(vitals);
         let (mut sensed, mut unmet) = ([Stretch::of(0); 4], Stretch::of(0));
@@ -184,12 +193,13 @@ impl Scene<'_> {
                 circumstances(&cx.rates, words, physiology[nth], near, weather[nth], whim).0;
         }
         prefetch(ground);
-        self.follow_genomes(simd, occupancy, &sensed, &unmet)
+        self.match_rules(simd, occupancy, &sensed, &unmet)
     }
 
-    /// Turns each cell's unmet needs into its rule. Each species in a vector is tried on all of it.
+    /// Finds each cell's first matching rule. Each species in a vector is run on all of its lanes,
+    /// and the result is kept for its own cells.
     #[inline(always)]
-    fn follow_genomes<S: Simd>(
+    fn match_rules<S: Simd>(
         &self,
         simd: S,
         occupancy: &[Occupancy; STRETCH],
@@ -216,14 +226,14 @@ impl Scene<'_> {
         rules: &Stretch<u32>,
     ) -> Stretch<u8> {
         let cx = &{ self.cx };
-        let mut planned = Stretch::of(0);
+        let mut chosen_intents = Stretch::of(0);
         for nth in 0..STRETCH {
             let draw = cx.draw(FOR_AIM, cx.world.position_at(at) + nth as u32);
             let intent =
                 aim(&cx.rates, Rule(rules[nth]), vitals[nth].heading(), near_at(masks, nth), draw);
-            planned[nth] = select(0, intent.0, occupancy[nth].alive() != 0) as u8;
+            chosen_intents[nth] = select(0, intent.0, occupancy[nth].alive() != 0) as u8;
         }
-        planned
+        chosen_intents
     }
 
     /// A bite is at most what its victim has, and a gift what its giver has.
@@ -231,13 +241,12 @@ impl Scene<'_> {
     fn amount(&self, at: [u32; 2], intent: Intent, prey: u32) -> u32 {
         let (Context { world, rates, .. }, attacks) = (&self.cx, intent.action() == ATTACK);
         let here = world.index_at(at);
-        let source =
-            select(here, world.index_at(neighbour(world, at, intent.direction())), attacks);
-        // A giver may have no prey, and the bite that is worked out and dropped must not overflow.
+        let donor = select(here, world.index_at(neighbour(world, at, intent.direction())), attacks);
+        // A bite is computed for a giver too, and discarded. With no prey it would overflow.
         let prey = select(1, prey, attacks);
         let (traits, draw) = (&self.planes.traits, self.cx.draw(FOR_BITE, world.position_at(at)));
-        let bite = self.edition.bite(rates, traits[here], traits[source], prey, draw);
+        let bite = self.edition.bite(rates, traits[here], traits[donor], prey, draw);
         let most = select(rates.gift, bite, attacks);
-        most.min(self.planes.vitals[source].energy())
+        most.min(self.planes.vitals[donor].energy())
     }
 }

@@ -1,4 +1,5 @@
-//! The backend that keeps the world in memory and runs the Rust twins on all cores.
+//! The CPU backend. It keeps the world in memory, and runs the Rust version of the rules on all
+//! cores.
 //!
 //! Threads take bands of rows. Within a row, what every cell does runs as branch-free loops that
 //! the compiler vectorises, and what few cells do runs one at a time afterwards.
@@ -44,14 +45,14 @@ pub(crate) struct CpuStepper {
     amounts: Vec<u8>,
     claims: Vec<u8>,
     pub table: Table,
-    /// Where this tick's mutants were born, from apply to speciate.
+    /// The birthplaces of this tick's mutants, which apply lists for speciate.
     mutants: Vec<u32>,
     newcomers: Vec<Newcomer>,
     climate: Climate,
     stencil: Stencil,
     tallies: Tallies,
     tints: Vec<u32>,
-    /// Empty until it is first drawn from.
+    /// Empty until the first picture that needs it.
     pyramid: Vec<Node>,
 }
 
@@ -106,7 +107,7 @@ impl CpuStepper {
     }
 
     pub fn run(&mut self, ticks: &[Context]) -> Result<usize> {
-        // Inside the pool, each pass starts without waking it from outside.
+        // Running inside the thread pool saves waking it for each pass.
         rayon::scope(|_| {
             for (done, cx) in (1..).zip(ticks) {
                 self.cx = *cx;
@@ -131,7 +132,7 @@ impl CpuStepper {
     fn run_pass(&mut self, pass: Pass) -> Result<()> {
         let tallied = match pass {
             Pass::Intent => self.intent(),
-            Pass::Resolve => self.resolve().plus(self.turn_ground()),
+            Pass::Resolve => self.resolve().plus(self.update_ground()),
             Pass::Apply => self.apply(),
             Pass::Speciate => self.speciate()?,
         };
@@ -142,7 +143,9 @@ impl CpuStepper {
     fn speciate(&mut self) -> Result<Tallies> {
         let Self { cx, edition, planes, table, mutants, .. } = self;
         let mut tallies = Tallies::default();
-        for (position, given) in edition.admit(cx, &table.species, std::mem::take(mutants)) {
+        for (position, fixed_slot) in
+            edition.assign_slots(cx, &table.species, std::mem::take(mutants))
+        {
             let index = cx.world.index_at([position % cx.world.width, position / cx.world.width]);
             let mutant = &mut planes.occupancy[index];
             let Some(species) = mutate(cx, &table.species[mutant.slot() as usize], position) else {
@@ -150,8 +153,8 @@ impl CpuStepper {
                 continue;
             };
             let origin = origin(cx, mutant.slot(), position);
-            let slot = given.map_or_else(|| table.take_slot(), Ok)?;
-            table.put(slot, species, Origin { site: given.unwrap_or(origin.site), ..origin });
+            let slot = fixed_slot.map_or_else(|| table.take_slot(), Ok)?;
+            table.put(slot, species, Origin { site: fixed_slot.unwrap_or(origin.site), ..origin });
             *mutant = mutant.with_slot(slot);
             tallies.count(SPECIATIONS, 1);
         }

@@ -1,10 +1,12 @@
-//! The resolve pass over rows.
+//! The resolve pass on the CPU: runs `rules::resolve` over bands of rows.
 
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{STRETCH, Stretch, Window, band_length, flagged, rows_of, store, stretches};
+use super::rows::{
+    RowWindow, STRETCH, Stretch, band_length, nonzero_indices, rows_of, store, stretches,
+};
 use crate::model::rules::Context;
 use crate::model::rules::resolve::{contenders, contest};
 use crate::model::rules::tally::{CONFLICTS, Tallies};
@@ -32,7 +34,7 @@ fn resolve_band<S: Simd>(
     claims: &mut [u8],
 ) -> u32 {
     let world = &cx.world;
-    let mut window = Window::new(world, 0);
+    let mut window = RowWindow::new(world, 0);
     let mut conflicts = 0;
     for y in rows_of(world, start, claims.len()) {
         window.centre_on_bytes(world, y, intents);
@@ -44,7 +46,7 @@ fn resolve_band<S: Simd>(
                 let (contenders, claim) = contenders(rings.at(nth));
                 (chosen[nth], contested[nth]) = (claim, contenders & !1);
             }
-            for nth in flagged(simd, &contested).take_while(|&nth| nth < columns.len()) {
+            for nth in nonzero_indices(simd, &contested).take_while(|&nth| nth < columns.len()) {
                 chosen[nth] = contest(cx, rings.at(nth), world.position_at(at) + nth as u32);
                 conflicts += 1;
             }

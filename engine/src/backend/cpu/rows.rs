@@ -1,4 +1,5 @@
-//! Walking the world row by row: bands, the window of three rows, and finding the rare positions.
+//! Helpers for vectorised loops over rows. A band is the rows of one thread's task, and a chunk is
+//! [`CHUNK`] columns of one row.
 
 use std::ops::{Deref, DerefMut, Range};
 
@@ -6,14 +7,14 @@ use bytemuck::Pod;
 use fearless_simd::{prelude::*, u8x64};
 
 use crate::model::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology};
-use crate::model::rules::compass::{along, steps};
+use crate::model::rules::compass::{steps, wrapped_step};
 use crate::model::world::World;
 
 /// Columns worked on at a time. Every stage of a pass then finds its input in the L1 cache, and
 /// its loop has a fixed length, which is what the compiler vectorises reliably.
 pub const STRETCH: usize = 128;
 
-/// A value for each column of a stretch, aligned so that no vector spans two cache lines.
+/// A value for each column of a chunk, aligned so that no vector spans two cache lines.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
 pub struct Stretch<T>(pub [T; STRETCH]);
@@ -52,8 +53,8 @@ pub fn load<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
     padded
 }
 
-/// Asks the cache for the stretch after the first, to arrive while other work is done. Only a few
-/// lines can be on their way at once, so passes spread these calls between their stages.
+/// Prefetches the chunk that follows the first of `_values`. Only a few cache lines can be in
+/// flight at once, so passes spread these calls between their stages.
 #[inline(always)]
 pub fn prefetch<T>(_values: &[T]) {
     #[cfg(target_arch = "x86_64")]
@@ -75,38 +76,40 @@ pub fn fetch<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
     load(values, count)
 }
 
-/// Room for a padded copy, which only the short stretch at the end of a row needs.
-pub type Spare<T> = Option<Stretch<T>>;
+/// Storage for a padded copy, which only the short chunk at the end of a row needs.
+pub type PaddedCopy<T> = Option<Stretch<T>>;
 
-/// The first `count` values, padded with zeros, and in place if they need no padding.
+/// The first `count` values as a chunk: borrowed in place if they fill one, and otherwise copied
+/// and padded with zeros.
 #[inline(always)]
-pub fn borrow<'a, T: Pod>(
+pub fn chunk_ref<'a, T: Pod>(
     values: &'a [T],
     count: usize,
-    spare: &'a mut Spare<T>,
+    copy: &'a mut PaddedCopy<T>,
 ) -> &'a [T; STRETCH] {
     match (values.first_chunk(), count) {
         (Some(whole), STRETCH) => whole,
-        _ => spare.insert(load(values, count)),
+        _ => copy.insert(load(values, count)),
     }
 }
 
-/// Like [`borrow`], and to be followed by [`give_back`].
+/// Like [`chunk_ref`], but mutable. Call [`write_back`] afterwards.
 #[inline(always)]
-pub fn borrow_mut<'a, T: Pod>(
+pub fn chunk_mut<'a, T: Pod>(
     values: &'a mut [T],
     count: usize,
-    spare: &'a mut Spare<T>,
+    copy: &'a mut PaddedCopy<T>,
 ) -> &'a mut [T; STRETCH] {
     match count {
         STRETCH => &mut values[..STRETCH].as_chunks_mut().0[0],
-        _ => spare.insert(load(values, count)),
+        _ => copy.insert(load(values, count)),
     }
 }
 
+/// Copies a padded chunk from [`chunk_mut`] back into its row.
 #[inline(always)]
-pub fn give_back<T: Pod>(values: &mut [T], count: usize, spare: &Spare<T>) {
-    if let Some(padded) = spare {
+pub fn write_back<T: Pod>(values: &mut [T], count: usize, copy: &PaddedCopy<T>) {
+    if let Some(padded) = copy {
         values[..count].copy_from_slice(&padded[..count]);
     }
 }
@@ -120,9 +123,9 @@ pub fn store<T: Pod>(values: &mut [T], count: usize, stretch: &Stretch<T>) {
     }
 }
 
-/// The stretch from `start` of a row that has room to spare at its end.
+/// The chunk from column `start` of a row that is padded at its end.
 #[inline(always)]
-fn view<T>(row: &[T], start: usize) -> &[T; STRETCH] {
+fn chunk_at<T>(row: &[T], start: usize) -> &[T; STRETCH] {
     &row[start..][..STRETCH].as_chunks().0[0]
 }
 
@@ -130,7 +133,7 @@ fn view<T>(row: &[T], start: usize) -> &[T; STRETCH] {
 #[inline(always)]
 pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; STRETCH]) -> Stretch<Physiology> {
     let mut found = Stretch::of(Physiology(0));
-    // Every slot is in the table. Saying so lets the loop run without a branch.
+    // Every slot is within the table, but clamping it removes the bounds check.
     let Some(last) = table.len().checked_sub(1) else { return found };
     for (physiology, cell) in found.iter_mut().zip(occupancy) {
         *physiology = table[last.min(cell.slot() as usize)];
@@ -138,7 +141,7 @@ pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; STRETCH]) -> S
     found
 }
 
-/// The cells of one species within one vector of a stretch.
+/// The cells of one species within one vector of a chunk.
 pub struct Kindred<S: Simd> {
     pub slot: usize,
     /// The vector's columns.
@@ -146,8 +149,9 @@ pub struct Kindred<S: Simd> {
     pub kin: S::mask32s,
 }
 
-/// Kin stand together, so there are few. One loop over all vectors ends only once, where a loop for
-/// each would end unpredictably every time.
+/// Groups the cells of each vector by species. Relatives live side by side, so there are few
+/// groups. It is one flat loop, since the end of a loop for each vector would often be
+/// mispredicted.
 #[inline(always)]
 pub fn kindreds<S: Simd>(
     simd: S,
@@ -166,9 +170,9 @@ pub fn kindreds<S: Simd>(
             let first = (pending != 0).then(|| pending.trailing_zeros() as usize % STRETCH)?;
             let (slot, start) = (occupancy[first].slot(), first & !(S::u32s::LEN - 1));
             let lanes = start..start + S::u32s::LEN;
-            let kinds =
+            let slots =
                 S::u32s::from_slice(simd, &cells[lanes.clone()]) & (ALIVE | (MAX_SLOTS - 1));
-            let kin = kinds.simd_eq(ALIVE | slot);
+            let kin = slots.simd_eq(ALIVE | slot);
             pending ^= u128::from(kin.to_bitmask()) << start;
             Some(Kindred { slot: slot as usize, lanes, kin })
         },
@@ -198,15 +202,16 @@ pub fn stretches(world: &World) -> impl Iterator<Item = Range<usize>> + use<> {
     (0..width).step_by(STRETCH).map(move |start| start..width.min(start + STRETCH))
 }
 
-/// Three rows of bytes, each with one more from beyond either end.
-pub struct Window {
+/// A sliding window of three rows of bytes. Each has an extra byte at either end, for the neighbour
+/// across the edge.
+pub struct RowWindow {
     rows: [Vec<u8>; 3],
     /// What lies beyond a walled edge.
     outside: u8,
     centre: Option<u32>,
 }
 
-impl Window {
+impl RowWindow {
     pub fn new(world: &World, outside: u8) -> Self {
         Self {
             rows: std::array::from_fn(|_| vec![0; world.width as usize + 2 + STRETCH]),
@@ -222,7 +227,8 @@ impl Window {
         self.rows.rotate_left(1);
         let (width, walled) = (world.width as usize, world.walled != 0);
         for step in if slides { 2..3 } else { 0..3 } {
-            let (row, source) = (&mut self.rows[step as usize], along(y, step, world.height));
+            let (row, source) =
+                (&mut self.rows[step as usize], wrapped_step(y, step, world.height));
             if walled && source + 1 != y + step {
                 row.fill(self.outside);
                 continue;
@@ -241,25 +247,27 @@ impl Window {
 
     #[inline(always)]
     pub fn centre(&self, start: usize) -> &[u8; STRETCH] {
-        view(&self.rows[1], start + 1)
+        chunk_at(&self.rows[1], start + 1)
     }
 
-    /// The neighbours of the stretch from column `start`, in the order of the compass.
+    /// The eight neighbours of each position of the chunk from column `start`, by direction.
     #[inline(always)]
     pub fn rings(&self, start: usize) -> Rings<'_> {
         let mut rings = [self.centre(start); 8];
         for (direction, ring) in (0..).zip(&mut rings) {
             let [x, y] = steps(direction);
-            *ring = view(&self.rows[y as usize], start + x as usize);
+            *ring = chunk_at(&self.rows[y as usize], start + x as usize);
         }
         Rings(rings)
     }
 }
 
+/// A chunk of neighbours for each direction.
 pub struct Rings<'a>([&'a [u8; STRETCH]; 8]);
 
 impl Rings<'_> {
-    /// The neighbour in each direction. As an array, the compiler would treat it as one wide word.
+    /// The neighbour in each direction. It is a closure, since the compiler would treat an array as
+    /// one wide integer and not vectorise.
     #[inline(always)]
     pub fn at(&self, nth: usize) -> impl Fn(usize) -> u8 {
         move |direction| self.0[direction][nth]
@@ -268,7 +276,10 @@ impl Rings<'_> {
 
 /// The indices of the bytes that are not zero.
 #[inline(always)]
-pub fn flagged<S: Simd>(simd: S, flags: &Stretch<u8>) -> impl Iterator<Item = usize> + use<S> {
+pub fn nonzero_indices<S: Simd>(
+    simd: S,
+    flags: &Stretch<u8>,
+) -> impl Iterator<Item = usize> + use<S> {
     let mut bits = 0_u128;
     for (nth, half) in flags.as_chunks::<64>().0.iter().enumerate() {
         bits |= u128::from(!u8x64::from_slice(simd, half).simd_eq(0).to_bitmask()) << (64 * nth);

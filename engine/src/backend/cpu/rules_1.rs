@@ -6,7 +6,7 @@ use crate::model::layout::{SUBLEVELS, Seasons};
 use crate::model::rules::hash::{Digest, absorb, absorb_species, add, finish};
 use crate::model::rules::random::fold;
 
-/// The digests of the planes with the table, and of the maps. Slots were part of them.
+/// Returns the digest of the planes and species, and the digest of the maps.
 pub fn digests(cpu: &CpuStepper, climate: &Climate) -> (Digest, u64) {
     let slots: Vec<_> = (0..cpu.slots() as u32).collect();
     let mut sum = cpu.sum_digests(&slots);

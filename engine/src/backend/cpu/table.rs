@@ -8,7 +8,7 @@ use crate::model::rules::turnover::list_free;
 pub struct Table {
     pub species: Vec<Species>,
     pub origins: Vec<Origin>,
-    /// That word of each species again, packed so that it stays in the cache.
+    /// A copy of each species' physiology, packed tightly so that it stays in the cache.
     pub physiologies: Vec<Physiology>,
     free: Vec<u32>,
     pub used: TableUse,
@@ -45,7 +45,7 @@ impl Table {
         self.recount();
     }
 
-    /// To follow the freeing of slots.
+    /// Rebuilds the free list and the counts. Call it after freeing slots.
     pub fn recount(&mut self) {
         self.free = list_free(&self.species);
         self.used.living = (self.species.len() - self.free.len()) as u32 - RESERVED_SLOTS;
@@ -58,7 +58,7 @@ impl Table {
                 self.used.born += 1;
                 return Ok(slot);
             }
-            self.used.check_room(1)?;
+            self.used.check_capacity(1)?;
             self.grow(self.used.length_for(1) as usize);
         }
     }

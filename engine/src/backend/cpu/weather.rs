@@ -1,4 +1,4 @@
-//! The weather along a row.
+//! The levels of the maps along a row.
 
 use crate::model::climate::{Block, Climate, Map, Patch};
 use crate::model::layout::{MAP_BLOCK, Seasons, Weather};
@@ -7,30 +7,32 @@ use crate::model::rules::weather::map_level;
 
 const SIDE: usize = MAP_BLOCK as usize;
 
-/// Some of the maps at each position of a row. Even blocks are redone only for a new row of blocks.
-pub struct WeatherRow<'a> {
+/// The levels of some maps at each position of a row. Uniform blocks are recomputed only on
+/// entering a new row of blocks.
+pub struct EnvironmentRow<'a> {
     climate: &'a Climate,
-    maps: &'static [Map],
+    included: &'static [Map],
     winter: u32,
     dither: u32,
     row: Vec<[Weather; SIDE]>,
-    /// The words of the even blocks, before they are spread over the row.
-    even: Vec<u32>,
+    /// The levels of each uniform block, before they are copied to its positions.
+    uniform: Vec<u32>,
     block_row: Option<u32>,
-    /// Those of that row of blocks, each with its column and its map's shift in a word.
+    /// The patches in that row of blocks, each with its column and its map's bit offset in an
+    /// [`Environment`].
     patches: Vec<(usize, u32, &'a Patch)>,
 }
 
-impl<'a> WeatherRow<'a> {
-    pub fn new(cx: &Context, climate: &'a Climate, maps: &'static [Map]) -> Self {
+impl<'a> EnvironmentRow<'a> {
+    pub fn new(cx: &Context, climate: &'a Climate, included: &'static [Map]) -> Self {
         let blocks = cx.world.map_size().width() as usize;
         Self {
             climate,
-            maps,
+            included,
             winter: cx.tick.winter,
             dither: cx.tick.map_dither,
             row: vec![[Weather(0); SIDE]; blocks],
-            even: vec![0; blocks],
+            uniform: vec![0; blocks],
             block_row: None,
             patches: Vec::new(),
         }
@@ -41,20 +43,23 @@ impl<'a> WeatherRow<'a> {
         let (winter, dither) = (self.winter, self.dither);
         let level = |seasons: Seasons| map_level(seasons, winter, dither);
         if self.block_row.replace(y / MAP_BLOCK) != Some(y / MAP_BLOCK) {
-            self.even.fill(0);
+            self.uniform.fill(0);
             self.patches.clear();
-            for &map in self.maps {
+            for &map in self.included {
                 let (grid, shift) = (&self.climate.0[map as usize], 8 * map as u32);
-                for (x, (even, block)) in
-                    self.even.iter_mut().zip(grid.row(y / MAP_BLOCK)).enumerate()
+                for (x, (uniform, block)) in
+                    self.uniform.iter_mut().zip(grid.row(y / MAP_BLOCK)).enumerate()
                 {
                     match block {
-                        Block::Even(seasons) => *even |= level(seasons) << shift,
+                        Block::Uniform(seasons) => *uniform |= level(seasons) << shift,
                         Block::Varied(patch) => self.patches.push((x, shift, patch)),
                     }
                 }
             }
-            self.row.iter_mut().zip(&self.even).for_each(|(row, &even)| *row = [Weather(even); _]);
+            self.row
+                .iter_mut()
+                .zip(&self.uniform)
+                .for_each(|(row, &uniform)| *row = [Weather(uniform); _]);
         }
         for &(x, shift, patch) in &self.patches {
             let (line, old) = (patch.as_chunks::<SIDE>().0[y as usize % SIDE], self.row[x]);

@@ -6,9 +6,10 @@ use gigaplate_runtime::AdapterKind;
 
 use super::store::MAX_BATCH;
 
-/// The position-ticks that any device gets through in a moment.
+/// Positions times ticks in the first batch: little enough for any device to finish quickly.
 const FIRST_WORK: u32 = 1 << 22;
-/// A batch doubles while it takes less than this, which is longer than Firefox takes to answer.
+/// A batch doubles while it takes less than this. It must exceed the time that Firefox takes to
+/// report finished work.
 const SHORT: Duration = Duration::from_millis(150);
 
 pub struct BatchLength {
@@ -27,8 +28,8 @@ impl BatchLength {
         Self { ticks: ticks_for(FIRST_WORK), most: ticks_for(most_work) }
     }
 
-    /// Whether a batch of this length should be timed. That makes the host wait for it, which
-    /// costs little on a device too slow for the longest.
+    /// Whether to time a batch of this length. Timing makes the host wait, so it stops once batches
+    /// are at their longest.
     pub fn wants_timing(&self, ticks: usize) -> bool {
         ticks == self.ticks && ticks < self.most
     }

@@ -7,8 +7,8 @@ use super::store::Store;
 use crate::model::rules::Pass;
 
 pub struct Kernels {
-    /// In the order of [`Pass::TICK`](crate::Pass::TICK). They depend on the maps, and so are bound
-    /// only when a tick needs them.
+    /// In the order of [`Pass::TICK`]. Their source depends on which maps have patches, so they are
+    /// compiled only when a tick needs them.
     pub passes: Vec<BoundKernel>,
     pub edit: BoundKernel,
     pub narrow_mask: BoundKernel,

@@ -1,4 +1,4 @@
-//! The backend that keeps the world on a GPU and runs the WGSL twins there.
+//! The GPU backend. It keeps the world in device buffers, and runs the WGSL version of the rules.
 
 mod batch_length;
 mod kernels;
@@ -16,7 +16,7 @@ use self::kernels::Kernels;
 use self::picture::Easel;
 use self::shaders::{THREADS, TILE_ROWS};
 use self::store::Store;
-use self::table::{Budget, over_slots};
+use self::table::{SlotBudget, over_slots};
 use crate::common::error::Result;
 use crate::model::climate::{Climate, Map};
 use crate::model::layout::{Newcomer, RESERVED_SLOTS};
@@ -30,13 +30,13 @@ pub(crate) struct GpuStepper {
     world: World,
     store: Store,
     kernels: Kernels,
-    pub budget: Budget,
-    /// Of the stencil.
+    pub budget: SlotBudget,
+    /// The rectangle of the current stencil.
     bounds: Bounds,
     batch_length: BatchLength,
-    /// Into how many parts each pass over the world is cut.
+    /// How many slices each dispatch over the world is cut into.
     pub slices: u32,
-    /// In workgroups.
+    /// The fewest workgroups in a slice.
     smallest_slice: u32,
     easel: Option<Easel>,
     /// The device's totals when they were last read.
@@ -50,7 +50,7 @@ impl GpuStepper {
         let kind = gpu.report().kind;
         let mut stepper = Self {
             kernels: Kernels::bind(&store).await?,
-            budget: Budget::new(gpu.report().limits.buffer_bytes),
+            budget: SlotBudget::new(gpu.report().limits.buffer_bytes),
             bounds: Bounds::default(),
             batch_length: BatchLength::new(kind, world.padded_area),
             tallied: Tallies::default(),
@@ -65,7 +65,7 @@ impl GpuStepper {
         Ok(stepper)
     }
 
-    /// To follow the replacement of a buffer or a texture.
+    /// Binds the kernels again. Call it after replacing a buffer or a texture.
     async fn rebind(&mut self) -> Result<()> {
         (self.kernels, self.easel) = (Kernels::bind(&self.store).await?, None);
         Ok(())
@@ -76,16 +76,16 @@ impl GpuStepper {
     }
 
     /// Workgroups over the world, for tiles with this many columns to a thread.
-    fn over_world(&self, columns: u32) -> [u32; 3] {
+    fn world_workgroups(&self, columns: u32) -> [u32; 3] {
         tiles(self.world.width, self.world.height, THREADS * columns)
     }
 
-    fn over_stencil(&self) -> [u32; 3] {
+    fn stencil_workgroups(&self) -> [u32; 3] {
         tiles(self.bounds.width, self.bounds.height, THREADS)
     }
 
-    /// Records a dispatch. When work is sliced, it runs the batch so far and then the dispatch, a
-    /// slice at a time, and others get the device in between.
+    /// Adds a dispatch to the batch. If work is sliced, it instead submits the batch and then runs
+    /// the dispatch a slice at a time, so that a window can use the device in between.
     async fn sweep<'a>(
         &'a self,
         batch: &mut Batch<'a>,
@@ -93,7 +93,8 @@ impl GpuStepper {
         slot: u32,
         groups @ [across, down, _]: [u32; 3],
     ) -> Result<()> {
-        // The cost of a workgroup differs by kernel, so all are cut alike, down to small ones.
+        // Workgroups differ in cost from kernel to kernel, so every dispatch is cut into the same
+        // number of slices, down to the smallest size.
         let bands = down.div_ceil(self.slices).max(self.smallest_slice.div_ceil(across.max(1)));
         if self.slices == 1 || bands >= down {
             batch.dispatch_slot(kernel, slot, groups);
@@ -126,17 +127,17 @@ impl GpuStepper {
     }
 
     pub async fn edit(&mut self, edit: &Edit) -> Result<()> {
-        self.command(&self.kernels.edit, edit).await
+        self.run_command(&self.kernels.edit, edit).await
     }
 
     pub async fn stir(&mut self, key: [u32; 4]) -> Result<()> {
-        self.command(&self.kernels.stir, &Edit { key, ..Edit::default() }).await
+        self.run_command(&self.kernels.stir, &Edit { key, ..Edit::default() }).await
     }
 
-    async fn command(&self, kernel: &BoundKernel, edit: &Edit) -> Result<()> {
+    async fn run_command(&self, kernel: &BoundKernel, edit: &Edit) -> Result<()> {
         self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, kernel, 0, self.over_stencil()).await?;
+        self.sweep(&mut batch, kernel, 0, self.stencil_workgroups()).await?;
         Ok(batch.submit().await?)
     }
 
@@ -144,25 +145,25 @@ impl GpuStepper {
         let words = self.bounds.width.div_ceil(32) * self.bounds.height;
         self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, &self.kernels.narrow_mask, 0, self.over_stencil()).await?;
+        self.sweep(&mut batch, &self.kernels.narrow_mask, 0, self.stencil_workgroups()).await?;
         let mask = batch.read(&self.store.mask, 0..words as usize);
         batch.submit().await?;
         Ok(mask.collect().await?)
     }
 
-    /// The heads leave out the slots that have never been used.
+    /// The counts by slot end at the first slot that has never been used.
     pub async fn survey(&mut self, purpose: Purpose) -> Result<(Tallies, Heads)> {
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, &self.kernels.survey, 0, self.over_stencil()).await?;
+        self.sweep(&mut batch, &self.kernels.survey, 0, self.stencil_workgroups()).await?;
         if purpose != Purpose::Count {
             batch.dispatch(&self.kernels.list_newcomers, over_slots(self.slots()));
         }
         if purpose == Purpose::Collect {
             batch.dispatch(&self.kernels.free_extinct, over_slots(self.slots()));
         }
-        let labels = batch.read(&self.store.counters, 0..SLOT_COUNTERS as usize);
+        let counters = batch.read(&self.store.counters, 0..SLOT_COUNTERS as usize);
         batch.submit().await?;
-        let mut stripes = labels.collect().await?;
+        let mut stripes = counters.collect().await?;
         let founders = stripes.split_off(FOUNDER_COUNTERS as usize);
         let markers = stripes.split_off(MARKER_COUNTERS as usize);
         let listed = stripes.split_off(NEWCOMER_COUNTER as usize)[0];
@@ -182,7 +183,7 @@ impl GpuStepper {
         if purpose == Purpose::Collect {
             self.list_free(heads.slots.iter().copied()).await?;
         }
-        Ok((self.since_last(&stripes), heads))
+        Ok((self.tallies_since_last_read(&stripes), heads))
     }
 
     fn clear_heads<'a>(&'a self, batch: &mut Batch<'a>) {
@@ -200,7 +201,7 @@ impl GpuStepper {
     pub async fn hash(&mut self) -> Result<()> {
         let mut batch = self.gpu().batch();
         batch.dispatch(&self.kernels.hash_species, over_slots(self.slots()));
-        self.sweep(&mut batch, &self.kernels.hash_positions, 0, self.over_world(1)).await?;
+        self.sweep(&mut batch, &self.kernels.hash_positions, 0, self.world_workgroups(1)).await?;
         self.clear_heads(&mut batch);
         Ok(batch.submit().await?)
     }
@@ -209,10 +210,10 @@ impl GpuStepper {
         let mut batch = self.gpu().batch();
         let stripes = batch.read(&self.store.counters, 0..FREE_COUNTER as usize);
         batch.submit().await?;
-        Ok(self.since_last(&stripes.collect().await?))
+        Ok(self.tallies_since_last_read(&stripes.collect().await?))
     }
 
-    /// As if it had run for long, so that each tally is about to carry.
+    /// Sets the low word of each tally near its maximum, to test the carry.
     #[cfg(test)]
     pub async fn fill_low_words(&mut self) -> Result<()> {
         let stripes = [u32::MAX - 3, 0].repeat(FREE_COUNTER as usize / 2);
@@ -220,7 +221,7 @@ impl GpuStepper {
         self.take_tallies().await.map(drop)
     }
 
-    fn since_last(&mut self, stripes: &[u32]) -> Tallies {
+    fn tallies_since_last_read(&mut self, stripes: &[u32]) -> Tallies {
         let total = (stripes.chunks(2 * TALLIES as usize))
             .map(|stripe| Tallies(bytemuck::pod_read_unaligned(bytemuck::cast_slice(stripe))))
             .fold(Tallies::default(), Tallies::plus);

@@ -1,7 +1,7 @@
-//! Assembling each kernel from the generated prelude and the WGSL twins.
+//! Assembles each kernel's source from a generated prelude and `.wgsl` files.
 //!
-//! A twin declares its resources by name and without binding numbers. They are numbered here, and
-//! bound by that name.
+//! The files declare their resources without binding numbers. They are numbered here, and
+//! `buffers.rs` binds them by name.
 
 use gigaplate_runtime::Binding;
 
@@ -15,11 +15,12 @@ use crate::pictures;
 
 constants! { constants_wgsl:
     THREADS = 128;
-    /// A tile is as tall as a block of the maps, so that a thread mostly looks up its weather once.
+    /// A tile is the positions of one workgroup. It is as tall as a block of the maps, so that a
+    /// thread usually looks up their levels once.
     TILE_ROWS = MAP_BLOCK;
     /// The widest texture that every device allows.
-    PATCH_TEXELS_A_ROW = 8192;
-    SLOTS_A_ROW = 1024 * THREADS;
+    PATCH_TEXELS_PER_ROW = 8192;
+    SLOTS_PER_ROW = 1024 * THREADS;
 }
 
 /// One entry point, and the files that it needs beyond [`COMMON`].
@@ -114,9 +115,9 @@ impl Shader {
     pub fn assemble(&self, varies: [bool; 4]) -> (String, Vec<(&'static str, Binding)>) {
         let mut source = prelude();
         for (map, varies) in ["LIGHT", "TEMPERATURE", "SUPPLY", "DOSE"].into_iter().zip(varies) {
-            // A kernel that does not ask stays the same, and so is compiled once.
-            let asks = self.parts.iter().any(|part| part.contains(&format!("{map}_VARIES")));
-            source += &format!("const {map}_VARIES = {};\n", varies && asks);
+            // A kernel that never reads the flag keeps the same source, and so is compiled once.
+            let reads_flag = self.parts.iter().any(|part| part.contains(&format!("{map}_VARIES")));
+            source += &format!("const {map}_VARIES = {};\n", varies && reads_flag);
         }
         let mut resources = Vec::new();
         for line in COMMON.iter().chain(self.parts).flat_map(|part| part.lines()) {

@@ -5,7 +5,7 @@ use gigaplate_runtime::{
     BoundKernel, Buffer, Gpu, KernelDescriptor, Resource, Result, Texture, Uniforms,
 };
 
-use super::shaders::{PATCH_TEXELS_A_ROW, Shader};
+use super::shaders::{PATCH_TEXELS_PER_ROW, Shader};
 use crate::model::climate::{Climate, Map};
 use crate::model::layout::{Newcomer, Origin, Species};
 use crate::model::rates::Rates;
@@ -46,7 +46,8 @@ pub struct Store {
     pub edit: Buffer<Edit>,
     pub bounds: Uniforms<Bounds>,
     pub lens: Uniforms<Lens>,
-    /// These two have a slot for each level that a drawing builds, and each layer that it paints.
+    /// `frame` and `level` have a slot for each level that a drawing builds and each layer that it
+    /// paints.
     pub frame: Uniforms<Frame>,
     pub level: Uniforms<Level>,
 }
@@ -62,12 +63,12 @@ struct Patches {
 
 impl Patches {
     async fn new(gpu: &Gpu, rows: u32) -> Result<Self> {
-        let [width, height] = if rows == 0 { [1, 1] } else { [PATCH_TEXELS_A_ROW, rows] };
+        let [width, height] = if rows == 0 { [1, 1] } else { [PATCH_TEXELS_PER_ROW, rows] };
         Ok(Self { texture: gpu.texture("the details of a map", width, height).await?, rows })
     }
 }
 
-/// A longer buffer that starts with the same.
+/// A longer buffer that starts with a copy of this one.
 async fn lengthened<T: Pod>(gpu: &Gpu, buffer: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
     let longer = gpu.buffer("the species table", len.max(buffer.len())).await?;
     let mut batch = gpu.batch();
@@ -120,7 +121,8 @@ impl Store {
         Ok(store)
     }
 
-    /// Kernels must be bound again afterwards. If it fails, nothing has changed.
+    /// Lengthens the species table, or fails and changes nothing. Kernels must be bound again
+    /// afterwards.
     pub async fn grow_table(&mut self, slots: usize) -> Result<()> {
         let gpu = &self.gpu;
         (self.species, self.origins, self.newcomers, self.free, self.tints, self.counters) = (
@@ -141,7 +143,7 @@ impl Store {
         Ok(())
     }
 
-    /// Says whether kernels must be bound again.
+    /// Uploads a map, and returns whether kernels must be bound again.
     pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<bool> {
         let (gpu, parts) = (&self.gpu, |map: Map| climate.0[map as usize].parts());
         let pair = usize::from(PAIRS[1].contains(&map));
@@ -153,14 +155,14 @@ impl Store {
         let mut texels: Vec<[u32; 2]> = bytemuck::cast_slice(parts(map).1).to_vec();
         let (patches, rows) = (
             &mut self.patches[map as usize],
-            texels.len().div_ceil(PATCH_TEXELS_A_ROW as usize) as u32,
+            texels.len().div_ceil(PATCH_TEXELS_PER_ROW as usize) as u32,
         );
         let grows = rows > patches.rows;
         if grows {
             *patches = Patches::new(gpu, rows.next_power_of_two()).await?;
         }
         if rows > 0 {
-            texels.resize((patches.rows * PATCH_TEXELS_A_ROW) as usize, [0; 2]);
+            texels.resize((patches.rows * PATCH_TEXELS_PER_ROW) as usize, [0; 2]);
             gpu.set_texture(&patches.texture, &texels).await?;
         }
         Ok(grows)

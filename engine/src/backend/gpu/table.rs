@@ -1,15 +1,16 @@
-//! Keeping enough slots free for every mutant, without waiting for the device.
+//! Keeps enough slots of the species table free for every mutant, without waiting for the device.
 //!
-//! At most half of all positions see a birth in a tick, which bounds the mutants of the ticks in
-//! flight. Counts that come back beside later batches replace the bound with the truth. Where even
-//! one tick's bound would not fit, the host waits for that tick's count before it speciates.
+//! At most half of all positions have a birth in a tick, which bounds the number of mutants in the
+//! ticks in flight. The true counts are read back along with later batches, and replace the bound.
+//! If even one tick's bound would not fit, the host waits for that tick's true count before it runs
+//! speciate.
 
 use std::collections::VecDeque;
 
 use gigaplate_runtime::{self as runtime, Batch, Readback};
 
 use super::GpuStepper;
-use super::shaders::{SLOTS_A_ROW, THREADS};
+use super::shaders::{SLOTS_PER_ROW, THREADS};
 use super::store::Store;
 use crate::backend::table::TableUse;
 use crate::common::error::{Error, Result};
@@ -18,37 +19,38 @@ use crate::model::rules::Context;
 use crate::model::rules::tally::*;
 
 /// The most batches that are unfinished at once: those in flight, and the next.
-const BATCHES: usize = 4;
+const MAX_UNFINISHED_BATCHES: usize = 4;
 
 /// What the host knows of the free slots.
-pub struct Budget {
-    /// As of the latest count that it has seen.
+pub struct SlotBudget {
+    /// As of the latest count read back.
     pub used: TableUse,
     free: u32,
     /// No slot from this one on has ever been used.
     pub unused: u32,
-    /// Counts on their way, each with the mutants to expect from the ticks since the one before.
+    /// Readbacks in flight, each with the mutants expected from the ticks since the previous one.
     counts: VecDeque<(Readback<u32>, f64)>,
-    /// The same, for the ticks since the last of them.
+    /// The mutants expected from the ticks since the last of those readbacks.
     uncounted: f64,
 }
 
 /// A bound on the mean number of mutants in a tick.
-pub fn expected(cx: &Context) -> f64 {
+pub fn expected_mutants(cx: &Context) -> f64 {
     f64::from(cx.world.padded_area / 2) * cx.rates.mutation_chance()
 }
 
-/// By Bernstein's inequality, a count of this mean is larger with odds under one in 10^21.
-pub fn at_most(mean: f64) -> u32 {
+/// A bound on a count with this mean. By Bernstein's inequality, the chance of exceeding it is
+/// under one in 10^21.
+pub fn upper_bound(mean: f64) -> u32 {
     if mean == 0.0 { 0 } else { (mean + 10.0 * mean.sqrt() + 34.0) as u32 }
 }
 
-/// Workgroups for a thread to each slot.
+/// The workgroups of a dispatch with one thread for each slot.
 pub fn over_slots(slots: usize) -> [u32; 3] {
-    [(slots as u32).min(SLOTS_A_ROW).div_ceil(THREADS), (slots as u32).div_ceil(SLOTS_A_ROW), 1]
+    [(slots as u32).min(SLOTS_PER_ROW).div_ceil(THREADS), (slots as u32).div_ceil(SLOTS_PER_ROW), 1]
 }
 
-impl Budget {
+impl SlotBudget {
     pub fn new(buffer_bytes: u64) -> Self {
         let most = (buffer_bytes / size_of::<Newcomer>() as u64).min(MAX_SLOTS.into()) as u32;
         Self {
@@ -61,11 +63,11 @@ impl Budget {
     }
 
     fn fits(&self, more: f64) -> bool {
-        let unseen: f64 = self.counts.iter().map(|(_, mean)| mean).sum();
-        at_most(unseen + self.uncounted + more) <= self.free
+        let in_flight: f64 = self.counts.iter().map(|(_, mean)| mean).sum();
+        upper_bound(in_flight + self.uncounted + more) <= self.free
     }
 
-    /// Takes the counters from [`FREE_COUNTER`] on.
+    /// Updates the budget from a readback of the counters, which starts at [`FREE_COUNTER`].
     fn take_count(&mut self, counters: &[u32]) -> Result<()> {
         let [listed, unused, taken] = [FREE_COUNTER, UNUSED_COUNTER, TAKEN_COUNTER]
             .map(|nth| counters[(nth - FREE_COUNTER) as usize]);
@@ -75,21 +77,22 @@ impl Budget {
         Ok(())
     }
 
-    /// The same, for a count that comes after all the ticks so far.
+    /// Like [`Self::take_count`], for a readback that follows every tick submitted so far.
     pub fn take_last_count(&mut self, counters: &[u32]) -> Result<()> {
         (self.counts, self.uncounted) = Default::default();
         self.take_count(counters)
     }
 
-    /// Notes a batch of ticks, and gives its count if it has one.
-    pub fn spend(&mut self, mean: f64, count: Option<Readback<u32>>) {
+    /// Records a batch's expected mutants, and its readback if it has one.
+    pub fn record_batch(&mut self, mean: f64, count: Option<Readback<u32>>) {
         self.uncounted += mean;
         self.counts.extend(count.map(|count| (count, std::mem::take(&mut self.uncounted))));
     }
 
-    /// Most worlds are far from full, and never ask.
+    /// Whether the next batch should read the counters back. A table far from full does not need
+    /// to.
     pub fn wants_count(&self, mean: f64) -> bool {
-        self.uncounted + mean > f64::from(self.free) / (2 * BATCHES) as f64
+        self.uncounted + mean > f64::from(self.free) / (2 * MAX_UNFINISHED_BATCHES) as f64
     }
 }
 
@@ -113,7 +116,7 @@ impl GpuStepper {
     }
 
     pub async fn set_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
-        self.fit(species.len() as u32 - RESERVED_SLOTS).await?;
+        self.reserve_slots(species.len() as u32 - RESERVED_SLOTS).await?;
         self.gpu().upload(&self.store.species, 0, species).await?;
         self.gpu().upload(&self.store.origins, 0, origins).await?;
         self.list_free(species.iter().map(|species| species.taken)).await
@@ -140,14 +143,15 @@ impl GpuStepper {
     }
 
     /// Makes room for this many more species, or fails.
-    async fn fit(&mut self, more: u32) -> Result<()> {
+    async fn reserve_slots(&mut self, more: u32) -> Result<()> {
         if more > self.budget.free {
             self.grow_for(more).await?;
         }
-        self.budget.used.check_room(more)
+        self.budget.used.check_capacity(more)
     }
 
-    /// Follows a collection. `taken` is zero for each slot that it left free, up to the unused ones.
+    /// Rebuilds the free list after a collection. `taken` has a word for each slot that has ever
+    /// been used, which is zero if the slot is free.
     pub(super) async fn list_free(
         &mut self,
         taken: impl ExactSizeIterator<Item = u32>,
@@ -163,7 +167,7 @@ impl GpuStepper {
         Ok(batch.submit().await?)
     }
 
-    /// Waits for all work, and gives the mutants that have yet to speciate.
+    /// Waits for all work, and returns the number of mutants that have yet to speciate.
     async fn count_now(&mut self) -> Result<u32> {
         let mut batch = self.gpu().batch();
         let count = read_count(&self.store, &mut batch);
@@ -174,8 +178,8 @@ impl GpuStepper {
     }
 
     /// Makes room for the list of one tick's mutants.
-    pub(super) async fn fit_list(&mut self, cx: &Context) -> Result<()> {
-        let longest = at_most(expected(cx)).min(self.world.padded_area) as usize;
+    pub(super) async fn reserve_mutant_list(&mut self, cx: &Context) -> Result<()> {
+        let longest = upper_bound(expected_mutants(cx)).min(self.world.padded_area) as usize;
         if SLOT_COUNTERS as usize + longest > self.store.counters.len() {
             self.store.grow_counters(longest).await?;
             self.rebind().await?;
@@ -184,26 +188,31 @@ impl GpuStepper {
     }
 
     /// Makes room for exactly the mutants that a tick has listed.
-    pub(super) async fn fit_listed(&mut self) -> Result<()> {
+    pub(super) async fn reserve_for_listed_mutants(&mut self) -> Result<()> {
         let mutants = self.count_now().await?;
-        self.fit(mutants).await?;
-        self.budget.spend(mutants.into(), None);
+        self.reserve_slots(mutants).await?;
+        self.budget.record_batch(mutants.into(), None);
         Ok(())
     }
 
-    /// How many of `wanted` ticks like this one can be run unseen. It may be none.
-    pub(super) async fn make_room(&mut self, cx: &Context, wanted: usize) -> Result<usize> {
-        let per_tick = expected(cx);
+    /// Reserves slots for up to `wanted` ticks like this one, and returns how many can run without
+    /// waiting for a count. It may be none.
+    pub(super) async fn reserve_for_ticks(&mut self, cx: &Context, wanted: usize) -> Result<usize> {
+        let per_tick = expected_mutants(cx);
         // Enough for full batches where that is cheap, and otherwise for a few ticks.
-        let affordable = at_most(4.0 * per_tick).clamp(1 << 18, 1 << 21);
-        let reserve = at_most((BATCHES * self.batch_length.most) as f64 * per_tick).min(affordable);
+        let affordable = upper_bound(4.0 * per_tick).clamp(1 << 18, 1 << 21);
+        let reserve =
+            upper_bound((MAX_UNFINISHED_BATCHES * self.batch_length.most) as f64 * per_tick)
+                .min(affordable);
         if self.budget.free < reserve {
             self.grow_for(reserve).await?;
         }
         // With two batches in flight, the device has one to run while the host waits for the other.
         let share = 0.45 * f64::from(self.budget.free) / per_tick;
         let ticks = wanted.min(share.max(1.0) as usize);
-        while self.budget.counts.len() >= BATCHES || !self.budget.fits(ticks as f64 * per_tick) {
+        while self.budget.counts.len() >= MAX_UNFINISHED_BATCHES
+            || !self.budget.fits(ticks as f64 * per_tick)
+        {
             match self.budget.counts.pop_front() {
                 Some((count, _)) => self.budget.take_count(&count.collect().await?)?,
                 None if self.budget.uncounted > 0.0 => drop(self.count_now().await?),

@@ -1,4 +1,4 @@
-//! Recording ticks into batches.
+//! Runs ticks on the GPU: records each tick's passes in order, and submits them in batches.
 
 use std::time::Duration;
 
@@ -7,26 +7,28 @@ use web_time::Instant;
 use super::GpuStepper;
 use super::batch_length::BatchLength;
 use super::shaders::THREADS;
-use super::table::{at_most, expected, read_count};
+use super::table::{expected_mutants, read_count, upper_bound};
 use crate::common::error::Result;
 use crate::model::rules::{Context, Pass};
 
-/// Their threads take further mutants in turn.
-const MOST_SPECIATE_GROUPS: u32 = 512;
+/// The most workgroups for speciate. With more mutants than threads, each thread takes several.
+const MAX_SPECIATE_GROUPS: u32 = 512;
 
 impl GpuStepper {
-    fn over_pass(&self, cx: &Context, pass: Pass) -> [u32; 3] {
+    fn pass_workgroups(&self, cx: &Context, pass: Pass) -> [u32; 3] {
         match pass {
-            Pass::Intent => self.over_world(2),
-            Pass::Resolve => self.over_world(4),
-            Pass::Apply => self.over_world(1),
-            Pass::Speciate => {
-                [at_most(expected(cx)).div_ceil(THREADS).clamp(1, MOST_SPECIATE_GROUPS), 1, 1]
-            }
+            Pass::Intent => self.world_workgroups(2),
+            Pass::Resolve => self.world_workgroups(4),
+            Pass::Apply => self.world_workgroups(1),
+            Pass::Speciate => [
+                upper_bound(expected_mutants(cx)).div_ceil(THREADS).clamp(1, MAX_SPECIATE_GROUPS),
+                1,
+                1,
+            ],
         }
     }
 
-    /// Also compiles the passes, if the maps call for others.
+    /// Uploads the uniforms of these ticks, and compiles the passes if they are not yet bound.
     async fn set_ticks(&mut self, ticks: &[Context]) -> Result<()> {
         self.kernels.bind_passes(&self.store).await?;
         let (rates, ticks): (Vec<_>, Vec<_>) = ticks.iter().map(|cx| (cx.rates, cx.tick)).unzip();
@@ -37,10 +39,10 @@ impl GpuStepper {
     pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
         let mut done = 0;
         while let Some(cx) = ticks.get(done).filter(|_| done == 0 || !self.collection_due()) {
-            // A short first batch is soon recorded, and sets an idle device to work.
+            // A short first batch is quick to record, so an idle device starts sooner.
             let BatchLength { ticks: length, most } = self.batch_length;
             let wanted = if done == 0 { length.min(most.div_ceil(4)) } else { length };
-            let count = self.make_room(cx, wanted.min(ticks.len() - done)).await?;
+            let count = self.reserve_for_ticks(cx, wanted.min(ticks.len() - done)).await?;
             match count {
                 0 => drop(self.run_passes(cx, &Pass::TICK).await?),
                 _ => self.submit(&ticks[done..done + count]).await?,
@@ -56,13 +58,13 @@ impl GpuStepper {
         let mut batch = self.gpu().batch();
         for (slot, cx) in (0..).zip(ticks) {
             for (pass, kernel) in Pass::TICK.into_iter().zip(&self.kernels.passes) {
-                self.sweep(&mut batch, kernel, slot, self.over_pass(cx, pass)).await?;
+                self.sweep(&mut batch, kernel, slot, self.pass_workgroups(cx, pass)).await?;
             }
         }
-        let mutants = ticks.iter().map(expected).sum();
+        let mutants = ticks.iter().map(expected_mutants).sum();
         let count = self.budget.wants_count(mutants).then(|| read_count(&self.store, &mut batch));
         batch.submit().await?;
-        self.budget.spend(mutants, count);
+        self.budget.record_batch(mutants, count);
         if let Some(start) = timing {
             self.gpu().finished().await?;
             self.batch_length.took(start.elapsed());
@@ -71,12 +73,12 @@ impl GpuStepper {
     }
 
     pub async fn run_passes(&mut self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
-        self.fit_list(cx).await?;
+        self.reserve_mutant_list(cx).await?;
         self.set_ticks(&[*cx]).await?;
         let mut times = Vec::new();
         for passes in passes.chunk_by(|_, &next| next != Pass::Speciate) {
             if passes[0] == Pass::Speciate {
-                self.fit_listed().await?;
+                self.reserve_for_listed_mutants().await?;
                 self.kernels.bind_passes(&self.store).await?;
             }
             times.extend(self.time(cx, passes).await?);
@@ -84,12 +86,13 @@ impl GpuStepper {
         Ok(times)
     }
 
-    /// Without timestamps the host's clock stands in, and each time includes a round trip.
+    /// Runs passes and times each. Without timestamp queries it uses the host's clock, so each time
+    /// includes a round trip.
     async fn time(&self, cx: &Context, passes: &[Pass]) -> Result<Vec<Duration>> {
         let record = |passes: &[Pass]| {
             let mut batch = self.gpu().batch();
             for &pass in passes {
-                batch.dispatch(&self.kernels.passes[pass as usize], self.over_pass(cx, pass));
+                batch.dispatch(&self.kernels.passes[pass as usize], self.pass_workgroups(cx, pass));
             }
             batch
         };

@@ -9,10 +9,10 @@ use super::GpuStepper;
 use crate::model::layout::{Origin, Species};
 use crate::model::planes::{Planes, Scratch};
 
-async fn joined(tickets: Vec<Readback<u32>>) -> Result<Vec<u32>> {
+async fn concatenate(readbacks: Vec<Readback<u32>>) -> Result<Vec<u32>> {
     let mut all = Vec::new();
-    for ticket in tickets {
-        let words = ticket.collect().await?;
+    for readback in readbacks {
+        let words = readback.collect().await?;
         if all.is_empty() { all = words } else { all.extend(words) }
     }
     Ok(all)
@@ -28,10 +28,10 @@ impl GpuStepper {
             });
         batch.submit().await?;
         Ok(Planes {
-            occupancy: cast_vec(joined(occupancy).await?),
-            vitals: cast_vec(joined(vitals).await?),
-            traits: cast_vec(joined(traits).await?),
-            ground: cast_vec(joined(ground).await?),
+            occupancy: cast_vec(concatenate(occupancy).await?),
+            vitals: cast_vec(concatenate(vitals).await?),
+            traits: cast_vec(concatenate(traits).await?),
+            ground: cast_vec(concatenate(ground).await?),
         })
     }
 

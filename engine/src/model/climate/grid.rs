@@ -1,6 +1,7 @@
-//! One map, with a value at every position.
+//! The storage of one map.
 //!
-//! Most 8×8 blocks of a map are even, and hold one value. Only the rest have a patch of 64.
+//! Most 8×8 blocks of a map are uniform, and store one value. Each of the others has a patch, with
+//! a value for each of its 64 positions.
 
 use std::sync::OnceLock;
 
@@ -15,15 +16,17 @@ pub type Patch = [Seasons; (MAP_BLOCK * MAP_BLOCK) as usize];
 /// What a block holds.
 #[derive(Clone, Copy)]
 pub enum Block<'a> {
-    Even(Seasons),
+    Uniform(Seasons),
     Varied(&'a Patch),
 }
 
-/// A patch is never even and patches lie in the order of their blocks, so equal maps are stored alike.
+/// A map. No patch is uniform, and patches are in the order of their blocks, so equal maps have
+/// equal bytes.
 pub struct Grid {
-    /// In blocks.
+    /// The map's size, in blocks.
     size: Size,
-    /// A block's seasons, or else the number of its patch after [`FIRST_PATCH`].
+    /// For each block, its [`Seasons`] if it is uniform, or else [`FIRST_PATCH`] plus the index of
+    /// its patch.
     blocks: Vec<u32>,
     patches: Vec<Patch>,
     digest: OnceLock<u64>,
@@ -31,7 +34,7 @@ pub struct Grid {
 
 /// What becomes of a block.
 #[expect(clippy::large_enum_variant, reason = "each is used at once, and never stored")]
-pub enum Change {
+pub enum BlockChange {
     Keep,
     Fill(Seasons),
     Replace(Patch),
@@ -40,14 +43,14 @@ pub enum Change {
 impl Block<'_> {
     pub fn patch(self) -> Patch {
         match self {
-            Self::Even(seasons) => [seasons; _],
+            Self::Uniform(seasons) => [seasons; _],
             Self::Varied(patch) => *patch,
         }
     }
 }
 
 impl Grid {
-    /// A value for each block.
+    /// A map whose blocks are all uniform.
     pub fn of_blocks(size: Size, values: impl Iterator<Item = Seasons>) -> Self {
         let blocks = values.take(size.area() as usize).map(|seasons| seasons.0).collect();
         Self::of_parts(size, blocks, Vec::new())
@@ -63,15 +66,15 @@ impl Grid {
     }
 
     pub fn values(&self) -> impl Iterator<Item = Seasons> {
-        let even =
+        let uniform =
             self.blocks.iter().filter(|&&word| word < FIRST_PATCH).map(|&word| Seasons(word));
-        even.chain(self.patches.as_flattened().iter().copied())
+        uniform.chain(self.patches.as_flattened().iter().copied())
     }
 
     #[inline(always)]
     fn unpack(&self, word: u32) -> Block<'_> {
         match word.checked_sub(FIRST_PATCH) {
-            None => Block::Even(Seasons(word)),
+            None => Block::Uniform(Seasons(word)),
             Some(number) => Block::Varied(&self.patches[number as usize]),
         }
     }
@@ -86,31 +89,33 @@ impl Grid {
     pub fn at(&self, [x, y]: [u32; 2]) -> Seasons {
         match self.unpack(self.blocks[(y / MAP_BLOCK * self.size.width() + x / MAP_BLOCK) as usize])
         {
-            Block::Even(seasons) => seasons,
+            Block::Uniform(seasons) => seasons,
             Block::Varied(patch) => patch[(y % MAP_BLOCK * MAP_BLOCK + x % MAP_BLOCK) as usize],
         }
     }
 
-    /// `change` is given the corner of each block.
-    pub fn changed(&self, change: impl Fn([u32; 2], Block<'_>) -> Change + Sync) -> Self {
+    /// A copy with `change` applied to each block. It is given the block's top left corner.
+    pub fn changed(&self, change: impl Fn([u32; 2], Block<'_>) -> BlockChange + Sync) -> Self {
         let rows = (0..self.size.height()).into_par_iter().map(|y| {
             let mut patches = Vec::new();
             let pack = |(x, block): (u32, Block<'_>)| {
                 let patch = match (change([x * MAP_BLOCK, y * MAP_BLOCK], block), block) {
-                    (Change::Keep, Block::Even(seasons)) | (Change::Fill(seasons), _) => {
+                    (BlockChange::Keep, Block::Uniform(seasons))
+                    | (BlockChange::Fill(seasons), _) => {
                         return Some(seasons);
                     }
-                    (Change::Keep, Block::Varied(&patch)) | (Change::Replace(patch), _) => patch,
+                    (BlockChange::Keep, Block::Varied(&patch))
+                    | (BlockChange::Replace(patch), _) => patch,
                 };
-                let even = patch.iter().all(|&seasons| seasons == patch[0]);
-                patches.extend((!even).then_some(patch));
-                even.then_some(patch[0])
+                let uniform = patch.iter().all(|&seasons| seasons == patch[0]);
+                patches.extend((!uniform).then_some(patch));
+                uniform.then_some(patch[0])
             };
             ((0..).zip(self.row(y)).map(pack).collect::<Vec<_>>(), patches)
         });
         let (blocks, patches): (Vec<_>, Vec<_>) = rows.unzip();
         let mut numbers = FIRST_PATCH..=u32::MAX;
-        let number = |even: Option<Seasons>| match even {
+        let number = |uniform: Option<Seasons>| match uniform {
             Some(seasons) => seasons.0,
             None => numbers.next().unwrap_or(u32::MAX),
         };
@@ -118,7 +123,7 @@ impl Grid {
         Self::of_parts(self.size, blocks, patches.concat())
     }
 
-    /// Stands for the map in a hash of the state.
+    /// The map's part of the state hash.
     pub fn digest(&self) -> u64 {
         *self.digest.get_or_init(|| {
             let words = self.blocks.iter().chain(bytemuck::cast_slice(&self.patches));

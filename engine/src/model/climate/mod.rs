@@ -1,4 +1,5 @@
-//! The environment maps. The host keeps them and paints them.
+//! The maps of light, temperature, nutrient supply and antibiotic. The host stores and paints them,
+//! and backends get copies.
 
 mod grid;
 
@@ -6,14 +7,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::grid::{Block, Change, Grid, Patch};
+pub(crate) use self::grid::{Block, BlockChange, Grid, Patch};
 use crate::common::size::Size;
 use crate::model::layout::{BASE_MIC, FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons, Weather};
-use crate::model::pattern::{Field, Pattern, TOP, Terrain};
-use crate::model::rates::{DEGREE, DOUBLING, FINE_BITS};
+use crate::model::pattern::{Pattern, PatternSampler, TOP, Terrain};
+use crate::model::rates::{DEGREE, DOUBLING, FRACTION_BITS};
 use crate::model::region::Region;
 use crate::model::rules::random::fold;
-use crate::model::rules::weather::{blend, map_level};
+use crate::model::rules::weather::{blend_seasons, map_level};
 
 /// In a world of more positions than this, a gentle slope is sampled once a block.
 const LARGE_WORLD: u64 = 512 * 512;
@@ -36,7 +37,7 @@ pub(crate) enum Map {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Paint {
     pub map: Map,
-    /// Whether it touches the summer map, and the winter one.
+    /// Whether it sets the summer value, and the winter one.
     pub seasons: [bool; 2],
     /// The sublevels at the bottom and the top of the pattern. Without one, the first is used.
     pub levels: [u32; 2],
@@ -57,21 +58,23 @@ impl Map {
 }
 
 impl Paint {
-    /// How far up the band a height of the pattern lies, out of [`TOP`].
-    pub fn rise(&self, height: u32) -> u32 {
+    /// Where a height of the pattern lies within `band`, from 0 to [`PATTERN_MAX`].
+    pub fn band_fraction(&self, height: u32) -> u32 {
         let [bottom, top] = self.band;
         (height.saturating_sub(bottom) * TOP / (top - bottom).max(1)).min(TOP)
     }
 
-    pub fn over(&self, old: Seasons, level: u32) -> Seasons {
+    /// `old`, with the painted seasons set to `level`.
+    pub fn applied_to(&self, old: Seasons, level: u32) -> Seasons {
         let [summer, winter] = self.seasons;
         let painted = if summer { old.with_summer(level) } else { old };
         if winter { painted.with_winter(level) } else { painted }
     }
 }
 
-pub(crate) fn between([bottom, top]: [u32; 2], rise: u32) -> u32 {
-    (bottom * (TOP - rise) + top * rise + TOP / 2) / TOP
+/// Interpolates between two levels, by a fraction out of [`PATTERN_MAX`].
+pub(crate) fn interpolate([bottom, top]: [u32; 2], fraction: u32) -> u32 {
+    (bottom * (TOP - fraction) + top * fraction + TOP / 2) / TOP
 }
 
 /// A grid for each of [`Map::ALL`]. Backends share them.
@@ -87,16 +90,16 @@ impl Climate {
         }))
     }
 
-    /// As the rules see it.
+    /// The level of each map at a position, rounded as the rules see it.
     pub fn weather(&self, at: [u32; 2], winter: u32, dither: u32) -> Weather {
         let levels = self.0.each_ref().map(|grid| map_level(grid.at(at), winter, dither) as u8);
         Weather(u32::from_le_bytes(levels))
     }
 
-    /// In the units of scenarios.
+    /// One map's value at a position, in the units that scenarios use.
     pub fn value(&self, map: Map, at: [u32; 2], winter: u32) -> f64 {
-        let level =
-            f64::from(blend(self.0[map as usize].at(at), winter)) / f64::from(1 << FINE_BITS);
+        let level = f64::from(blend_seasons(self.0[map as usize].at(at), winter))
+            / f64::from(1 << FRACTION_BITS);
         match map {
             Map::Light | Map::Supply => level / f64::from(FULL_LEVEL),
             Map::Temperature => level / DEGREE as f64,
@@ -105,19 +108,21 @@ impl Climate {
         }
     }
 
-    /// Exactly the positions of the region are painted.
+    /// Sets a map at exactly the positions of the paint's region.
     pub fn paint(&mut self, paint: &Paint, terrain: Terrain<'_>) {
         let (size, footprint) = (terrain.size, paint.region.footprint(terrain));
-        let field = paint.pattern.clone().map(|pattern| Field::new(pattern, terrain));
-        let rise = |at| paint.rise(field.as_ref().map_or(0, |field| field.at(at)));
-        let may_sample = size.area() > LARGE_WORLD && field.as_ref().is_some_and(Field::is_smooth);
+        let sampler = paint.pattern.clone().map(|pattern| PatternSampler::new(pattern, terrain));
+        let fraction =
+            |at| paint.band_fraction(sampler.as_ref().map_or(0, |sampler| sampler.at(at)));
+        let may_sample =
+            size.area() > LARGE_WORLD && sampler.as_ref().is_some_and(PatternSampler::is_smooth);
         let change = |[left, top]: [u32; 2], block: Block<'_>| {
             let covered = footprint.covers(
                 left..size.width().min(left + MAP_BLOCK),
                 top..size.height().min(top + MAP_BLOCK),
             );
             if covered == Some(false) {
-                return Change::Keep;
+                return BlockChange::Keep;
             }
             // Past the edge of the world, a block repeats its last line.
             let within = |[x, y]: [u32; 2]| {
@@ -126,30 +131,30 @@ impl Climate {
             let is_gentle = || {
                 const LAST: u32 = MAP_BLOCK - 1;
                 let mut corners =
-                    [[0, 0], [LAST, 0], [0, LAST], [LAST, LAST]].map(within).map(rise);
+                    [[0, 0], [LAST, 0], [0, LAST], [LAST, LAST]].map(within).map(fraction);
                 corners.sort_unstable();
                 corners[3] - corners[0] < GENTLE
             };
-            let level_at = |at| between(paint.levels, rise(at));
-            let even = (field.is_none() || (may_sample && is_gentle()))
+            let level_at = |at| interpolate(paint.levels, fraction(at));
+            let uniform = (sampler.is_none() || (may_sample && is_gentle()))
                 .then(|| level_at(within([MAP_BLOCK / 2; 2])));
-            if let (Some(true), Some(level), Block::Even(old)) = (covered, even, block) {
-                return Change::Fill(paint.over(old, level));
+            if let (Some(true), Some(level), Block::Uniform(old)) = (covered, uniform, block) {
+                return BlockChange::Fill(paint.applied_to(old, level));
             }
             let mut patch = block.patch();
             for (nth, seasons) in (0..).zip(&mut patch) {
                 let at = within([nth % MAP_BLOCK, nth / MAP_BLOCK]);
                 if covered.unwrap_or_else(|| footprint.contains(at)) {
-                    *seasons = paint.over(*seasons, even.unwrap_or_else(|| level_at(at)));
+                    *seasons = paint.applied_to(*seasons, uniform.unwrap_or_else(|| level_at(at)));
                 }
             }
-            Change::Replace(patch)
+            BlockChange::Replace(patch)
         };
         let grid = &mut self.0[paint.map as usize];
         *grid = Arc::new(grid.changed(change));
     }
 
-    /// Stands for the maps in a hash of the state.
+    /// The maps' part of the state hash.
     pub fn digest(&self) -> u64 {
         self.0.iter().map(|grid| grid.digest()).fold(0, fold)
     }

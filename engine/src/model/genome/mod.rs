@@ -29,7 +29,8 @@ pub struct Genome {
     physiology: Physiology,
 }
 
-/// How each fact is spelled. Those with a threshold are followed by a number.
+/// The text of each fact that a condition can test. Those with a threshold are followed by a
+/// number.
 const PHRASES: [&str; FACTS as usize] = [
     "energy above",
     "energy below",
@@ -44,14 +45,14 @@ const PHRASES: [&str; FACTS as usize] = [
     "stranger nearby",
     "memory set",
 ];
-/// Stored as "above" one less, so its rules want the fact to be false.
+/// "Energy below N" is stored as "not energy above N − 1".
 const ENERGY_BELOW: usize = 1;
 const NEIGHBOURS: usize = 3;
-/// Stored as the luck that must be exceeded.
+/// "Chance P%" is stored as "a roll from 1 to 100 is above 100 − P".
 const CHANCE: usize = 7;
 
-/// What the text calls a threshold.
-fn spoken(fact: usize, threshold: u16) -> u32 {
+/// The number that the text shows for a stored threshold.
+fn shown_number(fact: usize, threshold: u16) -> u32 {
     match fact {
         ENERGY_BELOW => u32::from(threshold) + 1,
         CHANCE => PERCENT - u32::from(threshold),
@@ -60,7 +61,7 @@ fn spoken(fact: usize, threshold: u16) -> u32 {
 }
 
 impl Genome {
-    /// What an empty text gives.
+    /// The genome of an empty text: no rules, and the default thresholds and traits.
     pub(crate) const BLANK: Self = Self {
         rules: [NO_RULE; _],
         thresholds: [160, 39, 200, 5, 20, 10, 50, 50],
@@ -92,11 +93,12 @@ impl Genome {
         })
     }
 
-    /// Whether a text could have given it, as is so for every genome that evolves.
+    /// Whether some text parses to it. That is true of every genome that evolves.
     pub(crate) fn is_sound(&self) -> bool {
-        let sound =
-            |rule: Rule| rule.wanted() & rule.unwanted() == 0 && rule.deed().count_ones() <= 1;
-        self.rules().all(sound)
+        let valid = |rule: Rule| {
+            rule.wanted() & rule.unwanted() == 0 && rule.action_bits().count_ones() <= 1
+        };
+        self.rules().all(valid)
             && self.rules[self.rules().count()..].iter().all(|&rule| rule == NO_RULE)
             && self
                 .thresholds
@@ -113,14 +115,14 @@ impl Genome {
     fn phrase(&self, fact: usize) -> String {
         match self.thresholds.get(fact) {
             Some(&threshold) if fact == CHANCE => {
-                format!("{} {}%", PHRASES[fact], spoken(fact, threshold))
+                format!("{} {}%", PHRASES[fact], shown_number(fact, threshold))
             }
-            Some(&threshold) => format!("{} {}", PHRASES[fact], spoken(fact, threshold)),
+            Some(&threshold) => format!("{} {}", PHRASES[fact], shown_number(fact, threshold)),
             None => PHRASES[fact].to_owned(),
         }
     }
 
-    /// What a rule says of a fact that it tests.
+    /// The text of a rule's condition on one fact.
     pub(crate) fn condition(&self, rule: Rule, fact: usize) -> String {
         let negated = (rule.unwanted() >> fact & 1 != 0) != (fact == ENERGY_BELOW);
         format!("{}{}", if negated { "not " } else { "" }, self.phrase(fact))
@@ -143,9 +145,10 @@ impl Genome {
 
 impl fmt::Display for Genome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for ((name, value), (_, usual)) in self.stepwise_traits().zip(Self::BLANK.stepwise_traits())
+        for ((name, value), (_, default)) in
+            self.stepwise_traits().zip(Self::BLANK.stepwise_traits())
         {
-            if value != usual {
+            if value != default {
                 writeln!(f, "{name} {value}")?;
             }
         }
@@ -154,10 +157,10 @@ impl fmt::Display for Genome {
             .zip(self.rules())
             .try_for_each(|(nth, rule)| self.write_rule(f, rule, nth == count))?;
         let tested = self.rules().fold(0, |all, rule| all | rule.wanted() | rule.unwanted());
-        for (fact, (threshold, usual)) in
+        for (fact, (threshold, default)) in
             self.thresholds.into_iter().zip(Self::BLANK.thresholds).enumerate()
         {
-            if tested >> fact & 1 == 0 && threshold != usual {
+            if tested >> fact & 1 == 0 && threshold != default {
                 writeln!(f, "unused {}", self.phrase(fact))?;
             }
         }

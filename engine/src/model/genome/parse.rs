@@ -1,6 +1,6 @@
 //! Reading a genome's text.
 
-use super::{Action, CHANCE, ENERGY_BELOW, Genome, NEIGHBOURS, PHRASES, spoken};
+use super::{Action, CHANCE, ENERGY_BELOW, Genome, NEIGHBOURS, PHRASES, shown_number};
 use crate::common::error::suggestion;
 use crate::model::layout::*;
 use crate::model::rates::DOUBLING;
@@ -17,9 +17,9 @@ const SIGNS: [(&str, &str); 7] = [
     ("<", " below "),
 ];
 
-/// Any comparison of a sense, as a phrase that a genome has, its number, and whether that is the
-/// opposite. Senses are whole numbers, so "at least 5" is "above 4".
-fn in_own_words(phrase: &str, value: &str) -> Option<(String, String, bool)> {
+/// Rewrites another comparison as one of [`PHRASES`]. Returns the phrase, its number, and whether
+/// it is negated. Senses are whole numbers, so "at least 5" is "above 4".
+fn normalise_comparison(phrase: &str, value: &str) -> Option<(String, String, bool)> {
     let (sense, comparison) = phrase.split_once(' ')?;
     let (word, offset, opposite) = match (sense, comparison) {
         (_, "at least") => ("above", -1.0, false),
@@ -28,9 +28,10 @@ fn in_own_words(phrase: &str, value: &str) -> Option<(String, String, bool)> {
         (_, "below") if sense != "energy" => ("above", -1.0, true),
         _ => return None,
     };
-    let own = Some(format!("{sense} {word}")).filter(|own| PHRASES.contains(&own.as_str()))?;
+    let normal =
+        Some(format!("{sense} {word}")).filter(|normal| PHRASES.contains(&normal.as_str()))?;
     Some((
-        own,
+        normal,
         value.parse::<f64>().map_or(value.to_owned(), |value| (value + offset).to_string()),
         opposite,
     ))
@@ -44,7 +45,7 @@ struct Parser {
 }
 
 impl Genome {
-    /// A mistake comes with its line, counted from zero.
+    /// An error comes with its line number, counted from zero.
     pub(crate) fn parse(text: &str) -> Result<Self, (usize, String)> {
         let mut parser = Parser { genome: Self::BLANK, rules: 0, given: 0 };
         for (number, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
@@ -90,7 +91,7 @@ impl Parser {
         let Some(colon) = words.iter().position(|&word| word == ":") else {
             return Err("a rule needs a colon before its action".to_owned());
         };
-        let mut rule = deed(&words[colon + 1..])?;
+        let mut rule = action_clause(&words[colon + 1..])?;
         match &words[..colon] {
             ["otherwise"] | ["when", "possible"] => {}
             ["when", conditions @ ..] => {
@@ -114,7 +115,7 @@ impl Parser {
         let (phrase, value) = (phrase.join(" ").replace("neighbors", "neighbours"), value.concat());
         let typed = format!("{phrase} {value}");
         let (phrase, value, opposite) =
-            in_own_words(&phrase, &value).unwrap_or((phrase, value, false));
+            normalise_comparison(&phrase, &value).unwrap_or((phrase, value, false));
         let (read, negated) = (format!("{phrase} {value}"), negated != opposite);
         let explain = |cause| {
             if read == typed { cause } else { format!("\"{typed}\" tests \"{read}\", but {cause}") }
@@ -160,7 +161,7 @@ impl Parser {
         } as u16;
         let earlier = std::mem::replace(&mut self.genome.thresholds[fact], threshold);
         if self.given >> fact & 1 != 0 && earlier != threshold {
-            let earlier = spoken(fact, earlier);
+            let earlier = shown_number(fact, earlier);
             return Err(format!(
                 "a genome has one number for \"{phrase}\", and an earlier line made it {earlier}"
             ));
@@ -170,8 +171,8 @@ impl Parser {
     }
 }
 
-/// What follows a rule's colon.
-fn deed(words: &[&str]) -> Parsed<Rule> {
+/// Parses what follows a rule's colon: an action, and any "and turn" or "and flip memory".
+fn action_clause(words: &[&str]) -> Parsed<Rule> {
     let mut parts = words.split(|&word| word == "and").map(|part| part.join(" "));
     let name = parts.next().unwrap_or_default();
     let Some(&(_, action)) = Action::NAMED.iter().find(|(known, _)| *known == name) else {
@@ -180,7 +181,7 @@ fn deed(words: &[&str]) -> Parsed<Rule> {
             suggestion(&name, Action::NAMED.map(|named| named.0))
         ));
     };
-    parts.try_fold(Rule(0).doing(action as u32), |rule, part| match part.as_str() {
+    parts.try_fold(Rule(0).with_action(action as u32), |rule, part| match part.as_str() {
         "turn" => Ok(rule.with_turns(1)),
         "flip memory" => Ok(rule.with_toggles(1)),
         _ => Err(format!(
@@ -190,7 +191,7 @@ fn deed(words: &[&str]) -> Parsed<Rule> {
     })
 }
 
-/// A number as a count of steps, `steps` to the unit.
+/// Parses a number into a whole count of steps, with `steps` of them to the unit.
 fn number(text: &str, steps: u32, least: u32, most: u32) -> Parsed<u32> {
     let unit = |count: u32| f64::from(count) / f64::from(steps);
     match text.parse::<f64>().map(|value| value * f64::from(steps)) {

@@ -1,35 +1,38 @@
 //! The third pass: winners act, losers pay, and every cell lives its tick.
 //!
-//! A cell first [`deal`]s with its neighbours, then [lives](super::metabolism::live), and then may
-//! [`enter`] a position. It reads nothing but its own position and what the earlier passes wrote.
+//! For each cell, [`exchange_energy`] settles bites and gifts, [`live`](super::life::live) updates
+//! its energy and decides whether it dies, and [`move_or_divide`] fills the position that it won. A
+//! cell reads only its own position and what the earlier passes wrote.
 
 use super::compass::neighbour;
 use super::context::Context;
 use super::heredity::inherit;
 use super::life::Exchange;
-use super::random::round_fine;
+use super::random::round_randomly;
 use crate::common::wgsl::select;
 use crate::model::layout::*;
 use crate::model::rates::Rates;
 
-/// What the earlier passes wrote that bears on one cell.
+/// What the intent and resolve passes wrote for one cell. A claim is the intent that won a
+/// position.
 #[derive(Clone, Copy)]
-pub struct Plans {
+pub struct ApplyInputs {
     pub intent: Intent,
-    /// Of its own bite or gift.
+    /// The size of its own bite or gift.
     pub amount: u32,
-    /// On its own position.
+    /// The claim on its own position: a neighbour's bite or gift, or zero.
     pub claim: Intent,
-    /// On the position that it aims at.
+    /// The claim on the position that it aims at.
     pub claim_on_target: Intent,
-    /// On the neighbour that won its position, and that neighbour's amount.
-    pub claim_on_source: Intent,
-    pub amount_of_source: u32,
+    /// The claim on the neighbour that won its position, and the size of that neighbour's bite or
+    /// gift.
+    pub claim_on_winner: Intent,
+    pub amount_of_winner: u32,
 }
 
 /// A mover or a child, on its way into an empty position.
 #[derive(Clone, Copy)]
-pub struct Entrant {
+pub struct Arrival {
     pub at: [u32; 2],
     pub occupancy: Occupancy,
     pub vitals: Vitals,
@@ -37,44 +40,45 @@ pub struct Entrant {
     pub newborn: bool,
 }
 
-/// What passes between a cell and the neighbour that won its position, and the one that it aims at.
+/// The energy that passes between a cell and two neighbours: the one that won its position, and the
+/// one that it aims at.
 #[inline(always)]
-pub fn deal(rates: &Rates, plans: Plans, energy: u32, draw: u32) -> Exchange {
-    let action = plans.intent.action();
-    let struck = plans.claim.action() == ATTACK;
-    let won = (action >= MOVE) & !struck & (plans.claim_on_target == plans.intent);
-    // Nothing passes from a neighbour that was struck itself.
-    let arrives = (plans.claim.0 != 0) & (plans.claim_on_source.action() != ATTACK);
-    let incoming = select(0, plans.amount_of_source, arrives);
-    let eaten = select(0, plans.amount, won & (action == ATTACK));
+pub fn exchange_energy(rates: &Rates, inputs: ApplyInputs, energy: u32, draw: u32) -> Exchange {
+    let action = inputs.intent.action();
+    let attacked = inputs.claim.action() == ATTACK;
+    let won = (action >= MOVE) & !attacked & (inputs.claim_on_target == inputs.intent);
+    // A neighbour that is itself attacked neither bites nor gives.
+    let arrives = (inputs.claim.0 != 0) & (inputs.claim_on_winner.action() != ATTACK);
+    let incoming = select(0, inputs.amount_of_winner, arrives);
+    let eaten = select(0, inputs.amount, won & (action == ATTACK));
     Exchange {
-        received: select(incoming, 0, struck),
-        bitten: select(0, incoming, struck),
-        given: select(0, plans.amount, won & (action == SHARE)),
+        received: select(incoming, 0, attacked),
+        bitten: select(0, incoming, attacked),
+        given: select(0, inputs.amount, won & (action == SHARE)),
         eaten,
-        digested: round_fine(eaten * rates.digestion, draw),
-        struck,
-        devoured: struck & (incoming != 0) & (incoming == energy),
+        digested: round_randomly(eaten * rates.digestion, draw),
+        attacked,
+        devoured: attacked & (incoming != 0) & (incoming == energy),
         won,
     }
 }
 
-/// Sends a cell that has lived its tick, or its child, into the position that it won.
+/// Moves a surviving cell into the position that it won, or puts its child there.
 #[inline(always)]
-pub fn enter(
+pub fn move_or_divide(
     cx: &Context,
     at: [u32; 2],
     intent: Intent,
     (occupancy, vitals, traits): (&mut Occupancy, &mut Vitals, Traits),
-) -> Entrant {
+) -> Arrival {
     let there = neighbour(&cx.world, at, intent.direction());
     if intent.action() == MOVE {
         let occupancy = std::mem::take(occupancy);
-        return Entrant { at: there, occupancy, vitals: *vitals, traits, newborn: false };
+        return Arrival { at: there, occupancy, vitals: *vitals, traits, newborn: false };
     }
-    let dowry = vitals.energy() / 2;
-    *vitals = vitals.with_energy(vitals.energy() - dowry);
+    let child_energy = vitals.energy() / 2;
+    *vitals = vitals.with_energy(vitals.energy() - child_energy);
     let (occupancy, traits) = inherit(cx, *occupancy, traits, cx.world.position_at(there));
-    let vitals = vitals.with_energy(dowry).with_age(0).with_last_action(IDLE).with_memory(0);
-    Entrant { at: there, occupancy, vitals, traits, newborn: true }
+    let vitals = vitals.with_energy(child_energy).with_age(0).with_last_action(IDLE).with_memory(0);
+    Arrival { at: there, occupancy, vitals, traits, newborn: true }
 }

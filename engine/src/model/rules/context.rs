@@ -5,7 +5,7 @@ use super::tick::Tick;
 use crate::model::rates::Rates;
 use crate::model::world::World;
 
-/// What the WGSL twins see as the uniforms `world`, `rates` and `tick`.
+/// The world, rates and tick. In WGSL they are the uniforms of the same names.
 #[derive(Clone, Copy)]
 pub(crate) struct Context {
     pub world: World,

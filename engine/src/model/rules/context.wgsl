@@ -9,7 +9,8 @@ fn draw(purpose: u32, position: u32) -> u32 {
     return keyed_draw(tick.key, purpose, position);
 }
 
-// Names a position to the random hash, whatever the padding of rows.
+// The number of a position, which seeds its random draws. Unlike an index, it ignores the padding
+// of rows.
 fn position_at(at: vec2<u32>) -> u32 {
     return at.y * world.width + at.x;
 }
@@ -18,14 +19,14 @@ fn index_at(at: vec2<u32>) -> u32 {
     return at.y * world.pitch + at.x;
 }
 
-// The row of tiles that a workgroup takes. Each pass sweeps against the one before, and so starts
-// on what is still in the cache. `nth` is the place of the pass in the tick.
+// The row of tiles that a workgroup takes. Each pass runs in the opposite direction to the one
+// before, and so starts on what is still in the cache. `nth` is the index of the pass in the tick.
 fn tile_row(group: vec3<u32>, nth: u32) -> u32 {
     let band = world.first_band + group.y;
     return select(band, (world.height - 1u) / TILE_ROWS - band, ((tick.number_low + nth) & 1u) != 0u);
 }
 
-// A dispatch over the species table comes in rows, since one axis of a grid is too short for it.
+// A thread's slot in a dispatch over the species table. That has two axes, since one is too short.
 fn slot_for(id: vec3<u32>) -> u32 {
-    return id.y * SLOTS_A_ROW + id.x;
+    return id.y * SLOTS_PER_ROW + id.x;
 }

@@ -1,6 +1,6 @@
 //! What a command does to one position, between ticks.
 
-use super::random::{below, keyed_draw};
+use super::random::{keyed_draw, random_below};
 use super::tally::*;
 use crate::common::wgsl::{constants, shared_struct};
 use crate::model::layout::*;
@@ -14,7 +14,7 @@ constants! { constants_wgsl:
     SET_NUTRIENT = 4;
     RELABEL = 5;
 
-    // An edit skips positions whose alive bit is this.
+    // Which positions an edit applies to. It skips those whose alive bit equals the value.
     AMONG_CELLS = 0;
     AMONG_SPACE = 1;
     AMONG_ALL = 2;
@@ -25,16 +25,16 @@ shared_struct! {
     Edit {
         key: [u32; 4],
         operation: u32,
-        /// The share of positions that it touches, as a hazard.
+        /// The chance that it touches each position, out of `CERTAIN`.
         chance: u32,
         among: u32,
         nutrient: u32,
-        /// The cell to sow.
+        /// The cell to inoculate.
         occupancy: u32,
         vitals: u32,
         traits: u32,
         marker: u32,
-        /// Headings, ages and markers are drawn from this many values, from those above up.
+        /// How many headings, ages and markers to draw from, counting up from those of that cell.
         headings: u32,
         ages: u32,
         markers: u32,
@@ -42,10 +42,10 @@ shared_struct! {
     }
 }
 
-/// A position's four words.
-pub type Words<'a> = (&'a mut Occupancy, &'a mut Vitals, &'a mut Traits, &'a mut Ground);
+/// Mutable references to a position's word in each plane.
+pub type WordsMut<'a> = (&'a mut Occupancy, &'a mut Vitals, &'a mut Traits, &'a mut Ground);
 
-/// Whether the edit has anything to do at a position, were that chosen.
+/// Whether the edit can act on a position with this occupancy.
 #[inline(always)]
 pub fn acts_on(edit: &Edit, cell: Occupancy) -> bool {
     let needs_cell = edit.operation == KILL || edit.operation == RELABEL;
@@ -55,7 +55,7 @@ pub fn acts_on(edit: &Edit, cell: Occupancy) -> bool {
 }
 
 #[inline(always)]
-pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut Tallies) {
+pub fn edit_position(edit: &Edit, position: u32, words: WordsMut<'_>, tallies: &mut Tallies) {
     let (occupancy, vitals, traits, ground) = words;
     let passed_over = keyed_draw(edit.key, 0, position) >> (32 - HAZARD_BITS) >= edit.chance;
     if passed_over || !acts_on(edit, *occupancy) {
@@ -67,16 +67,18 @@ pub fn edit_position(edit: &Edit, position: u32, words: Words<'_>, tallies: &mut
         *occupancy = Occupancy(0);
     }
     let draw = keyed_draw(edit.key, 1, position);
-    let sown = Vitals(edit.vitals);
-    let marker = edit.marker + below(edit.markers, keyed_draw(edit.key, 2, position));
+    let inoculum = Vitals(edit.vitals);
+    let marker = edit.marker + random_below(edit.markers, keyed_draw(edit.key, 2, position));
     match edit.operation {
         SOW => {
             *occupancy = Occupancy(edit.occupancy);
-            let age = sown.age() + below(edit.ages, draw >> 16);
-            let own = sown.with_age(age).with_heading(sown.heading() + below(edit.headings, draw));
-            (*vitals, *traits) = marked(own, Traits(edit.traits), marker);
+            let age = inoculum.age() + random_below(edit.ages, draw >> 16);
+            let drawn = inoculum
+                .with_age(age)
+                .with_heading(inoculum.heading() + random_below(edit.headings, draw));
+            (*vitals, *traits) = marked(drawn, Traits(edit.traits), marker);
             tallies.count(SOWN, 1);
-            tallies.count(ADDED, sown.energy());
+            tallies.count(ADDED, inoculum.energy());
         }
         ERASE_WALL => (*occupancy, *ground) = (Occupancy(0), Ground(0)),
         BUILD_WALL => {

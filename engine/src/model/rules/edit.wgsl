@@ -7,7 +7,7 @@ var<storage, read_write> vitals: array<u32>;
 var<storage, read_write> traits: array<u32>;
 var<storage, read_write> ground: array<u32>;
 
-// Whether the edit has anything to do at a position, were that chosen.
+// Whether the edit can act on a position with this occupancy.
 fn acts_on(cell: u32) -> bool {
     let needs_cell = edit.operation == KILL || edit.operation == RELABEL;
     return alive_of(cell) != edit.among
@@ -15,7 +15,7 @@ fn acts_on(cell: u32) -> bool {
         && (alive_of(cell) != 0u || !needs_cell);
 }
 
-fn put(index: u32, cell: vec2<u32>) {
+fn write_cell(index: u32, cell: vec2<u32>) {
     vitals[index] = cell.x;
     traits[index] = cell.y;
 }
@@ -31,14 +31,17 @@ fn edit_position(position: u32, index: u32) {
         occupancy[index] = 0u;
     }
     let drawn = keyed_draw(edit.key, 1u, position);
-    let label = edit.marker + below(edit.markers, keyed_draw(edit.key, 2u, position));
-    let underfoot = ground[index];
+    let label = edit.marker + random_below(edit.markers, keyed_draw(edit.key, 2u, position));
+    let ground_word = ground[index];
     switch edit.operation {
         case SOW: {
             occupancy[index] = edit.occupancy;
-            let age = age_of(edit.vitals) + below(edit.ages, drawn >> 16u);
-            let own = with_heading(with_age(edit.vitals, age), heading_of(edit.vitals) + below(edit.headings, drawn));
-            put(index, marked(own, edit.traits, label));
+            let age = age_of(edit.vitals) + random_below(edit.ages, drawn >> 16u);
+            let vitals_word = with_heading(
+                with_age(edit.vitals, age),
+                heading_of(edit.vitals) + random_below(edit.headings, drawn),
+            );
+            write_cell(index, marked(vitals_word, edit.traits, label));
             count(SOWN, 1u);
             count(ADDED, energy_of(edit.vitals));
         }
@@ -47,18 +50,18 @@ fn edit_position(position: u32, index: u32) {
             ground[index] = 0u;
         }
         case BUILD_WALL: {
-            count(TAKEN_AWAY, nutrient_of(underfoot) + detritus_of(underfoot));
+            count(TAKEN_AWAY, nutrient_of(ground_word) + detritus_of(ground_word));
             occupancy[index] = WALL;
             ground[index] = SEALED;
         }
         case SET_NUTRIENT: {
-            let kept = min(nutrient_of(underfoot), edit.nutrient);
-            count(TAKEN_AWAY, nutrient_of(underfoot) - kept);
+            let kept = min(nutrient_of(ground_word), edit.nutrient);
+            count(TAKEN_AWAY, nutrient_of(ground_word) - kept);
             count(ADDED, edit.nutrient - kept);
-            ground[index] = with_nutrient(underfoot, edit.nutrient);
+            ground[index] = with_nutrient(ground_word, edit.nutrient);
         }
         case RELABEL: {
-            put(index, marked(vitals[index], traits[index], label));
+            write_cell(index, marked(vitals[index], traits[index], label));
         }
         default: {}
     }
@@ -76,7 +79,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     close_tallies(group, thread);
 }
 
-// Takes out of the mask what the edit would not act on.
+// Clears the mask's bit at each position that the edit would not act on.
 @compute @workgroup_size(THREADS)
 fn narrow_mask(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     for (var row = 0u; row < TILE_ROWS; row++) {

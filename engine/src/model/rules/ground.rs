@@ -1,10 +1,11 @@
-//! The ground's turn: supply, washout and decay, then diffusion within disjoint 2×2 blocks.
+//! The ground's update in each tick: supply, washout and decay, then diffusion within disjoint 2×2
+//! blocks.
 
 use super::context::Context;
-use super::random::{FOR_CHEMISTRY, FOR_DIFFUSION, round_fine};
+use super::random::{FOR_CHEMISTRY, FOR_DIFFUSION, round_randomly};
 use crate::common::wgsl::select;
 use crate::model::layout::{Ground, MAX_NUTRIENT, Weather};
-use crate::model::rates::{FINE_BITS, FINE_MASK, Rates};
+use crate::model::rates::{FRACTION_BITS, FRACTION_MASK, Rates};
 
 /// Energy that enters and leaves the ground.
 #[derive(Clone, Copy, Default)]
@@ -14,48 +15,65 @@ pub struct Flows {
     pub heat: u32,
 }
 
+/// One position's ground, unpacked.
 #[derive(Clone, Copy)]
-struct Patch {
+struct Chemicals {
     nutrient: u32,
     toxin: u32,
-    /// Detritus and the seal, which stay put.
-    settled: Ground,
+    /// Detritus and the seal, which do not diffuse.
+    immobile: Ground,
 }
 
+/// Supply, washout and decay at one position.
 #[inline(always)]
-fn react(rates: &Rates, ground: Ground, weather: Weather, draw: u32, flows: &mut Flows) -> Patch {
-    let supply = round_fine((rates.supply * weather.supply() + (rates.dither[0] >> 8)) >> 8, draw);
+fn react(
+    rates: &Rates,
+    ground: Ground,
+    weather: Weather,
+    draw: u32,
+    flows: &mut Flows,
+) -> Chemicals {
+    let supply =
+        round_randomly((rates.supply * weather.supply() + (rates.dither[0] >> 8)) >> 8, draw);
     let supplied = select(supply, 0, ground.sealed() != 0);
-    let washed_out = round_fine(ground.nutrient() * rates.washout, draw);
-    let decayed = round_fine(ground.detritus() * rates.detritus_decay, draw);
-    let faded = round_fine(ground.toxin() * rates.toxin_decay, draw);
+    let washed_out = round_randomly(ground.nutrient() * rates.washout, draw);
+    let decayed = round_randomly(ground.detritus() * rates.detritus_decay, draw);
+    let faded = round_randomly(ground.toxin() * rates.toxin_decay, draw);
     let total = ground.nutrient() - washed_out + supplied + decayed;
     let nutrient = total.min(MAX_NUTRIENT);
     flows.supplied += supplied;
     flows.washed_out += washed_out;
     flows.heat += total - nutrient;
-    let settled = Ground(0).with_sealed(ground.sealed()).with_detritus(ground.detritus() - decayed);
-    Patch { nutrient, toxin: ground.toxin() - faded, settled }
+    let immobile =
+        Ground(0).with_sealed(ground.sealed()).with_detritus(ground.detritus() - decayed);
+    Chemicals { nutrient, toxin: ground.toxin() - faded, immobile }
 }
 
 /// What moves from `a` to `b`. It is at most half of the difference, so no field overflows.
 #[inline(always)]
 fn flow(a: u32, b: u32, rate: u32, draw: u32) -> u32 {
-    (((a as i32 - b as i32) * rate as i32 + (draw & FINE_MASK) as i32) >> FINE_BITS) as u32
+    (((a as i32 - b as i32) * rate as i32 + (draw & FRACTION_MASK) as i32) >> FRACTION_BITS) as u32
 }
 
+/// Diffuses nutrient and toxin between two positions, unless a wall stops it.
 #[inline(always)]
-fn mingle(rates: &Rates, a: Patch, b: Patch, joined: bool, draw: u32) -> (Patch, Patch) {
-    let open = joined & (a.settled.sealed() | b.settled.sealed() == 0);
+fn diffuse(
+    rates: &Rates,
+    a: Chemicals,
+    b: Chemicals,
+    connected: bool,
+    draw: u32,
+) -> (Chemicals, Chemicals) {
+    let open = connected & (a.immobile.sealed() | b.immobile.sealed() == 0);
     let nutrient = flow(a.nutrient, b.nutrient, select(0, rates.nutrient_diffusion, open), draw);
     let toxin = flow(a.toxin, b.toxin, select(0, rates.toxin_diffusion, open), draw);
     (
-        Patch {
+        Chemicals {
             nutrient: a.nutrient.wrapping_sub(nutrient),
             toxin: a.toxin.wrapping_sub(toxin),
             ..a
         },
-        Patch {
+        Chemicals {
             nutrient: b.nutrient.wrapping_add(nutrient),
             toxin: b.toxin.wrapping_add(toxin),
             ..b
@@ -63,39 +81,42 @@ fn mingle(rates: &Rates, a: Patch, b: Patch, joined: bool, draw: u32) -> (Patch,
     )
 }
 
-/// Beside a wall the axis that mixes first matters, so they take turns.
+/// Beside a wall it matters which axis diffuses first, so each tick chooses at random.
 #[inline(always)]
-fn flip<T: Copy>([a, b, c, d]: [T; 4], transposed: bool) -> [T; 4] {
+fn transpose_if<T: Copy>([a, b, c, d]: [T; 4], transposed: bool) -> [T; 4] {
     [a, select(b, c, transposed), select(c, b, transposed), d]
 }
 
-/// One block, in reading order. `joined` is false along an axis on which it spans a walled edge.
+/// Updates one 2×2 block, given in reading order. `connected` is false along an axis on which the
+/// block spans a walled edge.
 #[inline(always)]
-pub fn turn_block(
+pub fn update_block(
     cx: &Context,
     block: u32,
     corners: [Ground; 4],
     weather: [Weather; 4],
-    joined: [bool; 2],
+    connected: [bool; 2],
     flows: &mut Flows,
 ) -> [Ground; 4] {
     let rates = &cx.rates;
     let chemistry = cx.draw(FOR_CHEMISTRY, block);
     let diffusion = cx.draw(FOR_DIFFUSION, block);
     let transposed = cx.tick.transposed != 0;
-    let corners = flip(corners, transposed);
-    let weather = flip(weather, transposed);
-    let first = select(joined[0], joined[1], transposed);
-    let second = select(joined[1], joined[0], transposed);
+    let corners = transpose_if(corners, transposed);
+    let weather = transpose_if(weather, transposed);
+    let first = select(connected[0], connected[1], transposed);
+    let second = select(connected[1], connected[0], transposed);
 
     let a = react(rates, corners[0], weather[0], chemistry, flows);
     let b = react(rates, corners[1], weather[1], chemistry >> 16, flows);
     let c = react(rates, corners[2], weather[2], chemistry >> 16, flows);
     let d = react(rates, corners[3], weather[3], chemistry, flows);
-    let (a, b) = mingle(rates, a, b, first, diffusion);
-    let (c, d) = mingle(rates, c, d, first, diffusion);
-    let (a, c) = mingle(rates, a, c, second, diffusion >> 16);
-    let (b, d) = mingle(rates, b, d, second, diffusion >> 16);
-    let pack = |patch: Patch| patch.settled.with_nutrient(patch.nutrient).with_toxin(patch.toxin);
-    flip([pack(a), pack(b), pack(c), pack(d)], transposed)
+    let (a, b) = diffuse(rates, a, b, first, diffusion);
+    let (c, d) = diffuse(rates, c, d, first, diffusion);
+    let (a, c) = diffuse(rates, a, c, second, diffusion >> 16);
+    let (b, d) = diffuse(rates, b, d, second, diffusion >> 16);
+    let pack = |chemicals: Chemicals| {
+        chemicals.immobile.with_nutrient(chemicals.nutrient).with_toxin(chemicals.toxin)
+    };
+    transpose_if([pack(a), pack(b), pack(c), pack(d)], transposed)
 }

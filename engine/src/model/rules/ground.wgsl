@@ -1,4 +1,5 @@
-// The ground's turn: supply, washout and decay, then diffusion within disjoint 2×2 blocks.
+// The ground's update in each tick: supply, washout and decay, then diffusion within disjoint 2×2
+// blocks.
 
 var<storage, read_write> ground: array<u32>;
 
@@ -11,35 +12,38 @@ struct Flows {
 
 var<private> flows: Flows;
 
-struct Patch {
+// One position's ground, unpacked.
+struct Chemicals {
     nutrient: u32,
     toxin: u32,
-    // Detritus and the seal, which stay put.
-    settled: u32,
+    // Detritus and the seal, which do not diffuse.
+    immobile: u32,
 }
 
-fn react(underfoot: u32, level: u32, drawn: u32) -> Patch {
-    let supply = round_fine((rates.supply * level + (rates.dither.x >> 8u)) >> 8u, drawn);
-    let supplied = select(supply, 0u, sealed_of(underfoot) != 0u);
-    let washed_out = round_fine(nutrient_of(underfoot) * rates.washout, drawn);
-    let decayed = round_fine(detritus_of(underfoot) * rates.detritus_decay, drawn);
-    let faded = round_fine(toxin_of(underfoot) * rates.toxin_decay, drawn);
-    let total = nutrient_of(underfoot) - washed_out + supplied + decayed;
+// Supply, washout and decay at one position.
+fn react(ground_word: u32, level: u32, drawn: u32) -> Chemicals {
+    let supply = round_randomly((rates.supply * level + (rates.dither.x >> 8u)) >> 8u, drawn);
+    let supplied = select(supply, 0u, sealed_of(ground_word) != 0u);
+    let washed_out = round_randomly(nutrient_of(ground_word) * rates.washout, drawn);
+    let decayed = round_randomly(detritus_of(ground_word) * rates.detritus_decay, drawn);
+    let faded = round_randomly(toxin_of(ground_word) * rates.toxin_decay, drawn);
+    let total = nutrient_of(ground_word) - washed_out + supplied + decayed;
     let nutrient = min(total, MAX_NUTRIENT);
     flows.supplied += supplied;
     flows.washed_out += washed_out;
     flows.heat += total - nutrient;
-    let settled = with_detritus(underfoot & SEALED, detritus_of(underfoot) - decayed);
-    return Patch(nutrient, toxin_of(underfoot) - faded, settled);
+    let immobile = with_detritus(ground_word & SEALED, detritus_of(ground_word) - decayed);
+    return Chemicals(nutrient, toxin_of(ground_word) - faded, immobile);
 }
 
 // What moves from `a` to `b`. It is at most half of the difference, so no field overflows.
 fn flow(a: u32, b: u32, rate: u32, drawn: u32) -> u32 {
-    return u32(((i32(a) - i32(b)) * i32(rate) + i32(drawn & FINE_MASK)) >> FINE_BITS);
+    return u32(((i32(a) - i32(b)) * i32(rate) + i32(drawn & FRACTION_MASK)) >> FRACTION_BITS);
 }
 
-fn mingle(a: ptr<function, Patch>, b: ptr<function, Patch>, joined: bool, drawn: u32) {
-    let open = joined & (sealed_of(a.settled | b.settled) == 0u);
+// Diffuses nutrient and toxin between two positions, unless a wall stops it.
+fn diffuse(a: ptr<function, Chemicals>, b: ptr<function, Chemicals>, connected: bool, drawn: u32) {
+    let open = connected & (sealed_of(a.immobile | b.immobile) == 0u);
     let nutrient = flow(a.nutrient, b.nutrient, select(0u, rates.nutrient_diffusion, open), drawn);
     let toxin = flow(a.toxin, b.toxin, select(0u, rates.toxin_diffusion, open), drawn);
     a.nutrient -= nutrient;
@@ -48,41 +52,42 @@ fn mingle(a: ptr<function, Patch>, b: ptr<function, Patch>, joined: bool, drawn:
     b.toxin += toxin;
 }
 
-fn pack(open: Patch) -> u32 {
-    return with_toxin(with_nutrient(open.settled, open.nutrient), open.toxin);
+fn pack(chemicals: Chemicals) -> u32 {
+    return with_toxin(with_nutrient(chemicals.immobile, chemicals.nutrient), chemicals.toxin);
 }
 
-// Beside a wall the axis that mixes first matters, so they take turns.
-fn flip(corners: vec4<u32>) -> vec4<u32> {
+// Beside a wall it matters which axis diffuses first, so each tick chooses at random.
+fn transpose_if(corners: vec4<u32>) -> vec4<u32> {
     return select(corners, corners.xzyw, tick.transposed != 0u);
 }
 
-// One block, in reading order. `joined` is false along an axis on which it spans a walled edge.
-fn turn_block(block: u32, unflipped: vec4<u32>, unflipped_supply: vec4<u32>, joined: vec2<bool>) -> vec4<u32> {
+// Updates one 2×2 block, given in reading order. `connected` is false along an axis on which the
+// block spans a walled edge.
+fn update_block(block: u32, block_ground: vec4<u32>, block_supply: vec4<u32>, connected: vec2<bool>) -> vec4<u32> {
     let chemistry = draw(FOR_CHEMISTRY, block);
     let diffusion = draw(FOR_DIFFUSION, block);
-    let corners = flip(unflipped);
-    let supply = flip(unflipped_supply);
-    let first = select(joined.x, joined.y, tick.transposed != 0u);
-    let second = select(joined.y, joined.x, tick.transposed != 0u);
+    let corners = transpose_if(block_ground);
+    let supply = transpose_if(block_supply);
+    let first = select(connected.x, connected.y, tick.transposed != 0u);
+    let second = select(connected.y, connected.x, tick.transposed != 0u);
 
     var a = react(corners.x, supply.x, chemistry);
     var b = react(corners.y, supply.y, chemistry >> 16u);
     var c = react(corners.z, supply.z, chemistry >> 16u);
     var d = react(corners.w, supply.w, chemistry);
-    mingle(&a, &b, first, diffusion);
-    mingle(&c, &d, first, diffusion);
-    mingle(&a, &c, second, diffusion >> 16u);
-    mingle(&b, &d, second, diffusion >> 16u);
-    return flip(vec4(pack(a), pack(b), pack(c), pack(d)));
+    diffuse(&a, &b, first, diffusion);
+    diffuse(&c, &d, first, diffusion);
+    diffuse(&a, &c, second, diffusion >> 16u);
+    diffuse(&b, &d, second, diffusion >> 16u);
+    return transpose_if(vec4(pack(a), pack(b), pack(c), pack(d)));
 }
 
-// A block's two lines along one axis.
+// A block's two columns, or its two rows.
 struct Span {
     first: u32,
     // The same as the first for the last block of an odd side, which has one line.
     second: u32,
-    joined: bool,
+    connected: bool,
 }
 
 fn span_of(from_start: u32, start: u32, side: u32) -> Span {
@@ -107,7 +112,7 @@ fn seal_missing(corners: vec4<u32>, across: Span, down: Span) -> vec4<u32> {
     return select(corners, vec4(SEALED), vec4(false, narrow, flat, narrow | flat));
 }
 
-// Such a corner shares its index with a real one, which is written after it.
+// A missing corner has the index of a real one, so the real one is written later.
 fn write_block(index: vec4<u32>, corners: vec4<u32>) {
     ground[index.w] = corners.w;
     ground[index.z] = corners.z;
@@ -116,7 +121,7 @@ fn write_block(index: vec4<u32>, corners: vec4<u32>) {
 }
 
 fn supply_at(at: vec2<u32>) -> u32 {
-    return level_now(seasons_at(block_at(at).supply, SUPPLY_VARIES, supply_patches, at));
+    return current_level(seasons_at(block_at(at).supply, SUPPLY_VARIES, supply_patches, at));
 }
 
 fn supply_of_block(across: Span, down: Span) -> vec4<u32> {
@@ -128,8 +133,8 @@ fn supply_of_block(across: Span, down: Span) -> vec4<u32> {
     );
 }
 
-// A column of blocks. The next is read before this one is worked on, to hide the wait.
-fn turn_column(x: u32, top: u32) {
+// Updates a column of blocks. The next is read before this one is computed, to hide latency.
+fn update_column(x: u32, top: u32) {
     let across = span_of(x, tick.block_x, world.width);
     let bottom = min(top + TILE_ROWS, world.height);
     var next = read_block(corners_of(across, span_of(top, tick.block_y, world.height)));
@@ -139,14 +144,19 @@ fn turn_column(x: u32, top: u32) {
         if y + 2u < bottom {
             next = read_block(corners_of(across, span_of(y + 2u, tick.block_y, world.height)));
         }
-        let turned = turn_block(position_at(vec2(x, y)), corners, supply_of_block(across, down), vec2(across.joined, down.joined));
-        write_block(corners_of(across, down), turned);
+        let updated = update_block(
+            position_at(vec2(x, y)),
+            corners,
+            supply_of_block(across, down),
+            vec2(across.connected, down.connected),
+        );
+        write_block(corners_of(across, down), updated);
     }
 }
 
-fn turn_ground(tile: vec2<u32>, thread: u32) {
+fn update_ground(tile: vec2<u32>, thread: u32) {
     for (var x = tile.x + 2u * thread; x < min(tile.x + 4u * THREADS, world.width); x += 2u * THREADS) {
-        turn_column(x, tile.y);
+        update_column(x, tile.y);
     }
     count(SUPPLIED, flows.supplied);
     count(WASHED_OUT, flows.washed_out);

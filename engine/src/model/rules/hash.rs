@@ -1,9 +1,9 @@
-//! A 64-bit digest of each position. Their sum, in any order, stands for the state.
+//! The state hash: the sum, in any order, of a 64-bit digest of each position.
 //!
-//! Digests take logical fields, with what is stale as zero, so the packing is free to change. A
-//! cell's species enters as a digest of its own, and never by its slot.
+//! Digests read fields and not packed words, with stale fields as zero, so the packing is free to
+//! change. A cell's species enters as a digest of its own, and never by its slot.
 
-use super::random::{GOLDEN, mix_word};
+use super::random::{GOLDEN_RATIO, mix_word};
 use crate::common::wgsl::select;
 use crate::model::layout::*;
 
@@ -11,7 +11,7 @@ pub type Digest = [u32; 2];
 
 #[inline(always)]
 pub fn absorb([low, high]: Digest, value: u32) -> Digest {
-    [high, mix_word(high.wrapping_add(GOLDEN) ^ value).wrapping_add(low)]
+    [high, mix_word(high.wrapping_add(GOLDEN_RATIO) ^ value).wrapping_add(low)]
 }
 
 /// Three more rounds, so that the last value reaches both words.
@@ -25,27 +25,28 @@ pub fn add(a: Digest, b: Digest) -> Digest {
     [a[0].wrapping_add(b[0]), a[1].wrapping_add(b[1])]
 }
 
-/// `species` stands for the cell's species.
+/// `species` is the digest of the cell's species.
 #[inline(always)]
 pub fn position_digest(
     position: u32,
-    (cell, own, inherited, ground): (Occupancy, Vitals, Traits, Ground),
+    (cell, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),
     species: u32,
 ) -> Digest {
     let living = |word: u32| select(0, word, cell.alive() != 0);
-    let (own, inherited) = (Vitals(living(own.0)), Traits(living(inherited.0)));
+    let (vitals, traits) = (Vitals(living(vitals.0)), Traits(living(traits.0)));
     let mut digest = absorb([0, 0], position);
     digest = absorb(digest, cell.alive() | cell.wall() << 1 | living(species) << 2);
-    digest = absorb(digest, own.heading() | own.memory() << 8 | cell.tag() << 16);
-    digest = absorb(digest, own.energy() | own.age() << 16);
-    digest = absorb(digest, own.last_action() | marker(own, inherited) << 16);
-    digest = absorb(digest, inherited.diet() | inherited.armour() << 16);
-    digest = absorb(digest, inherited.key() | inherited.optimum() << 16);
+    digest = absorb(digest, vitals.heading() | vitals.memory() << 8 | cell.tag() << 16);
+    digest = absorb(digest, vitals.energy() | vitals.age() << 16);
+    digest = absorb(digest, vitals.last_action() | marker(vitals, traits) << 16);
+    digest = absorb(digest, traits.diet() | traits.armour() << 16);
+    digest = absorb(digest, traits.key() | traits.optimum() << 16);
     digest = absorb(digest, ground.nutrient() | ground.detritus() << 16);
     finish(absorb(digest, ground.toxin()))
 }
 
-/// Takes in a species' genome, founder and birth tick. Its hue only colours pictures.
+/// Absorbs a species' genome, founder and birth tick. Its hue is left out, since only pictures use
+/// it.
 pub fn absorb_species(mut digest: Digest, genome: &Species, origin: &Origin) -> Digest {
     for rule in genome.rule_list().map(Rule) {
         digest = absorb(digest, rule.wanted() | rule.unwanted() << 16);
@@ -77,12 +78,12 @@ mod tests {
     type State = [u32; 4 + 14 + 3];
 
     fn digest(state: State) -> Digest {
-        let [cell, own, inherited, ground, genome @ .., born_low, born_high, site] = state;
+        let [cell, vitals, traits, ground, genome @ .., born_low, born_high, site] = state;
         let mut species = [0; 16];
         species[..13].copy_from_slice(&genome[..13]);
         let species = Species { founder: genome[13], ..bytemuck::cast(species) };
         let origin = Origin { born_low, born_high, site, ..Origin::default() };
-        let words = (Occupancy(cell), Vitals(own), Traits(inherited), Ground(ground));
+        let words = (Occupancy(cell), Vitals(vitals), Traits(traits), Ground(ground));
         position_digest(7, words, species_digest(&species, &origin))
     }
 

@@ -1,7 +1,7 @@
-// A 64-bit digest of each position. Their sum, in any order, stands for the state.
+// The state hash: the sum, in any order, of a 64-bit digest of each position.
 //
-// Digests take logical fields, with what is stale as zero, so the packing is free to change. A
-// cell's species enters as a digest of its own, and never by its slot.
+// Digests read fields and not packed words, with stale fields as zero, so the packing is free to
+// change. A cell's species enters as a digest of its own, and never by its slot.
 
 var<storage, read> occupancy: array<u32>;
 var<storage, read> vitals: array<u32>;
@@ -11,7 +11,7 @@ var<storage, read> species: array<Species>;
 var<storage, read> origins: array<Origin>;
 
 fn absorb(digest: vec2<u32>, value: u32) -> vec2<u32> {
-    return vec2(digest.y, mix_word((digest.y + GOLDEN) ^ value) + digest.x);
+    return vec2(digest.y, mix_word((digest.y + GOLDEN_RATIO) ^ value) + digest.x);
 }
 
 // Three more rounds, so that the last value reaches both words.
@@ -22,22 +22,22 @@ fn finish(digest: vec2<u32>) -> vec2<u32> {
 fn position_digest(at: vec2<u32>) -> vec2<u32> {
     let index = index_at(at);
     let cell = occupancy[index];
-    let own = select(0u, vitals[index], alive_of(cell) != 0u);
-    let inherited = select(0u, traits[index], alive_of(cell) != 0u);
-    let kind = select(0u, atomicLoad(&counters[SLOT_COUNTERS + slot_of(cell)]), alive_of(cell) != 0u);
-    let underfoot = ground[index];
+    let vitals_word = select(0u, vitals[index], alive_of(cell) != 0u);
+    let traits_word = select(0u, traits[index], alive_of(cell) != 0u);
+    let species_hash = select(0u, atomicLoad(&counters[SLOT_COUNTERS + slot_of(cell)]), alive_of(cell) != 0u);
+    let ground_word = ground[index];
     var digest = absorb(vec2(0u, 0u), position_at(at));
-    digest = absorb(digest, alive_of(cell) | (wall_of(cell) << 1u) | (kind << 2u));
-    digest = absorb(digest, heading_of(own) | (memory_of(own) << 8u) | (tag_of(cell) << 16u));
-    digest = absorb(digest, energy_of(own) | (age_of(own) << 16u));
-    digest = absorb(digest, last_action_of(own) | (marker(own, inherited) << 16u));
-    digest = absorb(digest, diet_of(inherited) | (armour_of(inherited) << 16u));
-    digest = absorb(digest, key_of(inherited) | (optimum_of(inherited) << 16u));
-    digest = absorb(digest, nutrient_of(underfoot) | (detritus_of(underfoot) << 16u));
-    return finish(absorb(digest, toxin_of(underfoot)));
+    digest = absorb(digest, alive_of(cell) | (wall_of(cell) << 1u) | (species_hash << 2u));
+    digest = absorb(digest, heading_of(vitals_word) | (memory_of(vitals_word) << 8u) | (tag_of(cell) << 16u));
+    digest = absorb(digest, energy_of(vitals_word) | (age_of(vitals_word) << 16u));
+    digest = absorb(digest, last_action_of(vitals_word) | (marker(vitals_word, traits_word) << 16u));
+    digest = absorb(digest, diet_of(traits_word) | (armour_of(traits_word) << 16u));
+    digest = absorb(digest, key_of(traits_word) | (optimum_of(traits_word) << 16u));
+    digest = absorb(digest, nutrient_of(ground_word) | (detritus_of(ground_word) << 16u));
+    return finish(absorb(digest, toxin_of(ground_word)));
 }
 
-// Its hue only colours pictures.
+// A species' hue is left out, since only pictures use it.
 fn species_digest(slot: u32) -> u32 {
     let genome = &species[slot];
     let origin = origins[slot];
@@ -45,7 +45,7 @@ fn species_digest(slot: u32) -> u32 {
     for (var nth = 0u; nth < MAX_RULES; nth++) {
         let rule = genome.rules[nth / 4u][nth % 4u];
         digest = absorb(digest, wanted_of(rule) | (unwanted_of(rule) << 16u));
-        digest = absorb(digest, action_in(rule) | (turns_of(rule) << 8u) | (toggles_of(rule) << 16u));
+        digest = absorb(digest, rule_action(rule) | (turns_of(rule) << 8u) | (toggles_of(rule) << 16u));
     }
     for (var pair = 0u; pair < THRESHOLDS / 2u; pair++) {
         digest = absorb(digest, genome.thresholds[pair]);

@@ -6,35 +6,37 @@ use crate::common::wgsl::select;
 use crate::model::layout::{MAX_TAG, Occupancy, Traits};
 use crate::model::rates::*;
 
-/// Whether two draws fall under 64-bit odds, which keeps one in a billion accurate.
+/// Whether an event with a 64-bit probability happens. It takes up to two draws, which keeps even
+/// one in a billion accurate.
 #[inline(always)]
-pub fn happens(cx: &Context, odds: [u32; 4], purpose: u32, position: u32) -> bool {
+pub fn happens(cx: &Context, rate: [u32; 4], purpose: u32, position: u32) -> bool {
     let high = cx.draw(purpose, position);
-    if high != odds[0] {
-        return high < odds[0];
+    if high != rate[0] {
+        return high < rate[0];
     }
-    cx.draw(purpose + 1, position) < odds[1]
+    cx.draw(purpose + 1, position) < rate[1]
 }
 
-/// `value` moved by `step` in the direction that the top bit of a draw gives, within `0..=limit`.
+/// `value` moved by `step` and clamped to `0..=limit`. The top bit of the draw chooses up or down.
 #[inline(always)]
-pub fn nudge(value: u32, step: u32, limit: u32, draw: u32) -> u32 {
+pub fn step_within(value: u32, step: u32, limit: u32, draw: u32) -> u32 {
     select(value - step.min(value), (value + step).min(limit), draw >> 31 != 0)
 }
 
+/// A child's value of one drifting trait.
 #[inline(always)]
 fn drift(cx: &Context, which: u32, value: u32, position: u32) -> u32 {
-    let odds @ [_, _, largest_step, limit] = cx.rates.drift[which as usize];
+    let rate @ [_, _, largest_step, limit] = cx.rates.drift[which as usize];
     let purpose = FOR_DRIFT + 3 * which;
-    if !happens(cx, odds, purpose, position) {
+    if !happens(cx, rate, purpose, position) {
         return value;
     }
     let draw = cx.draw(purpose + 2, position);
-    let step = 1 + below(largest_step, draw);
+    let step = 1 + random_below(largest_step, draw);
     if which >= DRIFT_KEY {
         return select(value.wrapping_sub(step), value + step, draw >> 31 != 0) & MAX_TAG;
     }
-    nudge(value, step, limit, draw)
+    step_within(value, step, limit, draw)
 }
 
 /// The occupancy and traits of a child born at `position`.
@@ -53,7 +55,8 @@ pub fn inherit(
     (parent.with_tag(drift(cx, DRIFT_TAG, parent.tag(), position)), traits)
 }
 
-/// The odds are running totals, so the last covers every kind of mutation.
+/// Whether the child born at `position` has a genome mutation. The probabilities are cumulative, so
+/// the last covers every kind.
 #[inline(always)]
 pub fn mutates(cx: &Context, position: u32) -> bool {
     happens(cx, cx.rates.mutation[MUTATIONS as usize - 1], FOR_MUTATION, position)

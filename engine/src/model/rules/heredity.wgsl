@@ -1,43 +1,46 @@
 // What a child inherits: traits that drift, and perhaps a mutation of its genome.
 
-// Whether two draws fall under 64-bit odds, which keeps one in a billion accurate.
-fn happens(odds: vec4<u32>, purpose: u32, position: u32) -> bool {
+// Whether an event with a 64-bit probability happens. It takes up to two draws, which keeps even
+// one in a billion accurate.
+fn happens(rate: vec4<u32>, purpose: u32, position: u32) -> bool {
     let high = draw(purpose, position);
-    if high != odds.x {
-        return high < odds.x;
+    if high != rate.x {
+        return high < rate.x;
     }
-    return draw(purpose + 1u, position) < odds.y;
+    return draw(purpose + 1u, position) < rate.y;
 }
 
-// `value` moved by `step` in the direction that the top bit of a draw gives, within 0..=limit.
-fn nudge(value: u32, step: u32, limit: u32, drawn: u32) -> u32 {
+// `value` moved by `step` and clamped to `0..=limit`. The top bit of the draw chooses up or down.
+fn step_within(value: u32, step: u32, limit: u32, drawn: u32) -> u32 {
     return select(value - min(step, value), min(value + step, limit), (drawn >> 31u) != 0u);
 }
 
+// A child's value of one drifting trait.
 fn drift(which: u32, value: u32, position: u32) -> u32 {
-    let odds = rates.drift[which];
+    let rate = rates.drift[which];
     let purpose = FOR_DRIFT + 3u * which;
-    if !happens(odds, purpose, position) {
+    if !happens(rate, purpose, position) {
         return value;
     }
     let drawn = draw(purpose + 2u, position);
-    let step = 1u + below(odds.z, drawn);
+    let step = 1u + random_below(rate.z, drawn);
     if which >= DRIFT_KEY {
         return select(value - step, value + step, (drawn >> 31u) != 0u) & MAX_TAG;
     }
-    return nudge(value, step, odds.w, drawn);
+    return step_within(value, step, rate.w, drawn);
 }
 
 // The occupancy and traits of a child born at `position`.
-fn inherit(parent: u32, inherited: u32, position: u32) -> vec2<u32> {
-    var drifted = with_diet(inherited, drift(DRIFT_DIET, diet_of(inherited), position));
-    drifted = with_armour(drifted, drift(DRIFT_ARMOUR, armour_of(inherited), position));
-    drifted = with_optimum(drifted, drift(DRIFT_OPTIMUM, optimum_of(inherited), position));
-    drifted = with_key(drifted, drift(DRIFT_KEY, key_of(inherited), position));
+fn inherit(parent: u32, traits_word: u32, position: u32) -> vec2<u32> {
+    var drifted = with_diet(traits_word, drift(DRIFT_DIET, diet_of(traits_word), position));
+    drifted = with_armour(drifted, drift(DRIFT_ARMOUR, armour_of(traits_word), position));
+    drifted = with_optimum(drifted, drift(DRIFT_OPTIMUM, optimum_of(traits_word), position));
+    drifted = with_key(drifted, drift(DRIFT_KEY, key_of(traits_word), position));
     return vec2(with_tag(parent, drift(DRIFT_TAG, tag_of(parent), position)), drifted);
 }
 
-// The odds are running totals, so the last covers every kind of mutation.
+// Whether the child born at `position` has a genome mutation. The probabilities are cumulative, so
+// the last covers every kind.
 fn mutates(position: u32) -> bool {
     return happens(rates.mutation[MUTATIONS - 1u], FOR_MUTATION, position);
 }

@@ -1,8 +1,8 @@
 // The first pass: each cell senses, follows the first rule that holds, and aims.
 //
-// A thread walks a quad down half of a tile, so each row of surfaces is read once and used three
-// times. The few cells that aim then go through the queue. After a longer walk, what they read
-// again would have left the cache.
+// A thread takes one quad in each of four rows, so each row of surfaces is read once and used three
+// times. The few cells that aim then go through the queue. With more rows, what they read again
+// would have left the cache.
 
 var<storage, read> occupancy: array<vec4<u32>>;
 var<storage, read> vitals: array<vec4<u32>>;
@@ -10,26 +10,27 @@ var<storage, read> traits: array<vec4<u32>>;
 var<storage, read> ground: array<vec4<u32>>;
 var<storage, read> species: array<Species>;
 var<storage, read_write> intents: array<u32>;
-// A byte of claim for each position, and then the bytes that this pass writes: the amounts.
+// A byte of claim for each position, and then a byte of amount for each. This pass writes the
+// amounts.
 var<storage, read_write> claims: array<u32>;
 
-const WALK = TILE_ROWS / 2u;
+const ROWS_PER_THREAD = TILE_ROWS / 2u;
 const QUADS_ACROSS = THREADS / 2u;
 
 // The intents and amounts of the tile's quads, until they are complete.
-var<workgroup> planned: array<atomic<u32>, THREADS * WALK>;
-var<workgroup> amounts: array<atomic<u32>, THREADS * WALK>;
+var<workgroup> tile_intents: array<atomic<u32>, THREADS * ROWS_PER_THREAD>;
+var<workgroup> tile_amounts: array<atomic<u32>, THREADS * ROWS_PER_THREAD>;
 
 // The senses that a genome holds thresholds for, two to a word, in the order of the facts.
-fn senses(own: u32, underfoot: u32, crowd: u32, light_level: u32, whim: u32) -> vec4<u32> {
+fn senses(vitals_word: u32, ground_word: u32, crowd: u32, light_level: u32, whim: u32) -> vec4<u32> {
     let light = light_level / (FULL_LEVEL / PERCENT);
-    let luck = 1u + below(PERCENT, whim);
-    let low = vec4(energy_of(own), age_of(own), nutrient_of(underfoot), light);
-    let high = vec4(energy_of(own), crowd - 1u, toxin_of(underfoot), luck);
+    let chance_roll = 1u + random_below(PERCENT, whim);
+    let low = vec4(energy_of(vitals_word), age_of(vitals_word), nutrient_of(ground_word), light);
+    let high = vec4(energy_of(vitals_word), crowd - 1u, toxin_of(ground_word), chance_roll);
     return low + high * 0x10000u;
 }
 
-fn blend(a: u32, b: u32, from_b: u32) -> u32 {
+fn select_bits(a: u32, b: u32, from_b: u32) -> u32 {
     return (a & ~from_b) | (b & from_b);
 }
 
@@ -37,95 +38,119 @@ const_assert MAX_ENERGY < (1u << 10u) && MAX_AGE < (1u << 12u) && MAX_NUTRIENT <
 
 // A bit for each sense that is above its threshold.
 //
-// Its half then carries, which clears every bit from the sense's width to the 14th. So the four
-// words can answer in bits 10, 12, 14 and 8, and merge with no shifts.
-fn above(sensed: vec4<u32>, thresholds: vec4<u32>) -> u32 {
+// The sum in such a sense's half word carries into bit 15, which clears every bit from the sense's
+// width up to bit 14. So the four words can give their results in bits 10, 12, 14 and 8, and merge
+// with no shifts.
+fn above_thresholds(sensed: vec4<u32>, thresholds: vec4<u32>) -> u32 {
     const HALVES = 0x10001u;
     let sums = sensed + 0x7fffu * HALVES - thresholds;
-    let merged = blend(blend(sums.x, sums.y, 0x1000u * HALVES), blend(sums.z, sums.w, 0x100u * HALVES), 0x4100u * HALVES);
+    let merged = select_bits(
+        select_bits(sums.x, sums.y, 0x1000u * HALVES),
+        select_bits(sums.z, sums.w, 0x100u * HALVES),
+        0x4100u * HALVES,
+    );
     // One product interleaves the halves. The other rotates the last pair to the top.
     let interleaved = ((merged & (0x5500u * HALVES)) * 0x8001u) >> 23u;
     return ~((interleaved * 0x101u) >> 2u) & 255u;
 }
 
-// Division waits on chance, while this is negative. Growth raises the chance, and an antibiotic
-// brings it to zero at the MIC.
-fn readiness(physiology: u32, dose: u32, whim: u32) -> i32 {
+// The cell is ready to divide if this is not negative: it is the chance of division minus a random
+// draw. Growth raises the chance, and an antibiotic lowers it up to the MIC.
+fn division_readiness(physiology: u32, dose: u32, whim: u32) -> i32 {
     let ramp = i32(rates.dose_ramp);
-    let exposure = u32(max(min(overdose(dose, physiology) + ramp, ramp), 0));
-    let spared = 256u - ((exposure * rates.inhibition + rates.dither.y) >> FINE_BITS);
-    let chance = ((rates.division_chance * growth_of(physiology) + (rates.dither.x >> 8u)) >> 8u) * spared;
+    let exposure = u32(max(min(dose_over_mic(dose, physiology) + ramp, ramp), 0));
+    let uninhibited = 256u - ((exposure * rates.inhibition + rates.dither.y) >> FRACTION_BITS);
+    let chance = ((rates.division_chance * growth_of(physiology) + (rates.dither.x >> 8u)) >> 8u) * uninhibited;
     return i32(chance + (rates.dither.z >> 8u) - 256u * ((whim >> 16u) + 1u));
 }
 
-const_assert TOPS == EACH << ATTACK;
+const_assert TOP_BITS == LANE_ONES << ATTACK;
 
-// A byte a lane: three facts about the neighbours, then from bit 4 the aimed actions they allow.
-fn openings(near: Near, diets: u32) -> u32 {
-    let armed = (diets + (0x80u - rates.attack_diet) * EACH) & TOPS;
+// A byte for each lane. Bits 0 to 2 are the facts space, prey and stranger nearby, and bits 4 to 7
+// are the aimed actions that the neighbours allow.
+fn neighbour_flags(near: Near, diets: u32) -> u32 {
+    let can_attack = (diets + (0x80u - rates.attack_diet) * LANE_ONES) & TOP_BITS;
     return near.space * (1u | (1u << MOVE) | (1u << DIVIDE))
-        + ((near.prey * ((1u << (PREY_NEARBY - SPACE_NEARBY)) | (1u << ATTACK))) & (armed | ~TOPS))
+        + ((near.prey * ((1u << (PREY_NEARBY - SPACE_NEARBY)) | (1u << ATTACK))) & (can_attack | ~TOP_BITS))
         + near.stranger * (1u << (STRANGER_NEARBY - SPACE_NEARBY))
         + near.kin * (1u << SHARE);
 }
 
-// The deeds that the cell's own state rules out. They lie so high in a rule that a margin has
-// their bits exactly when it is negative.
-fn hindrances(own: u32, underfoot: u32, ready: i32) -> u32 {
-    const DEED = 1u << DEED_SHIFT;
-    let energy = energy_of(own);
-    return ((nutrient_of(underfoot) - 1u) & (DEED << FEED))
-        | ((u32(ready) | (energy - rates.division_energy)) & (DEED << DIVIDE))
-        | ((energy - 1u) & (DEED << SHARE))
-        | ((rates.satiation - 1u - energy) & (DEED << ATTACK));
+// The action bits of a rule that the cell's own state makes impossible. Those bits are so high that
+// a small difference has them set exactly when it is negative.
+fn blocked_actions(vitals_word: u32, ground_word: u32, ready: i32) -> u32 {
+    const ACTION_BIT = 1u << ACTION_BIT_SHIFT;
+    let energy = energy_of(vitals_word);
+    return ((nutrient_of(ground_word) - 1u) & (ACTION_BIT << FEED))
+        | ((u32(ready) | (energy - rates.division_energy)) & (ACTION_BIT << DIVIDE))
+        | ((energy - 1u) & (ACTION_BIT << SHARE))
+        | ((rates.satiation - 1u - energy) & (ACTION_BIT << ATTACK));
 }
 
-fn first_of(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
+fn first_match(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
     let holds = (rules & vec4(unmet)) == vec4(0u);
-    return select(select(select(select(otherwise, rules.w, holds.w), rules.z, holds.z), rules.y, holds.y), rules.x, holds.x);
+    return select(
+        select(select(select(otherwise, rules.w, holds.w), rules.z, holds.z), rules.y, holds.y),
+        rules.x,
+        holds.x,
+    );
 }
 
-// The first rule whose needs are all met, or rest.
-fn first_rule(cell: u32, own: u32, underfoot: u32, open: u32, crowd: u32, light: u32, dose: u32, position: u32) -> u32 {
+// The first rule whose requirements are all met, or else rest.
+fn first_rule(
+    cell: u32,
+    vitals_word: u32,
+    ground_word: u32,
+    flags: u32,
+    crowd: u32,
+    light: u32,
+    dose: u32,
+    position: u32,
+) -> u32 {
     let genome = &species[slot_of(cell)];
     let whim = draw(FOR_WHIM, position);
-    let facts = above(senses(own, underfoot, crowd, light, whim), genome.thresholds)
-        | ((open << SPACE_NEARBY) & (7u << SPACE_NEARBY))
-        | (memory_of(own) << MEMORY_SET);
-    let closed = (~open << DEED_SHIFT) & (0xf0u << DEED_SHIFT);
-    let impossible = closed | hindrances(own, underfoot, readiness(genome.physiology, dose, whim));
-    let unmet = ((facts * BOTH_WAYS) ^ wanted_of(0xffffffffu)) | impossible;
-    return first_of(genome.rules[0], unmet, first_of(genome.rules[1], unmet, 0u));
+    let facts = above_thresholds(senses(vitals_word, ground_word, crowd, light, whim), genome.thresholds)
+        | ((flags << SPACE_NEARBY) & (7u << SPACE_NEARBY))
+        | (memory_of(vitals_word) << MEMORY_SET);
+    let no_target = (~flags << ACTION_BIT_SHIFT) & (0xf0u << ACTION_BIT_SHIFT);
+    let impossible = no_target
+        | blocked_actions(vitals_word, ground_word, division_readiness(genome.physiology, dose, whim));
+    let unmet = ((facts * REQUIRED_AND_FORBIDDEN) ^ wanted_of(0xffffffffu)) | impossible;
+    return first_match(genome.rules[0], unmet, first_match(genome.rules[1], unmet, 0u));
 }
 
-// One, in each lane whose rule has one of these actions. The lanes hold the rules' top bytes.
-fn does_any(deeds: u32, actions: u32) -> u32 {
-    return (((deeds & ((actions >> FEED) * EACH)) + 0x7fu * EACH) & TOPS) >> 7u;
+// A one in each lane whose rule has one of these actions. The lanes hold the rules' top bytes.
+fn has_any_action(top_bytes: u32, actions: u32) -> u32 {
+    return (((top_bytes & ((actions >> FEED) * LANE_ONES)) + 0x7fu * LANE_ONES) & TOP_BITS) >> 7u;
 }
 
-const_assert DEED_SHIFT + FEED == 24u;
+const_assert ACTION_BIT_SHIFT + FEED == 24u;
 
-// The intents of four rules, before any aiming. Until then a direction says whether a move turns.
-fn intend(rules: vec4<u32>) -> u32 {
-    const EVEN = (1u << FEED) | (1u << MOVE) | (1u << SHARE);
-    const WITH_TWO = (1u << FEED) | (1u << SECRETE) | (1u << SHARE) | (1u << ATTACK);
-    const WITH_FOUR = (1u << MOVE) | (1u << DIVIDE) | (1u << SHARE) | (1u << ATTACK);
-    let tops = quad_of(rules >> vec4(24u));
-    let aims = does_any(tops, WITH_FOUR);
-    let actions = (does_any(tops, EVEN) ^ EACH) + 2u * does_any(tops, WITH_TWO) + 4u * aims;
-    let turns = (tops / (with_turns(0u, 1u) >> 24u)) & aims;
-    let toggles = (tops / (with_toggles(0u, 1u) >> 24u)) & EACH;
+// The intents of four rules, before aiming. Until then the direction field says whether a move
+// turns.
+fn unaimed_intents(rules: vec4<u32>) -> u32 {
+    const EVEN_ACTIONS = (1u << FEED) | (1u << MOVE) | (1u << SHARE);
+    const ACTIONS_WITH_BIT_1 = (1u << FEED) | (1u << SECRETE) | (1u << SHARE) | (1u << ATTACK);
+    const ACTIONS_WITH_BIT_2 = (1u << MOVE) | (1u << DIVIDE) | (1u << SHARE) | (1u << ATTACK);
+    let top_bytes = quad_of(rules >> vec4(24u));
+    let aims = has_any_action(top_bytes, ACTIONS_WITH_BIT_2);
+    let actions = (has_any_action(top_bytes, EVEN_ACTIONS) ^ LANE_ONES)
+        + 2u * has_any_action(top_bytes, ACTIONS_WITH_BIT_1)
+        + 4u * aims;
+    let turns = (top_bytes / (with_turns(0u, 1u) >> 24u)) & aims;
+    let toggles = (top_bytes / (with_toggles(0u, 1u) >> 24u)) & LANE_ONES;
     return actions * with_action(0u, 1u) + toggles * with_toggle(0u, 1u) + turns;
 }
 
-// Energy that an attack takes. Diet sharpens it, armour blunts it, and sparse prey find cover.
+// The energy that an attack takes. It grows with the attacker's diet, and shrinks with the victim's
+// armour and when few neighbours are prey.
 fn bite(attacker: u32, victim: u32, prey: u32, drawn: u32) -> u32 {
-    let sharpened = (rates.bite_per_diet * diet_of(attacker) * diet_of(attacker)) >> 8u;
-    let strength = min(rates.weakest_bite + sharpened, rates.bite);
-    let exposed = (1u << FINE_BITS) - min(rates.cover * (8u - countOneBits(prey)), 1u << FINE_BITS);
+    let from_diet = (rates.bite_per_diet * diet_of(attacker) * diet_of(attacker)) >> 8u;
+    let strength = min(rates.weakest_bite + from_diet, rates.bite);
+    let exposed = (1u << FRACTION_BITS) - min(rates.cover * (8u - countOneBits(prey)), 1u << FRACTION_BITS);
     let share = exposed * (PERCENT - armour_of(victim)) / PERCENT;
     // In two parts, since the whole product has 40 bits.
-    return round_fine(((strength >> 8u) * share + (((strength & 255u) * share) >> 8u)) >> 8u, drawn);
+    return round_randomly(((strength >> 8u) * share + (((strength & 255u) * share) >> 8u)) >> 8u, drawn);
 }
 
 // `row` is the index of the row's first quad.
@@ -133,16 +158,26 @@ fn surface_at(row: u32, x: u32) -> u32 {
     return occupancy[row + x / 4u][x % 4u] >> SURFACE_SHIFT;
 }
 
-// The surfaces around one cell, in the order of the compass.
+// The surfaces of one cell's eight neighbours, a byte for each direction.
 fn ring_around(at: vec2<u32>) -> vec2<u32> {
-    let west = along(at.x, 0u, world.width);
-    let east = along(at.x, 2u, world.width);
-    let north = first_quad(along(at.y, 0u, world.height));
+    let west = wrapped_step(at.x, 0u, world.width);
+    let east = wrapped_step(at.x, 2u, world.width);
+    let north = first_quad(wrapped_step(at.y, 0u, world.height));
     let middle = first_quad(at.y);
-    let south = first_quad(along(at.y, 2u, world.height));
+    let south = first_quad(wrapped_step(at.y, 2u, world.height));
     let ring = vec2(
-        quad_of(vec4(surface_at(middle, east), surface_at(south, east), surface_at(south, at.x), surface_at(south, west))),
-        quad_of(vec4(surface_at(middle, west), surface_at(north, west), surface_at(north, at.x), surface_at(north, east))),
+        quad_of(vec4(
+            surface_at(middle, east),
+            surface_at(south, east),
+            surface_at(south, at.x),
+            surface_at(south, west),
+        )),
+        quad_of(vec4(
+            surface_at(middle, west),
+            surface_at(north, west),
+            surface_at(north, at.x),
+            surface_at(north, east),
+        )),
     );
     if world.walled == 0u {
         return ring;
@@ -151,201 +186,231 @@ fn ring_around(at: vec2<u32>) -> vec2<u32> {
         | select(vec2(0u), vec2(0xffffff00u, 0u), south == 0u)
         | select(vec2(0u), vec2(0xff000000u, 0x0000ffffu), at.x == 0u)
         | select(vec2(0u), vec2(0u, 0xffffff00u), at.y == 0u);
-    return (ring & ~outside) | (vec2(SURFACE_WALL * EACH) & outside);
+    return (ring & ~outside) | (vec2(SURFACE_WALL * LANE_ONES) & outside);
 }
 
-struct Aim {
+struct AimedIntent {
     intent: u32,
-    // Of a bite or a gift.
+    // The size of a bite or a gift.
     amount: u32,
 }
 
 // Picks the neighbour that an aimed action goes to.
-fn aim(at: vec2<u32>, intent: u32) -> Aim {
+fn aim(at: vec2<u32>, intent: u32) -> AimedIntent {
     let here = index_at(at);
     let cell = occupancy[here / 4u][here % 4u];
-    let inherited = traits[here / 4u][here % 4u];
+    let traits_word = traits[here / 4u][here % 4u];
     let heading = heading_of(vitals[here / 4u][here % 4u]);
     let action = action_of(intent);
-    let options = options_for(action, behind_corners(ring_around(at)), cell >> SURFACE_SHIFT, key_of(inherited));
+    let options = target_directions(
+        action,
+        behind_corners(ring_around(at)),
+        cell >> SURFACE_SHIFT,
+        key_of(traits_word),
+    );
     let drawn = draw(FOR_AIM, position_at(at));
     let straight_on = action == MOVE && direction_of(intent) == 0u && ((options >> heading) & 1u) != 0u;
-    let direction = select(pick(options, drawn), heading, straight_on);
-    // A diagonal step is longer. Were it as quick, colonies would grow square.
+    let direction = select(pick_direction(options, drawn), heading, straight_on);
+    // A diagonal step is longer, so it sometimes fails. Otherwise colonies would grow square.
     let diagonal_chance = select(rates.diagonal_chance, rates.diagonal_division, action == DIVIDE);
     if (direction & 1u) != 0u && (drawn >> 16u) >= diagonal_chance {
-        return Aim(with_action(with_direction(intent, 0u), REST), 0u);
+        return AimedIntent(with_action(with_direction(intent, 0u), REST), 0u);
     }
     var amount = 0u;
     if action >= SHARE {
-        let source = select(here, index_at(neighbour(at, direction)), action == ATTACK);
-        let bitten = bite(inherited, traits[source / 4u][source % 4u], options, draw(FOR_BITE, position_at(at)));
+        let donor = select(here, index_at(neighbour(at, direction)), action == ATTACK);
+        let bitten = bite(traits_word, traits[donor / 4u][donor % 4u], options, draw(FOR_BITE, position_at(at)));
         let most = select(rates.gift, bitten, action == ATTACK);
-        amount = min(most, energy_of(vitals[source / 4u][source % 4u]));
+        amount = min(most, energy_of(vitals[donor / 4u][donor % 4u]));
     }
-    return Aim(with_direction(intent, direction), amount);
+    return AimedIntent(with_direction(intent, direction), amount);
 }
 
-// A quad's other three planes.
-struct Quad {
+// A quad's words in the planes other than occupancy.
+struct QuadWords {
     vitals: vec4<u32>,
     ground: vec4<u32>,
     traits: vec4<u32>,
 }
 
 // The intents of the quad that starts at `at`, before any aiming.
-fn plan_quad(at: vec2<u32>, cells: vec4<u32>, quad: Quad, surfaces: u32, ring: Ring, occupied: u32, lights: vec4<u32>, doses: vec4<u32>) -> u32 {
-    let own = quad.vitals;
-    let underfoot = quad.ground;
-    let inherited = quad.traits;
-    let keys = quad_of(vec4(key_of(inherited.x), key_of(inherited.y), key_of(inherited.z), key_of(inherited.w)));
-    let diets = quad_of(vec4(diet_of(inherited.x), diet_of(inherited.y), diet_of(inherited.z), diet_of(inherited.w)));
-    let near = look(ring, occupied, surfaces, keys);
-    // The lanes above do no harm.
-    let open = vec4(openings(near, diets)) >> vec4(0u, 8u, 16u, 24u);
+fn quad_intents(
+    at: vec2<u32>,
+    cells: vec4<u32>,
+    quad: QuadWords,
+    surfaces: u32,
+    ring: Ring,
+    counts: u32,
+    lights: vec4<u32>,
+    doses: vec4<u32>,
+) -> u32 {
+    let vitals_word = quad.vitals;
+    let ground_word = quad.ground;
+    let traits_word = quad.traits;
+    let keys = quad_of(vec4(
+        key_of(traits_word.x),
+        key_of(traits_word.y),
+        key_of(traits_word.z),
+        key_of(traits_word.w),
+    ));
+    let diets = quad_of(vec4(
+        diet_of(traits_word.x),
+        diet_of(traits_word.y),
+        diet_of(traits_word.z),
+        diet_of(traits_word.w),
+    ));
+    let near = look(ring, counts, surfaces, keys);
+    // Each component keeps the higher lanes in its upper bits, which are masked off later.
+    let flags = vec4(neighbour_flags(near, diets)) >> vec4(0u, 8u, 16u, 24u);
     let crowd = lanes_of(near.crowd);
     let position = position_at(at);
-    let intended = intend(vec4(
-        first_rule(cells.x, own.x, underfoot.x, open.x, crowd.x, lights.x, doses.x, position),
-        first_rule(cells.y, own.y, underfoot.y, open.y, crowd.y, lights.y, doses.y, position + 1u),
-        first_rule(cells.z, own.z, underfoot.z, open.z, crowd.z, lights.z, doses.z, position + 2u),
-        first_rule(cells.w, own.w, underfoot.w, open.w, crowd.w, lights.w, doses.w, position + 3u),
+    let intended = unaimed_intents(vec4(
+        first_rule(cells.x, vitals_word.x, ground_word.x, flags.x, crowd.x, lights.x, doses.x, position),
+        first_rule(cells.y, vitals_word.y, ground_word.y, flags.y, crowd.y, lights.y, doses.y, position + 1u),
+        first_rule(cells.z, vitals_word.z, ground_word.z, flags.z, crowd.z, lights.z, doses.z, position + 2u),
+        first_rule(cells.w, vitals_word.w, ground_word.w, flags.w, crowd.w, lights.w, doses.w, position + 3u),
     ));
-    return intended & (((surfaces & TOPS) >> 7u) * 255u);
+    return intended & (((surfaces & TOP_BITS) >> 7u) * 255u);
 }
 
-struct Line {
+struct SurfaceRow {
     cells: vec4<u32>,
     surfaces: Row,
-    occupied: u32,
+    counts: u32,
 }
 
 // The row before, at or after `y`, for `step` 0, 1 or 2.
-fn read_line(strip: Strip, y: u32, step: u32) -> Line {
-    let row = along(y, step, world.height);
+fn read_surface_row(strip: Strip, y: u32, step: u32) -> SurfaceRow {
+    let row = wrapped_step(y, step, world.height);
     let cells = occupancy[quad_at(vec2(strip.x, row))];
     let outside = (world.walled != 0u) & (row + 1u != y + step);
     let surfaces = row_of(
         strip,
         select(surface_at(first_quad(row), strip.west_x), SURFACE_WALL, strip.west_walled | outside),
-        select(quad_of(cells >> vec4(SURFACE_SHIFT)), SURFACE_WALL * EACH, outside),
+        select(quad_of(cells >> vec4(SURFACE_SHIFT)), SURFACE_WALL * LANE_ONES, outside),
         select(surface_at(first_quad(row), strip.east_x), SURFACE_WALL, strip.east_walled | outside),
     );
-    return Line(cells, surfaces, occupation(surfaces));
+    return SurfaceRow(cells, surfaces, row_counts(surfaces));
 }
 
-const_assert WALK == 4u;
+const_assert ROWS_PER_THREAD == 4u;
 
-// A map's level in each lane of each row of a walk.
-fn levels_down(word: u32, patches: texture_2d<u32>, corner: vec2<u32>) -> vec4<u32> {
+// A map's level in each lane of each of a thread's rows.
+fn column_levels(word: u32, patches: texture_2d<u32>, corner: vec2<u32>) -> vec4<u32> {
     if word < FIRST_PATCH {
-        return vec4(level_now(word) * EACH);
+        return vec4(current_level(word) * LANE_ONES);
     }
-    let places = place_in(word, corner) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
+    let indices = patch_index(word, corner) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
     return vec4(
-        levels_now(vec4(pair_in(patches, places.x), pair_in(patches, places.x + 2u))),
-        levels_now(vec4(pair_in(patches, places.y), pair_in(patches, places.y + 2u))),
-        levels_now(vec4(pair_in(patches, places.z), pair_in(patches, places.z + 2u))),
-        levels_now(vec4(pair_in(patches, places.w), pair_in(patches, places.w + 2u))),
+        current_levels(vec4(load_texel(patches, indices.x), load_texel(patches, indices.x + 2u))),
+        current_levels(vec4(load_texel(patches, indices.y), load_texel(patches, indices.y + 2u))),
+        current_levels(vec4(load_texel(patches, indices.z), load_texel(patches, indices.z + 2u))),
+        current_levels(vec4(load_texel(patches, indices.w), load_texel(patches, indices.w + 2u))),
     );
 }
 
-// The light and the dose of a walk. Those of a map with patches wait where the walk's intents and
-// amounts will go, and so take no registers.
+// Returns the block's light and dose, for maps without patches. A map with patches has its levels
+// stored where the thread's intents or amounts will go, which saves registers.
 fn look_up_weather(corner: vec2<u32>, thread: u32) -> vec2<u32> {
     let block = block_at(corner);
     if LIGHT_VARIES {
-        let lights = levels_down(block.light, light_patches, corner);
-        for (var row = 0u; row < WALK; row++) {
-            atomicStore(&planned[row * THREADS + thread], lights[row]);
+        let lights = column_levels(block.light, light_patches, corner);
+        for (var row = 0u; row < ROWS_PER_THREAD; row++) {
+            atomicStore(&tile_intents[row * THREADS + thread], lights[row]);
         }
     }
     if DOSE_VARIES {
-        let doses = levels_down(block.dose, dose_patches, corner);
-        for (var row = 0u; row < WALK; row++) {
-            atomicStore(&amounts[row * THREADS + thread], doses[row]);
+        let doses = column_levels(block.dose, dose_patches, corner);
+        for (var row = 0u; row < ROWS_PER_THREAD; row++) {
+            atomicStore(&tile_amounts[row * THREADS + thread], doses[row]);
         }
     }
-    return vec2(level_now(block.light), level_now(block.dose));
+    return vec2(current_level(block.light), current_level(block.dose));
 }
 
-// Returns the marks of the cells that aim.
-fn plan_strip(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
+// Chooses the intents of a thread's quads. Returns a mark for each cell that aims: see
+// `QueueEntry`.
+fn strip_intents(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
     let strip = strip_at(corner.x);
-    var north = read_line(strip, corner.y, 0u);
-    var middle = read_line(strip, corner.y, 1u);
-    let even = look_up_weather(corner, thread);
+    var north = read_surface_row(strip, corner.y, 0u);
+    var middle = read_surface_row(strip, corner.y, 1u);
+    let block_levels = look_up_weather(corner, thread);
     var marks = 0u;
     for (var row = 0u; row < rows; row++) {
         let at = corner + vec2(0u, row);
-        let lively = (middle.surfaces.centre & TOPS) != 0u;
+        let has_cells = (middle.surfaces.centre & TOP_BITS) != 0u;
         // All reads start before any is waited for. An empty quad reads the first, from the cache.
-        let index = select(0u, quad_at(at), lively);
-        let quad = Quad(vitals[index], ground[index], traits[index]);
-        let south = read_line(strip, at.y, 2u);
+        let index = select(0u, quad_at(at), has_cells);
+        let quad = QuadWords(vitals[index], ground[index], traits[index]);
+        let south = read_surface_row(strip, at.y, 2u);
         var intended = 0u;
-        if lively {
+        if has_cells {
             var ring = ring_of(north.surfaces, middle.surfaces, south.surfaces);
-            var occupied = north.occupied + middle.occupied + south.occupied;
+            var counts = north.counts + middle.counts + south.counts;
             if has_corners(ring) {
-                ring = ring_behind_corners(ring);
-                occupied = occupation_of(ring, middle.surfaces.centre);
+                ring = block_quad_diagonals(ring);
+                counts = ring_counts(ring, middle.surfaces.centre);
             }
-            var lights = vec4(even.x);
+            var lights = vec4(block_levels.x);
             if LIGHT_VARIES {
-                lights = lanes_of(atomicLoad(&planned[row * THREADS + thread]));
+                lights = lanes_of(atomicLoad(&tile_intents[row * THREADS + thread]));
             }
-            var doses = vec4(even.y);
+            var doses = vec4(block_levels.y);
             if DOSE_VARIES {
-                doses = lanes_of(atomicLoad(&amounts[row * THREADS + thread]));
+                doses = lanes_of(atomicLoad(&tile_amounts[row * THREADS + thread]));
             }
-            intended = plan_quad(at, middle.cells, quad, middle.surfaces.centre, ring, occupied, lights, doses);
+            intended = quad_intents(at, middle.cells, quad, middle.surfaces.centre, ring, counts, lights, doses);
         }
-        atomicStore(&planned[row * THREADS + thread], intended);
-        atomicStore(&amounts[row * THREADS + thread], 0u);
-        marks |= ((intended / AIMED) & EACH) << row;
+        atomicStore(&tile_intents[row * THREADS + thread], intended);
+        atomicStore(&tile_amounts[row * THREADS + thread], 0u);
+        marks |= ((intended / AIMED) & LANE_ONES) << row;
         north = middle;
         middle = south;
     }
     return marks;
 }
 
-// Where in the tile a thread's walk starts.
+// Where in the tile a thread's first quad is.
 fn start_of(thread: u32) -> vec2<u32> {
-    return vec2(4u * (thread % QUADS_ACROSS), thread / QUADS_ACROSS * WALK);
+    return vec2(4u * (thread % QUADS_ACROSS), thread / QUADS_ACROSS * ROWS_PER_THREAD);
 }
 
-// Other threads own the other bytes of the words.
-fn aim_entry(tile: vec2<u32>, entry: Entry) {
+// Aims one queued cell. The writes are atomic, since other threads own the other bytes of the
+// words.
+fn aim_entry(tile: vec2<u32>, entry: QueueEntry) {
     let quad = entry.nth * THREADS + entry.thread;
-    let intent = lane_of(atomicLoad(&planned[quad]), entry.lane);
+    let intent = lane_of(atomicLoad(&tile_intents[quad]), entry.lane);
     let aimed = aim(tile + start_of(entry.thread) + vec2(entry.lane, entry.nth), intent);
-    atomicXor(&planned[quad], (intent ^ aimed.intent) << (8u * entry.lane));
-    atomicOr(&amounts[quad], aimed.amount << (8u * entry.lane));
+    atomicXor(&tile_intents[quad], (intent ^ aimed.intent) << (8u * entry.lane));
+    atomicOr(&tile_amounts[quad], aimed.amount << (8u * entry.lane));
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    open_queue(thread);
+    clear_queue(thread);
     workgroupBarrier();
     let tile = vec2(group.x, tile_row(group, 0u)) * vec2(4u * QUADS_ACROSS, TILE_ROWS);
     let corner = tile + start_of(thread);
-    let rows = select(0u, min(WALK, world.height - corner.y), corner.x < world.width && corner.y < world.height);
+    let rows = select(
+        0u,
+        min(ROWS_PER_THREAD, world.height - corner.y),
+        corner.x < world.width && corner.y < world.height,
+    );
     var marks = 0u;
     if rows != 0u {
-        marks = plan_strip(corner, rows, thread);
+        marks = strip_intents(corner, rows, thread);
     }
-    var share = enqueue(marks, thread);
+    var work = enqueue(marks, thread);
     workgroupBarrier();
 
-    while remains_of(share) {
-        aim_entry(tile, take(&share));
+    while has_work(work) {
+        aim_entry(tile, dequeue(&work));
     }
     workgroupBarrier();
 
     for (var row = 0u; row < rows; row++) {
         let quad = quad_at(corner + vec2(0u, row));
-        intents[quad] = atomicLoad(&planned[row * THREADS + thread]);
-        claims[world.padded_area / 4u + quad] = atomicLoad(&amounts[row * THREADS + thread]);
+        intents[quad] = atomicLoad(&tile_intents[row * THREADS + thread]);
+        claims[world.padded_area / 4u + quad] = atomicLoad(&tile_amounts[row * THREADS + thread]);
     }
 }

@@ -2,43 +2,48 @@
 
 use super::death::{cause_of_death, hazards};
 use super::metabolism::{Resident, action_cost, mouthful, photosynthesis, upkeep};
-use super::random::round_fine;
+use super::random::round_randomly;
 use super::tally::SURVIVED;
 use crate::common::wgsl::select;
 use crate::model::layout::*;
 use crate::model::rates::{HAZARD_BITS, Rates};
 
-/// What passed between a cell and its neighbours.
+/// The energy that passed between a cell and its neighbours.
 #[derive(Clone, Copy, Default)]
 pub struct Exchange {
+    /// A gift from a neighbour.
     pub received: u32,
+    /// Lost to an attacker.
     pub bitten: u32,
+    /// A gift to a neighbour.
     pub given: u32,
+    /// Taken from prey.
     pub eaten: u32,
     /// The part of what it ate that it gains. The rest is detritus.
     pub digested: u32,
     /// An attack won this position, and cancels the cell's action.
-    pub struck: bool,
+    pub attacked: bool,
     /// The attack took all that the cell had.
     pub devoured: bool,
     /// The cell's own aimed action won its target.
     pub won: bool,
 }
 
-/// The cell's words after its tick, and the energy that flowed.
+/// The cell and its ground after the tick, and the energy that it took in and lost.
 #[derive(Clone, Copy)]
 pub struct Outcome {
     pub occupancy: Occupancy,
     pub vitals: Vitals,
     pub ground: Ground,
-    /// The tally of its cause, or [`SURVIVED`].
+    /// The tally of its cause of death, or [`SURVIVED`].
     pub death: u32,
     pub light: u32,
     pub uptake: u32,
     pub heat: u32,
 }
 
-/// Lives one tick in place. A cell pays for its action even if it was cancelled or lost.
+/// Runs one tick of a cell's life, apart from moving and dividing. It pays for its action even if
+/// that lost or was cancelled.
 #[inline(always)]
 pub fn live(
     rates: &Rates,
@@ -48,12 +53,13 @@ pub fn live(
     weather: Weather,
     draw: u32,
 ) -> Outcome {
-    let done = select(intent.action(), IDLE, exchange.struck);
-    let light = select(0, round_fine(photosynthesis(rates, cell, weather), draw), done == REST);
+    let done = select(intent.action(), IDLE, exchange.attacked);
+    let light = select(0, round_randomly(photosynthesis(rates, cell, weather), draw), done == REST);
     let uptake = select(0, mouthful(rates, cell, draw), done == FEED);
     let kept = cell.vitals.energy() - exchange.bitten - exchange.given;
     let income = kept + exchange.received + exchange.digested + light + uptake;
-    let cost = round_fine(upkeep(rates, cell, weather) + action_cost(rates, intent.action()), draw);
+    let cost =
+        round_randomly(upkeep(rates, cell, weather) + action_cost(rates, intent.action()), draw);
     let energy = (income - cost.min(income)).min(rates.capacity);
 
     let starved = (cost > income) & (rates.starvation != 0);
@@ -68,7 +74,7 @@ pub fn live(
     let detritus = remains.min(MAX_DETRITUS);
     let toxin = (cell.ground.toxin() + select(0, rates.secretion, done == SECRETE)).min(MAX_TOXIN);
     let nutrient = cell.ground.nutrient() - uptake;
-    let memory = cell.vitals.memory() ^ select(intent.toggle(), 0, exchange.struck);
+    let memory = cell.vitals.memory() ^ select(intent.toggle(), 0, exchange.attacked);
     let heading = select(cell.vitals.heading(), intent.direction(), done >= MOVE);
     let age = (cell.vitals.age() + 1).min(MAX_AGE);
     Outcome {

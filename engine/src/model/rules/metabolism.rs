@@ -1,9 +1,9 @@
 //! What a cell takes in from the light and the ground, and what it pays.
 
-use super::random::{GOLDEN, round_fine};
+use super::random::{GOLDEN_RATIO, round_randomly};
 use crate::common::wgsl::select;
 use crate::model::layout::*;
-use crate::model::rates::{FINE_BITS, Rates, VIGOUR_SHIFT};
+use crate::model::rates::{FRACTION_BITS, INTAKE_EXTRA_BITS, Rates};
 
 /// A cell and the ground under it.
 #[derive(Clone, Copy)]
@@ -15,33 +15,38 @@ pub struct Resident {
     pub physiology: Physiology,
 }
 
-/// A fine intake, for a rate that is given for one point each of skill and growth.
+/// An intake in fixed point. `efficiency` is skill times growth, and `rate` is for one point of
+/// each.
 #[inline(always)]
-fn by_vigour(rates: &Rates, vigour: u32, rate: u32) -> u32 {
-    (vigour * rate + (rates.dither[1] >> (FINE_BITS - VIGOUR_SHIFT))) >> VIGOUR_SHIFT
+fn intake(rates: &Rates, efficiency: u32, rate: u32) -> u32 {
+    (efficiency * rate + (rates.dither[1] >> (FRACTION_BITS - INTAKE_EXTRA_BITS)))
+        >> INTAKE_EXTRA_BITS
 }
 
-/// The fine amount that a resting cell takes from the light.
+/// The energy that a resting cell takes from the light, in fixed point.
 #[inline(always)]
 pub(super) fn photosynthesis(rates: &Rates, cell: Resident, weather: Weather) -> u32 {
-    let vigour = GROUND_DIET.saturating_sub(cell.traits.diet()) * cell.physiology.growth();
-    by_vigour(rates, vigour, (rates.light * weather.light() + (rates.dither[0] >> 8)) >> 8)
+    let efficiency = GROUND_DIET.saturating_sub(cell.traits.diet()) * cell.physiology.growth();
+    intake(rates, efficiency, (rates.light * weather.light() + (rates.dither[0] >> 8)) >> 8)
 }
 
-/// A feeding cell catches a mouthful with Monod's probability, which needs no division.
+/// The nutrient that a feeding cell takes. It catches a mouthful with Monod's probability, tested
+/// in a form that needs no division.
 #[inline(always)]
 pub(super) fn mouthful(rates: &Rates, cell: Resident, draw: u32) -> u32 {
-    let pull = cell.ground.nutrient() * cell.physiology.affinity();
-    let total = pull + rates.half_saturation;
-    // The product has room for 11 bits of the draw, and the tick supplies 11 more below them.
-    let beneath = ((rates.dither[2] >> 5) * total) >> 11;
-    let caught = ((draw.wrapping_mul(GOLDEN) >> 21) * total + beneath) >> 11 < pull;
+    let attraction = cell.ground.nutrient() * cell.physiology.affinity();
+    let total = attraction + rates.half_saturation;
+    // Only 11 bits of the draw fit in the product, so the tick's dither supplies 11 more below
+    // them.
+    let low_bits = ((rates.dither[2] >> 5) * total) >> 11;
+    let caught = ((draw.wrapping_mul(GOLDEN_RATIO) >> 21) * total + low_bits) >> 11 < attraction;
     let skill = cell.traits.diet().min(HUNTER_DIET.saturating_sub(cell.traits.diet()));
-    let size = round_fine(by_vigour(rates, skill * cell.physiology.growth(), rates.mouthful), draw);
+    let size =
+        round_randomly(intake(rates, skill * cell.physiology.growth(), rates.mouthful), draw);
     select(0, size.min(cell.ground.nutrient()), caught)
 }
 
-/// The fine cost of being this cell, here, for a tick.
+/// Upkeep for one tick, in fixed point.
 #[inline(always)]
 pub(super) fn upkeep(rates: &Rates, cell: Resident, weather: Weather) -> u32 {
     let mismatch = cell.traits.optimum().abs_diff(weather.temperature());
@@ -60,6 +65,6 @@ pub(super) fn action_cost(rates: &Rates, action: u32) -> u32 {
     let solitary =
         select(select(0, rates.feed_cost, action == FEED), rates.secrete_cost, action == SECRETE);
     let entering = select(rates.move_cost, rates.divide_cost, action == DIVIDE);
-    let touching = select(rates.share_cost, rates.attack_cost, action == ATTACK);
-    select(solitary, select(entering, touching, action >= SHARE), action >= MOVE)
+    let transferring = select(rates.share_cost, rates.attack_cost, action == ATTACK);
+    select(solitary, select(entering, transferring, action >= SHARE), action >= MOVE)
 }

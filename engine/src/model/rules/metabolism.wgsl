@@ -9,36 +9,39 @@ struct Resident {
     physiology: u32,
 }
 
-fn surplus(a: u32, b: u32) -> u32 {
+fn saturating_sub(a: u32, b: u32) -> u32 {
     return u32(max(i32(a) - i32(b), 0));
 }
 
-// A fine intake, for a rate that is given for one point each of skill and growth.
-fn by_vigour(vigour: u32, rate: u32) -> u32 {
-    return (vigour * rate + (rates.dither.y >> (FINE_BITS - VIGOUR_SHIFT))) >> VIGOUR_SHIFT;
+// An intake in fixed point. `efficiency` is skill times growth, and `rate` is for one point of
+// each.
+fn intake(efficiency: u32, rate: u32) -> u32 {
+    return (efficiency * rate + (rates.dither.y >> (FRACTION_BITS - INTAKE_EXTRA_BITS))) >> INTAKE_EXTRA_BITS;
 }
 
-// The fine amount that a resting cell takes from the light.
+// The energy that a resting cell takes from the light, in fixed point.
 fn photosynthesis(cell: Resident, weather: u32) -> u32 {
-    let vigour = surplus(GROUND_DIET, diet_of(cell.traits)) * growth_of(cell.physiology);
-    return by_vigour(vigour, (rates.light * light_of(weather) + (rates.dither.x >> 8u)) >> 8u);
+    let efficiency = saturating_sub(GROUND_DIET, diet_of(cell.traits)) * growth_of(cell.physiology);
+    return intake(efficiency, (rates.light * light_of(weather) + (rates.dither.x >> 8u)) >> 8u);
 }
 
-// A feeding cell catches a mouthful with Monod's probability, which needs no division.
+// The nutrient that a feeding cell takes. It catches a mouthful with Monod's probability, tested in
+// a form that needs no division.
 fn mouthful(cell: Resident, drawn: u32) -> u32 {
-    let pull = nutrient_of(cell.ground) * affinity_of(cell.physiology);
-    let total = pull + rates.half_saturation;
-    // The product has room for 11 bits of the draw, and the tick supplies 11 more below them.
-    let beneath = ((rates.dither.z >> 5u) * total) >> 11u;
-    let caught = ((((drawn * GOLDEN) >> 21u) * total + beneath) >> 11u) < pull;
-    let skill = min(diet_of(cell.traits), surplus(HUNTER_DIET, diet_of(cell.traits)));
-    let size = round_fine(by_vigour(skill * growth_of(cell.physiology), rates.mouthful), drawn);
+    let attraction = nutrient_of(cell.ground) * affinity_of(cell.physiology);
+    let total = attraction + rates.half_saturation;
+    // Only 11 bits of the draw fit in the product, so the tick's dither supplies 11 more below
+    // them.
+    let low_bits = ((rates.dither.z >> 5u) * total) >> 11u;
+    let caught = ((((drawn * GOLDEN_RATIO) >> 21u) * total + low_bits) >> 11u) < attraction;
+    let skill = min(diet_of(cell.traits), saturating_sub(HUNTER_DIET, diet_of(cell.traits)));
+    let size = round_randomly(intake(skill * growth_of(cell.physiology), rates.mouthful), drawn);
     return select(0u, min(size, nutrient_of(cell.ground)), caught);
 }
 
-// The fine cost of being this cell, here, for a tick.
+// Upkeep for one tick, in fixed point.
 fn upkeep(cell: Resident, weather: u32) -> u32 {
-    // The sign goes when it is squared.
+    // A negative difference wraps, but its square is still right.
     let mismatch = optimum_of(cell.traits) - temperature_of(weather);
     return rates.upkeep
         + rates.diet_cost * diet_of(cell.traits)
@@ -53,6 +56,6 @@ fn upkeep(cell: Resident, weather: u32) -> u32 {
 fn action_cost(action: u32) -> u32 {
     let solitary = select(select(0u, rates.feed_cost, action == FEED), rates.secrete_cost, action == SECRETE);
     let entering = select(rates.move_cost, rates.divide_cost, action == DIVIDE);
-    let touching = select(rates.share_cost, rates.attack_cost, action == ATTACK);
-    return select(solitary, select(entering, touching, action >= SHARE), action >= MOVE);
+    let transferring = select(rates.share_cost, rates.attack_cost, action == ATTACK);
+    return select(solitary, select(entering, transferring, action >= SHARE), action >= MOVE);
 }

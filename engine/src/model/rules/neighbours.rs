@@ -1,9 +1,11 @@
-//! What a cell makes of the surfaces of its eight neighbours.
+//! Classifies a cell's eight neighbours as space, kin, strangers or prey, from their surfaces. A
+//! surface is the top byte of an occupancy word: alive, wall and tag. A ring is the eight surfaces
+//! round a cell, by direction.
 
 use crate::common::wgsl::select;
 use crate::model::layout::{MAX_TAG, SURFACE_ALIVE, SURFACE_WALL};
 
-/// Masks of directions.
+/// What is around a cell, as masks with a bit for each direction.
 #[derive(Clone, Copy, Default)]
 pub struct Near {
     pub space: u32,
@@ -14,8 +16,8 @@ pub struct Near {
     pub prey: u32,
 }
 
-/// The neighbour in each direction, where two walls that touch at a corner hide what lies behind
-/// it. So a line holds cells in, however thin it is. `wall` is the bit of a surface that does that.
+/// The ring, with a wall in each diagonal direction that lies between two walls. So even a thin
+/// diagonal line holds cells in. `wall` is the surface bit that marks a wall.
 #[inline(always)]
 pub fn behind_corners(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) -> u8 {
     #[inline(always)]
@@ -25,7 +27,8 @@ pub fn behind_corners(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) ->
     }
 }
 
-/// Space, cells, kin and prey, as in [`Near`]. Bytes, so that a vector holds many cells.
+/// The masks of space, cells, kin and prey, as in [`Neighbourhood`]. They are bytes, so that one
+/// vector holds many cells.
 #[inline(always)]
 pub fn look(ring: impl Fn(usize) -> u8, surface: u8, key: u8, reach: u8) -> (u8, u8, u8, u8) {
     const TAG: u8 = MAX_TAG as u8;

@@ -1,7 +1,9 @@
-// Four positions of a row in one word, a byte each, so that one operation serves all four.
+// A quad is four adjacent positions of a row. With a byte (a lane) for each in one word, one
+// operation serves all four.
 
-const EACH = 0x01010101u;
-const TOPS = 0x80808080u;
+// Multiplying a byte by this copies it into every lane.
+const LANE_ONES = 0x01010101u;
+const TOP_BITS = 0x80808080u;
 
 fn lane_of(quad: u32, lane: u32) -> u32 {
     return (quad >> (8u * lane)) & 255u;
@@ -23,10 +25,10 @@ fn quad_at(at: vec2<u32>) -> u32 {
     return first_quad(at.y) + at.x / 4u;
 }
 
-// Where a column of quads lies, and what flanks it.
+// A column of quads, and the columns on either side of it.
 struct Strip {
     x: u32,
-    // Fewer than four at the end of a ragged row, whose padding is zero.
+    // Fewer than four at the end of a row whose width is no multiple of four. The padding is zero.
     lanes: u32,
     west_x: u32,
     east_x: u32,
@@ -36,9 +38,9 @@ struct Strip {
 
 fn strip_at(x: u32) -> Strip {
     let lanes = min(4u, world.width - x);
-    let east_x = along(x + lanes - 1u, 2u, world.width);
+    let east_x = wrapped_step(x + lanes - 1u, 2u, world.width);
     let walled = world.walled != 0u;
-    return Strip(x, lanes, along(x, 0u, world.width), east_x, walled && x == 0u, walled && east_x == 0u);
+    return Strip(x, lanes, wrapped_step(x, 0u, world.width), east_x, walled && x == 0u, walled && east_x == 0u);
 }
 
 // A quad, and the same quad shifted so that each lane holds its western or eastern neighbour.
@@ -52,7 +54,7 @@ fn row_of(strip: Strip, west: u32, centre: u32, east: u32) -> Row {
     return Row((centre << 8u) | west, centre, (centre >> 8u) | (east << (8u * (strip.lanes - 1u))));
 }
 
-// The eight neighbours of each lane, in the order of the compass.
+// The eight neighbours of each lane: directions 0 to 3, and 4 to 7.
 struct Ring {
     low: vec4<u32>,
     high: vec4<u32>,
@@ -68,5 +70,5 @@ fn ring_of(north: Row, middle: Row, south: Row) -> Ring {
 // The mask of directions whose byte has its top bit set, for one cell's eight neighbours in two
 // words. The product gathers the bits into its top byte.
 fn directions_in(ring: vec2<u32>) -> u32 {
-    return ((((ring.x & TOPS) >> 7u) | ((ring.y & TOPS) >> 3u)) * 0x01020408u) >> 24u;
+    return ((((ring.x & TOP_BITS) >> 7u) | ((ring.y & TOP_BITS) >> 3u)) * 0x01020408u) >> 24u;
 }

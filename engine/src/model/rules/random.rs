@@ -1,28 +1,30 @@
 //! Randomness: a stateless hash of a position, under a key mixed from the seed and the tick.
 
 use crate::common::wgsl::constants;
-use crate::model::rates::{Dither, FINE_BITS, FINE_MASK};
+use crate::model::rates::{Dither, FRACTION_BITS, FRACTION_MASK};
 
-// The numbers of purposes are part of the rules. Changing one changes every history.
+// The purposes of draws. Their numbers are part of the rules: changing one changes every history.
 constants! { constants_wgsl:
+    /// A rule's "chance" condition, and readiness to divide.
     FOR_WHIM = 0;
     FOR_AIM = 1;
     FOR_CONTEST = 2;
     FOR_DIFFUSION = 3;
     FOR_CHEMISTRY = 4;
-    FOR_FATE = 5;
+    /// Death, and the rounding of a cell's intake and costs.
+    FOR_LIFE = 5;
     FOR_BITE = 6;
     FOR_HUE = 7;
     /// Two draws.
     FOR_MUTATION = 8;
     /// Three draws.
-    FOR_CHANGE = 10;
+    FOR_GENOME_CHANGE = 10;
     /// Three draws for each drifting trait.
     FOR_DRIFT = 16;
 
     MIX_A = 0x21f0_aaad;
     MIX_B = 0x735a_2d97;
-    GOLDEN = 0x9e37_79b1;
+    GOLDEN_RATIO = 0x9e37_79b1;
 }
 
 /// What the host wants a key for. The numbers are part of the rules.
@@ -37,8 +39,8 @@ pub enum Stream {
     Command(u32),
 }
 
-/// Each fraction goes round a circle by an irrational step, so errors cancel within a few ticks,
-/// where random ones would pile up.
+/// The dither of one tick. Each offset advances by an irrational step modulo one, so that rounding
+/// errors cancel within a few ticks. Random offsets would let them pile up.
 pub fn dither(seed: u64, tick: u64) -> Dither {
     // The fractional parts of the golden ratio and of the square roots of 2, 3, 7 and 13.
     const STEPS: [u32; 5] = [0x9e37_79b9, 0x6a09_e667, 0xbb67_ae85, 0xa54f_f53b, 0x9b05_688d];
@@ -47,12 +49,12 @@ pub fn dither(seed: u64, tick: u64) -> Dither {
         .map(|step| (fold(start, step.into()) as u32).wrapping_add(step.wrapping_mul(tick as u32)));
     Dither {
         for_rates,
-        for_products: products.map(|word| word >> FINE_BITS),
-        maps: maps >> FINE_BITS,
+        for_products: products.map(|word| word >> FRACTION_BITS),
+        maps: maps >> FRACTION_BITS,
     }
 }
 
-/// Folds `value` into a 64-bit state, with the finaliser of SplitMix64.
+/// Mixes `value` into a 64-bit hash, with the finaliser of SplitMix64.
 pub fn fold(state: u64, value: u64) -> u64 {
     let mut x = (state ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -65,7 +67,7 @@ pub fn round_key(command: [u32; 4], round: u32) -> [u32; 4] {
     key(command.into_iter().map(u64::from).fold(0, fold), round.into(), Stream::Tick)
 }
 
-/// Two words of key, and two that step it from one purpose to the next.
+/// The key for a stream of draws: two words, and then the two by which each purpose offsets them.
 pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
     let stream = match stream {
         Stream::Tick => 0,
@@ -79,13 +81,15 @@ pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
     [first as u32, (first >> 32) as u32, step as u32 | 1, (step >> 32) as u32 | 1]
 }
 
-/// The second word of the key enters between rounds. With the first alone, every key would
-/// deal the same draws to different positions.
+/// A random word for one purpose at one position.
+///
+/// The second word of the key enters between rounds. With the first alone, all keys would give the
+/// same draws, only at different positions.
 #[inline(always)]
 pub fn keyed_draw(key: [u32; 4], purpose: u32, position: u32) -> u32 {
     let first = key[0].wrapping_add(purpose.wrapping_mul(key[2]));
     let second = key[1].wrapping_add(purpose.wrapping_mul(key[3]));
-    let mut x = position.wrapping_mul(GOLDEN).wrapping_add(first);
+    let mut x = position.wrapping_mul(GOLDEN_RATIO).wrapping_add(first);
     x = (x ^ (x >> 16)).wrapping_mul(MIX_A).wrapping_add(second);
     x = (x ^ (x >> 16)).wrapping_mul(MIX_B);
     x ^ (x >> 16)
@@ -99,16 +103,17 @@ pub fn mix_word(word: u32) -> u32 {
     x ^ (x >> 16)
 }
 
-/// A number under `limit`, from the low half of a draw.
+/// A uniform random number under `limit`, from the low half of a draw.
 #[inline(always)]
-pub fn below(limit: u32, draw: u32) -> u32 {
-    ((draw & FINE_MASK) * limit) >> FINE_BITS
+pub fn random_below(limit: u32, draw: u32) -> u32 {
+    ((draw & FRACTION_MASK) * limit) >> FRACTION_BITS
 }
 
-/// Rounds a fine amount up or down by the low half of a draw, so that its mean is exact.
+/// Rounds a fixed-point number up or down at random, so that its mean is exact. It uses the low
+/// half of the draw.
 #[inline(always)]
-pub fn round_fine(fine: u32, draw: u32) -> u32 {
-    (fine + (draw & FINE_MASK)) >> FINE_BITS
+pub fn round_randomly(fixed: u32, draw: u32) -> u32 {
+    (fixed + (draw & FRACTION_MASK)) >> FRACTION_BITS
 }
 
 #[cfg(test)]

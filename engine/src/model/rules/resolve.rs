@@ -1,6 +1,6 @@
 //! The second pass: each position picks one of the neighbours that aim at it.
 
-use super::compass::{opposite, pick};
+use super::compass::{opposite, pick_direction};
 use super::context::Context;
 use super::random::FOR_CONTEST;
 use crate::common::wgsl::select;
@@ -12,7 +12,7 @@ fn aims_here(intent: u8, direction: u32) -> bool {
     intent & AIM_BITS as u8 == Intent(AIMED).with_direction(opposite(direction)).0 as u8
 }
 
-/// How many neighbours aim here, and the claim if that is at most one.
+/// How many neighbours aim here, and the claim (the winning intent) if there is at most one.
 #[inline(always)]
 pub fn contenders(ring: impl Fn(usize) -> u8) -> (u8, u8) {
     let (mut count, mut claim) = (0, 0);
@@ -25,7 +25,8 @@ pub fn contenders(ring: impl Fn(usize) -> u8) -> (u8, u8) {
     (count, claim)
 }
 
-/// The claim on a position that several want. Attacks outrank gifts, and then all are equal.
+/// The winning intent at a position that several neighbours aim at. Attacks outrank gifts, and
+/// otherwise all are equally likely.
 #[inline(always)]
 pub fn contest(cx: &Context, ring: impl Fn(usize) -> u8, position: u32) -> u8 {
     let (mut aiming, mut attacking) = (0, 0);
@@ -35,5 +36,5 @@ pub fn contest(cx: &Context, ring: impl Fn(usize) -> u8, position: u32) -> u8 {
         attacking |= u32::from(Intent(intent.into()).action() == ATTACK) << direction;
     }
     let options = select(aiming, aiming & attacking, aiming & attacking != 0);
-    ring(pick(options, cx.draw(FOR_CONTEST, position)) as usize)
+    ring(pick_direction(options, cx.draw(FOR_CONTEST, position)) as usize)
 }

@@ -1,15 +1,15 @@
 // The second pass: each position picks one of the neighbours that aim at it.
 //
-// The few that several want go through the queue.
-// The ground's turn shares the dispatch. It waits on memory while this computes.
+// The few contested positions go through the queue. The ground's update shares this dispatch, since
+// it waits on memory while this pass computes.
 
 var<storage, read> intents: array<u32>;
 var<storage, read_write> claims: array<atomic<u32>>;
 
 // A one in each lane whose neighbour in these directions aims back at it.
 fn aims_here(ring: vec4<u32>, directions: vec4<u32>) -> vec4<u32> {
-    let wanted = (vec4(AIMED) | (directions ^ vec4(4u))) * EACH;
-    return ((TOPS - ((ring & vec4(AIM_BITS * EACH)) ^ wanted)) >> vec4(7u)) & vec4(EACH);
+    let aiming_back = (vec4(AIMED) | (directions ^ vec4(4u))) * LANE_ONES;
+    return ((TOP_BITS - ((ring & vec4(AIM_BITS * LANE_ONES)) ^ aiming_back)) >> vec4(7u)) & vec4(LANE_ONES);
 }
 
 // For each lane: how many neighbours aim at it, and the claim if that is at most one.
@@ -33,28 +33,30 @@ fn intents_toward(at: vec2<u32>, first: u32) -> vec4<u32> {
     );
 }
 
-// The claim on a position that several want. Attacks outrank gifts, and then all are equal.
+// The winning intent at a position that several neighbours aim at. Attacks outrank gifts, and
+// otherwise all are equally likely.
 fn contest(at: vec2<u32>) -> u32 {
     let ring = vec2(quad_of(intents_toward(at, 0u)), quad_of(intents_toward(at, 4u)));
-    let back = vec2(AIMED * EACH) + vec2(0x07060504u, 0x03020100u);
-    let aiming = directions_in(~(((ring & vec2(AIM_BITS * EACH)) ^ back) + 0x7fu * EACH));
+    let back = vec2(AIMED * LANE_ONES) + vec2(0x07060504u, 0x03020100u);
+    let aiming = directions_in(~(((ring & vec2(AIM_BITS * LANE_ONES)) ^ back) + 0x7fu * LANE_ONES));
     let attack = with_action(0u, ATTACK);
-    let attacking = directions_in((ring & vec2(attack * EACH)) + (0x80u - attack) * EACH);
+    let attacking = directions_in((ring & vec2(attack * LANE_ONES)) + (0x80u - attack) * LANE_ONES);
     let options = select(aiming, aiming & attacking, (aiming & attacking) != 0u);
-    let winner = pick(options, draw(FOR_CONTEST, position_at(at)));
+    let winner = pick_direction(options, draw(FOR_CONTEST, position_at(at)));
     return lane_of(select(ring.x, ring.y, winner >= 4u), winner % 4u);
 }
 
 // The row before, at or after `y`, for `step` 0, 1 or 2. It wraps even in a walled world, where
 // nothing aims across the edge.
 fn read_row(strip: Strip, y: u32, step: u32) -> Row {
-    let start = first_quad(along(y, step, world.height));
+    let start = first_quad(wrapped_step(y, step, world.height));
     let west = lane_of(intents[start + strip.west_x / 4u], strip.west_x % 4u);
     let east = lane_of(intents[start + strip.east_x / 4u], strip.east_x % 4u);
     return row_of(strip, west, intents[start + strip.x / 4u], east);
 }
 
-// Returns the marks of the positions that several want, whose claims it leaves at zero.
+// Resolves a thread's column of quads. Returns a mark for each contested position, whose claim it
+// leaves at zero.
 fn resolve_strip(corner: vec2<u32>) -> u32 {
     let strip = strip_at(corner.x);
     var north = read_row(strip, corner.y, 0u);
@@ -64,7 +66,7 @@ fn resolve_strip(corner: vec2<u32>) -> u32 {
         let at = vec2(corner.x, y);
         let south = read_row(strip, y, 2u);
         let found = contenders(ring_of(north, middle, south));
-        let several = ((found.x + 0x7eu * EACH) & TOPS) >> 7u;
+        let several = ((found.x + 0x7eu * LANE_ONES) & TOP_BITS) >> 7u;
         atomicStore(&claims[quad_at(at)], found.y & ~(several * 255u));
         contested |= several << (y - corner.y);
         north = middle;
@@ -73,37 +75,37 @@ fn resolve_strip(corner: vec2<u32>) -> u32 {
     return contested & (0xffffffffu >> (8u * (4u - strip.lanes)));
 }
 
-// Apply looks this up for every cell that interacts, so it is blended once, here.
-fn leave_weather(corner: vec2<u32>) {
+// Works out a block's map levels once, since apply looks them up for every cell that interacts.
+fn store_block_weather(corner: vec2<u32>) {
     let block = block_at(corner);
     let words = vec4(block.light, block.temperature, 0u, block.dose);
     let patches = words >= vec4(FIRST_PATCH);
-    let weather = levels_now(select(words, vec4(0u), patches));
-    atomicStore(&claims[weather_word(corner)], with_supply(weather, u32(any(patches))));
+    let weather = current_levels(select(words, vec4(0u), patches));
+    atomicStore(&claims[block_weather_index(corner)], with_supply(weather, u32(any(patches))));
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    open_queue(thread);
+    clear_queue(thread);
     open_tallies(thread);
     let tile = vec2(group.x, tile_row(group, 1u)) * vec2(4u * THREADS, TILE_ROWS);
     if thread < 4u * THREADS / MAP_BLOCK && tile.x + MAP_BLOCK * thread < world.width {
-        leave_weather(tile + vec2(MAP_BLOCK * thread, 0u));
+        store_block_weather(tile + vec2(MAP_BLOCK * thread, 0u));
     }
     var marks = 0u;
     if tile.x + 4u * thread < world.width {
         marks = resolve_strip(tile + vec2(4u * thread, 0u));
     }
     count(CONFLICTS, countOneBits(marks));
-    var share = enqueue(marks, thread);
+    var work = enqueue(marks, thread);
     storageBarrier();
     workgroupBarrier();
 
-    while remains_of(share) {
-        let entry = take(&share);
+    while has_work(work) {
+        let entry = dequeue(&work);
         let at = tile + vec2(4u * entry.thread + entry.lane, entry.nth);
         atomicOr(&claims[quad_at(at)], contest(at) << (8u * entry.lane));
     }
-    turn_ground(tile, thread);
+    update_ground(tile, thread);
     close_tallies(group, thread);
 }

@@ -1,4 +1,4 @@
-// Apply's tail: each mutant changes its genome, and founds a species in any free slot.
+// The fourth pass: mutates the genome of each mutant born in this tick, and creates its species.
 
 var<storage, read_write> occupancy: array<u32>;
 var<storage, read_write> species: array<Species>;
@@ -23,12 +23,13 @@ fn remove(at: u32) {
 }
 
 fn with_random_action(rule: u32, drawn: u32) -> u32 {
-    return doing(rule, REST + below(ATTACK, drawn));
+    return with_rule_action(rule, REST + random_below(ATTACK, drawn));
 }
 
-// Drops a condition that the rule has on a random fact, or else adds one, either way round.
+// Picks a fact at random. Drops the rule's condition on it, or if there is none adds one, negated
+// or not.
 fn with_random_condition(rule: u32, drawn: u32) -> u32 {
-    let fact = 1u << below(FACTS, drawn);
+    let fact = 1u << random_below(FACTS, drawn);
     let wanted = wanted_of(rule);
     let unwanted = unwanted_of(rule);
     if ((wanted | unwanted) & fact) != 0u {
@@ -41,42 +42,42 @@ fn with_random_condition(rule: u32, drawn: u32) -> u32 {
 fn shift_threshold(thresholds: vec4<u32>, which: u32, drawn: u32) -> vec4<u32> {
     let shift = 16u * (which % 2u);
     let value = (thresholds[which / 2u] >> shift) & 0xffffu;
-    let moved = nudge(value, 1u + below(value / 4u + 1u, drawn), SENSE_LIMITS[which], drawn);
+    let moved = step_within(value, 1u + random_below(value / 4u + 1u, drawn), SENSE_LIMITS[which], drawn);
     return thresholds ^ select(vec4(0u), vec4((value ^ moved) << shift), vec4(0u, 1u, 2u, 3u) == vec4(which / 2u));
 }
 
 fn step_trait(physiology: u32, which: u32, drawn: u32) -> u32 {
-    let odds = rates.mutation[which];
+    let rate = rates.mutation[which];
     let value = (physiology >> (8u * which)) & 255u;
-    return physiology ^ ((value ^ nudge(value, odds.z, odds.w, drawn)) << (8u * which));
+    return physiology ^ ((value ^ step_within(value, rate.z, rate.w, drawn)) << (8u * which));
 }
 
 // The genome of the mutant born at `position`.
 fn mutate(parent: Species, position: u32) -> Species {
-    // The draw that made it a mutant, against each running total.
+    // Repeats the draw that made it a mutant, against each cumulative probability.
     var kind = 0u;
     while kind < MUTATIONS - 1u && !happens(rates.mutation[kind], FOR_MUTATION, position) {
         kind++;
     }
-    let place = draw(FOR_CHANGE, position);
-    let first = draw(FOR_CHANGE + 1u, position);
-    let second = draw(FOR_CHANGE + 2u, position);
+    let index_draw = draw(FOR_GENOME_CHANGE, position);
+    let first = draw(FOR_GENOME_CHANGE + 1u, position);
+    let second = draw(FOR_GENOME_CHANGE + 2u, position);
     var child = parent;
     var length = 0u;
     for (var nth = 0u; nth < MAX_RULES; nth++) {
         rules[nth] = child.rules[nth / 4u][nth % 4u];
         length += u32(rules[nth] != NO_RULE);
     }
-    let chosen = below(length, place);
+    let chosen = random_below(length, index_draw);
     let rule = rules[chosen];
-    let gap = below(min(length + 1u, MAX_RULES), place >> 16u);
+    let insert_at = random_below(min(length + 1u, MAX_RULES), index_draw >> 16u);
 
     if kind < MUTATE_POINT {
         child.physiology = step_trait(parent.physiology, kind, first);
     } else if kind == MUTATE_INSERT {
-        insert(gap, with_random_condition(with_random_action(0u, first), second));
+        insert(insert_at, with_random_condition(with_random_action(0u, first), second));
     } else if kind == MUTATE_POINT && (first >> 29u) < 3u {
-        child.thresholds = shift_threshold(parent.thresholds, below(THRESHOLDS, first), second);
+        child.thresholds = shift_threshold(parent.thresholds, random_below(THRESHOLDS, first), second);
     } else if length == 0u {
         return child;
     } else if kind == MUTATE_POINT {
@@ -88,9 +89,9 @@ fn mutate(parent: Species, position: u32) -> Species {
     } else if kind == MUTATE_DELETE {
         remove(chosen);
     } else if kind == MUTATE_DUPLICATE {
-        insert(gap, rule);
+        insert(insert_at, rule);
     } else {
-        let other = below(length, first);
+        let other = random_below(length, first);
         rules[chosen] = rules[other];
         rules[other] = rule;
     }
@@ -103,10 +104,10 @@ fn same_genome(a: Species, b: Species) -> bool {
     return all(same) && a.physiology == b.physiology;
 }
 
-// Relatives look alike, and yet each new species shows against its parent.
+// Shifts the hue enough to tell a new species from its parent, while relatives still look alike.
 fn drift_hue(hue: u32, position: u32) -> u32 {
     let drawn = draw(FOR_HUE, position);
-    let step = 12u + below(24u, drawn);
+    let step = 12u + random_below(24u, drawn);
     return select(hue - step, hue + step, (drawn >> 31u) != 0u) & 255u;
 }
 
@@ -115,8 +116,8 @@ fn origin(parent: u32, position: u32) -> Origin {
     return Origin(tick.number_low, tick.number_high, parent, position, RESERVED_SLOTS + position);
 }
 
-// Freed slots go first, so that the table's end stays unused and need not be read. The host keeps
-// enough, and fails the run if the count ever passes them.
+// Freed slots are taken first, so that the table's end stays unused and need not be read. The host
+// reserves enough slots, and fails the run if they ever run out.
 fn take_slot() -> u32 {
     let listed = atomicLoad(&counters[FREE_COUNTER]);
     let unused = atomicLoad(&counters[UNUSED_COUNTER]);
@@ -127,7 +128,8 @@ fn take_slot() -> u32 {
     return min(unused + nth - listed, arrayLength(&species) - 1u);
 }
 
-fn found(position: u32) {
+// Creates the species of the mutant born at `position`, unless its mutation changes nothing.
+fn create_species(position: u32) {
     let index = index_at(vec2(position % world.width, position / world.width));
     let parent_slot = slot_of(occupancy[index]);
     let parent = species[parent_slot];
@@ -162,7 +164,7 @@ fn main(
         if listed == 0u {
             break;
         }
-        found(listed - 1u);
+        create_species(listed - 1u);
     }
     close_tallies(group, thread);
 }

@@ -23,7 +23,8 @@ shared_struct! {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Stencil {
     pub bounds: Bounds,
-    /// A bit for each position, with each row starting on a word. Empty, it stands for all.
+    /// A bit for each position, with each row starting on a word. If it is empty, all positions
+    /// count.
     pub mask: Vec<u32>,
 }
 

@@ -1,14 +1,15 @@
 //! One round of stirring: the stencil is mirrored through a random point, and each position swaps
-//! with its image or not, on the toss of a coin.
+//! with its mirror position on the toss of a coin.
 //!
 //! Two neighbours stay together only while their coins agree, so each round halves what is left of
-//! any pattern. Cells and ground toss separately, or a cell would keep the patch that it has grazed.
+//! any pattern. Cells and ground toss separately, or a cell would keep the ground that it has
+//! grazed.
 
-use super::edit::Words;
+use super::edit::WordsMut;
 use super::random::keyed_draw;
 use super::stencil::Bounds;
 
-/// The image of a line, along one axis of the rectangle.
+/// The mirror image of a column or row of the rectangle.
 #[inline(always)]
 pub fn mirror(key: [u32; 4], axis: u32, line: u32, bounds: &Bounds) -> u32 {
     let side = [bounds.width, bounds.height][axis as usize];
@@ -16,9 +17,10 @@ pub fn mirror(key: [u32; 4], axis: u32, line: u32, bounds: &Bounds) -> u32 {
     if line <= pivot { pivot - line } else { pivot + side - line }
 }
 
-/// `position` is the earlier of the two. Walls stay, and so does whatever faces one.
+/// Swaps two positions or not, at random. `position` is the lower of their numbers. Nothing moves
+/// if either is a wall.
 #[inline(always)]
-pub fn stir_pair(key: [u32; 4], position: u32, here: Words<'_>, there: Words<'_>) {
+pub fn stir_pair(key: [u32; 4], position: u32, here: WordsMut<'_>, there: WordsMut<'_>) {
     if here.0.wall() | there.0.wall() != 0 {
         return;
     }

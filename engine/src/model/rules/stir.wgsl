@@ -1,5 +1,5 @@
 // One round of stirring: the stencil is mirrored through a random point, and each position swaps
-// with its image or not, on the toss of a coin.
+// with its mirror position on the toss of a coin.
 
 // Only its key is used.
 var<storage, read> edit: Edit;
@@ -8,13 +8,14 @@ var<storage, read_write> vitals: array<u32>;
 var<storage, read_write> traits: array<u32>;
 var<storage, read_write> ground: array<u32>;
 
-// The image of a line, along one axis of the rectangle.
+// The mirror image of a column or row of the rectangle.
 fn mirror(axis: u32, line: u32, side: u32) -> u32 {
     let pivot = keyed_draw(edit.key, 0u, axis) % side;
     return select(pivot + side - line, pivot - line, line <= pivot);
 }
 
-// `position` is the earlier of the two. Walls stay, and so does whatever faces one.
+// Swaps two positions or not, at random. `position` is the lower of their numbers. Nothing moves if
+// either is a wall.
 fn stir_pair(position: u32, here: u32, there: u32) {
     if wall_of(occupancy[here] | occupancy[there]) != 0u {
         return;
@@ -30,9 +31,9 @@ fn stir_pair(position: u32, here: u32, there: u32) {
         traits[there] = cell.z;
     }
     if (coins & 2u) != 0u {
-        let underfoot = ground[here];
+        let ground_word = ground[here];
         ground[here] = ground[there];
-        ground[there] = underfoot;
+        ground[there] = ground_word;
     }
 }
 
@@ -40,10 +41,10 @@ fn stir_pair(position: u32, here: u32, there: u32) {
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     for (var row = 0u; row < TILE_ROWS; row++) {
         let offset = offset_of(group, thread, row);
-        let image = vec2(mirror(0u, offset.x, bounds.width), mirror(1u, offset.y, bounds.height));
+        let mirrored = vec2(mirror(0u, offset.x, bounds.width), mirror(1u, offset.y, bounds.height));
         let here = in_world(offset);
-        let there = in_world(image);
-        if covers(offset) && covers(image) && position_at(here) < position_at(there) {
+        let there = in_world(mirrored);
+        if covers(offset) && covers(mirrored) && position_at(here) < position_at(there) {
             stir_pair(position_at(here), index_at(here), index_at(there));
         }
     }

@@ -17,7 +17,7 @@ pub enum Pass {
     Resolve,
     /// Winners act, losers pay, and every cell earns, spends and may die.
     Apply,
-    /// Apply's tail: mutant newborns found their species.
+    /// Creates a species for each mutant born in this tick.
     Speciate,
 }
 
@@ -44,12 +44,12 @@ shared_struct! {
         /// The number that the tick will have when it is done.
         number_low: u32,
         number_high: u32,
-        /// How far toward winter the maps stand, out of 256.
+        /// The weight of the maps' winter values, out of 256.
         winter: u32,
         /// Where the 2×2 blocks of diffusion start.
         block_x: u32,
         block_y: u32,
-        /// Whether blocks mix their columns before their rows.
+        /// Whether blocks diffuse along their columns before their rows.
         transposed: u32,
         /// Added to a map's blend before it is rounded down to a level.
         map_dither: u32,
@@ -58,17 +58,18 @@ shared_struct! {
 }
 
 impl Tick {
-    /// The tick that follows `elapsed` finished ones, as yet without its dither.
+    /// The tick that follows `elapsed` finished ones. The caller sets `map_dither`.
     pub fn after(elapsed: u64, seed: u64, world: &World, season_length: u64) -> Self {
         let [x, y, order, _] = random::key(seed, elapsed, random::Stream::Blocks);
-        // An odd side leaves one line unpaired, which must wander or it would act as a wall.
+        // An odd side leaves one line unpaired. It must move from tick to tick, or it would act as
+        // a wall.
         let offset = |draw: u32, side: u32| draw % if side.is_multiple_of(2) { 2 } else { side };
         let number = elapsed + 1;
         Self {
             key: random::key(seed, elapsed, random::Stream::Tick),
             number_low: number as u32,
             number_high: (number >> 32) as u32,
-            winter: weather::winter(elapsed, season_length),
+            winter: weather::winter_weight(elapsed, season_length),
             block_x: offset(x, world.width),
             block_y: offset(y, world.height),
             transposed: order & 1,

@@ -1,6 +1,7 @@
-//! What follows a survey, for each slot of the species table.
+//! The steps of a collection, which keeps the species table short: list the new species for the
+//! host, and free the slots of extinct ones.
 //!
-//! Slots are freed only at a collection, so it sees every species that was ever born.
+//! Slots are freed only at a collection, so the host sees every species that was ever born.
 
 use crate::common::wgsl::select;
 use crate::model::layout::{LISTED, Newcomer, Origin, RESERVED_SLOTS, Species, UNLISTED};
@@ -26,7 +27,7 @@ pub fn free_extinct(species: &mut [Species], heads: &[u32]) {
     }
 }
 
-/// The lowest come last, to be taken first.
+/// The free slots, highest first, so that the lowest are popped first.
 pub fn list_free(species: &[Species]) -> Vec<u32> {
     let open = RESERVED_SLOTS..species.len() as u32;
     open.rev().filter(|&slot| species[slot as usize].taken == 0).collect()

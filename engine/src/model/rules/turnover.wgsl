@@ -1,4 +1,5 @@
-// What follows a survey, for each slot of the species table.
+// The steps of a collection, which keeps the species table short: list the new species for the
+// host, and free the slots of extinct ones.
 
 var<storage, read_write> counters: array<atomic<u32>>;
 var<storage, read_write> species: array<Species>;
@@ -6,7 +7,7 @@ var<storage, read> origins: array<Origin>;
 var<storage, read_write> newcomers: array<Newcomer>;
 var<storage, read_write> free: array<u32>;
 
-// The host sorts the list, so its order reaches nothing.
+// The host sorts the list, so its order affects nothing.
 @compute @workgroup_size(THREADS)
 fn list_newcomers(@builtin(global_invocation_id) id: vec3<u32>) {
     let slot = slot_for(id);
@@ -24,7 +25,7 @@ fn free_extinct(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-// Which slot a species gets reaches nothing either.
+// The order affects nothing, since no result depends on which slot a species gets.
 @compute @workgroup_size(THREADS)
 fn list_free(@builtin(global_invocation_id) id: vec3<u32>) {
     let slot = slot_for(id);

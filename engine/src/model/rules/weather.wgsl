@@ -1,8 +1,9 @@
-// The environment maps through the seasons.
+// The level of each map at a position, as the seasons change.
 //
 // A kernel is compiled for the maps that have patches, and pays nothing for the others.
 
-// A word for each of two maps in each block: its seasons, or else the number of its patch.
+// For each block, a word for each of two maps: its seasons if it is uniform, or else the number of
+// its patch.
 var light_and_dose: texture_2d<u32>;
 var temperature_and_supply: texture_2d<u32>;
 // The seasons of each position of each patch, two to a texel.
@@ -24,59 +25,66 @@ fn block_at(at: vec2<u32>) -> Block {
     return Block(first.x, second.x, second.y, first.y);
 }
 
-// Counted through all of a map's patches.
-fn place_in(word: u32, at: vec2<u32>) -> u32 {
+// The index of a position among all the values of a map's patches.
+fn patch_index(word: u32, at: vec2<u32>) -> u32 {
     return ((word - FIRST_PATCH) * MAP_BLOCK + at.y % MAP_BLOCK) * MAP_BLOCK + at.x % MAP_BLOCK;
 }
 
-// The texel that holds a place.
-fn pair_in(patches: texture_2d<u32>, place: u32) -> vec2<u32> {
-    return textureLoad(patches, vec2(place / 2u % PATCH_TEXELS_A_ROW, place / 2u / PATCH_TEXELS_A_ROW), 0).xy;
+// The texel that holds the value at that index.
+fn load_texel(patches: texture_2d<u32>, index: u32) -> vec2<u32> {
+    return textureLoad(patches, vec2(index / 2u % PATCH_TEXELS_PER_ROW, index / 2u / PATCH_TEXELS_PER_ROW), 0).xy;
 }
 
-fn seasons_in(patches: texture_2d<u32>, place: u32) -> u32 {
-    let pair = pair_in(patches, place);
-    return select(pair.x, pair.y, place % 2u != 0u);
+fn load_seasons(patches: texture_2d<u32>, index: u32) -> u32 {
+    let pair = load_texel(patches, index);
+    return select(pair.x, pair.y, index % 2u != 0u);
 }
 
 // `word` is the block's, and `varies` says whether the map has any patch.
 fn seasons_at(word: u32, varies: bool, patches: texture_2d<u32>, at: vec2<u32>) -> u32 {
     if varies && word >= FIRST_PATCH {
-        return seasons_in(patches, place_in(word, at));
+        return load_seasons(patches, patch_index(word, at));
     }
     return word;
 }
 
-// A map between two levels takes each in turn, as often as keeps its mean.
+// A map's level, rounded with the tick's dither: a value between two levels alternates between
+// them, so that its mean is exact.
 fn map_level(seasons: u32, winter: u32, dither: u32) -> u32 {
-    return (summer_of(seasons) * (256u - winter) + winter_of(seasons) * winter + dither) >> FINE_BITS;
+    return (summer_of(seasons) * (256u - winter) + winter_of(seasons) * winter + dither) >> FRACTION_BITS;
 }
 
-fn level_now(seasons: u32) -> u32 {
+fn current_level(seasons: u32) -> u32 {
     return map_level(seasons, tick.winter, tick.map_dither);
 }
 
-// A byte for each.
-fn levels_now(seasons: vec4<u32>) -> u32 {
-    return level_now(seasons.x) + (level_now(seasons.y) << 8u) + (level_now(seasons.z) << 16u) + (level_now(seasons.w) << 24u);
+// The current levels of four values, a byte each.
+fn current_levels(seasons: vec4<u32>) -> u32 {
+    return current_level(seasons.x)
+        + (current_level(seasons.y) << 8u)
+        + (current_level(seasons.z) << 16u)
+        + (current_level(seasons.w) << 24u);
 }
 
 // The nearest level of each map, for pictures.
 fn weather_in(at: vec2<u32>, winter: u32) -> u32 {
     let block = block_at(at);
     var weather = with_light(0u, map_level(seasons_at(block.light, true, light_patches, at), winter, HALF));
-    weather = with_temperature(weather, map_level(seasons_at(block.temperature, true, temperature_patches, at), winter, HALF));
+    weather = with_temperature(
+        weather,
+        map_level(seasons_at(block.temperature, true, temperature_patches, at), winter, HALF),
+    );
     weather = with_supply(weather, map_level(seasons_at(block.supply, true, supply_patches, at), winter, HALF));
     return with_dose(weather, map_level(seasons_at(block.dose, true, dose_patches, at), winter, HALF));
 }
 
-// Where resolve leaves a block's weather for apply, after the claims and the amounts. In place of the
-// supply it has a one if any other map has a patch there.
-fn weather_word(at: vec2<u32>) -> u32 {
+// The index in `claims` at which resolve stores a block's map levels for apply. In place of the
+// supply it stores a one if any other map has a patch there.
+fn block_weather_index(at: vec2<u32>) -> u32 {
     return world.padded_area / 2u + at.y / MAP_BLOCK * ((world.width + MAP_BLOCK - 1u) / MAP_BLOCK) + at.x / MAP_BLOCK;
 }
 
-// Tenths of a doubling by which the dose exceeds the strain's MIC.
-fn overdose(dose: u32, physiology: u32) -> i32 {
+// Tenths of a doubling by which the dose exceeds the cell's MIC.
+fn dose_over_mic(dose: u32, physiology: u32) -> i32 {
     return i32(dose) - i32(BASE_MIC + resistance_of(physiology));
 }
