@@ -159,8 +159,8 @@ impl Octave {
 
     fn at(&self, at: [u32; 2]) -> u32 {
         let [(left, right, across), (above, below, down)] = [0, 1].map(|axis| {
-            let fine = (u64::from(at[axis]) * self.steps[axis]) >> 16;
-            let (point, t) = ((fine >> 16) as usize, fine & 0xffff);
+            let fixed = (u64::from(at[axis]) * self.steps[axis]) >> 16;
+            let (point, t) = ((fixed >> 16) as usize, fixed & 0xffff);
             let next = if point + 1 == self.points[axis] { 0 } else { point + 1 };
             (point, next, ((t * t * (3 * 0x10000 - 2 * t)) >> 32) as u32)
         });

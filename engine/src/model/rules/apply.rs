@@ -13,8 +13,7 @@ use crate::common::wgsl::select;
 use crate::model::layout::*;
 use crate::model::rates::Rates;
 
-/// What the intent and resolve passes wrote for one cell. A claim is the intent that won a
-/// position.
+/// What the earlier passes wrote for one cell. A claim is the intent that won a position.
 #[derive(Clone, Copy)]
 pub struct ApplyInputs {
     pub intent: Intent,
@@ -24,8 +23,7 @@ pub struct ApplyInputs {
     pub claim: Intent,
     /// The claim on the position that it aims at.
     pub claim_on_target: Intent,
-    /// The claim on the neighbour that won its position, and the size of that neighbour's bite or
-    /// gift.
+    /// The claim on the neighbour that won its position, and that neighbour's amount.
     pub claim_on_winner: Intent,
     pub amount_of_winner: u32,
 }

@@ -69,7 +69,7 @@ fn write_outcome(index: u32, cell: Resident, outcome: Outcome) {
     sums.heat += outcome.heat;
 }
 
-// What the intent and resolve passes wrote for one cell. A claim is the intent that won a position.
+// What the earlier passes wrote for one cell. A claim is the intent that won a position.
 struct ApplyInputs {
     intent: u32,
     // The size of its own bite or gift.
@@ -78,8 +78,7 @@ struct ApplyInputs {
     claim: u32,
     // The claim on the position that it aims at.
     claim_on_target: u32,
-    // The claim on the neighbour that won its position, and the size of that neighbour's bite or
-    // gift.
+    // The claim on the neighbour that won its position, and that neighbour's amount.
     claim_on_winner: u32,
     amount_of_winner: u32,
 }

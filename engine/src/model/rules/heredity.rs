@@ -6,8 +6,8 @@ use crate::common::wgsl::select;
 use crate::model::layout::{MAX_TAG, Occupancy, Traits};
 use crate::model::rates::*;
 
-/// Whether an event with a 64-bit probability happens. It takes up to two draws, which keeps even
-/// one in a billion accurate.
+/// Whether an event happens, whose 64-bit probability is the first two words of `rate`. That keeps
+/// even one in a billion accurate.
 #[inline(always)]
 pub fn happens(cx: &Context, rate: [u32; 4], purpose: u32, position: u32) -> bool {
     let high = cx.draw(purpose, position);

@@ -1,7 +1,7 @@
 // What a child inherits: traits that drift, and perhaps a mutation of its genome.
 
-// Whether an event with a 64-bit probability happens. It takes up to two draws, which keeps even
-// one in a billion accurate.
+// Whether an event happens, whose 64-bit probability is the first two words of `rate`. That keeps
+// even one in a billion accurate.
 fn happens(rate: vec4<u32>, purpose: u32, position: u32) -> bool {
     let high = draw(purpose, position);
     if high != rate.x {

@@ -32,9 +32,9 @@ fn division_readiness(rates: &Rates, physiology: Physiology, weather: Weather, w
     (chance + (third >> 8)).wrapping_sub(256 * ((whim >> 16) + 1)) as i32
 }
 
-/// The mask of every requirement that this cell does not meet: facts that are false or true, and
-/// actions that are impossible. It takes every sense to be at or under its threshold, and
-/// [`first_matching_rule`] corrects that.
+/// The requirements that this cell does not meet, in the bits of a rule: to require a false fact,
+/// to forbid a true one, or to take an impossible action. It takes no sense to be above its
+/// threshold, and [`first_matching_rule`] corrects that.
 #[inline(always)]
 pub fn circumstances(
     rates: &Rates,
@@ -83,8 +83,8 @@ pub fn first_rule<S: Simd>(
     sensed: [S::u32s; 4],
     unmet: S::u32s,
 ) -> S::u32s {
-    let above_thresholds = above_thresholds::<S>(sensed, genome.thresholds);
-    let unmet = unmet ^ above_thresholds ^ (above_thresholds << FACTS);
+    let above = above_thresholds::<S>(sensed, genome.thresholds);
+    let unmet = unmet ^ above ^ (above << FACTS);
     let mut first = S::u32s::splat(simd, 0);
     for &rule in genome.rule_list().iter().rev() {
         first = (unmet & rule).simd_eq(0).select(S::u32s::splat(simd, rule), first);
@@ -105,8 +105,7 @@ pub fn bite(rates: &Rates, attacker: Traits, victim: Traits, prey: u32, draw: u3
     round_randomly(((strength >> 8) * share + (((strength & 255) * share) >> 8)) >> 8, draw)
 }
 
-/// The intent that follows from a rule. An aimed action picks a direction among those that allow
-/// it.
+/// A rule's intent. An aimed action picks a direction among those that allow it.
 #[inline(always)]
 pub fn aim(rates: &Rates, rule: Rule, heading: u32, near: Near, draw: u32) -> Intent {
     let action = rule.action();

@@ -15,8 +15,7 @@ pub struct Resident {
     pub physiology: Physiology,
 }
 
-/// An intake in fixed point. `efficiency` is skill times growth, and `rate` is for one point of
-/// each.
+/// An intake in fixed point. `efficiency` is skill × growth, and `rate` is per point of each.
 #[inline(always)]
 fn intake(rates: &Rates, efficiency: u32, rate: u32) -> u32 {
     (efficiency * rate + (rates.dither[1] >> (FRACTION_BITS - INTAKE_EXTRA_BITS)))
@@ -36,8 +35,7 @@ pub(super) fn photosynthesis(rates: &Rates, cell: Resident, weather: Weather) ->
 pub(super) fn mouthful(rates: &Rates, cell: Resident, draw: u32) -> u32 {
     let attraction = cell.ground.nutrient() * cell.physiology.affinity();
     let total = attraction + rates.half_saturation;
-    // Only 11 bits of the draw fit in the product, so the tick's dither supplies 11 more below
-    // them.
+    // Only 11 bits of the draw fit in the product, so the dither supplies 11 lower ones.
     let low_bits = ((rates.dither[2] >> 5) * total) >> 11;
     let caught = ((draw.wrapping_mul(GOLDEN_RATIO) >> 21) * total + low_bits) >> 11 < attraction;
     let skill = cell.traits.diet().min(HUNTER_DIET.saturating_sub(cell.traits.diet()));

@@ -13,8 +13,7 @@ fn saturating_sub(a: u32, b: u32) -> u32 {
     return u32(max(i32(a) - i32(b), 0));
 }
 
-// An intake in fixed point. `efficiency` is skill times growth, and `rate` is for one point of
-// each.
+// An intake in fixed point. `efficiency` is skill × growth, and `rate` is per point of each.
 fn intake(efficiency: u32, rate: u32) -> u32 {
     return (efficiency * rate + (rates.dither.y >> (FRACTION_BITS - INTAKE_EXTRA_BITS))) >> INTAKE_EXTRA_BITS;
 }
@@ -30,8 +29,7 @@ fn photosynthesis(cell: Resident, weather: u32) -> u32 {
 fn mouthful(cell: Resident, drawn: u32) -> u32 {
     let attraction = nutrient_of(cell.ground) * affinity_of(cell.physiology);
     let total = attraction + rates.half_saturation;
-    // Only 11 bits of the draw fit in the product, so the tick's dither supplies 11 more below
-    // them.
+    // Only 11 bits of the draw fit in the product, so the dither supplies 11 lower ones.
     let low_bits = ((rates.dither.z >> 5u) * total) >> 11u;
     let caught = ((((drawn * GOLDEN_RATIO) >> 21u) * total + low_bits) >> 11u) < attraction;
     let skill = min(diet_of(cell.traits), saturating_sub(HUNTER_DIET, diet_of(cell.traits)));
