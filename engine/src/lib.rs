@@ -43,7 +43,7 @@ pub use scenario::{
 pub use simulation::parity;
 pub use simulation::{
     Detail, Drawing, Export, Highlight, Inspection, Layer, PaintedDisc, Patches, Picture,
-    Placement, Rows, Simulation, Snapshot, Specimen, Stop, TraitHistogram,
+    Placement, Rows, Simulation, Specimen, Stop, TraitHistogram,
 };
 pub use statistics::{Figure, Leader, Spread, Statistics, Survey, Totals};
-pub use storage::{FileKind, Recording, file_kind};
+pub use storage::{FileKind, Recording, Snapshot, file_kind};

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::common::size::Size;
 use crate::statistics::{Statistics, Totals};
 
 /// Past this many, every other sample goes.
-pub const MOST_SAMPLES: usize = 512;
+const MOST_SAMPLES: usize = 512;
 
 /// The world at one census.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +63,13 @@ impl History {
             self.samples.retain(|kept| spaced(kept.tick, self.halvings));
         }
         self.samples.push(sample);
+    }
+
+    /// Whether it is within its limits, and refers only to the first `clades` clades.
+    pub fn is_valid(&self, clades: usize) -> bool {
+        let mut counts = self.samples.iter().flat_map(|sample| &sample.clades);
+        self.samples.len() <= MOST_SAMPLES
+            && counts.all(|&(clade, cells)| clade < clades && cells <= Size::MAX_AREA)
     }
 
     /// Moves each clade's cells to its heir.

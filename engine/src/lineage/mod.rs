@@ -8,13 +8,14 @@ mod history;
 mod layout;
 mod names;
 mod outline;
-pub(crate) mod stored;
+mod restore;
 mod tracer;
 mod tree;
 mod view;
 
 use self::clades::Clades;
-use self::history::History;
+pub(crate) use self::clades::{Group, MOST_CLADES};
+pub(crate) use self::history::History;
 pub use self::history::Sample;
 pub use self::layout::{Band, CladeLayout};
 use self::outline::Ranking;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Simulation;
 use crate::common::error::Result;
-use crate::lineage::{Collection, Lineage, Outline};
+use crate::lineage::{Collection, Genealogy, Lineage, Outline};
 use crate::model::region::Region;
 use crate::model::rules::census::Purpose;
 use crate::model::species_id::SpeciesId;
@@ -61,8 +61,7 @@ impl Simulation {
 
     /// The clades and leading species as of the last census. It is light enough to ask for often.
     pub async fn outline(&mut self) -> Result<Outline> {
-        self.trace().await?;
-        Ok(self.tracer.genealogy().await.outline())
+        Ok(self.updated_tracker().await?.outline())
     }
 
     /// The same as the world stands now, which takes a count of it. Only a census names new clades.
@@ -76,8 +75,7 @@ impl Simulation {
 
     /// Whether the last census, or a count of the engine's own since then, found this species gone.
     pub async fn is_extinct(&mut self, id: SpeciesId) -> Result<bool> {
-        self.trace().await?;
-        Ok(self.tracer.genealogy().await.is_extinct(id))
+        Ok(self.updated_tracker().await?.is_extinct(id))
     }
 
     /// The one at tick 0 stops nothing, since a scenario may have yet to begin.
@@ -100,6 +98,12 @@ impl Simulation {
             self.tracer.take_in(&self.scenario, found, newcomers).await;
         }
         Ok(())
+    }
+
+    /// The lineage, once it has taken in every collection so far.
+    pub(crate) async fn updated_tracker(&mut self) -> Result<&Genealogy> {
+        self.trace().await?;
+        Ok(self.tracer.genealogy().await)
     }
 
     /// The statistics, and the cells in each slot.

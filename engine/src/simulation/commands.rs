@@ -11,7 +11,7 @@ use crate::model::rules::edit::Edit;
 use crate::model::rules::random::{self, Stream};
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules_1;
-use crate::storage::Entry;
+use crate::simulation::journal::Entry;
 
 impl Simulation {
     /// Changes the world now, and adds that to its recording. `toml` has the keys of one of a

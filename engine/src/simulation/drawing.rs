@@ -10,7 +10,7 @@ use crate::model::species_id::SpeciesId;
 use crate::pictures::colour::{bytes, label_colour};
 use crate::pictures::lens::{CLADE_LIT, COUNTING, Lens, SPECIES_LIT};
 use crate::pictures::{self, BASE_BLOCK, Frame, Job, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View};
-use crate::storage::Entry;
+use crate::simulation::journal::Entry;
 
 /// A row of this many pixels has the 256 bytes that a copy to a texture needs.
 const ROW_ALIGNMENT: u32 = 64;

@@ -8,15 +8,16 @@ mod export;
 mod hash;
 mod histograms;
 mod inspect;
+pub(crate) mod journal;
 pub mod parity;
 mod patches;
 mod picture;
 mod replay;
 #[cfg(not(target_arch = "wasm32"))]
 mod self_test;
-mod snapshot;
 mod species;
 mod specimens;
+pub(crate) mod state;
 #[cfg(test)]
 mod tests;
 mod upgrade;
@@ -30,9 +31,9 @@ pub use self::drawing::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placemen
 pub use self::export::{Export, Rows};
 pub use self::histograms::TraitHistogram;
 pub use self::inspect::Inspection;
+use self::journal::{Entry, Journal};
 pub use self::patches::Patches;
 pub use self::picture::Picture;
-pub use self::snapshot::Snapshot;
 pub use self::specimens::Specimen;
 use crate::backend::Backend;
 use crate::backend::stepper::Stepper;
@@ -50,7 +51,6 @@ use crate::model::world::World;
 use crate::pictures::lens::Lens;
 use crate::scenario::Scenario;
 use crate::statistics::{Statistics, Totals};
-use crate::storage::{Entry, Journal};
 
 /// The most ticks that the host prepares at once.
 const TICKS_A_RUN: u64 = 256;
@@ -111,14 +111,22 @@ impl Simulation {
         Self::start(scenario, backend, Edition::CURRENT).await
     }
 
-    async fn start(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
+    pub(crate) async fn start(
+        scenario: &Scenario,
+        backend: &Backend,
+        edition: Edition,
+    ) -> Result<Self> {
         let mut simulation = Self::empty(scenario, backend, edition).await?;
         simulation.send_maps().await?;
         simulation.arrive_at(0).await?;
         Ok(simulation)
     }
 
-    async fn empty(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
+    pub(crate) async fn empty(
+        scenario: &Scenario,
+        backend: &Backend,
+        edition: Edition,
+    ) -> Result<Self> {
         let home = if edition.is_current() { backend } else { &Backend::Cpu };
         Ok(Self {
             stepper: Stepper::new(scenario, home, edition).await?,
@@ -236,7 +244,7 @@ impl Simulation {
     fn next_pause(&self) -> u64 {
         let next = self.elapsed + 1;
         let events = self.scenario.events.iter().filter_map(|event| event.next_from(next));
-        let check = next.next_multiple_of(Journal::spacing(next));
+        let check = next.next_multiple_of(Journal::hash_interval(next));
         (events.chain(self.script.front().map(|&(tick, _)| tick)))
             .fold(check.min(self.elapsed + self.ticks_to_census().min(TICKS_A_RUN)), u64::min)
     }
@@ -281,9 +289,9 @@ impl Simulation {
         if tick.is_multiple_of(interval) {
             self.take_census().await?;
         }
-        if tick.is_multiple_of(Journal::spacing(tick)) {
+        if tick.is_multiple_of(Journal::hash_interval(tick)) {
             let hash = self.hash().await?;
-            self.journal.add_check(tick, hash);
+            self.journal.add_hash(tick, hash);
         }
         self.follow_script().await
     }

@@ -1,48 +1,38 @@
-//! Making a recording, and following one.
+//! Following the journal of an earlier run: repeating its commands and checking its hashes.
 
 use super::Simulation;
-use crate::backend::Backend;
+use super::journal::{Entry, Journal};
 use crate::common::error::{Error, Result};
+use crate::common::state_hash::StateHash;
 use crate::model::rules_1::Edition;
-use crate::storage::{Content, Entry, Recording};
+use crate::scenario::Scenario;
+
+impl Scenario {
+    /// A copy with the organisms and markers of `later`, to which commands may have added some.
+    pub(crate) fn with_organisms_of(&self, later: &Self) -> Self {
+        Self { organisms: later.organisms.clone(), markers: later.markers.clone(), ..self.clone() }
+    }
+}
 
 impl Simulation {
-    /// All that has happened since tick 0, even before a snapshot that it was loaded from.
-    pub async fn recording(&mut self) -> Result<Recording> {
-        let hash = self.hash().await?;
-        let (scenario, journal) = (self.scenario.clone(), self.journal.clone());
-        Ok(Recording(Content {
-            scenario,
-            rules: self.first_edition.0,
-            journal,
-            tick: self.elapsed,
-            hash,
-        }))
+    pub(crate) fn journal(&self) -> &Journal {
+        &self.journal
     }
 
-    /// Starts a recorded run again. As it steps it makes the recorded commands and checks the
-    /// recorded hashes, and the first that differs is an [`Error::Diverged`]. What was recorded
-    /// under earlier rules replays under them, on the CPU.
-    pub async fn replay(recording: &Recording, backend: &Backend) -> Result<Self> {
-        let mut simulation =
-            Self::start(recording.scenario(), backend, Edition(recording.0.rules)).await?;
-        simulation.take_script(recording).await?;
-        Ok(simulation)
+    /// The rules at tick 0.
+    pub(crate) fn first_edition(&self) -> Edition {
+        self.first_edition
     }
 
-    /// Goes on as a [replay](Self::replay) would, along a recording of this same run that was made
-    /// now or later. With a snapshot, that reaches a tick sooner than a replay from the start.
-    pub async fn follow(&mut self, recording: &Recording) -> Result<()> {
-        let own = (&self.scenario, self.first_edition.0);
-        if !recording.0.continues(own, &self.journal, self.elapsed) {
-            return Err(Error::input("the recording does not go on from this world"));
-        }
-        self.scenario = recording.0.enrol(&self.scenario);
-        self.take_script(recording).await
-    }
-
-    /// Takes what lies ahead in a recording that is known to be of this run.
-    async fn take_script(&mut self, Recording(recorded): &Recording) -> Result<()> {
+    /// Queues the entries of `journal` that are still ahead, and then a check of the final hash.
+    /// The caller has checked that `scenario` and `journal` are of this same run.
+    pub(crate) async fn queue_replay(
+        &mut self,
+        scenario: &Scenario,
+        journal: &Journal,
+        (last_tick, last_hash): (u64, StateHash),
+    ) -> Result<()> {
+        self.scenario = self.scenario.with_organisms_of(scenario);
         let now = self.elapsed;
         let mut done = self.journal.count_at(now, Entry::is_change);
         let is_ahead = |entry: &&(u64, Entry)| {
@@ -50,8 +40,8 @@ impl Simulation {
             done -= usize::from(entry.0 == now && done > 0 && entry.1.is_change());
             !behind
         };
-        self.script = recorded.journal.0.iter().filter(is_ahead).cloned().collect();
-        self.script.push_back((recorded.tick, Entry::Hash(recorded.hash)));
+        self.script = journal.0.iter().filter(is_ahead).cloned().collect();
+        self.script.push_back((last_tick, Entry::Hash(last_hash)));
         self.follow_script().await
     }
 

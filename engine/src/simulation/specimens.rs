@@ -1,13 +1,13 @@
 //! The typical cell of a species. Traits drift from cell to cell, so a genome alone is not enough.
 
 use super::Simulation;
+use super::state::position_chunks;
 use crate::common::error::Result;
 use crate::model::genome::Genome;
 use crate::model::rates::DEGREE;
 use crate::model::rules::census::Purpose;
 use crate::model::species_id::SpeciesId;
 use crate::scenario::Organism;
-use crate::storage::POSITIONS_AT_ONCE;
 
 /// The most species in one call.
 const MOST: usize = 255;
@@ -53,12 +53,10 @@ impl Simulation {
         (0..).zip(&slots).for_each(|(rank, &slot)| ranks[slot] = rank);
 
         let mut counts = vec![[[0; _]; 5]; slots.len()];
-        let area = self.world.padded_area as usize;
-        for start in (0..area).step_by(POSITIONS_AT_ONCE) {
-            let excerpt =
-                self.stepper.read_positions(start..area.min(start + POSITIONS_AT_ONCE)).await?;
+        for indices in position_chunks(self.world) {
+            let chunk = self.stepper.read_positions(indices).await?;
             for (cell, traits) in
-                excerpt.occupancy.iter().zip(&excerpt.traits).filter(|(cell, _)| cell.alive() != 0)
+                chunk.occupancy.iter().zip(&chunk.traits).filter(|(cell, _)| cell.alive() != 0)
             {
                 let Some(counts) = counts.get_mut(usize::from(ranks[cell.slot() as usize])) else {
                     continue;

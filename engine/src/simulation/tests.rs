@@ -10,8 +10,9 @@ use crate::common::error::Result;
 use crate::lineage::Lineage;
 use crate::pictures::View;
 use crate::scenario::Scenario;
-use crate::simulation::{Picture, Simulation, Snapshot};
+use crate::simulation::{Picture, Simulation};
 use crate::statistics::Statistics;
+use crate::storage::Snapshot;
 
 const WRAP: u64 = 1 << 32;
 /// Between two censuses, so that newcomers are born on both sides of the wrap.

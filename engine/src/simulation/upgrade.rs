@@ -1,10 +1,11 @@
 //! Bringing a world from the rules of an earlier release under the current ones.
 
 use super::Simulation;
+use super::journal::Entry;
+use super::state::position_chunks;
 use crate::backend::stepper::Stepper;
 use crate::common::error::Result;
 use crate::model::rules_1::Edition;
-use crate::storage::{Entry, POSITIONS_AT_ONCE};
 
 impl Simulation {
     /// Moves it as it stands to the backend that it was given, and records the tick.
@@ -17,11 +18,9 @@ impl Simulation {
         let mut next = Stepper::new(&self.scenario, &self.backend, Edition::CURRENT).await?;
         let (species, origins) = self.stepper.read_table().await?;
         next.set_table(&species, &origins).await?;
-        let area = self.world.padded_area as usize;
-        for start in (0..area).step_by(POSITIONS_AT_ONCE) {
-            let excerpt =
-                self.stepper.read_positions(start..area.min(start + POSITIONS_AT_ONCE)).await?;
-            next.write_positions(start, &excerpt).await?;
+        for indices in position_chunks(self.world) {
+            let chunk = self.stepper.read_positions(indices.clone()).await?;
+            next.write_positions(indices.start, &chunk).await?;
         }
         (self.stepper, self.edition) = (next, Edition::CURRENT);
         (self.tinted, self.in_pyramid) = (None, None);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Kind;
+use super::container::Kind;
 
 /// What a file is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

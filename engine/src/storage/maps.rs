@@ -3,8 +3,8 @@
 use std::io::{Read, Write};
 use std::sync::Arc;
 
+use super::container::{Reader, Section, Writer};
 use super::migration::has_headings;
-use super::{Reader, Section, Writer};
 use crate::common::error::{Result, sound};
 use crate::model::climate::{Climate, Grid, Map};
 use crate::model::layout::FIRST_PATCH;

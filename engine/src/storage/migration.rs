@@ -9,8 +9,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::container::FORMAT;
-use super::{Reader, Section};
+use super::container::{FORMAT, Reader, Section};
 use crate::common::error::Result;
 use crate::common::size::Size;
 use crate::model::climate::{Climate, Grid};

@@ -2,14 +2,15 @@
 
 mod container;
 mod kind;
+mod lineage;
 mod maps;
 mod migration;
 mod planes;
 mod recording;
+mod replay;
+mod snapshot;
 mod table;
 
-pub(crate) use self::container::{Kind, Reader, Section, Writer};
 pub use self::kind::{FileKind, file_kind};
-pub(crate) use self::planes::POSITIONS_AT_ONCE;
 pub use self::recording::Recording;
-pub(crate) use self::recording::{Content, Entry, Journal};
+pub use self::snapshot::Snapshot;

@@ -4,21 +4,22 @@
 //! then stands by like, which packs far better than whole words.
 
 use std::io::{Read, Write};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::container::BLOCK_BYTES;
-use super::{Reader, Writer, migration};
+use super::container::{BLOCK_BYTES, Reader, Writer};
+use super::migration;
 use crate::common::error::{Result, sound};
 use crate::model::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
 use crate::model::planes::{Band, Planes};
 use crate::model::world::World;
+use crate::simulation::state::CHUNK_POSITIONS;
 
 const POSITION_BYTES: usize = 16;
 const BLOCK_POSITIONS: usize = BLOCK_BYTES / POSITION_BYTES;
-/// A block for each of many cores, in 32 MiB. A page has one thread, which must soon draw again.
-pub const POSITIONS_AT_ONCE: usize =
-    if cfg!(target_arch = "wasm32") { 1 } else { 16 } * BLOCK_POSITIONS;
+// Chunks hold whole blocks, so that their size does not show in the file.
+const _: () = assert!(CHUNK_POSITIONS.is_multiple_of(BLOCK_POSITIONS));
 
 fn words<'a>(band: Band<'a>) -> [&'a mut [u32]; 4] {
     use bytemuck::cast_slice_mut as cast;
@@ -80,14 +81,14 @@ impl<R: Read> Reader<R> {
         )
     }
 
-    /// Up to [`POSITIONS_AT_ONCE`] of them, from index `start`.
+    /// Reads and checks the next chunk, which holds the positions at `indices`.
     pub fn positions(
         &mut self,
-        start: usize,
+        indices: Range<usize>,
         world: &World,
         species: &[Species],
     ) -> Result<Planes> {
-        let count = POSITIONS_AT_ONCE.min(world.padded_area as usize - start);
+        let (start, count) = (indices.start, indices.len());
         let blocks = self.blocks(count * POSITION_BYTES, BLOCK_BYTES)?;
         let mut excerpt = Planes::new(count);
         excerpt.bands(BLOCK_POSITIONS).zip(blocks).for_each(|(band, block)| unpack(&block, band));

@@ -4,69 +4,16 @@ use std::io::{Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Reader, Section, Writer};
+use super::container::{Kind, Reader, Section, Writer};
 use crate::common::error::{Result, sound};
 use crate::common::state_hash::StateHash;
-use crate::model::command::Command;
 use crate::model::rules::RULES_VERSION;
 use crate::scenario::Scenario;
 use crate::scenario::stored::Stored;
+use crate::simulation::journal::{Entry, Journal};
 
-/// Ticks between hashes, at first.
-const CHECK_SPACING: u64 = 500;
-/// Past this many hashes, every other one goes.
-const MOST_CHECKS: u64 = 256;
 /// Centuries at any speed, and far from where a count could overflow.
 const LAST_TICK: u64 = 1 << 62;
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Entry {
-    Command(Command),
-    Hash(StateHash),
-    /// The world goes on under this version of the rules.
-    Rules(u32),
-}
-
-impl Entry {
-    pub fn is_command(&self) -> bool {
-        matches!(self, Self::Command(_))
-    }
-
-    /// Whether the history depends on it.
-    pub fn is_change(&self) -> bool {
-        !matches!(self, Self::Hash(_))
-    }
-}
-
-/// What has happened to a world beyond its scenario, with the tick of each, in order.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Journal(pub Vec<(u64, Entry)>);
-
-impl Journal {
-    /// Ticks between the hashes that are kept, once a run has reached `tick`.
-    pub fn spacing(tick: u64) -> u64 {
-        CHECK_SPACING * (tick / (CHECK_SPACING * MOST_CHECKS) + 1).next_power_of_two()
-    }
-
-    pub fn add_check(&mut self, tick: u64, hash: StateHash) {
-        let spacing = Self::spacing(tick);
-        if tick > 0 && Self::spacing(tick - 1) != spacing {
-            self.0.retain(|(at, entry)| at.is_multiple_of(spacing) || entry.is_change());
-        }
-        self.0.push((tick, Entry::Hash(hash)));
-    }
-
-    pub fn changes(&self) -> impl Iterator<Item = &(u64, Entry)> {
-        self.0.iter().filter(|(_, entry)| entry.is_change())
-    }
-
-    /// How many entries of a kind it has at its latest tick.
-    pub fn count_at(&self, tick: u64, is_of_kind: fn(&Entry) -> bool) -> usize {
-        let latest = self.0.iter().rev().take_while(|(at, _)| *at == tick);
-        latest.filter(|(_, entry)| is_of_kind(entry)).count()
-    }
-}
 
 /// All that it takes to repeat a run, and to know that the repeat is exact.
 ///
@@ -74,12 +21,12 @@ impl Journal {
 /// [`Simulation::replay`](crate::Simulation::replay).
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
-pub struct Recording(pub(crate) Content);
+pub struct Recording(pub(super) Content);
 
 /// A snapshot starts with the same.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Content {
+pub(super) struct Content {
     #[serde(deserialize_with = "Stored::deserialize")]
     pub scenario: Scenario,
     /// The version of the rules at tick 0.
@@ -104,13 +51,7 @@ impl Content {
             && commands.next().map_or(self.tick, |&(tick, _)| tick) >= now
             && self.rules == rules
             && self.scenario.organisms.starts_with(&scenario.organisms)
-            && stored(&self.enrol(scenario)) == stored(&self.scenario)
-    }
-
-    /// `scenario` with the organisms and markers that its commands bring in.
-    pub fn enrol(&self, scenario: &Scenario) -> Scenario {
-        let (organisms, markers) = (self.scenario.organisms.clone(), self.scenario.markers.clone());
-        Scenario { organisms, markers, ..scenario.clone() }
+            && stored(&scenario.with_organisms_of(&self.scenario)) == stored(&self.scenario)
     }
 }
 
@@ -125,7 +66,7 @@ impl Recording {
         read().map_err(|error| error.in_file(name))
     }
 
-    pub(crate) fn read_from(file: &mut Reader<impl Read>) -> Result<Self> {
+    pub(super) fn read_from(file: &mut Reader<impl Read>) -> Result<Self> {
         let content: Content = file.json(Section::Recording)?;
         content.scenario.check()?;
         let entries = &content.journal.0;

@@ -2,8 +2,8 @@
 
 use std::io::{Read, Write};
 
+use super::container::{Reader, Section, Writer};
 use super::migration::has_headings;
-use super::{Reader, Section, Writer};
 use crate::common::error::{Result, sound};
 use crate::model::genome::Genome;
 use crate::model::layout::{

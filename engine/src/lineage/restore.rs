@@ -1,0 +1,111 @@
+//! Taking the lineage out as plain data, and rebuilding it from data that may not be valid.
+
+use std::collections::HashMap;
+
+use super::clades::Group;
+use super::history::History;
+use super::tree::{LIVING, NONE, Node};
+use super::{Genealogy, Holder};
+use crate::model::genome::Genome;
+use crate::model::layout::{LISTED, Origin, RESERVED_SLOTS, Species};
+
+impl Genealogy {
+    /// Parents come before children, and each `parent` is an index in this order.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = Node> {
+        self.in_order().map(|(node, _)| node)
+    }
+
+    pub fn clade_records(&self) -> &[Group] {
+        &self.clades.0
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// How many species thinning has dropped.
+    pub fn thinned(&self) -> u64 {
+        self.tree.thinned
+    }
+
+    /// The first step of rebuilding. A clade with the colour of an earlier one gets another.
+    pub fn without_nodes(clades: Vec<Group>, history: History, thinned: u64) -> Self {
+        let collected = history.samples.last().map_or(0, |census| census.tick);
+        let mut restored = Self { history, collected, ..Self::default() };
+        restored.tree.thinned = thinned;
+        for mut clade in clades {
+            let same_colour = |other: &Group| (other.hue, other.shade) == (clade.hue, clade.shade);
+            if restored.clades.0.iter().any(same_colour) {
+                (clade.hue, clade.shade) =
+                    restored.clades.colour_near((clade.hue % 360, clade.shade % 3));
+            }
+            restored.clades.0.push(Group { founder: NONE, ..clade });
+        }
+        restored
+    }
+
+    /// Whether `node` is a valid next node, in a world at `tick`.
+    pub fn can_restore(&self, node: &Node, tick: u64) -> bool {
+        let is_root = node.parent == NONE;
+        let has_valid_clade = match self.clades.0.get(node.founds as usize) {
+            Some(clade) => clade.founder == NONE && clade.organism.is_some() == is_root,
+            None => node.founds == NONE && !is_root,
+        };
+        let has_older_parent =
+            (node.parent as usize) < self.tree.len() && self.tree[node.parent].born < node.born;
+        has_valid_clade
+            && node.born <= tick
+            && (is_root || has_older_parent)
+            && is_root == (node.site < RESERVED_SLOTS)
+            && Genome::of(&node.species).is_sound()
+    }
+
+    /// Adds a node that [`Self::can_restore`] accepts.
+    pub fn restore_node(&mut self, node: Node) {
+        let index = self.tree.restore(node);
+        if node.parent != NONE && node.founds != NONE {
+            self.clades.0[node.founds as usize].founder = index;
+        }
+    }
+
+    /// Whether every clade starts with an organism or with a node of the tree.
+    pub fn all_clades_have_founders(&self) -> bool {
+        self.clades.0.iter().all(|clade| clade.organism.is_some() || clade.founder != NONE)
+    }
+
+    /// Finds the slot of each living species by its id. It gives `false` if the table lacks one.
+    #[must_use]
+    pub fn try_assign_slots(&mut self, species: &[Species], origins: &[Origin]) -> bool {
+        let mutants = listed_slots(species).filter(|&slot| slot >= RESERVED_SLOTS as usize);
+        let mut slot_by_id: HashMap<_, _> =
+            mutants.map(|slot| (origins[slot].id(), slot)).collect();
+        self.holders = vec![Holder::FREE; species.len()];
+        let mut clade_by_node = Vec::new();
+        for index in 0..self.tree.len() as u32 {
+            let Node { parent, founds, peak, site, extinct, .. } = self.tree[index];
+            let clade = if founds == NONE { clade_by_node[parent as usize] } else { founds };
+            clade_by_node.push(clade);
+            let slot = match (parent, extinct) {
+                (NONE, _) => Some(site as usize),
+                (_, LIVING) => slot_by_id.remove(&self.tree[index].id()),
+                _ => continue,
+            };
+            let Some(slot) = slot else { return false };
+            self.holders[slot] = Holder { node: index, peak, clade, site };
+        }
+        true
+    }
+
+    /// Whether every species that the table marks as collected has its node.
+    pub fn covers_table(&self, species: &[Species], origins: &[Origin]) -> bool {
+        listed_slots(species).all(|slot| {
+            let node = self.holders[slot].node;
+            node != NONE && self.tree[node].id() == origins[slot].id()
+        })
+    }
+}
+
+/// The slots of the species that a collection has handed to the host.
+fn listed_slots(species: &[Species]) -> impl Iterator<Item = usize> {
+    (0..species.len()).filter(|&slot| species[slot].taken == LISTED)
+}

@@ -1,0 +1,137 @@
+//! Taking a simulation's state out as plain data, and putting it back into an empty one.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::journal::Journal;
+use super::{Simulation, Stop, species};
+use crate::common::error::Result;
+use crate::lineage::{Genealogy, Tracer};
+use crate::model::climate::Climate;
+use crate::model::layout::{NO_PARENT, Origin, Species};
+use crate::model::parameters::Parameters;
+use crate::model::rates::ExactRates;
+use crate::model::rules::census::Purpose;
+use crate::model::rules_1::Edition;
+use crate::model::world::World;
+use crate::statistics::Totals;
+
+/// Positions copied to or from a backend at a time. Natively that is 32 MiB, enough to keep many
+/// cores busy. A browser has one thread, which must soon draw again, so there it is 2 MiB.
+pub(crate) const CHUNK_POSITIONS: usize =
+    if cfg!(target_arch = "wasm32") { 1 << 17 } else { 1 << 21 };
+
+/// Splits the indices of a world's planes into chunks, so that no world is ever copied whole.
+pub(crate) fn position_chunks(world: World) -> impl Iterator<Item = Range<usize>> {
+    let area = world.padded_area as usize;
+    (0..area).step_by(CHUNK_POSITIONS).map(move |start| start..area.min(start + CHUNK_POSITIONS))
+}
+
+/// The state that the host keeps, other than the journal and the lineage.
+pub(crate) struct HostState {
+    pub seed: u64,
+    pub parameters: Parameters,
+    pub climate: Climate,
+    pub totals: Totals,
+    /// The totals at the last census, and at the one before.
+    pub census_totals: [Totals; 2],
+    /// What has happened since the last [row](Simulation::next_row), or zero if none was asked for.
+    pub since_last_row: Totals,
+    pub stop: Option<Stop>,
+    pub lifted_stops: BTreeSet<usize>,
+}
+
+/// The species table in an order that is the same on every backend.
+pub(crate) struct SortedTable {
+    pub entries: Vec<(Species, Origin)>,
+    /// For each of the backend's slots, its index in `entries`.
+    pub new_slots: Vec<u32>,
+}
+
+impl Simulation {
+    pub(crate) fn host_state(&self) -> HostState {
+        let (at_last_row, gives_rows) = self.reported;
+        HostState {
+            seed: self.seed,
+            parameters: self.parameters.clone(),
+            climate: self.climate.clone(),
+            totals: self.totals,
+            census_totals: self.marks,
+            since_last_row: if gives_rows {
+                self.totals.since(&at_last_row)
+            } else {
+                Totals::default()
+            },
+            stop: self.stop.clone(),
+            lifted_stops: self.lifted.clone(),
+        }
+    }
+
+    /// Makes a collection, and gives the living species in the order of their ids. Parents are
+    /// left out, since the lineage has them. Under earlier rules slots are part of the history,
+    /// so there the table stays as it is.
+    pub(crate) async fn sorted_table(&mut self) -> Result<SortedTable> {
+        let heads = self.collect().await?;
+        self.trace().await?;
+        let (species, origins) = self.stepper.read_table().await?;
+        let renumbers = self.edition.is_current();
+        let order = match renumbers {
+            true => species::in_order(&heads, &origins),
+            false => (0..species.len() as u32).collect(),
+        };
+        let entry = |&slot: &u32| {
+            let origin = origins[slot as usize];
+            let parent = if renumbers { NO_PARENT } else { origin.parent };
+            (species[slot as usize], Origin { parent, ..origin })
+        };
+        Ok(SortedTable {
+            entries: order.iter().map(entry).collect(),
+            new_slots: species::places(&order, species.len()),
+        })
+    }
+
+    /// Puts an empty world at `tick` of a run that started under `first_edition`.
+    pub(crate) fn restore_journal(&mut self, first_edition: Edition, journal: Journal, tick: u64) {
+        (self.first_edition, self.journal, self.elapsed) = (first_edition, journal, tick);
+    }
+
+    pub(crate) async fn restore_host_state(&mut self, state: HostState) -> Result<()> {
+        self.seed = state.seed;
+        self.rates = ExactRates::new(&state.parameters);
+        self.parameters = state.parameters;
+        self.climate = state.climate;
+        self.totals = state.totals;
+        self.marks = state.census_totals;
+        self.reported = (state.totals.since(&state.since_last_row), false);
+        self.stop = state.stop;
+        self.lifted = state.lifted_stops;
+        self.send_maps().await
+    }
+
+    /// Sets the species table and the lineage that goes with it, after [`Self::restore_journal`].
+    pub(crate) async fn restore_species(
+        &mut self,
+        mut genealogy: Genealogy,
+        species: &[Species],
+        origins: &[Origin],
+    ) -> Result<()> {
+        // Under the current rules, `sorted_table` made a collection at this tick.
+        if self.edition.is_current() {
+            genealogy.collected = self.elapsed;
+        }
+        self.tracer = Tracer::new(genealogy);
+        for (founder, (species, &origin)) in
+            self.founded.iter_mut().zip(species.iter().zip(origins))
+        {
+            *founder = (species.taken != 0).then_some(origin);
+        }
+        self.stepper.set_table(species, origins).await
+    }
+
+    /// Counts the leading species again, once the planes have been restored.
+    pub(crate) async fn restore_leaders(&mut self) -> Result<()> {
+        let heads = self.heads(Purpose::Count).await?;
+        self.tracer.genealogy().await.rank(self.elapsed, &heads);
+        Ok(())
+    }
+}

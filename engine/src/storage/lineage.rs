@@ -1,0 +1,64 @@
+//! The lineage in a snapshot. Reading checks every index, since later censuses trust them.
+
+use std::io::{Read, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::container::{Reader, Section, Writer};
+use crate::common::error::{Result, sound};
+use crate::lineage::{Genealogy, Group, History, MOST_CLADES};
+use crate::model::layout::{Origin, RESERVED_SLOTS, Species};
+
+/// Everything but the tree's nodes, which are the next section.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LineageSection {
+    nodes: u32,
+    thinned: u64,
+    clades: Vec<Group>,
+    history: History,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn lineage(&mut self, genealogy: &Genealogy) -> Result<()> {
+        let nodes = genealogy.nodes();
+        let section = LineageSection {
+            nodes: nodes.len() as u32,
+            thinned: genealogy.thinned(),
+            clades: genealogy.clade_records().to_vec(),
+            history: genealogy.history().clone(),
+        };
+        self.json(Section::Lineage, &section)?;
+        self.records(Section::Tree, nodes)
+    }
+}
+
+impl<R: Read> Reader<R> {
+    /// The lineage of a world at `tick`. Call [`assign_slots`] once the species table is read.
+    pub fn lineage(&mut self, tick: u64) -> Result<Genealogy> {
+        let LineageSection { nodes, thinned, clades, history } = self.json(Section::Lineage)?;
+        sound(history.is_valid(clades.len()), "the history")?;
+        let max_clades = (MOST_CLADES + RESERVED_SLOTS) as usize;
+        sound(clades.len() <= max_clades && thinned <= i64::MAX as u64, "the clades")?;
+
+        let mut genealogy = Genealogy::without_nodes(clades, history, thinned);
+        self.expect(Section::Tree, nodes as usize)?;
+        self.each_record(nodes as usize, |node| {
+            sound(genealogy.can_restore(&node, tick), "the tree of life")?;
+            genealogy.restore_node(node);
+            Ok(())
+        })?;
+        sound(genealogy.all_clades_have_founders(), "the clades")?;
+        Ok(genealogy)
+    }
+}
+
+/// Links a lineage to the species table of the same file, and checks that they agree.
+pub fn assign_slots(
+    genealogy: &mut Genealogy,
+    species: &[Species],
+    origins: &[Origin],
+) -> Result<()> {
+    sound(genealogy.try_assign_slots(species, origins), "the tree of life")?;
+    sound(genealogy.covers_table(species, origins), "the species table")
+}

@@ -1,0 +1,153 @@
+//! Writing a snapshot (`.gplate`), and loading one. The sections are in the order of the file.
+
+use std::collections::BTreeSet;
+use std::io::{Read, Seek, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::container::{Kind, Reader, Section, Writer};
+use super::lineage::assign_slots;
+use super::recording::{Content, Recording};
+use crate::backend::Backend;
+use crate::common::error::{Error, Result, sound};
+use crate::common::state_hash::StateHash;
+use crate::model::climate::Climate;
+use crate::model::parameters::Parameters;
+use crate::model::rules_1::Edition;
+use crate::simulation::state::{HostState, position_chunks};
+use crate::simulation::{Simulation, Stop};
+use crate::statistics::Totals;
+
+/// A `.gplate` file whose checksums hold, ready for [`Simulation::load`].
+pub struct Snapshot<R> {
+    name: String,
+    recording: Recording,
+    file: Reader<R>,
+}
+
+impl<R: Read + Seek> Snapshot<R> {
+    /// Checks the whole file, and keeps only its recording in memory. Errors call the file `name`.
+    pub fn open(name: &str, source: R) -> Result<Self> {
+        let open = || {
+            let mut file = Reader::open(Kind::Snapshot, source)?;
+            let recording = Recording::read_from(&mut file)?;
+            file.expect_positions(recording.scenario().size.area())?;
+            Ok(Self { name: name.to_owned(), recording, file })
+        };
+        open().map_err(|error: Error| error.in_file(name))
+    }
+
+    /// The run that led to it, with its scenario and its tick.
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+}
+
+impl Simulation {
+    /// Writes a `.gplate` file: the world, its scenario, its recording and its lineage. The planes
+    /// stream through 32 MiB at a time, and equal worlds give equal bytes on every backend.
+    pub async fn save(&mut self, sink: impl Write) -> Result<()> {
+        let recording = self.recording().await?;
+        let table = self.sorted_table().await?;
+        let state = self.host_state();
+
+        let mut file = Writer::start(Kind::Snapshot, sink)?;
+        file.json(Section::Recording, &recording.0)?;
+        file.json(Section::State, &StateSection::of(&state))?;
+        file.maps(&state.climate)?;
+        file.lineage(self.updated_tracker().await?)?;
+        file.table(&table.entries)?;
+        file.heading(Section::Planes, self.world.padded_area as usize)?;
+        for indices in position_chunks(self.world) {
+            let mut chunk = self.stepper.read_positions(indices).await?;
+            for cell in &mut chunk.occupancy {
+                *cell = cell.with_slot(table.new_slots[cell.slot() as usize]);
+            }
+            file.positions(chunk)?;
+        }
+        file.finish()
+    }
+
+    /// Loads a saved world, on any backend. It continues exactly as if it had never been saved.
+    /// One from an earlier release continues under the current rules, and its recording says so.
+    pub async fn load(snapshot: Snapshot<impl Read>, backend: &Backend) -> Result<Self> {
+        let Snapshot { name, recording, file } = snapshot;
+        let edition =
+            recording.rules().last().map_or(Edition::CURRENT, |&(_, version)| Edition(version));
+        let Content { scenario, rules, journal, tick, hash } = recording.0;
+        let mut simulation = Self::empty(&scenario, backend, edition).await?;
+        simulation.restore_journal(Edition(rules), journal, tick);
+        simulation.read_sections(file, hash).await.map_err(|error| error.in_file(&name))?;
+        Ok(simulation)
+    }
+
+    /// Fills an empty world from the sections after the recording, and checks it against `hash`.
+    async fn read_sections(&mut self, mut file: Reader<impl Read>, hash: StateHash) -> Result<()> {
+        let state: StateSection = file.json(Section::State)?;
+        let climate = file.maps(&self.world)?;
+        self.restore_host_state(state.into_host_state(climate)).await?;
+
+        let mut genealogy = file.lineage(self.tick())?;
+        let (species, origins) = file.table(self.scenario(), self.tick())?;
+        assign_slots(&mut genealogy, &species, &origins)?;
+        self.restore_species(genealogy, &species, &origins).await?;
+
+        file.expect(Section::Planes, self.world.padded_area as usize)?;
+        for indices in position_chunks(self.world) {
+            let chunk = file.positions(indices.clone(), &self.world, &species)?;
+            self.stepper.write_positions(indices.start, &chunk).await?;
+        }
+        file.finish()?;
+        sound(self.hash().await?.bears_out(hash), "its hash")?;
+        self.restore_leaders().await
+    }
+}
+
+/// A [`HostState`] as the section `state` holds it. The maps have sections of their own.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StateSection {
+    seed: u64,
+    parameters: Parameters,
+    totals: Totals,
+    #[serde(rename = "marks")]
+    census_totals: [Totals; 2],
+    #[serde(rename = "unreported")]
+    since_last_row: Totals,
+    extinct: bool,
+    stop_condition: Option<String>,
+    #[serde(rename = "lifted")]
+    lifted_stops: BTreeSet<usize>,
+}
+
+impl StateSection {
+    fn of(state: &HostState) -> Self {
+        Self {
+            seed: state.seed,
+            parameters: state.parameters.clone(),
+            totals: state.totals,
+            census_totals: state.census_totals,
+            since_last_row: state.since_last_row,
+            extinct: state.stop == Some(Stop::Extinction),
+            stop_condition: match &state.stop {
+                Some(Stop::Condition(name)) => Some(name.clone()),
+                _ => None,
+            },
+            lifted_stops: state.lifted_stops.clone(),
+        }
+    }
+
+    fn into_host_state(self, climate: Climate) -> HostState {
+        let extinction = self.extinct.then_some(Stop::Extinction);
+        HostState {
+            seed: self.seed,
+            parameters: self.parameters,
+            climate,
+            totals: self.totals,
+            census_totals: self.census_totals,
+            since_last_row: self.since_last_row,
+            stop: self.stop_condition.map(Stop::Condition).or(extinction),
+            lifted_stops: self.lifted_stops,
+        }
+    }
+}
