@@ -72,3 +72,11 @@ fn the_check_finds_each_way_to_a_higher_layer() {
     let expected = ["low imports high", "low imports high", "low imports Thing"];
     assert_eq!(violations(folder.path()), expected);
 }
+
+#[test]
+fn storage_does_not_import_pictures() {
+    for file in rust_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("engine/src/storage")) {
+        let source = fs::read_to_string(&file).unwrap();
+        assert!(!imports(&source, 2).contains(&"pictures"), "{}", file.display());
+    }
+}

@@ -1,7 +1,7 @@
 //! Grouping species into clades.
 //!
-//! Each inoculated organism has a clade. A species that comes to matter founds another, and takes its
-//! descendants with it. Every species belongs to the clade of its nearest such ancestor.
+//! Each inoculated organism has a clade. A species that becomes common founds a new one, which its
+//! descendants join. So every species is in the clade of its nearest ancestor that founded one.
 
 use std::cmp::Reverse;
 
@@ -11,15 +11,16 @@ use super::tree::NONE;
 use super::{Genealogy, names};
 use crate::scenario::Scenario;
 
-/// A founder holds at least one in this many of all cells.
-const LEAST_SHARE: u64 = 1000;
-/// It is among this many of the most numerous, or else has a new value of a stepwise trait.
-const LEADING: usize = 12;
-/// Beside those of organisms.
-pub const MOST_CLADES: u32 = 1000;
+/// To found a clade, a species needs at least one in this many of all cells.
+const MIN_SHARE_DIVISOR: u64 = 1000;
+/// It must also be among this many of the most numerous, or differ from its clade in physiology.
+const MAX_FOUNDER_RANK: usize = 12;
+/// The limit on evolved clades. Those of organisms do not count.
+pub const MAX_CLADES: u32 = 1000;
 
+/// A clade as the tracker keeps it and snapshots hold it. Users see a [`Clade`](super::Clade).
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Group {
+pub struct CladeRecord {
     pub name: String,
     /// Degrees round the colour wheel.
     pub hue: u32,
@@ -28,31 +29,38 @@ pub struct Group {
     pub peak: u32,
     /// Set for an organism's own clade, which has each of its inoculations as a root.
     pub organism: Option<u32>,
-    /// Otherwise, its founder's node.
+    /// For an evolved clade, the node of its first species.
     #[serde(skip)]
     pub founder: u32,
 }
 
+impl CladeRecord {
+    pub fn rgb(&self) -> [u8; 3] {
+        names::rgb(self.hue, self.shade)
+    }
+}
+
 #[derive(Clone, Default)]
-pub struct Clades(pub Vec<Group>);
+pub struct Clades(pub Vec<CladeRecord>);
 
 impl Clades {
-    /// A hue and a shade that no clade has.
+    /// The hue and shade nearest to `wanted` that no clade has.
     pub fn colour_near(&self, wanted: (u32, u32)) -> (u32, u32) {
-        let taken: Vec<_> = self.0.iter().map(|group| names::rgb(group.hue, group.shade)).collect();
-        names::colour_apart(wanted, &taken)
+        let taken: Vec<_> = self.0.iter().map(CladeRecord::rgb).collect();
+        names::distinct_colour(wanted, &taken)
     }
 
+    /// The number of an organism's clade, which is added on first use.
     pub fn of_organism(&mut self, scenario: &Scenario, organism: u32) -> u32 {
-        let found = self.0.iter().position(|group| group.organism == Some(organism));
-        found.unwrap_or_else(|| {
-            let sown = &scenario.organisms[organism as usize];
-            let (hue, shade) = self.colour_near((names::first_hue(organism), 1));
-            self.0.push(Group {
-                name: sown.name.clone(),
+        let existing = self.0.iter().position(|record| record.organism == Some(organism));
+        existing.unwrap_or_else(|| {
+            let inoculated = &scenario.organisms[organism as usize];
+            let (hue, shade) = self.colour_near(names::organism_colour(organism));
+            self.0.push(CladeRecord {
+                name: inoculated.name.clone(),
                 hue,
                 shade,
-                physiology: sown.genome.species().physiology,
+                physiology: inoculated.genome.species().physiology,
                 peak: 0,
                 organism: Some(organism),
                 founder: NONE,
@@ -63,109 +71,114 @@ impl Clades {
 }
 
 impl Genealogy {
-    pub(super) fn found_clades(&mut self, heads: &[u32], population: u64, established: u32) {
-        let least = (population.div_ceil(LEAST_SHARE) as u32).max(established).max(1);
-        let numerous = heads.iter().enumerate().filter(|&(_, &cells)| cells >= least);
+    /// Starts a clade at each species that qualifies, and moves its living descendants into it.
+    pub(super) fn start_clades(&mut self, heads: &[u32], population: u64, established: u32) {
+        let min_cells = (population.div_ceil(MIN_SHARE_DIVISOR) as u32).max(established).max(1);
+        let numerous = heads.iter().enumerate().filter(|&(_, &cells)| cells >= min_cells);
         let mut candidates: Vec<_> = numerous
-            .map(|(slot, &cells)| (Reverse(cells), self.tree[self.holders[slot].node].id(), slot))
+            .map(|(slot, &cells)| (Reverse(cells), self.tree[self.by_slot[slot].node].id(), slot))
             .collect();
         candidates.sort_unstable();
 
-        let mut split = vec![false; self.clades.0.len()];
+        let mut was_split = vec![false; self.clades.0.len()];
         let mut earliest = u64::MAX;
         for (rank, (Reverse(peak), id, slot)) in candidates.into_iter().enumerate() {
-            let holder = self.holders[slot];
-            let node = self.tree[holder.node];
-            // An ancestor may have founded one a moment ago.
-            let clade = self.tree.clade_from(holder.node, earliest).unwrap_or(holder.clade);
+            let entry = self.by_slot[slot];
+            let node = self.tree[entry.node];
+            // An ancestor may have founded a clade earlier in this loop.
+            let clade = self.tree.clade_of(entry.node, earliest).unwrap_or(entry.clade);
             let parent = &self.clades.0[clade as usize];
-            if node.founds != NONE
-                || (rank >= LEADING && node.species.physiology == parent.physiology)
+            if node.starts_clade != NONE
+                || (rank >= MAX_FOUNDER_RANK && node.species.physiology == parent.physiology)
             {
                 continue;
             }
             let (hue, shade) =
                 self.clades.colour_near(names::inherit_colour(id, parent.hue, parent.shade));
-            let name = names::coin(id, |name| self.clades.0.iter().any(|group| group.name == name));
-            self.tree[holder.node].founds = self.clades.0.len() as u32;
+            let name = names::invent_name(id, |name| {
+                self.clades.0.iter().any(|record| record.name == name)
+            });
+            self.tree[entry.node].starts_clade = self.clades.0.len() as u32;
             let physiology = node.species.physiology;
-            self.clades.0.push(Group {
+            self.clades.0.push(CladeRecord {
                 name,
                 hue,
                 shade,
                 physiology,
                 peak,
                 organism: None,
-                founder: holder.node,
+                founder: entry.node,
             });
-            split[holder.clade as usize] = true;
+            was_split[entry.clade as usize] = true;
             earliest = earliest.min(node.born);
         }
         if earliest == u64::MAX {
             return;
         }
-        for holder in
-            self.holders.iter_mut().filter(|holder| split.get(holder.clade as usize) == Some(&true))
+        for entry in self
+            .by_slot
+            .iter_mut()
+            .filter(|entry| was_split.get(entry.clade as usize) == Some(&true))
         {
-            holder.clade = self.tree.clade_from(holder.node, earliest).unwrap_or(holder.clade);
+            entry.clade = self.tree.clade_of(entry.node, earliest).unwrap_or(entry.clade);
         }
     }
 
-    /// The cells in each clade, not counting those that descend from it.
+    /// The cells in each clade, not counting those of the clades that descend from it.
     pub(super) fn cells_by_clade(&self, heads: &[u32]) -> Vec<u32> {
-        // The last place takes the free slots.
+        // An extra entry takes the free slots, which spares a branch.
         let mut cells = vec![0; self.clades.0.len() + 1];
-        for (holder, &heads) in self.holders.iter().zip(heads) {
-            cells[(holder.clade as usize).min(self.clades.0.len())] += heads;
+        for (entry, &population) in self.by_slot.iter().zip(heads) {
+            cells[(entry.clade as usize).min(self.clades.0.len())] += population;
         }
         cells.pop();
         cells
     }
 
-    /// The same at a census, which notes the peaks.
+    /// Like [`Self::cells_by_clade`], and also updates the peaks.
     pub(super) fn count_clades(&mut self, heads: &[u32]) -> Vec<u32> {
         let cells = self.cells_by_clade(heads);
         self.clades
             .0
             .iter_mut()
             .zip(&cells)
-            .for_each(|(group, &cells)| group.peak = group.peak.max(cells));
+            .for_each(|(record, &cells)| record.peak = record.peak.max(cells));
         cells
     }
 
-    /// When there are too many, a quarter of them rejoin their parents, with their past. The extinct
-    /// go first, and among equals those with the lowest peaks.
+    /// Past the limit, merges a quarter of the evolved clades into their parents, in the history
+    /// too. Extinct clades are merged first, and then those with the lowest peaks.
     pub(super) fn merge_clades(&mut self, budget: u32) {
-        let most = MOST_CLADES.min(budget / 8) as usize;
-        let groups = &self.clades.0;
+        let limit = MAX_CLADES.min(budget / 8) as usize;
+        let records = &self.clades.0;
         let mut evolved: Vec<_> =
-            (0..groups.len()).filter(|&clade| groups[clade].organism.is_none()).collect();
-        if evolved.len() <= most {
+            (0..records.len()).filter(|&clade| records[clade].organism.is_none()).collect();
+        if evolved.len() <= limit {
             return;
         }
-        let mut alive = vec![false; groups.len()];
-        self.holders
+        let mut alive = vec![false; records.len()];
+        self.by_slot
             .iter()
-            .filter(|holder| holder.node != NONE)
-            .for_each(|holder| alive[holder.clade as usize] = true);
-        evolved.sort_by_key(|&clade| (alive[clade], groups[clade].peak));
-        let mut merged = vec![false; groups.len()];
-        evolved[..evolved.len() - most * 3 / 4].iter().for_each(|&clade| merged[clade] = true);
+            .filter(|entry| entry.node != NONE)
+            .for_each(|entry| alive[entry.clade as usize] = true);
+        evolved.sort_by_key(|&clade| (alive[clade], records[clade].peak));
+        let mut merged = vec![false; records.len()];
+        evolved[..evolved.len() - limit * 3 / 4].iter().for_each(|&clade| merged[clade] = true);
 
-        let mut numbers = vec![NONE; groups.len()];
+        let mut kept_numbers = vec![NONE; records.len()];
         (0..)
-            .zip((0..groups.len()).filter(|&clade| !merged[clade]))
-            .for_each(|(number, clade)| numbers[clade] = number);
-        self.tree.renumber_clades(&numbers);
-        let heir = |(group, &number): (&Group, &u32)| match number {
-            NONE => self.tree.clade_from(group.founder, 0).unwrap_or_default(),
+            .zip((0..records.len()).filter(|&clade| !merged[clade]))
+            .for_each(|(number, clade)| kept_numbers[clade] = number);
+        self.tree.renumber_clades(&kept_numbers);
+        let new_number = |(record, &number): (&CladeRecord, &u32)| match number {
+            NONE => self.tree.clade_of(record.founder, 0).unwrap_or_default(),
             kept => kept,
         };
-        let heirs: Vec<_> = groups.iter().zip(&numbers).map(heir).collect();
-        for holder in self.holders.iter_mut().filter(|holder| holder.node != NONE) {
-            holder.clade = heirs[holder.clade as usize];
+        let new_numbers: Vec<_> = records.iter().zip(&kept_numbers).map(new_number).collect();
+        for entry in self.by_slot.iter_mut().filter(|entry| entry.node != NONE) {
+            entry.clade = new_numbers[entry.clade as usize];
         }
-        self.history.regroup(&heirs);
+        self.history.renumber_clades(&new_numbers);
         let mut merged = merged.into_iter();
         self.clades.0.retain(|_| merged.next() == Some(false));
     }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::common::size::Size;
 use crate::statistics::{Statistics, Totals};
 
-/// Past this many, every other sample goes.
-const MOST_SAMPLES: usize = 512;
+/// Past this many, every other sample is dropped.
+const MAX_SAMPLES: usize = 512;
 
 /// The world at one census.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Sample {
     pub hunters: u64,
     /// Everything that had happened since the start.
     pub totals: Totals,
-    /// Each living clade, by its place in [`Lineage::clades`](crate::Lineage::clades), and its cells.
+    /// Each living clade, by its index in [`Lineage::clades`](crate::Lineage::clades), and its cells.
     /// Those of the clades that descend from it are not included.
     pub clades: Vec<(usize, u64)>,
 }
@@ -53,14 +53,15 @@ pub struct History {
 
 impl History {
     pub fn add(&mut self, sample: Sample, census_interval: u64) {
-        let spaced = |tick: u64, halvings: u32| {
+        let on_spacing = |tick: u64, halvings: u32| {
             tick.is_multiple_of(census_interval)
                 && (tick / census_interval).trailing_zeros() >= halvings
         };
-        self.samples.pop_if(|last| last.tick == sample.tick || !spaced(last.tick, self.halvings));
-        if self.samples.len() >= MOST_SAMPLES {
+        self.samples
+            .pop_if(|last| last.tick == sample.tick || !on_spacing(last.tick, self.halvings));
+        if self.samples.len() >= MAX_SAMPLES {
             self.halvings = self.halvings.saturating_add(1);
-            self.samples.retain(|kept| spaced(kept.tick, self.halvings));
+            self.samples.retain(|kept| on_spacing(kept.tick, self.halvings));
         }
         self.samples.push(sample);
     }
@@ -68,16 +69,16 @@ impl History {
     /// Whether it is within its limits, and refers only to the first `clades` clades.
     pub fn is_valid(&self, clades: usize) -> bool {
         let mut counts = self.samples.iter().flat_map(|sample| &sample.clades);
-        self.samples.len() <= MOST_SAMPLES
+        self.samples.len() <= MAX_SAMPLES
             && counts.all(|&(clade, cells)| clade < clades && cells <= Size::MAX_AREA)
     }
 
-    /// Moves each clade's cells to its heir.
-    pub fn regroup(&mut self, heirs: &[u32]) {
+    /// Gives each clade its new number. Clades that get the same number have their cells added up.
+    pub fn renumber_clades(&mut self, new_numbers: &[u32]) {
         for sample in &mut self.samples {
             let mut merged = BTreeMap::new();
             for &(clade, cells) in &sample.clades {
-                *merged.entry(heirs[clade] as usize).or_default() += cells;
+                *merged.entry(new_numbers[clade] as usize).or_default() += cells;
             }
             sample.clades = merged.into_iter().collect();
         }

@@ -18,10 +18,10 @@ pub struct Band {
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CladeLayout {
-    /// The place of every clade, each followed by its descendants. Painting bands in this order
+    /// The index of every clade, each followed by its descendants. Painting bands in this order
     /// puts each on top of its parent's.
     pub order: Vec<usize>,
-    /// For each sample and clade.
+    /// Indexed by sample, and then by clade.
     pub bands: Vec<Vec<Band>>,
 }
 
@@ -36,12 +36,12 @@ impl CladeLayout {
             children.sort_by_key(|&clade| (clades[clade].born, clade));
             children
         };
-        let (mut order, mut waiting) = (Vec::new(), children(None));
-        while let Some(clade) = waiting.pop() {
+        let (mut order, mut stack) = (Vec::new(), children(None));
+        while let Some(clade) = stack.pop() {
             order.push(clade);
-            waiting.extend(children(Some(clade)));
+            stack.extend(children(Some(clade)));
         }
-        let stack = |sample: &Sample| {
+        let stack_bands = |sample: &Sample| {
             let mut bands = vec![Band::default(); clades.len()];
             for &(clade, cells) in sample.clades.iter().filter(|&&(clade, _)| clade < clades.len())
             {
@@ -52,16 +52,16 @@ impl CladeLayout {
                 let whole = bands[clade].whole;
                 clades[clade].parent.into_iter().for_each(|parent| bands[parent].whole += whole);
             }
-            // How far each clade is filled with its children, and last the whole plot.
-            let mut filled = vec![0.0; clades.len() + 1];
+            // The lower edge of the next child of each clade. The last entry is for the roots.
+            let mut next_low = vec![0.0; clades.len() + 1];
             for &clade in &order {
-                let within = &mut filled[clades[clade].parent.unwrap_or(clades.len())];
-                bands[clade].low = *within;
-                *within += bands[clade].whole;
-                filled[clade] = bands[clade].low + bands[clade].own / 2.0;
+                let low = &mut next_low[clades[clade].parent.unwrap_or(clades.len())];
+                bands[clade].low = *low;
+                *low += bands[clade].whole;
+                next_low[clade] = bands[clade].low + bands[clade].own / 2.0;
             }
             bands
         };
-        Self { bands: samples.iter().map(stack).collect(), order }
+        Self { bands: samples.iter().map(stack_bands).collect(), order }
     }
 }

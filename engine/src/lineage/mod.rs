@@ -1,151 +1,163 @@
 //! The tree of life, as the host keeps it from census to census.
 //!
 //! The tree holds every species that matters, clades group them for people, and the history samples
-//! both through time. None of it reaches the world, and all of it is the same on every backend.
+//! both through time. None of it affects the world, and it is the same on every backend.
 
+mod ancestry;
 mod clades;
 mod history;
 mod layout;
 mod names;
-mod outline;
 mod restore;
-mod tracer;
+mod summary;
+mod tints;
 mod tree;
-mod view;
+mod unpacked;
+mod worker;
 
+pub use self::ancestry::Ancestor;
 use self::clades::Clades;
-pub(crate) use self::clades::{Group, MOST_CLADES};
+pub(crate) use self::clades::{CladeRecord, MAX_CLADES};
 pub(crate) use self::history::History;
 pub use self::history::Sample;
 pub use self::layout::{Band, CladeLayout};
-use self::outline::Ranking;
-pub use self::outline::{Ancestor, Outline};
-pub(crate) use self::tracer::Tracer;
+pub use self::summary::Outline;
+use self::summary::Ranking;
 use self::tree::{LIVING, NONE, Node, Tree};
-pub use self::view::{Clade, Lineage, Taxon};
+pub use self::unpacked::{Clade, Lineage, Taxon};
+pub(crate) use self::worker::Tracer;
 use crate::model::layout::{NO_PARENT, Newcomer, RESERVED_SLOTS, Species};
 use crate::scenario::{Pruning, Scenario};
 use crate::statistics::Statistics;
 
-/// What every census needs of a species, by slot, so that it seldom touches the tree. An organism
-/// keeps its own even while it is extinct.
+/// The species in one slot of the backend's table. It repeats what every census needs, so that a
+/// census seldom reads the tree. An organism keeps its slot even while it is extinct.
 #[derive(Clone, Copy)]
-struct Holder {
-    /// [`NONE`] for a free slot.
+struct SlotEntry {
+    /// Its index in the tree, or [`NONE`] for a free slot.
     node: u32,
     peak: u32,
     clade: u32,
     site: u32,
 }
 
-impl Holder {
+impl SlotEntry {
     const FREE: Self = Self { node: NONE, peak: 0, clade: NONE, site: NONE };
 }
 
-/// What a [collection](crate::backend::table) found, beside its newcomers.
+/// The counts of one [collection](crate::backend::table). Its new species are read back later.
 pub(crate) struct Collection {
     pub tick: u64,
-    /// The cells in each slot.
+    /// The number of cells in each slot.
     pub heads: Vec<u32>,
-    /// Its figures, if it was a census.
+    /// Its statistics, if it was a census.
     pub census: Option<Statistics>,
 }
 
+/// The working state of the lineage, which each collection updates. Users see it as a [`Lineage`].
 #[derive(Clone, Default)]
 pub(crate) struct Genealogy {
     tree: Tree,
-    holders: Vec<Holder>,
+    by_slot: Vec<SlotEntry>,
     clades: Clades,
     history: History,
     ranking: Ranking,
-    /// It knows every species that was born up to this tick.
+    /// The tick of the last collection. Every species born up to then has been taken in.
     pub collected: u64,
 }
 
 impl Genealogy {
-    /// One that is no census only does early what the next census would do, so that the tree never
-    /// shows whether there was one.
-    pub fn update(&mut self, scenario: &Scenario, found: &Collection, newcomers: &[Newcomer]) {
-        let (Pruning { established, budget }, heads) = (scenario.lineage, &found.heads[..]);
-        self.collected = found.tick;
-        self.holders.resize(heads.len(), Holder::FREE);
-        self.admit_all(scenario, heads, newcomers);
-        let Some(census) = &found.census else {
-            let next_census = (found.tick + 1).next_multiple_of(scenario.census_interval);
-            return self.bury_mutants(heads, next_census, established);
+    /// Takes in a collection. One between censuses only does early what the next census would do,
+    /// so the result does not depend on how many there are.
+    pub fn update(&mut self, scenario: &Scenario, collection: &Collection, newcomers: &[Newcomer]) {
+        let (Pruning { established, budget }, heads) = (scenario.lineage, &collection.heads[..]);
+        self.collected = collection.tick;
+        self.by_slot.resize(heads.len(), SlotEntry::FREE);
+        self.add_newcomers(scenario, heads, newcomers);
+        let Some(census) = &collection.census else {
+            let next_census = (collection.tick + 1).next_multiple_of(scenario.census_interval);
+            return self.mark_extinct_mutants(heads, next_census, established);
         };
-        self.holders.iter_mut().zip(heads).for_each(|(own, &cells)| own.peak = own.peak.max(cells));
-        self.bury_founders(heads, census.tick);
-        self.bury_mutants(heads, census.tick, established);
-        self.found_clades(heads, census.population, established);
+        self.by_slot
+            .iter_mut()
+            .zip(heads)
+            .for_each(|(entry, &cells)| entry.peak = entry.peak.max(cells));
+        self.mark_extinct_founders(heads, census.tick);
+        self.mark_extinct_mutants(heads, census.tick, established);
+        self.start_clades(heads, census.population, established);
         self.merge_clades(budget);
         self.tree.thin(budget);
-        self.rank(census.tick, heads);
+        self.update_leaders(census.tick, heads);
         let cells = self.count_clades(heads);
         self.history.add(Sample::of(census, cells), scenario.census_interval);
     }
 
-    fn bury_founders(&mut self, heads: &[u32], tick: u64) {
-        for (holder, &cells) in self.holders.iter().zip(heads).take(RESERVED_SLOTS as usize) {
-            if cells == 0 && holder.node != NONE && self.tree[holder.node].extinct == LIVING {
-                self.tree.bury([(holder.node, holder.peak)].into_iter(), tick, 0);
+    fn mark_extinct_founders(&mut self, heads: &[u32], tick: u64) {
+        for (entry, &cells) in self.by_slot.iter().zip(heads).take(RESERVED_SLOTS as usize) {
+            if cells == 0 && entry.node != NONE && self.tree[entry.node].extinct == LIVING {
+                self.tree.mark_extinct([(entry.node, entry.peak)].into_iter(), tick, 0);
             }
         }
     }
 
-    fn bury_mutants(&mut self, heads: &[u32], tick: u64, established: u32) {
-        // Listed first, so that many of the tree's cache misses are waited for at once.
-        let mut gone = Vec::new();
-        for (holder, &cells) in self.holders.iter_mut().zip(heads).skip(RESERVED_SLOTS as usize) {
-            if (cells == 0) & (holder.node != NONE) {
-                gone.push(std::mem::replace(holder, Holder::FREE));
+    fn mark_extinct_mutants(&mut self, heads: &[u32], tick: u64, established: u32) {
+        // List them before touching the tree, so that its cache misses overlap.
+        let mut extinct = Vec::new();
+        for (entry, &cells) in self.by_slot.iter_mut().zip(heads).skip(RESERVED_SLOTS as usize) {
+            if (cells == 0) & (entry.node != NONE) {
+                extinct.push(std::mem::replace(entry, SlotEntry::FREE));
             }
         }
-        self.tree.bury(gone.iter().map(|gone| (gone.node, gone.peak)), tick, established);
+        self.tree.mark_extinct(
+            extinct.iter().map(|extinct| (extinct.node, extinct.peak)),
+            tick,
+            established,
+        );
     }
 
-    /// The order of the list reaches only the indices of nodes, which nothing outside sees.
-    fn admit_all(&mut self, scenario: &Scenario, heads: &[u32], newcomers: &[Newcomer]) {
+    /// The order of `newcomers` affects only the indices of nodes, which are never shown or stored.
+    fn add_newcomers(&mut self, scenario: &Scenario, heads: &[u32], newcomers: &[Newcomer]) {
         let is_founder = |newcomer: &&Newcomer| newcomer.origin.parent == NO_PARENT;
         let mut founders: Vec<_> = newcomers.iter().filter(is_founder).collect();
         founders.sort_unstable_by_key(|new| (new.origin.born(), new.origin.position, new.slot));
-        founders.into_iter().for_each(|founder| self.admit_founder(scenario, founder));
+        founders.into_iter().for_each(|founder| self.add_founder(scenario, founder));
 
         let mutants = || newcomers.iter().filter(|newcomer| !is_founder(newcomer));
-        let mut matters: Vec<_> = heads.iter().map(|&cells| cells > 0).collect();
-        mutants().for_each(|mutant| matters[mutant.origin.parent as usize] = true);
-        // Half of them have come and gone with no descendant, and would be pruned at once.
+        let mut is_needed: Vec<_> = heads.iter().map(|&cells| cells > 0).collect();
+        mutants().for_each(|mutant| is_needed[mutant.origin.parent as usize] = true);
+        // About half have already died out with no descendant, and would be pruned at once.
         let keeps_all = scenario.lineage.established == 0;
-        let mut waiting = Vec::new();
-        for mutant in mutants().filter(|new| keeps_all || matters[new.slot as usize]) {
-            match self.holders[mutant.origin.parent as usize].node {
-                NONE => waiting.push(mutant),
-                _ => self.admit_mutant(mutant),
+        // Those whose parents are not in the tree yet are added last, in order of birth.
+        let mut deferred = Vec::new();
+        for mutant in mutants().filter(|new| keeps_all || is_needed[new.slot as usize]) {
+            match self.by_slot[mutant.origin.parent as usize].node {
+                NONE => deferred.push(mutant),
+                _ => self.add_mutant(mutant),
             }
         }
-        waiting.sort_unstable_by_key(|mutant| mutant.origin.born());
-        waiting.into_iter().for_each(|mutant| self.admit_mutant(mutant));
+        deferred.sort_unstable_by_key(|mutant| mutant.origin.born());
+        deferred.into_iter().for_each(|mutant| self.add_mutant(mutant));
     }
 
-    fn admit_founder(&mut self, scenario: &Scenario, founder: &Newcomer) {
-        let known = self.holders[founder.slot as usize].node;
+    fn add_founder(&mut self, scenario: &Scenario, founder: &Newcomer) {
+        let known = self.by_slot[founder.slot as usize].node;
         if known != NONE && self.tree[known].id() == founder.origin.id() {
             return self.tree.revive(known);
         }
         let clade = self.clades.of_organism(scenario, founder.species.founder);
-        self.admit(founder, Holder { clade, ..Holder::FREE }, clade);
+        self.add_node(founder, SlotEntry { clade, ..SlotEntry::FREE }, clade);
     }
 
-    /// Its parent's slot has not been freed since its birth, so it still names the parent.
-    fn admit_mutant(&mut self, mutant: &Newcomer) {
-        self.admit(mutant, self.holders[mutant.origin.parent as usize], NONE);
+    /// Only a collection frees slots, so the parent is still in the slot that the mutant recorded.
+    fn add_mutant(&mut self, mutant: &Newcomer) {
+        self.add_node(mutant, self.by_slot[mutant.origin.parent as usize], NONE);
     }
 
-    fn admit(
+    fn add_node(
         &mut self,
         &Newcomer { species, origin, slot, .. }: &Newcomer,
-        parent: Holder,
-        founds: u32,
+        parent: SlotEntry,
+        starts_clade: u32,
     ) {
         let node = self.tree.add(Node {
             born: origin.born(),
@@ -154,26 +166,26 @@ impl Genealogy {
             site: origin.site,
             position: origin.position,
             parent: parent.node,
-            founds,
+            starts_clade,
             ..Node::default()
         });
-        self.holders[slot as usize] =
-            Holder { node, peak: 0, clade: parent.clade, site: origin.site };
+        self.by_slot[slot as usize] =
+            SlotEntry { node, peak: 0, clade: parent.clade, site: origin.site };
     }
 
-    /// Every node with parents before children, and with indices that count in that order. Those
-    /// that hold a slot come with it.
-    fn in_order(&self) -> impl ExactSizeIterator<Item = (Node, Option<usize>)> {
+    /// Every node, with its slot if it has one. Parents come before children, and each `parent` is
+    /// an index in this order.
+    fn sorted_nodes(&self) -> impl ExactSizeIterator<Item = (Node, Option<usize>)> {
         let order = self.tree.order();
-        let [mut places, mut slots] = [(); 2].map(|()| vec![NONE; self.tree.capacity()]);
-        (0..).zip(&order).for_each(|(place, &index)| places[index as usize] = place);
-        let held = (0..).zip(&self.holders).filter(|(_, holder)| holder.node != NONE);
-        held.for_each(|(slot, holder)| slots[holder.node as usize] = slot);
+        let [mut new_indices, mut slots] = [(); 2].map(|()| vec![NONE; self.tree.capacity()]);
+        (0..).zip(&order).for_each(|(new_index, &index)| new_indices[index as usize] = new_index);
+        let occupied = (0..).zip(&self.by_slot).filter(|(_, entry)| entry.node != NONE);
+        occupied.for_each(|(slot, entry)| slots[entry.node as usize] = slot);
         order.into_iter().map(move |index| {
             let (node, slot) = (self.tree[index], slots[index as usize]);
             let slot = (slot != NONE).then_some(slot as usize);
-            let peak = slot.map_or(node.peak, |slot| self.holders[slot].peak);
-            let parent = places.get(node.parent as usize).copied().unwrap_or(NONE);
+            let peak = slot.map_or(node.peak, |slot| self.by_slot[slot].peak);
+            let parent = new_indices.get(node.parent as usize).copied().unwrap_or(NONE);
             (Node { parent, peak, ..node }, slot)
         })
     }

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::clades::Group;
+use super::clades::CladeRecord;
 use super::history::History;
 use super::tree::{LIVING, NONE, Node};
-use super::{Genealogy, Holder};
+use super::{Genealogy, SlotEntry};
 use crate::model::genome::Genome;
 use crate::model::layout::{LISTED, Origin, RESERVED_SLOTS, Species};
 
 impl Genealogy {
     /// Parents come before children, and each `parent` is an index in this order.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = Node> {
-        self.in_order().map(|(node, _)| node)
+        self.sorted_nodes().map(|(node, _)| node)
     }
 
-    pub fn clade_records(&self) -> &[Group] {
+    pub fn clade_records(&self) -> &[CladeRecord] {
         &self.clades.0
     }
 
@@ -29,17 +29,18 @@ impl Genealogy {
     }
 
     /// The first step of rebuilding. A clade with the colour of an earlier one gets another.
-    pub fn without_nodes(clades: Vec<Group>, history: History, thinned: u64) -> Self {
+    pub fn without_nodes(clades: Vec<CladeRecord>, history: History, thinned: u64) -> Self {
         let collected = history.samples.last().map_or(0, |census| census.tick);
         let mut restored = Self { history, collected, ..Self::default() };
         restored.tree.thinned = thinned;
         for mut clade in clades {
-            let same_colour = |other: &Group| (other.hue, other.shade) == (clade.hue, clade.shade);
+            let same_colour =
+                |other: &CladeRecord| (other.hue, other.shade) == (clade.hue, clade.shade);
             if restored.clades.0.iter().any(same_colour) {
                 (clade.hue, clade.shade) =
                     restored.clades.colour_near((clade.hue % 360, clade.shade % 3));
             }
-            restored.clades.0.push(Group { founder: NONE, ..clade });
+            restored.clades.0.push(CladeRecord { founder: NONE, ..clade });
         }
         restored
     }
@@ -47,9 +48,9 @@ impl Genealogy {
     /// Whether `node` is a valid next node, in a world at `tick`.
     pub fn can_restore(&self, node: &Node, tick: u64) -> bool {
         let is_root = node.parent == NONE;
-        let has_valid_clade = match self.clades.0.get(node.founds as usize) {
+        let has_valid_clade = match self.clades.0.get(node.starts_clade as usize) {
             Some(clade) => clade.founder == NONE && clade.organism.is_some() == is_root,
-            None => node.founds == NONE && !is_root,
+            None => node.starts_clade == NONE && !is_root,
         };
         let has_older_parent =
             (node.parent as usize) < self.tree.len() && self.tree[node.parent].born < node.born;
@@ -63,8 +64,8 @@ impl Genealogy {
     /// Adds a node that [`Self::can_restore`] accepts.
     pub fn restore_node(&mut self, node: Node) {
         let index = self.tree.restore(node);
-        if node.parent != NONE && node.founds != NONE {
-            self.clades.0[node.founds as usize].founder = index;
+        if node.parent != NONE && node.starts_clade != NONE {
+            self.clades.0[node.starts_clade as usize].founder = index;
         }
     }
 
@@ -79,11 +80,12 @@ impl Genealogy {
         let mutants = listed_slots(species).filter(|&slot| slot >= RESERVED_SLOTS as usize);
         let mut slot_by_id: HashMap<_, _> =
             mutants.map(|slot| (origins[slot].id(), slot)).collect();
-        self.holders = vec![Holder::FREE; species.len()];
+        self.by_slot = vec![SlotEntry::FREE; species.len()];
         let mut clade_by_node = Vec::new();
         for index in 0..self.tree.len() as u32 {
-            let Node { parent, founds, peak, site, extinct, .. } = self.tree[index];
-            let clade = if founds == NONE { clade_by_node[parent as usize] } else { founds };
+            let Node { parent, starts_clade, peak, site, extinct, .. } = self.tree[index];
+            let clade =
+                if starts_clade == NONE { clade_by_node[parent as usize] } else { starts_clade };
             clade_by_node.push(clade);
             let slot = match (parent, extinct) {
                 (NONE, _) => Some(site as usize),
@@ -91,7 +93,7 @@ impl Genealogy {
                 _ => continue,
             };
             let Some(slot) = slot else { return false };
-            self.holders[slot] = Holder { node: index, peak, clade, site };
+            self.by_slot[slot] = SlotEntry { node: index, peak, clade, site };
         }
         true
     }
@@ -99,7 +101,7 @@ impl Genealogy {
     /// Whether every species that the table marks as collected has its node.
     pub fn covers_table(&self, species: &[Species], origins: &[Origin]) -> bool {
         listed_slots(species).all(|slot| {
-            let node = self.holders[slot].node;
+            let node = self.by_slot[slot].node;
             node != NONE && self.tree[node].id() == origins[slot].id()
         })
     }

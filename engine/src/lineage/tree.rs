@@ -1,4 +1,7 @@
-//! Species and their parents: pruned as each dies out, and thinned when too many have.
+//! The tree of species and their parents.
+//!
+//! Pruning drops an extinct species that has no descendants and never became established. Thinning
+//! drops further extinct species, ancestors included, when there are more than the budget allows.
 
 use std::cmp::Reverse;
 use std::ops::{Index, IndexMut};
@@ -10,9 +13,9 @@ use crate::model::species_id::SpeciesId;
 
 /// No node, or no clade.
 pub const NONE: u32 = u32::MAX;
-/// The tick of an extinction that has not happened.
+/// The value of [`Node::extinct`] for a living species.
 pub const LIVING: u64 = u64::MAX;
-/// The birth tick of a place that holds no node.
+/// The value of [`Node::born`] in an unused entry.
 const VACANT: u64 = u64::MAX;
 
 /// One species. Snapshots hold these as they are.
@@ -20,7 +23,7 @@ const VACANT: u64 = u64::MAX;
 #[repr(C)]
 pub struct Node {
     pub born: u64,
-    /// The tick of the census that found it gone.
+    /// The tick of the census that found it extinct.
     pub extinct: u64,
     pub species: Species,
     /// Speciations from its founder to it, which thinning does not shorten.
@@ -30,10 +33,10 @@ pub struct Node {
     /// Its nearest ancestor in the tree.
     pub parent: u32,
     pub children: u32,
-    /// Set when it dies out.
+    /// The most cells that a census found. It is set at extinction; until then its slot has it.
     pub peak: u32,
-    /// The clade that starts with it. Every root has one.
-    pub founds: u32,
+    /// The clade that starts with it, or [`NONE`]. Every root has one.
+    pub starts_clade: u32,
 }
 
 impl Node {
@@ -66,7 +69,7 @@ impl IndexMut<u32> for Tree {
 }
 
 impl Tree {
-    /// Every index is under this.
+    /// An upper bound on indices.
     pub fn capacity(&self) -> usize {
         self.nodes.len()
     }
@@ -75,7 +78,7 @@ impl Tree {
         self.nodes.len() - self.vacant.len()
     }
 
-    /// Adds a species one step from its parent.
+    /// Adds a species whose depth is one more than its parent's.
     pub fn add(&mut self, node: Node) -> u32 {
         let parent = self.nodes.get(node.parent as usize);
         self.restore(Node {
@@ -84,7 +87,7 @@ impl Tree {
         })
     }
 
-    /// Adds a species that knows its depth.
+    /// Adds a species with the depth that it has.
     pub fn restore(&mut self, node: Node) -> u32 {
         if node.parent != NONE {
             self[node.parent].children += 1;
@@ -105,9 +108,14 @@ impl Tree {
 
     /// Marks species extinct, each with its peak, and prunes what no longer leads to a living or
     /// established one. Roots stay.
-    pub fn bury(&mut self, gone: impl Iterator<Item = (u32, u32)>, tick: u64, established: u32) {
+    pub fn mark_extinct(
+        &mut self,
+        extinct: impl Iterator<Item = (u32, u32)>,
+        tick: u64,
+        established: u32,
+    ) {
         let mut tips = Vec::new();
-        for (index, peak) in gone {
+        for (index, peak) in extinct {
             (self[index].extinct, self[index].peak) = (tick, peak);
             self.living -= 1;
             tips.push(index);
@@ -116,15 +124,15 @@ impl Tree {
         tips.into_iter().for_each(|tip| self.prune(tip, established));
     }
 
-    /// For a root whose organism is inoculated again.
+    /// Marks a root as living, when its organism is inoculated again.
     pub fn revive(&mut self, index: u32) {
         self.living += usize::from(std::mem::replace(&mut self[index].extinct, LIVING) != LIVING);
     }
 
     fn prune(&mut self, mut index: u32, established: u32) {
         while let Some(&node) = self.nodes.get(index as usize) {
-            let matters = node.extinct == LIVING || node.children > 0 || node.peak >= established;
-            if matters || node.parent == NONE {
+            let is_needed = node.extinct == LIVING || node.children > 0 || node.peak >= established;
+            if is_needed || node.parent == NONE {
                 return;
             }
             self.remove(index);
@@ -153,15 +161,16 @@ impl Tree {
         let extinct = order.iter().enumerate().filter(|&(_, &index)| self[index].extinct != LIVING);
         let mut ranks: Vec<_> =
             extinct.map(|(age, &index)| (Reverse(self[index].peak), age)).collect();
-        let (notable, ..) = ranks.select_nth_unstable(budget as usize / 4);
-        notable.iter().for_each(|&(_, age)| kept[order[age] as usize] = true);
+        let (largest, ..) = ranks.select_nth_unstable(budget as usize / 4);
+        largest.iter().for_each(|&(_, age)| kept[order[age] as usize] = true);
 
         let mut branches = vec![0_u32; self.capacity()];
         for &index in order.iter().rev() {
-            let (node, own) = (&self[index], branches[index as usize]);
+            let (node, kept_branches) = (&self[index], branches[index as usize]);
             let root = node.parent == NONE;
-            kept[index as usize] |= node.extinct == LIVING || own >= 2 || node.founds != NONE;
-            if !root && (kept[index as usize] || own > 0) {
+            kept[index as usize] |=
+                node.extinct == LIVING || kept_branches >= 2 || node.starts_clade != NONE;
+            if !root && (kept[index as usize] || kept_branches > 0) {
                 branches[node.parent as usize] += 1;
             }
         }
@@ -178,12 +187,13 @@ impl Tree {
         }
     }
 
-    /// The first node from `index` up that founds a clade, unless one born before `since` comes first.
-    pub fn clade_from(&self, mut index: u32, since: u64) -> Option<u32> {
+    /// The clade of a node, from its nearest ancestor that founded one. The search gives up at a
+    /// node born before `since`.
+    pub fn clade_of(&self, mut index: u32, since: u64) -> Option<u32> {
         loop {
             let node = self.nodes.get(index as usize).filter(|node| node.born >= since)?;
-            if node.founds != NONE {
-                return Some(node.founds);
+            if node.starts_clade != NONE {
+                return Some(node.starts_clade);
             }
             index = node.parent;
         }
@@ -191,9 +201,10 @@ impl Tree {
 
     /// Gives each clade that a node founds a new number, or [`NONE`].
     pub fn renumber_clades(&mut self, numbers: &[u32]) {
-        for node in self.nodes.iter_mut().filter(|node| node.born != VACANT && node.founds != NONE)
+        for node in
+            self.nodes.iter_mut().filter(|node| node.born != VACANT && node.starts_clade != NONE)
         {
-            node.founds = numbers[node.founds as usize];
+            node.starts_clade = numbers[node.starts_clade as usize];
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Choosing a backend. It is in this layer because a GPU is tried by running a simulation on it.
+//! Choosing a backend. It is in this layer because a GPU is tested by running a simulation on it.
 
 use gigaplate_runtime::{Gpu, GpuOptions};
 
@@ -7,7 +7,7 @@ use crate::common::error::Result;
 
 impl Backend {
     /// A hardware GPU if there is one that passes its [self-test](Self::self_test), and otherwise
-    /// the CPU, which beats a software adapter.
+    /// the CPU, which is faster than a software adapter.
     pub async fn auto() -> Self {
         Self::try_auto().await.unwrap_or(Self::Cpu)
     }

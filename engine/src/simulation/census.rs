@@ -1,16 +1,15 @@
-//! Counting a world, and deciding whether it goes on.
+//! The census: counting a world, updating its lineage, and checking whether it stops.
 
 use std::fmt;
 
 use super::Simulation;
 use crate::common::error::Result;
 use crate::lineage::{Collection, Genealogy, Lineage, Outline};
-use crate::model::region::Region;
 use crate::model::rules::census::Purpose;
 use crate::model::species_id::SpeciesId;
 use crate::statistics::{Statistics, Survey, Totals};
 
-/// Why a simulation goes no further. It prints as `extinction`, or as the condition's name.
+/// Why a simulation has stopped. It prints as `extinction`, or as the condition's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -34,7 +33,7 @@ impl Simulation {
     /// Counts the world as it stands.
     pub async fn statistics(&mut self) -> Result<Statistics> {
         match &self.counted {
-            Some(counted) => Ok(counted.clone()),
+            Some(statistics) => Ok(statistics.clone()),
             None => Ok(self.count(Purpose::Count).await?.0),
         }
     }
@@ -43,7 +42,8 @@ impl Simulation {
     /// one before a snapshot, so each event is in exactly one row however a run is split.
     pub async fn next_row(&mut self) -> Result<Statistics> {
         let statistics = self.statistics().await?;
-        let (earlier, _) = std::mem::replace(&mut self.reported, (statistics.totals, true));
+        let earlier = std::mem::replace(&mut self.row_totals, statistics.totals);
+        self.gives_rows = true;
         Ok(Statistics { recent: statistics.totals.since(&earlier), ..statistics })
     }
 
@@ -52,19 +52,19 @@ impl Simulation {
         self.trace().await?;
         let (statistics, heads) = self.count(Purpose::Trace).await?;
         let newcomers = self.stepper.take_newcomers().await?;
-        // On a copy, since looking must change nothing.
+        // Update a copy, so that asking does not affect later censuses.
         let mut genealogy = self.tracer.genealogy().await.clone();
-        let found = Collection { tick: self.elapsed, heads, census: Some(statistics) };
-        genealogy.update(&self.scenario, &found, &newcomers);
-        Ok(genealogy.unpack(&self.scenario, &found.heads))
+        let collection = Collection { tick: self.elapsed, heads, census: Some(statistics) };
+        genealogy.update(&self.scenario, &collection, &newcomers);
+        Ok(genealogy.into_lineage(&self.scenario, &collection.heads))
     }
 
-    /// The clades and leading species as of the last census. It is light enough to ask for often.
+    /// The clades and leading species as of the last census. It is cheap enough to call often.
     pub async fn outline(&mut self) -> Result<Outline> {
         Ok(self.updated_tracker().await?.outline())
     }
 
-    /// The same as the world stands now, which takes a count of it. Only a census names new clades.
+    /// The clades and leading species at this tick. It counts the world, but names no new clades.
     pub async fn current_outline(&mut self) -> Result<Outline> {
         let statistics = self.statistics().await?;
         let heads = self.collect().await?;
@@ -73,29 +73,30 @@ impl Simulation {
         Ok(self.tracer.genealogy().await.outline_at(&statistics, &heads))
     }
 
-    /// Whether the last census, or a count of the engine's own since then, found this species gone.
+    /// Whether the last census, or a later count that the engine made, found this species extinct.
     pub async fn is_extinct(&mut self, id: SpeciesId) -> Result<bool> {
         Ok(self.updated_tracker().await?.is_extinct(id))
     }
 
-    /// The one at tick 0 stops nothing, since a scenario may have yet to begin.
+    /// The census at tick 0 never stops a run, since its first events may come later.
     pub(super) async fn take_census(&mut self) -> Result<()> {
         self.trace().await?;
         let (mut census, heads) = self.count(Purpose::Collect).await?;
-        self.marks = [census.totals, self.marks[0]];
+        self.census_totals = [census.totals, self.census_totals[0]];
         census.recent = self.recent();
         self.edition.free_founders(&mut self.founded, &heads);
         self.stop = self.reason_to_stop(&census).filter(|_| census.tick > 0);
         self.counted = Some(census.clone());
-        self.untraced = Some(Collection { tick: census.tick, heads, census: Some(census) });
+        self.pending_collection =
+            Some(Collection { tick: census.tick, heads, census: Some(census) });
         Ok(())
     }
 
-    /// Hands the last collection to the genealogy.
+    /// Hands the pending collection to the lineage, without waiting for it to be taken in.
     pub(super) async fn trace(&mut self) -> Result<()> {
-        if let Some(found) = self.untraced.take() {
+        if let Some(collection) = self.pending_collection.take() {
             let newcomers = self.stepper.take_newcomers().await?;
-            self.tracer.take_in(&self.scenario, found, newcomers).await;
+            self.tracer.submit(&self.scenario, collection, newcomers).await;
         }
         Ok(())
     }
@@ -106,29 +107,29 @@ impl Simulation {
         Ok(self.tracer.genealogy().await)
     }
 
-    /// The statistics, and the cells in each slot.
+    /// The statistics, and the number of cells in each slot of the species table.
     pub(super) async fn count(&mut self, purpose: Purpose) -> Result<(Statistics, Vec<u32>)> {
-        let everywhere = self.scenario.stencil(&Region::everywhere(self.world.size()));
-        self.stepper.set_stencil(&everywhere).await?;
+        self.select_whole_world().await?;
         let (whole, heads) = self.survey(purpose).await?;
         let mut regions = Vec::new();
-        for nth in 0..self.stencils.len() {
-            self.stepper.set_stencil(&self.stencils[nth]).await?;
-            regions
-                .push((self.scenario.regions[nth].0.clone(), self.survey(Purpose::Count).await?.0));
+        for nth in 0..self.region_stencils.len() {
+            self.stepper.set_stencil(&self.region_stencils[nth]).await?;
+            let (survey, _) = self.survey(Purpose::Count).await?;
+            regions.push((self.scenario.regions[nth].0.clone(), survey));
         }
         let recent = self.recent();
         Ok((Statistics { tick: self.elapsed, whole, regions, totals: self.totals, recent }, heads))
     }
 
+    /// What has happened since the last census or, at a census, since the one before.
     fn recent(&self) -> Totals {
         match self.elapsed.is_multiple_of(self.scenario.census_interval) {
-            true => self.marks[0].since(&self.marks[1]),
-            false => self.totals.since(&self.marks[0]),
+            true => self.census_totals[0].since(&self.census_totals[1]),
+            false => self.totals.since(&self.census_totals[0]),
         }
     }
 
-    /// Counts what is under the stepper's stencil.
+    /// Counts the positions that the stepper's stencil selects.
     async fn survey(&mut self, purpose: Purpose) -> Result<(Survey, Vec<u32>)> {
         let (tallies, heads) = self.stepper.survey(purpose).await?;
         self.totals.add(&tallies);
@@ -139,15 +140,15 @@ impl Simulation {
     }
 
     fn reason_to_stop(&self, census: &Statistics) -> Option<Stop> {
-        let rescue = (self.scenario.events.iter())
+        let will_inoculate = (self.scenario.events.iter())
             .any(|event| event.command.inoculates() && event.next_from(census.tick + 1).is_some());
-        if census.population == 0 && census.totals.inoculated > 0 && !rescue {
+        if census.population == 0 && census.totals.inoculated > 0 && !will_inoculate {
             return Some(Stop::Extinction);
         }
         let figures = census.figures(&census.totals);
-        let standing =
+        let in_force =
             self.scenario.stops.iter().enumerate().filter(|(nth, _)| !self.lifted.contains(nth));
-        let met = standing.map(|(_, stop)| stop).find(|stop| stop.holds(census.tick, &figures));
+        let met = in_force.map(|(_, stop)| stop).find(|stop| stop.holds(census.tick, &figures));
         met.map(|condition| Stop::Condition(condition.name.clone()))
     }
 }

@@ -1,4 +1,4 @@
-//! Hashing a world where it lives.
+//! Hashing a world on its backend.
 
 use super::Simulation;
 use crate::backend::cpu::rules_1;
@@ -9,10 +9,10 @@ use crate::model::rules::random::fold;
 use crate::model::rules::tally::{HASH_HIGH, HASH_LOW};
 
 impl Simulation {
-    /// Hashes the tick, every position with its cell's species, and the maps, where they live.
+    /// Hashes the tick, every position with its cell's species, and the maps. No plane is copied.
     pub async fn hash(&mut self) -> Result<StateHash> {
-        self.check_whole()?;
-        let earlier = match &self.stepper {
+        self.check_no_failure()?;
+        let under_earlier_rules = match &self.stepper {
             Stepper::Cpu(cpu) if !self.edition.is_current() => {
                 Some(rules_1::digests(cpu, &self.climate))
             }
@@ -22,7 +22,7 @@ impl Simulation {
         self.totals.add(&tallies);
         let current =
             || ([HASH_LOW, HASH_HIGH].map(|half| tallies.get(half) as u32), self.climate.digest());
-        let ([low, high], maps) = earlier.unwrap_or_else(current);
+        let ([low, high], maps) = under_earlier_rules.unwrap_or_else(current);
         let (width, height) = (self.world.width.into(), self.world.height.into());
         let parts = [self.elapsed, width, height, u64::from(high) << 32 | u64::from(low), maps];
         Ok(StateHash(parts.into_iter().fold(0, fold)))

@@ -1,4 +1,4 @@
-//! Checking that two backends give one history, and finding where they part if not.
+//! Checking that two backends give the same history, and finding the first difference if not.
 
 use std::fmt;
 
@@ -10,10 +10,8 @@ use crate::model::planes::{Planes, Scratch};
 use crate::model::rules::Pass;
 use crate::scenario::Scenario;
 use crate::simulation::Simulation;
+use crate::simulation::state::position_chunks;
 use crate::statistics::Statistics;
-
-/// Positions compared at a time, so that neither world is ever copied whole.
-const CHUNK: usize = 1 << 20;
 
 /// What [`compare`] found.
 #[derive(Debug, Clone, PartialEq)]
@@ -95,12 +93,13 @@ async fn compare_sides(sides: Sides<'_>, ticks: u64, interval: u64) -> Result<Ve
     }
 }
 
+/// Runs both sides to the tick `agreed`, and from there compares them after every pass.
 async fn locate(sides: Sides<'_>, agreed: u64, differed: u64) -> Result<Option<Mismatch>> {
     let mut pair = start(sides).await?;
     for side in &mut pair {
         side.step(agreed).await?;
     }
-    if let Some(mismatch) = difference(&mut pair, agreed, None).await? {
+    if let Some(mismatch) = first_difference(&mut pair, agreed, None).await? {
         return Ok(Some(mismatch));
     }
     for tick in agreed + 1..=differed {
@@ -108,10 +107,10 @@ async fn locate(sides: Sides<'_>, agreed: u64, differed: u64) -> Result<Option<M
             for side in &mut pair {
                 match stage {
                     Some(pass) => drop(side.run_passes(&[pass]).await?),
-                    None => side.arrive_at(tick).await?,
+                    None => side.finish_tick(tick).await?,
                 }
             }
-            if let Some(mismatch) = difference(&mut pair, tick, stage).await? {
+            if let Some(mismatch) = first_difference(&mut pair, tick, stage).await? {
                 return Ok(Some(mismatch));
             }
         }
@@ -119,17 +118,17 @@ async fn locate(sides: Sides<'_>, agreed: u64, differed: u64) -> Result<Option<M
     Ok(None)
 }
 
-async fn difference(
+async fn first_difference(
     [a, b]: &mut [Simulation; 2],
     tick: u64,
     pass: Option<Pass>,
 ) -> Result<Option<Mismatch>> {
     let world = a.world;
-    let found = |place, (field, values)| Ok(Some(Mismatch { tick, pass, place, field, values }));
-    let (area, pitch) = (world.padded_area as usize, world.pitch as usize);
+    let mismatch = |place, (field, values)| Ok(Some(Mismatch { tick, pass, place, field, values }));
+    let pitch = world.pitch as usize;
     let tables = [a.stepper.read_table().await?, b.stepper.read_table().await?];
-    for start in (0..area).step_by(CHUNK) {
-        let indices = start..area.min(start + CHUNK);
+    for indices in position_chunks(world) {
+        let start = indices.start;
         let read = async |side: &mut Simulation| {
             let planes = side.stepper.read_positions(indices.clone()).await?;
             Result::<_>::Ok((planes, side.stepper.read_scratch(indices.clone()).await?))
@@ -140,14 +139,14 @@ async fn difference(
                 [(&ours, &tables[0]), (&theirs, &tables[1])]
                     .map(|(side, table)| position_fields(side, table, index - start)),
             ) {
-                return found(format!("position ({}, {})", index % pitch, index / pitch), field);
+                return mismatch(format!("position ({}, {})", index % pitch, index / pitch), field);
             }
         }
     }
     if pass.is_none() {
         let statistics = [a.statistics().await?, b.statistics().await?];
         if let Some(field) = first_unequal(statistics.map(|side| side.totals.named())) {
-            return found("the statistics".to_owned(), field);
+            return mismatch("the statistics".to_owned(), field);
         }
     }
     Ok(None)
@@ -168,17 +167,17 @@ fn position_fields(
     offset: usize,
 ) -> impl Iterator<Item = (&'static str, u32)> + use<> {
     let (occupancy, mut vitals, mut traits, ground) = planes.words(offset);
-    let mut kind = (species[occupancy.slot() as usize], origins[occupancy.slot() as usize]);
+    let mut entry = (species[occupancy.slot() as usize], origins[occupancy.slot() as usize]);
     if occupancy.alive() == 0 {
-        (vitals, traits, kind) = (Vitals(0), Traits(0), Default::default());
+        (vitals, traits, entry) = (Vitals(0), Traits(0), Default::default());
     }
     let intent = Intent(scratch.intents[offset].into());
     let amount = if intent.action() >= SHARE { scratch.amounts[offset] } else { 0 };
-    let plans = [("amount", amount.into()), ("claim", scratch.claims[offset].into())];
-    (intent.fields().chain(plans))
+    let scratch_fields = [("amount", amount.into()), ("claim", scratch.claims[offset].into())];
+    (intent.fields().chain(scratch_fields))
         .chain(occupancy.with_slot(0).fields().chain(vitals.fields()))
         .chain(traits.fields().chain(ground.fields()))
-        .chain(species_fields(kind.0, kind.1))
+        .chain(species_fields(entry.0, entry.1))
 }
 
 fn species_fields(species: Species, origin: Origin) -> impl Iterator<Item = (&'static str, u32)> {

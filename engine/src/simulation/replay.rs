@@ -34,18 +34,22 @@ impl Simulation {
     ) -> Result<()> {
         self.scenario = self.scenario.with_organisms_of(scenario);
         let now = self.elapsed;
+        // Of the entries at this tick, skip up to the last change that has been made already.
         let mut done = self.journal.count_at(now, Entry::is_change);
-        let is_ahead = |entry: &&(u64, Entry)| {
-            let behind = entry.0 < now || (entry.0 == now && done > 0);
-            done -= usize::from(entry.0 == now && done > 0 && entry.1.is_change());
-            !behind
+        let is_ahead = |(tick, entry): &&(u64, Entry)| {
+            if *tick == now && done > 0 {
+                done -= usize::from(entry.is_change());
+                return false;
+            }
+            *tick >= now
         };
         self.script = journal.0.iter().filter(is_ahead).cloned().collect();
         self.script.push_back((last_tick, Entry::Hash(last_hash)));
-        self.follow_script().await
+        self.replay_due_entries().await
     }
 
-    pub(super) async fn follow_script(&mut self) -> Result<()> {
+    /// Carries out the queued entries of this tick. It fails if the run differs from them.
+    pub(super) async fn replay_due_entries(&mut self) -> Result<()> {
         let now = self.elapsed;
         while let Some((_, entry)) = self.script.pop_front_if(|(tick, _)| *tick == now) {
             match entry {

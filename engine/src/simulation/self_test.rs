@@ -12,11 +12,11 @@ use crate::common::size::Size;
 use crate::scenario::Scenario;
 use crate::simulation::parity::{Verdict, compare};
 
-/// Short enough to take a moment, beside compiling the shaders that a run needs anyway.
+/// Few enough that most of the time goes to compiling shaders, which a run needs anyway.
 const TICKS: u64 = 40;
 
-/// The file whose being there says that this build has passed on this adapter and driver.
-fn record_of(adapter: &AdapterReport) -> Option<PathBuf> {
+/// An empty file at this path means that this build has passed on this adapter and driver.
+fn marker_path(adapter: &AdapterReport) -> Option<PathBuf> {
     let program = std::env::current_exe().and_then(fs::metadata).ok()?;
     let mut hasher = DefaultHasher::new();
     (&adapter.name, adapter.api, &adapter.driver, program.modified().ok()).hash(&mut hasher);
@@ -24,21 +24,21 @@ fn record_of(adapter: &AdapterReport) -> Option<PathBuf> {
 }
 
 impl Backend {
-    /// Fails if a GPU's driver refuses a shader, or gives a small world another history than the
-    /// CPU does. A pass is remembered in the user's cache folder.
+    /// Fails if a GPU's driver refuses a shader, or if a small world runs differently there than
+    /// on the CPU. A pass is remembered in the user's cache folder.
     pub async fn self_test(&self) -> Result<()> {
         let Self::Gpu(gpu) = self else { return Ok(()) };
-        let record = record_of(gpu.report());
-        if record.as_ref().is_some_and(|record| record.exists()) {
+        let marker = marker_path(gpu.report());
+        if marker.as_ref().is_some_and(|marker| marker.exists()) {
             return Ok(());
         }
         let scenario = Scenario::built_in("crowded")?.size(Size::new(65, 33)?).build()?;
         let cause = match compare(&scenario, [self, &Self::Cpu], TICKS, TICKS).await {
             Ok(Verdict::Agree(..)) => {
-                // Where it cannot be kept, the test is just made again.
-                let _ = record.map(|record| {
-                    fs::create_dir_all(record.with_file_name(""))?;
-                    fs::write(record, "")
+                // If this cannot be written, the test runs again next time.
+                let _ = marker.map(|marker| {
+                    fs::create_dir_all(marker.with_file_name(""))?;
+                    fs::write(marker, "")
                 });
                 return Ok(());
             }

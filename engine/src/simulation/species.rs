@@ -1,4 +1,4 @@
-//! From a backend's slots to what people see, which is the same wherever a species lies.
+//! Counting and ordering species. Slots differ between backends, so results are ordered by id.
 
 use super::Simulation;
 use crate::common::error::Result;
@@ -17,7 +17,7 @@ pub fn in_order(heads: &[u32], origins: &[Origin]) -> Vec<u32> {
     (0..RESERVED_SLOTS).chain(living.into_iter().map(|(_, slot)| slot)).collect()
 }
 
-/// The place of each of `slots` slots in an order.
+/// The inverse of `order`: for each of `slots` slots, its index in `order`, or 0 if it has none.
 pub fn places(order: &[u32], slots: usize) -> Vec<u32> {
     let mut places = vec![0; slots];
     (0..).zip(order).for_each(|(place, &slot)| places[slot as usize] = place);
@@ -25,24 +25,30 @@ pub fn places(order: &[u32], slots: usize) -> Vec<u32> {
 }
 
 impl Simulation {
-    /// The cells in each slot.
-    pub(super) async fn heads(&mut self, purpose: Purpose) -> Result<Vec<u32>> {
+    /// Makes the next survey cover every position.
+    pub(super) async fn select_whole_world(&mut self) -> Result<()> {
         let everywhere = self.scenario.stencil(&Region::everywhere(self.world.size()));
-        self.stepper.set_stencil(&everywhere).await?;
+        self.stepper.set_stencil(&everywhere).await
+    }
+
+    /// The number of cells in each slot of the species table.
+    pub(super) async fn heads(&mut self, purpose: Purpose) -> Result<Vec<u32>> {
+        self.select_whole_world().await?;
         let (tallies, heads) = self.stepper.survey(purpose).await?;
         self.totals.add(&tallies);
         Ok(heads.slots)
     }
 
-    /// Makes a [collection](crate::backend::table), and gives the cells in each slot. Under earlier rules,
-    /// where one would change the history, it only counts.
+    /// Makes a [collection](crate::backend::table), and gives the number of cells in each slot.
+    /// Under earlier rules a collection would change the history, so there it only counts.
     pub(super) async fn collect(&mut self) -> Result<Vec<u32>> {
         self.trace().await?;
         if !self.edition.is_current() {
             return self.heads(Purpose::Count).await;
         }
         let heads = self.heads(Purpose::Collect).await?;
-        self.untraced = Some(Collection { tick: self.elapsed, heads: heads.clone(), census: None });
+        self.pending_collection =
+            Some(Collection { tick: self.elapsed, heads: heads.clone(), census: None });
         Ok(heads)
     }
 
@@ -50,7 +56,7 @@ impl Simulation {
     pub(super) async fn leader(&mut self, heads: &[u32], most: u32) -> Result<Option<Leader>> {
         let leads = |&cells: &u32| cells == most.max(1);
         let Some(mut slot) = heads.iter().position(leads) else { return Ok(None) };
-        // A count runs in vectors, and ties are rare.
+        // Ties are rare, so look for one with a sum, which vectorises, before reading any ids.
         if heads[slot..].iter().map(|cells| u32::from(leads(cells))).sum::<u32>() > 1 {
             let origins = self.stepper.read_origins(0..heads.len()).await?;
             let tied = (slot..heads.len()).filter(|&slot| leads(&heads[slot]));

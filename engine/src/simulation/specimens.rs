@@ -10,24 +10,24 @@ use crate::model::species_id::SpeciesId;
 use crate::scenario::Organism;
 
 /// The most species in one call.
-const MOST: usize = 255;
+const MAX_SPECIMENS: usize = 255;
 
-/// A species, as an organism to inoculate.
+/// The typical cell of a species, as an organism to inoculate.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Specimen {
-    /// Which it is.
+    /// The species' id.
     pub id: SpeciesId,
     /// How many cells it has.
     pub population: u64,
-    /// It is named by the id. Its traits are the median or, on the circle of tags, the commonest.
+    /// Named after the id. Its traits are medians, but tags and keys wrap around, so those are modes.
     pub organism: Organism,
 }
 
-/// Cells by the value of one trait.
-type Counts = [u32; 256];
+/// The number of cells with each value of one trait.
+type Histogram = [u32; 256];
 
-fn median(counts: &Counts) -> u32 {
+fn median(counts: &Histogram) -> u32 {
     let (half, mut seen) = (counts.iter().sum::<u32>().div_ceil(2), 0);
     let below = counts.iter().take_while(|&&count| {
         seen += count;
@@ -36,7 +36,7 @@ fn median(counts: &Counts) -> u32 {
     below.count() as u32
 }
 
-fn commonest(counts: &Counts) -> u32 {
+fn mode(counts: &Histogram) -> u32 {
     (0..256).rev().max_by_key(|&value| counts[value as usize]).unwrap_or_default()
 }
 
@@ -48,8 +48,8 @@ impl Simulation {
         let origins = self.stepper.read_origins(0..heads.len()).await?;
         let mut slots: Vec<_> = (0..heads.len()).filter(|&slot| heads[slot] > 0).collect();
         slots.sort_by_key(|&slot| (std::cmp::Reverse(heads[slot]), origins[slot].id()));
-        slots.truncate(count.min(MOST));
-        let mut ranks = vec![MOST as u8; heads.len()];
+        slots.truncate(count.min(MAX_SPECIMENS));
+        let mut ranks = vec![MAX_SPECIMENS as u8; heads.len()];
         (0..).zip(&slots).for_each(|(rank, &slot)| ranks[slot] = rank);
 
         let mut counts = vec![[[0; _]; 5]; slots.len()];
@@ -66,7 +66,7 @@ impl Simulation {
                 counts
                     .iter_mut()
                     .zip(values)
-                    .for_each(|(counts, value): (&mut Counts, _)| counts[value as usize] += 1);
+                    .for_each(|(counts, value): (&mut Histogram, _)| counts[value as usize] += 1);
             }
         }
 
@@ -79,8 +79,8 @@ impl Simulation {
                 diet: median(diet),
                 armour: median(armour),
                 optimum: f64::from(median(optimum)) / DEGREE as f64,
-                tag: commonest(tag),
-                key: commonest(key),
+                tag: mode(tag),
+                key: mode(key),
                 genome,
             };
             specimens.push(Specimen { id, population: heads[slot].into(), organism });

@@ -50,15 +50,14 @@ pub(crate) struct SortedTable {
 
 impl Simulation {
     pub(crate) fn host_state(&self) -> HostState {
-        let (at_last_row, gives_rows) = self.reported;
         HostState {
             seed: self.seed,
             parameters: self.parameters.clone(),
             climate: self.climate.clone(),
             totals: self.totals,
-            census_totals: self.marks,
-            since_last_row: if gives_rows {
-                self.totals.since(&at_last_row)
+            census_totals: self.census_totals,
+            since_last_row: if self.gives_rows {
+                self.totals.since(&self.row_totals)
             } else {
                 Totals::default()
             },
@@ -101,8 +100,8 @@ impl Simulation {
         self.parameters = state.parameters;
         self.climate = state.climate;
         self.totals = state.totals;
-        self.marks = state.census_totals;
-        self.reported = (state.totals.since(&state.since_last_row), false);
+        self.census_totals = state.census_totals;
+        self.row_totals = state.totals.since(&state.since_last_row);
         self.stop = state.stop;
         self.lifted = state.lifted_stops;
         self.send_maps().await
@@ -131,7 +130,7 @@ impl Simulation {
     /// Counts the leading species again, once the planes have been restored.
     pub(crate) async fn restore_leaders(&mut self) -> Result<()> {
         let heads = self.heads(Purpose::Count).await?;
-        self.tracer.genealogy().await.rank(self.elapsed, &heads);
+        self.tracer.genealogy().await.update_leaders(self.elapsed, &heads);
         Ok(())
     }
 }

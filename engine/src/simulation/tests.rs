@@ -1,4 +1,4 @@
-//! Worlds of great age or with a full table, which no public call can make in a test's time.
+//! Worlds past tick 2³² or with a full species table, which public calls would take too long to reach.
 
 use std::io::Cursor;
 
@@ -18,7 +18,7 @@ const WRAP: u64 = 1 << 32;
 /// Between two censuses, so that newcomers are born on both sides of the wrap.
 const START: u64 = WRAP - 146;
 
-async fn cross(backend: &Backend) -> Result<(Statistics, Lineage, Picture, Vec<u8>)> {
+async fn run_across_the_wrap(backend: &Backend) -> Result<(Statistics, Lineage, Picture, Vec<u8>)> {
     let events = format!(
         "[{{ do = 'kill', share = 0.3, at = {} }}, {{ do = 'inoculate', organism = 'mat', count = 50, at = {} }}]",
         WRAP - 1,
@@ -59,7 +59,8 @@ async fn cross(backend: &Backend) -> Result<(Statistics, Lineage, Picture, Vec<u
 
 #[test]
 fn ticks_and_totals_go_past_two_to_the_32nd_on_both_backends() {
-    let [ours, theirs] = Backend::both().map(|backend| cross(&backend).block_on().unwrap());
+    let [ours, theirs] =
+        Backend::both().map(|backend| run_across_the_wrap(&backend).block_on().unwrap());
     assert!(ours == theirs);
     let species = ours.1.species;
     let born_within = |from, to| species.iter().any(|each| (from..to).contains(&each.id.born()));

@@ -1,4 +1,4 @@
-//! Bringing a world from the rules of an earlier release under the current ones.
+//! Switching a world from the rules of an earlier release to the current ones.
 
 use super::Simulation;
 use super::journal::Entry;
@@ -8,7 +8,8 @@ use crate::common::error::Result;
 use crate::model::rules_1::Edition;
 
 impl Simulation {
-    /// Moves it as it stands to the backend that it was given, and records the tick.
+    /// Copies the world from the CPU to the backend that was asked for, and records the switch.
+    /// Under the current rules it does nothing.
     pub(super) async fn upgrade(&mut self) -> Result<()> {
         if self.edition.is_current() {
             return Ok(());

@@ -1,7 +1,7 @@
 //! What both kinds of file share: a signature, two versions, and tagged sections in checksummed
 //! blocks of DEFLATE.
 //!
-//! Blocks are small and independent, so that all cores pack them and no file is ever held whole.
+//! Blocks are small and independent, so that all cores compress them and no file is held whole.
 
 use std::io::{self, Read, Seek, Write};
 
@@ -16,9 +16,11 @@ use crate::model::rules::RULES_VERSION;
 
 /// The newest version of both formats.
 pub const FORMAT: u32 = 2;
-/// The most that a block holds, unpacked.
+/// The most that a block holds, uncompressed.
 pub const BLOCK_BYTES: usize = 2 << 20;
-/// Room for a scenario's pictures.
+/// How many blocks of records are compressed or decompressed in parallel.
+const BLOCKS_AT_ONCE: usize = 8;
+/// The limit on a JSON section. It is large because a scenario may hold images.
 const MAX_JSON_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +30,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// As in PNG, the first and last bytes show a transfer that took the file for text.
+    /// As in PNG, the first and last bytes reveal a file that was transferred as text.
     const SIGNATURES: [(Self, &[u8; 10], &str); 2] = [
         (Self::Snapshot, b"\x89GPLATE\r\n\x1a", "snapshot"),
         (Self::Recording, b"\x89GPRECO\r\n\x1a", "recording"),
@@ -83,11 +85,15 @@ impl Section {
     }
 }
 
-/// Each checksum goes on from the last, so blocks cannot be swapped or left out.
-fn checksum(last: u32, packed: &[u8]) -> u32 {
+/// Each checksum continues from the one before, so blocks cannot be swapped or left out.
+fn checksum(last: u32, compressed: &[u8]) -> u32 {
     let mut crc = crc32fast::Hasher::new_with_initial(last);
-    crc.update(packed);
+    crc.update(compressed);
     crc.finalize()
+}
+
+fn write_error(error: impl ToString) -> Error {
+    Error::Write(error.to_string())
 }
 
 pub struct Writer<W> {
@@ -99,37 +105,42 @@ impl<W: Write> Writer<W> {
     pub fn start(kind: Kind, sink: W) -> Result<Self> {
         let preamble = kind.preamble(FORMAT, RULES_VERSION);
         let mut writer = Self { sink, checksum: checksum(0, &preamble) };
-        writer.put(&[&preamble, &writer.checksum.to_le_bytes()])?;
+        writer.write_all(&[&preamble, &writer.checksum.to_le_bytes()])?;
         Ok(writer)
     }
 
-    fn put(&mut self, parts: &[&[u8]]) -> Result<()> {
+    fn write_all(&mut self, parts: &[&[u8]]) -> Result<()> {
         let written = parts.iter().try_for_each(|part| self.sink.write_all(part));
-        written.map_err(|error| Error::Write(error.to_string()))
+        written.map_err(write_error)
     }
 
-    fn put_block(&mut self, packed: &[u8]) -> Result<()> {
-        self.checksum = checksum(self.checksum, packed);
-        self.put(&[&(packed.len() as u32).to_le_bytes(), packed, &self.checksum.to_le_bytes()])
+    fn write_block(&mut self, compressed: &[u8]) -> Result<()> {
+        self.checksum = checksum(self.checksum, compressed);
+        self.write_all(&[
+            &(compressed.len() as u32).to_le_bytes(),
+            compressed,
+            &self.checksum.to_le_bytes(),
+        ])
     }
 
-    /// Writes blocks of up to [`BLOCK_BYTES`], in order. The fastest level suits the noise of a world.
+    /// Compresses blocks of up to [`BLOCK_BYTES`] and writes them in order. Large blocks get the
+    /// fastest level, since a world is too noisy to gain much from a higher one.
     pub fn blocks(
         &mut self,
         blocks: impl IndexedParallelIterator<Item = impl AsRef<[u8]>>,
     ) -> Result<()> {
-        let pack = |block: &[u8]| {
+        let compress = |block: &[u8]| {
             miniz_oxide::deflate::compress_to_vec(block, if block.len() < 1 << 16 { 6 } else { 1 })
         };
-        let packed: Vec<_> = blocks.map(|block| pack(block.as_ref())).collect();
-        packed.iter().try_for_each(|block| self.put_block(block))
+        let compressed: Vec<_> = blocks.map(|block| compress(block.as_ref())).collect();
+        compressed.iter().try_for_each(|block| self.write_block(block))
     }
 
     pub fn heading(&mut self, section: Section, count: usize) -> Result<()> {
         self.blocks(rayon::iter::once(bytemuck::bytes_of(&section.heading(count as u64))))
     }
 
-    /// As many whole records to a block as fit.
+    /// Writes a section of fixed-size records, with as many whole ones in each block as fit.
     pub fn records<T: Pod + Sync>(
         &mut self,
         section: Section,
@@ -138,16 +149,16 @@ impl<W: Write> Writer<W> {
         self.heading(section, records.len())?;
         let per_block = BLOCK_BYTES / size_of::<T>();
         loop {
-            let some: Vec<_> = records.by_ref().take(8 * per_block).collect();
-            if some.is_empty() {
+            let batch: Vec<_> = records.by_ref().take(BLOCKS_AT_ONCE * per_block).collect();
+            if batch.is_empty() {
                 return Ok(());
             }
-            self.blocks(some.par_chunks(per_block).map(bytemuck::cast_slice::<T, u8>))?;
+            self.blocks(batch.par_chunks(per_block).map(bytemuck::cast_slice::<T, u8>))?;
         }
     }
 
     pub fn json(&mut self, section: Section, value: &impl Serialize) -> Result<()> {
-        let text = serde_json::to_vec(value).map_err(|error| Error::Write(error.to_string()))?;
+        let text = serde_json::to_vec(value).map_err(write_error)?;
         if text.len() > MAX_JSON_BYTES {
             return Err(Error::Write(format!(
                 "a scenario and its commands may take {} MiB",
@@ -160,8 +171,8 @@ impl<W: Write> Writer<W> {
 
     /// An empty block marks the end.
     pub fn finish(mut self) -> Result<()> {
-        self.put_block(&[])?;
-        self.sink.flush().map_err(|error| Error::Write(error.to_string()))
+        self.write_block(&[])?;
+        self.sink.flush().map_err(write_error)
     }
 }
 
@@ -169,50 +180,51 @@ pub struct Reader<R> {
     source: R,
     checksum: u32,
     offset: u64,
-    /// Those that have yet to be read.
+    /// How many blocks have yet to be read.
     pub blocks_left: u64,
     pub format: u32,
 }
 
-fn unreadable(error: io::Error) -> Error {
+fn read_error(error: io::Error) -> Error {
     Error::input(error.to_string())
 }
 
 impl<R: Read + Seek> Reader<R> {
-    /// Checks the whole file, which is quick beside unpacking it, and returns to its first block.
+    /// Verifies every checksum, which is far quicker than decompressing it, and seeks back to its
+    /// first block.
     pub fn open(kind: Kind, source: R) -> Result<Self> {
         let mut reader = Self { source, checksum: 0, offset: 0, blocks_left: 0, format: FORMAT };
         reader.preamble(kind)?;
-        let start =
-            (reader.checksum, reader.offset, reader.source.stream_position().map_err(unreadable)?);
-        while !reader.packed()?.is_empty() {
+        let (checksum, offset) = (reader.checksum, reader.offset);
+        let first_block = reader.source.stream_position().map_err(read_error)?;
+        while !reader.compressed_block()?.is_empty() {
             reader.blocks_left += 1;
         }
-        if reader.source.read(&mut [0]).map_err(unreadable)? > 0 {
+        if reader.source.read(&mut [0]).map_err(read_error)? > 0 {
             return Err(reader.damaged("something follows its end"));
         }
-        (reader.checksum, reader.offset) = (start.0, start.1);
-        reader.source.seek(io::SeekFrom::Start(start.2)).map_err(unreadable)?;
+        (reader.checksum, reader.offset) = (checksum, offset);
+        reader.source.seek(io::SeekFrom::Start(first_block)).map_err(read_error)?;
         Ok(reader)
     }
 }
 
 impl<R: Read> Reader<R> {
-    fn damaged(&self, sign: &str) -> Error {
+    fn damaged(&self, symptom: &str) -> Error {
         Error::input(format!("the file is damaged near byte {}: {sign}", self.offset))
     }
 
-    /// Fewer than `count` only at the end of the file.
-    fn up_to(&mut self, count: usize) -> Result<Vec<u8>> {
+    /// Reads `count` bytes, or fewer at the end of the file.
+    fn read_up_to(&mut self, count: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(count);
         self.offset +=
-            self.source.by_ref().take(count as u64).read_to_end(&mut bytes).map_err(unreadable)?
+            self.source.by_ref().take(count as u64).read_to_end(&mut bytes).map_err(read_error)?
                 as u64;
         Ok(bytes)
     }
 
     fn bytes(&mut self, count: usize) -> Result<Vec<u8>> {
-        let bytes = self.up_to(count)?;
+        let bytes = self.read_up_to(count)?;
         if bytes.len() < count {
             return Err(Error::input(format!("the file is cut short, at byte {}", self.offset)));
         }
@@ -225,7 +237,7 @@ impl<R: Read> Reader<R> {
 
     fn preamble(&mut self, kind: Kind) -> Result<()> {
         let (_, signature, name) = Kind::SIGNATURES[kind as usize];
-        let found = self.up_to(signature.len())?;
+        let found = self.read_up_to(signature.len())?;
         if !signature.starts_with(&found) {
             return Err(Error::input(
                 match Kind::SIGNATURES.iter().find(|known| known.1[..] == found) {
@@ -255,32 +267,32 @@ impl<R: Read> Reader<R> {
         Ok(())
     }
 
-    fn packed(&mut self) -> Result<Vec<u8>> {
+    fn compressed_block(&mut self) -> Result<Vec<u8>> {
         let length = self.word()? as usize;
         if length > 2 * BLOCK_BYTES {
             return Err(self.damaged("a block is too long"));
         }
-        let packed = self.bytes(length)?;
-        self.verify(&packed)?;
-        Ok(packed)
+        let compressed = self.bytes(length)?;
+        self.verify(&compressed)?;
+        Ok(compressed)
     }
 
-    /// Unpacks the blocks that hold `length` bytes, `per_block` to each but the last.
+    /// Decompresses the blocks that hold `length` bytes. Each but the last holds `per_block`.
     pub fn blocks(&mut self, length: usize, per_block: usize) -> Result<Vec<Vec<u8>>> {
         let count = length.div_ceil(per_block);
         sound(count as u64 <= self.blocks_left, "its length")?;
         self.blocks_left -= count as u64;
-        let packed = (0..count).map(|_| self.packed()).collect::<Result<Vec<_>>>()?;
-        let unpack = |(nth, packed): (usize, Vec<u8>)| {
+        let compressed = (0..count).map(|_| self.compressed_block()).collect::<Result<Vec<_>>>()?;
+        let decompress = |(nth, compressed): (usize, Vec<u8>)| {
             let expected = per_block.min(length - nth * per_block);
-            let block = miniz_oxide::inflate::decompress_to_vec_with_limit(&packed, expected)
+            let block = miniz_oxide::inflate::decompress_to_vec_with_limit(&compressed, expected)
                 .unwrap_or_default();
             sound(block.len() == expected, "the length of a block").map(|()| block)
         };
-        packed.into_par_iter().enumerate().map(unpack).collect()
+        compressed.into_par_iter().enumerate().map(decompress).collect()
     }
 
-    /// The length of the next section. A file with no headings has the one that is `implied`.
+    /// Reads the length of the next section. Format 1 does not store it, and gives `implied`.
     pub fn heading(&mut self, section: Section, implied: usize) -> Result<usize> {
         if !migration::has_headings(self.format) {
             return Ok(implied);
@@ -291,25 +303,25 @@ impl<R: Read> Reader<R> {
         Ok(count as usize)
     }
 
-    /// Starts a section whose length is known.
+    /// Reads the heading of a section whose length must be `count`.
     pub fn expect(&mut self, section: Section, count: usize) -> Result<()> {
         let part = format!("the length of its section \"{}\"", section.tag());
         sound(self.heading(section, count)? == count, &part)
     }
 
-    /// Undoes [`Writer::records`], after the heading.
+    /// Reads the records that [`Writer::records`] wrote. The heading must have been read.
     pub fn each_record<T: Pod>(
         &mut self,
         mut count: usize,
-        mut take: impl FnMut(T) -> Result<()>,
+        mut visit: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let (size, per_block) = (size_of::<T>(), BLOCK_BYTES / size_of::<T>());
         while count > 0 {
-            let some = count.min(8 * per_block);
-            for block in self.blocks(some * size, per_block * size)? {
-                block.chunks(size).map(bytemuck::pod_read_unaligned).try_for_each(&mut take)?;
+            let batch = count.min(BLOCKS_AT_ONCE * per_block);
+            for block in self.blocks(batch * size, per_block * size)? {
+                block.chunks(size).map(bytemuck::pod_read_unaligned).try_for_each(&mut visit)?;
             }
-            count -= some;
+            count -= batch;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::container::{Reader, Section, Writer};
 use crate::common::error::{Result, sound};
-use crate::lineage::{Genealogy, Group, History, MOST_CLADES};
+use crate::lineage::{CladeRecord, Genealogy, History, MAX_CLADES};
 use crate::model::layout::{Origin, RESERVED_SLOTS, Species};
 
 /// Everything but the tree's nodes, which are the next section.
@@ -15,7 +15,7 @@ use crate::model::layout::{Origin, RESERVED_SLOTS, Species};
 struct LineageSection {
     nodes: u32,
     thinned: u64,
-    clades: Vec<Group>,
+    clades: Vec<CladeRecord>,
     history: History,
 }
 
@@ -38,7 +38,7 @@ impl<R: Read> Reader<R> {
     pub fn lineage(&mut self, tick: u64) -> Result<Genealogy> {
         let LineageSection { nodes, thinned, clades, history } = self.json(Section::Lineage)?;
         sound(history.is_valid(clades.len()), "the history")?;
-        let max_clades = (MOST_CLADES + RESERVED_SLOTS) as usize;
+        let max_clades = (MAX_CLADES + RESERVED_SLOTS) as usize;
         sound(clades.len() <= max_clades && thinned <= i64::MAX as u64, "the clades")?;
 
         let mut genealogy = Genealogy::without_nodes(clades, history, thinned);

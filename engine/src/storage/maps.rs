@@ -40,9 +40,9 @@ impl<R: Read> Reader<R> {
         let count = world.map_size().area() as usize;
         self.expect(Section::MapBlocks, count)?;
         let blocks = self.records::<u32>(count)?;
-        let numbers = || blocks.iter().filter_map(|word| word.checked_sub(FIRST_PATCH));
-        let count = numbers().count();
-        sound(numbers().eq(0..count as u32), "the maps")?;
+        let patch_numbers = || blocks.iter().filter_map(|word| word.checked_sub(FIRST_PATCH));
+        let count = patch_numbers().count();
+        sound(patch_numbers().eq(0..count as u32), "the maps")?;
         self.expect(Section::MapPatches, count)?;
         Ok(Arc::new(Grid::of_parts(world.map_size(), blocks, self.records(count)?)))
     }

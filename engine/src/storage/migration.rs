@@ -17,7 +17,7 @@ use crate::model::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits, Vitals
 use crate::model::planes::Planes;
 use crate::statistics::Totals;
 
-/// From one format to the next.
+/// The changes from one format to the next.
 struct Step {
     json: fn(Section, &mut Value),
     position: fn(&mut Occupancy, &mut Vitals, &mut Traits),
@@ -50,12 +50,12 @@ pub fn positions(format: u32, Planes { occupancy, vitals, traits, .. }: &mut Pla
     }
 }
 
-/// Format 1 had none, and its maps and origins had other records.
+/// Format 1 has no section headings, and stores maps and origins differently.
 pub fn has_headings(format: u32) -> bool {
     format > 1
 }
 
-/// Changes whatever lies at a path, in which `*` stands for each item of a list.
+/// Changes the values at a JSON pointer, in which `*` stands for each item of a list.
 fn change(value: &mut Value, path: &str, with: &impl Fn(&mut Value)) {
     let (first, rest) =
         path.split_once("/*").map_or((path, None), |(first, rest)| (first, Some(rest)));
@@ -73,7 +73,7 @@ fn json_from_1(section: Section, value: &mut Value) {
         value.as_object_mut().map(|all| all.insert(key.into(), field))
     };
     let word = |value: &Value| value.as_u64().map_or(u32::MAX, |word| word as u32);
-    // It also counted the mutations that changed nothing.
+    // Format 1 also counted the mutations that changed nothing.
     let recount = |totals: &mut Value| {
         let [kept, lost] =
             ["new_species", "mutations_lost"].map(|key| totals[key].as_u64().unwrap_or(0));
@@ -103,7 +103,7 @@ fn json_from_1(section: Section, value: &mut Value) {
     }
 }
 
-/// Each trait had a byte.
+/// Format 1 has a byte for each trait.
 fn traits_from_1(word: u32) -> Traits {
     let [diet, armour, key, optimum] = word.to_le_bytes().map(u32::from);
     Traits(0)
@@ -113,7 +113,8 @@ fn traits_from_1(word: u32) -> Traits {
         .with_optimum(optimum)
 }
 
-/// A slot had 20 bits, with the heading and the memory above it, and the marker was a byte of vitals.
+/// Format 1 has a slot of 20 bits, with the heading and the memory above it, and the marker in the
+/// top byte of vitals.
 fn position_from_1(cell: &mut Occupancy, vitals: &mut Vitals, traits: &mut Traits) {
     let own = vitals.with_heading(cell.0 >> 20 & 7).with_memory(cell.0 >> 23 & 1);
     (*vitals, *traits) = marked(own, traits_from_1(traits.0), vitals.0 >> 24);
@@ -121,7 +122,7 @@ fn position_from_1(cell: &mut Occupancy, vitals: &mut Vitals, traits: &mut Trait
 }
 
 impl<R: Read> Reader<R> {
-    /// A block had a word for each season, with a byte for each map.
+    /// In format 1 a block has a word for each season, with a byte for each map.
     pub(super) fn maps_from_1(&mut self, blocks: Size) -> Result<Climate> {
         let texels = self.records::<[[u8; 4]; 2]>(blocks.area() as usize)?;
         Ok(Climate(std::array::from_fn(|map| {
@@ -133,7 +134,7 @@ impl<R: Read> Reader<R> {
         })))
     }
 
-    /// A species was named after its slot, and keeps that name.
+    /// In format 1 a species' id comes from its slot, so the slot becomes its `site`.
     pub(super) fn origins_from_1(&mut self, slots: usize) -> Result<Vec<Origin>> {
         let origin = |(site, [born_low, born_high, parent, position]): (u32, [u32; 4])| Origin {
             born_low,

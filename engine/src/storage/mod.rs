@@ -1,4 +1,8 @@
 //! The files that users keep: snapshots and recordings. `docs/formats.md` describes them.
+//!
+//! `snapshot.rs` writes and loads a snapshot, with a file here for each of its larger sections.
+//! `recording.rs` writes and reads a recording, and `replay.rs` makes and follows one. Both kinds
+//! use `container.rs`, and `migration.rs` reads their older formats.
 
 mod container;
 mod kind;

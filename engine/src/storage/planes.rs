@@ -1,7 +1,7 @@
 //! The four planes in a snapshot.
 //!
-//! A block holds one byte of every position, then the next, and so on through all sixteen. Like
-//! then stands by like, which packs far better than whole words.
+//! A block holds one byte of every position, then the next, and so on through all sixteen. Similar
+//! bytes then lie together, which compresses far better than whole words.
 
 use std::io::{Read, Write};
 use std::ops::Range;
@@ -26,8 +26,8 @@ fn words<'a>(band: Band<'a>) -> [&'a mut [u32]; 4] {
     [cast(band.occupancy), cast(band.vitals), cast(band.traits), cast(band.ground)]
 }
 
-/// What is stale becomes zero, so that equal worlds give equal files.
-fn pack(band: Band<'_>) -> Vec<u8> {
+/// Vitals and traits are zeroed where no cell lives, so that equal worlds give equal files.
+fn shuffle_bytes(band: Band<'_>) -> Vec<u8> {
     for (cell, (vitals, traits)) in
         band.occupancy.iter().zip(band.vitals.iter_mut().zip(&mut *band.traits))
     {
@@ -42,7 +42,7 @@ fn pack(band: Band<'_>) -> Vec<u8> {
     block
 }
 
-fn unpack(block: &[u8], band: Band<'_>) {
+fn unshuffle_bytes(block: &[u8], band: Band<'_>) {
     let mut bytes = block.chunks(band.occupancy.len());
     for plane in words(band) {
         for (shift, bytes) in [0, 8, 16, 24].into_iter().zip(&mut bytes) {
@@ -52,7 +52,7 @@ fn unpack(block: &[u8], band: Band<'_>) {
 }
 
 /// The rules trust these ranges, and the shaders index the table with a cell's slot unchecked.
-fn is_sound(
+fn is_valid_position(
     (cell, _, traits, ground): (Occupancy, Vitals, Traits, Ground),
     species: &[Species],
 ) -> bool {
@@ -67,8 +67,8 @@ fn is_sound(
 }
 
 impl<W: Write> Writer<W> {
-    pub fn positions(&mut self, mut excerpt: Planes) -> Result<()> {
-        self.blocks(excerpt.bands(BLOCK_POSITIONS).map(pack))
+    pub fn positions(&mut self, mut chunk: Planes) -> Result<()> {
+        self.blocks(chunk.bands(BLOCK_POSITIONS).map(shuffle_bytes))
     }
 }
 
@@ -90,14 +90,17 @@ impl<R: Read> Reader<R> {
     ) -> Result<Planes> {
         let (start, count) = (indices.start, indices.len());
         let blocks = self.blocks(count * POSITION_BYTES, BLOCK_BYTES)?;
-        let mut excerpt = Planes::new(count);
-        excerpt.bands(BLOCK_POSITIONS).zip(blocks).for_each(|(band, block)| unpack(&block, band));
-        migration::positions(self.format, &mut excerpt);
+        let mut chunk = Planes::new(count);
+        chunk
+            .bands(BLOCK_POSITIONS)
+            .zip(blocks)
+            .for_each(|(band, block)| unshuffle_bytes(&block, band));
+        migration::positions(self.format, &mut chunk);
         let valid = (0..count).into_par_iter().with_min_len(1 << 14).all(|offset| {
-            let words @ (cell, _, _, ground) = excerpt.words(offset);
+            let words @ (cell, _, _, ground) = chunk.words(offset);
             let padding = (start + offset) as u32 % world.pitch >= world.width;
-            if padding { cell.0 | ground.0 == 0 } else { is_sound(words, species) }
+            if padding { cell.0 | ground.0 == 0 } else { is_valid_position(words, species) }
         });
-        sound(valid, "the cells and the ground").map(|()| excerpt)
+        sound(valid, "the cells and the ground").map(|()| chunk)
     }
 }

@@ -12,21 +12,21 @@ use crate::scenario::Scenario;
 use crate::scenario::stored::Stored;
 use crate::simulation::journal::{Entry, Journal};
 
-/// Centuries at any speed, and far from where a count could overflow.
-const LAST_TICK: u64 = 1 << 62;
+/// Beyond any real run, and low enough that sums of ticks cannot overflow.
+const MAX_TICK: u64 = 1 << 62;
 
-/// All that it takes to repeat a run, and to know that the repeat is exact.
+/// Everything needed to repeat a run, and to check that the repeat is exact.
 ///
 /// Get one from [`Simulation::recording`](crate::Simulation::recording), and follow it with
 /// [`Simulation::replay`](crate::Simulation::replay).
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
-pub struct Recording(pub(super) Content);
+pub struct Recording(pub(super) RecordingSection);
 
-/// A snapshot starts with the same.
+/// The section `recording`, which is also the first of a snapshot.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Content {
+pub(super) struct RecordingSection {
     #[serde(deserialize_with = "Stored::deserialize")]
     pub scenario: Scenario,
     /// The version of the rules at tick 0.
@@ -36,19 +36,20 @@ pub(super) struct Content {
     pub hash: StateHash,
 }
 
-impl Content {
-    /// Whether it goes on from a world of this scenario and first rules, with this journal, at `now`.
+impl RecordingSection {
+    /// Whether it continues a world that started from this scenario and version of the rules, and
+    /// has reached the tick `now` with this journal.
     pub fn continues(
         &self,
         (scenario, rules): (&Scenario, u32),
         journal: &Journal,
         now: u64,
     ) -> bool {
-        // A scenario that has been through a file has lost the form that its values were given in.
+        // Compare scenarios as stored, since storing resolves values that can be given in several ways.
         let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
-        let mut commands = self.journal.changes();
-        journal.changes().all(|own| commands.next() == Some(own))
-            && commands.next().map_or(self.tick, |&(tick, _)| tick) >= now
+        let mut changes = self.journal.changes();
+        journal.changes().all(|own| changes.next() == Some(own))
+            && changes.next().map_or(self.tick, |&(tick, _)| tick) >= now
             && self.rules == rules
             && self.scenario.organisms.starts_with(&scenario.organisms)
             && stored(&scenario.with_organisms_of(&self.scenario)) == stored(&self.scenario)
@@ -56,7 +57,7 @@ impl Content {
 }
 
 impl Recording {
-    /// Reads a `.gprec` file. Messages call it `name`.
+    /// Reads a `.gprec` file. Errors call the file `name`.
     pub fn read(name: &str, source: impl Read + Seek) -> Result<Self> {
         let read = || {
             let mut file = Reader::open(Kind::Recording, source)?;
@@ -67,23 +68,23 @@ impl Recording {
     }
 
     pub(super) fn read_from(file: &mut Reader<impl Read>) -> Result<Self> {
-        let content: Content = file.json(Section::Recording)?;
+        let content: RecordingSection = file.json(Section::Recording)?;
         content.scenario.check()?;
         let entries = &content.journal.0;
         let valid = |(tick, entry): &(u64, Entry)| {
             *tick <= content.tick
                 && !matches!(entry, Entry::Command(command) if !content.scenario.can_run(command))
         };
-        sound(content.tick <= LAST_TICK, "its tick")?;
+        sound(content.tick <= MAX_TICK, "its tick")?;
         sound(
             entries.is_sorted_by_key(|(tick, _)| tick) && entries.iter().all(valid),
             "its commands",
         )?;
         let recording = Self(content);
         let versions = recording.rules().into_iter().map(|(_, version)| version);
-        let rising =
+        let versions_rise =
             [0].into_iter().chain(versions).chain([RULES_VERSION + 1]).is_sorted_by(|a, b| a < b);
-        sound(rising, "the version of its rules").map(|()| recording)
+        sound(versions_rise, "the version of its rules").map(|()| recording)
     }
 
     /// Writes a `.gprec` file.
@@ -118,8 +119,8 @@ impl Recording {
         self.0.journal.0.len() - self.0.journal.changes().count() + 1
     }
 
-    /// Each version of the rules that the run has been under, after the tick from which it holds.
-    /// There is more than one if it went on from a file of an earlier release.
+    /// Each version of the rules that the run has used, as (first tick, version).
+    /// There is more than one if it continued from a file of an earlier release.
     pub fn rules(&self) -> Vec<(u64, u32)> {
         let later = self.0.journal.0.iter().filter_map(|(tick, entry)| match entry {
             Entry::Rules(version) => Some((*tick, *version)),

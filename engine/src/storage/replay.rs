@@ -1,6 +1,6 @@
 //! Making a recording of a simulation, and replaying one.
 
-use super::recording::{Content, Recording};
+use super::recording::{Recording, RecordingSection};
 use crate::backend::Backend;
 use crate::common::error::{Error, Result};
 use crate::model::rules_1::Edition;
@@ -10,7 +10,7 @@ impl Simulation {
     /// Everything that has happened since tick 0, even before a snapshot that it was loaded from.
     pub async fn recording(&mut self) -> Result<Recording> {
         let hash = self.hash().await?;
-        Ok(Recording(Content {
+        Ok(Recording(RecordingSection {
             scenario: self.scenario().clone(),
             rules: self.first_edition().0,
             journal: self.journal().clone(),
@@ -23,7 +23,7 @@ impl Simulation {
     /// recorded hashes, and the first that differs is an [`Error::Diverged`]. What was recorded
     /// under earlier rules replays under them, on the CPU.
     pub async fn replay(recording: &Recording, backend: &Backend) -> Result<Self> {
-        let Content { scenario, rules, journal, tick, hash } = &recording.0;
+        let RecordingSection { scenario, rules, journal, tick, hash } = &recording.0;
         let mut simulation = Self::start(scenario, backend, Edition(*rules)).await?;
         simulation.queue_replay(scenario, journal, (*tick, *hash)).await?;
         Ok(simulation)
@@ -36,7 +36,7 @@ impl Simulation {
         if !recording.0.continues(start, self.journal(), self.tick()) {
             return Err(Error::input("the recording does not go on from this world"));
         }
-        let Content { scenario, journal, tick, hash, .. } = &recording.0;
+        let RecordingSection { scenario, journal, tick, hash, .. } = &recording.0;
         self.queue_replay(scenario, journal, (*tick, *hash)).await
     }
 }

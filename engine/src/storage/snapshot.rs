@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::container::{Kind, Reader, Section, Writer};
 use super::lineage::assign_slots;
-use super::recording::{Content, Recording};
+use super::recording::{Recording, RecordingSection};
 use crate::backend::Backend;
 use crate::common::error::{Error, Result, sound};
 use crate::common::state_hash::StateHash;
@@ -74,7 +74,7 @@ impl Simulation {
         let Snapshot { name, recording, file } = snapshot;
         let edition =
             recording.rules().last().map_or(Edition::CURRENT, |&(_, version)| Edition(version));
-        let Content { scenario, rules, journal, tick, hash } = recording.0;
+        let RecordingSection { scenario, rules, journal, tick, hash } = recording.0;
         let mut simulation = Self::empty(&scenario, backend, edition).await?;
         simulation.restore_journal(Edition(rules), journal, tick);
         simulation.read_sections(file, hash).await.map_err(|error| error.in_file(&name))?;

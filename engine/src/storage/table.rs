@@ -22,7 +22,7 @@ impl<W: Write> Writer<W> {
 }
 
 impl<R: Read> Reader<R> {
-    /// The next collection adds the unlisted species to the tree, and trusts their parents.
+    /// Checks parents too, since the next collection trusts them when it adds species to the tree.
     pub fn table(&mut self, scenario: &Scenario, tick: u64) -> Result<(Vec<Species>, Vec<Origin>)> {
         let slots = self
             .heading(Section::Species, scenario.species_slots.for_size(scenario.size) as usize)?;
@@ -33,28 +33,28 @@ impl<R: Read> Reader<R> {
             true => self.records::<Origin>(slots)?,
             false => self.origins_from_1(slots)?,
         };
-        let valid = |(slot, (own, origin)): (u32, (&Species, &Origin))| {
+        let valid = |(slot, (entry, origin)): (u32, (&Species, &Origin))| {
             let parent =
                 species.get(origin.parent as usize).zip(origins.get(origin.parent as usize));
-            let placed = match own.taken {
-                0 => return *own == Species::default(),
+            let has_valid_origin = match entry.taken {
+                0 => return *entry == Species::default(),
                 LISTED | UNLISTED if slot < RESERVED_SLOTS => {
-                    origin.parent == NO_PARENT && origin.site == slot && own.founder == slot
+                    origin.parent == NO_PARENT && origin.site == slot && entry.founder == slot
                 }
                 LISTED => true,
                 UNLISTED => {
                     origin.site >= RESERVED_SLOTS
-                        && parent.is_some_and(|(parent, earlier)| {
-                            parent.taken != 0 && earlier.born() < origin.born()
+                        && parent.is_some_and(|(parent, parent_origin)| {
+                            parent.taken != 0 && parent_origin.born() < origin.born()
                         })
                 }
                 _ => false,
             };
-            placed
+            has_valid_origin
                 && origin.born() <= tick
-                && (own.founder as usize) < scenario.organisms.len()
-                && own.hue < 256
-                && Genome::of(own).is_sound()
+                && (entry.founder as usize) < scenario.organisms.len()
+                && entry.hue < 256
+                && Genome::of(entry).is_sound()
         };
         sound((0..).zip(species.iter().zip(&origins)).all(valid), "the species table")?;
         Ok((species, origins))

@@ -1,0 +1,37 @@
+//! The clade colour of each slot, which a backend needs to draw the clade view.
+
+use super::{Genealogy, SlotEntry, names};
+use crate::model::layout::RESERVED_SLOTS;
+use crate::pictures::colour::hex;
+use crate::pictures::lens::LIT;
+use crate::pictures::tints::UNKNOWN_TINT;
+use crate::scenario::Scenario;
+
+impl Genealogy {
+    /// The colour of each slot's clade, with [`LIT`] set in the highlighted clade and its descendants.
+    pub fn tints(&self, scenario: &Scenario, highlighted: Option<&str>) -> Vec<u32> {
+        let tint = |rgb, is_highlighted| hex(rgb) | if is_highlighted { LIT } else { 0 };
+        let clades = &self.clades.0;
+        let parents: Vec<_> = (0..clades.len()).map(|clade| self.parent_clade(clade)).collect();
+        let clade_tint = |clade: usize| {
+            let mut line = std::iter::successors(Some(clade), |&clade| parents[clade]);
+            let is_highlighted = line.any(|clade| Some(clades[clade].name.as_str()) == highlighted);
+            tint(clades[clade].rgb(), is_highlighted)
+        };
+        let by_clade: Vec<_> = (0..clades.len()).map(clade_tint).collect();
+        let highlighted_organism =
+            scenario.organisms.iter().position(|each| Some(each.name.as_str()) == highlighted);
+        let slot_tint = |(slot, entry): (u32, &SlotEntry)| match by_clade.get(entry.clade as usize)
+        {
+            Some(&tint) => tint,
+            // An organism may be inoculated, and drawn, before the next collection gives it a clade.
+            None if slot < RESERVED_SLOTS => {
+                let (hue, shade) = names::organism_colour(slot);
+                tint(names::rgb(hue, shade), highlighted_organism == Some(slot as usize))
+            }
+            None => UNKNOWN_TINT,
+        };
+        let padding = (self.by_slot.len()..RESERVED_SLOTS as usize).map(|_| &SlotEntry::FREE);
+        (0..).zip(self.by_slot.iter().chain(padding)).map(slot_tint).collect()
+    }
+}

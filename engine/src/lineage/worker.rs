@@ -1,0 +1,65 @@
+//! Updating the lineage in the background, so that ticks need not wait for it.
+//!
+//! A full world gains hundreds of thousands of species between censuses, and adding them takes
+//! about as long as the ticks did. So natively a large collection gets a thread of its own.
+
+use futures_channel::oneshot;
+
+use super::{Collection, Genealogy};
+use crate::model::layout::Newcomer;
+use crate::scenario::Scenario;
+
+/// With fewer newcomers than this, a thread is not worth starting.
+const MIN_NEWCOMERS_FOR_THREAD: usize =
+    if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };
+
+pub(crate) struct Tracer {
+    genealogy: Genealogy,
+    /// Set while a thread is updating the tracker. Meanwhile the field above is a placeholder.
+    in_progress: Option<oneshot::Receiver<Genealogy>>,
+}
+
+impl Tracer {
+    pub fn new(genealogy: Genealogy) -> Self {
+        Self { genealogy, in_progress: None }
+    }
+
+    /// Whether [`Self::genealogy`] would return without waiting.
+    pub fn is_idle(&mut self) -> bool {
+        if let Some(Ok(Some(updated))) = self.in_progress.as_mut().map(oneshot::Receiver::try_recv)
+        {
+            (self.genealogy, self.in_progress) = (updated, None);
+        }
+        self.in_progress.is_none()
+    }
+
+    /// Waits until every submitted collection has been taken in.
+    pub async fn genealogy(&mut self) -> &mut Genealogy {
+        if let Some(in_progress) = &mut self.in_progress {
+            self.genealogy = in_progress.await.expect("the lineage thread panicked");
+            self.in_progress = None;
+        }
+        &mut self.genealogy
+    }
+
+    /// Starts an update, after waiting for the one before.
+    pub async fn submit(
+        &mut self,
+        scenario: &Scenario,
+        collection: Collection,
+        newcomers: Vec<Newcomer>,
+    ) {
+        let genealogy = self.genealogy().await;
+        if newcomers.len() < MIN_NEWCOMERS_FOR_THREAD {
+            return genealogy.update(scenario, &collection, &newcomers);
+        }
+        let mut genealogy = std::mem::take(genealogy);
+        let (scenario, (sender, receiver)) = (scenario.clone(), oneshot::channel());
+        self.in_progress = Some(receiver);
+        std::thread::spawn(move || {
+            genealogy.update(&scenario, &collection, &newcomers);
+            // The simulation may have been dropped.
+            let _ = sender.send(genealogy);
+        });
+    }
+}
