@@ -72,9 +72,9 @@ impl Clades {
 
 impl Genealogy {
     /// Starts a clade at each species that qualifies, and moves its living descendants into it.
-    pub(super) fn start_clades(&mut self, heads: &[u32], population: u64, established: u32) {
+    pub(super) fn start_clades(&mut self, populations: &[u32], population: u64, established: u32) {
         let min_cells = (population.div_ceil(MIN_SHARE_DIVISOR) as u32).max(established).max(1);
-        let numerous = heads.iter().enumerate().filter(|&(_, &cells)| cells >= min_cells);
+        let numerous = populations.iter().enumerate().filter(|&(_, &cells)| cells >= min_cells);
         let mut candidates: Vec<_> = numerous
             .map(|(slot, &cells)| (Reverse(cells), self.tree[self.by_slot[slot].node].id(), slot))
             .collect();
@@ -115,20 +115,18 @@ impl Genealogy {
         if earliest == u64::MAX {
             return;
         }
-        for entry in self
-            .by_slot
-            .iter_mut()
-            .filter(|entry| was_split.get(entry.clade as usize) == Some(&true))
-        {
-            entry.clade = self.tree.clade_of(entry.node, earliest).unwrap_or(entry.clade);
+        for entry in &mut self.by_slot {
+            if was_split.get(entry.clade as usize) == Some(&true) {
+                entry.clade = self.tree.clade_of(entry.node, earliest).unwrap_or(entry.clade);
+            }
         }
     }
 
     /// The cells in each clade, not counting those of the clades that descend from it.
-    pub(super) fn cells_by_clade(&self, heads: &[u32]) -> Vec<u32> {
+    pub(super) fn cells_by_clade(&self, populations: &[u32]) -> Vec<u32> {
         // An extra entry takes the free slots, which spares a branch.
         let mut cells = vec![0; self.clades.0.len() + 1];
-        for (entry, &population) in self.by_slot.iter().zip(heads) {
+        for (entry, &population) in self.by_slot.iter().zip(populations) {
             cells[(entry.clade as usize).min(self.clades.0.len())] += population;
         }
         cells.pop();
@@ -136,13 +134,11 @@ impl Genealogy {
     }
 
     /// Like [`Self::cells_by_clade`], and also updates the peaks.
-    pub(super) fn count_clades(&mut self, heads: &[u32]) -> Vec<u32> {
-        let cells = self.cells_by_clade(heads);
-        self.clades
-            .0
-            .iter_mut()
-            .zip(&cells)
-            .for_each(|(record, &cells)| record.peak = record.peak.max(cells));
+    pub(super) fn count_clades(&mut self, populations: &[u32]) -> Vec<u32> {
+        let cells = self.cells_by_clade(populations);
+        for (record, &cells) in self.clades.0.iter_mut().zip(&cells) {
+            record.peak = record.peak.max(cells);
+        }
         cells
     }
 
@@ -157,10 +153,9 @@ impl Genealogy {
             return;
         }
         let mut alive = vec![false; records.len()];
-        self.by_slot
-            .iter()
-            .filter(|entry| entry.node != NONE)
-            .for_each(|entry| alive[entry.clade as usize] = true);
+        for entry in self.by_slot.iter().filter(|entry| entry.node != NONE) {
+            alive[entry.clade as usize] = true;
+        }
         evolved.sort_by_key(|&clade| (alive[clade], records[clade].peak));
         let mut merged = vec![false; records.len()];
         evolved[..evolved.len() - limit * 3 / 4].iter().for_each(|&clade| merged[clade] = true);

@@ -1,7 +1,7 @@
 //! The tree of life, as the host keeps it from census to census.
 //!
-//! The tree holds every species that matters, clades group them for people, and the history samples
-//! both through time. None of it affects the world, and it is the same on every backend.
+//! The tree holds the species and their parents, clades group them under names and colours, and the
+//! history keeps censuses for charts. None of it affects the world, and all backends give the same.
 
 mod ancestry;
 mod clades;
@@ -49,7 +49,7 @@ impl SlotEntry {
 pub(crate) struct Collection {
     pub tick: u64,
     /// The number of cells in each slot.
-    pub heads: Vec<u32>,
+    pub populations: Vec<u32>,
     /// Its statistics, if it was a census.
     pub census: Option<Statistics>,
 }
@@ -70,62 +70,61 @@ impl Genealogy {
     /// Takes in a collection. One between censuses only does early what the next census would do,
     /// so the result does not depend on how many there are.
     pub fn update(&mut self, scenario: &Scenario, collection: &Collection, newcomers: &[Newcomer]) {
-        let (Pruning { established, budget }, heads) = (scenario.lineage, &collection.heads[..]);
+        let Pruning { established, budget } = scenario.lineage;
+        let populations = &collection.populations[..];
         self.collected = collection.tick;
-        self.by_slot.resize(heads.len(), SlotEntry::FREE);
-        self.add_newcomers(scenario, heads, newcomers);
+        self.by_slot.resize(populations.len(), SlotEntry::FREE);
+        self.add_newcomers(scenario, populations, newcomers);
         let Some(census) = &collection.census else {
             let next_census = (collection.tick + 1).next_multiple_of(scenario.census_interval);
-            return self.mark_extinct_mutants(heads, next_census, established);
+            return self.mark_extinct_mutants(populations, next_census, established);
         };
-        self.by_slot
-            .iter_mut()
-            .zip(heads)
-            .for_each(|(entry, &cells)| entry.peak = entry.peak.max(cells));
-        self.mark_extinct_founders(heads, census.tick);
-        self.mark_extinct_mutants(heads, census.tick, established);
-        self.start_clades(heads, census.population, established);
+        for (entry, &cells) in self.by_slot.iter_mut().zip(populations) {
+            entry.peak = entry.peak.max(cells);
+        }
+        self.mark_extinct_founders(populations, census.tick);
+        self.mark_extinct_mutants(populations, census.tick, established);
+        self.start_clades(populations, census.population, established);
         self.merge_clades(budget);
         self.tree.thin(budget);
-        self.update_leaders(census.tick, heads);
-        let cells = self.count_clades(heads);
+        self.update_leaders(census.tick, populations);
+        let cells = self.count_clades(populations);
         self.history.add(Sample::of(census, cells), scenario.census_interval);
     }
 
-    fn mark_extinct_founders(&mut self, heads: &[u32], tick: u64) {
-        for (entry, &cells) in self.by_slot.iter().zip(heads).take(RESERVED_SLOTS as usize) {
+    fn mark_extinct_founders(&mut self, populations: &[u32], tick: u64) {
+        for (entry, &cells) in self.by_slot.iter().zip(populations).take(RESERVED_SLOTS as usize) {
             if cells == 0 && entry.node != NONE && self.tree[entry.node].extinct == LIVING {
                 self.tree.mark_extinct([(entry.node, entry.peak)].into_iter(), tick, 0);
             }
         }
     }
 
-    fn mark_extinct_mutants(&mut self, heads: &[u32], tick: u64, established: u32) {
+    fn mark_extinct_mutants(&mut self, populations: &[u32], tick: u64, established: u32) {
         // List them before touching the tree, so that its cache misses overlap.
         let mut extinct = Vec::new();
-        for (entry, &cells) in self.by_slot.iter_mut().zip(heads).skip(RESERVED_SLOTS as usize) {
+        for (entry, &cells) in
+            self.by_slot.iter_mut().zip(populations).skip(RESERVED_SLOTS as usize)
+        {
             if (cells == 0) & (entry.node != NONE) {
                 extinct.push(std::mem::replace(entry, SlotEntry::FREE));
             }
         }
-        self.tree.mark_extinct(
-            extinct.iter().map(|extinct| (extinct.node, extinct.peak)),
-            tick,
-            established,
-        );
+        let nodes = extinct.iter().map(|entry| (entry.node, entry.peak));
+        self.tree.mark_extinct(nodes, tick, established);
     }
 
     /// The order of `newcomers` affects only the indices of nodes, which are never shown or stored.
-    fn add_newcomers(&mut self, scenario: &Scenario, heads: &[u32], newcomers: &[Newcomer]) {
+    fn add_newcomers(&mut self, scenario: &Scenario, populations: &[u32], newcomers: &[Newcomer]) {
         let is_founder = |newcomer: &&Newcomer| newcomer.origin.parent == NO_PARENT;
         let mut founders: Vec<_> = newcomers.iter().filter(is_founder).collect();
         founders.sort_unstable_by_key(|new| (new.origin.born(), new.origin.position, new.slot));
         founders.into_iter().for_each(|founder| self.add_founder(scenario, founder));
 
         let mutants = || newcomers.iter().filter(|newcomer| !is_founder(newcomer));
-        let mut is_needed: Vec<_> = heads.iter().map(|&cells| cells > 0).collect();
-        mutants().for_each(|mutant| is_needed[mutant.origin.parent as usize] = true);
         // About half have already died out with no descendant, and would be pruned at once.
+        let mut is_needed: Vec<_> = populations.iter().map(|&cells| cells > 0).collect();
+        mutants().for_each(|mutant| is_needed[mutant.origin.parent as usize] = true);
         let keeps_all = scenario.lineage.established == 0;
         // Those whose parents are not in the tree yet are added last, in order of birth.
         let mut deferred = Vec::new();

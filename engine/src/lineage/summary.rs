@@ -1,4 +1,4 @@
-//! A summary of the lineage that is cheap enough for a window to refresh: it does not copy the tree.
+//! A summary of the lineage. It does not copy the tree, so a window can refresh it often.
 
 use std::cmp::Reverse;
 
@@ -37,13 +37,13 @@ pub(super) struct Ranking {
 
 impl Genealogy {
     /// Stores the most numerous species of the tree, for the next summary.
-    pub fn update_leaders(&mut self, tick: u64, heads: &[u32]) {
-        self.ranking = self.ranking_of(tick, heads);
+    pub fn update_leaders(&mut self, tick: u64, populations: &[u32]) {
+        self.ranking = self.ranking_of(tick, populations);
     }
 
-    fn ranking_of(&self, tick: u64, heads: &[u32]) -> Ranking {
+    fn ranking_of(&self, tick: u64, populations: &[u32]) -> Ranking {
         let (mut least, mut leading) = (1, Vec::new());
-        for (entry, &cells) in self.by_slot.iter().zip(heads) {
+        for (entry, &cells) in self.by_slot.iter().zip(populations) {
             if cells >= least && entry.node != NONE {
                 let key = (Reverse(cells), self.tree[entry.node].id(), entry.node);
                 leading.insert(leading.partition_point(|other| *other < key), key);
@@ -52,7 +52,7 @@ impl Genealogy {
             }
         }
         let leader = |(Reverse(cells), _, node)| (self.ancestor(node), u64::from(cells));
-        let population = heads.iter().copied().map(u64::from).sum();
+        let population = populations.iter().copied().map(u64::from).sum();
         Ranking { leaders: leading.into_iter().map(leader).collect(), tick, population }
     }
 
@@ -64,17 +64,17 @@ impl Genealogy {
     }
 
     pub fn outline(&self) -> Outline {
-        self.outline_of(self.history.samples.clone(), self.ranking.clone())
+        self.summary_of(self.history.samples.clone(), self.ranking.clone())
     }
 
     /// A summary whose last sample is `now`, which may lie between censuses.
-    pub fn outline_at(&self, now: &Statistics, heads: &[u32]) -> Outline {
+    pub fn outline_at(&self, now: &Statistics, populations: &[u32]) -> Outline {
         let earlier = self.history.samples.iter().filter(|sample| sample.tick < now.tick).cloned();
-        let samples = earlier.chain([Sample::of(now, self.cells_by_clade(heads))]).collect();
-        self.outline_of(samples, self.ranking_of(now.tick, heads))
+        let samples = earlier.chain([Sample::of(now, self.cells_by_clade(populations))]).collect();
+        self.summary_of(samples, self.ranking_of(now.tick, populations))
     }
 
-    fn outline_of(&self, samples: Vec<Sample>, ranking: Ranking) -> Outline {
+    fn summary_of(&self, samples: Vec<Sample>, ranking: Ranking) -> Outline {
         let Ranking { leaders, tick, population } = ranking;
         let mut clades = self.unpack_clades();
         for &(clade, cells) in samples.last().map_or(&[][..], |last| &last.clades) {

@@ -8,7 +8,7 @@ use crate::pictures::tints::UNKNOWN_TINT;
 use crate::scenario::Scenario;
 
 impl Genealogy {
-    /// The colour of each slot's clade, with [`LIT`] set in the highlighted clade and its descendants.
+    /// Each slot's clade colour, with [`LIT`] set in the highlighted clade and its descendants.
     pub fn tints(&self, scenario: &Scenario, highlighted: Option<&str>) -> Vec<u32> {
         let tint = |rgb, is_highlighted| hex(rgb) | if is_highlighted { LIT } else { 0 };
         let clades = &self.clades.0;
@@ -24,7 +24,7 @@ impl Genealogy {
         let slot_tint = |(slot, entry): (u32, &SlotEntry)| match by_clade.get(entry.clade as usize)
         {
             Some(&tint) => tint,
-            // An organism may be inoculated, and drawn, before the next collection gives it a clade.
+            // An organism may be inoculated and drawn before a collection gives it a clade.
             None if slot < RESERVED_SLOTS => {
                 let (hue, shade) = names::organism_colour(slot);
                 tint(names::rgb(hue, shade), highlighted_organism == Some(slot as usize))

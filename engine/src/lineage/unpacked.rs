@@ -71,8 +71,8 @@ pub struct Clade {
 }
 
 impl Genealogy {
-    /// `heads` must be those of the last collection.
-    pub fn into_lineage(self, scenario: &Scenario, heads: &[u32]) -> Lineage {
+    /// `populations` must be those of the last collection.
+    pub fn into_lineage(self, scenario: &Scenario, populations: &[u32]) -> Lineage {
         let width = scenario.size.width();
         let mut clades = self.unpack_clades();
         let mut species = Vec::<Taxon>::with_capacity(self.tree.len());
@@ -84,7 +84,7 @@ impl Genealogy {
                 .unwrap_or(node.starts_clade as usize);
             clades[clade].founder.get_or_insert(species.len());
             let extinct = (node.extinct != LIVING).then_some(node.extinct.min(self.collected));
-            let population = slot.map_or(0, |slot| heads[slot].into());
+            let population = slot.map_or(0, |slot| populations[slot].into());
             clades[clade].population += population;
             species.push(Taxon {
                 id: node.id(),

@@ -16,7 +16,7 @@ impl Simulation {
         self.elapsed
     }
 
-    /// The backend that it runs on. That is the CPU while it is under the rules of an earlier release.
+    /// The backend that it runs on. Under the rules of an earlier release, that is the CPU.
     pub fn backend(&self) -> &Backend {
         if self.edition.is_current() { &self.backend } else { &Backend::Cpu }
     }

@@ -50,13 +50,13 @@ impl Simulation {
     /// The tree of life as it stands, with what has been born and has died since the last census.
     pub async fn lineage(&mut self) -> Result<Lineage> {
         self.trace().await?;
-        let (statistics, heads) = self.count(Purpose::Trace).await?;
+        let (statistics, populations) = self.count(Purpose::Trace).await?;
         let newcomers = self.stepper.take_newcomers().await?;
         // Update a copy, so that asking does not affect later censuses.
         let mut genealogy = self.tracer.genealogy().await.clone();
-        let collection = Collection { tick: self.elapsed, heads, census: Some(statistics) };
+        let collection = Collection { tick: self.elapsed, populations, census: Some(statistics) };
         genealogy.update(&self.scenario, &collection, &newcomers);
-        Ok(genealogy.into_lineage(&self.scenario, &collection.heads))
+        Ok(genealogy.into_lineage(&self.scenario, &collection.populations))
     }
 
     /// The clades and leading species as of the last census. It is cheap enough to call often.
@@ -67,10 +67,10 @@ impl Simulation {
     /// The clades and leading species at this tick. It counts the world, but names no new clades.
     pub async fn current_outline(&mut self) -> Result<Outline> {
         let statistics = self.statistics().await?;
-        let heads = self.collect().await?;
+        let populations = self.collect().await?;
         self.trace().await?;
         self.tinted = None;
-        Ok(self.tracer.genealogy().await.outline_at(&statistics, &heads))
+        Ok(self.tracer.genealogy().await.outline_at(&statistics, &populations))
     }
 
     /// Whether the last census, or a later count that the engine made, found this species extinct.
@@ -81,14 +81,14 @@ impl Simulation {
     /// The census at tick 0 never stops a run, since its first events may come later.
     pub(super) async fn take_census(&mut self) -> Result<()> {
         self.trace().await?;
-        let (mut census, heads) = self.count(Purpose::Collect).await?;
+        let (mut census, populations) = self.count(Purpose::Collect).await?;
         self.census_totals = [census.totals, self.census_totals[0]];
         census.recent = self.recent();
-        self.edition.free_founders(&mut self.founded, &heads);
+        self.edition.free_founders(&mut self.founded, &populations);
         self.stop = self.reason_to_stop(&census).filter(|_| census.tick > 0);
         self.counted = Some(census.clone());
         self.pending_collection =
-            Some(Collection { tick: census.tick, heads, census: Some(census) });
+            Some(Collection { tick: census.tick, populations, census: Some(census) });
         Ok(())
     }
 
@@ -110,7 +110,7 @@ impl Simulation {
     /// The statistics, and the number of cells in each slot of the species table.
     pub(super) async fn count(&mut self, purpose: Purpose) -> Result<(Statistics, Vec<u32>)> {
         self.select_whole_world().await?;
-        let (whole, heads) = self.survey(purpose).await?;
+        let (whole, populations) = self.survey(purpose).await?;
         let mut regions = Vec::new();
         for nth in 0..self.region_stencils.len() {
             self.stepper.set_stencil(&self.region_stencils[nth]).await?;
@@ -118,7 +118,10 @@ impl Simulation {
             regions.push((self.scenario.regions[nth].0.clone(), survey));
         }
         let recent = self.recent();
-        Ok((Statistics { tick: self.elapsed, whole, regions, totals: self.totals, recent }, heads))
+        Ok((
+            Statistics { tick: self.elapsed, whole, regions, totals: self.totals, recent },
+            populations,
+        ))
     }
 
     /// What has happened since the last census or, at a census, since the one before.
@@ -131,12 +134,12 @@ impl Simulation {
 
     /// Counts the positions that the stepper's stencil selects.
     async fn survey(&mut self, purpose: Purpose) -> Result<(Survey, Vec<u32>)> {
-        let (tallies, heads) = self.stepper.survey(purpose).await?;
+        let (tallies, counts) = self.stepper.survey(purpose).await?;
         self.totals.add(&tallies);
         let (mut survey, most) =
-            Survey::new(&self.scenario.markers, &self.scenario.organisms, &tallies, &heads);
-        survey.leader = self.leader(&heads.slots, most).await?;
-        Ok((survey, heads.slots))
+            Survey::new(&self.scenario.markers, &self.scenario.organisms, &tallies, &counts);
+        survey.leader = self.leader(&counts.slots, most).await?;
+        Ok((survey, counts.slots))
     }
 
     fn reason_to_stop(&self, census: &Statistics) -> Option<Stop> {

@@ -10,8 +10,9 @@ use crate::model::rules::census::Purpose;
 use crate::statistics::Leader;
 
 /// The reserved slots, and then those that have cells, in the order of their species' ids.
-pub fn in_order(heads: &[u32], origins: &[Origin]) -> Vec<u32> {
-    let living = (RESERVED_SLOTS..heads.len() as u32).filter(|&slot| heads[slot as usize] != 0);
+pub fn in_order(populations: &[u32], origins: &[Origin]) -> Vec<u32> {
+    let living =
+        (RESERVED_SLOTS..populations.len() as u32).filter(|&slot| populations[slot as usize] != 0);
     let mut living: Vec<_> = living.map(|slot| (origins[slot as usize].id(), slot)).collect();
     living.sort_unstable();
     (0..RESERVED_SLOTS).chain(living.into_iter().map(|(_, slot)| slot)).collect()
@@ -34,9 +35,9 @@ impl Simulation {
     /// The number of cells in each slot of the species table.
     pub(super) async fn heads(&mut self, purpose: Purpose) -> Result<Vec<u32>> {
         self.select_whole_world().await?;
-        let (tallies, heads) = self.stepper.survey(purpose).await?;
+        let (tallies, counts) = self.stepper.survey(purpose).await?;
         self.totals.add(&tallies);
-        Ok(heads.slots)
+        Ok(counts.slots)
     }
 
     /// Makes a [collection](crate::backend::table), and gives the number of cells in each slot.
@@ -46,20 +47,24 @@ impl Simulation {
         if !self.edition.is_current() {
             return self.heads(Purpose::Count).await;
         }
-        let heads = self.heads(Purpose::Collect).await?;
+        let populations = self.heads(Purpose::Collect).await?;
         self.pending_collection =
-            Some(Collection { tick: self.elapsed, heads: heads.clone(), census: None });
-        Ok(heads)
+            Some(Collection { tick: self.elapsed, populations: populations.clone(), census: None });
+        Ok(populations)
     }
 
     /// The first, by id, of the species that have `most` cells.
-    pub(super) async fn leader(&mut self, heads: &[u32], most: u32) -> Result<Option<Leader>> {
+    pub(super) async fn leader(
+        &mut self,
+        populations: &[u32],
+        most: u32,
+    ) -> Result<Option<Leader>> {
         let leads = |&cells: &u32| cells == most.max(1);
-        let Some(mut slot) = heads.iter().position(leads) else { return Ok(None) };
+        let Some(mut slot) = populations.iter().position(leads) else { return Ok(None) };
         // Ties are rare, so look for one with a sum, which vectorises, before reading any ids.
-        if heads[slot..].iter().map(|cells| u32::from(leads(cells))).sum::<u32>() > 1 {
-            let origins = self.stepper.read_origins(0..heads.len()).await?;
-            let tied = (slot..heads.len()).filter(|&slot| leads(&heads[slot]));
+        if populations[slot..].iter().map(|cells| u32::from(leads(cells))).sum::<u32>() > 1 {
+            let origins = self.stepper.read_origins(0..populations.len()).await?;
+            let tied = (slot..populations.len()).filter(|&slot| leads(&populations[slot]));
             slot = tied.min_by_key(|&slot| origins[slot].id()).unwrap_or(slot);
         }
         let (species, origins) = self.stepper.read_slots(slot..slot + 1).await?;

@@ -20,7 +20,7 @@ pub struct Specimen {
     pub id: SpeciesId,
     /// How many cells it has.
     pub population: u64,
-    /// Named after the id. Its traits are medians, but tags and keys wrap around, so those are modes.
+    /// Named after the id. Traits are medians, except for tag and key, which wrap and are modes.
     pub organism: Organism,
 }
 
@@ -44,12 +44,13 @@ impl Simulation {
     /// Specimens of the `count` most numerous species, up to 255, and the largest first. It reads
     /// the whole world, as an export does.
     pub async fn specimens(&mut self, count: usize) -> Result<Vec<Specimen>> {
-        let heads = self.heads(Purpose::Count).await?;
-        let origins = self.stepper.read_origins(0..heads.len()).await?;
-        let mut slots: Vec<_> = (0..heads.len()).filter(|&slot| heads[slot] > 0).collect();
-        slots.sort_by_key(|&slot| (std::cmp::Reverse(heads[slot]), origins[slot].id()));
+        let populations = self.heads(Purpose::Count).await?;
+        let origins = self.stepper.read_origins(0..populations.len()).await?;
+        let mut slots: Vec<_> =
+            (0..populations.len()).filter(|&slot| populations[slot] > 0).collect();
+        slots.sort_by_key(|&slot| (std::cmp::Reverse(populations[slot]), origins[slot].id()));
         slots.truncate(count.min(MAX_SPECIMENS));
-        let mut ranks = vec![MAX_SPECIMENS as u8; heads.len()];
+        let mut ranks = vec![MAX_SPECIMENS as u8; populations.len()];
         (0..).zip(&slots).for_each(|(rank, &slot)| ranks[slot] = rank);
 
         let mut counts = vec![[[0; _]; 5]; slots.len()];
@@ -83,7 +84,7 @@ impl Simulation {
                 key: mode(key),
                 genome,
             };
-            specimens.push(Specimen { id, population: heads[slot].into(), organism });
+            specimens.push(Specimen { id, population: populations[slot].into(), organism });
         }
         Ok(specimens)
     }

@@ -70,12 +70,12 @@ impl Simulation {
     /// left out, since the lineage has them. Under earlier rules slots are part of the history,
     /// so there the table stays as it is.
     pub(crate) async fn sorted_table(&mut self) -> Result<SortedTable> {
-        let heads = self.collect().await?;
+        let populations = self.collect().await?;
         self.trace().await?;
         let (species, origins) = self.stepper.read_table().await?;
         let renumbers = self.edition.is_current();
         let order = match renumbers {
-            true => species::in_order(&heads, &origins),
+            true => species::in_order(&populations, &origins),
             false => (0..species.len() as u32).collect(),
         };
         let entry = |&slot: &u32| {
@@ -129,8 +129,8 @@ impl Simulation {
 
     /// Counts the leading species again, once the planes have been restored.
     pub(crate) async fn restore_leaders(&mut self) -> Result<()> {
-        let heads = self.heads(Purpose::Count).await?;
-        self.tracer.genealogy().await.update_leaders(self.elapsed, &heads);
+        let populations = self.heads(Purpose::Count).await?;
+        self.tracer.genealogy().await.update_leaders(self.elapsed, &populations);
         Ok(())
     }
 }

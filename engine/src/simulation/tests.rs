@@ -1,4 +1,4 @@
-//! Worlds past tick 2³² or with a full species table, which public calls would take too long to reach.
+//! Worlds past tick 2³² or with a full species table, which take too long to reach by stepping.
 
 use std::io::Cursor;
 

@@ -45,7 +45,7 @@ impl RecordingSection {
         journal: &Journal,
         now: u64,
     ) -> bool {
-        // Compare scenarios as stored, since storing resolves values that can be given in several ways.
+        // Compare scenarios as stored, since storing turns a default into the value it stands for.
         let stored = |scenario: &Scenario| serde_json::to_string(scenario).ok();
         let mut changes = self.journal.changes();
         journal.changes().all(|own| changes.next() == Some(own))
