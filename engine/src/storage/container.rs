@@ -211,7 +211,7 @@ impl<R: Read + Seek> Reader<R> {
 
 impl<R: Read> Reader<R> {
     fn damaged(&self, symptom: &str) -> Error {
-        Error::input(format!("the file is damaged near byte {}: {sign}", self.offset))
+        Error::input(format!("the file is damaged near byte {}: {symptom}", self.offset))
     }
 
     /// Reads `count` bytes, or fewer at the end of the file.
