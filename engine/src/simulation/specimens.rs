@@ -1,33 +1,33 @@
 //! The typical cell of a species. Traits drift from cell to cell, so a genome alone is not enough.
 
 use super::Simulation;
+use super::state::position_chunks;
 use crate::common::error::Result;
 use crate::model::genome::Genome;
 use crate::model::rates::DEGREE;
 use crate::model::rules::census::Purpose;
 use crate::model::species_id::SpeciesId;
 use crate::scenario::Organism;
-use crate::storage::POSITIONS_AT_ONCE;
 
 /// The most species in one call.
-const MOST: usize = 255;
+const MAX_SPECIMENS: usize = 255;
 
-/// A species, as an organism to inoculate.
+/// The typical cell of a species, as an organism to inoculate.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Specimen {
-    /// Which it is.
+    /// The species' id.
     pub id: SpeciesId,
     /// How many cells it has.
     pub population: u64,
-    /// It is named by the id. Its traits are the median or, on the circle of tags, the commonest.
+    /// Named after the id. Traits are medians, except for tag and key, which wrap and are modes.
     pub organism: Organism,
 }
 
-/// Cells by the value of one trait.
-type Counts = [u32; 256];
+/// The number of cells with each value of one trait.
+type Histogram = [u32; 256];
 
-fn median(counts: &Counts) -> u32 {
+fn median(counts: &Histogram) -> u32 {
     let (half, mut seen) = (counts.iter().sum::<u32>().div_ceil(2), 0);
     let below = counts.iter().take_while(|&&count| {
         seen += count;
@@ -36,7 +36,7 @@ fn median(counts: &Counts) -> u32 {
     below.count() as u32
 }
 
-fn commonest(counts: &Counts) -> u32 {
+fn mode(counts: &Histogram) -> u32 {
     (0..256).rev().max_by_key(|&value| counts[value as usize]).unwrap_or_default()
 }
 
@@ -44,21 +44,20 @@ impl Simulation {
     /// Specimens of the `count` most numerous species, up to 255, and the largest first. It reads
     /// the whole world, as an export does.
     pub async fn specimens(&mut self, count: usize) -> Result<Vec<Specimen>> {
-        let heads = self.heads(Purpose::Count).await?;
-        let origins = self.stepper.read_origins(0..heads.len()).await?;
-        let mut slots: Vec<_> = (0..heads.len()).filter(|&slot| heads[slot] > 0).collect();
-        slots.sort_by_key(|&slot| (std::cmp::Reverse(heads[slot]), origins[slot].id()));
-        slots.truncate(count.min(MOST));
-        let mut ranks = vec![MOST as u8; heads.len()];
+        let populations = self.heads(Purpose::Count).await?;
+        let origins = self.stepper.read_origins(0..populations.len()).await?;
+        let mut slots: Vec<_> =
+            (0..populations.len()).filter(|&slot| populations[slot] > 0).collect();
+        slots.sort_by_key(|&slot| (std::cmp::Reverse(populations[slot]), origins[slot].id()));
+        slots.truncate(count.min(MAX_SPECIMENS));
+        let mut ranks = vec![MAX_SPECIMENS as u8; populations.len()];
         (0..).zip(&slots).for_each(|(rank, &slot)| ranks[slot] = rank);
 
         let mut counts = vec![[[0; _]; 5]; slots.len()];
-        let area = self.world.padded_area as usize;
-        for start in (0..area).step_by(POSITIONS_AT_ONCE) {
-            let excerpt =
-                self.stepper.read_positions(start..area.min(start + POSITIONS_AT_ONCE)).await?;
+        for indices in position_chunks(self.world) {
+            let chunk = self.stepper.read_positions(indices).await?;
             for (cell, traits) in
-                excerpt.occupancy.iter().zip(&excerpt.traits).filter(|(cell, _)| cell.alive() != 0)
+                chunk.occupancy.iter().zip(&chunk.traits).filter(|(cell, _)| cell.alive() != 0)
             {
                 let Some(counts) = counts.get_mut(usize::from(ranks[cell.slot() as usize])) else {
                     continue;
@@ -68,7 +67,7 @@ impl Simulation {
                 counts
                     .iter_mut()
                     .zip(values)
-                    .for_each(|(counts, value): (&mut Counts, _)| counts[value as usize] += 1);
+                    .for_each(|(counts, value): (&mut Histogram, _)| counts[value as usize] += 1);
             }
         }
 
@@ -81,11 +80,11 @@ impl Simulation {
                 diet: median(diet),
                 armour: median(armour),
                 optimum: f64::from(median(optimum)) / DEGREE as f64,
-                tag: commonest(tag),
-                key: commonest(key),
+                tag: mode(tag),
+                key: mode(key),
                 genome,
             };
-            specimens.push(Specimen { id, population: heads[slot].into(), organism });
+            specimens.push(Specimen { id, population: populations[slot].into(), organism });
         }
         Ok(specimens)
     }

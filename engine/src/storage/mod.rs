@@ -1,15 +1,20 @@
 //! The files that users keep: snapshots and recordings. `docs/formats.md` describes them.
+//!
+//! `snapshot.rs` writes and loads a snapshot, with a file here for each of its larger sections.
+//! `recording.rs` writes and reads a recording, and `replay.rs` makes and follows one. Both kinds
+//! use `container.rs`, and `migration.rs` reads their older formats.
 
 mod container;
 mod kind;
+mod lineage;
 mod maps;
 mod migration;
 mod planes;
 mod recording;
+mod replay;
+mod snapshot;
 mod table;
 
-pub(crate) use self::container::{Kind, Reader, Section, Writer};
 pub use self::kind::{FileKind, file_kind};
-pub(crate) use self::planes::POSITIONS_AT_ONCE;
 pub use self::recording::Recording;
-pub(crate) use self::recording::{Content, Entry, Journal};
+pub use self::snapshot::Snapshot;
