@@ -38,7 +38,7 @@ pub use model::site::{Cell, Site};
 pub use model::species_id::SpeciesId;
 pub use pictures::{Legend, Pixels, View};
 pub use scenario::{
-    BUILT_IN, BuiltIn, ORGANISMS, Organism, Scenario, ScenarioBuilder, decode_text,
+    Area, BUILT_IN, BuiltIn, Command, ORGANISMS, Organism, Scenario, ScenarioBuilder, decode_text,
 };
 pub use simulation::parity;
 pub use simulation::{

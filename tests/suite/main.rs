@@ -2,6 +2,7 @@
 
 mod chance;
 mod cli;
+mod commands;
 mod conflicts;
 mod damage;
 mod events;

@@ -1,4 +1,4 @@
-//! The changes that can be made to a world between ticks, and when a scenario makes them.
+//! Commands as a world runs and records them, and the events that schedule them.
 //!
 //! Snapshots and recordings store these types under the names of their variants and fields.
 
@@ -16,11 +16,13 @@ use crate::model::rates::CERTAIN;
 use crate::model::region::Region;
 use crate::model::rules::edit::*;
 
+/// A [command](crate::Command) that has been fitted to one world, in integers only.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Command {
-    /// Changes some positions of the planes.
+    /// Changes cells, walls or nutrient at the selected positions.
     Edit(Selection, Operation),
+    /// Changes an environment map.
     Paint(Paint),
     /// Gives the parameter with this key a new value.
     Set(String, Amount),
@@ -49,17 +51,20 @@ impl Command {
     }
 }
 
+/// The positions that an operation acts on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Selection {
     pub region: Region,
-    pub portion: Portion,
-    /// Whether it keeps to cells or to empty positions: [`AMONG_ALL`] or one beside it.
+    #[serde(rename = "portion")]
+    pub sample: SampleSize,
+    /// [`AMONG_ALL`], [`AMONG_CELLS`] or [`AMONG_SPACE`].
     pub among: u32,
 }
 
+/// How many of a region's positions are selected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Portion {
+pub(crate) enum SampleSize {
     /// Each position of the region, with this probability.
     Share(Amount),
     /// This many of the positions that the operation can act on, at random.
@@ -89,12 +94,16 @@ pub(crate) struct Strain {
 /// Cells to sow. Each draws its own heading, age and marker from the ranges.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Inoculum {
-    /// Its place among the scenario's organisms.
+    /// An index into the scenario's organisms.
     pub organism: u32,
     pub energy: u32,
     pub headings: RangeInclusive<u32>,
     pub ages: RangeInclusive<u32>,
     pub markers: RangeInclusive<u32>,
+}
+
+impl Inoculum {
+    pub const MAX_HEADING: u32 = 7;
 }
 
 /// A command that runs when tick `at` is done, and then `every` so many ticks up to `until`.
@@ -109,47 +118,48 @@ pub(crate) struct Event {
 impl Event {
     /// The first tick from `tick` on at which it runs.
     pub fn next_from(&self, tick: u64) -> Option<u64> {
-        let waited = tick.saturating_sub(self.at).checked_next_multiple_of(self.every)?;
-        self.at.checked_add(waited).filter(|&next| next <= self.until)
+        let offset = tick.saturating_sub(self.at).checked_next_multiple_of(self.every)?;
+        self.at.checked_add(offset).filter(|&next| next <= self.until)
     }
 }
 
-fn choices(range: &RangeInclusive<u32>) -> u32 {
+fn length(range: &RangeInclusive<u32>) -> u32 {
     range.end() - range.start() + 1
 }
 
 impl Operation {
-    /// The part of an [`Edit`] that says what to do. `sown` is the cell for an inoculation.
-    pub fn edit(&self, sown: (Occupancy, Traits)) -> Edit {
-        let plain = |operation| Edit { operation, ..Edit::default() };
+    /// The part of an [`Edit`] that says what to do. Only an inoculation uses the cell.
+    pub fn edit(&self, (occupancy, traits): (Occupancy, Traits)) -> Edit {
+        let base = |operation| Edit { operation, ..Edit::default() };
         match self {
             Self::Inoculate(Inoculum { energy, headings, ages, markers, .. }) => Edit {
-                occupancy: sown.0.0,
+                occupancy: occupancy.0,
                 vitals: Vitals(0)
                     .with_energy(*energy)
                     .with_age(*ages.start())
                     .with_heading(*headings.start())
                     .0,
-                traits: sown.1.0,
+                traits: traits.0,
                 marker: *markers.start(),
-                headings: choices(headings),
-                ages: choices(ages),
-                markers: choices(markers),
-                ..plain(SOW)
+                headings: length(headings),
+                ages: length(ages),
+                markers: length(markers),
+                ..base(SOW)
             },
-            Self::Kill => plain(KILL),
-            Self::Wall => plain(BUILD_WALL),
-            Self::Erase => plain(ERASE_WALL),
-            Self::SetNutrient(nutrient) => Edit { nutrient: *nutrient, ..plain(SET_NUTRIENT) },
+            Self::Kill => base(KILL),
+            Self::Wall => base(BUILD_WALL),
+            Self::Erase => base(ERASE_WALL),
+            Self::SetNutrient(nutrient) => Edit { nutrient: *nutrient, ..base(SET_NUTRIENT) },
             Self::Relabel(markers) => {
-                Edit { marker: *markers.start(), markers: choices(markers), ..plain(RELABEL) }
+                Edit { marker: *markers.start(), markers: length(markers), ..base(RELABEL) }
             }
         }
     }
 }
 
-impl Portion {
-    /// Of each position under the stencil, as a hazard.
+impl SampleSize {
+    /// The probability of selecting each position under the stencil, out of [`CERTAIN`]. A count is
+    /// applied to the stencil itself.
     pub fn chance(self) -> u32 {
         match self {
             Self::Share(share) => share.scaled(CERTAIN.into(), 1),
@@ -158,18 +168,19 @@ impl Portion {
     }
 }
 
-/// Keeps `wanted` of the set bits, every choice of them being equally likely.
-pub(crate) fn thin(mut mask: Vec<u32>, mut wanted: u32, key: [u32; 4]) -> Vec<u32> {
+/// Keeps `wanted` of the set bits, chosen uniformly (selection sampling).
+pub(crate) fn keep_random_bits(mut mask: Vec<u32>, mut wanted: u32, key: [u32; 4]) -> Vec<u32> {
     let [state, stream] = [0, 2].map(|half| u64::from(key[half]) << 32 | u64::from(key[half + 1]));
     let mut random = Pcg32::new(state, stream);
-    let mut left: u32 = mask.iter().map(|word| word.count_ones()).sum();
+    let mut remaining: u32 = mask.iter().map(|word| word.count_ones()).sum();
     for word in &mut mask {
         let set = std::mem::take(word);
         for bit in (0..32).filter(|bit| set >> bit & 1 != 0) {
-            let kept =
-                u32::from((u128::from(random.next_u64()) * u128::from(left)) >> 64 < wanted.into());
+            let kept = u32::from(
+                (u128::from(random.next_u64()) * u128::from(remaining)) >> 64 < wanted.into(),
+            );
             *word |= kept << bit;
-            (wanted, left) = (wanted - kept, left - 1);
+            (wanted, remaining) = (wanted - kept, remaining - 1);
         }
     }
     mask

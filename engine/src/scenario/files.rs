@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use image::{ImageFormat, ImageReader, Limits, Luma};
 
-use super::document::{MAX_BYTES, Node};
+use super::input::{MAX_BYTES, Node};
+use super::location::Located;
 use crate::common::error::{Error, Result};
 use crate::model::pattern::{Image, TOP};
 
-/// For all of a scenario's pictures together: four full worlds.
+/// For all of a scenario's pictures together. It is the area of four full-size worlds.
 const MAX_PIXELS: u64 = 1 << 27;
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. Messages call it `name`.
@@ -40,41 +41,44 @@ pub fn read_text(path: &Path) -> Result<String> {
     }
 }
 
-/// The pictures of one scenario, each read once.
-pub struct Images {
+/// Loads the pictures that a scenario names, each once.
+#[derive(Default)]
+pub struct ImageLoader {
     /// None for a scenario that did not come from a file.
     folder: Option<PathBuf>,
+    /// Names and PNG bytes, which take precedence over the folder.
     supplied: Vec<(String, Vec<u8>)>,
-    numbers: HashMap<PathBuf, usize>,
-    pub read: Vec<Arc<Image>>,
+    indices: HashMap<PathBuf, usize>,
+    pub loaded: Vec<Arc<Image>>,
 }
 
-impl Images {
+impl ImageLoader {
     pub fn new(folder: Option<PathBuf>, supplied: Vec<(String, Vec<u8>)>) -> Self {
-        Self { folder, supplied, numbers: HashMap::new(), read: Vec::new() }
+        Self { folder, supplied, indices: HashMap::new(), loaded: Vec::new() }
     }
 
-    /// The number of the picture that `node` names.
-    pub fn named(&mut self, node: &Node) -> Result<usize> {
-        let path = self.folder.clone().unwrap_or_default().join(node.path()?);
-        if let Some(&number) = self.numbers.get(&path) {
-            return Ok(number);
+    /// The index of the image at this path.
+    pub fn load(&mut self, file: &Located<String>) -> Result<usize> {
+        let path = self.folder.clone().unwrap_or_default().join(&file.value);
+        if let Some(&index) = self.indices.get(&path) {
+            return Ok(index);
         }
         let name = path.file_name().unwrap_or_default();
         let image = match self.supplied.iter().find(|(own, _)| name.eq_ignore_ascii_case(own)) {
-            Some((_, png)) => brightness(|| Ok(io::Cursor::new(png)), &self.read),
+            Some((_, png)) => decode_grey(|| Ok(io::Cursor::new(png)), &self.loaded),
             None if self.folder.is_none() => Err("this picture must come with the scenario".into()),
-            None => brightness(|| File::open(&path).map(BufReader::new), &self.read),
+            None => decode_grey(|| File::open(&path).map(BufReader::new), &self.loaded),
         };
-        let image = image.map_err(|cause| node.error(format!("{}: {cause}", path.display())))?;
-        self.read.push(Arc::new(image));
-        Ok(*self.numbers.entry(path).or_insert(self.read.len() - 1))
+        let image =
+            image.map_err(|cause| file.location.error(format!("{}: {cause}", path.display())))?;
+        self.loaded.push(Arc::new(image));
+        Ok(*self.indices.entry(path).or_insert(self.loaded.len() - 1))
     }
 }
 
-/// Reads a PNG that joins `earlier` ones. What is transparent counts as white, so a shape may be
-/// drawn on nothing.
-pub fn brightness<R: BufRead + Seek>(
+/// Decodes a PNG to grey levels, over a white background. The `earlier` images count toward the limit
+/// on pixels.
+pub fn decode_grey<R: BufRead + Seek>(
     open: impl Fn() -> io::Result<R>,
     earlier: &[Arc<Image>],
 ) -> Result<Image, Box<dyn std::error::Error>> {
@@ -86,7 +90,7 @@ pub fn brightness<R: BufRead + Seek>(
     }
     let mut reader = open()?;
     let mut limits = Limits::default();
-    // Four channels of sixteen bits.
+    // Eight bytes a pixel for 16-bit RGBA, and one to spare.
     limits.max_alloc = Some(9 * MAX_PIXELS);
     reader.limits(limits);
     let picture = reader.decode()?.into_luma_alpha16();

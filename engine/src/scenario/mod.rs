@@ -1,30 +1,36 @@
-//! Scenarios: everything that decides a history, read from TOML and resolved to integers.
+//! Scenarios and commands: everything that decides a history, checked and resolved to integers.
 
+mod area;
 mod cautions;
-mod commands;
-mod document;
+mod command;
 mod events;
 mod files;
+mod input;
+mod location;
 mod organism;
-mod places;
+mod organism_list;
 mod pruning;
 mod read;
-mod roster;
 mod stops;
 pub(crate) mod stored;
-mod typing;
+mod syntax_hints;
 mod units;
+mod validate;
 
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::area::Area;
 pub(crate) use self::cautions::MOST_CAUTIONS;
-pub(crate) use self::document::Node;
+pub use self::command::Command;
 pub use self::files::decode_text;
 pub(crate) use self::files::read_text;
+pub(crate) use self::input::Node;
 pub use self::organism::Organism;
+pub use self::organism_list::ORGANISMS;
 pub(crate) use self::pruning::Pruning;
-pub use self::roster::ORGANISMS;
 use crate::common::error::{Error, Result, suggestion};
 use crate::common::size::Size;
 use crate::model::command::{Event, Strain};
@@ -93,13 +99,13 @@ pub struct Scenario {
     pub(crate) parameters: Parameters,
     pub(crate) organisms: Vec<Strain>,
     pub(crate) events: Vec<Event>,
-    /// Those that the events give out, in order.
+    /// Every marker that an event or a command gives to cells, sorted.
     pub(crate) markers: Vec<u32>,
     pub(crate) regions: Vec<(String, Region)>,
-    pub(crate) stops: Vec<stops::Condition>,
+    pub(crate) stops: Vec<stops::StopCondition>,
     pub(crate) view: View,
     pub(crate) lineage: Pruning,
-    /// Those that patterns name by number.
+    /// Indexed by [`Pattern::Image`](crate::model::pattern::Pattern::Image).
     pub(crate) images: Vec<Arc<Image>>,
 }
 
@@ -145,7 +151,7 @@ impl Scenario {
         &self.name
     }
 
-    /// What to watch for.
+    /// A summary of what happens in it.
     pub fn description(&self) -> &str {
         &self.description
     }
@@ -165,7 +171,7 @@ impl Scenario {
         self.census_interval
     }
 
-    /// How it is best drawn.
+    /// The view to draw it in by default.
     pub fn view(&self) -> View {
         self.view
     }
@@ -178,6 +184,11 @@ impl Scenario {
         let totals = Totals::default();
         let empty = Statistics { tick: 0, whole, regions, totals, recent: totals };
         empty.figures(&totals).into_iter().map(|(name, _)| name)
+    }
+
+    fn add_markers(&mut self, ranges: impl IntoIterator<Item = RangeInclusive<u32>>) {
+        let markers = self.markers.drain(..).chain(ranges.into_iter().flatten());
+        self.markers = markers.collect::<BTreeSet<_>>().into_iter().collect();
     }
 
     pub(crate) fn region(&self, name: &str) -> Result<&Region> {
@@ -206,28 +217,28 @@ pub struct ScenarioBuilder {
     toml: String,
     folder: Option<PathBuf>,
     pictures: Vec<(String, Vec<u8>)>,
-    overrides: Vec<(String, Setting)>,
+    overrides: Vec<(String, Override)>,
 }
 
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
-enum Setting {
-    Typed(String),
-    /// It knows its place in a plan's file.
+enum Override {
+    Text(String),
+    /// From a plan's file, whose line an error names.
     #[cfg_attr(feature = "wire", serde(skip))]
-    Planned(Node),
+    Parsed(Node),
 }
 
 impl ScenarioBuilder {
     /// Overrides one key, such as `light.rate` or `founders.1.share`. The value is read as TOML,
     /// or as text if it is not that.
     pub fn set(mut self, key: &str, value: &str) -> Self {
-        self.overrides.push((key.to_owned(), Setting::Typed(value.to_owned())));
+        self.overrides.push((key.to_owned(), Override::Text(value.to_owned())));
         self
     }
 
     pub(crate) fn set_planned(mut self, key: &str, value: &Node) -> Self {
-        self.overrides.push((key.to_owned(), Setting::Planned(value.clone())));
+        self.overrides.push((key.to_owned(), Override::Parsed(value.clone())));
         self
     }
 
@@ -253,15 +264,15 @@ impl ScenarioBuilder {
         let mut document = Node::parse(&self.name, &self.toml)?;
         for (key, value) in &self.overrides {
             let node = match value {
-                Setting::Typed(text) => Node::typed(key, text)?,
-                Setting::Planned(node) => node.clone(),
+                Override::Text(text) => Node::typed(key, text)?,
+                Override::Parsed(node) => node.clone(),
             };
             document.set(key, node)?;
         }
         read::scenario(
             &self.name,
             &document,
-            files::Images::new(self.folder.clone(), self.pictures.clone()),
+            files::ImageLoader::new(self.folder.clone(), self.pictures.clone()),
         )
     }
 }

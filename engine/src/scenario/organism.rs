@@ -1,12 +1,13 @@
-//! An organism as people write it, to keep and to put in another world.
+//! An organism in the units of scenario files, so that it can be saved and sown in another world.
 
 use std::fmt;
 use std::path::Path;
 
 use super::Scenario;
-use super::document::Node;
 use super::files::read_text;
-use super::roster::enrol;
+use super::input::{Node, fold_case};
+use super::location::Located;
+use super::organism_list::{self, OrganismList, first_free_name};
 use super::units::MAX_DEGREES;
 use crate::common::error::{Error, Result};
 use crate::model::command::Strain;
@@ -20,15 +21,15 @@ use crate::model::site::Cell;
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Organism {
-    /// What commands call it.
+    /// The name that commands refer to it by.
     pub name: String,
     /// As in a [`Cell`].
     pub diet: u32,
     /// Percent of a bite that it stops.
     pub armour: u32,
-    /// In degrees.
+    /// Its best temperature, in degrees.
     pub optimum: f64,
-    /// What neighbours see of it.
+    /// Its surface tag, by which other cells recognise it as kin or prey.
     pub tag: u32,
     /// The tag that it can attack.
     pub key: u32,
@@ -41,7 +42,7 @@ impl Organism {
     pub const MAX_TAG: u32 = layout::MAX_TAG;
     /// The highest optimum, which is a whole number of steps.
     pub const MAX_OPTIMUM: f64 = MAX_DEGREES;
-    /// From one optimum to the next.
+    /// The resolution of an optimum, in degrees.
     pub const OPTIMUM_STEP: f64 = 1.0 / DEGREE as f64;
 
     /// The organisms of a file that holds nothing else, such as [`ORGANISMS`](crate::ORGANISMS).
@@ -52,7 +53,7 @@ impl Organism {
             return Ok(None);
         }
         document.check_format(super::read::FORMAT)?;
-        Ok(Some(enrol(&document, Vec::new())?.iter().map(Self::of).collect()))
+        Ok(Some(OrganismList::read(&document)?.0.iter().map(Self::unpack).collect()))
     }
 
     /// The organisms of such a file on disk, such as a run's `genomes.toml`.
@@ -64,28 +65,37 @@ impl Organism {
         })
     }
 
-    /// One that would inoculate copies of this cell.
+    /// An organism with this cell's genome and traits.
     pub fn like(name: &str, cell: &Cell) -> Self {
         let Cell { diet, armour, optimum, tag, key, genome, .. } = *cell;
         Self { name: name.to_owned(), diet, armour, optimum, tag, key, genome }
     }
 
-    /// With its name as a file would give it, and then a number if that is the name of a different
-    /// organism among `others`.
+    /// Trims its name and puts it in lower case. If a different organism among `others` has that name,
+    /// it also adds a number.
     #[must_use]
-    pub fn named_apart_from(mut self, others: &[Self]) -> Self {
-        let stem = self.name.trim().to_lowercase();
-        self.name = stem.clone();
-        for number in 2.. {
-            if others.iter().all(|other| other.name != self.name || *other == self) {
-                break;
-            }
-            self.name = format!("{stem}-{number}");
-        }
-        self
+    pub fn named_apart_from(self, others: &[Self]) -> Self {
+        let renamed = |name: &str| Self { name: name.to_owned(), ..self };
+        renamed(&first_free_name(&fold_case(&self.name), |name| {
+            others.iter().any(|other| other.name == name && *other != renamed(name))
+        }))
     }
 
-    fn of(Strain { name, genome, traits, tag }: &Strain) -> Self {
+    /// Checks it as its table in a scenario would be checked.
+    pub(super) fn pack(&self) -> Result<Located<Strain>> {
+        let name = fold_case(&self.name);
+        let traits = [
+            ("diet", self.diet.into()),
+            ("armour", self.armour.into()),
+            ("optimum", self.optimum.into()),
+            ("tag", self.tag.into()),
+            ("key", self.key.into()),
+        ];
+        let traits = Node::arguments(&format!("organisms.{name}"), traits);
+        organism_list::pack(&name, self.genome, &traits)
+    }
+
+    fn unpack(Strain { name, genome, traits, tag }: &Strain) -> Self {
         Self {
             name: name.clone(),
             diet: traits.diet(),
@@ -114,6 +124,6 @@ impl fmt::Display for Organism {
 impl Scenario {
     /// Its own organisms, and those that commands have brought since.
     pub fn organisms(&self) -> impl Iterator<Item = Organism> {
-        self.organisms.iter().map(Organism::of)
+        self.organisms.iter().map(Organism::unpack)
     }
 }

@@ -4,15 +4,15 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::document::Node;
+use super::input::Node;
 use crate::common::error::Result;
 
-/// How much of the past is kept.
+/// Which extinct species the lineage tree keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Pruning {
-    /// The cells that a census must have found, for a species to be kept with no descendants.
+    /// A species with no descendants is kept only if a census counted this many cells of it.
     pub established: u32,
-    /// By how many the extinct species in the tree may outnumber the living.
+    /// The tree holds at most this many more extinct species than living ones.
     pub budget: u32,
 }
 
@@ -28,13 +28,13 @@ impl Default for Pruning {
 
 pub fn read(table: &Node) -> Result<Pruning> {
     table.only(&["established", "budget"])?;
-    let usual = Pruning::default();
+    let default = Pruning::default();
     Ok(Pruning {
         established: table
             .optional("established", |node| node.whole(0..=u32::MAX))?
-            .unwrap_or(usual.established),
+            .unwrap_or(default.established),
         budget: table
             .optional("budget", |node| node.whole(Pruning::BUDGETS))?
-            .unwrap_or(usual.budget),
+            .unwrap_or(default.budget),
     })
 }

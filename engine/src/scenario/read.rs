@@ -1,11 +1,9 @@
 //! Reading a scenario's settings, parameters and named regions.
 
-use std::collections::BTreeSet;
-
-use super::document::Node;
-use super::files::Images;
-use super::places::{self, Atlas};
-use super::roster::Roster;
+use super::area::Area;
+use super::files::ImageLoader;
+use super::input::Node;
+use super::organism_list::OrganismList;
 use super::units::{parameter_value, percentage};
 use super::{Scenario, events, pruning, stops};
 use crate::common::error::Result;
@@ -16,18 +14,18 @@ use crate::model::region::Region;
 use crate::model::world::Slots;
 use crate::pictures::View;
 
-/// Each census counts every region, and the host keeps a mask for each.
+/// Limited because each region costs a mask in memory and a count in every census.
 pub const MAX_REGIONS: usize = 64;
 pub const MAX_CENSUS_INTERVAL: u64 = 1_000_000;
 
 /// The newest version of the file format that this build reads.
 pub const FORMAT: u32 = 1;
 
-pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario> {
+pub fn scenario(name: &str, document: &Node, mut images: ImageLoader) -> Result<Scenario> {
     document.check_format(FORMAT)?;
     let mut keys =
         vec!["format", "description", "view", "world", "organisms", "regions", "stop", "lineage"];
-    keys.extend(events::LISTS);
+    keys.extend(events::LISTS.map(|(list, _)| list));
     keys.extend(sections().map(|(section, _)| section));
     document.only(&keys)?;
 
@@ -54,44 +52,43 @@ pub fn scenario(name: &str, document: &Node, images: Images) -> Result<Scenario>
         lineage: document.optional("lineage", pruning::read)?.unwrap_or_default(),
         images: Vec::new(),
     };
-    document.optional("world", |node| world(node, &mut scenario))?;
-    let (mut atlas, mut roster) =
-        (Atlas { size: scenario.size, images }, Roster::read(document, Vec::new())?);
-    scenario.events = events::read(document, &mut atlas, &mut roster)?;
-    scenario.organisms = roster.enrolled;
-    let markers = scenario.events.iter().filter_map(|event| event.command.markers());
-    scenario.markers = markers.flatten().collect::<BTreeSet<_>>().into_iter().collect();
+    document.optional("world", |node| read_world(node, &mut scenario))?;
+    let (size, mut organisms) = (scenario.size, OrganismList::read(document)?);
+    let events = events::read(document, size, &mut images, &mut organisms)?;
+    scenario.add_markers(events.iter().filter_map(|event| event.command.markers()));
+    scenario.events = events;
+    scenario.organisms = organisms.0;
     scenario.regions =
-        document.optional("regions", |node| regions(node, &mut atlas))?.unwrap_or_default();
-    scenario.images = atlas.images.read;
+        document.optional("regions", |node| regions(node, size, &mut images))?.unwrap_or_default();
+    scenario.images = images.loaded;
     scenario.stops = stops::read(document, &scenario)?;
     let checked = scenario.events.iter().try_for_each(|event| scenario.check_lift(&event.command));
     document.get("events").unwrap_or(document).blame(checked)?;
     Ok(scenario)
 }
 
-/// Whether a region's name can go into the names of columns and files.
-pub fn is_plain(name: &str) -> bool {
-    let plain = |letter: char| letter.is_alphanumeric() || "_- ".contains(letter);
-    name.starts_with(char::is_alphanumeric) && name.chars().all(plain) && name.len() <= 100
+/// A region's name becomes part of the names of columns and files.
+pub fn is_valid_region_name(name: &str) -> bool {
+    let allowed = |letter: char| letter.is_alphanumeric() || "_- ".contains(letter);
+    name.starts_with(char::is_alphanumeric) && name.chars().all(allowed) && name.len() <= 100
 }
 
-fn regions(table: &Node, atlas: &mut Atlas) -> Result<Vec<(String, Region)>> {
+fn regions(table: &Node, size: Size, images: &mut ImageLoader) -> Result<Vec<(String, Region)>> {
     if table.entries()?.len() > MAX_REGIONS {
         return Err(table.error(format!("a scenario names at most {MAX_REGIONS} regions")));
     }
     let region = |(name, node): &(String, Node)| {
-        if !is_plain(name) {
+        if !is_valid_region_name(name) {
             return Err(node.error(
                 "a region's name is a letter or digit, and then up to 99 more, or spaces, _ and -",
             ));
         }
-        Ok((name.clone(), places::region(node, atlas)?))
+        Ok((name.clone(), Area::read(node)?.resolve(size, images)?))
     };
     table.entries()?.iter().map(region).collect()
 }
 
-fn world(table: &Node, scenario: &mut Scenario) -> Result<()> {
+fn read_world(table: &Node, scenario: &mut Scenario) -> Result<()> {
     table.only(&["size", "edges", "seed", "terrain_seed", "census_interval", "species_slots"])?;
 
     for (name, node) in table.entries()? {
@@ -114,21 +111,25 @@ fn slots(node: &Node) -> Result<Slots> {
     }
 }
 
-fn split(parameter: &Parameter) -> (&'static str, &'static str) {
+/// A parameter's section and its name there.
+fn split_key(parameter: &Parameter) -> (&'static str, &'static str) {
     parameter.key.split_once('.').unwrap_or_default()
 }
 
+/// The parameters, grouped by the first part of their keys.
 fn sections() -> impl Iterator<Item = (&'static str, &'static [Parameter])> {
-    PARAMETERS.chunk_by(|a, b| split(a).0 == split(b).0).map(|group| (split(&group[0]).0, group))
+    PARAMETERS
+        .chunk_by(|a, b| split_key(a).0 == split_key(b).0)
+        .map(|group| (split_key(&group[0]).0, group))
 }
 
 fn parameters(document: &Node) -> Result<Parameters> {
     let mut parameters = Parameters::default();
     for (section, known) in sections() {
         let Some(table) = document.get(section) else { continue };
-        table.only(&known.iter().map(|parameter| split(parameter).1).collect::<Vec<_>>())?;
+        table.only(&known.iter().map(|parameter| split_key(parameter).1).collect::<Vec<_>>())?;
         for parameter in known {
-            if let Some(node) = table.get(split(parameter).1) {
+            if let Some(node) = table.get(split_key(parameter).1) {
                 *(parameter.field)(&mut parameters) = parameter_value(parameter, node)?;
             }
         }

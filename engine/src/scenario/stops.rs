@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Scenario;
-use super::document::Node;
+use super::input::Node;
 use crate::common::error::{Error, Result, suggestion};
 use crate::model::command::Command;
 use crate::model::parameters::Amount;
@@ -11,28 +11,28 @@ use crate::statistics::Figure;
 
 pub const MAX_CONDITIONS: usize = 64;
 /// Beyond any count that a run could reach.
-const LARGEST: f64 = 1e19;
+const MAX_BOUND: f64 = 1e19;
 
-/// One statistic within bounds, which are in trillionths.
+/// Stops a run when a statistic lies within bounds. The bounds are in trillionths.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Condition {
+pub(crate) struct StopCondition {
     pub name: String,
     statistic: String,
     above: Option<f64>,
     below: Option<f64>,
-    /// The first tick at which it counts.
+    /// The first tick at which it is checked.
     from: u64,
 }
 
 // Neither TOML's reader nor JSON lets a bound be NaN.
-impl Eq for Condition {}
+impl Eq for StopCondition {}
 
 fn trillionths(number: f64) -> f64 {
     (number * Amount::ONE.0 as f64).round()
 }
 
 impl Scenario {
-    /// Refuses a command that lifts a condition which it does not have.
+    /// Refuses a command that lifts an unknown stop condition.
     pub(super) fn check_lift(&self, command: &Command) -> Result<()> {
         let names: Vec<_> = self.stops.iter().map(|stop| stop.name.to_lowercase()).collect();
         match command {
@@ -45,7 +45,7 @@ impl Scenario {
     }
 }
 
-impl Condition {
+impl StopCondition {
     pub fn is_lifted_by(&self, name: Option<&str>) -> bool {
         name.is_none_or(|name| self.name.to_lowercase() == name)
     }
@@ -61,7 +61,7 @@ impl Condition {
     }
 }
 
-pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<Condition>> {
+pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<StopCondition>> {
     let tables = document.get("stop").map_or(&[][..], Node::items);
     if let Some(table) = tables.get(MAX_CONDITIONS) {
         return Err(table.error(format!("a scenario has at most {MAX_CONDITIONS} stop conditions")));
@@ -72,15 +72,15 @@ pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<Condition>> {
     tables.iter().map(|table| condition(table, &choices)).collect()
 }
 
-fn condition(table: &Node, statistics: &[(&str, &str)]) -> Result<Condition> {
+fn condition(table: &Node, statistics: &[(&str, &str)]) -> Result<StopCondition> {
     table.only(&["name", "statistic", "above", "below", "from"])?;
     let statistic = table.require("statistic")?.choice(statistics)?;
-    let bound = |key| table.optional(key, |node| node.number(0.0..=LARGEST).map(trillionths));
+    let bound = |key| table.optional(key, |node| node.number(0.0..=MAX_BOUND).map(trillionths));
     let (above, below) = (bound("above")?, bound("below")?);
     if above.or(below).is_none() {
         return Err(table.error("give \"above\" or \"below\""));
     }
-    Ok(Condition {
+    Ok(StopCondition {
         name: table.optional("name", Node::text)?.unwrap_or(statistic).trim().to_owned(),
         statistic: statistic.to_owned(),
         above,

@@ -3,7 +3,8 @@
 use super::Simulation;
 use crate::common::error::{Error, Result};
 use crate::model::climate::Climate;
-use crate::model::command::{Command, Operation, Portion, Selection, thin};
+use crate::model::command::Command as ResolvedCommand;
+use crate::model::command::{Operation, SampleSize, Selection, keep_random_bits};
 use crate::model::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
 use crate::model::rates::ExactRates;
 use crate::model::region::Region;
@@ -11,12 +12,11 @@ use crate::model::rules::edit::Edit;
 use crate::model::rules::random::{self, Stream};
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules_1;
+use crate::scenario::Command;
 use crate::storage::Entry;
 
 impl Simulation {
-    /// Changes the world now, and adds that to its recording. `toml` has the keys of one of a
-    /// scenario's events, without its timing, as lines or as an inline table. It may also define
-    /// `organisms`. A world that had stopped can go on, and one that followed a recording leaves it.
+    /// [Parses](Command::parse) a command and [executes](Self::execute) it.
     ///
     /// ```
     /// # use gigaplate_engine::{Backend, Scenario, Simulation};
@@ -28,13 +28,20 @@ impl Simulation {
     /// # Ok::<(), gigaplate_engine::Error>(()) }).unwrap();
     /// ```
     pub async fn command(&mut self, toml: &str) -> Result<()> {
-        let command = self.scenario.read_command(toml)?;
+        self.execute(&Command::parse(toml)?).await
+    }
+
+    /// Changes the world now, and adds the change to its recording. A world that had stopped can go on,
+    /// and one that was replaying a recording leaves it. A command that is refused changes nothing.
+    pub async fn execute(&mut self, command: &Command) -> Result<()> {
+        let command = self.scenario.admit_command(command)?;
         self.script.clear();
         self.upgrade().await?;
         self.obey(command).await
     }
 
-    pub(super) async fn obey(&mut self, command: Command) -> Result<()> {
+    /// Each command of a tick draws from a random stream of its own.
+    pub(super) async fn obey(&mut self, command: ResolvedCommand) -> Result<()> {
         let nth = self.journal.count_at(self.elapsed, Entry::is_command) as u32;
         (self.counted, self.stop, self.in_pyramid) = (None, None, None);
         self.run_command(&command, random::key(self.seed, self.elapsed, Stream::Command(nth)))
@@ -55,22 +62,23 @@ impl Simulation {
         Ok(())
     }
 
-    async fn run_command(&mut self, command: &Command, key: [u32; 4]) -> Result<()> {
+    async fn run_command(&mut self, command: &ResolvedCommand, key: [u32; 4]) -> Result<()> {
         match command {
-            Command::Edit(selection, operation) => self.edit(selection, operation, key).await,
-            Command::Paint(paint) => {
-                let method =
-                    if self.edition.is_current() { Climate::paint } else { rules_1::paint };
-                method(&mut self.climate, paint, self.scenario.terrain());
+            ResolvedCommand::Edit(selection, operation) => {
+                self.edit(selection, operation, key).await
+            }
+            ResolvedCommand::Paint(paint) => {
+                let apply = if self.edition.is_current() { Climate::paint } else { rules_1::paint };
+                apply(&mut self.climate, paint, self.scenario.terrain());
                 self.stepper.set_map(&self.climate, paint.map).await
             }
-            Command::Set(name, value) => {
+            ResolvedCommand::Set(name, value) => {
                 self.parameters.set(name, *value).map_err(Error::input)?;
                 self.rates = ExactRates::new(&self.parameters);
                 Ok(())
             }
-            Command::Stir(region, rounds) => self.stir(region, *rounds, key).await,
-            Command::Lift(name) => {
+            ResolvedCommand::Stir(region, rounds) => self.stir(region, *rounds, key).await,
+            ResolvedCommand::Lift(name) => {
                 let lifted = self
                     .scenario
                     .stops
@@ -80,7 +88,7 @@ impl Simulation {
                 self.lifted.extend(lifted.map(|(nth, _)| nth));
                 Ok(())
             }
-            Command::Reseed(seed) => {
+            ResolvedCommand::Reseed(seed) => {
                 self.seed = *seed;
                 Ok(())
             }
@@ -93,26 +101,27 @@ impl Simulation {
         operation: &Operation,
         key: [u32; 4],
     ) -> Result<()> {
-        let sown = match operation {
-            Operation::Inoculate(inoculum) => self.found(inoculum.organism).await?,
+        let cell = match operation {
+            Operation::Inoculate(inoculum) => self.add_founder(inoculum.organism).await?,
             _ => Default::default(),
         };
-        let chance = selection.portion.chance();
-        let edit = Edit { key, chance, among: selection.among, ..operation.edit(sown) };
-        // Rules 1 neither kept lines whole nor drew a count from the positions that it can act on.
+        let chance = selection.sample.chance();
+        let edit = Edit { key, chance, among: selection.among, ..operation.edit(cell) };
+        // Under rules 1, a wall may leave gaps in a thin line, and a count is drawn from the whole region,
+        // including positions that the operation cannot act on.
         let is_current = self.edition.is_current();
         let mut footprint = selection.region.footprint(self.scenario.terrain());
         footprint.keeps_lines = *operation == Operation::Wall && is_current;
-        let stencil = match selection.portion {
-            Portion::Share(_) => footprint.stencil(),
-            Portion::Count(count) => {
+        let stencil = match selection.sample {
+            SampleSize::Share(_) => footprint.stencil(),
+            SampleSize::Count(count) => {
                 let mut stencil =
                     Stencil::new(&footprint.columns, &footprint.rows, footprint.mask());
                 if is_current {
                     self.stepper.set_stencil(&stencil).await?;
                     stencil.mask = self.stepper.narrow_mask(&edit).await?;
                 }
-                Stencil { mask: thin(stencil.mask, count, key), ..stencil }
+                Stencil { mask: keep_random_bits(stencil.mask, count, key), ..stencil }
             }
         };
         self.stepper.set_stencil(&stencil).await?;
@@ -127,9 +136,9 @@ impl Simulation {
         Ok(())
     }
 
-    /// A cell of the nth organism, whose species has the nth reserved slot. It arises at the first
-    /// inoculation, and later ones add to it or bring it back.
-    async fn found(&mut self, founder: u32) -> Result<(Occupancy, Traits)> {
+    /// Writes the nth organism's species to the nth reserved slot, and returns a cell of it. The species
+    /// dates from its first inoculation, even if it has died out since.
+    async fn add_founder(&mut self, founder: u32) -> Result<(Occupancy, Traits)> {
         let organism = &self.scenario.organisms[founder as usize];
         let earlier = self.founded.iter().flatten().count() as u32;
         let origin = *self.founded[founder as usize].get_or_insert(Origin {
@@ -139,7 +148,7 @@ impl Simulation {
             position: if self.edition.is_current() { earlier } else { 0 },
             site: founder,
         });
-        // Steps of the golden angle keep any number of founders apart.
+        // 98/256 of a turn is the golden angle, which keeps the founders' hues far apart.
         let hue = founder * 98 % 256;
         let species = Species { taken: UNLISTED, founder, hue, ..organism.genome.species() };
         self.stepper.set_founder(&species, &origin).await?;

@@ -1,6 +1,6 @@
-//! Keys and lines as people type them.
+//! Clearer messages for common TOML syntax errors.
 
-pub const BACKSLASH: &str =
+pub const BACKSLASH_HINT: &str =
     "between double quotes a backslash starts an escape; write a path with / or in single quotes";
 
 /// What a word processor or a web page puts in place of a plain character.
@@ -13,10 +13,10 @@ const LOOKALIKES: [(&str, &str); 3] = [
     ),
 ];
 
-/// Why a line is no TOML, where the parser's own words would not help.
+/// Why a line is not valid TOML, in cases where the parser's message would not help.
 pub fn likely_cause(line: &str) -> Option<&'static str> {
     let code = line.split('#').next().unwrap_or_default();
-    // Between straight quotes any character is at home.
+    // Any character is allowed between straight quotes.
     let (quoted, bare): (Vec<_>, Vec<_>) =
         code.split('"').enumerate().partition(|(nth, _)| nth % 2 == 1);
     let is_closed = bare.len() > quoted.len();
@@ -30,10 +30,5 @@ pub fn likely_cause(line: &str) -> Option<&'static str> {
     let lookalike = LOOKALIKES.iter().find(|(letters, _)| letters.chars().any(suspect));
     lookalike
         .map(|(_, cause)| *cause)
-        .or(quoted.iter().any(|(_, part)| part.contains('\\')).then_some(BACKSLASH))
-}
-
-/// The parts of a dotted key, in lower case and without their quotes.
-pub fn parts_of(key: &str) -> Vec<String> {
-    key.split('.').map(|part| part.trim().trim_matches(['"', '\'']).trim().to_lowercase()).collect()
+        .or(quoted.iter().any(|(_, part)| part.contains('\\')).then_some(BACKSLASH_HINT))
 }

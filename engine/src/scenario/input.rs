@@ -1,4 +1,4 @@
-//! A TOML document in which every value knows its file, line and key, for the sake of messages.
+//! Values that a user gives, in TOML or as arguments. Each knows where it came from, for error messages.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,15 +8,16 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::typing::{self, parts_of};
+use super::location::Location;
+use super::syntax_hints;
 use crate::common::error::{Error, Result, suggestion};
 
-/// A scenario is a page or two. This leaves room for ones that a program wrote.
+/// Large enough for scenarios that a program generates.
 pub const MAX_BYTES: usize = 4 << 20;
 const MAX_KEY_PARTS: usize = 16;
 
 #[derive(Debug, Clone)]
-enum Value {
+pub enum Value {
     Integer(i128),
     Float(f64),
     Switch(bool),
@@ -25,18 +26,51 @@ enum Value {
     Table(Vec<(String, Node)>),
 }
 
+impl From<u32> for Value {
+    fn from(number: u32) -> Self {
+        Self::Integer(number.into())
+    }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Float(number)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(on: bool) -> Self {
+        Self::Switch(on)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+/// A value that has yet to be checked. A whole TOML document is one, of the table kind.
 #[derive(Debug, Clone)]
 pub struct Node {
     value: Value,
-    /// None for an override.
-    file: Option<Arc<str>>,
+    origin: Origin,
     line: usize,
     /// Dotted, with the entries of lists counted from 1.
     key: String,
 }
 
+#[derive(Debug, Clone)]
+enum Origin {
+    File(Arc<str>),
+    Override,
+    /// An argument of a function.
+    Argument,
+}
+
+/// Converts the values that the TOML parser found in one text.
 struct Source {
-    file: Option<Arc<str>>,
+    origin: Origin,
     line_starts: Vec<usize>,
 }
 
@@ -48,7 +82,7 @@ impl Source {
     fn node(&self, key: String, offset: usize) -> Node {
         Node {
             value: Value::Table(Vec::new()),
-            file: self.file.clone(),
+            origin: self.origin.clone(),
             line: self.line_at(offset),
             key,
         }
@@ -68,12 +102,12 @@ impl Source {
             }
             DeValue::Datetime(_) => return Err(node.error("no key takes a date or a time")),
             DeValue::Array(items) => {
-                let item = |(nth, item)| self.convert(node.key_of(&format!("{nth}")), item);
+                let item = |(nth, item)| self.convert(node.child_key(&format!("{nth}")), item);
                 Value::List((1..).zip(items.iter()).map(item).collect::<Result<_>>()?)
             }
             DeValue::Table(table) => self.table(&node, table)?,
         };
-        // Text that opens with a line break starts on the next line.
+        // TOML drops a line break after the opening quotes, so count back from the last line.
         if let Value::Text(text) = &node.value {
             node.line =
                 (self.line_at(parsed.span().end - 1).saturating_sub(text.matches('\n').count()))
@@ -87,8 +121,8 @@ impl Source {
         written.sort_by_key(|(name, _)| name.span().start);
         let mut names = std::collections::HashSet::new();
         let entry = |(name, value): (&Spanned<Cow<'_, str>>, _)| {
-            let name = name.get_ref().trim().to_lowercase();
-            let node = self.convert(parent.key_of(&name), value)?;
+            let name = fold_case(name.get_ref());
+            let node = self.convert(parent.child_key(&name), value)?;
             if !names.insert(name.clone()) {
                 return Err(node.error("this key is given twice, in different letter case"));
             }
@@ -107,11 +141,11 @@ impl Node {
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         Self::check_length(file, text.len())?;
         let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
-        let source = Source { file: Some(file.into()), line_starts };
+        let source = Source { origin: Origin::File(file.into()), line_starts };
         let table = DeTable::parse(text).map_err(|error| {
             let place = source.node(String::new(), error.span().map_or(0, |span| span.start));
             let line = text.lines().nth(place.line - 1).unwrap_or_default();
-            place.error(typing::likely_cause(line).unwrap_or(error.message()))
+            place.error(syntax_hints::likely_cause(line).unwrap_or(error.message()))
         })?;
         let mut root = source.node(String::new(), 0);
         root.value = source.table(&root, table.get_ref())?;
@@ -120,8 +154,8 @@ impl Node {
 
     /// The value of an override: TOML, or else plain text.
     pub fn typed(key: &str, value: &str) -> Result<Self> {
-        let source = Source { file: None, line_starts: Vec::new() };
-        let (key, value) = (parts_of(key).join("."), value.trim());
+        let source = Source { origin: Origin::Override, line_starts: Vec::new() };
+        let (key, value) = (key_parts(key).join("."), value.trim());
         match DeValue::parse(value) {
             // A size such as 0x16 would otherwise read as hexadecimal.
             Ok(parsed) if !value.starts_with("0x") => source.convert(key, &parsed),
@@ -129,9 +163,22 @@ impl Node {
         }
     }
 
+    /// An argument of a function, to be checked as the TOML key `key` is.
+    pub fn argument(key: &str, value: impl Into<Value>) -> Self {
+        Self { value: value.into(), origin: Origin::Argument, line: 0, key: key.to_owned() }
+    }
+
+    /// Several arguments, to be checked as the TOML table `key` is.
+    pub fn arguments(key: &str, entries: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
+        let entry = |(name, value): (&str, _)| {
+            (name.into(), Self::argument(&format!("{key}.{name}"), value))
+        };
+        Self::argument(key, Value::Table(entries.into_iter().map(entry).collect()))
+    }
+
     /// Puts `value` at a dotted key, making tables on the way.
     pub fn set(&mut self, key: &str, value: Self) -> Result<()> {
-        let parts = parts_of(key);
+        let parts = key_parts(key);
         if parts.len() > MAX_KEY_PARTS {
             return Err(Error::input(format!(
                 "an override's key has at most {MAX_KEY_PARTS} parts"
@@ -139,24 +186,24 @@ impl Node {
         }
         let (mut node, mut rest) = (self, &parts[..]);
         while let [first, ..] = rest {
-            // A name that the document has may hold full stops of its own.
+            // A quoted name may contain dots, so match the longest that exists.
             let known = node.entries().unwrap_or_default().iter().map(|(name, _)| name);
             let longest = known
-                .filter(|name| rest.starts_with(&parts_of(name)))
+                .filter(|name| rest.starts_with(&key_parts(name)))
                 .max_by_key(|name| name.len());
             let name = longest.unwrap_or(first).clone();
-            rest = &rest[parts_of(&name).len()..];
-            let fresh = Self {
+            rest = &rest[key_parts(&name).len()..];
+            let empty = Self {
                 value: Value::Table(Vec::new()),
-                file: value.file.clone(),
+                origin: value.origin.clone(),
                 line: value.line,
-                key: node.key_of(&name),
+                key: node.child_key(&name),
             };
             node = match &mut node.value {
                 Value::Table(entries) => {
                     let found = entries.iter().position(|(known, _)| *known == name);
                     let index = found.unwrap_or(entries.len());
-                    entries.extend(found.is_none().then_some((name, fresh)));
+                    entries.extend(found.is_none().then_some((name, empty)));
                     &mut entries[index].1
                 }
                 Value::List(items) => {
@@ -165,16 +212,16 @@ impl Node {
                     let index = name.parse::<usize>().ok().and_then(|nth| nth.checked_sub(1));
                     index
                         .and_then(|index| items.get_mut(index))
-                        .ok_or_else(|| fresh.error(cause))?
+                        .ok_or_else(|| empty.error(cause))?
                 }
-                _ => return Err(fresh.error("there are no keys inside a plain value")),
+                _ => return Err(empty.error("there are no keys inside a plain value")),
             };
         }
         *node = value;
         Ok(())
     }
 
-    /// Every value within that is not a table, with its dotted key from here.
+    /// Every nested value that is not a table, with its dotted key relative to this one.
     pub fn leaves(&self) -> Result<Vec<(String, &Self)>> {
         let mut leaves = Vec::new();
         for (name, node) in self.entries()? {
@@ -188,25 +235,33 @@ impl Node {
         Ok(leaves)
     }
 
-    fn key_of(&self, name: &str) -> String {
+    fn child_key(&self, name: &str) -> String {
         if self.key.is_empty() { name.to_owned() } else { format!("{}.{name}", self.key) }
     }
 
+    pub fn location(&self) -> Location {
+        self.location_in_text(0)
+    }
+
+    fn location_in_text(&self, lines: usize) -> Location {
+        match (&self.origin, self.key.as_str()) {
+            (Origin::File(file), "") => Location(format!("{file}:{}", self.line)),
+            (Origin::File(file), key) => Location(format!("{file}:{}: {key}", self.line + lines)),
+            (Origin::Override, key) => Location(format!("override of {key}")),
+            (Origin::Argument, key) => Location::argument(key),
+        }
+    }
+
     pub fn error(&self, cause: impl ToString) -> Error {
-        self.error_within(0, cause)
+        self.location().error(cause)
     }
 
-    /// A mistake `lines` into a text value.
-    pub fn error_within(&self, lines: usize, cause: impl ToString) -> Error {
-        let place = match (&self.file, self.key.as_str()) {
-            (Some(file), "") => format!("{file}:{}", self.line),
-            (Some(file), key) => format!("{file}:{}: {key}", self.line + lines),
-            (None, key) => format!("override of {key}"),
-        };
-        Error::Input { place: Some(place), cause: cause.to_string() }
+    /// An error `lines` below the start of a text value.
+    pub fn error_in_text(&self, lines: usize, cause: impl ToString) -> Error {
+        self.location_in_text(lines).error(cause)
     }
 
-    /// The entries of a table whose names are the user's own.
+    /// The entries of a table, in the order in which they were written.
     pub fn entries(&self) -> Result<&[(String, Self)]> {
         match &self.value {
             Value::Table(entries) => Ok(entries),
@@ -250,7 +305,7 @@ impl Node {
     }
 
     /// Two values, or one that stands for both.
-    pub fn ends(&self) -> Result<[&Self; 2]> {
+    pub fn pair(&self) -> Result<[&Self; 2]> {
         match self.items() {
             [only] => Ok([only, only]),
             [first, second] => Ok([first, second]),
@@ -268,14 +323,16 @@ impl Node {
     /// A file's name, with either kind of slash.
     pub fn path(&self) -> Result<String> {
         match self.text()?.trim() {
-            text if text.contains(char::is_control) => Err(self.error(typing::BACKSLASH)),
+            text if text.contains(char::is_control) => {
+                Err(self.error(syntax_hints::BACKSLASH_HINT))
+            }
             text => Ok(text.replace('\\', "/")),
         }
     }
 
-    /// An override that is no TOML may still be a number or a switch, as other programs write them.
-    fn plain(&self) -> Cow<'_, Value> {
-        let (Value::Text(text), None) = (&self.value, &self.file) else {
+    /// Reads an override that is not valid TOML, such as `True` or `.5`, as a switch or a number.
+    fn coerced(&self) -> Cow<'_, Value> {
+        let (Value::Text(text), Origin::Override) = (&self.value, &self.origin) else {
             return Cow::Borrowed(&self.value);
         };
         let switch = text.to_lowercase().parse().map(Value::Switch).ok();
@@ -284,14 +341,24 @@ impl Node {
     }
 
     pub fn switch(&self) -> Result<bool> {
-        match *self.plain() {
+        match *self.coerced() {
             Value::Switch(on) => Ok(on),
             _ => Err(self.error("expected true or false")),
         }
     }
 
+    /// Whether it is written with a minus sign.
+    pub fn is_negative(&self) -> bool {
+        match &self.value {
+            Value::Integer(number) => *number < 0,
+            Value::Float(number) => number.is_sign_negative(),
+            Value::Text(text) => text.starts_with('-'),
+            _ => false,
+        }
+    }
+
     pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64> {
-        match *self.plain() {
+        match *self.coerced() {
             Value::Integer(number) if range.contains(&(number as f64)) => Ok(number as f64),
             Value::Float(number) if range.contains(&number) => Ok(number),
             _ => Err(self.error(format!(
@@ -306,7 +373,7 @@ impl Node {
         &self,
         range: RangeInclusive<T>,
     ) -> Result<T> {
-        let number = match *self.plain() {
+        let number = match *self.coerced() {
             Value::Integer(number) => Some(number),
             Value::Float(number) if number.fract() == 0.0 => Some(number as i128),
             _ => None,
@@ -331,24 +398,36 @@ impl Node {
         }
     }
 
-    /// Places an error that arose from this value.
+    /// Gives an error this value's location.
     pub fn blame<T>(&self, outcome: Result<T>) -> Result<T> {
         outcome.map_err(|error| self.error(error))
     }
 
     /// The value that goes with a word, in any letter case.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
-        let word = self.text()?.trim().to_lowercase();
-        choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or_else(|| {
-            self.error(format!(
-                "\"{word}\" is unknown; {}",
-                suggestion(&word, choices.iter().map(|choice| choice.0))
-            ))
-        })
+        choose(&fold_case(self.text()?), choices, &self.location())
     }
 }
 
-/// The value, much as it would be written in TOML, but with text bare.
+/// The value that goes with `word`, or an error that suggests the nearest word.
+pub fn choose<T: Copy>(word: &str, choices: &[(&str, T)], location: &Location) -> Result<T> {
+    choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or_else(|| {
+        let hint = suggestion(word, choices.iter().map(|choice| choice.0));
+        location.error(format!("\"{word}\" is unknown; {hint}"))
+    })
+}
+
+/// Trims a key or a name and puts it in lower case, which is how they are compared.
+pub fn fold_case(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
+/// The parts of a dotted key, in lower case and without their quotes.
+fn key_parts(key: &str) -> Vec<String> {
+    key.split('.').map(|part| fold_case(part.trim().trim_matches(['"', '\'']))).collect()
+}
+
+/// As in TOML, but without quotes around text.
 impl fmt::Display for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let joined = |parts: Vec<String>| parts.join(", ");

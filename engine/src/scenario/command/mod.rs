@@ -1,0 +1,273 @@
+//! Commands: changes to a running world.
+//!
+//! A [`Command`] comes from a constructor here, or from TOML through `parse`. Both check each value with
+//! the same function of `units`. `resolve` then fits it to one world, as the [`ResolvedCommand`] that
+//! is run and recorded.
+//!
+//! [`ResolvedCommand`]: crate::model::command::Command
+
+pub(super) mod parse;
+mod resolve;
+
+use std::ops::RangeInclusive;
+
+use super::area::{Area, PatternSpec};
+use super::input::{Node, fold_case};
+use super::location::{Located, Location};
+use super::organism::Organism;
+use super::units;
+use crate::common::error::{Error, Result};
+use crate::model::climate::Map;
+use crate::model::command::{Inoculum, Operation, SampleSize, Strain};
+use crate::model::parameters::Amount;
+use crate::model::pattern::TOP;
+use crate::model::rules::edit::AMONG_ALL;
+
+/// A change to a world, for [`Simulation::execute`](crate::Simulation::execute).
+///
+/// Each constructor matches one of a scenario's events, with the same defaults and limits.
+/// [`Command::parse`] reads any event. A command belongs to no world, and may be executed many times.
+///
+/// ```
+/// use gigaplate_engine::{Area, Command};
+///
+/// let typed = Command::kill(Area::disc([40, 30], 10)?).share(0.5)?;
+/// let same = Command::parse("{ do = 'kill', share = 0.5, where = { centre = [40, 30], radius = 10 } }")?;
+/// assert!(Command::kill(Area::everywhere()).share(1.5).is_err());
+/// # Ok::<(), gigaplate_engine::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+#[must_use]
+pub struct Command(Box<Request>);
+
+/// What a command asks for. Its values have been checked, but not yet its names or its area.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+enum Request {
+    Inoculate(Target, Inoculation),
+    /// Any operation but an inoculation.
+    Edit(Target, Operation),
+    Paint(Painting),
+    Set(String, Amount),
+    Stir(Area, u32),
+    Reseed(u64),
+    Lift(Located<Option<String>>),
+}
+
+/// Resolves to a [`Selection`](crate::model::command::Selection).
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+struct Target {
+    area: Area,
+    sample: SampleSize,
+    among: u32,
+}
+
+impl Target {
+    fn all_of(area: Area) -> Self {
+        Self { area, sample: SampleSize::Share(Amount::ONE), among: AMONG_ALL }
+    }
+}
+
+/// Resolves to an [`Inoculum`].
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+struct Inoculation {
+    name: Located<String>,
+    /// The organisms that it adds to the scenario.
+    definitions: Vec<Located<Strain>>,
+    renames_if_taken: bool,
+    energy: u32,
+    headings: RangeInclusive<u32>,
+    ages: RangeInclusive<u32>,
+    markers: RangeInclusive<u32>,
+}
+
+impl Inoculation {
+    fn of(name: Located<String>, definitions: Vec<Located<Strain>>) -> Self {
+        Self {
+            name,
+            definitions,
+            renames_if_taken: false,
+            energy: 100,
+            headings: 0..=Inoculum::MAX_HEADING,
+            ages: 0..=0,
+            markers: 0..=0,
+        }
+    }
+}
+
+/// Resolves to a [`Paint`](crate::model::climate::Paint).
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+struct Painting {
+    map: Map,
+    seasons: [bool; 2],
+    levels: [u32; 2],
+    pattern: Option<PatternSpec>,
+    band: [u32; 2],
+    area: Area,
+}
+
+impl Painting {
+    /// One level, all year.
+    fn uniform(map: Map, level: u32, area: Area) -> Self {
+        Self { map, seasons: [true; 2], levels: [level; 2], pattern: None, band: [0, TOP], area }
+    }
+}
+
+impl Command {
+    /// The default for [`stir`](Self::stir). It leaves one pair of neighbours in 65,536 together.
+    pub const STIR_ROUNDS: u32 = 16;
+
+    fn new(request: Request) -> Self {
+        Self(Box::new(request))
+    }
+
+    /// Sows cells of an organism, in place of any there, and adds it to the world's scenario.
+    /// Executing it fails if a different organism there has the same name.
+    pub fn inoculate(organism: &Organism, area: Area) -> Result<Self> {
+        let definition = organism.pack()?;
+        let name = Location::argument("organism").holding(definition.value.name.clone());
+        let inoculation = Inoculation::of(name, vec![definition]);
+        Ok(Self::new(Request::Inoculate(Target::all_of(area), inoculation)))
+    }
+
+    /// Removes cells, with their energy.
+    pub fn kill(area: Area) -> Self {
+        Self::edit(Operation::Kill, area)
+    }
+
+    /// Builds walls.
+    pub fn wall(area: Area) -> Self {
+        Self::edit(Operation::Wall, area)
+    }
+
+    /// Removes walls.
+    pub fn erase(area: Area) -> Self {
+        Self::edit(Operation::Erase, area)
+    }
+
+    /// Sets the nutrient in the ground, as energy at each position.
+    pub fn nutrient(energy: u32, area: Area) -> Result<Self> {
+        let nutrient = units::nutrient(&Node::argument("value", energy))?;
+        Ok(Self::edit(Operation::SetNutrient(nutrient), area))
+    }
+
+    fn edit(operation: Operation, area: Area) -> Self {
+        Self::new(Request::Edit(Target::all_of(area), operation))
+    }
+
+    /// Paints the light map, from 0 to 1.
+    pub fn paint_light(level: f64, area: Area) -> Result<Self> {
+        Self::paint(Map::Light, level, area)
+    }
+
+    /// Paints the temperature map.
+    pub fn paint_temperature(degrees: f64, area: Area) -> Result<Self> {
+        Self::paint(Map::Temperature, degrees, area)
+    }
+
+    /// Paints the map of nutrient supply, from 0 to 1.
+    pub fn paint_supply(level: f64, area: Area) -> Result<Self> {
+        Self::paint(Map::Supply, level, area)
+    }
+
+    /// Paints the antibiotic map, in multiples of the MIC of a strain with no resistance.
+    pub fn paint_antibiotic(dose: f64, area: Area) -> Result<Self> {
+        Self::paint(Map::Antibiotic, dose, area)
+    }
+
+    fn paint(map: Map, value: f64, area: Area) -> Result<Self> {
+        let level = units::map_value(map, &Node::argument("value", value))?;
+        Ok(Self::new(Request::Paint(Painting::uniform(map, level, area))))
+    }
+
+    /// Shuffles cells, and separately the ground. Each round parts half of all neighbours.
+    pub fn stir(rounds: u32, area: Area) -> Result<Self> {
+        Ok(Self::new(Request::Stir(area, units::rounds(&Node::argument("rounds", rounds))?)))
+    }
+
+    /// Changes one of the [`PARAMETERS`](crate::PARAMETERS) that takes a number.
+    pub fn set(key: &str, value: f64) -> Result<Self> {
+        Self::set_parameter(&Node::argument("key", key), &Node::argument("value", value))
+    }
+
+    /// Changes one of the [`PARAMETERS`](crate::PARAMETERS) that is a switch.
+    pub fn set_switch(key: &str, on: bool) -> Result<Self> {
+        Self::set_parameter(&Node::argument("key", key), &Node::argument("value", on))
+    }
+
+    fn set_parameter(key: &Node, value: &Node) -> Result<Self> {
+        let parameter = units::parameter(key)?;
+        let value = units::parameter_value(parameter, value)?;
+        Ok(Self::new(Request::Set(parameter.key.to_owned(), value)))
+    }
+
+    /// Draws all later randomness from another seed.
+    pub fn reseed(seed: u64) -> Self {
+        Self::new(Request::Reseed(seed))
+    }
+
+    /// Ends the stop condition of this name, or with `None` all of them.
+    pub fn lift(stop: Option<&str>) -> Self {
+        Self::new(Request::Lift(Location::argument("stop").holding(stop.map(fold_case))))
+    }
+
+    /// Acts on each position with this probability. It is for a command that inoculates, kills, builds
+    /// or erases walls, or sets nutrient.
+    pub fn share(self, share: f64) -> Result<Self> {
+        self.sample("share", SampleSize::Share(units::share(&Node::argument("share", share))?))
+    }
+
+    /// Acts on this many positions, chosen at random. It is an alternative to a [`share`](Self::share).
+    pub fn count(self, count: u32) -> Result<Self> {
+        self.sample("count", SampleSize::Count(count))
+    }
+
+    fn sample(mut self, key: &str, sample: SampleSize) -> Result<Self> {
+        match &mut *self.0 {
+            Request::Inoculate(target, _) | Request::Edit(target, _) => target.sample = sample,
+            _ => return Err(not_taken(key)),
+        }
+        Ok(self)
+    }
+
+    /// Sets the energy of the cells that an inoculation sows.
+    pub fn energy(mut self, energy: u32) -> Result<Self> {
+        let inoculation = self.inoculation().ok_or_else(|| not_taken("energy"))?;
+        inoculation.energy = units::energy(&Node::argument("energy", energy))?;
+        Ok(self)
+    }
+
+    /// Defines more organisms for an inoculation to name. Other commands ignore them.
+    pub fn with_organisms(mut self, organisms: &[Organism]) -> Result<Self> {
+        if let Some(inoculation) = self.inoculation() {
+            for organism in organisms {
+                inoculation.definitions.push(organism.pack()?);
+            }
+        }
+        Ok(self)
+    }
+
+    /// Lets an inoculation add a number to its organism's name, if a different organism in the world
+    /// has that name.
+    pub fn rename_if_taken(mut self) -> Self {
+        if let Some(inoculation) = self.inoculation() {
+            inoculation.renames_if_taken = true;
+        }
+        self
+    }
+
+    fn inoculation(&mut self) -> Option<&mut Inoculation> {
+        match &mut *self.0 {
+            Request::Inoculate(_, inoculation) => Some(inoculation),
+            _ => None,
+        }
+    }
+}
+
+fn not_taken(key: &str) -> Error {
+    Location::argument(key).error("this kind of command does not take it")
+}

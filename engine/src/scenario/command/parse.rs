@@ -1,0 +1,168 @@
+//! Reading a command from TOML, whether it stands alone or is one of a scenario's events.
+
+use super::{Command, Inoculation, Painting, Request, Target};
+use crate::common::error::Result;
+use crate::model::climate::Map;
+use crate::model::command::{Operation, SampleSize};
+use crate::model::layout::{MARKERS, MAX_AGE};
+use crate::model::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
+use crate::model::site::Cell;
+use crate::scenario::area::{self, Area, PATTERN_KEYS, PatternSpec};
+use crate::scenario::input::{Node, fold_case};
+use crate::scenario::{organism_list, units};
+
+/// The value of the key `do`.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Inoculate,
+    Kill,
+    Wall,
+    Erase,
+    Nutrient,
+    Relabel,
+    Paint,
+    Set,
+    Stir,
+    Reseed,
+    Lift,
+}
+
+impl Kind {
+    pub fn read(table: &Node) -> Result<Self> {
+        table.require("do")?.choice(&[
+            ("inoculate", Self::Inoculate),
+            ("kill", Self::Kill),
+            ("wall", Self::Wall),
+            ("erase", Self::Erase),
+            ("nutrient", Self::Nutrient),
+            ("relabel", Self::Relabel),
+            ("paint", Self::Paint),
+            ("set", Self::Set),
+            ("stir", Self::Stir),
+            ("reseed", Self::Reseed),
+            ("lift", Self::Lift),
+        ])
+    }
+
+    fn keys(self) -> Vec<&'static str> {
+        let edit = |own: &[&'static str]| [own, &["where", "among", "share", "count"]].concat();
+        match self {
+            Self::Inoculate => edit(&["organism", "energy", "age", "heading", "marker"]),
+            Self::Kill | Self::Wall | Self::Erase => edit(&[]),
+            Self::Nutrient => edit(&["value"]),
+            Self::Relabel => edit(&["marker"]),
+            Self::Paint => [&["map", "value", "season", "where"][..], &PATTERN_KEYS].concat(),
+            Self::Set => vec!["key", "value"],
+            Self::Stir => vec!["where", "rounds"],
+            Self::Reseed => vec!["seed"],
+            Self::Lift => vec!["stop"],
+        }
+    }
+}
+
+impl Command {
+    /// Reads the keys of one of a scenario's events, without its timing, as lines or as an inline
+    /// table. An inoculation may also define `organisms`.
+    pub fn parse(toml: &str) -> Result<Self> {
+        let table = match toml.trim_start() {
+            inline if inline.starts_with('{') => {
+                Node::parse("command", &format!("event = {inline}"))?.require("event")?.clone()
+            }
+            _ => Node::parse("command", toml)?,
+        };
+        match Kind::read(&table)? {
+            Kind::Inoculate => read(&table, Kind::Inoculate, &["do", "organisms"]),
+            kind => read(&table, kind, &["do"]),
+        }
+    }
+}
+
+/// The table may hold `other_keys` as well as those of its kind.
+pub fn read(table: &Node, kind: Kind, other_keys: &[&str]) -> Result<Command> {
+    table.only(&[&kind.keys(), other_keys].concat())?;
+    let edit = |operation| target(table).map(|target| Request::Edit(target, operation));
+    Ok(Command::new(match kind {
+        Kind::Inoculate => {
+            let inoculation = inoculation(table)?;
+            Request::Inoculate(target(table)?, inoculation)
+        }
+        Kind::Kill => edit(Operation::Kill)?,
+        Kind::Wall => edit(Operation::Wall)?,
+        Kind::Erase => edit(Operation::Erase)?,
+        Kind::Nutrient => edit(Operation::SetNutrient(units::nutrient(table.require("value")?)?))?,
+        Kind::Relabel => {
+            edit(Operation::Relabel(units::range(table.require("marker")?, MARKERS - 1)?))?
+        }
+        Kind::Paint => Request::Paint(painting(table)?),
+        Kind::Set => return Command::set_parameter(table.require("key")?, table.require("value")?),
+        Kind::Stir => {
+            let rounds = table.optional("rounds", units::rounds)?.unwrap_or(Command::STIR_ROUNDS);
+            Request::Stir(area_of(table)?, rounds)
+        }
+        Kind::Reseed => Request::Reseed(table.require("seed")?.whole(0..=u64::MAX)?),
+        Kind::Lift => {
+            let name = table.optional("stop", Node::text)?;
+            Request::Lift(table.location().holding(name.map(fold_case)))
+        }
+    }))
+}
+
+fn area_of(table: &Node) -> Result<Area> {
+    Ok(table.optional("where", Area::read)?.unwrap_or_else(Area::everywhere))
+}
+
+fn target(table: &Node) -> Result<Target> {
+    let choices = [("all", AMONG_ALL), ("cells", AMONG_CELLS), ("space", AMONG_SPACE)];
+    let among = table.optional("among", |value| value.choice(&choices))?;
+    let sample = match (table.get("share"), table.get("count")) {
+        (Some(_), Some(count)) => return Err(count.error("give a share or a count, not both")),
+        (Some(share), None) => Some(SampleSize::Share(units::share(share)?)),
+        (None, Some(count)) => Some(SampleSize::Count(count.whole(0..=u32::MAX)?)),
+        (None, None) => None,
+    };
+    let all = Target::all_of(area_of(table)?);
+    Ok(Target { sample: sample.unwrap_or(all.sample), among: among.unwrap_or(all.among), ..all })
+}
+
+fn inoculation(table: &Node) -> Result<Inoculation> {
+    let definitions = organism_list::read_definitions(table)?;
+    let headings: Vec<_> = Cell::HEADINGS.into_iter().zip(0..).collect();
+    let heading = table.optional("heading", |value| value.choice(&headings))?;
+    let name = table.require("organism")?;
+    let default = Inoculation::of(name.location().holding(fold_case(name.text()?)), definitions);
+    let range = |key, most| table.optional(key, |value| units::range(value, most));
+    Ok(Inoculation {
+        energy: table.optional("energy", units::energy)?.unwrap_or(default.energy),
+        headings: heading.map_or(default.headings, |heading| heading..=heading),
+        ages: range("age", MAX_AGE)?.unwrap_or(default.ages),
+        markers: range("marker", MARKERS - 1)?.unwrap_or(default.markers),
+        ..default
+    })
+}
+
+fn painting(table: &Node) -> Result<Painting> {
+    let map = table.require("map")?.choice(&[
+        ("light", Map::Light),
+        ("temperature", Map::Temperature),
+        ("supply", Map::Supply),
+        ("antibiotic", Map::Antibiotic),
+    ])?;
+    let (value, pattern) = (table.require("value")?, PatternSpec::read(table)?);
+    if pattern.is_some() != (value.items().len() == 2) {
+        return Err(value
+            .error("give one value, or a pattern or image and the values at its bottom and top"));
+    }
+    let [bottom, top] = value.pair()?;
+    let choices = [("summer", [true, false]), ("winter", [false, true]), ("both", [true, true])];
+    let seasons = table.optional("season", |value| value.choice(&choices))?;
+    let levels = [units::map_value(map, bottom)?, units::map_value(map, top)?];
+    let band = table.optional("band", area::band)?;
+    let uniform = Painting::uniform(map, levels[0], area_of(table)?);
+    Ok(Painting {
+        seasons: seasons.unwrap_or(uniform.seasons),
+        levels,
+        pattern,
+        band: band.unwrap_or(uniform.band),
+        ..uniform
+    })
+}

@@ -1,0 +1,101 @@
+//! A scenario's organisms: those that it defines, and the built-in ones that it names.
+
+use super::input::{Node, choose};
+use super::location::Located;
+use super::units;
+use crate::common::error::Result;
+use crate::model::climate::ROOM_TEMPERATURE;
+use crate::model::command::Strain;
+use crate::model::genome::Genome;
+use crate::model::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
+use crate::model::rates::DEGREE;
+
+/// Designed organisms, as TOML. A scenario can inoculate any of them by name.
+pub static ORGANISMS: &str = include_str!("../../organisms.toml");
+
+/// Organisms with distinct names. The nth has the nth reserved slot of the species table.
+pub struct OrganismList(pub Vec<Strain>);
+
+impl OrganismList {
+    /// Those under a document's key `organisms`.
+    pub fn read(document: &Node) -> Result<Self> {
+        let mut list = Self(Vec::new());
+        read_definitions(document)?.into_iter().try_for_each(|organism| list.add(organism))?;
+        Ok(list)
+    }
+
+    /// Does nothing if the same organism is there already.
+    pub fn add(&mut self, Located { value: organism, location }: Located<Strain>) -> Result<()> {
+        match self.0.iter().find(|known| known.name == organism.name) {
+            Some(known) if *known == organism => {}
+            Some(_) => return Err(location.error("another organism has this name")),
+            None if self.0.len() == RESERVED_SLOTS as usize => {
+                let cause = format!("a scenario has at most {RESERVED_SLOTS} organisms");
+                return Err(location.error(cause));
+            }
+            None => self.0.push(organism),
+        }
+        Ok(())
+    }
+
+    /// A built-in organism is added when it is first named.
+    pub fn index_of(&mut self, name: &Located<String>) -> Result<u32> {
+        let position = |name: &str| self.0.iter().position(|known| known.name == name);
+        if let Some(index) = position(&name.value) {
+            return Ok(index as u32);
+        }
+        let built_in = Self::read(&Node::parse("organisms", ORGANISMS)?)?.0;
+        let unused = built_in.iter().filter(|organism| position(&organism.name).is_none());
+        let choices: Vec<_> =
+            self.0.iter().chain(unused).map(|known| (known.name.as_str(), known)).collect();
+        let organism = choose(&name.value, &choices, &name.location)?.clone();
+        self.add(name.location.clone().holding(organism))?;
+        Ok(self.0.len() as u32 - 1)
+    }
+
+    /// A name under which this organism can be added.
+    pub fn free_name(&self, organism: &Strain) -> String {
+        first_free_name(&organism.name, |name| {
+            let renamed = Strain { name: name.to_owned(), ..*organism };
+            self.0.iter().any(|other| other.name == name && *other != renamed)
+        })
+    }
+}
+
+/// The first of `stem`, `stem-2`, `stem-3` and so on that is not taken.
+pub fn first_free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let (mut name, mut number) = (stem.to_owned(), 1);
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{stem}-{number}");
+    }
+    name
+}
+
+/// The organisms under a table's key `organisms`.
+pub fn read_definitions(parent: &Node) -> Result<Vec<Located<Strain>>> {
+    let read = |(name, table): &(String, Node)| {
+        table.only(&["genome", "diet", "armour", "optimum", "key", "tag"])?;
+        let text = table.require("genome")?;
+        let genome =
+            Genome::parse(text.text()?).map_err(|(line, cause)| text.error_in_text(line, cause))?;
+        pack(name, genome, table)
+    };
+    parent.optional("organisms", Node::entries)?.unwrap_or_default().iter().map(read).collect()
+}
+
+/// Checks an organism's traits, and packs them as its cells hold them.
+pub fn pack(name: &str, genome: Genome, traits: &Node) -> Result<Located<Strain>> {
+    let up_to = |key, most: u32| traits.optional(key, |value| value.whole(0..=most));
+    let optimum = traits.optional("optimum", units::optimum)?;
+    Ok(traits.location().holding(Strain {
+        name: name.to_owned(),
+        genome,
+        traits: Traits(0)
+            .with_diet(up_to("diet", PERCENT)?.unwrap_or(0))
+            .with_armour(up_to("armour", PERCENT)?.unwrap_or(0))
+            .with_key(up_to("key", MAX_TAG)?.unwrap_or(0))
+            .with_optimum(optimum.unwrap_or(ROOM_TEMPERATURE * DEGREE as u32)),
+        tag: up_to("tag", MAX_TAG)?.unwrap_or(0),
+    }))
+}

@@ -1,0 +1,102 @@
+//! Checking a scenario or a command that was read from a snapshot or a recording.
+//!
+//! The rules trust a scenario, and the shaders have no bounds checks, so every range that is enforced
+//! on TOML is enforced here too.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::events::MAX_EVENTS;
+use super::read::{MAX_CENSUS_INTERVAL, MAX_REGIONS, is_valid_region_name};
+use super::stops::MAX_CONDITIONS;
+use super::units::MAX_ROUNDS;
+use super::{Pruning, Scenario};
+use crate::common::error::{Result, sound};
+use crate::common::size::Size;
+use crate::model::climate::Paint;
+use crate::model::command::{Command, Event, Inoculum, Operation, SampleSize, Strain};
+use crate::model::layout::*;
+use crate::model::parameters::{Amount, Parameters};
+use crate::model::pattern::{Pattern, TOP};
+use crate::model::region::Region;
+use crate::model::rules::edit::AMONG_ALL;
+use crate::model::world::Slots;
+
+fn is_valid_range(range: &RangeInclusive<u32>, most: u32) -> bool {
+    range.start() <= range.end() && *range.end() <= most
+}
+
+impl Scenario {
+    pub(crate) fn check(&self) -> Result<()> {
+        let slots = matches!(self.species_slots, Slots::Count(count) if count > RESERVED_SLOTS && count <= Slots::MOST);
+        sound(slots, "the size of the species table")?;
+        sound((1..=MAX_CENSUS_INTERVAL).contains(&self.census_interval), "the census interval")?;
+        sound(Pruning::BUDGETS.contains(&self.lineage.budget), "the lineage's budget")?;
+        sound(self.stops.len() <= MAX_CONDITIONS, "the stop conditions")?;
+        let organism = |Strain { traits, tag, .. }: &Strain| traits.is_sound() && *tag <= MAX_TAG;
+        sound(
+            self.organisms.len() <= RESERVED_SLOTS as usize && self.organisms.iter().all(organism),
+            "the organisms",
+        )?;
+        sound(
+            self.markers.is_sorted_by(|a, b| a < b) && self.markers.last() < Some(&MARKERS),
+            "the markers",
+        )?;
+        let region = |(name, region): &(String, Region)| {
+            is_valid_region_name(name) && self.is_valid_region(region)
+        };
+        sound(self.regions.len() <= MAX_REGIONS && self.regions.iter().all(region), "the regions")?;
+        let event = |event: &Event| event.every > 0 && self.can_run(&event.command);
+        sound(self.events.len() <= MAX_EVENTS && self.events.iter().all(event), "the events")
+    }
+
+    pub(crate) fn can_run(&self, command: &Command) -> bool {
+        match command {
+            Command::Edit(selection, operation) => {
+                self.is_valid_region(&selection.region)
+                    && selection.among <= AMONG_ALL
+                    && !matches!(selection.sample, SampleSize::Share(share) if share > Amount::ONE)
+                    && self.is_valid_operation(operation)
+            }
+            Command::Paint(Paint { map, levels, pattern, band, region, .. }) => {
+                levels.iter().all(|&level| level <= map.most())
+                    && pattern.as_ref().is_none_or(|pattern| self.is_valid_pattern(pattern))
+                    && is_valid_range(&(band[0]..=band[1]), TOP)
+                    && self.is_valid_region(region)
+            }
+            Command::Set(key, value) => Parameters::default().set(key, *value).is_ok(),
+            Command::Stir(region, rounds) => self.is_valid_region(region) && *rounds <= MAX_ROUNDS,
+            Command::Reseed(_) | Command::Lift(_) => true,
+        }
+    }
+
+    fn is_valid_operation(&self, operation: &Operation) -> bool {
+        match operation {
+            Operation::Inoculate(Inoculum { organism, energy, headings, ages, markers }) => {
+                (*organism as usize) < self.organisms.len()
+                    && *energy <= MAX_ENERGY
+                    && is_valid_range(headings, Inoculum::MAX_HEADING)
+                    && is_valid_range(ages, MAX_AGE)
+                    && is_valid_range(markers, MARKERS - 1)
+            }
+            Operation::SetNutrient(nutrient) => *nutrient <= MAX_NUTRIENT,
+            Operation::Relabel(markers) => is_valid_range(markers, MARKERS - 1),
+            Operation::Kill | Operation::Wall | Operation::Erase => true,
+        }
+    }
+
+    fn is_valid_region(&self, Region { columns, rows, disc, band, .. }: &Region) -> bool {
+        let within = |lines: &Range<u32>, side: u32| lines.start.max(lines.end) <= side;
+        within(columns, self.size.width())
+            && within(rows, self.size.height())
+            && disc.is_none_or(|([x, y], radius)| x.max(y).max(radius) <= Size::MAX_SIDE)
+            && band.as_ref().is_none_or(|(pattern, _)| self.is_valid_pattern(pattern))
+    }
+
+    fn is_valid_pattern(&self, pattern: &Pattern) -> bool {
+        match *pattern {
+            Pattern::Noise { scale, .. } => (2..=Size::MAX_SIDE).contains(&scale),
+            Pattern::Image(nth) => nth < self.images.len(),
+            Pattern::East | Pattern::South | Pattern::Equator | Pattern::Meridian => true,
+        }
+    }
+}
