@@ -6,12 +6,12 @@ mod failure;
 mod floor;
 mod lock;
 mod median;
+mod mesa;
 mod notebook;
 mod options;
 mod output;
 mod pictures;
 mod progress;
-mod quieten;
 mod render;
 mod replay;
 mod run;
@@ -58,8 +58,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    quieten::mesa();
-    quieten::wgpu();
+    mesa::disable_device_select_if_headless();
     match parse().and_then(|command| pollster::block_on(execute(command))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => failure::report(&error),

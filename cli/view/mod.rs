@@ -1,11 +1,11 @@
 //! `gigaplate view`, which is also what `gigaplate` alone does.
 
-mod cost;
+mod bench;
 
 use anyhow::Context;
 use gigaplate_viewer::{Error, Start};
 
-pub use self::cost::bench;
+pub use self::bench::bench;
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::source::Source;
 

@@ -55,7 +55,7 @@ def test_a_visit(visit, site, has_webgpu):
     viewer.read("inspecting")
     panel = picture(page)[60:400, 440:]
     assert (panel.max(axis=2) < 40).mean() > 0.6 and (panel.min(axis=2) > 150).any()
-    viewer.click(506, 50)
+    viewer.click_control("Traits")
     bar_colour = np.array([0x56, 0xB4, 0xE9])
     wait_for("traits", lambda: (picture(page)[100:400, 440:] == bar_colour).all(axis=2).sum() > 20)
     assert page.text_content("#spoken") == ""
@@ -193,7 +193,7 @@ def test_when_memory_runs_out_a_size_that_fits_is_offered(visit):
     viewer = visit("#scenario=sectors&size=4096x2048", False, flag)
     size = viewer.read(r"genesis(.|\n)*MiB of memory.*largest of that shape that fits is (\w+)")[2]
     viewer.pause()
-    viewer.click(230, 308)
+    viewer.click_control("Start at ")
     viewer.read(f"sectors, {size}")
 
 

@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 from built import native, wait_for
+from controls import find_control, point_in
 from PIL import Image
 
 SMALL = "#scenario=crowded&size=96x64"
@@ -66,6 +67,13 @@ class Viewer:
         self.page.mouse.click(x, y)
         self.frames()
 
+    def click_control(self, label, along=0.5):
+        def read_list():
+            self.frames(1)
+            return self.page.evaluate("import('./app/main.js').then((it) => it.controls())")
+
+        self.click(*point_in(find_control(read_list, label), along))
+
     def drag(self, start, end):
         self.page.mouse.move(*start)
         self.frames()
@@ -122,8 +130,7 @@ class Viewer:
         return link
 
     def seek(self, along):
-        size = self.page.viewport_size
-        self.click(16 + along * (size["width"] - 32), size["height"] - 38)
+        self.click_control("Timeline", along)
 
     def drop(self, name, content):
         drop = """([name, bytes]) => {

@@ -41,7 +41,7 @@ def test_the_commands_of_the_manual_run(tmp_path, open_window):
             line = re.sub(pattern, replacement, line)
         program, *words = line.split()
         if program == "gigaplate" and not set(words[:1]) & set(verbs):
-            open_window(*words, lit=0.005).process.kill()
+            open_window(*words, min_lit=0.005).process.kill()
         else:
             done = subprocess.run(
                 line, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True

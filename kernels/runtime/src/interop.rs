@@ -64,3 +64,8 @@ pub fn queue(gpu: &Gpu) -> &wgpu::Queue {
 pub fn buffer<T>(buffer: &Buffer<T>) -> (&wgpu::Buffer, u64) {
     (&buffer.raw, buffer.offset)
 }
+
+// For the viewer, whose window makes wgpu calls of its own.
+#[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
+pub use crate::loss::catch_loss;

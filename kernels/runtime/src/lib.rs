@@ -41,6 +41,8 @@ mod health;
 pub mod interop;
 mod kernel;
 mod lock;
+#[cfg(not(target_arch = "wasm32"))]
+mod loss;
 mod memory;
 mod readback;
 #[cfg(not(target_arch = "wasm32"))]

@@ -3,11 +3,11 @@
 //! A browser runs wgpu's callbacks by itself. Natively someone must poll the device, and doing
 //! it here lets the runtime's futures finish under any executor.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use crate::health::{Health, Signal};
+use crate::loss::catch_loss;
 
 type Watched = (wgpu::SubmissionIndex, Signal);
 
@@ -22,10 +22,11 @@ impl Waiter {
             for (index, finished) in submissions {
                 let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: None };
                 // wgpu panics when it polls a device that the driver has lost.
-                match catch_unwind(AssertUnwindSafe(|| device.poll(wait))) {
-                    Ok(Ok(_)) => finished.done(),
-                    Ok(Err(error)) => health.lose(&error.to_string()),
-                    Err(_) => health.lose("the driver stopped answering"),
+                let checked = Arc::clone(&health);
+                match catch_loss(move || checked.check().is_err(), || device.poll(wait)) {
+                    Some(Ok(_)) => finished.done(),
+                    Some(Err(error)) => health.lose(&error.to_string()),
+                    None => health.lose("the driver stopped answering"),
                 }
             }
         });

@@ -2,19 +2,19 @@
 
 #![no_main]
 
-#[path = "../../../viewer/src/share.rs"]
+#[path = "../../../viewer/src/storage/link.rs"]
 #[allow(dead_code)]
-mod share;
+mod link;
 
-use share::Shared;
+use link::LinkContent;
 
 libfuzzer_sys::fuzz_target!(init: gigaplate_fuzz::keep_to_one_thread(), |input: &[u8]| {
-    match share::read(&String::from_utf8_lossy(input)) {
-        Ok(Shared::World(recording, _)) => gigaplate_fuzz::recording(&recording),
-        Ok(Shared::Scenario(builder, size)) => {
+    match link::read(&String::from_utf8_lossy(input)) {
+        Ok(LinkContent::World(recording, _)) => gigaplate_fuzz::recording(&recording),
+        Ok(LinkContent::Scenario(builder, size)) => {
             _ = size.into_iter().fold(builder, |builder, size| builder.size(size)).build();
         }
-        Ok(Shared::Organism(organism)) => gigaplate_fuzz::check_organism(organism),
+        Ok(LinkContent::Organism(organism)) => gigaplate_fuzz::check_organism(organism),
         Err(cause) => assert!(!cause.is_empty()),
     }
 });

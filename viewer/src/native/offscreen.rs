@@ -6,19 +6,20 @@ use gigaplate_engine::Size;
 use gigaplate_engine::runtime::{Gpu, Result, interop};
 
 use crate::app::App;
-use crate::files::{Answer, Files, Wish};
-use crate::render::Painter;
-use crate::world::Link;
+use crate::render::map::{MapRenderer, texture_descriptor};
+use crate::storage::requests::{FileRequest, FileResponse, Storage};
+use crate::ui::theme;
+use crate::world::messages::Connection;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-/// It keeps nothing, and has nothing.
-struct NoFiles;
+/// Storage that is empty, and ignores every request.
+struct NoStorage;
 
-impl Files for NoFiles {
-    fn ask(&mut self, _: Wish) {}
+impl Storage for NoStorage {
+    fn request(&mut self, _: FileRequest) {}
 
-    fn answer(&mut self) -> Option<Answer> {
+    fn poll_response(&mut self) -> Option<FileResponse> {
         None
     }
 
@@ -32,7 +33,7 @@ impl Files for NoFiles {
         Ok(Default::default())
     }
 
-    fn keep_library(&self, _: &str) -> Result<(), String> {
+    fn save_library(&self, _: &str) -> Result<(), String> {
         Ok(())
     }
 }
@@ -48,14 +49,18 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    pub fn new(gpu: &Gpu, ctx: egui::Context, link: Link, size: Size) -> Self {
+    pub fn new(gpu: &Gpu, ctx: egui::Context, connection: Connection, size: Size) -> Self {
         let (device, queue) = (interop::device(gpu), interop::queue(gpu));
-        let mut app =
-            App::new(&ctx, link, Box::new(NoFiles), Some(Painter::new(device, queue, FORMAT)));
-        app.desk.hinting = false;
+        let mut app = App::new(
+            &ctx,
+            connection,
+            Box::new(NoStorage),
+            Some(MapRenderer::new(device, queue, FORMAT)),
+        );
+        app.state.show_hint = false;
         let target = device.create_texture(&wgpu::TextureDescriptor {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-            ..crate::render::describe("the screen", [size.width(), size.height(), 1], 1)
+            ..texture_descriptor("the screen", [size.width(), size.height(), 1], 1)
         });
         let renderer = Renderer::new(
             device,
@@ -77,14 +82,14 @@ impl Offscreen {
         [self.target.width(), self.target.height()]
     }
 
-    /// The host's part of a frame.
+    /// The CPU's part of a frame.
     pub fn lay_out(&mut self, events: Vec<egui::Event>) {
         let screen =
             egui::Rect::from_min_size(egui::Pos2::ZERO, self.size().map(|side| side as f32).into());
         let time = Some(self.opened.elapsed().as_secs_f64());
         let input =
             egui::RawInput { screen_rect: Some(screen), time, events, ..Default::default() };
-        self.app.take_news();
+        self.app.poll();
         let mut output = self.ctx.run_ui(input, |ui| self.app.show(ui));
         let (device, queue) = (interop::device(&self.gpu), interop::queue(&self.gpu));
         for (id, deltas) in output.textures_delta.set.drain() {
@@ -101,7 +106,7 @@ impl Offscreen {
         let mut encoder = device.create_command_encoder(&Default::default());
         let prepared =
             self.renderer.update_buffers(device, queue, &mut encoder, &self.shapes, &screen);
-        let [r, g, b, a] = crate::ui::PANEL.to_normalized_gamma_f32().map(f64::from);
+        let [r, g, b, a] = theme::PANEL.to_normalized_gamma_f32().map(f64::from);
         let attachment = wgpu::RenderPassColorAttachment {
             view: &self.target.create_view(&Default::default()),
             depth_slice: None,

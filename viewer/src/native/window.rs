@@ -1,7 +1,6 @@
-//! The window's life. If its device is lost, it opens again on the world as it was.
+//! The window's event loop. If the device is lost, the window opens again on the world as it was.
 
 use std::cell::RefCell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
@@ -17,29 +16,40 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand as _;
 use winit::window::WindowId;
 
-use super::folders::Folders;
-use super::{Error, Gate, start_driver};
-use crate::app::App;
-use crate::device::{self, BackendChoice, Losses};
-use crate::files::{Files as _, Wish};
-use crate::render::Painter;
-use crate::ui::Topic;
-use crate::world::{Link, News, Start, Timeline};
+use super::driver_thread::{SubmitLock, start_driver};
+use super::error::Error;
+use super::folders::FolderStorage;
+use crate::app::device::{self, BackendChoice, LossCounter};
+use crate::app::{App, controls};
+use crate::render::map::MapRenderer;
+use crate::storage::requests::{FileRequest, Storage as _};
+use crate::ui::notices::Topic;
+use crate::world::messages::{Connection, Update};
+use crate::world::opening::Start;
+use crate::world::timeline::Timeline;
 
 const NO_DRIVER: &str = "no driver for Vulkan, Metal or Direct3D 12 can draw it \
     (on Linux, the package mesa-vulkan-drivers has one that needs no GPU)";
 
 /// What the device's callbacks have seen.
 #[derive(Default)]
-struct Health {
+struct DeviceStatus {
     lost: OnceLock<String>,
-    /// Whether a call was refused, as a surface is while the driver submits.
-    troubled: AtomicBool,
+    /// Whether wgpu reported an error, as it does if a surface is configured while the driver
+    /// submits.
+    had_error: AtomicBool,
 }
 
-/// What outlasts the app.
-struct Running {
-    link: Link,
+impl DeviceStatus {
+    fn catch_loss(self: &Arc<Self>, call: impl FnOnce()) -> Option<()> {
+        let status = Arc::clone(self);
+        interop::catch_loss(move || status.lost.get().is_some(), call)
+    }
+}
+
+/// Kept outside the app, so that the driver can be stopped after the app is dropped.
+struct RunningDriver {
+    connection: Connection,
     driver: JoinHandle<Option<Timeline>>,
 }
 
@@ -55,96 +65,116 @@ pub fn show(mut start: Start, choice: &BackendChoice) -> Result<(), Error> {
     let mut warning =
         failure.and_then(Result::err).map(|error| format!("This runs on the CPU, since {error}"));
     let choice = if warning.is_some() { &BackendChoice::Cpu } else { choice };
-    let (mut losses, mut kept) = (Losses::default(), String::new());
+    let (mut losses, mut rescue_note) = (LossCounter::default(), String::new());
     loop {
-        let (health, opened) = (Arc::<Health>::default(), Instant::now());
-        let mut folders = Folders::new();
-        let running = visit(&mut events, (start.clone(), warning), choice, &health, &folders);
-        let timeline = running.map(|running| wind_up(running, &mut folders));
-        let Some(cause) = health.lost.get() else { return timeline.and(folders.finish()) };
+        let (status, opened) = (Arc::<DeviceStatus>::default(), Instant::now());
+        let mut folders = FolderStorage::new();
+        let running = run_window(&mut events, (start.clone(), warning), choice, &status, &folders);
+        let timeline = running.map(|running| stop_driver(running, &mut folders));
+        let Some(cause) = status.lost.get() else { return timeline.and(folders.finish()) };
         if let Ok(Some(timeline)) = timeline {
-            kept = folders.rescue(&timeline);
+            rescue_note = folders.rescue(&timeline);
             start = Start::rescued(timeline);
         }
-        if losses.are_too_many(opened.elapsed()) {
-            return Err(Error::Lost(format!("{cause}. {kept}")));
+        if losses.should_give_up(opened.elapsed()) {
+            return Err(Error::Lost(format!("{cause}. {rescue_note}")));
         }
-        warning =
-            Some(format!("The GPU was lost ({cause}), and this is the world as it was. {kept}"));
+        warning = Some(format!("{} {rescue_note}", device::loss_notice(cause)));
     }
 }
 
-/// Ends the driver, and keeps its last autosave.
-fn wind_up(Running { link, driver }: Running, folders: &mut Folders) -> Option<Timeline> {
-    link.orders.close();
+/// Stops the driver, stores its last autosave, and returns its timeline.
+fn stop_driver(
+    RunningDriver { connection, driver }: RunningDriver,
+    folders: &mut FolderStorage,
+) -> Option<Timeline> {
+    connection.requests.close();
     let timeline = driver.join().ok().flatten();
-    while let Ok(news) = link.news.try_recv() {
-        if let News::Autosave(autosave) = news {
-            folders.ask(Wish::Autosave(autosave));
+    while let Ok(update) = connection.updates.try_recv() {
+        if let Update::Autosave(autosave) = update {
+            folders.request(FileRequest::Autosave(autosave));
         }
     }
     timeline
 }
 
-fn visit(
+fn run_window(
     events: &mut EventLoop<UserEvent>,
     (start, warning): (Start, Option<String>),
     choice: &BackendChoice,
-    health: &Arc<Health>,
-    folders: &Folders,
-) -> Result<Running, Error> {
-    let (gate, running) = (Gate::default(), RefCell::new(None));
+    status: &Arc<DeviceStatus>,
+    folders: &FolderStorage,
+) -> Result<RunningDriver, Error> {
+    let (submit_lock, running) = (SubmitLock::default(), RefCell::new(None));
     let create = |context: &eframe::CreationContext<'_>| {
-        let state = context.wgpu_render_state.as_ref().ok_or("wgpu did not start")?;
+        let render_state = context.wgpu_render_state.as_ref().ok_or("wgpu did not start")?;
         let ctx = &context.egui_ctx;
-        let backend = watch(state, choice, health, ctx);
-        let (link, driver) = start_driver(backend, ctx, Arc::clone(&gate));
-        let twin = Link { orders: link.orders.clone(), news: link.news.clone() };
-        running.replace(Some(Running { link: twin, driver }));
-        let painter = Painter::new(&state.device, &state.queue, state.target_format);
-        let mut app = App::new(ctx, link, Box::new(folders.for_window(ctx)), Some(painter));
+        let backend = adopt_device(render_state, choice, status, ctx);
+        let (connection, driver) = start_driver(backend, ctx, Arc::clone(&submit_lock));
+        running.replace(Some(RunningDriver { connection: connection.clone(), driver }));
+        let renderer =
+            MapRenderer::new(&render_state.device, &render_state.queue, render_state.target_format);
+        let mut app = App::new(ctx, connection, Box::new(folders.for_window(ctx)), Some(renderer));
         if let Some(warning) = warning {
-            app.desk.notices.warn(Topic::Other, warning);
-            app.desk.running = false;
+            app.state.notices.warn(Topic::Other, warning);
+            app.state.running = false;
         }
         app.open(start);
+        export_controls(ctx);
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
-    let refusal = Arc::default();
-    let inner =
-        eframe::create_native("Gigaplate", options(choice, &refusal), Box::new(create), events);
-    let mut guard = Guard { inner: Some(inner), gate: &gate, health };
+    let adapter_error = Arc::default();
+    let inner = eframe::create_native(
+        "Gigaplate",
+        options(choice, &adapter_error),
+        Box::new(create),
+        events,
+    );
+    let mut guard = EventGuard { inner: Some(inner), submit_lock: &submit_lock, status };
     events.run_app_on_demand(&mut guard).map_err(|error| Error::NoWindow(error.to_string()))?;
     guard.discard();
     drop(guard);
     let unknown = || NO_DRIVER.to_owned();
-    running.take().ok_or_else(|| Error::NoWindow(refusal.get().cloned().unwrap_or_else(unknown)))
+    running
+        .take()
+        .ok_or_else(|| Error::NoWindow(adapter_error.get().cloned().unwrap_or_else(unknown)))
 }
 
-fn options(choice: &BackendChoice, refusal: &Arc<OnceLock<String>>) -> eframe::NativeOptions {
-    let wanted =
+/// For tests: keeps the list of controls in the file that `GIGAPLATE_CONTROLS_FILE` names, if any.
+fn export_controls(ctx: &egui::Context) {
+    if let Some(path) = std::env::var_os("GIGAPLATE_CONTROLS_FILE") {
+        controls::watch(ctx, move |list| _ = std::fs::write(&path, list));
+    }
+}
+
+fn options(choice: &BackendChoice, adapter_error: &Arc<OnceLock<String>>) -> eframe::NativeOptions {
+    let name_filter =
         if let BackendChoice::Gpu(name) = choice { name.to_lowercase() } else { String::new() };
-    let refusal = Arc::clone(refusal);
+    let adapter_error = Arc::clone(adapter_error);
     let choose = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
         let draws = |adapter: &&wgpu::Adapter| {
             surface.is_none_or(|surface| adapter.is_surface_supported(surface))
         };
-        let named =
-            |adapter: &&wgpu::Adapter| interop::label(adapter).to_lowercase().contains(&wanted);
+        let named = |adapter: &&wgpu::Adapter| {
+            interop::label(adapter).to_lowercase().contains(&name_filter)
+        };
         let best = adapters
             .iter()
             .filter(draws)
             .filter(named)
             .min_by_key(|adapter| interop::kind(adapter));
-        let cause = || format!("no adapter that can draw it is named \"{wanted}\"");
+        let cause = || format!("no adapter that can draw it is named \"{name_filter}\"");
         best.cloned().ok_or_else(|| {
-            if wanted.is_empty() { String::new() } else { refusal.get_or_init(cause).clone() }
+            if name_filter.is_empty() {
+                String::new()
+            } else {
+                adapter_error.get_or_init(cause).clone()
+            }
         })
     };
     let setup = WgpuSetupCreateNew {
         native_adapter_selector: Some(Arc::new(choose)),
-        device_descriptor: Arc::new(device::descriptor),
-        ..WgpuSetupCreateNew::without_display_handle()
+        ..device::wgpu_setup()
     };
     let mut options = eframe::NativeOptions { dithering: false, ..Default::default() };
     options.viewport = options.viewport.with_inner_size([1440.0, 860.0]).with_drag_and_drop(true);
@@ -152,86 +182,87 @@ fn options(choice: &BackendChoice, refusal: &Arc<OnceLock<String>>) -> eframe::N
     options
 }
 
-/// Watches the window's device, and gives the backend for the world.
-fn watch(
-    state: &RenderState,
+/// Records the device's errors in `status`, and returns the backend for the world.
+fn adopt_device(
+    render_state: &RenderState,
     choice: &BackendChoice,
-    health: &Arc<Health>,
+    status: &Arc<DeviceStatus>,
     ctx: &egui::Context,
 ) -> Backend {
-    let (seen, window) = (Arc::clone(health), ctx.clone());
-    let backend = device::adopt(state, choice, move |cause| {
-        seen.lost.get_or_init(|| cause);
+    let (shared, window) = (Arc::clone(status), ctx.clone());
+    let backend = device::adopt(render_state, choice, move |cause| {
+        shared.lost.get_or_init(|| cause);
         window.request_repaint();
     });
-    let (seen, window) = (Arc::clone(health), ctx.clone());
-    state.device.on_uncaptured_error(Arc::new(move |_| {
-        // A frame is spoilt at worst, and the next is tried with the driver held back.
-        if !seen.troubled.swap(true, Relaxed) {
+    let (shared, window) = (Arc::clone(status), ctx.clone());
+    render_state.device.on_uncaptured_error(Arc::new(move |_| {
+        // At worst one frame is spoilt. The next is drawn under the submit lock.
+        if !shared.had_error.swap(true, Relaxed) {
             window.request_repaint();
         }
     }));
     backend
 }
 
-/// Stands between winit and eframe, which knows neither the gate nor a lost device.
-struct Guard<'a> {
+/// Passes winit's events on to eframe. It takes the submit lock when the surface is configured, and
+/// ends the event loop when the device is lost.
+struct EventGuard<'a> {
     inner: Option<eframe::EframeWinitApplication<'a>>,
-    gate: &'a Gate,
-    health: &'a Health,
+    submit_lock: &'a SubmitLock,
+    status: &'a Arc<DeviceStatus>,
 }
 
-impl<'a> Guard<'a> {
-    fn pass(
+impl<'a> EventGuard<'a> {
+    fn forward(
         &mut self,
         events: &ActiveEventLoop,
         call: impl FnOnce(&mut eframe::EframeWinitApplication<'a>),
     ) {
         let Some(inner) = &mut self.inner else { return };
-        // wgpu panics in several calls on a lost device.
-        let outcome = catch_unwind(AssertUnwindSafe(|| call(inner)));
-        if outcome.is_err() {
-            self.health.lost.get_or_init(|| "a frame could not be drawn".to_owned());
+        // wgpu and egui panic in several calls on a lost device.
+        if self.status.catch_loss(|| call(inner)).is_none() {
+            self.status.lost.get_or_init(|| "a frame could not be drawn".to_owned());
         }
-        if self.health.lost.get().is_some() {
+        if self.status.lost.get().is_some() {
             self.discard();
             events.exit();
         }
     }
 
     fn discard(&mut self) {
-        let _ = catch_unwind(AssertUnwindSafe(|| self.inner = None));
+        // A lost device cannot present its last frame, and wgpu panics on dropping a surface with one.
+        self.status.catch_loss(|| self.inner = None);
     }
 }
 
-impl ApplicationHandler<UserEvent> for Guard<'_> {
+impl ApplicationHandler<UserEvent> for EventGuard<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         let configures = match event {
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => true,
-            WindowEvent::RedrawRequested => self.health.troubled.swap(false, Relaxed),
+            WindowEvent::RedrawRequested => self.status.had_error.swap(false, Relaxed),
             _ => false,
         };
-        let _held = configures.then(|| self.gate.lock());
-        self.pass(events, |inner| inner.window_event(events, window, event));
+        let _held = configures.then(|| self.submit_lock.lock());
+        self.forward(events, |inner| inner.window_event(events, window, event));
     }
 
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        self.pass(events, |inner| inner.resumed(events));
+        self.forward(events, |inner| inner.resumed(events));
     }
 
     fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
-        self.pass(events, |inner| inner.new_events(events, cause));
+        self.forward(events, |inner| inner.new_events(events, cause));
     }
 
     fn user_event(&mut self, events: &ActiveEventLoop, event: UserEvent) {
-        self.pass(events, |inner| inner.user_event(events, event));
+        self.forward(events, |inner| inner.user_event(events, event));
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        self.pass(events, |inner| inner.about_to_wait(events));
+        self.forward(events, |inner| inner.about_to_wait(events));
     }
 
     fn exiting(&mut self, events: &ActiveEventLoop) {
-        self.pass(events, |inner| inner.exiting(events));
+        self.forward(events, |inner| inner.exiting(events));
     }
 }

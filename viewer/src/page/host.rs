@@ -1,9 +1,11 @@
-//! Files, storage and dialogs, as `web/app/src/host.ts` provides them.
+//! The page's storage and dialogs, which `web/app/src/host.ts` implements.
 
 use wasm_bindgen::prelude::*;
 
-use crate::files::{Answer, Autosave, Favour, Files, Wish, file_of};
-use crate::{autosaves, share};
+use crate::storage::autosaves;
+use crate::storage::file::organisms_to_toml;
+use crate::storage::link;
+use crate::storage::requests::{Autosave, FileRequest, FileResponse, PageRequest, Storage};
 
 #[wasm_bindgen]
 extern "C" {
@@ -15,12 +17,12 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn describe(this: &Host, world: &str, notices: &str, has_unsaved_work: bool);
     #[wasm_bindgen(method, js_name = startWorker)]
-    pub fn start_worker(this: &Host, hear: JsValue);
-    #[wasm_bindgen(method, js_name = tellWorker)]
-    pub fn tell_worker(this: &Host, order: js_sys::Uint8Array);
+    pub fn start_worker(this: &Host, on_message: JsValue);
+    #[wasm_bindgen(method, js_name = postToWorker)]
+    pub fn post_to_worker(this: &Host, request: js_sys::Uint8Array);
 
-    #[wasm_bindgen(method)]
-    fn choose(this: &Host);
+    #[wasm_bindgen(method, js_name = pickFile)]
+    fn pick_file(this: &Host);
     #[wasm_bindgen(method)]
     fn save(this: &Host, name: &str, bytes: &[u8]);
     #[wasm_bindgen(method)]
@@ -34,29 +36,32 @@ extern "C" {
     #[wasm_bindgen(method, js_name = autosaves)]
     fn autosave_names(this: &Host) -> Vec<String>;
     #[wasm_bindgen(method)]
-    fn resume(this: &Host, wanted: Vec<String>);
-    #[wasm_bindgen(method)]
-    fn enter(this: &Host, wanted: Vec<String>);
+    fn resume(this: &Host, name_patterns: Vec<String>);
+    #[wasm_bindgen(method, js_name = addToHistory)]
+    fn add_to_history(this: &Host, name_patterns: Vec<String>);
     #[wasm_bindgen(method, js_name = library)]
     fn library_text(this: &Host) -> String;
-    /// Gives the cause if it fails.
-    #[wasm_bindgen(method, js_name = keepLibrary)]
+    /// Returns the error message if it fails.
+    #[wasm_bindgen(method, js_name = saveLibrary)]
     fn store_library(this: &Host, text: &str) -> Option<String>;
     #[wasm_bindgen(method, js_name = offerLink)]
-    fn offer_link(this: &Host, words: &str, fragment: &str);
+    fn offer_link(this: &Host, text: &str, fragment: &str);
     #[wasm_bindgen(method, js_name = offerFile)]
-    fn offer_file(this: &Host, words: &str, name: &str, bytes: &[u8]);
+    fn offer_file(this: &Host, text: &str, name: &str, bytes: &[u8]);
     #[wasm_bindgen(method, js_name = showCheck)]
     fn show_check(this: &Host);
 
     #[wasm_bindgen(js_namespace = console, js_name = error)]
-    pub fn complain(text: &str);
+    pub fn log_error(text: &str);
 }
 
-#[wasm_bindgen(js_name = filesOf)]
-pub fn files_of(names: Vec<String>, wanted: Vec<String>) -> Result<Vec<String>, JsError> {
-    let files = autosaves::files_of(&names, &wanted);
-    if files.is_empty() { Err(JsError::new(autosaves::GONE)) } else { Ok(files) }
+#[wasm_bindgen(js_name = filesToResume)]
+pub fn files_to_resume(
+    names: Vec<String>,
+    name_patterns: Vec<String>,
+) -> Result<Vec<String>, JsError> {
+    let found = autosaves::files_to_resume(&names, &name_patterns);
+    if found.is_empty() { Err(JsError::new(autosaves::NOT_FOUND_MESSAGE)) } else { Ok(found) }
 }
 
 #[wasm_bindgen]
@@ -70,9 +75,9 @@ pub fn snapshots(names: Vec<String>) -> Vec<String> {
 }
 
 impl Host {
-    fn grant(&self, favour: Favour) {
-        match favour {
-            Favour::ShareWorld(file, outlook) => match share::of_world(&file.bytes, outlook) {
+    fn handle_page_request(&self, request: PageRequest) {
+        match request {
+            PageRequest::ShareWorld(file, viewpoint) => match link::for_world(&file.bytes, viewpoint) {
                 Some(fragment) => self.offer_link(
                     "Whoever opens this link sees the same history, up to this tick, from where you are looking.",
                     &fragment,
@@ -83,31 +88,31 @@ impl Host {
                     &file.bytes,
                 ),
             },
-            Favour::ShareOrganism(organism) => self.offer_link(
+            PageRequest::ShareOrganism(organism) => self.offer_link(
                 &format!("This link puts {} in the lab of whoever opens it.", organism.name),
-                &share::of_organism(&file_of(&[organism])),
+                &link::for_organism(&organisms_to_toml(&[organism])),
             ),
-            Favour::ShowCheck => self.show_check(),
-            Favour::Enter(wanted) => self.enter(wanted),
+            PageRequest::ShowBrowserCheck => self.show_check(),
+            PageRequest::AddToHistory(name_patterns) => self.add_to_history(name_patterns),
         }
     }
 }
 
-impl Files for Host {
-    fn ask(&mut self, wish: Wish) {
-        match wish {
-            Wish::Choose => self.choose(),
-            Wish::Save(file) => self.save(&file.name, &file.bytes),
-            Wish::Autosave(Autosave { file, origin, commands }) => {
+impl Storage for Host {
+    fn request(&mut self, request: FileRequest) {
+        match request {
+            FileRequest::PickFile => self.pick_file(),
+            FileRequest::Save(file) => self.save(&file.name, &file.bytes),
+            FileRequest::Autosave(Autosave { file, origin, commands }) => {
                 self.autosave(&file.name, &file.bytes, origin, commands)
             }
-            Wish::Resume(wanted) => self.resume(wanted),
-            Wish::OfPage(favour) => self.grant(favour),
+            FileRequest::Resume(name_patterns) => self.resume(name_patterns),
+            FileRequest::Page(request) => self.handle_page_request(request),
         }
     }
 
-    /// They come with the page's other events, to keep their order.
-    fn answer(&mut self) -> Option<Answer> {
+    /// Responses arrive with the page's other events instead, which keeps them in order.
+    fn poll_response(&mut self) -> Option<FileResponse> {
         None
     }
 
@@ -121,7 +126,7 @@ impl Files for Host {
         Ok(("The library".into(), self.library_text()))
     }
 
-    fn keep_library(&self, text: &str) -> Result<(), String> {
+    fn save_library(&self, text: &str) -> Result<(), String> {
         self.store_library(text).map_or(Ok(()), Err)
     }
 }

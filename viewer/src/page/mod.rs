@@ -1,9 +1,10 @@
-//! A page's edge, which `web/app` calls. If the device is lost, it starts again on the world as it was.
+//! The browser front end, which `web/app` calls. If the device is lost, the app starts again on the
+//! world as it was.
 //!
-//! A world on the GPU is driven on the page's own thread, beside the frames that share its buffers.
-//! One on the CPU has a worker.
+//! A world on the GPU runs on the page's own thread, since the frames share its buffers. A world on
+//! the CPU runs in a worker.
 
-mod backlog;
+mod frame_limiter;
 mod host;
 mod wire;
 mod worker;
@@ -11,36 +12,39 @@ mod worker;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use async_channel::{Receiver, Sender};
-use eframe::egui_wgpu::WgpuSetupCreateNew;
 use gigaplate_engine::{Backend, Scenario};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
-use self::backlog::Backlog;
+use self::frame_limiter::FrameLimiter;
 use self::host::Host;
-use crate::app::App;
-use crate::device::{self, BackendChoice, Losses};
-use crate::files::{Answer, File};
-use crate::render::Painter;
-use crate::ui::Topic;
-use crate::world::{self, Driver, Link, Order, Start, Timeline};
+use crate::app::device::{self, BackendChoice, LossCounter};
+use crate::app::{App, controls};
+use crate::render::map::MapRenderer;
+use crate::storage::file::File;
+use crate::storage::requests::FileResponse;
+use crate::ui::notices::Topic;
+use crate::world::driver::Driver;
+use crate::world::messages::{Connection, Request, connect};
+use crate::world::opening::Start;
+use crate::world::timeline::Timeline;
 
-/// A panic ends the module, and only the page is left to say so.
+/// A panic kills the WebAssembly module, so the page has to report it.
 #[wasm_bindgen(js_name = onPanic)]
-pub fn on_panic(tell: js_sys::Function) {
+pub fn on_panic(report: js_sys::Function) {
     std::panic::set_hook(Box::new(move |panic| {
-        _ = tell.call1(&JsValue::NULL, &panic.to_string().into());
+        _ = report.call1(&JsValue::NULL, &panic.to_string().into());
     }));
 }
 
-/// What has happened to the page, for the next frame.
+/// An event from the page, which waits for the next frame.
 enum Event {
-    Answer(Answer),
-    /// The end of the address, which may be empty.
+    FileResponse(FileResponse),
+    /// The fragment of the address, which may be empty.
     Link(String),
     Warning(String),
     Rescued(Start),
@@ -58,172 +62,197 @@ struct Inbox {
 pub struct Page {
     host: Host,
     inbox: Rc<RefCell<Inbox>>,
+    controls: Arc<Mutex<String>>,
 }
 
 #[wasm_bindgen]
 impl Page {
     #[wasm_bindgen(constructor)]
     pub fn new(host: Host) -> Self {
-        Self { host, inbox: Rc::default() }
+        Self { host, inbox: Rc::default(), controls: Arc::default() }
     }
 
-    /// The first is the file itself, and the rest are its [companions](File::companions).
+    /// Opens the first file. The rest are its [attachments](File::attachments).
     pub fn open(&self, names: Vec<String>, contents: Vec<Uint8Array>) {
         let read = |(name, bytes)| match wire::copy(&bytes) {
             Some(bytes) => Ok(File::new(name, bytes)),
             None => Err(format!("{name}: there is not enough memory to open it")),
         };
-        let answer = names.into_iter().zip(contents).map(read).collect::<Result<Vec<_>, _>>();
-        self.tell(Event::Answer(answer.map_or_else(Answer::Failed, |mut companions| {
-            let first = companions.remove(0);
-            Answer::Opened(File { companions, ..first })
-        })));
+        let response = names.into_iter().zip(contents).map(read).collect::<Result<Vec<_>, _>>();
+        self.push_event(Event::FileResponse(response.map_or_else(
+            FileResponse::Failed,
+            |mut attachments| {
+                let first = attachments.remove(0);
+                FileResponse::Opened(File { attachments, ..first })
+            },
+        )));
     }
 
-    pub fn follow(&self, link: String) {
-        self.tell(Event::Link(link));
+    #[wasm_bindgen(js_name = openLink)]
+    pub fn open_link(&self, link: String) {
+        self.push_event(Event::Link(link));
     }
 
-    pub fn say(&self, text: String) {
-        self.tell(Event::Answer(Answer::Done(text)));
+    pub fn inform(&self, text: String) {
+        self.push_event(Event::FileResponse(FileResponse::Done(text)));
     }
 
     pub fn warn(&self, text: String) {
-        self.tell(Event::Warning(text));
+        self.push_event(Event::Warning(text));
     }
 
-    /// With the cause, if it failed.
+    /// Reports that an autosave has finished, with the cause if it failed.
     pub fn autosaved(&self, commands: Option<u32>, cause: Option<String>) {
-        self.tell(Event::Answer(Answer::Autosaved(commands, cause.map_or(Ok(()), Err))));
+        self.push_event(Event::FileResponse(FileResponse::Autosaved(
+            commands,
+            cause.map_or(Ok(()), Err),
+        )));
     }
 
     /// Warns that something could not be opened.
-    pub fn refuse(&self, cause: String) {
-        self.tell(Event::Answer(Answer::Failed(cause)));
+    #[wasm_bindgen(js_name = reportFailure)]
+    pub fn report_failure(&self, cause: String) {
+        self.push_event(Event::FileResponse(FileResponse::Failed(cause)));
     }
 
-    /// WebGL's losses are told to the page alone.
-    pub fn lose(&self, cause: String) {
+    /// Reports a lost WebGL context, which wgpu does not notice.
+    #[wasm_bindgen(js_name = reportLoss)]
+    pub fn report_loss(&self, cause: String) {
         self.inbox.borrow().losses.iter().for_each(|losses| _ = losses.try_send(cause.clone()));
     }
 
-    /// It ends only by failing.
+    /// For tests: the [list of controls](controls::watch), from the frame after the first call on.
+    pub fn controls(&self) -> String {
+        if let Some(window) = &self.inbox.borrow().window {
+            let latest = Arc::clone(&self.controls);
+            controls::watch(window, move |list| *latest.lock().unwrap_throw() = list.to_owned());
+        }
+        self.controls.lock().unwrap_throw().clone()
+    }
+
+    /// Runs the app. It returns only with an error.
     pub async fn show(&self, backend: String) -> Result<(), JsValue> {
         let choice = match backend.as_str() {
             "gpu" => BackendChoice::Gpu(String::new()),
             "cpu" => BackendChoice::Cpu,
             _ => BackendChoice::Auto,
         };
-        let mut losses = Losses::default();
+        let mut losses = LossCounter::default();
         loop {
             let opened = Instant::now();
-            let (cause, timeline) = self.visit(&choice).await?;
-            if losses.are_too_many(opened.elapsed()) {
+            let (cause, timeline) = self.run_app(&choice).await?;
+            if losses.should_give_up(opened.elapsed()) {
                 return Err(format!("the GPU is lost again and again ({cause})").into());
             }
-            self.tell(
+            self.push_event(
                 timeline.map(Start::rescued).map_or(Event::Link(String::new()), Event::Rescued),
             );
-            self.warn(format!("The GPU was lost ({cause}), and this is the world as it was."));
+            self.warn(device::loss_notice(&cause));
         }
     }
 }
 
 impl Page {
-    fn tell(&self, event: Event) {
+    fn push_event(&self, event: Event) {
         let mut inbox = self.inbox.borrow_mut();
         inbox.events.push_back(event);
         inbox.window.iter().for_each(egui::Context::request_repaint);
     }
 
-    /// Shows the app until its device is lost. Gives the cause, and what is left of the world.
-    async fn visit(&self, choice: &BackendChoice) -> Result<(String, Option<Timeline>), JsValue> {
-        let ((lose, lost), (started, running)) =
+    /// Runs the app until its device is lost. Returns the cause, and the world's timeline.
+    async fn run_app(&self, choice: &BackendChoice) -> Result<(String, Option<Timeline>), JsValue> {
+        let ((loss_sender, lost), (started, running)) =
             (async_channel::bounded(1), async_channel::bounded(1));
         let (page, choice) = (self.clone(), choice.clone());
-        self.inbox.borrow_mut().losses = Some(lose.clone());
+        self.inbox.borrow_mut().losses = Some(loss_sender.clone());
         let create = move |context: &eframe::CreationContext<'_>| {
-            let state = context.wgpu_render_state.as_ref().ok_or("wgpu did not start")?;
+            let render_state = context.wgpu_render_state.as_ref().ok_or("wgpu did not start")?;
             let (ctx, host) = (&context.egui_ctx, &page.host);
-            let backend = device::adopt(state, &choice, move |cause| _ = lose.try_send(cause));
-            // On a lost WebGL context every call is refused, and wgpu would panic.
-            state.device.on_uncaptured_error(Arc::new(|error| host::complain(&error.to_string())));
-            let (link, left) = start_driver(backend, ctx, host);
-            _ = started.try_send((link.orders.clone(), left));
-            let painter = Painter::new(&state.device, &state.queue, state.target_format);
-            let mut app = App::new(ctx, link, Box::new(host.clone()), Some(painter));
-            app.desk.lacks_webgpu = device::is_webgl(state);
-            app.desk.fallback = Some(Start::fitted(Scenario::built_in("genesis")?));
+            let backend =
+                device::adopt(render_state, &choice, move |cause| _ = loss_sender.try_send(cause));
+            // On a lost WebGL context every call fails, and wgpu's default handler would panic.
+            render_state
+                .device
+                .on_uncaptured_error(Arc::new(|error| host::log_error(&error.to_string())));
+            let (connection, timelines) = start_driver(backend, ctx, host);
+            _ = started.try_send((connection.requests.clone(), timelines));
+            let renderer = MapRenderer::new(
+                &render_state.device,
+                &render_state.queue,
+                render_state.target_format,
+            );
+            let mut app = App::new(ctx, connection, Box::new(host.clone()), Some(renderer));
+            app.state.lacks_webgpu = device::is_webgl(render_state);
+            app.state.fallback = Some(Start::fitted(Scenario::built_in("genesis")?));
             page.inbox.borrow_mut().window = Some(ctx.clone());
-            Ok(Box::new(Visit { app, page, backlog: Backlog::of(state) }) as Box<dyn eframe::App>)
+            Ok(Box::new(PageApp { app, page, frame_limiter: FrameLimiter::of(render_state) })
+                as Box<dyn eframe::App>)
         };
         let mut options = eframe::WebOptions { dithering: false, ..Default::default() };
-        let setup = WgpuSetupCreateNew {
-            device_descriptor: Arc::new(device::descriptor),
-            ..WgpuSetupCreateNew::without_display_handle()
-        };
-        options.wgpu_options.wgpu_setup = setup.into();
+        options.wgpu_options.wgpu_setup = device::wgpu_setup().into();
         let runner = eframe::WebRunner::new();
         runner.start(self.host.canvas(), options, Box::new(create)).await?;
-        let (orders, left): (Sender<Order>, Receiver<Timeline>) =
+        let (requests, timelines): (Sender<Request>, Receiver<Timeline>) =
             running.recv().await.map_err(JsError::from)?;
         let cause = lost.recv().await.map_err(JsError::from)?;
         runner.destroy();
-        orders.close();
-        Ok((cause, left.recv().await.ok()))
+        requests.close();
+        Ok((cause, timelines.recv().await.ok()))
     }
 }
 
-/// Runs a driver until the link is closed, and then gives any timeline that it leaves.
+/// Runs a driver until the connection is closed. The receiver then gets its timeline, if it has
+/// one.
 fn start_driver(
     backend: Backend,
     window: &egui::Context,
     host: &Host,
-) -> (Link, Receiver<Timeline>) {
-    let ((link, orders, post), (leave, left)) = (world::connect(window), async_channel::bounded(1));
+) -> (Connection, Receiver<Timeline>) {
+    let ((connection, requests, updates), (timeline_sender, timelines)) =
+        (connect(window), async_channel::bounded(1));
     let host = host.clone();
     wasm_bindgen_futures::spawn_local(async move {
         let timeline = match backend {
-            // Each submission waits for the browser, so this needs no other breath.
-            Backend::Gpu(_) => Driver::new(backend, orders, post).run(async || ()).await,
-            _ => worker::employ(&host, orders, post).await,
+            // Each submission already yields to the browser.
+            Backend::Gpu(_) => Driver::new(backend, requests, updates).run(async || ()).await,
+            _ => worker::run_in_worker(&host, requests, updates).await,
         };
-        timeline.into_iter().for_each(|timeline| _ = leave.try_send(timeline));
+        timeline.into_iter().for_each(|timeline| _ = timeline_sender.try_send(timeline));
     });
-    (link, left)
+    (connection, timelines)
 }
 
-struct Visit {
+struct PageApp {
     app: App,
     page: Page,
-    backlog: Option<Backlog>,
+    frame_limiter: Option<FrameLimiter>,
 }
 
-impl Visit {
-    /// For those who cannot see the canvas.
+impl PageApp {
+    /// For screen readers.
     fn description(&self) -> String {
-        let (known, desk) = (&self.app.known, &self.app.desk);
-        let Some(about) = &known.about else { return "No world yet".into() };
-        let (name, size, tick) = (about.scenario.name(), about.scenario.size(), known.status.tick);
-        let state = match known.status.target {
+        let (world, state) = (&self.app.world, &self.app.state);
+        let Some(info) = &world.info else { return "No world yet".into() };
+        let (name, size, tick) = (info.scenario.name(), info.scenario.size(), world.status.tick);
+        let activity = match world.status.target {
             Some(target) => format!("going to {target}"),
-            None if known.status.stop.is_some() => "ended".into(),
-            None => if desk.running { "running" } else { "paused" }.into(),
+            None if world.status.stop.is_some() => "ended".into(),
+            None => if state.running { "running" } else { "paused" }.into(),
         };
-        let inspected = known.inspection.as_ref().map(|inspection| inspection.at);
+        let inspected = world.inspection.as_ref().map(|inspection| inspection.at);
         let inspected = inspected.map_or(String::new(), |[x, y]| format!("; inspecting {x}, {y}"));
-        let (backend, view) = (&about.backend, desk.view.name());
-        let reason = if desk.lacks_webgpu { ", for lack of WebGPU" } else { "" };
-        let horizon = known.status.horizon;
+        let (backend, view) = (&info.backend, state.view.name());
+        let reason = if state.lacks_webgpu { ", for lack of WebGPU" } else { "" };
+        let last_tick = world.status.last_tick;
         format!(
-            "{name}, {size}, on {backend}{reason}; {view} at tick {tick}, {state}{inspected}; the timeline reaches {horizon}"
+            "{name}, {size}, on {backend}{reason}; {view} at tick {tick}, {activity}{inspected}; the timeline reaches {last_tick}"
         )
     }
 }
 
-impl eframe::App for Visit {
+impl eframe::App for PageApp {
     fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
-        self.backlog.iter().for_each(|backlog| backlog.hold_back(ctx, input));
+        self.frame_limiter.iter().for_each(|frame_limiter| frame_limiter.hold_back(ctx, input));
     }
 
     fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
@@ -231,21 +260,21 @@ impl eframe::App for Visit {
             (&mut self.app, std::mem::take(&mut self.page.inbox.borrow_mut().events));
         for event in events {
             match event {
-                Event::Answer(answer) => app.take_answer(answer),
-                Event::Link(link) if link.is_empty() => app.desk.fall_back(),
-                Event::Link(link) => app.desk.follow(&link),
-                Event::Warning(text) => app.desk.notices.warn(Topic::Other, text),
+                Event::FileResponse(response) => app.handle_response(response),
+                Event::Link(link) if link.is_empty() => app.state.open_fallback(),
+                Event::Link(link) => app.state.open_link(&link),
+                Event::Warning(text) => app.state.notices.warn(Topic::Other, text),
                 Event::Rescued(start) => app.open(start),
             }
         }
-        app.take_news();
+        app.poll();
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.app.show(ui);
-        self.backlog.iter().for_each(Backlog::add_frame);
-        let notices = self.app.desk.notices.texts().join("\n");
-        let has_unsaved_work = self.app.has_unsaved_commands() || self.app.desk.has_unsaved_text();
+        self.frame_limiter.iter().for_each(FrameLimiter::add_frame);
+        let notices = self.app.state.notices.texts().join("\n");
+        let has_unsaved_work = self.app.has_unsaved_commands() || self.app.state.has_unsaved_text();
         self.page.host.describe(&self.description(), &notices, has_unsaved_work);
     }
 

@@ -3,17 +3,17 @@
 use bincode::config::{Configuration, Fixint, LittleEndian};
 use js_sys::Uint8Array;
 
-const CODE: Configuration<LittleEndian, Fixint> = bincode::config::legacy();
+const CONFIG: Configuration<LittleEndian, Fixint> = bincode::config::legacy();
 
 pub fn encode(message: &impl serde::Serialize) -> Uint8Array {
-    bincode::serde::encode_to_vec(message, CODE).expect("it holds nothing of a GPU")[..].into()
+    bincode::serde::encode_to_vec(message, CONFIG).expect("it holds nothing of a GPU")[..].into()
 }
 
 pub fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> T {
-    bincode::serde::decode_from_slice(bytes, CODE).expect("this module wrote it").0
+    bincode::serde::decode_from_slice(bytes, CONFIG).expect("this module wrote it").0
 }
 
-/// None if there is no room for it.
+/// Copies an array into the module's memory. None if there is no room.
 pub fn copy(array: &Uint8Array) -> Option<Vec<u8>> {
     let (mut bytes, length) = (Vec::new(), array.length() as usize);
     bytes.try_reserve_exact(length).ok()?;

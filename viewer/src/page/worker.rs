@@ -9,26 +9,32 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::host::Host;
 use super::wire::{decode, encode};
-use crate::world::{Driver, News, Order, Post, Timeline};
+use crate::world::driver::Driver;
+use crate::world::messages::{Request, Update, UpdateSender};
+use crate::world::timeline::Timeline;
 
 #[derive(Serialize, Deserialize)]
-enum Report {
-    News(News),
+enum WorkerMessage {
+    Update(Update),
     Ended(Option<Box<Timeline>>),
 }
 
-/// The page's end. It stands for [`Driver::run`].
-pub async fn employ(host: &Host, orders: Receiver<Order>, post: Post) -> Option<Timeline> {
+/// The page's side: like [`Driver::run`], but in a worker.
+pub async fn run_in_worker(
+    host: &Host,
+    requests: Receiver<Request>,
+    updates: UpdateSender,
+) -> Option<Timeline> {
     let (end, ended) = async_channel::bounded(1);
-    let hear = Closure::<dyn Fn(Vec<u8>)>::new(move |bytes: Vec<u8>| match decode(&bytes) {
-        Report::News(news) => post.send(news),
-        Report::Ended(timeline) => _ = end.try_send(timeline),
+    let on_message = Closure::<dyn Fn(Vec<u8>)>::new(move |bytes: Vec<u8>| match decode(&bytes) {
+        WorkerMessage::Update(update) => updates.send(update),
+        WorkerMessage::Ended(timeline) => _ = end.try_send(timeline),
     });
-    host.start_worker(hear.into_js_value());
-    while let Ok(order) = orders.recv().await {
-        host.tell_worker(encode(&Some(order)));
+    host.start_worker(on_message.into_js_value());
+    while let Ok(request) = requests.recv().await {
+        host.post_to_worker(encode(&Some(request)));
     }
-    host.tell_worker(encode(&None::<Order>));
+    host.post_to_worker(encode(&None::<Request>));
     ended.recv().await.ok()?.map(|timeline| *timeline)
 }
 
@@ -38,36 +44,36 @@ extern "C" {
     fn post_message(message: &Uint8Array, transfer: &Array);
 }
 
-fn report(report: &Report) {
-    let message = encode(report);
+fn post_to_page(message: &WorkerMessage) {
+    let message = encode(message);
     post_message(&message, &Array::of1(&message.buffer()));
 }
 
-/// The worker's end.
+/// The worker's side.
 #[wasm_bindgen]
-pub struct Hand(Sender<Order>);
+pub struct WorkerDriver(Sender<Request>);
 
 #[wasm_bindgen]
-impl Hand {
-    /// `breathe` gives a promise that lets messages in before it resolves.
+impl WorkerDriver {
+    /// `yield_now` returns a promise that resolves once pending messages have been delivered.
     #[wasm_bindgen(constructor)]
-    pub fn new(breathe: Function) -> Self {
-        let (sender, orders) = async_channel::unbounded();
-        let post = Post(Box::new(|news| report(&Report::News(news))));
-        let breathe = async move || {
-            let promise = breathe.call0(&JsValue::NULL).unwrap_throw();
+    pub fn new(yield_now: Function) -> Self {
+        let (sender, requests) = async_channel::unbounded();
+        let updates = UpdateSender(Box::new(|update| post_to_page(&WorkerMessage::Update(update))));
+        let yield_now = async move || {
+            let promise = yield_now.call0(&JsValue::NULL).unwrap_throw();
             JsFuture::from(Promise::from(promise)).await.unwrap_throw();
         };
         spawn_local(async {
-            let timeline = Driver::new(Backend::Cpu, orders, post).run(breathe).await;
-            report(&Report::Ended(timeline.map(Box::new)));
+            let timeline = Driver::new(Backend::Cpu, requests, updates).run(yield_now).await;
+            post_to_page(&WorkerMessage::Ended(timeline.map(Box::new)));
         });
         Self(sender)
     }
 
-    pub fn take(&self, message: &[u8]) {
+    pub fn receive(&self, message: &[u8]) {
         match decode(message) {
-            Some(order) => _ = self.0.try_send(order),
+            Some(request) => _ = self.0.try_send(request),
             None => _ = self.0.close(),
         }
     }

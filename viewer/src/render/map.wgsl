@@ -1,68 +1,69 @@
 // The world on the screen: two levels of the pyramid blended, or organisms on their ground.
 
-// A layer in its texture.
-struct Sheet {
+// Where a layer lies in the world and in its texture.
+struct LayerUniform {
     // In positions.
     corner: vec2<f32>,
-    // In texels. It is zero for a layer that is not there.
+    // In texels. Zero for a missing layer.
     size: vec2<f32>,
     texel: vec2<f32>,
     per_position: f32,
-    // How many times faster than linearly one texel turns into the next.
+    // 1 interpolates linearly between texels, and more gives sharper edges.
     sharpness: f32,
 }
 
-struct Look {
+struct Uniforms {
     // The position at the corner of the screen.
     origin: vec2<f32>,
     per_pixel: f32,
-    // How much shows of the third layer, as the one thing or the other.
+    // The opacity of the third layer, as a coarser level and as sprites.
     coarse: f32,
     organisms: f32,
     sprite_level: f32,
     padding: vec2<f32>,
-    backdrop: Sheet,
-    fine: Sheet,
-    third: Sheet,
+    overview: LayerUniform,
+    fine: LayerUniform,
+    third: LayerUniform,
 }
 
-@group(0) @binding(0) var<uniform> look: Look;
+@group(0) @binding(0) var<uniform> uniforms: Uniforms;
 @group(0) @binding(1) var linear: sampler;
-@group(0) @binding(2) var backdrop: texture_2d<f32>;
+@group(0) @binding(2) var overview: texture_2d<f32>;
 @group(0) @binding(3) var fine: texture_2d<f32>;
 @group(0) @binding(4) var third: texture_2d<f32>;
 @group(0) @binding(5) var sprites: texture_2d_array<f32>;
 
 const GROUND_SHARPNESS = 2.5;
 const ACCENT = vec3(1.0, 0.98, 0.92);
-// A starving cell's size, beside a full one's.
-const LEANEST = 0.6;
+// The size of a starving cell, relative to a full one.
+const MIN_CELL_SCALE = 0.6;
 
-struct Covered {
+struct VertexOutput {
     @builtin(position) pixel: vec4<f32>,
-    // Lavapipe compiles a shader again at each draw if it branches on a uniform, so these come this way.
+    // Passed as varyings, because lavapipe recompiles a shader at each draw if it branches on a
+    // uniform.
     @location(0) @interpolate(flat) coarse: f32,
     @location(1) @interpolate(flat) organisms: f32,
 }
 
 @vertex
-fn cover(@builtin(vertex_index) corner: u32) -> Covered {
-    let place = vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner & 2u) * 2.0 - 1.0, 0.0, 1.0);
-    return Covered(place, look.coarse, look.organisms);
+fn full_screen_triangle(@builtin(vertex_index) corner: u32) -> VertexOutput {
+    let position = vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner & 2u) * 2.0 - 1.0, 0.0, 1.0);
+    return VertexOutput(position, uniforms.coarse, uniforms.organisms);
 }
 
-fn in_texels(sheet: Sheet, place: vec2<f32>) -> vec2<f32> {
-    return (place - sheet.corner) * sheet.per_position;
+fn in_texels(placement: LayerUniform, position: vec2<f32>) -> vec2<f32> {
+    return (position - placement.corner) * placement.per_position;
 }
 
-fn filtered(layer: texture_2d<f32>, sheet: Sheet, at: vec2<f32>, sharpness: f32) -> vec3<f32> {
+fn filtered(layer: texture_2d<f32>, placement: LayerUniform, at: vec2<f32>, sharpness: f32) -> vec3<f32> {
     let edge = round(at);
     let sharpened = edge + clamp((at - edge) * sharpness, vec2(-0.5), vec2(0.5));
-    return textureSampleLevel(layer, linear, clamp(sharpened, vec2(0.5), sheet.size - 0.5) * sheet.texel, 0.0).rgb;
+    return textureSampleLevel(layer, linear, clamp(sharpened, vec2(0.5), placement.size - 0.5) * placement.texel, 0.0).rgb;
 }
 
 fn organism(at: vec2<f32>) -> vec3<f32> {
-    let ground = filtered(third, look.third, at, GROUND_SHARPNESS);
+    let ground = filtered(third, uniforms.third, at, GROUND_SHARPNESS);
     let cell = textureLoad(fine, vec2<i32>(at), 0);
     if cell.a == 0.0 {
         return ground;
@@ -70,53 +71,54 @@ fn organism(at: vec2<f32>) -> vec3<f32> {
     let pose = u32(textureLoad(third, vec2<i32>(at), 0).a * 255.0 + 0.5);
     let angle = f32(pose % 8u) * radians(45.0);
     let ahead = vec2(cos(angle), sin(angle));
-    let offset = (fract(at) - 0.5) / mix(LEANEST, 1.0, sqrt(cell.a));
+    let offset = (fract(at) - 0.5) / mix(MIN_CELL_SCALE, 1.0, sqrt(cell.a));
     let turned = vec2(dot(offset, ahead), dot(offset, vec2(-ahead.y, ahead.x)));
-    // Body, light and accent.
-    let sprite = textureSampleLevel(sprites, linear, turned + 0.5, pose / 8u, look.sprite_level).rgb;
+    // The channels are the body's coverage, its lighting, and the accent's coverage.
+    let sprite = textureSampleLevel(sprites, linear, turned + 0.5, pose / 8u, uniforms.sprite_level).rgb;
     let body = cell.rgb * (sprite.g * 1.5) + max(sprite.g - 0.7, 0.0) * 0.6;
-    // A little of its colour stays around it, so that the map does not darken on the way in.
+    // A glow in the cell's colour keeps the map from darkening as the zoom grows.
     let glow = mix(ground, cell.rgb, 0.16 * saturate(2.4 - 8.0 * dot(offset, offset)));
     return mix(mix(glow, body, sprite.r), ACCENT, sprite.b);
 }
 
-fn place_of(here: Covered) -> vec2<f32> {
-    return look.origin + here.pixel.xy * look.per_pixel;
+fn position_of(input: VertexOutput) -> vec2<f32> {
+    return uniforms.origin + input.pixel.xy * uniforms.per_pixel;
 }
 
 fn is_outside_fine(at: vec2<f32>) -> bool {
-    return any(at < vec2(0.0)) || any(at >= look.fine.size);
+    return any(at < vec2(0.0)) || any(at >= uniforms.fine.size);
 }
 
-fn from_backdrop(place: vec2<f32>) -> vec4<f32> {
-    return vec4(filtered(backdrop, look.backdrop, in_texels(look.backdrop, place), look.backdrop.sharpness), 1.0);
+fn from_overview(position: vec2<f32>) -> vec4<f32> {
+    return vec4(filtered(overview, uniforms.overview, in_texels(uniforms.overview, position), uniforms.overview.sharpness), 1.0);
 }
 
-// There are two of these because SwiftShader runs every branch, taken or not.
+// Blocks and organisms have separate entry points, because SwiftShader runs every branch, taken or
+// not.
 @fragment
-fn paint_blocks(here: Covered) -> @location(0) vec4<f32> {
-    let place = place_of(here);
-    let at = in_texels(look.fine, place);
+fn paint_blocks(input: VertexOutput) -> @location(0) vec4<f32> {
+    let position = position_of(input);
+    let at = in_texels(uniforms.fine, position);
     if is_outside_fine(at) {
-        return from_backdrop(place);
+        return from_overview(position);
     }
-    var colour = filtered(fine, look.fine, at, look.fine.sharpness);
-    if here.coarse > 0.0 {
-        colour = mix(colour, filtered(third, look.third, in_texels(look.third, place), 1.0), here.coarse);
+    var colour = filtered(fine, uniforms.fine, at, uniforms.fine.sharpness);
+    if input.coarse > 0.0 {
+        colour = mix(colour, filtered(third, uniforms.third, in_texels(uniforms.third, position), 1.0), input.coarse);
     }
     return vec4(colour, 1.0);
 }
 
 @fragment
-fn paint_organisms(here: Covered) -> @location(0) vec4<f32> {
-    let place = place_of(here);
-    let at = in_texels(look.fine, place);
+fn paint_organisms(input: VertexOutput) -> @location(0) vec4<f32> {
+    let position = position_of(input);
+    let at = in_texels(uniforms.fine, position);
     if is_outside_fine(at) {
-        return from_backdrop(place);
+        return from_overview(position);
     }
     var colour = organism(at);
-    if here.organisms < 1.0 {
-        colour = mix(filtered(fine, look.fine, at, look.fine.sharpness), colour, here.organisms);
+    if input.organisms < 1.0 {
+        colour = mix(filtered(fine, uniforms.fine, at, uniforms.fine.sharpness), colour, input.organisms);
     }
     return vec4(colour, 1.0);
 }

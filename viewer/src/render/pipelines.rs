@@ -3,7 +3,7 @@
 use eframe::wgpu::{self, BindingType, TextureViewDimension};
 
 pub struct Pipelines {
-    /// For both.
+    /// Shared by both pipelines.
     pub layout: wgpu::BindGroupLayout,
     pub blocks: wgpu::RenderPipeline,
     pub organisms: wgpu::RenderPipeline,
@@ -13,14 +13,14 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device, target: wgpu::TextureFormat) -> Self {
         let module = device.create_shader_module(wgpu::include_wgsl!("map.wgsl"));
         let layout = layout(device);
-        let whole_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
         let [blocks, organisms] = ["paint_blocks", "paint_organisms"].map(|name| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(name),
-                layout: Some(&whole_layout),
+                layout: Some(&pipeline_layout),
                 vertex: wgpu::VertexState {
                     module: &module,
                     entry_point: None,
@@ -45,7 +45,7 @@ impl Pipelines {
 }
 
 fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let look = BindingType::Buffer {
+    let uniforms = BindingType::Buffer {
         ty: wgpu::BufferBindingType::Uniform,
         has_dynamic_offset: false,
         min_binding_size: None,
@@ -59,7 +59,7 @@ fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
     let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries: Vec<_> =
-        (0..).zip([look, sampler, layer, layer, layer, sprites]).map(entry).collect();
+        (0..).zip([uniforms, sampler, layer, layer, layer, sprites]).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some("the map"),
         entries: &entries,

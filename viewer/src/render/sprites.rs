@@ -1,7 +1,7 @@
-//! The shapes of organisms, one for each last action, drawn from distance fields.
+//! The sprites of organisms, one for each last action, drawn from signed distance fields.
 //!
-//! A sprite spans -1 to 1 and faces along x. Its channels are the body's cover, the light on it,
-//! and the cover of a bright accent.
+//! A sprite spans -1 to 1 and faces along x. Its channels are the body's coverage, its lighting,
+//! and the coverage of a bright accent.
 
 use egui::{Color32, ColorImage, Vec2, vec2};
 use gigaplate_engine::Action;
@@ -62,12 +62,12 @@ fn texel(action: Option<Action>, side: u32, [x, y]: [u32; 2]) -> [f32; 3] {
     let width = 2.0 / side as f32;
     let at = (vec2(x as f32, y as f32) + Vec2::splat(0.5)) * width - Vec2::splat(1.0);
     let [body, nucleus, accent] = shape(action, at);
-    // The sampler repeats the border beyond the sprite.
+    // The border is transparent, because the sampler repeats it beyond the sprite.
     let inside = f32::from(x.min(y) > 0 && x.max(y) < side - 1 || side <= 8);
-    let cover = |distance: f32| (0.5 - distance / width).clamp(0.0, 1.0);
+    let coverage = |distance: f32| (0.5 - distance / width).clamp(0.0, 1.0);
     let membrane = (body / 0.16).min(0.0).exp();
-    let light = 0.56 + 0.34 * membrane + 0.26 * cover(nucleus);
-    [inside * cover(body), light, inside * cover(accent) * 0.9]
+    let light = 0.56 + 0.34 * membrane + 0.26 * coverage(nucleus);
+    [inside * coverage(body), light, inside * coverage(accent) * 0.9]
 }
 
 pub fn kinds() -> impl Iterator<Item = Option<Action>> {
@@ -75,10 +75,10 @@ pub fn kinds() -> impl Iterator<Item = Option<Action>> {
 }
 
 fn texels(action: Option<Action>, side: u32) -> impl Iterator<Item = [f32; 3]> {
-    (0..side * side).map(move |nth| texel(action, side, [nth % side, nth / side]))
+    (0..side * side).map(move |index| texel(action, side, [index % side, index / side]))
 }
 
-/// Every level of each sprite in turn, as RGBA.
+/// Every mip level of each sprite in turn, as RGBA.
 pub fn atlas() -> Vec<u8> {
     let levels = |action| (0..LEVELS).flat_map(move |level| texels(action, SIDE >> level));
     let bytes = |[a, b, c]: [f32; 3]| [a, b, c, 1.0].map(|level| (255.0 * level).round() as u8);
@@ -86,7 +86,7 @@ pub fn atlas() -> Vec<u8> {
 }
 
 /// A sprite in grey, for a legend.
-pub fn portrait(action: Option<Action>) -> ColorImage {
+pub fn icon(action: Option<Action>) -> ColorImage {
     const SIDE: u32 = 48;
     let pixel = |[body, light, accent]: [f32; 3]| {
         let grey = 255.0 * (0.8 * light * body).max(accent);

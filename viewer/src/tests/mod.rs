@@ -1,10 +1,10 @@
 //! The whole app with no window: real panels, and a real driver on the CPU.
 
-mod keeping;
+mod autosaves;
+mod display;
 mod links;
 mod panels;
-mod parts;
-mod showing;
+mod rendering;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -15,48 +15,51 @@ use std::time::{Duration, Instant};
 use egui::{Event, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable as _;
-use gigaplate_engine::{Backend, Recording, Scenario, Simulation};
+use gigaplate_engine::{Backend, Recording, Scenario, ScenarioBuilder, Simulation};
 use pollster::FutureExt as _;
 use tempfile::TempDir;
 
 use crate::app::App;
-use crate::camera::middle_of;
-use crate::files::{Answer, File, Files, Wish};
-use crate::native::folders::Folders;
-use crate::world::{Order, Start};
+use crate::native::driver_thread::start_driver;
+use crate::native::folders::FolderStorage;
+use crate::render::camera::centre_of;
+use crate::storage::file::File;
+use crate::storage::requests::{FileRequest, FileResponse, Storage};
+use crate::world::messages::Request;
+use crate::world::opening::Start;
 
-/// Real folders for autosaves and the library, and no dialogs.
-struct Shelf {
+/// Real folders for autosaves and the library. Saved files stay in memory, with no dialog.
+struct TestStorageInner {
     home: Rc<TempDir>,
-    folders: Folders,
+    folders: FolderStorage,
     is_full: bool,
     saved: Vec<File>,
-    answers: VecDeque<Answer>,
+    responses: VecDeque<FileResponse>,
 }
 
 #[derive(Clone)]
-struct Memory(Rc<RefCell<Shelf>>);
+struct TestStorage(Rc<RefCell<TestStorageInner>>);
 
-impl Files for Memory {
-    fn ask(&mut self, wish: Wish) {
-        let shelf = &mut *self.0.borrow_mut();
-        match wish {
-            Wish::Save(file) => shelf.saved.push(file),
-            Wish::Autosave(autosave) if shelf.is_full => shelf
-                .answers
-                .push_back(Answer::Autosaved(autosave.commands, Err("it is full".into()))),
-            Wish::Dropped(file) => {
+impl Storage for TestStorage {
+    fn request(&mut self, request: FileRequest) {
+        let inner = &mut *self.0.borrow_mut();
+        match request {
+            FileRequest::Save(file) => inner.saved.push(file),
+            FileRequest::Autosave(autosave) if inner.is_full => inner
+                .responses
+                .push_back(FileResponse::Autosaved(autosave.commands, Err("it is full".into()))),
+            FileRequest::Dropped(file) => {
                 let file = File::new(file.path().display().to_string(), file.bytes().unwrap());
-                shelf.answers.push_back(Answer::Opened(file));
+                inner.responses.push_back(FileResponse::Opened(file));
             }
-            Wish::Choose => panic!("nobody is there to choose"),
-            other => shelf.folders.ask(other),
+            FileRequest::PickFile => panic!("nobody is there to choose"),
+            other => inner.folders.request(other),
         }
     }
 
-    fn answer(&mut self) -> Option<Answer> {
-        let shelf = &mut *self.0.borrow_mut();
-        shelf.answers.pop_front().or_else(|| shelf.folders.answer())
+    fn poll_response(&mut self) -> Option<FileResponse> {
+        let inner = &mut *self.0.borrow_mut();
+        inner.responses.pop_front().or_else(|| inner.folders.poll_response())
     }
 
     fn show(&mut self, _: &egui::Context) {}
@@ -69,8 +72,8 @@ impl Files for Memory {
         self.0.borrow().folders.library()
     }
 
-    fn keep_library(&self, text: &str) -> Result<(), String> {
-        self.0.borrow().folders.keep_library(text)
+    fn save_library(&self, text: &str) -> Result<(), String> {
+        self.0.borrow().folders.save_library(text)
     }
 }
 
@@ -87,9 +90,9 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
-struct Rig {
+struct TestApp {
     window: Harness<'static, Option<App>>,
-    files: Memory,
+    storage: TestStorage,
 }
 
 fn small(name: &str) -> Start {
@@ -106,57 +109,66 @@ fn stroke_events(points: &[Pos2]) -> Vec<Event> {
     events
 }
 
-impl Rig {
+impl TestApp {
     /// Paused at tick 0.
     fn new(start: Start, library: &str) -> Self {
         let home = Rc::new(tempfile::tempdir().unwrap());
         std::fs::write(home.path().join("library.toml"), library).unwrap();
-        Self::beside(home, start)
+        Self::in_home(home, start)
     }
 
-    fn beside(home: Rc<TempDir>, start: Start) -> Self {
-        let mut rig = Self::empty(home);
-        rig.app().desk.running = false;
-        rig.open(|app| app.open(start));
-        rig
+    fn in_home(home: Rc<TempDir>, start: Start) -> Self {
+        let mut test = Self::empty(home);
+        test.app().state.running = false;
+        test.open(|app| app.open(start));
+        test
     }
 
     fn home(&self) -> Rc<TempDir> {
-        self.files.0.borrow().home.clone()
+        self.storage.0.borrow().home.clone()
     }
 
     fn library(&self) -> String {
-        self.files.library().unwrap().1
+        self.storage.library().unwrap().1
     }
 
-    /// Waits for the world that `ask` asks for, and for any replay.
+    /// Waits for the world that `action` asks for, and for any copy.
     #[track_caller]
-    fn open(&mut self, ask: impl FnOnce(&mut App)) {
-        let wanted = |app: &App| app.known.about.as_ref().map(|about| about.wanted.clone());
-        let before = wanted(self.app());
-        ask(self.app());
-        self.until("a world", |app| {
-            wanted(app) != before && app.known.count.is_some() && app.known.sight.is_some()
+    fn open(&mut self, action: impl FnOnce(&mut App)) {
+        let name_patterns =
+            |app: &App| app.world.info.as_ref().map(|info| info.name_patterns.clone());
+        let before = name_patterns(self.app());
+        action(self.app());
+        self.wait_until("a world", |app| {
+            name_patterns(app) != before
+                && app.world.summary.is_some()
+                && app.world.picture_spec.is_some()
         });
-        self.until("its tick", |app| app.known.status.target.is_none());
+        self.wait_until("its tick", |app| app.world.status.target.is_none());
     }
 
     fn empty(home: Rc<TempDir>) -> Self {
         let frame = |ui: &mut egui::Ui, app: &mut Option<App>| {
             if let Some(app) = app {
-                app.take_news();
+                app.poll();
                 app.show(ui);
             }
         };
         let builder = Harness::builder().with_size([1280.0, 900.0]).with_step_dt(0.05);
         let (mut window, folders) =
-            (builder.build_ui_state(frame, None), Folders::at(home.path().into()));
-        let shelf =
-            Shelf { home, folders, is_full: false, saved: Vec::new(), answers: VecDeque::new() };
-        let files = Memory(Rc::new(RefCell::new(shelf)));
-        let (link, _) = crate::native::start_driver(Backend::Cpu, &window.ctx, Default::default());
-        *window.state_mut() = Some(App::new(&window.ctx, link, Box::new(files.clone()), None));
-        Self { window, files }
+            (builder.build_ui_state(frame, None), FolderStorage::at(home.path().into()));
+        let inner = TestStorageInner {
+            home,
+            folders,
+            is_full: false,
+            saved: Vec::new(),
+            responses: VecDeque::new(),
+        };
+        let storage = TestStorage(Rc::new(RefCell::new(inner)));
+        let (connection, _) = start_driver(Backend::Cpu, &window.ctx, Default::default());
+        *window.state_mut() =
+            Some(App::new(&window.ctx, connection, Box::new(storage.clone()), None));
+        Self { window, storage }
     }
 
     fn app(&mut self) -> &mut App {
@@ -164,9 +176,9 @@ impl Rig {
     }
 
     #[track_caller]
-    fn until(&mut self, what: &str, holds: impl Fn(&App) -> bool) {
+    fn wait_until(&mut self, what: &str, condition: impl Fn(&App) -> bool) {
         let start = Instant::now();
-        while !holds(self.app()) {
+        while !condition(self.app()) {
             assert!(start.elapsed() < Duration::from_secs(60), "{what} never came");
             std::thread::sleep(Duration::from_millis(2));
             self.window.step();
@@ -175,14 +187,14 @@ impl Rig {
     }
 
     #[track_caller]
-    fn read(&mut self, words: &str) {
+    fn wait_for_text(&mut self, text: &str) {
         let start = Instant::now();
-        while self.window.query_all_by_label_contains(words).next().is_none() {
-            assert!(start.elapsed() < Duration::from_secs(30), "{words:?} never showed");
+        while self.window.query_all_by_label_contains(text).next().is_none() {
+            assert!(start.elapsed() < Duration::from_secs(30), "{text:?} never showed");
             std::thread::sleep(Duration::from_millis(2));
             self.window.step();
         }
-        // What is new is measured before it takes its place.
+        // egui measures a new widget in one frame, and places it in the next.
         self.window.run_steps(3);
     }
 
@@ -193,7 +205,7 @@ impl Rig {
     }
 
     /// Replaces what a field holds.
-    fn write(&mut self, field: &str, text: &str) {
+    fn type_into(&mut self, field: &str, text: &str) {
         self.window.get_by_label(field).focus();
         self.window.run_steps(2);
         self.window.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
@@ -202,13 +214,15 @@ impl Rig {
     }
 
     #[track_caller]
-    fn lacks(&self, words: &str) {
-        assert!(self.window.query_all_by_label_contains(words).next().is_none(), "{words:?} shows");
+    fn assert_not_shown(&self, text: &str) {
+        assert!(self.window.query_all_by_label_contains(text).next().is_none(), "{text:?} shows");
     }
 
-    fn command(&mut self, words: &str) {
-        self.app().desk.order(Order::Command(words.to_owned()));
-        self.until("the autosave", |app| app.desk.orders.is_empty() && !app.has_unsaved_commands());
+    fn command(&mut self, text: &str) {
+        self.app().state.send(Request::Command(text.to_owned()));
+        self.wait_until("the autosave", |app| {
+            app.state.requests.is_empty() && !app.has_unsaved_commands()
+        });
     }
 
     fn click_timeline(&mut self, along: f32) {
@@ -216,11 +230,11 @@ impl Rig {
         self.stroke(&[track.lerp_inside(egui::vec2(along, 0.5))]);
     }
 
-    fn place(&mut self, at: [u32; 2]) -> Pos2 {
-        self.app().desk.camera.to_screen(middle_of(at))
+    fn screen_point(&mut self, at: [u32; 2]) -> Pos2 {
+        self.app().state.camera.to_screen(centre_of(at))
     }
 
-    /// With a frame for each event.
+    /// Presses, drags through the points and releases, with a frame for each event.
     fn stroke(&mut self, points: &[Pos2]) {
         stroke_events(points).into_iter().for_each(|event| self.window.event(event));
         self.window.run_steps(12);
@@ -233,30 +247,41 @@ impl Rig {
     }
 
     fn go_to(&mut self, tick: u64) {
-        self.app().desk.order(Order::Seek(tick));
-        self.arrive(tick);
+        self.app().state.send(Request::Seek(tick));
+        self.wait_for_tick(tick);
     }
 
     #[track_caller]
-    fn arrive(&mut self, tick: u64) {
-        let counted = |app: &App| app.known.count.as_ref().map(|count| count.statistics.tick);
-        self.until("the tick", |app| app.known.status.tick == tick && counted(app) == Some(tick));
+    fn wait_for_tick(&mut self, tick: u64) {
+        let counted = |app: &App| app.world.summary.as_ref().map(|summary| summary.statistics.tick);
+        self.wait_until("the tick", |app| {
+            app.world.status.tick == tick && counted(app) == Some(tick)
+        });
     }
 
     fn export(&mut self, item: &str) -> File {
         self.click("World");
         self.window.get_by_label_contains(item).click();
-        let files = self.files.clone();
-        self.until("the file", |_| !files.0.borrow().saved.is_empty());
-        files.0.borrow_mut().saved.remove(0)
+        let storage = self.storage.clone();
+        self.wait_until("the file", |_| !storage.0.borrow().saved.is_empty());
+        storage.0.borrow_mut().saved.remove(0)
     }
 
     /// The world that its exported recording leads to, with every hash checked on the way.
     fn replayed(&mut self) -> (Recording, Simulation) {
         let file = self.export("Export the recording");
         let recording = Recording::read(&file.name, Cursor::new(&file.bytes[..])).unwrap();
-        let mut world = Simulation::replay(&recording, &Backend::Cpu).block_on().unwrap();
-        world.step(recording.tick()).block_on().unwrap();
+        let world = replay(&recording, recording.tick());
         (recording, world)
     }
+}
+
+fn replay(recording: &Recording, ticks: u64) -> Simulation {
+    let mut world = Simulation::replay(recording, &Backend::Cpu).block_on().unwrap();
+    world.step(ticks).block_on().unwrap();
+    world
+}
+
+fn simulation(scenario: &ScenarioBuilder) -> Simulation {
+    Simulation::new(&scenario.build().unwrap(), &Backend::Cpu).block_on().unwrap()
 }

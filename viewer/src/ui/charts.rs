@@ -1,14 +1,14 @@
-//! Figures through time, and the spread of each trait.
+//! Charts of statistics over time, and histograms of traits.
 
 use egui::{Color32, RichText, Ui};
 use egui_plot::{Bar, BarChart, GridInput, GridMark, HoverPosition, Line, Plot};
 use gigaplate_engine::{Sample, Totals, TraitHistogram, View};
 
-use super::Known;
+use super::format::{capitalised, grouped, short};
 use super::theme::{self, FAINT, GREEN, ORANGE, PINK, RED, SKY, TEXT, YELLOW};
-use super::words::{capitalised, grouped, short};
+use super::world_state::WorldState;
 
-/// A line's name, its colour, and its value from a sample and what has happened since the one before.
+/// A line's name, its colour, and its value given a sample and the totals since the previous one.
 type Series = (&'static str, Color32, fn(&Sample, &Totals) -> f64);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,23 +60,23 @@ const CHARTS: [(&str, Axis, &[Series]); 4] = [
     ),
 ];
 
-/// How many equally common clades would be as varied.
+/// The inverse Simpson index: how many equally common clades would be as diverse.
 fn effective_clades(sample: &Sample) -> f64 {
     let squares: f64 = sample.clades.iter().map(|&(_, cells)| (cells as f64).powi(2)).sum();
     (sample.population as f64).powi(2) / squares.max(1.0)
 }
 
-/// Two to four lines, at round values.
-fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
+/// Two to four grid lines, at round values.
+fn round_grid_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
     let rough = (high - low).max(1.0) / 4.2;
     let decade = 10_f64.powf(rough.log10().floor());
     let steps = [1.0, 2.0, 5.0, 10.0].map(|step| step * decade);
     let step_size = steps.into_iter().find(|&step| step >= rough).unwrap_or(rough).max(1.0);
     let lines = (low / step_size).ceil() as i64..=(high / step_size).floor() as i64;
-    lines.map(|nth| GridMark { value: nth as f64 * step_size, step_size }).collect()
+    lines.map(|index| GridMark { value: index as f64 * step_size, step_size }).collect()
 }
 
-fn fixed(name: &str, height: f32) -> Plot<'_> {
+fn static_plot(name: &str, height: f32) -> Plot<'_> {
     Plot::new(name)
         .height(height)
         .y_axis_min_width(34.0)
@@ -85,17 +85,17 @@ fn fixed(name: &str, height: f32) -> Plot<'_> {
         .allow_scroll(false)
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
-        .grid_color(theme::EDGE)
+        .grid_color(theme::BORDER)
         .grid_spacing(4.0..=40.0)
-        .x_grid_spacer(round_marks)
-        .y_grid_spacer(round_marks)
+        .x_grid_spacer(round_grid_marks)
+        .y_grid_spacer(round_grid_marks)
         .include_y(0.0)
         .include_y(1.0)
         .show_crosshair(false)
 }
 
-pub fn series(ui: &mut Ui, known: &Known) {
-    let samples = &known.outline.samples;
+pub fn series(ui: &mut Ui, world: &WorldState) {
+    let samples = &world.outline.samples;
     let spans: Vec<_> =
         samples.windows(2).map(|pair| (&pair[1], pair[1].totals.since(&pair[0].totals))).collect();
     let height = (ui.ctx().content_rect().height() / 4.0 - 82.0).clamp(104.0, 200.0);
@@ -142,19 +142,19 @@ pub fn series(ui: &mut Ui, known: &Known) {
             let lines = shown.iter().map(|line| format!("\n{}", reading(line, nearest)));
             Some(format!("tick {}{}", grouped(nearest.0.tick), lines.collect::<String>()))
         };
-        let plot = fixed(title, height)
+        let plot = static_plot(title, height)
             .include_x(0.0)
             .x_axis_label(RichText::new("tick").size(11.0))
             .label_formatter(readings);
         let plot = plot.x_axis_formatter(|mark, _| short(mark.value));
         plot.y_axis_formatter(move |mark, _| label(mark.value)).show(ui, |plot| {
             for line in &shown {
-                let lift = |value: f64| {
+                let to_axis = |value: f64| {
                     if axis == Axis::Logarithmic { value.max(1.0).log10() } else { value }
                 };
                 let points: Vec<_> = spans
                     .iter()
-                    .map(|span| [span.0.tick as f64, lift(value(line, span))])
+                    .map(|span| [span.0.tick as f64, to_axis(value(line, span))])
                     .collect();
                 plot.line(Line::new(line.0, points).color(line.1).width(1.6));
             }
@@ -162,7 +162,7 @@ pub fn series(ui: &mut Ui, known: &Known) {
     }
 }
 
-/// What the axis of a trait shows, and one of its values.
+/// The label of a trait's axis, and how to format its values.
 fn trait_axis(name: &str) -> (&str, fn(f64) -> String) {
     match name {
         "resistance" => ("dose borne, in multiples of the MIC", |doublings| {
@@ -174,33 +174,37 @@ fn trait_axis(name: &str) -> (&str, fn(f64) -> String) {
     }
 }
 
-pub fn traits(ui: &mut Ui, known: &Known) {
-    for TraitHistogram { name, step, cells, .. } in &known.histograms {
+pub fn traits(ui: &mut Ui, world: &WorldState) {
+    for TraitHistogram { name, step, cells, .. } in &world.histograms {
         let present: Vec<_> = (0..).zip(cells).filter(|(_, cells)| **cells > 0).collect();
-        let (axis, spell) = trait_axis(name);
+        let (axis, format_value) = trait_axis(name);
         theme::heading(ui, &capitalised(name));
         match present[..] {
             [] => drop(ui.weak("There are no cells.")),
-            [(nth, _)] => {
-                drop(ui.weak(format!("Every cell has {}.", spell(f64::from(nth) * step))))
+            [(index, _)] => {
+                drop(ui.weak(format!("Every cell has {}.", format_value(f64::from(index) * step))))
             }
             _ => {
-                // A view's meaning goes on to what its ground shows.
+                // Only the first sentence is about the trait. The rest is about the view's ground.
                 let meaning = name.parse().map_or("", View::meaning);
                 ui.weak(meaning.split_inclusive(". ").next().unwrap_or_default());
-                let bar = |&(nth, &cells): &(u32, &u64)| {
-                    Bar::new(f64::from(nth) * step, cells as f64)
+                let bar = |&(index, &cells): &(u32, &u64)| {
+                    Bar::new(f64::from(index) * step, cells as f64)
                         .width(*step)
                         .fill(SKY)
                         .stroke((0.0, SKY))
                 };
                 let reading = move |bar: &Bar, _: &BarChart| {
-                    format!("{} cells have {}", grouped(bar.value as u64), spell(bar.argument))
+                    format!(
+                        "{} cells have {}",
+                        grouped(bar.value as u64),
+                        format_value(bar.argument)
+                    )
                 };
                 let bars = BarChart::new(*name, present.iter().map(bar).collect());
-                fixed(name, 116.0)
+                static_plot(name, 116.0)
                     .x_axis_label(RichText::new(axis).size(11.0))
-                    .x_axis_formatter(move |mark, _| spell(mark.value))
+                    .x_axis_formatter(move |mark, _| format_value(mark.value))
                     .y_axis_formatter(|mark, _| short(mark.value))
                     .show(ui, |plot| plot.bar_chart(bars.element_formatter(Box::new(reading))));
             }

@@ -1,16 +1,16 @@
-//! An organism whose genome is still text.
+//! An organism in the lab's editor, whose genome is still text.
 
 use gigaplate_engine::{Error, Organism};
 
 pub struct Draft {
-    /// Its genome is the one that the draft began with.
+    /// The name and traits being edited, with the genome that the draft began with.
     pub base: Organism,
     pub text: String,
-    /// What it began as, if that is kept elsewhere.
+    /// The organism that it began as, if that is saved elsewhere.
     source: Option<Organism>,
 }
 
-pub struct Mistake {
+pub struct DraftError {
     /// Counted from 1.
     pub line: Option<usize>,
     pub cause: String,
@@ -25,12 +25,12 @@ impl Draft {
         }
     }
 
-    /// Of an organism that is nowhere else.
+    /// A draft of an organism that is not saved anywhere else.
     pub fn only_copy_of(organism: &Organism) -> Self {
         Self { source: None, ..Self::of(organism) }
     }
 
-    /// Whether anything would be lost with it.
+    /// Whether discarding the draft would lose anything.
     pub fn is_unsaved(&self) -> bool {
         self.source.as_ref() != Some(&self.base) || self.text != self.base.genome.to_string()
     }
@@ -39,16 +39,16 @@ impl Draft {
         &self.base.name
     }
 
-    pub fn organism(&self) -> Result<Organism, Mistake> {
+    pub fn organism(&self) -> Result<Organism, DraftError> {
         let mut organism = self.base.clone();
         organism.genome = self.text.parse().map_err(|error: Error| {
             let place =
                 if let Error::Input { place, .. } = &error { place.as_deref() } else { None };
             let line = place.and_then(|place| place.strip_prefix("line ")?.parse().ok());
-            Mistake { line, cause: error.to_string() }
+            DraftError { line, cause: error.to_string() }
         })?;
         match organism.name.trim() {
-            "" => Err(Mistake { line: None, cause: "it needs a name".into() }),
+            "" => Err(DraftError { line: None, cause: "it needs a name".into() }),
             _ => Ok(organism.named_apart_from(&[])),
         }
     }

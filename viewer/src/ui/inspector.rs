@@ -3,24 +3,25 @@
 use egui::{Color32, Grid, RichText, Ui};
 use gigaplate_engine::{Action, Ancestor, Cell, Highlight, Inspection, Organism};
 
-use super::portrait::{clade_swatch, genome};
+use super::format::{grouped, short};
+use super::species_widgets::{clade_swatch, genome};
+use super::state::UiState;
 use super::theme::{self, ACCENT, WARNING};
-use super::words::{grouped, short};
-use super::{Desk, Known};
+use super::world_state::WorldState;
 
-pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
-    let Some(found @ Inspection { at: [x, y], site, ancestry, .. }) = &known.inspection else {
+pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
+    let Some(inspection @ Inspection { at: [x, y], site, ancestry, .. }) = &world.inspection else {
         ui.weak("Click a cell on the map.");
         return;
     };
-    let place = format!("At {x}, {y} after tick {}", grouped(found.tick));
+    let place = format!("At {x}, {y} after tick {}", grouped(inspection.tick));
     let (Some(cell), Some(species)) = (&site.cell, ancestry.first()) else {
         theme::heading(ui, if site.wall { "A wall" } else { "Empty ground" });
         ui.weak(place);
-        return ground(ui, found);
+        return ground_table(ui, inspection);
     };
     ui.horizontal(|ui| {
-        clade_swatch(ui, known, species);
+        clade_swatch(ui, world, species);
         ui.heading(RichText::new(&species.clade).color(Color32::WHITE));
         ui.weak(species.id.to_string());
     });
@@ -34,37 +35,37 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
             if ui
                 .add(
                     egui::Button::new(format!("Highlight {name}"))
-                        .selected(desk.highlight == highlight),
+                        .selected(state.highlight == highlight),
                 )
                 .clicked()
             {
-                desk.toggle(highlight);
+                state.toggle_highlight(highlight);
             }
         }
         let organism = Organism::like(&species.clade, cell);
         if ui.button("Keep").on_hover_text("Put it in the library").clicked() {
-            desk.import(vec![organism.clone()]);
+            state.import(vec![organism.clone()]);
         }
         if ui.button("Edit").on_hover_text("Open a copy in the lab").clicked() {
-            desk.study(&organism);
+            state.open_in_lab(&organism);
         }
     });
-    state(ui, cell);
+    cell_table(ui, cell);
     theme::heading(ui, "Genome");
-    genome(ui, &cell.genome, found.rule, &found.passed_over);
-    ui.weak(match found.rule {
+    genome(ui, &cell.genome, inspection.rule, &inspection.passed_over);
+    ui.weak(match inspection.rule {
         Some(_) => {
             "The marked rule acts next: it is the first that holds and whose action is possible."
         }
         None => "No rule both holds and is possible, so it rests next.",
     });
     theme::heading(ui, "Surroundings");
-    ground(ui, found);
+    ground_table(ui, inspection);
     theme::heading(ui, "Ancestry");
-    descent(ui, known, ancestry);
+    ancestry_list(ui, world, ancestry);
 }
 
-/// Two pairs to a row.
+/// A grid of names and values, two pairs to a row.
 fn table(ui: &mut Ui, name: &str, pairs: &[(&str, String)]) {
     Grid::new(name).min_col_width(ui.available_width() / 4.0 - 8.0).show(ui, |ui| {
         for row in pairs.chunks(2) {
@@ -77,7 +78,7 @@ fn table(ui: &mut Ui, name: &str, pairs: &[(&str, String)]) {
     });
 }
 
-fn state(ui: &mut Ui, cell: &Cell) {
+fn cell_table(ui: &mut Ui, cell: &Cell) {
     let pairs = [
         ("energy", cell.energy.to_string()),
         ("age", cell.age.to_string()),
@@ -94,7 +95,7 @@ fn state(ui: &mut Ui, cell: &Cell) {
     table(ui, "state", &pairs);
 }
 
-fn ground(ui: &mut Ui, Inspection { site, light, temperature, antibiotic, .. }: &Inspection) {
+fn ground_table(ui: &mut Ui, Inspection { site, light, temperature, antibiotic, .. }: &Inspection) {
     let pairs = [
         ("nutrient", site.nutrient.to_string()),
         ("light", format!("{:.0}%", 100.0 * light)),
@@ -106,28 +107,32 @@ fn ground(ui: &mut Ui, Inspection { site, light, temperature, antibiotic, .. }: 
     table(ui, "ground", &pairs);
 }
 
-/// Each species, and the lines in which it differs from the one beneath it.
-fn descent(ui: &mut Ui, known: &Known, ancestry: &[Ancestor]) {
-    for (nth, species) in ancestry.iter().enumerate() {
-        let elder = ancestry.get(nth + 1);
+/// Each species, with the lines of its genome that differ from the next ancestor's.
+fn ancestry_list(ui: &mut Ui, world: &WorldState, ancestry: &[Ancestor]) {
+    for (index, species) in ancestry.iter().enumerate() {
+        let ancestor = ancestry.get(index + 1);
         ui.horizontal_wrapped(|ui| {
-            clade_swatch(ui, known, species);
+            clade_swatch(ui, world, species);
             ui.label(format!("{} {}", species.clade, species.id));
-            let steps = elder.map(|elder| species.depth.saturating_sub(elder.depth));
+            let steps = ancestor.map(|ancestor| species.depth.saturating_sub(ancestor.depth));
             ui.weak(match steps {
                 None => "inoculated".to_owned(),
                 Some(1) => "by one mutation".to_owned(),
                 Some(steps) => format!("by {steps} mutations"),
             });
         });
-        let Some(elder) = elder else { continue };
-        let [new, old] = [species, elder].map(|species| species.genome.to_string());
-        ui.indent(nth, |ui| {
-            for (sign, ink, text, other) in [('+', ACCENT, &new, &old), ('-', WARNING, &old, &new)]
+        let Some(ancestor) = ancestor else { continue };
+        let [new, old] = [species, ancestor].map(|species| species.genome.to_string());
+        ui.indent(index, |ui| {
+            for (sign, colour, text, other) in
+                [('+', ACCENT, &new, &old), ('-', WARNING, &old, &new)]
             {
-                for line in text.lines().filter(|line| other.lines().all(|known| known != *line)) {
+                for line in text.lines().filter(|line| other.lines().all(|other| other != *line)) {
                     ui.label(
-                        RichText::new(format!("{sign} {line}")).monospace().size(10.5).color(ink),
+                        RichText::new(format!("{sign} {line}"))
+                            .monospace()
+                            .size(10.5)
+                            .color(colour),
                     );
                 }
             }

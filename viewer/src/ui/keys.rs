@@ -1,59 +1,63 @@
-//! The keyboard.
+//! Keyboard shortcuts.
 
 use egui::{Event, Key, Modifiers, Ui, Vec2, vec2};
 use gigaplate_engine::{Highlight, View};
 
-use super::Desk;
 use super::brush::{RADII, TOOLS, Tool};
-use super::desk::{FASTEST, SLOWEST};
-use crate::IN_PAGE;
-use crate::files::Wish;
-use crate::world::Order;
+use super::state::{MAX_SPEED, MIN_SPEED, UiState};
+use crate::storage::requests::FileRequest;
+use crate::target::IN_BROWSER;
+use crate::world::messages::Request;
 
-/// Points a second.
-const PANNING: f32 = 900.0;
+/// In points per second.
+const PAN_SPEED: f32 = 900.0;
 
-type Deed = fn(&mut Desk);
+type KeyAction = fn(&mut UiState);
 
 /// With Ctrl, or with Command on a Mac.
-const COMMANDS: [(Key, Deed); 5] = [
-    (Key::Q, |desk| desk.wants_to_quit = !IN_PAGE),
-    (Key::N, |desk| desk.picking = true),
-    (Key::O, |desk| desk.wishes.push(Wish::Choose)),
-    (Key::S, |desk| desk.order(Order::ExportSnapshot)),
-    (Key::E, |desk| desk.order(Order::ExportRecording)),
+const CTRL_KEYS: [(Key, KeyAction); 5] = [
+    (Key::Q, |state| state.wants_to_quit = !IN_BROWSER),
+    (Key::N, |state| state.show_new_world = true),
+    (Key::O, |state| state.file_requests.push(FileRequest::PickFile)),
+    (Key::S, |state| state.send(Request::ExportSnapshot)),
+    (Key::E, |state| state.send(Request::ExportRecording)),
 ];
 
-const PLAIN: [(Key, Deed); 19] = [
-    (Key::Space, |desk| desk.running ^= true),
-    (Key::Period, Desk::step),
-    (Key::PageUp, |desk| {
-        desk.speed = Some(2.0 * desk.speed).filter(|&s| s < FASTEST).unwrap_or(f64::INFINITY)
+const PLAIN_KEYS: [(Key, KeyAction); 19] = [
+    (Key::Space, |state| state.running ^= true),
+    (Key::Period, UiState::step),
+    (Key::PageUp, |state| {
+        state.speed = Some(2.0 * state.speed).filter(|&s| s < MAX_SPEED).unwrap_or(f64::INFINITY)
     }),
-    (Key::PageDown, |desk| desk.speed = (desk.speed.min(FASTEST) / 2.0).round().max(SLOWEST)),
-    // A browser keeps Ctrl+N to itself.
-    (Key::N, |desk| desk.picking = true),
-    (Key::C, Desk::share),
-    (Key::F, |desk| desk.camera.fit()),
-    (Key::Plus, |desk| zoom(desk, 1.5)),
-    (Key::Equals, |desk| zoom(desk, 1.5)),
-    (Key::Minus, |desk| zoom(desk, 1.0 / 1.5)),
-    (Key::V, |desk| {
-        desk.view = View::all().skip_while(|&v| v != desk.view).nth(1).unwrap_or_default()
+    (Key::PageDown, |state| {
+        state.speed = (state.speed.min(MAX_SPEED) / 2.0).round().max(MIN_SPEED)
     }),
-    (Key::L, |desk| desk.view = View::Life),
-    (Key::OpenBracket, |desk| desk.brush.radius = (desk.brush.radius * 2 / 3).max(*RADII.start())),
-    (Key::CloseBracket, |desk| {
-        desk.brush.radius = (desk.brush.radius * 3 / 2 + 1).min(*RADII.end())
+    // A browser does not pass Ctrl+N on to the page.
+    (Key::N, |state| state.show_new_world = true),
+    (Key::C, UiState::share),
+    (Key::F, |state| state.camera.fit()),
+    (Key::Plus, |state| zoom(state, 1.5)),
+    (Key::Equals, |state| zoom(state, 1.5)),
+    (Key::Minus, |state| zoom(state, 1.0 / 1.5)),
+    (Key::V, |state| {
+        state.view = View::all().skip_while(|&v| v != state.view).nth(1).unwrap_or_default()
     }),
-    (Key::H, |desk| desk.bare ^= true),
-    (Key::P, |desk| desk.wants_screenshot = true),
-    (Key::F1, |desk| desk.helping ^= true),
-    (Key::Questionmark, |desk| desk.helping ^= true),
-    (Key::Escape, |desk| {
-        (desk.brush.tool, desk.highlight, desk.bare) = (Tool::Look, Highlight::Everything, false);
-        (desk.hinting, desk.telling_size, desk.telling_end) = (false, false, false);
-        desk.typed = None;
+    (Key::L, |state| state.view = View::Life),
+    (Key::OpenBracket, |state| {
+        state.brush.radius = (state.brush.radius * 2 / 3).max(*RADII.start())
+    }),
+    (Key::CloseBracket, |state| {
+        state.brush.radius = (state.brush.radius * 3 / 2 + 1).min(*RADII.end())
+    }),
+    (Key::H, |state| state.panels_hidden ^= true),
+    (Key::P, |state| state.wants_screenshot = true),
+    (Key::F1, |state| state.show_help ^= true),
+    (Key::Questionmark, |state| state.show_help ^= true),
+    (Key::Escape, |state| {
+        (state.brush.tool, state.highlight, state.panels_hidden) =
+            (Tool::Look, Highlight::Everything, false);
+        (state.show_hint, state.show_size_note, state.show_end_card) = (false, false, false);
+        state.typed_parameter = None;
     }),
 ];
 
@@ -75,25 +79,25 @@ pub const HELP: [(&str, &str); 18] = [
     ("N, Ctrl+O", "a new world; open a file, or drop one on the window"),
     ("Ctrl+S, Ctrl+E", "save the world; export its recording"),
     ("Ctrl+V", "open a link that someone has shared"),
-    if IN_PAGE {
+    if IN_BROWSER {
         ("C", "share a link to this world")
     } else {
         ("Ctrl+Q", "quit, with an autosave")
     },
 ];
 
-fn zoom(desk: &mut Desk, factor: f32) {
-    desk.camera.zoom_at(desk.camera.canvas.center(), factor);
+fn zoom(state: &mut UiState, factor: f32) {
+    state.camera.zoom_at(state.camera.canvas.center(), factor);
 }
 
-pub fn obey(ui: &Ui, desk: &mut Desk) {
+pub fn handle(ui: &Ui, state: &mut UiState) {
     let is_modal = ui.memory(|memory| memory.top_modal_layer().is_some());
     if is_modal || egui::Popup::is_any_open(ui.ctx()) {
         return;
     }
     let press = |modifiers, key| ui.input_mut(|input| input.count_and_consume_key(modifiers, key));
-    for (key, deed) in COMMANDS {
-        (0..press(Modifiers::COMMAND, key).min(1)).for_each(|_| deed(desk));
+    for (key, action) in CTRL_KEYS {
+        (0..press(Modifiers::COMMAND, key).min(1)).for_each(|_| action(state));
     }
     if ui.ctx().egui_wants_keyboard_input() {
         return;
@@ -101,25 +105,26 @@ pub fn obey(ui: &Ui, desk: &mut Desk) {
     let pasted =
         |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
     if let Some(link) = ui.input(|input| input.events.iter().find_map(pasted)) {
-        desk.follow(&link);
+        state.open_link(&link);
     }
-    for (key, deed) in PLAIN {
-        (0..press(Modifiers::NONE, key)).for_each(|_| deed(desk));
+    for (key, action) in PLAIN_KEYS {
+        (0..press(Modifiers::NONE, key)).for_each(|_| action(state));
     }
-    for (digit, kit) in (1..).zip(&TOOLS) {
+    for (digit, spec) in (1..).zip(&TOOLS) {
         if Key::from_name(&format!("{digit}")).is_some_and(|key| press(Modifiers::NONE, key) > 0) {
-            desk.brush.tool = kit.tool;
+            state.brush.tool = spec.tool;
         }
     }
-    let (way, seconds) = ui.input(|input| {
-        let along = |back, on| f32::from(input.key_down(back)) - f32::from(input.key_down(on));
+    let (direction, seconds) = ui.input(|input| {
+        let axis =
+            |back, forward| f32::from(input.key_down(back)) - f32::from(input.key_down(forward));
         (
-            vec2(along(Key::ArrowLeft, Key::ArrowRight), along(Key::ArrowUp, Key::ArrowDown)),
+            vec2(axis(Key::ArrowLeft, Key::ArrowRight), axis(Key::ArrowUp, Key::ArrowDown)),
             input.stable_dt,
         )
     });
-    if way != Vec2::ZERO {
-        desk.camera.drag(way * PANNING * seconds.min(0.1));
+    if direction != Vec2::ZERO {
+        state.camera.drag(direction * PAN_SPEED * seconds.min(0.1));
         ui.ctx().request_repaint();
     }
 }

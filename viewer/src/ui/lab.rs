@@ -6,12 +6,14 @@ use gigaplate_engine::Organism;
 
 use super::brush::Tool;
 use super::draft::Draft;
-use super::library::Change;
+use super::library::LibraryChange;
 use super::notices::Topic;
+use super::state::UiState;
 use super::theme::{self, TEXT, WARNING};
-use super::{Desk, Known};
-use crate::IN_PAGE;
-use crate::files::{Favour, File, Wish, file_of, plain};
+use super::world_state::WorldState;
+use crate::storage::file::{File, organisms_to_toml, sanitise_name};
+use crate::storage::requests::{FileRequest, PageRequest};
+use crate::target::IN_BROWSER;
 
 const GRAMMAR: &str = "\
 when CONDITION and not CONDITION: ACTION
@@ -29,16 +31,16 @@ rest feed secrete move divide share attack
 
 resistance N  immunity N  affinity N  growth N";
 
-pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
-    traits(ui, &mut desk.draft.base);
-    let wrong_line = desk.draft.organism().err().and_then(|mistake| mistake.line);
+pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
+    trait_editor(ui, &mut state.draft.base);
+    let error_line = state.draft.organism().err().and_then(|error| error.line);
     let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
-        let mut job = marked(text.as_str(), wrong_line);
+        let mut job = underline_line(text.as_str(), error_line);
         job.wrap.max_width = width;
         ui.fonts_mut(|fonts| fonts.layout_job(job))
     };
     let label = ui.weak("Genome");
-    let editor = TextEdit::multiline(&mut desk.draft.text).code_editor().char_limit(10_000);
+    let editor = TextEdit::multiline(&mut state.draft.text).code_editor().char_limit(10_000);
     if ui
         .add(editor.desired_rows(7).desired_width(f32::INFINITY).layouter(&mut layouter))
         .labelled_by(label.id)
@@ -46,10 +48,10 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
     {
         ui.ctx().request_repaint();
     }
-    let organism = desk.draft.organism();
+    let organism = state.draft.organism();
     match &organism {
-        Err(mistake) => drop(ui.colored_label(WARNING, &mistake.cause)),
-        Ok(_) => desk.notices.settle(Topic::Draft),
+        Err(error) => drop(ui.colored_label(WARNING, &error.cause)),
+        Ok(_) => state.notices.clear(Topic::Draft),
     }
     ui.horizontal_wrapped(|ui| {
         let mut button = |name| {
@@ -57,54 +59,59 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
             organism.as_ref().ok().filter(|_| clicked)
         };
         if button("Sow with the brush").is_some() {
-            desk.brush.tool = Tool::Inoculate;
+            state.brush.tool = Tool::Inoculate;
         }
         if let Some(organism) = button("Keep in the library") {
-            desk.import(vec![organism.clone()]);
+            state.import(vec![organism.clone()]);
         }
         if let Some(organism) = button("Export…") {
-            let stem = plain(&organism.name);
-            let text = file_of(std::slice::from_ref(organism));
-            desk.wishes.push(Wish::Save(File::new(format!("{stem}.toml"), text.into_bytes())));
+            let stem = sanitise_name(&organism.name);
+            let text = organisms_to_toml(std::slice::from_ref(organism));
+            state
+                .file_requests
+                .push(FileRequest::Save(File::new(format!("{stem}.toml"), text.into_bytes())));
         }
-        if IN_PAGE && let Some(organism) = button("Share a link…") {
-            desk.wishes.push(Wish::OfPage(Favour::ShareOrganism(organism.clone())));
+        if IN_BROWSER && let Some(organism) = button("Share a link…") {
+            state
+                .file_requests
+                .push(FileRequest::Page(PageRequest::ShareOrganism(organism.clone())));
         }
     });
     ui.collapsing("What a genome can say", |ui| ui.monospace(GRAMMAR));
 
-    if !desk.earlier_drafts.is_empty() {
+    if !state.earlier_drafts.is_empty() {
         theme::heading(ui, "Drafts that are not in the library");
         let button =
             |ui: &mut Ui, draft: &Draft| ui.button(format!("{} (draft)", draft.name())).clicked();
-        let buttons = |ui: &mut Ui| desk.earlier_drafts.iter().position(|draft| button(ui, draft));
-        if let Some(nth) = ui.horizontal_wrapped(buttons).inner {
-            let draft = desk.earlier_drafts.remove(nth);
-            desk.edit(draft);
+        let buttons = |ui: &mut Ui| state.earlier_drafts.iter().position(|draft| button(ui, draft));
+        if let Some(index) = ui.horizontal_wrapped(buttons).inner {
+            let draft = state.earlier_drafts.remove(index);
+            state.edit_draft(draft);
         }
     }
     theme::heading(ui, "Your library");
-    if desk.library.kept.is_empty() {
+    if state.library.saved.is_empty() {
         ui.weak("Keep a cell that you like, or drop a file of organisms on the window.");
     }
-    for organism in &desk.library.kept.clone() {
+    for organism in &state.library.saved.clone() {
         ui.horizontal(|ui| {
-            shelf(ui, std::slice::from_ref(organism), desk);
-            // It lands in the editor, from where it can be kept again.
+            organism_buttons(ui, std::slice::from_ref(organism), state);
+            // It moves to the editor, so that the removal can be undone.
             if ui.small_button("Take out").clicked() {
-                desk.edit(Draft::only_copy_of(organism));
-                desk.library_changes.push(Change::Remove(organism.clone()));
+                state.edit_draft(Draft::only_copy_of(organism));
+                state.library_changes.push(LibraryChange::Remove(organism.clone()));
             }
         });
     }
     theme::heading(ui, "Designed organisms");
-    ui.horizontal_wrapped(|ui| shelf(ui, &desk.library.designed.clone(), desk));
+    ui.horizontal_wrapped(|ui| organism_buttons(ui, &state.library.built_in.clone(), state));
     theme::heading(ui, "In this scenario");
-    let own: Vec<_> = known.about.iter().flat_map(|about| about.scenario.organisms()).collect();
-    ui.horizontal_wrapped(|ui| shelf(ui, &own, desk));
+    let in_scenario: Vec<_> =
+        world.info.iter().flat_map(|info| info.scenario.organisms()).collect();
+    ui.horizontal_wrapped(|ui| organism_buttons(ui, &in_scenario, state));
 }
 
-fn traits(ui: &mut Ui, organism: &mut Organism) {
+fn trait_editor(ui: &mut Ui, organism: &mut Organism) {
     Grid::new("organism").show(ui, |ui| {
         let label = ui.weak("Name");
         ui.add(TextEdit::singleline(&mut organism.name).char_limit(60)).labelled_by(label.id);
@@ -126,9 +133,9 @@ fn traits(ui: &mut Ui, organism: &mut Organism) {
     });
 }
 
-fn marked(text: &str, wrong_line: Option<usize>) -> LayoutJob {
+fn underline_line(text: &str, error_line: Option<usize>) -> LayoutJob {
     let plain = TextFormat::simple(FontId::monospace(12.0), TEXT);
-    let wrong =
+    let underlined =
         TextFormat { color: WARNING, underline: Stroke::new(1.5, WARNING), ..plain.clone() };
     let mut job = LayoutJob::default();
     job.append("", 0.0, plain.clone());
@@ -136,16 +143,16 @@ fn marked(text: &str, wrong_line: Option<usize>) -> LayoutJob {
         job.append(
             line,
             0.0,
-            if wrong_line == Some(number) { wrong.clone() } else { plain.clone() },
+            if error_line == Some(number) { underlined.clone() } else { plain.clone() },
         );
     }
     job
 }
 
-fn shelf(ui: &mut Ui, organisms: &[Organism], desk: &mut Desk) {
+fn organism_buttons(ui: &mut Ui, organisms: &[Organism], state: &mut UiState) {
     for organism in organisms {
         if ui.button(&organism.name).clicked() {
-            desk.edit(Draft::of(organism));
+            state.edit_draft(Draft::of(organism));
         }
     }
 }

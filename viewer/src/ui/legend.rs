@@ -3,50 +3,52 @@
 use egui::{Align2, Context, FontId, Mesh, Sense, TextureHandle, Ui, pos2, vec2};
 use gigaplate_engine::{Action, Highlight, View};
 
-use super::marks::TINTS;
+use super::format::grouped;
+use super::paint_overlay::TINTS;
+use super::state::UiState;
 use super::theme::{self, FAINT};
-use super::words::grouped;
-use super::{Desk, Known};
-use crate::render::layers::Scale;
+use super::world_state::WorldState;
+use crate::render::layers::ZoomBlend;
 use crate::render::sprites;
 
 const WIDTH: f32 = 290.0;
-const MOST_KINDS: usize = 9;
-/// Over a lower map it starts folded.
-const ROOMY: f32 = 500.0;
+const MAX_KINDS: usize = 9;
+/// On a shorter canvas the legend starts collapsed.
+const MIN_HEIGHT_TO_EXPAND: f32 = 500.0;
 
 #[derive(Default)]
 pub struct Legend {
-    portraits: Vec<TextureHandle>,
-    /// Unset until the user folds or unfolds it.
-    is_whole: Option<bool>,
+    icons: Vec<TextureHandle>,
+    /// None until the user expands or collapses it.
+    is_expanded: Option<bool>,
 }
 
 impl Legend {
-    pub fn show(&mut self, ctx: &Context, known: &Known, desk: &mut Desk) {
-        theme::floating(ctx, "legend", (desk.camera.canvas, Align2::LEFT_BOTTOM), |ui| {
+    pub fn show(&mut self, ctx: &Context, world: &WorldState, state: &mut UiState) {
+        theme::floating_card(ctx, "legend", (state.camera.canvas, Align2::LEFT_BOTTOM), |ui| {
             ui.set_width(WIDTH);
-            let view = known.sight.as_ref().map_or(desk.view, |sight| sight.view);
-            let is_whole = self.is_whole.unwrap_or(desk.camera.canvas.height() >= ROOMY);
+            let view = world.picture_spec.as_ref().map_or(state.view, |spec| spec.view);
+            let is_expanded =
+                self.is_expanded.unwrap_or(state.camera.canvas.height() >= MIN_HEIGHT_TO_EXPAND);
             ui.horizontal_wrapped(|ui| {
                 ui.weak(view.meaning());
-                if ui.link(if is_whole { "Less" } else { "More" }).clicked() {
-                    self.is_whole = Some(!is_whole);
+                if ui.link(if is_expanded { "Less" } else { "More" }).clicked() {
+                    self.is_expanded = Some(!is_expanded);
                 }
             });
-            if !known.legend.scale.is_empty() {
-                scale(ui, &known.legend);
+            if !world.legend.scale.is_empty() {
+                scale(ui, &world.legend);
             }
             ui.spacing_mut().interact_size.y = 12.0;
-            kinds(ui, known, view);
-            if is_whole {
-                terrain(ui, known, view);
+            kinds(ui, world, view);
+            if is_expanded {
+                terrain(ui, world, view);
             }
-            if is_whole && Scale::of(desk.camera.zoom, 1.0).organisms > 0.5 {
+            if is_expanded && ZoomBlend::of(state.camera.zoom, 1.0).organisms > 0.5 {
                 self.shapes(ui);
             }
-            let lit = match &desk.highlight {
-                Highlight::Species(id) if id.born() > known.status.tick => {
+            let highlighted = match &state.highlight {
+                Highlight::Species(id) if id.born() > world.status.tick => {
                     format!("species {id}, which arises at tick {}", grouped(id.born()))
                 }
                 Highlight::Species(id) => format!("species {id}"),
@@ -55,31 +57,30 @@ impl Legend {
             };
             ui.separator();
             ui.horizontal_wrapped(|ui| {
-                ui.label(format!("Only {lit}"));
+                ui.label(format!("Only {highlighted}"));
                 if ui.small_button("Show all").clicked() {
-                    desk.highlight = Highlight::Everything;
+                    state.highlight = Highlight::Everything;
                 }
             });
         });
     }
 
     fn shapes(&mut self, ui: &mut Ui) {
-        if self.portraits.is_empty() {
-            let load = |kind| {
-                ui.ctx().load_texture("a shape", sprites::portrait(kind), Default::default())
-            };
-            self.portraits = sprites::kinds().map(load).collect();
+        if self.icons.is_empty() {
+            let load =
+                |kind| ui.ctx().load_texture("a shape", sprites::icon(kind), Default::default());
+            self.icons = sprites::kinds().map(load).collect();
         }
         ui.separator();
         ui.weak("Shape is the last action, and size the energy.");
         egui::Grid::new("shapes").spacing([6.0, 2.0]).show(ui, |ui| {
-            for (nth, (kind, portrait)) in sprites::kinds().zip(&self.portraits).enumerate() {
+            for (index, (kind, icon)) in sprites::kinds().zip(&self.icons).enumerate() {
                 ui.horizontal(|ui| {
                     ui.spacing_mut().item_spacing.x = 3.0;
-                    ui.image((portrait.id(), vec2(20.0, 20.0)));
+                    ui.image((icon.id(), vec2(20.0, 20.0)));
                     ui.label(kind.map_or("none", Action::name));
                 });
-                if nth % 4 == 3 {
+                if index % 4 == 3 {
                     ui.end_row();
                 }
             }
@@ -90,29 +91,29 @@ impl Legend {
 fn scale(ui: &mut Ui, legend: &gigaplate_engine::Legend) {
     let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 26.0), Sense::hover());
     let x_of =
-        |nth: usize, count: usize| egui::lerp(rect.x_range(), nth as f32 / (count - 1) as f32);
+        |index: usize, count: usize| egui::lerp(rect.x_range(), index as f32 / (count - 1) as f32);
     let mut strip = Mesh::default();
-    for (nth, &colour) in legend.scale.iter().enumerate() {
-        let x = x_of(nth, legend.scale.len());
+    for (index, &colour) in legend.scale.iter().enumerate() {
+        let x = x_of(index, legend.scale.len());
         theme::extend_strip(&mut strip, x, [rect.top(), rect.top() + 10.0], theme::colour(colour));
     }
     ui.painter().add(strip);
-    for (nth, mark) in legend.marks.iter().enumerate() {
-        let anchor = match nth {
+    for (index, mark) in legend.marks.iter().enumerate() {
+        let anchor = match index {
             0 => Align2::LEFT_BOTTOM,
-            _ if nth + 1 == legend.marks.len() => Align2::RIGHT_BOTTOM,
+            _ if index + 1 == legend.marks.len() => Align2::RIGHT_BOTTOM,
             _ => Align2::CENTER_BOTTOM,
         };
-        let place = pos2(x_of(nth, legend.marks.len()), rect.bottom());
+        let place = pos2(x_of(index, legend.marks.len()), rect.bottom());
         ui.painter().text(place, anchor, mark, FontId::proportional(11.0), FAINT);
     }
 }
 
-fn kinds(ui: &mut Ui, known: &Known, view: View) {
-    let mut kinds = known.legend.kinds.clone();
+fn kinds(ui: &mut Ui, world: &WorldState, view: View) {
+    let mut kinds = world.legend.kinds.clone();
     if view == View::Clade {
         let mut clades: Vec<_> =
-            known.outline.clades.iter().filter(|clade| clade.population > 0).collect();
+            world.outline.clades.iter().filter(|clade| clade.population > 0).collect();
         clades.sort_by_key(|clade| std::cmp::Reverse(clade.population));
         kinds = clades.into_iter().map(|clade| (clade.colour, clade.name.clone())).collect();
     }
@@ -120,29 +121,29 @@ fn kinds(ui: &mut Ui, known: &Known, view: View) {
         return;
     }
     ui.horizontal_wrapped(|ui| {
-        for (nth, (colour, name)) in kinds.iter().take(MOST_KINDS).enumerate() {
+        for (index, (colour, name)) in kinds.iter().take(MAX_KINDS).enumerate() {
             let shades =
-                known.legend.shades.get(nth).map_or(std::slice::from_ref(colour), Vec::as_slice);
+                world.legend.shades.get(index).map_or(std::slice::from_ref(colour), Vec::as_slice);
             theme::named_swatch(
                 ui,
                 &shades.iter().copied().map(theme::colour).collect::<Vec<_>>(),
                 name,
             );
         }
-        if kinds.len() > MOST_KINDS {
-            ui.weak(format!("and {} more", kinds.len() - MOST_KINDS));
+        if kinds.len() > MAX_KINDS {
+            ui.weak(format!("and {} more", kinds.len() - MAX_KINDS));
         }
     });
 }
 
-fn terrain(ui: &mut Ui, known: &Known, view: View) {
+fn terrain(ui: &mut Ui, world: &WorldState, view: View) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 5.0;
-        for (colour, name) in &known.legend.terrain {
+        for (colour, name) in &world.legend.terrain {
             theme::named_swatch(ui, &[theme::colour(*colour)], name);
         }
         for (map, tint) in TINTS {
-            if view == View::Life && known.painted.iter().any(|disc| disc.map == Some(map)) {
+            if view == View::Life && world.painted.iter().any(|disc| disc.map == Some(map)) {
                 theme::named_swatch(ui, &[tint], &format!("painted {}", map.name()));
             }
         }

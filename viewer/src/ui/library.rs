@@ -1,21 +1,22 @@
-//! Organisms that outlast a world: the designed ones, and those that the user keeps.
+//! Organisms that any world can use: the built-in ones, and those that the user has saved.
 
 use gigaplate_engine::{ORGANISMS, Organism};
 
-use crate::files::{Files, file_of};
+use crate::storage::file::organisms_to_toml;
+use crate::storage::requests::Storage;
 
 /// As many as a file of organisms can hold.
-const MOST: usize = 256;
+const MAX_ORGANISMS: usize = 256;
 
-pub enum Change {
-    /// Each goes in under its own name, or with a number if that is another's.
+pub enum LibraryChange {
+    /// An organism whose name is taken gets a number after it.
     Add(Vec<Organism>),
     Remove(Organism),
 }
 
 pub struct Library {
-    pub designed: Vec<Organism>,
-    pub kept: Vec<Organism>,
+    pub built_in: Vec<Organism>,
+    pub saved: Vec<Organism>,
 }
 
 fn read(name: &str, text: &str) -> Result<Vec<Organism>, String> {
@@ -25,45 +26,49 @@ fn read(name: &str, text: &str) -> Result<Vec<Organism>, String> {
 
 impl Library {
     pub fn new() -> Self {
-        let designed = read("organisms", ORGANISMS).expect("the designed organisms are valid");
-        Self { designed, kept: Vec::new() }
+        let built_in = read("organisms", ORGANISMS).expect("the designed organisms are valid");
+        Self { built_in, saved: Vec::new() }
     }
 
-    pub fn first(&self) -> &Organism {
-        self.designed.iter().find(|organism| organism.name == "hunter").unwrap_or(&self.designed[0])
+    pub fn default_organism(&self) -> &Organism {
+        self.built_in.iter().find(|organism| organism.name == "hunter").unwrap_or(&self.built_in[0])
     }
 
-    pub fn refresh(&mut self, files: &dyn Files) -> Result<(), String> {
-        self.kept = files.library().and_then(|(name, text)| read(&name, &text))?;
+    pub fn refresh(&mut self, storage: &dyn Storage) -> Result<(), String> {
+        self.saved = storage.library().and_then(|(name, text)| read(&name, &text))?;
         Ok(())
     }
 
-    /// Changes it as it is stored now, since another window may have changed it too. Gives those
-    /// that were added, as they are kept.
-    pub fn change(&mut self, change: &Change, files: &dyn Files) -> Result<Vec<Organism>, String> {
-        // A file that cannot be read is never written, so that it can be mended.
-        self.refresh(files).map_err(|cause| {
+    /// Applies a change to the stored library, which is read again first since another window may
+    /// have changed it. Returns the added organisms, under their final names.
+    pub fn change(
+        &mut self,
+        change: &LibraryChange,
+        storage: &dyn Storage,
+    ) -> Result<Vec<Organism>, String> {
+        // A file that cannot be read is never overwritten, so that the user can repair it.
+        self.refresh(storage).map_err(|cause| {
             format!("The library is not saved until its file is mended. {cause}")
         })?;
-        let (mut kept, mut added) = (self.kept.clone(), Vec::new());
+        let (mut saved, mut added) = (self.saved.clone(), Vec::new());
         match change {
-            Change::Remove(organism) => kept.retain(|other| other != organism),
-            Change::Add(organisms) => {
+            LibraryChange::Remove(organism) => saved.retain(|other| other != organism),
+            LibraryChange::Add(organisms) => {
                 for organism in organisms {
-                    let organism = added.push_mut(organism.clone().named_apart_from(&kept));
-                    kept.extend((!kept.contains(organism)).then(|| organism.clone()));
+                    let organism = added.push_mut(organism.clone().named_apart_from(&saved));
+                    saved.extend((!saved.contains(organism)).then(|| organism.clone()));
                 }
             }
         }
-        if kept.len() > MOST {
+        if saved.len() > MAX_ORGANISMS {
             return Err(format!(
-                "The library is not saved, since it would have over {MOST} organisms."
+                "The library is not saved, since it would have over {MAX_ORGANISMS} organisms."
             ));
         }
-        files
-            .keep_library(&file_of(&kept))
+        storage
+            .save_library(&organisms_to_toml(&saved))
             .map_err(|cause| format!("The library is not saved: {cause}"))?;
-        self.kept = kept;
+        self.saved = saved;
         Ok(added)
     }
 }

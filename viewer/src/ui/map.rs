@@ -6,132 +6,138 @@ use egui::{
 use gigaplate_engine::View;
 
 use super::brush::Tool;
-use super::marks::Marks;
-use super::theme::{BEYOND, EDGE, FAINT};
-use super::trail::Trail;
-use super::{Desk, Known, Tab};
-use crate::camera::middle_of;
-use crate::render::{Painter, Pane};
-use crate::world::Order;
+use super::paint_overlay::PaintOverlay;
+use super::state::{Tab, UiState};
+use super::stroke::BrushStroke;
+use super::theme::{BACKGROUND, BORDER, FAINT};
+use super::world_state::WorldState;
+use crate::render::camera::centre_of;
+use crate::render::map::{MapRenderer, Pane};
+use crate::world::messages::Request;
 
 /// Doublings of the zoom for each point that is scrolled.
-const SCROLLING: f32 = 1.0 / 130.0;
-/// Points to a position, after a double click.
-const CLOSE_UP: f32 = 28.0;
+const ZOOM_PER_SCROLL: f32 = 1.0 / 130.0;
+/// In points per position.
+const DOUBLE_CLICK_ZOOM: f32 = 28.0;
 
 #[derive(Default)]
 pub struct Map {
-    trail: Trail,
-    marks: Marks,
+    stroke: BrushStroke,
+    paint_overlay: PaintOverlay,
 }
 
 impl Map {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        known: &Known,
-        desk: &mut Desk,
-        painter: Option<&mut Painter>,
+        world: &WorldState,
+        state: &mut UiState,
+        renderer: Option<&mut MapRenderer>,
     ) {
         let (canvas, response) =
             ui.allocate_exact_size(ui.available_size().max(Vec2::ZERO), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "The world"));
-        if desk.camera.advance(canvas, ui.input(|input| input.stable_dt).min(0.1)) {
+        if state.camera.advance(canvas, ui.input(|input| input.stable_dt).min(0.1)) {
             ui.ctx().request_repaint();
         }
-        let ink = ui.painter_at(canvas);
-        if known.about.is_none() {
-            ink.rect_filled(canvas, 0, BEYOND);
-            let words = known
+        let painter = ui.painter_at(canvas);
+        if world.info.is_none() {
+            painter.rect_filled(canvas, 0, BACKGROUND);
+            let text = world
                 .busy
                 .as_ref()
                 .map_or("Choose World, then New or Open.".into(), |busy| format!("{busy}…"));
-            ink.text(
+            painter.text(
                 canvas.center(),
                 Align2::CENTER_CENTER,
-                words,
+                text,
                 FontId::proportional(18.0),
                 FAINT,
             );
             return;
         }
-        navigate(ui, &response, desk);
-        if desk.brush.tool == Tool::Look {
-            self.trail = Trail::Lifted;
-            inspect(&response, desk);
+        navigate(ui, &response, state);
+        if state.brush.tool == Tool::Look {
+            self.stroke = BrushStroke::Idle;
+            inspect(&response, state);
         } else {
-            self.trail.follow(ui, &response, desk);
+            self.stroke.update(ui, &response, state);
         }
 
-        let camera = &desk.camera;
-        for margin in around(camera.on_screen(), canvas) {
-            ink.rect_filled(margin, 0, BEYOND);
+        let camera = &state.camera;
+        for margin in margins_around(camera.on_screen(), canvas) {
+            painter.rect_filled(margin, 0, BACKGROUND);
         }
-        ink.rect_stroke(camera.on_screen(), 0, Stroke::new(1.0, EDGE), egui::StrokeKind::Outside);
-        if let Some(painter) = painter {
-            ink.add(painter.paint(Pane::Map, camera, ui.pixels_per_point()));
+        painter.rect_stroke(
+            camera.on_screen(),
+            0,
+            Stroke::new(1.0, BORDER),
+            egui::StrokeKind::Outside,
+        );
+        if let Some(renderer) = renderer {
+            painter.add(renderer.paint(Pane::Map, camera, ui.pixels_per_point()));
         }
-        if let Some(about) = known.about.as_ref().filter(|_| desk.view == View::Life) {
-            let world = camera.world();
+        if let Some(info) = world.info.as_ref().filter(|_| state.view == View::Life) {
+            let bounds = camera.bounds();
             let place =
-                Rect::from_min_max(camera.to_screen(world.min), camera.to_screen(world.max));
-            self.marks.show(&ink, place, about.scenario.size(), &known.painted);
+                Rect::from_min_max(camera.to_screen(bounds.min), camera.to_screen(bounds.max));
+            self.paint_overlay.show(&painter, place, info.scenario.size(), &world.painted);
         }
         let ring = |centre, radius| {
-            ink.circle_stroke(centre, radius, Stroke::new(3.5, Color32::from_black_alpha(150)));
-            ink.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
+            painter.circle_stroke(centre, radius, Stroke::new(3.5, Color32::from_black_alpha(150)));
+            painter.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
         };
-        if let Some(inspection) = known.inspection.as_ref().filter(|_| desk.tab == Tab::Cell) {
-            ring(camera.to_screen(middle_of(inspection.at)), (0.66 * camera.zoom).max(6.0));
+        if let Some(inspection) = world.inspection.as_ref().filter(|_| state.tab == Tab::Cell) {
+            ring(camera.to_screen(centre_of(inspection.at)), (0.66 * camera.zoom).max(6.0));
         }
-        if let Some(pointer) = response.hover_pos().filter(|_| desk.brush.tool != Tool::Look) {
-            ring(pointer, ((desk.brush.radius as f32 + 0.5) * camera.zoom).max(3.0));
+        if let Some(pointer) = response.hover_pos().filter(|_| state.brush.tool != Tool::Look) {
+            ring(pointer, ((state.brush.radius as f32 + 0.5) * camera.zoom).max(3.0));
         }
     }
 }
 
-fn inspect(response: &Response, desk: &mut Desk) {
-    match response.interact_pointer_pos().and_then(|pointer| desk.camera.position_at(pointer)) {
-        Some(at) if response.clicked() && desk.clicks.is_double => {
-            desk.camera.fly_to(middle_of(at), desk.camera.zoom.max(CLOSE_UP));
+fn inspect(response: &Response, state: &mut UiState) {
+    match response.interact_pointer_pos().and_then(|pointer| state.camera.position_at(pointer)) {
+        Some(at) if response.clicked() && state.double_click.is_double => {
+            state.camera.fly_to(centre_of(at), state.camera.zoom.max(DOUBLE_CLICK_ZOOM));
         }
         Some(at) if response.clicked() => {
-            desk.order(Order::Inspect(at));
-            desk.turn_to(Tab::Cell);
+            state.send(Request::Inspect(at));
+            state.open_tab(Tab::Cell);
         }
         _ => {}
     }
 }
 
-fn navigate(ui: &Ui, response: &Response, desk: &mut Desk) {
-    let before = desk.camera;
+fn navigate(ui: &Ui, response: &Response, state: &mut UiState) {
+    let before = state.camera;
     let (touch, pinch, scroll) =
         ui.input(|input| (input.multi_touch(), input.zoom_delta(), input.smooth_scroll_delta()));
-    let paints = desk.brush.tool != Tool::Look && response.dragged_by(PointerButton::Primary);
+    let paints = state.brush.tool != Tool::Look && response.dragged_by(PointerButton::Primary);
     match touch.filter(|touch| response.rect.contains(touch.start_pos)) {
         Some(touch) => {
-            desk.camera.drag(touch.translation_delta);
-            desk.camera.zoom_at(touch.center_pos, touch.zoom_delta);
+            state.camera.drag(touch.translation_delta);
+            state.camera.zoom_at(touch.center_pos, touch.zoom_delta);
         }
-        None if response.dragged() && !paints => desk.camera.drag(response.drag_delta()),
+        None if response.dragged() && !paints => state.camera.drag(response.drag_delta()),
         None => {}
     }
-    let factor = pinch * (scroll.y * SCROLLING).exp2();
+    let factor = pinch * (scroll.y * ZOOM_PER_SCROLL).exp2();
     if let Some(pointer) = response.hover_pos().filter(|_| touch.is_none() && factor != 1.0) {
-        desk.camera.zoom_at(pointer, factor);
+        state.camera.zoom_at(pointer, factor);
     }
-    desk.hinting &= desk.camera == before;
+    state.show_hint &= state.camera == before;
 }
 
-/// What the world leaves of the canvas.
-fn around(world: Rect, canvas: Rect) -> impl Iterator<Item = Rect> {
-    let world = if world.is_positive() { world } else { Rect::from_pos(canvas.min) };
-    let beside = canvas.with_min_y(world.top()).with_max_y(world.bottom());
+/// The parts of the canvas that the world does not cover.
+fn margins_around(bounds: Rect, canvas: Rect) -> impl Iterator<Item = Rect> {
+    let bounds = if bounds.is_positive() { bounds } else { Rect::from_pos(canvas.min) };
+    let beside = canvas.with_min_y(bounds.top()).with_max_y(bounds.bottom());
     let margins = [
-        canvas.with_max_y(world.top()),
-        canvas.with_min_y(world.bottom()),
-        beside.with_max_x(world.left()),
-        beside.with_min_x(world.right()),
+        canvas.with_max_y(bounds.top()),
+        canvas.with_min_y(bounds.bottom()),
+        beside.with_max_x(bounds.left()),
+        beside.with_min_x(bounds.right()),
     ];
     margins.into_iter().filter(Rect::is_positive)
 }

@@ -1,19 +1,20 @@
-//! Every rate and cost, to change while the world runs.
+//! The Rules tab, which changes parameters while the world runs.
 
-use egui::text::{CCursor, CCursorRange};
 use egui::{CollapsingHeader, Slider, TextEdit, Ui, WidgetInfo};
 use gigaplate_engine::{PARAMETERS, Parameter, ParameterKind};
 
-use super::words::capitalised;
-use super::{Desk, Known};
+use super::format::capitalised;
+use super::state::UiState;
+use super::theme;
+use super::world_state::WorldState;
 
 #[derive(Default)]
 pub struct Parameters {
     search: String,
-    /// The one that is being set, its value, and what the world had then. It shows until the
-    /// world answers.
-    held: Option<(usize, f64, f64)>,
-    /// Whether this frame has shown the field that is being typed in, with the focus.
+    /// The index of the parameter being set, its new value, and its old one. The new value is shown
+    /// until the driver reports a change.
+    pending: Option<(usize, f64, f64)>,
+    /// Whether the field with typed text was shown in this frame, and had the focus.
     is_typing: bool,
 }
 
@@ -22,21 +23,21 @@ fn section(parameter: &Parameter) -> &'static str {
 }
 
 impl Parameters {
-    pub fn show(&mut self, ui: &mut Ui, known: &Known, desk: &mut Desk) {
-        let Some(count) = &known.count else { return };
-        self.held.take_if(|&mut (nth, _, before)| count.parameters[nth] != before);
+    pub fn show(&mut self, ui: &mut Ui, world: &WorldState, state: &mut UiState) {
+        let Some(summary) = &world.summary else { return };
+        self.pending.take_if(|&mut (index, _, before)| summary.parameters[index] != before);
         ui.horizontal(|ui| {
             let label = ui.weak("Search");
             ui.add(TextEdit::singleline(&mut self.search)).labelled_by(label.id);
         });
         let search = self.search.trim().to_lowercase();
-        let found = |(_, known): &(usize, &Parameter)| {
-            let text = format!("{} {}", known.key, known.meaning).to_lowercase();
+        let found = |(_, parameter): &(usize, &Parameter)| {
+            let text = format!("{} {}", parameter.key, parameter.meaning).to_lowercase();
             search.split_whitespace().all(|word| text.contains(word))
         };
         let found: Vec<_> = PARAMETERS.iter().enumerate().filter(found).collect();
         let mut sections: Vec<_> = Vec::new();
-        for name in found.iter().map(|(_, known)| section(known)) {
+        for name in found.iter().map(|(_, parameter)| section(parameter)) {
             if !sections.contains(&name) {
                 sections.push(name);
             }
@@ -45,24 +46,33 @@ impl Parameters {
             let header = CollapsingHeader::new(capitalised(name))
                 .default_open(matches!(name, "light" | "attack"));
             header.open((!search.is_empty()).then_some(true)).show(ui, |ui| {
-                for &(nth, parameter) in found.iter().filter(|(_, known)| section(known) == name) {
-                    self.row(ui, (nth, parameter), count.parameters[nth], desk);
+                for &(index, parameter) in
+                    found.iter().filter(|(_, parameter)| section(parameter) == name)
+                {
+                    self.row(ui, (index, parameter), summary.parameters[index], state);
                 }
             });
         }
     }
 
-    /// What was typed is set once its field is left, in whatever way.
-    pub fn end_frame(&mut self, desk: &mut Desk) {
+    /// Commits typed text once its field has lost the focus or is hidden.
+    pub fn end_frame(&mut self, state: &mut UiState) {
         if !std::mem::take(&mut self.is_typing) {
-            desk.set_typed();
+            state.commit_typed_parameter();
         }
     }
 
-    fn field(&mut self, ui: &mut Ui, parameter: &'static Parameter, value: f64, desk: &mut Desk) {
-        let is_own =
-            |desk: &Desk| desk.typed.as_ref().is_some_and(|typed| typed.0.key == parameter.key);
-        let typed = desk.typed.as_ref().filter(|_| is_own(desk));
+    fn field(
+        &mut self,
+        ui: &mut Ui,
+        parameter: &'static Parameter,
+        value: f64,
+        state: &mut UiState,
+    ) {
+        let is_this_field = |state: &UiState| {
+            state.typed_parameter.as_ref().is_some_and(|typed| typed.0.key == parameter.key)
+        };
+        let typed = state.typed_parameter.as_ref().filter(|_| is_this_field(state));
         let mut text = typed.map_or(value.to_string(), |(_, text)| text.clone());
         let mut field = TextEdit::singleline(&mut text)
             .id_salt(parameter.key)
@@ -74,29 +84,26 @@ impl Parameters {
             WidgetInfo::labeled(egui::Role::TextInput, true, format!("{} value", parameter.key))
         });
         if response.changed() {
-            if !is_own(desk) {
-                desk.set_typed();
+            if !is_this_field(state) {
+                state.commit_typed_parameter();
             }
-            desk.typed = Some((parameter, text));
-        } else if !is_own(desk) && (response.gained_focus() || response.clicked()) {
-            field
-                .state
-                .cursor
-                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.len()))));
-            field.state.store(ui.ctx(), response.id);
+            state.typed_parameter = Some((parameter, text));
+        } else if !is_this_field(state) && (response.gained_focus() || response.clicked()) {
+            theme::select_all(ui.ctx(), &mut field, &text);
         }
-        self.is_typing |= is_own(desk) && response.has_focus();
+        self.is_typing |= is_this_field(state) && field.response.has_focus();
     }
 
     fn row(
         &mut self,
         ui: &mut Ui,
-        (nth, parameter): (usize, &'static Parameter),
-        known: f64,
-        desk: &mut Desk,
+        (index, parameter): (usize, &'static Parameter),
+        current: f64,
+        state: &mut UiState,
     ) {
         let Parameter { key, kind, least, most, default, meaning, .. } = *parameter;
-        let mut value = self.held.filter(|held| held.0 == nth).map_or(known, |held| held.1);
+        let mut value =
+            self.pending.filter(|pending| pending.0 == index).map_or(current, |pending| pending.1);
         let response = if kind == ParameterKind::Switch {
             let mut on = value != 0.0;
             let response = ui.checkbox(&mut on, key);
@@ -111,7 +118,7 @@ impl Parameters {
                 .smallest_positive((default / 100.0).max(1e-7).max(parameter.finest()));
             let slider = slider.clamping(egui::SliderClamping::Edits);
             let row = |ui: &mut Ui| {
-                self.field(ui, parameter, shown, desk);
+                self.field(ui, parameter, shown, state);
                 ui.add(if kind == ParameterKind::Whole { slider.integer() } else { slider })
             };
             ui.horizontal(row).inner
@@ -119,10 +126,10 @@ impl Parameters {
         ui.label(egui::RichText::new(meaning).weak().size(11.0));
         if response.changed() {
             value = parameter.nearest(value);
-            self.held = Some((nth, value, known));
+            self.pending = Some((index, value, current));
         }
         // One command for a whole drag.
-        if value != known
+        if value != current
             && (response.drag_stopped() || (response.changed() && !response.dragged()))
         {
             let value = if kind == ParameterKind::Switch {
@@ -130,7 +137,7 @@ impl Parameters {
             } else {
                 value.to_string()
             };
-            desk.set(key, value);
+            state.set_parameter(key, value);
         }
     }
 }

@@ -3,12 +3,14 @@
 use egui::{Grid, RichText, Ui};
 use gigaplate_engine::{Ancestor, Highlight};
 
-use super::portrait::{clade_swatch, genome};
-use super::words::{grouped, percent, short};
-use super::{Desk, Known, theme};
+use super::format::{grouped, percent, short};
+use super::species_widgets::{clade_swatch, genome};
+use super::state::UiState;
+use super::theme;
+use super::world_state::WorldState;
 
-pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
-    let outline = &known.outline;
+pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
+    let outline = &world.outline;
     let population = outline.population;
     theme::heading(ui, "The leading species");
     ui.label(format!("Of {} cells at tick {}", short(population as f64), grouped(outline.tick)));
@@ -19,23 +21,26 @@ pub fn show(ui: &mut Ui, known: &Known, desk: &mut Desk) {
         }
         ui.end_row();
         for (species, cells) in &outline.leaders {
-            clade_swatch(ui, known, species);
-            let own = Highlight::Species(species.id);
-            let name = ui.selectable_label(desk.highlight == own, species.id.to_string());
+            clade_swatch(ui, world, species);
+            let highlight = Highlight::Species(species.id);
+            let name = ui.selectable_label(state.highlight == highlight, species.id.to_string());
             if name.on_hover_text(RichText::new(species.genome.to_string()).monospace()).clicked() {
-                desk.toggle(own.clone());
+                state.toggle_highlight(highlight.clone());
             }
             ui.label(&species.clade);
             ui.label(short(*cells as f64));
             ui.label(percent(*cells, population));
             if ui.small_button("Go").on_hover_text("Fly to where it is thickest").clicked() {
-                desk.visit(own);
+                state.highlight_and_locate(highlight);
             }
             ui.end_row();
         }
     });
-    let is_lit = |(species, _): &&(Ancestor, u64)| desk.highlight == Highlight::Species(species.id);
-    if let Some((species, _)) = outline.leaders.iter().find(is_lit).or(outline.leaders.first()) {
+    let is_highlighted =
+        |(species, _): &&(Ancestor, u64)| state.highlight == Highlight::Species(species.id);
+    if let Some((species, _)) =
+        outline.leaders.iter().find(is_highlighted).or(outline.leaders.first())
+    {
         theme::heading(ui, &format!("The genome of {}", species.id));
         genome(ui, &species.genome, None, &[]);
     }

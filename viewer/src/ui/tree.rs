@@ -6,49 +6,50 @@ use std::sync::Arc;
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use gigaplate_engine::{CladeLayout, Highlight, Outline, View};
 
-use super::theme::{self, CHOSEN, FAINT, TEXT, WELL};
-use super::words::{grouped, percent};
-use super::{Desk, Known};
+use super::format::{grouped, percent};
+use super::state::UiState;
+use super::theme::{self, FAINT, INSET, SELECTED, TEXT};
+use super::world_state::WorldState;
 
 const ROWS: usize = 24;
 const ROW_HEIGHT: f32 = 19.0;
-/// For a clade's name and share.
+/// The room for a clade's name and share.
 const LABEL_WIDTH: f32 = 136.0;
-/// A band that is never this many percent is not drawn.
-const THINNEST: f64 = 0.15;
-const MOST_COLUMNS: usize = 160;
+/// A band that never reaches this share is not drawn.
+const MIN_BAND_PERCENT: f64 = 0.15;
+const MAX_COLUMNS: usize = 160;
 
 #[derive(Default)]
 pub struct Tree {
-    /// Of which the layout is.
+    /// The outline that `layout` was made from.
     outline: Arc<Outline>,
     ticks: Vec<u64>,
     layout: CladeLayout,
 }
 
 impl Tree {
-    pub fn show(&mut self, ui: &mut Ui, known: &Known, desk: &mut Desk) {
-        if !Arc::ptr_eq(&self.outline, &known.outline) {
-            let samples = &known.outline.samples;
-            let spacing = samples.len().div_ceil(MOST_COLUMNS).max(1);
+    pub fn show(&mut self, ui: &mut Ui, world: &WorldState, state: &mut UiState) {
+        if !Arc::ptr_eq(&self.outline, &world.outline) {
+            let samples = &world.outline.samples;
+            let spacing = samples.len().div_ceil(MAX_COLUMNS).max(1);
             let mut kept: Vec<_> =
                 samples.iter().step_by(spacing).chain(samples.last()).cloned().collect();
             kept.dedup_by_key(|sample| sample.tick);
             *self = Self {
-                outline: Arc::clone(&known.outline),
+                outline: Arc::clone(&world.outline),
                 ticks: kept.iter().map(|sample| sample.tick).collect(),
-                layout: CladeLayout::of(&known.outline.clades, &kept),
+                layout: CladeLayout::of(&world.outline.clades, &kept),
             };
         }
         theme::heading(ui, "Who descends from whom");
         ui.weak("Each band is a clade's share of all cells, and opens inside the clade that it arose from.");
-        self.muller(ui, desk);
-        if desk.view != View::Clade && ui.button("Colour the map by clade").clicked() {
-            desk.view = View::Clade;
+        self.muller_plot(ui, state);
+        if state.view != View::Clade && ui.button("Colour the map by clade").clicked() {
+            state.view = View::Clade;
         }
         theme::heading(ui, "The leading clades");
         ui.weak("Click one to highlight it, and twice to go there.");
-        self.branches(ui, desk);
+        self.clade_tree(ui, state);
     }
 
     fn x_of(&self, tick: u64, within: Rect) -> f32 {
@@ -62,22 +63,23 @@ impl Tree {
         Highlight::Clade(self.outline.clades[clade].name.clone())
     }
 
-    fn muller(&self, ui: &mut Ui, desk: &mut Desk) {
+    fn muller_plot(&self, ui: &mut Ui, state: &mut UiState) {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 230.0), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Muller plot"));
         let (bands, clades) = (&self.layout.bands, &self.outline.clades);
         let y_of = |share: f64| rect.bottom() - rect.height() * share as f32 / 100.0;
-        ui.painter().rect_filled(rect, 0, WELL);
-        let mut lit = vec![!matches!(desk.highlight, Highlight::Clade(_)); clades.len()];
+        ui.painter().rect_filled(rect, 0, INSET);
+        let mut highlighted = vec![!matches!(state.highlight, Highlight::Clade(_)); clades.len()];
         for &clade in &self.layout.order {
-            lit[clade] |= desk.highlight == self.highlight(clade)
-                || clades[clade].parent.is_some_and(|parent| lit[parent]);
-            if bands.iter().all(|bands| bands[clade].whole < THINNEST) {
+            highlighted[clade] |= state.highlight == self.highlight(clade)
+                || clades[clade].parent.is_some_and(|parent| highlighted[parent]);
+            if bands.iter().all(|bands| bands[clade].whole < MIN_BAND_PERCENT) {
                 continue;
             }
             let colour = theme::colour(clades[clade].colour);
-            let colour = if lit[clade] { colour } else { colour.lerp_to_gamma(WELL, 0.75) };
+            let colour =
+                if highlighted[clade] { colour } else { colour.lerp_to_gamma(INSET, 0.75) };
             let mut strip = Mesh::default();
             let first = bands.iter().position(|bands| bands[clade].whole > 0.0).unwrap_or(0);
             for (&tick, bands) in self.ticks.iter().zip(bands).skip(first.saturating_sub(1)) {
@@ -103,24 +105,29 @@ impl Tree {
         else {
             return;
         };
-        let holds = |clade: &&usize| {
+        let is_under_pointer = |clade: &&usize| {
             (y_of(bands[**clade].low + bands[**clade].whole)..y_of(bands[**clade].low))
                 .contains(&pointer.y)
         };
-        if let Some(&clade) = self.layout.order.iter().rfind(holds) {
-            self.respond(&response.on_hover_text_at_pointer(&clades[clade].name), clade, desk);
+        if let Some(&clade) = self.layout.order.iter().rfind(is_under_pointer) {
+            self.handle_click(
+                &response.on_hover_text_at_pointer(&clades[clade].name),
+                clade,
+                state,
+            );
         }
     }
 
-    fn respond(&self, response: &egui::Response, clade: usize, desk: &mut Desk) {
-        if response.clicked() && desk.clicks.is_double {
-            desk.visit(self.highlight(clade));
+    fn handle_click(&self, response: &egui::Response, clade: usize, state: &mut UiState) {
+        if response.clicked() && state.double_click.is_double {
+            state.highlight_and_locate(self.highlight(clade));
         } else if response.clicked() {
-            desk.toggle(self.highlight(clade));
+            state.toggle_highlight(self.highlight(clade));
         }
     }
 
-    /// Those with the most cells beneath them now, so that every parent is among them.
+    /// The clades with the most living cells, counting their descendants', so every parent is
+    /// included.
     fn rows(&self) -> Vec<usize> {
         let Some(now) = self.layout.bands.last() else { return Vec::new() };
         let mut ranked = self.layout.order.clone();
@@ -129,27 +136,27 @@ impl Tree {
         self.layout.order.iter().copied().filter(|clade| ranked.contains(clade)).collect()
     }
 
-    fn branches(&self, ui: &mut Ui, desk: &mut Desk) {
+    fn clade_tree(&self, ui: &mut Ui, state: &mut UiState) {
         let (rows, clades) = (self.rows(), &self.outline.clades);
         let population = self.outline.samples.last().map_or(0, |last| last.population);
         let mut heights = vec![None; clades.len()];
         ui.spacing_mut().item_spacing.y = 0.0;
         for clade in rows {
-            let (own, colour) = (&clades[clade], theme::colour(clades[clade].colour));
+            let (node, colour) = (&clades[clade], theme::colour(clades[clade].colour));
             let (rect, response) =
                 ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-            response.widget_info(|| WidgetInfo::labeled(egui::Role::Button, true, &own.name));
+            response.widget_info(|| WidgetInfo::labeled(egui::Role::Button, true, &node.name));
             let (lines, y) = (
                 rect.with_max_x(rect.right() - LABEL_WIDTH).shrink2(vec2(4.0, 0.0)),
                 rect.center().y,
             );
             let painter = ui.painter();
-            if response.hovered() || desk.highlight == self.highlight(clade) {
-                painter.rect_filled(rect, 3, CHOSEN.gamma_multiply(0.6));
+            if response.hovered() || state.highlight == self.highlight(clade) {
+                painter.rect_filled(rect, 3, SELECTED.gamma_multiply(0.6));
             }
-            let start = self.x_of(own.born, lines);
+            let start = self.x_of(node.born, lines);
             heights[clade] = Some(y);
-            if let Some(parent) = own.parent.and_then(|parent| heights[parent]) {
+            if let Some(parent) = node.parent.and_then(|parent| heights[parent]) {
                 painter.vline(start, parent..=y, Stroke::new(1.0, Color32::from_gray(90)));
             }
             let (mut strip, mut end) = (Mesh::default(), start);
@@ -166,22 +173,22 @@ impl Tree {
             }
             painter.add(strip);
             let font = FontId::proportional(12.0);
-            let ink = if own.population > 0 { TEXT } else { FAINT };
+            let text_colour = if node.population > 0 { TEXT } else { FAINT };
             painter.text(
                 pos2(lines.right() + 8.0, y),
                 Align2::LEFT_CENTER,
-                &own.name,
+                &node.name,
                 font.clone(),
-                ink,
+                text_colour,
             );
             painter.text(
                 rect.right_center(),
                 Align2::RIGHT_CENTER,
-                percent(own.population, population),
+                percent(node.population, population),
                 font,
                 FAINT,
             );
-            self.respond(&response, clade, desk);
+            self.handle_click(&response, clade, state);
         }
     }
 }

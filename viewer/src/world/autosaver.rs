@@ -1,68 +1,80 @@
-//! When the open world is autosaved: its timeline at once, and a snapshot now and then.
+//! When the open world is autosaved: its timeline soon after each change, and a snapshot
+//! periodically.
 
 use std::time::Duration;
 
 use gigaplate_engine::Result;
 use web_time::Instant;
 
-use super::{News, Post, Timeline, timeline_file};
-use crate::IN_PAGE;
-use crate::files::{Autosave, Bytes, File};
+use super::messages::{Update, UpdateSender};
+use super::timeline::Timeline;
+use super::timeline_file;
+use crate::storage::file::{Bytes, File};
+use crate::storage::requests::Autosave;
+use crate::target::IN_BROWSER;
 
-/// Between two timelines when the user has done something, and when the world has only run on.
-const GAPS: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(3)];
+/// The least time between two autosaves of the timeline, when the user has changed something.
+const INTERVAL_AFTER_CHANGE: Duration = Duration::from_millis(100);
+/// The same, when the world has only run on.
+const INTERVAL_WHILE_RUNNING: Duration = Duration::from_secs(3);
 /// A page gets no time to save when it is closed, so it stores snapshots more often.
-const SNAPSHOT_PERIOD: Duration = Duration::from_secs(if IN_PAGE { 10 } else { 60 });
+const SNAPSHOT_PERIOD: Duration = Duration::from_secs(if IN_BROWSER { 10 } else { 60 });
 
-/// What decides whether a stored timeline is still right.
+/// The stored timeline is up to date as long as these stay the same.
 #[derive(Clone, Copy, PartialEq)]
-pub struct State {
+pub struct TimelineState {
     pub position: u64,
     pub running: bool,
-    /// Those that the window has ever sent.
+    /// How many commands the window has sent in all.
     pub commands: u32,
 }
 
 pub struct Autosaver {
-    stored: Option<State>,
-    /// When the last timeline was packed, and how long that took.
-    packed: Option<(Instant, Duration)>,
+    stored: Option<TimelineState>,
+    /// When the last timeline was encoded, and how long that took.
+    last_write: Option<(Instant, Duration)>,
     /// Whether the world has changed since a snapshot of it was stored.
-    pub lacks_snapshot: bool,
+    pub snapshot_is_stale: bool,
     snapshot_stored: Instant,
 }
 
 impl Autosaver {
-    pub fn new(stored: Option<State>) -> Self {
-        Self { stored, packed: None, lacks_snapshot: false, snapshot_stored: Instant::now() }
+    pub fn new(stored: Option<TimelineState>) -> Self {
+        Self { stored, last_write: None, snapshot_is_stale: false, snapshot_stored: Instant::now() }
     }
 
-    /// Until the timeline is due, if it has changed.
-    pub fn wait(&self, now: State) -> Option<Duration> {
+    /// The time until the timeline should be stored. None if it is up to date.
+    pub fn wait(&self, now: TimelineState) -> Option<Duration> {
         let has_only_run = now.running
-            && self.stored.is_some_and(|stored| State { position: now.position, ..stored } == now);
-        let gap = |(start, cost): (Instant, Duration)| {
-            let gap = if has_only_run { GAPS[1].max(50 * cost) } else { GAPS[0].max(4 * cost) };
-            gap.saturating_sub(start.elapsed())
+            && self
+                .stored
+                .is_some_and(|stored| TimelineState { position: now.position, ..stored } == now);
+        let interval = |(start, cost): (Instant, Duration)| {
+            let interval = if has_only_run {
+                INTERVAL_WHILE_RUNNING.max(50 * cost)
+            } else {
+                INTERVAL_AFTER_CHANGE.max(4 * cost)
+            };
+            interval.saturating_sub(start.elapsed())
         };
-        (self.stored != Some(now)).then(|| self.packed.map_or(Duration::ZERO, gap))
+        (self.stored != Some(now)).then(|| self.last_write.map_or(Duration::ZERO, interval))
     }
 
     pub fn wants_snapshot(&self) -> bool {
-        self.lacks_snapshot && self.snapshot_stored.elapsed() >= SNAPSHOT_PERIOD
+        self.snapshot_is_stale && self.snapshot_stored.elapsed() >= SNAPSHOT_PERIOD
     }
 
     pub fn store_timeline(
         &mut self,
         timeline: &mut Timeline,
-        state: State,
-        post: &Post,
+        state: TimelineState,
+        updates: &UpdateSender,
     ) -> Result<()> {
         let start = Instant::now();
         self.stored = Some(state);
         let bytes = timeline_file::write(timeline, state.running)?;
-        send(timeline, state.position, bytes.into(), Some(state.commands), post);
-        self.packed = Some((start, start.elapsed()));
+        send(timeline, state.position, bytes.into(), Some(state.commands), updates);
+        self.last_write = Some((start, start.elapsed()));
         Ok(())
     }
 
@@ -71,20 +83,26 @@ impl Autosaver {
         timeline: &mut Timeline,
         tick: u64,
         bytes: Bytes,
-        post: &Post,
+        updates: &UpdateSender,
     ) {
-        (self.lacks_snapshot, self.snapshot_stored) = (false, Instant::now());
-        send(timeline, tick, bytes, None, post);
+        (self.snapshot_is_stale, self.snapshot_stored) = (false, Instant::now());
+        send(timeline, tick, bytes, None, updates);
     }
 }
 
-fn send(timeline: &mut Timeline, tick: u64, bytes: Bytes, commands: Option<u32>, post: &Post) {
+fn send(
+    timeline: &mut Timeline,
+    tick: u64,
+    bytes: Bytes,
+    commands: Option<u32>,
+    updates: &UpdateSender,
+) {
     let (scenario, count) = (timeline.recording.scenario(), timeline.commands());
-    let name = timeline.identity.next_name(scenario, tick, count, commands.is_none());
-    let file = File { bytes, ..File::new(name, Vec::new()) };
-    post.send(News::Autosave(Autosave {
+    let name = timeline.autosave_id.next_name(scenario, tick, count, commands.is_none());
+    let file = File::new(name, bytes);
+    updates.send(Update::Autosave(Autosave {
         file,
-        origin: timeline.identity.origin.clone(),
+        origin: timeline.autosave_id.origin.clone(),
         commands,
     }));
 }

@@ -7,10 +7,12 @@ use gigaplate_engine::{
     Snapshot, file_kind,
 };
 
-use super::{Timeline, sizing, timeline_file};
-use crate::autosaves::Identity;
-use crate::files::{Bytes, File};
-use crate::share::Outlook;
+use super::sizing;
+use super::timeline::Timeline;
+use super::timeline_file;
+use crate::storage::autosaves::AutosaveId;
+use crate::storage::file::{Bytes, File};
+use crate::storage::link::Viewpoint;
 
 /// What the window opens on.
 #[derive(Debug, Clone)]
@@ -18,8 +20,8 @@ use crate::share::Outlook;
 pub struct Start {
     source: Source,
     pub(super) commands: Vec<String>,
-    /// With one, a recording is taken to its end.
-    pub(super) outlook: Option<Outlook>,
+    /// Set for a link, whose recording is replayed to its end.
+    pub(super) viewpoint: Option<Viewpoint>,
     running: Option<bool>,
 }
 
@@ -33,22 +35,26 @@ enum Source {
 }
 
 /// A start that has been read and checked.
-pub struct Checked {
-    pub plan: Plan,
-    /// Whether it is to run, unless that stays as it was.
+pub struct CheckedStart {
+    pub source: CheckedSource,
+    /// Whether it starts running. None keeps the current setting.
     pub running: Option<bool>,
-    /// Whether its timeline is stored as it stands.
+    /// Whether its timeline is already autosaved.
     pub is_stored: bool,
-    /// The snapshot that it came as.
+    /// The snapshot that it was opened from.
     pub snapshot: Option<Bytes>,
 }
 
-pub enum Plan {
-    Fresh { scenario: Box<Scenario>, builder: Option<ScenarioBuilder> },
-    Past(Box<Timeline>),
+pub enum CheckedSource {
+    /// With a builder, the size is still to be fitted to the device.
+    NewWorld {
+        scenario: Box<Scenario>,
+        builder: Option<ScenarioBuilder>,
+    },
+    Timeline(Box<Timeline>),
 }
 
-pub struct Opened {
+pub struct OpenedWorld {
     pub world: Simulation,
     pub timeline: Timeline,
     pub shrunk_from: Option<Size>,
@@ -56,23 +62,26 @@ pub struct Opened {
 
 impl Start {
     /// A scenario at its own size.
+    #[doc(hidden)]
     pub fn scenario(builder: ScenarioBuilder) -> Self {
         Self::of(Source::Scenario(builder))
     }
 
-    /// A scenario at the largest size, up to its own, that the device makes lively. One with a
-    /// size other than the full one keeps it, unless that would be very slow.
+    /// A scenario at the largest size, up to its own, that the device runs fast. A scenario that
+    /// asks for less than the full size keeps its size, unless that would be very slow.
     pub fn fitted(builder: ScenarioBuilder) -> Self {
         Self::of(Source::Fitted(builder))
     }
 
     /// The bytes of a snapshot or a recording. Messages call it `name`.
+    #[doc(hidden)]
     pub fn file(name: &str, bytes: Vec<u8>) -> Self {
         Self::saved(File::new(name.to_owned(), bytes))
     }
 
-    /// Adds a [command](Simulation::command) to make once it is open.
+    /// Adds a [command](Simulation::command) to apply once the world is open.
     #[must_use]
+    #[doc(hidden)]
     pub fn then(mut self, command: String) -> Self {
         self.commands.push(command);
         self
@@ -82,8 +91,8 @@ impl Start {
         Self::of(Source::Saved(file))
     }
 
-    pub(crate) fn shared(recording: Vec<u8>, outlook: Outlook) -> Self {
-        Self { outlook: Some(outlook), ..Self::file("The link", recording) }.running(false)
+    pub(crate) fn shared(recording: Vec<u8>, viewpoint: Viewpoint) -> Self {
+        Self { viewpoint: Some(viewpoint), ..Self::file("The link", recording) }.running(false)
     }
 
     pub(crate) fn running(self, running: bool) -> Self {
@@ -95,11 +104,11 @@ impl Start {
     }
 
     fn of(source: Source) -> Self {
-        Self { source, commands: Vec::new(), outlook: None, running: None }
+        Self { source, commands: Vec::new(), viewpoint: None, running: None }
     }
 
-    /// A file's world has only its own size and seed.
-    pub(super) fn varied(&self, size: Size, seed: Option<u64>) -> Option<Self> {
+    /// None for a saved world, whose size and seed are fixed.
+    pub(super) fn with_size_and_seed(&self, size: Size, seed: Option<u64>) -> Option<Self> {
         let (Source::Scenario(builder) | Source::Fitted(builder)) = &self.source else {
             return None;
         };
@@ -107,90 +116,95 @@ impl Start {
         Some(Self::scenario(builder).running(true))
     }
 
-    /// Finds what is wrong with it, while the old world still stands.
-    pub(super) fn check(&self) -> Result<Checked, Refusal> {
-        let checked =
-            |plan| Checked { plan, running: self.running, is_stored: false, snapshot: None };
-        let past = |timeline| checked(Plan::Past(Box::new(timeline)));
+    /// Parses and validates it, so that errors are found before the old world is dropped.
+    pub(super) fn check(&self) -> Result<CheckedStart, OpenError> {
+        let checked = |source| CheckedStart {
+            source,
+            running: self.running,
+            is_stored: false,
+            snapshot: None,
+        };
+        let from_timeline = |timeline| checked(CheckedSource::Timeline(Box::new(timeline)));
         Ok(match &self.source {
-            Source::Scenario(builder) => {
-                checked(Plan::Fresh { scenario: Box::new(builder.build()?), builder: None })
-            }
-            Source::Fitted(builder) => checked(Plan::Fresh {
+            Source::Scenario(builder) => checked(CheckedSource::NewWorld {
+                scenario: Box::new(builder.build()?),
+                builder: None,
+            }),
+            Source::Fitted(builder) => checked(CheckedSource::NewWorld {
                 scenario: Box::new(builder.build()?),
                 builder: Some(builder.clone()),
             }),
             Source::Saved(File { name, bytes, .. })
-                if self.outlook.is_some() || file_kind(bytes) == Some(FileKind::Recording) =>
+                if self.viewpoint.is_some() || file_kind(bytes) == Some(FileKind::Recording) =>
             {
                 let recording = Recording::read(name, Cursor::new(&bytes[..]))?;
-                let tick = self.outlook.map_or(0, |_| recording.tick());
-                past(Timeline::new(Identity::new(), recording, tick))
+                let tick = self.viewpoint.map_or(0, |_| recording.tick());
+                from_timeline(Timeline::new(AutosaveId::new(), recording, tick))
             }
             Source::Saved(file) if timeline_file::is_timeline(&file.bytes) => {
                 let (timeline, running) =
-                    timeline_file::read(file).map_err(|cause| Refusal(cause, None))?;
-                let is_stored = timeline.identity.origin.is_some() && file.path.is_none();
-                Checked { running: Some(running), is_stored, ..past(timeline) }
+                    timeline_file::read(file).map_err(|cause| OpenError(cause, None))?;
+                let is_stored = timeline.autosave_id.origin.is_some() && file.path.is_none();
+                CheckedStart { running: Some(running), is_stored, ..from_timeline(timeline) }
             }
             Source::Saved(File { name, bytes, .. }) => {
                 let recording = Snapshot::open(name, Cursor::new(&bytes[..]))?.recording().clone();
                 let mut timeline =
-                    Timeline::new(Identity::new(), recording.clone(), recording.tick());
-                timeline.adopt(recording, bytes.clone());
-                Checked { snapshot: Some(bytes.clone()), ..past(timeline) }
+                    Timeline::new(AutosaveId::new(), recording.clone(), recording.tick());
+                timeline.import_keyframe(recording, bytes.clone());
+                CheckedStart { snapshot: Some(bytes.clone()), ..from_timeline(timeline) }
             }
-            Source::Rescued(timeline) => checked(Plan::Past(timeline.clone())),
+            Source::Rescued(timeline) => checked(CheckedSource::Timeline(timeline.clone())),
         })
     }
 }
 
 /// Why a world did not open, and any size at which it would.
 #[derive(Debug)]
-pub struct Refusal(pub String, pub Option<Size>);
+pub struct OpenError(pub String, pub Option<Size>);
 
-impl From<Error> for Refusal {
+impl From<Error> for OpenError {
     fn from(error: Error) -> Self {
         let size = if let Error::TooLarge { largest, .. } = error { largest } else { None };
         Self(error.to_string(), size)
     }
 }
 
-impl Plan {
-    /// `lively` keeps the size that suits the backend, once that has been measured.
+impl CheckedSource {
+    /// `fast_size` caches the result of [`sizing::measure_fast_size`].
     pub async fn open(
         self,
         backend: &Backend,
-        lively: &mut Option<Size>,
-    ) -> Result<Opened, Refusal> {
+        fast_size: &mut Option<Size>,
+    ) -> Result<OpenedWorld, OpenError> {
         let (mut scenario, builder) = match self {
-            Self::Fresh { scenario, builder } => (*scenario, builder),
-            Self::Past(timeline) => {
-                let world = timeline.revisit(backend).await?;
-                return Ok(Opened { world, timeline: *timeline, shrunk_from: None });
+            Self::NewWorld { scenario, builder } => (*scenario, builder),
+            Self::Timeline(timeline) => {
+                let world = timeline.build_world(backend).await?;
+                return Ok(OpenedWorld { world, timeline: *timeline, shrunk_from: None });
             }
         };
-        let own = scenario.size();
+        let own_size = scenario.size();
         if let Some(builder) = &builder {
-            let lively = match *lively {
+            let fast_size = match *fast_size {
                 Some(size) => size,
-                None => *lively.insert(sizing::choose(backend).await?),
+                None => *fast_size.insert(sizing::measure_fast_size(backend).await?),
             };
-            let size = sizing::fit(&scenario, lively)?;
-            if size != own {
+            let size = sizing::fit(&scenario, fast_size)?;
+            if size != own_size {
                 scenario = builder.clone().size(size).build()?;
             }
         }
         let mut world = match (Simulation::new(&scenario, backend).await, builder) {
-            // A graphics card tells its memory only by running out.
+            // A graphics card's memory is known only once an allocation fails.
             (Err(Error::TooLarge { largest: Some(size), .. }), Some(builder)) => {
                 Simulation::new(&builder.size(size).build()?, backend).await?
             }
-            (made, _) => made?,
+            (result, _) => result?,
         };
-        let timeline = Timeline::new(Identity::new(), world.recording().await?, 0);
-        let shrunk_from = (world.scenario().size() != own).then_some(own);
-        Ok(Opened { world, timeline, shrunk_from })
+        let timeline = Timeline::new(AutosaveId::new(), world.recording().await?, 0);
+        let shrunk_from = (world.scenario().size() != own_size).then_some(own_size);
+        Ok(OpenedWorld { world, timeline, shrunk_from })
     }
 }
 
@@ -201,8 +215,10 @@ mod tests {
     #[test]
     fn a_fitted_scenario_keeps_its_changes_at_another_size() {
         let changed = Scenario::built_in("genesis").unwrap().set("light.rate", "13").seed(5);
-        let again = Start::fitted(changed.clone()).varied(Size::FULL, None).unwrap();
-        let Ok(Plan::Fresh { scenario, builder: None }) = again.check().map(|it| it.plan) else {
+        let again = Start::fitted(changed.clone()).with_size_and_seed(Size::FULL, None).unwrap();
+        let Ok(CheckedSource::NewWorld { scenario, builder: None }) =
+            again.check().map(|it| it.source)
+        else {
             panic!("it is not a scenario of a set size");
         };
         assert_eq!(*scenario, changed.build().unwrap());

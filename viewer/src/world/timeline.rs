@@ -1,32 +1,33 @@
-//! A world's past: its recording, the histories that it has left, and snapshots to replay from.
+//! A world's past: its recording, the histories that are set aside, and keyframes, which are
+//! snapshots to replay from.
 //!
-//! All of it is on the host, so it also outlives a lost device.
+//! All of it is in the CPU's memory, so it survives a lost device.
 
 use std::io::Cursor;
 use std::sync::Arc;
 
 use gigaplate_engine::{Backend, Recording, Result, Simulation, Snapshot};
 
-use crate::IN_PAGE;
-use crate::autosaves::Identity;
-use crate::files::Bytes;
+use crate::storage::autosaves::AutosaveId;
+use crate::storage::file::Bytes;
+use crate::target::IN_BROWSER;
 
-/// The newest keyframe is kept even if it is larger.
-const BUDGET_BYTES: usize = if IN_PAGE { 256 << 20 } else { 1 << 30 };
-const MOST_KEYFRAMES: usize = 64;
-pub const MOST_SET_ASIDE: usize = 100;
+/// The memory for keyframes. The newest is kept even if it is larger.
+const BUDGET_BYTES: usize = if IN_BROWSER { 256 << 20 } else { 1 << 30 };
+const MAX_KEYFRAMES: usize = 64;
+pub const MAX_SET_ASIDE: usize = 100;
 
 #[derive(Debug, Clone)]
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Timeline {
-    pub identity: Identity,
-    /// As far as this history has been.
+    pub autosave_id: AutosaveId,
+    /// The current history, up to the furthest tick that it has reached.
     pub recording: Recording,
     /// The tick that the world is at, or is going to.
     pub position: u64,
-    /// Histories that a command in their past has turned away from.
+    /// Histories that were replaced by a command in their past.
     pub set_aside: Vec<Recording>,
-    /// By tick.
+    /// Sorted by tick.
     keyframes: Vec<Keyframe>,
 }
 
@@ -35,13 +36,13 @@ pub struct Timeline {
 struct Keyframe {
     recording: Recording,
     bytes: Bytes,
-    /// Whether it is of this history, and not of one that is set aside.
+    /// Whether it belongs to the current history.
     is_current: bool,
 }
 
 impl Timeline {
-    pub fn new(identity: Identity, recording: Recording, position: u64) -> Self {
-        Self { identity, recording, position, set_aside: Vec::new(), keyframes: Vec::new() }
+    pub fn new(autosave_id: AutosaveId, recording: Recording, position: u64) -> Self {
+        Self { autosave_id, recording, position, set_aside: Vec::new(), keyframes: Vec::new() }
     }
 
     fn current(&self) -> impl DoubleEndedIterator<Item = &Keyframe> {
@@ -52,18 +53,19 @@ impl Timeline {
         self.current().map(|keyframe| keyframe.recording.tick())
     }
 
-    /// The most that any of its histories has.
+    /// The most commands in any of its histories.
     pub fn commands(&self) -> usize {
         self.set_aside.iter().map(Recording::commands).fold(self.recording.commands(), usize::max)
     }
 
-    /// Whether a world at `now` reaches `tick` soonest by just going on.
-    pub fn is_on_the_way(&self, now: u64, tick: u64) -> bool {
+    /// Whether running on from `now` reaches `tick` sooner than loading a keyframe would.
+    pub fn is_nearest_start(&self, now: u64, tick: u64) -> bool {
         now <= tick && !self.keyframe_ticks().any(|kept| now < kept && kept <= tick)
     }
 
-    /// A world at or before its position, which follows this history.
-    pub async fn revisit(&self, backend: &Backend) -> Result<Simulation> {
+    /// Builds a world from the last keyframe at or before the position. It follows the current
+    /// history.
+    pub async fn build_world(&self, backend: &Backend) -> Result<Simulation> {
         let is_before = |keyframe: &&Keyframe| keyframe.recording.tick() <= self.position;
         let Some(keyframe) = self.current().rfind(is_before) else {
             return Simulation::replay(&self.recording, backend).await;
@@ -75,29 +77,30 @@ impl Timeline {
     }
 
     /// Extends the recording, if the world has gone beyond it.
-    pub async fn note(&mut self, world: &mut Simulation) -> Result<()> {
+    pub async fn extend_recording(&mut self, world: &mut Simulation) -> Result<()> {
         if world.tick() > self.recording.tick() {
             self.recording = world.recording().await?;
         }
         Ok(())
     }
 
-    /// A command has given the world another future. Says whether it had one, which is set aside.
+    /// Takes the world's recording after a command. Returns whether the old history went further,
+    /// and so was set aside.
     pub async fn branch(&mut self, world: &mut Simulation) -> Result<bool> {
-        let left = std::mem::replace(&mut self.recording, world.recording().await?);
+        let old = std::mem::replace(&mut self.recording, world.recording().await?);
         self.position = world.tick();
         for keyframe in &mut self.keyframes {
             keyframe.is_current &= keyframe.recording.tick() <= world.tick();
         }
-        let had_future = left.tick() > world.tick();
-        self.set_aside.extend(had_future.then_some(left));
-        self.set_aside.drain(..self.set_aside.len().saturating_sub(MOST_SET_ASIDE));
+        let had_future = old.tick() > world.tick();
+        self.set_aside.extend(had_future.then_some(old));
+        self.set_aside.drain(..self.set_aside.len().saturating_sub(MAX_SET_ASIDE));
         Ok(had_future)
     }
 
-    /// Changes places with a history that was set aside, and goes to its end.
-    pub fn restore(&mut self, nth: usize) {
-        let Some(other) = self.set_aside.get_mut(nth) else { return };
+    /// Swaps the current history with one that was set aside, and moves to its end.
+    pub fn restore(&mut self, index: usize) {
+        let Some(other) = self.set_aside.get_mut(index) else { return };
         std::mem::swap(&mut self.recording, other);
         self.position = self.recording.tick();
         for keyframe in &mut self.keyframes {
@@ -105,8 +108,8 @@ impl Timeline {
         }
     }
 
-    pub async fn keep(&mut self, world: &mut Simulation) -> Result<Bytes> {
-        self.note(world).await?;
+    pub async fn add_keyframe(&mut self, world: &mut Simulation) -> Result<Bytes> {
+        self.extend_recording(world).await?;
         let mut bytes = Vec::new();
         world.save(&mut bytes).await?;
         bytes.shrink_to_fit();
@@ -116,11 +119,12 @@ impl Timeline {
     }
 
     /// Takes a snapshot of any of its histories as a keyframe.
-    pub fn adopt(&mut self, recording: Recording, bytes: Bytes) {
+    pub fn import_keyframe(&mut self, recording: Recording, bytes: Bytes) {
         self.insert(recording, bytes, usize::MAX);
     }
 
-    /// Past the budget it drops those of other histories, and then those that leave the shortest replays.
+    /// Adds a keyframe. Over the budget it drops keyframes of other histories first, and then those
+    /// whose loss leaves the shortest replay.
     pub fn insert(&mut self, recording: Recording, bytes: Bytes, budget: usize) {
         let (tick, is_current) = (recording.tick(), self.recording.continues(&recording));
         let kept = &mut self.keyframes;
@@ -128,17 +132,18 @@ impl Timeline {
         kept.retain(|other| (tick_of(other), other.is_current) != (tick, is_current));
         let place = kept.partition_point(|other| tick_of(other) < tick);
         kept.insert(place, Keyframe { recording, bytes, is_current });
-        while kept.len() > MOST_KEYFRAMES
+        while kept.len() > MAX_KEYFRAMES
             || kept.iter().map(|kept| kept.bytes.len()).sum::<usize>() > budget
         {
-            let gap = |nth: &usize| {
-                tick_of(&kept[nth + 1]) - nth.checked_sub(1).map_or(0, |nth| tick_of(&kept[nth]))
+            let gap = |index: &usize| {
+                tick_of(&kept[index + 1])
+                    - index.checked_sub(1).map_or(0, |index| tick_of(&kept[index]))
             };
-            let of_another = kept.iter().position(|keyframe| !keyframe.is_current);
-            let Some(least_missed) = of_another.or((0..kept.len() - 1).min_by_key(gap)) else {
+            let from_other_history = kept.iter().position(|keyframe| !keyframe.is_current);
+            let Some(evicted) = from_other_history.or((0..kept.len() - 1).min_by_key(gap)) else {
                 return;
             };
-            kept.remove(least_missed);
+            kept.remove(evicted);
         }
     }
 }

@@ -6,15 +6,14 @@ use base64::prelude::*;
 use gigaplate_engine::{Error, Recording, Result, Snapshot};
 use serde::{Deserialize, Serialize};
 
-use super::Timeline;
-use super::timeline::MOST_SET_ASIDE;
-use crate::autosaves::Identity;
-use crate::files::File;
+use super::timeline::{MAX_SET_ASIDE, Timeline};
+use crate::storage::autosaves::AutosaveId;
+use crate::storage::file::{File, encode_recording};
 
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct TimelineFile {
     timeline: u32,
     tick: u64,
     running: bool,
@@ -27,11 +26,8 @@ pub fn is_timeline(bytes: &[u8]) -> bool {
 }
 
 pub fn write(timeline: &Timeline, running: bool) -> Result<Vec<u8>> {
-    let encode = |recording: &Recording| {
-        let mut bytes = Vec::new();
-        recording.write(&mut bytes).map(|()| BASE64_STANDARD.encode(bytes))
-    };
-    let stored = Stored {
+    let encode = |recording| encode_recording(recording).map(|bytes| BASE64_STANDARD.encode(bytes));
+    let stored = TimelineFile {
         timeline: VERSION,
         tick: timeline.position,
         running,
@@ -41,27 +37,27 @@ pub fn write(timeline: &Timeline, running: bool) -> Result<Vec<u8>> {
     serde_json::to_vec(&stored).map_err(|error| Error::Write(error.to_string()))
 }
 
-/// Also says whether it was running.
-pub fn read(File { name, bytes, companions, .. }: &File) -> Result<(Timeline, bool), String> {
+/// Also returns whether the world was running.
+pub fn read(File { name, bytes, attachments, .. }: &File) -> Result<(Timeline, bool), String> {
     let damaged = |error: &dyn std::fmt::Display| format!("{name}: the file is damaged: {error}");
     let value: serde_json::Value =
         serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
     if value["timeline"] != VERSION {
         return Err(format!("{name}: this Gigaplate reads timelines up to version {VERSION}"));
     }
-    let stored = Stored::deserialize(value).map_err(|error| damaged(&error))?;
+    let stored = TimelineFile::deserialize(value).map_err(|error| damaged(&error))?;
     let decode = |text: &String| {
         let bytes = BASE64_STANDARD.decode(text).map_err(|error| damaged(&error))?;
         Recording::read(name, Cursor::new(bytes)).map_err(|error| error.to_string())
     };
     let recording = decode(&stored.history)?;
-    let mut timeline = Timeline::new(Identity::resumed(name), recording, stored.tick);
+    let mut timeline = Timeline::new(AutosaveId::resumed(name), recording, stored.tick);
     timeline.set_aside =
-        stored.set_aside.iter().take(MOST_SET_ASIDE).map(decode).collect::<Result<_, _>>()?;
-    for file in companions {
-        // One that is damaged only makes the replay longer.
+        stored.set_aside.iter().take(MAX_SET_ASIDE).map(decode).collect::<Result<_, _>>()?;
+    for file in attachments {
+        // A damaged snapshot is skipped, which only makes the replay longer.
         if let Ok(snapshot) = Snapshot::open(&file.name, Cursor::new(&file.bytes[..])) {
-            timeline.adopt(snapshot.recording().clone(), file.bytes.clone());
+            timeline.import_keyframe(snapshot.recording().clone(), file.bytes.clone());
         }
     }
     Ok((timeline, stored.running))

@@ -1,4 +1,4 @@
-// Named files in IndexedDB, which all tabs of the site share. `viewer/src/autosaves.rs` says which to keep.
+// Named files in IndexedDB, which all tabs of the site share. `viewer/src/storage/autosaves.rs` says which to keep.
 
 const STORE = "autosaves";
 let database: Promise<IDBDatabase> | undefined;
@@ -12,7 +12,7 @@ function open(): Promise<IDBDatabase> {
   });
 }
 
-/** `work` is given every name. All that it does happens, or none, and no other tab comes between. */
+/** Runs `work` with every stored name, in one transaction, so it is atomic across tabs. */
 async function transact<T>(mode: IDBTransactionMode, work: (store: IDBObjectStore, names: string[]) => T): Promise<T> {
   const transaction = (await (database ??= open())).transaction(STORE, mode);
   const store = transaction.objectStore(STORE);
@@ -49,7 +49,7 @@ export async function readAutosaves(choose: (names: string[]) => string[]): Prom
   return requests.map(({ result }) => new File([result.file], result.key));
 }
 
-/** If it does not fit, the earlier ones stand. */
+/** Stores a file and removes the obsolete ones. If it does not fit, nothing is removed. */
 export async function keepAutosave(key: string, file: Blob, obsolete: (names: string[]) => string[]): Promise<void> {
   await transact("readwrite", (store, names) => {
     for (const name of obsolete(names)) store.delete(name);

@@ -1,26 +1,26 @@
 // What the viewer asks of the page. `viewer/src/page/host.rs` declares the same methods.
 
 import { keepAutosave, listAutosaves, readAutosaves, removeAutosaves } from "./autosaves.js";
-import { checkBrowser, list } from "./check.js";
+import { checkBrowser, showFindings } from "./check.js";
 import { download, element, mebibytes, messageOf } from "./dom.js";
 import { offerFile, offerLink } from "./sharing.js";
-import { filesOf, obsolete, Page, snapshots } from "./wasm/gigaplate_app.js";
+import { filesToResume, obsolete, Page, snapshots } from "./wasm/gigaplate_app.js";
 import type { FromWorker } from "./worker.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
 const LIBRARY = "gigaplate.library";
 /** A quarter of what WebAssembly can address, since a file is held beside its world. */
-const MOST_BYTES = 1 << 30;
+const MAX_BYTES = 1 << 30;
 
 export class Host {
   readonly page = new Page(this);
   hasUnsavedWork = false;
   #autosaves: string[] = [];
-  /** How to resume the world that is shown. */
+  /** The autosave name patterns of the world that is shown. */
   #shown: string[] = [];
-  /** Whether the next world belongs to this entry of the tab's history, and needs none of its own. */
-  #isArriving = false;
+  /** Whether the next world takes over the current entry of the tab's history, instead of adding one. */
+  #replacesEntry = false;
   #hasAskedToPersist = false;
   #worker?: Worker;
 
@@ -29,71 +29,71 @@ export class Host {
     private readonly crash: (cause: string) => void,
   ) {}
 
-  /** Opens what this entry of the tab's history stands for: its autosave, or else its link. */
-  async begin(): Promise<void> {
-    const wanted = [(history.state?.autosave as string | string[] | undefined) ?? []].flat();
-    this.#isArriving = true;
-    // A link may be refused, and then this entry stands for the world that stays.
-    if (!wanted.length && this.#shown.length) history.replaceState({ autosave: this.#shown }, "");
+  /** Opens the current entry of the tab's history: its autosave, or else its link. */
+  async openCurrentEntry(): Promise<void> {
+    const patterns = [(history.state?.autosave as string | string[] | undefined) ?? []].flat();
+    this.#replacesEntry = true;
+    // If the link fails to open, this entry should resume the world that is still shown.
+    if (!patterns.length && this.#shown.length) history.replaceState({ autosave: this.#shown }, "");
     await this.refresh();
-    if (!wanted.length) return this.page.follow(location.hash);
-    if (await this.resume(wanted)) this.page.say("This is the world as you left it.");
+    if (!patterns.length) return this.page.openLink(location.hash);
+    if (await this.resume(patterns)) this.page.inform("This is the world as you left it.");
   }
 
   /** Gives each world an entry in the tab's history, so that Back returns to the one before. */
-  enter(wanted: string[]): void {
-    const isSame = wanted[0] === this.#shown[0];
-    if (this.#isArriving || isSame) history.replaceState({ autosave: wanted }, "");
-    else history.pushState({ autosave: wanted }, "", location.pathname + location.search);
-    [this.#shown, this.#isArriving] = [wanted, false];
+  addToHistory(patterns: string[]): void {
+    const isSame = patterns[0] === this.#shown[0];
+    if (this.#replacesEntry || isSame) history.replaceState({ autosave: patterns }, "");
+    else history.pushState({ autosave: patterns }, "", location.pathname + location.search);
+    [this.#shown, this.#replacesEntry] = [patterns, false];
   }
 
-  /** Pictures go with any other file, for a scenario to name. */
+  /** Opens one file. Any PNG files with it are attached, for a scenario to name. */
   async open(files: File[]): Promise<void> {
     const isPicture = (file: File) => /\.png$/i.test(file.name);
     const [main = files[0], second] = files.filter((file) => !isPicture(file));
     if (!main) return;
-    if (second) return this.page.refuse("Open one file at a time, with any pictures that it names.");
+    if (second) return this.page.reportFailure("Open one file at a time, with any pictures that it names.");
     try {
       const bytes = files.reduce((sum, file) => sum + file.size, 0);
-      if (bytes > MOST_BYTES) throw new Error(`it has ${mebibytes(bytes)}, and a page opens ${mebibytes(MOST_BYTES)}`);
-      await this.#pass([main, ...files.filter((file) => file !== main)]);
+      if (bytes > MAX_BYTES) throw new Error(`it has ${mebibytes(bytes)}, and a page opens ${mebibytes(MAX_BYTES)}`);
+      await this.#openInViewer([main, ...files.filter((file) => file !== main)]);
     } catch (error) {
-      this.page.refuse(`${main.name}: ${messageOf(error)}`);
+      this.page.reportFailure(`${main.name}: ${messageOf(error)}`);
     }
   }
 
-  async #pass(files: File[]): Promise<void> {
+  async #openInViewer(files: File[]): Promise<void> {
     const contents = await Promise.all(files.map(async (file) => new Uint8Array(await file.arrayBuffer())));
     const names = files.map((file) => file.name);
     this.page.open(names, contents);
   }
 
-  /** A new one each time, since a canvas keeps its first context for good. */
+  /** Makes a new canvas each time, since a canvas can never change its context. */
   canvas(): HTMLCanvasElement {
     const canvas = Object.assign(document.createElement("canvas"), { id: "world", role: "application" });
-    canvas.addEventListener("webglcontextlost", () => canvas.isConnected && this.page.lose("WebGL has stopped"));
+    canvas.addEventListener("webglcontextlost", () => canvas.isConnected && this.page.reportLoss("WebGL has stopped"));
     element("world").replaceWith(canvas);
     return canvas;
   }
 
-  startWorker(hear: (news: Uint8Array) => void): void {
+  startWorker(onMessage: (update: Uint8Array) => void): void {
     this.#worker?.terminate();
     this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) =>
-      data instanceof Uint8Array ? hear(data) : this.crash(data.crash);
+      data instanceof Uint8Array ? onMessage(data) : this.crash(data.crash);
     this.#worker.onerror = (event) => this.crash(event.message ?? "its worker could not be loaded");
     this.#worker.postMessage(this.module);
   }
 
-  tellWorker(order: Bytes): void {
-    this.#worker?.postMessage(order, [order.buffer]);
+  postToWorker(request: Bytes): void {
+    this.#worker?.postMessage(request, [request.buffer]);
   }
 
   describe(world: string, notices: string, hasUnsavedWork: boolean): void {
     this.hasUnsavedWork = hasUnsavedWork;
-    if (!element("curtain").hidden && element("reload").hidden) {
-      element("curtain").hidden = true;
+    if (!element("splash").hidden && element("reload").hidden) {
+      element("splash").hidden = true;
       // Taking the focus would scroll a page that embeds this one.
       if (window === top) element("world").focus();
     }
@@ -101,7 +101,7 @@ export class Host {
     if (element("spoken").textContent !== notices) element("spoken").textContent = notices;
   }
 
-  choose(): void {
+  pickFile(): void {
     element("chooser").click();
   }
 
@@ -111,12 +111,12 @@ export class Host {
 
   offerLink = offerLink;
 
-  offerFile(words: string, name: string, bytes: Bytes): void {
-    offerFile(words, name, new Blob([bytes]));
+  offerFile(text: string, name: string, bytes: Bytes): void {
+    offerFile(text, name, new Blob([bytes]));
   }
 
   async showCheck(): Promise<void> {
-    list(await checkBrowser(), element("later-check"));
+    showFindings(await checkBrowser(), element("later-check"));
     element<HTMLDialogElement>("check").showModal();
   }
 
@@ -124,12 +124,12 @@ export class Host {
     // `bytes` is a view of the module's memory, and must be copied before any waiting.
     const file = new Blob([bytes]);
     this.#persist();
-    const keep = () => keepAutosave(name, file, (names) => obsolete(names, name, origin));
+    const save = () => keepAutosave(name, file, (names) => obsolete(names, name, origin));
     const isFull = (error: unknown) => error instanceof DOMException && error.name === "QuotaExceededError";
     try {
-      await keep().catch(async (error: unknown) => {
+      await save().catch(async (error: unknown) => {
         if (commands === undefined || !isFull(error)) throw error;
-        await removeAutosaves(snapshots).then(keep);
+        await removeAutosaves(snapshots).then(save);
       });
       this.page.autosaved(commands);
     } catch (error) {
@@ -139,14 +139,14 @@ export class Host {
     await this.refresh();
   }
 
-  /** Asks that storage be spared when the disk is short. Firefox asks the user, so it waits until they have acted. */
+  /** Asks the browser not to evict our storage. Firefox prompts for that, so this waits for a user gesture. */
   #persist(): void {
     if (this.#hasAskedToPersist || !isSecureContext || !navigator.userActivation?.hasBeenActive) return;
     this.#hasAskedToPersist = true;
     navigator.storage.persist().catch(() => undefined);
   }
 
-  /** Other tabs change the list too. The start-up check reports storage that fails. */
+  /** Lists the autosaves again, since other tabs change them too. The start-up check reports failing storage. */
   async refresh(): Promise<void> {
     this.#autosaves = await listAutosaves().catch(() => []);
   }
@@ -155,13 +155,13 @@ export class Host {
     return this.#autosaves;
   }
 
-  /** Says whether it was there. */
-  async resume(wanted: string[]): Promise<boolean> {
+  /** Returns whether the autosave was found. */
+  async resume(patterns: string[]): Promise<boolean> {
     try {
-      await this.#pass(await readAutosaves((names) => filesOf(names, wanted)));
+      await this.#openInViewer(await readAutosaves((names) => filesToResume(names, patterns)));
       return true;
     } catch (error) {
-      this.page.refuse(messageOf(error));
+      this.page.reportFailure(messageOf(error));
       return false;
     }
   }
@@ -174,7 +174,7 @@ export class Host {
     }
   }
 
-  keepLibrary(text: string): string | undefined {
+  saveLibrary(text: string): string | undefined {
     try {
       localStorage.setItem(LIBRARY, text);
       this.#persist();

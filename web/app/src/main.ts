@@ -1,16 +1,23 @@
 // Starting the viewer: check the browser, fetch the module, and pass on what happens to the page.
 
-import { checkBrowser, list } from "./check.js";
+import { checkBrowser, showFindings } from "./check.js";
 import { element, messageOf } from "./dom.js";
 import { Host } from "./host.js";
-import init, { onPanic } from "./wasm/gigaplate_app.js";
+import init, { onPanic, type Page } from "./wasm/gigaplate_app.js";
+
+let page: Page | undefined;
+
+/** For tests: the viewer's controls with their labels and places, as JSON. It is empty until they are known. */
+export function controls(): string {
+  return page?.controls() ?? "";
+}
 
 /** Only the first failure is shown, since the rest follow from it. */
-function fail(words: string): void {
+function fail(text: string): void {
   if (!element("reload").hidden) return;
-  Object.assign(element("state"), { textContent: words, className: "warning" });
+  Object.assign(element("state"), { textContent: text, className: "warning" });
   element("download").hidden = true;
-  element("curtain").hidden = element("reload").hidden = false;
+  element("splash").hidden = element("reload").hidden = false;
 }
 
 function crash(cause: string): void {
@@ -20,14 +27,14 @@ function crash(cause: string): void {
 async function fetchModule(): Promise<ArrayBuffer> {
   const response = await fetch(new URL("wasm/gigaplate_app_bg.wasm", import.meta.url));
   if (!response.ok || !response.body) throw new Error(`${response.url} gives status ${response.status}`);
-  // The length in the header is that of whatever the server has compressed it to.
+  // Content-Length would be the compressed size, so the build writes the real one into the page.
   const bar = Object.assign(element<HTMLProgressElement>("download"), {
     max: Number(document.body.dataset.moduleBytes),
   });
   const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, onward) {
+    transform(chunk, controller) {
       bar.value += chunk.length;
-      onward.enqueue(chunk);
+      controller.enqueue(chunk);
     },
   });
   return new Response(response.body.pipeThrough(counter)).arrayBuffer();
@@ -39,13 +46,13 @@ function listen(host: Host): void {
     void host.open([...(chooser.files ?? [])]);
     chooser.value = "";
   };
-  const takeDrop = (event: DragEvent) => {
+  const onDrop = (event: DragEvent) => {
     event.preventDefault();
     event.stopPropagation();
     if (event.type === "drop") void host.open([...(event.dataTransfer?.files ?? [])]);
   };
-  for (const type of ["dragover", "drop"] as const) addEventListener(type, takeDrop, { capture: true });
-  addEventListener("popstate", () => void host.begin());
+  for (const type of ["dragover", "drop"] as const) addEventListener(type, onDrop, { capture: true });
+  addEventListener("popstate", () => void host.openCurrentEntry());
   addEventListener("focus", () => void host.refresh());
   addEventListener("beforeunload", (event) => host.hasUnsavedWork && event.preventDefault());
   addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && crash(error.message));
@@ -60,22 +67,23 @@ function listen(host: Host): void {
 }
 
 function backendFor(host: Host): string {
-  const asked = new URLSearchParams(location.search).get("backend")?.trim().toLowerCase() ?? "auto";
-  if (!["auto", "gpu", "cpu"].includes(asked)) host.page.warn("In the address, backend must be auto, gpu or cpu.");
-  return asked;
+  const backend = new URLSearchParams(location.search).get("backend")?.trim().toLowerCase() ?? "auto";
+  if (!["auto", "gpu", "cpu"].includes(backend)) host.page.warn("In the address, backend must be auto, gpu or cpu.");
+  return backend;
 }
 
 async function start(): Promise<void> {
-  const checking = checkBrowser().then((check) => (list(check, element("first-check")), check));
+  const checking = checkBrowser().then((check) => (showFindings(check, element("first-check")), check));
   const [check, bytes] = await Promise.all([checking, fetchModule()]);
   if (!check.WebAssembly.works) throw new Error("it needs WebAssembly with SIMD");
   const module = await WebAssembly.compile(bytes);
   await init({ module_or_path: module });
   onPanic(crash);
   const host = new Host(module, crash);
+  page = host.page;
   listen(host);
   const backend = backendFor(host);
-  await host.begin();
+  await host.openCurrentEntry();
   await host.page.show(backend);
 }
 

@@ -3,19 +3,19 @@
 import { download, element } from "./dom.js";
 
 const field = element<HTMLInputElement>("link");
-const button = element("take");
+const button = element("share-action");
 
-function offer(words: string, link: string, deed: string, onclick: () => void): void {
-  element("share-words").textContent = words;
+function offer(text: string, link: string, buttonLabel: string, onclick: () => void): void {
+  element("share-text").textContent = text;
   Object.assign(field, { value: link, hidden: !link });
-  Object.assign(button, { textContent: deed, onclick });
+  Object.assign(button, { textContent: buttonLabel, onclick });
   element<HTMLDialogElement>("share").showModal();
   field.select();
 }
 
-export function offerLink(words: string, fragment: string): void {
+export function offerLink(text: string, fragment: string): void {
   const link = new URL(`${location.pathname}#${fragment}`, location.href).href;
-  offer(words, link, "Copy", async () => {
+  offer(text, link, "Copy", async () => {
     field.select();
     try {
       await navigator.clipboard.writeText(link);
@@ -26,6 +26,6 @@ export function offerLink(words: string, fragment: string): void {
   });
 }
 
-export function offerFile(words: string, name: string, file: Blob): void {
-  offer(words, "", `Save ${name}`, () => download(name, file));
+export function offerFile(text: string, name: string, file: Blob): void {
+  offer(text, "", `Save ${name}`, () => download(name, file));
 }

@@ -1,13 +1,13 @@
 // The thread on which a world runs when it has no GPU. Its first message is the compiled module.
 
-import { Hand, initSync, onPanic } from "./wasm/gigaplate_app.js";
+import { initSync, onPanic, WorkerDriver } from "./wasm/gigaplate_app.js";
 
 export type FromWorker = Uint8Array | { crash: string };
 
-let hand: Hand | undefined;
+let driver: WorkerDriver | undefined;
 
-/** Lets messages in. A timer would do, but takes 4 ms. */
-function breathe(): Promise<unknown> {
+/** Yields so that pending messages are delivered. A timer would take 4 ms. */
+function yieldNow(): Promise<unknown> {
   return new Promise((resolve) => {
     port1.onmessage = resolve;
     port2.postMessage(null);
@@ -19,8 +19,8 @@ const { port1, port2 } = new MessageChannel();
 self.onunhandledrejection = ({ reason }) => postMessage({ crash: String(reason) });
 
 self.onmessage = ({ data }: MessageEvent<WebAssembly.Module | Uint8Array>) => {
-  if (data instanceof Uint8Array) return hand?.take(data);
+  if (data instanceof Uint8Array) return driver?.receive(data);
   initSync({ module: data });
   onPanic((crash: string) => postMessage({ crash }));
-  hand = new Hand(breathe);
+  driver = new WorkerDriver(yieldNow);
 };

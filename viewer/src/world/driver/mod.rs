@@ -1,6 +1,6 @@
-//! The loop that owns the simulation: take orders, draw, do chores, tick.
+//! The loop that owns the simulation: handle requests, draw, run periodic tasks, tick.
 
-mod orders;
+mod requests;
 
 use std::time::Duration;
 
@@ -10,53 +10,58 @@ use futures_timer::Delay;
 use gigaplate_engine::{Backend, Error, Highlight, Result, Simulation, Size, runtime};
 use web_time::Instant;
 
-use super::autosaver::{Autosaver, State};
-use super::chores::{Chores, Moment};
-use super::pace::Pace;
-use super::{FRAME, News, Order, Post, Shot, Sight, Status, Timeline, finish};
+use super::autosaver::{Autosaver, TimelineState};
+use super::messages::{Picture, PictureSpec, Request, Status, Update, UpdateSender};
+use super::pacer::{FRAME_PERIOD, Pacer};
+use super::tasks::{PeriodicTasks, TaskContext};
+use super::timeline::Timeline;
+use super::waiting::finish;
 
-const LONGEST_REST: Duration = Duration::from_millis(100);
+const MAX_DRAW_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Driver {
     backend: Backend,
-    orders: Receiver<Order>,
-    post: Post,
-    /// It is missing only until one has been made, or after the device has failed.
-    world: Option<(Simulation, Chores)>,
+    requests: Receiver<Request>,
+    updates: UpdateSender,
+    /// None before the first world, and after the device has failed.
+    world: Option<(Simulation, PeriodicTasks)>,
     timeline: Option<Timeline>,
     autosaver: Autosaver,
-    /// Those that the window has sent.
+    /// How many commands the window has sent in all.
     commands: u32,
-    /// Whether commands have been made that the timeline lacks.
-    branched: bool,
-    lively: Option<Size>,
-    pace: Pace,
+    /// Whether the world has had commands that the timeline lacks.
+    has_unrecorded_commands: bool,
+    fast_size: Option<Size>,
+    pacer: Pacer,
+    /// The tick that a seek is heading for.
     target: Option<u64>,
-    /// Whether it pauses on reaching the target.
-    pauses_there: bool,
+    pauses_at_target: bool,
     wants_histograms: bool,
-    easel: Easel,
-    told: Status,
+    schedule: DrawSchedule,
+    last_status: Status,
 }
 
-/// What the window wants to see, and what it has.
-struct Easel {
-    wanted: Option<Sight>,
-    drawn: Option<Sight>,
+/// Decides when the next picture is drawn.
+struct DrawSchedule {
+    wanted: Option<PictureSpec>,
+    drawn: Option<PictureSpec>,
+    /// Whether the world has changed since the last picture.
     stale: bool,
+    /// Counts of pictures and opened worlds. See [`Request::Draw`].
     sent: u64,
-    taken: u64,
+    received: u64,
     next_frame: Instant,
-    /// Of the last drawing.
+    /// How long the last picture took.
     cost: Duration,
-    /// How much longer the ticks may put off the next. In a browser every tick has had to wait.
-    patience: Duration,
+    /// How much longer ticks may postpone the next picture. It is bounded because in a browser
+    /// every tick counts as blocked.
+    delay_budget: Duration,
 }
 
-impl Easel {
-    /// Until a drawing is due, if one is wanted.
+impl DrawSchedule {
+    /// The time until a picture is due. None if none is needed.
     fn wait(&self) -> Option<Duration> {
-        match self.wanted.as_ref().filter(|_| self.taken == self.sent)? {
+        match self.wanted.as_ref().filter(|_| self.received == self.sent)? {
             wanted if Some(wanted) != self.drawn.as_ref() => Some(Duration::ZERO),
             _ => self.stale.then(|| self.next_frame.saturating_duration_since(Instant::now())),
         }
@@ -64,74 +69,78 @@ impl Easel {
 }
 
 impl Driver {
-    pub fn new(backend: Backend, orders: Receiver<Order>, post: Post) -> Self {
+    pub fn new(backend: Backend, requests: Receiver<Request>, updates: UpdateSender) -> Self {
         let next_frame = Instant::now();
         Self {
             backend,
-            orders,
-            post,
+            requests,
+            updates,
             world: None,
             timeline: None,
             autosaver: Autosaver::new(None),
             commands: 0,
-            branched: false,
-            lively: None,
-            pace: Pace::new(),
+            has_unrecorded_commands: false,
+            fast_size: None,
+            pacer: Pacer::new(),
             target: None,
-            pauses_there: true,
+            pauses_at_target: true,
             wants_histograms: false,
-            easel: Easel {
+            schedule: DrawSchedule {
                 wanted: None,
                 drawn: None,
                 stale: true,
                 sent: 0,
-                taken: 0,
+                received: 0,
                 next_frame,
                 cost: Duration::ZERO,
-                patience: LONGEST_REST,
+                delay_budget: MAX_DRAW_DELAY,
             },
-            told: Status::default(),
+            last_status: Status::default(),
         }
     }
 
-    /// Runs until the window closes or the device is lost, and gives what is left of the world.
-    /// `breathe` lets orders in, where they come through the same thread.
-    pub async fn run(mut self, breathe: impl AsyncFn()) -> Option<Timeline> {
+    /// Runs until the window closes or the device is lost, and returns the world's timeline.
+    /// `yield_now` lets requests in where they arrive on the same thread.
+    pub async fn run(mut self, yield_now: impl AsyncFn()) -> Option<Timeline> {
         loop {
-            match self.turn().await {
-                Ok(true) => breathe().await,
+            match self.iterate().await {
+                Ok(true) => yield_now().await,
                 Ok(false) | Err(Error::Gpu(runtime::Error::DeviceLost(_))) => break,
                 Err(error) => {
                     self.pause();
-                    self.post.send(News::Busy(None));
-                    self.post.send(News::Failed(error.to_string()));
-                    // The same would fail again, so it waits to be told something new.
-                    self.easel.wanted = None;
-                    match self.orders.recv().await {
-                        Ok(order) => self.obey_or_tell(order).await,
+                    self.report(&error);
+                    // Drawing again would fail again, so wait for a new request.
+                    self.schedule.wanted = None;
+                    match self.requests.recv().await {
+                        Ok(request) => self.handle_or_report(request).await,
                         Err(_) => break,
                     }
                 }
             }
         }
-        // On a lost device this fails, and the timeline stands as it was.
-        let _ = self.leave().await;
+        // On a lost device this fails, and leaves the timeline as it was.
+        let _ = self.save_before_closing().await;
         self.timeline
     }
 
-    async fn obey_or_tell(&mut self, order: Order) {
-        if let Err(error) = self.obey(order).await {
-            self.post.send(News::Busy(None));
-            self.post.send(News::Failed(error.to_string()));
+    fn report(&self, error: &Error) {
+        self.updates.send(Update::Busy(None));
+        self.updates.send(Update::Failed(error.to_string()));
+    }
+
+    async fn handle_or_report(&mut self, request: Request) {
+        if let Err(error) = self.handle(request).await {
+            self.report(&error);
         }
     }
 
-    /// Says whether the window is still there.
-    async fn turn(&mut self) -> Result<bool> {
-        // Only those that are here now, or a busy brush would keep the picture from changing.
-        for _ in 0..=self.orders.len() {
-            match self.orders.try_recv() {
-                Ok(order) => self.obey_or_tell(order).await,
+    /// One pass of the loop. Returns whether the window is still open.
+    async fn iterate(&mut self) -> Result<bool> {
+        // Only the requests already queued, or a steady stream of dabs would keep the picture from
+        // being drawn.
+        for _ in 0..=self.requests.len() {
+            match self.requests.try_recv() {
+                Ok(request) => self.handle_or_report(request).await,
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Closed) => return Ok(false),
             }
@@ -140,30 +149,30 @@ impl Driver {
             self.autosave().await?;
         }
         self.draw().await?;
-        self.do_chores().await?;
-        self.tell_status();
+        self.run_tasks().await?;
+        self.send_status();
         if self.tick().await? {
             return Ok(true);
         }
-        let ticking = self.pace.wait().filter(|_| !self.is_idle());
-        let waits = self.world.as_ref().map(|(_, chores)| {
-            let at_rest = self.autosaver.lacks_snapshot && self.is_idle();
-            let snapshot = chores.snapshot_wait().filter(|_| at_rest);
-            [ticking, self.easel.wait(), self.autosave_wait(), snapshot]
+        let tick_wait = self.pacer.wait().filter(|_| !self.is_idle());
+        let waits = self.world.as_ref().map(|(_, tasks)| {
+            let wants_snapshot = self.autosaver.snapshot_is_stale && self.is_idle();
+            let snapshot = tasks.snapshot_wait().filter(|_| wants_snapshot);
+            [tick_wait, self.schedule.wait(), self.autosave_wait(), snapshot]
         });
-        let order = async { Some(self.orders.recv().await) };
-        let order = match waits.into_iter().flatten().flatten().min() {
+        let request = async { Some(self.requests.recv().await) };
+        let request = match waits.into_iter().flatten().flatten().min() {
             Some(wait) => {
-                let alarm = async {
+                let timeout = async {
                     Delay::new(wait).await;
                     None
                 };
-                future::or(order, alarm).await
+                future::or(request, timeout).await
             }
-            None => order.await,
+            None => request.await,
         };
-        match order {
-            Some(Ok(order)) => self.obey_or_tell(order).await,
+        match request {
+            Some(Ok(request)) => self.handle_or_report(request).await,
             Some(Err(_)) => return Ok(false),
             None => {}
         }
@@ -172,26 +181,26 @@ impl Driver {
 
     fn is_idle(&self) -> bool {
         let can_run = self.world.as_ref().is_some_and(|(world, _)| world.stopped().is_none());
-        !can_run || (self.target.is_none() && self.pace.speed() == 0.0)
+        !can_run || (self.target.is_none() && self.pacer.speed() == 0.0)
     }
 
     fn pause(&mut self) {
         self.target = None;
-        self.pace.set_speed(0.0);
-        self.post.send(News::Paused);
+        self.pacer.set_speed(0.0);
+        self.updates.send(Update::Paused);
     }
 
     async fn tick(&mut self) -> Result<bool> {
         let Some((world, _)) = self.world.as_ref().filter(|_| !self.is_idle()) else {
             self.target = None;
-            if self.world.is_some() && self.pace.speed() > 0.0 {
+            if self.world.is_some() && self.pacer.speed() > 0.0 {
                 self.pause();
             }
             return Ok(false);
         };
         let ticks = match self.target {
-            Some(target) => self.pace.stride().min(target - world.tick()),
-            None => self.pace.due(),
+            Some(target) => self.pacer.batch_ticks().min(target - world.tick()),
+            None => self.pacer.due(),
         };
         let ticks = ticks.min(world.ticks_to_census());
         if ticks > 0 {
@@ -201,10 +210,10 @@ impl Driver {
     }
 
     async fn step(&mut self, ticks: u64) -> Result<()> {
-        self.settle_branch().await?;
-        let Some((world, chores)) = &mut self.world else { return Ok(()) };
+        self.record_branch().await?;
+        let Some((world, tasks)) = &mut self.world else { return Ok(()) };
         let mut start = None;
-        if self.pace.wants_timing() {
+        if self.pacer.wants_timing() {
             finish(&self.backend).await?;
             start = Some(Instant::now());
         }
@@ -213,89 +222,96 @@ impl Driver {
             finish(&self.backend).await?;
         }
         let timing = start.map(|start| start.elapsed());
-        self.pace.ran(ticks, timing);
-        // Where frames are slow, the ticks get as long again before the next picture.
-        if let Some(timing) = timing.filter(|_| self.pace.is_slow()) {
-            let waited = self.pace.waited(ticks, timing).min(self.easel.patience);
-            self.easel.patience -= waited;
-            self.easel.next_frame = self.easel.next_frame.max(Instant::now() + waited);
+        self.pacer.record_ticks(ticks, timing);
+        // Time that the ticks spent blocked behind a frame is given back to them before the next
+        // picture.
+        if let Some(timing) = timing.filter(|_| self.pacer.is_slow()) {
+            let blocked = self.pacer.time_blocked(ticks, timing).min(self.schedule.delay_budget);
+            self.schedule.delay_budget -= blocked;
+            self.schedule.next_frame = self.schedule.next_frame.max(Instant::now() + blocked);
         }
-        world.slice_work(self.pace.slices());
-        chores.world_changed(world);
-        (self.easel.stale, self.autosaver.lacks_snapshot) = (true, true);
+        world.slice_work(self.pacer.slices());
+        tasks.world_changed(world);
+        (self.schedule.stale, self.autosaver.snapshot_is_stale) = (true, true);
         let arrives = self.target.take_if(|target| *target <= world.tick()).is_some();
-        if arrives && self.pauses_there && self.pace.speed() > 0.0 {
+        if arrives && self.pauses_at_target && self.pacer.speed() > 0.0 {
             self.pause();
         }
         Ok(())
     }
 
     async fn draw(&mut self) -> Result<()> {
-        let (easel, start) = (&mut self.easel, Instant::now());
-        let due = easel.wanted.clone().filter(|_| easel.wait() == Some(Duration::ZERO));
-        let (Some(sight), Some((world, _))) = (due, &mut self.world) else { return Ok(()) };
-        let drawing = world.draw(sight.view, &sight.highlight, &sight.layers).await?;
-        if self.pace.is_slow() {
+        let (schedule, start) = (&mut self.schedule, Instant::now());
+        let due = schedule.wanted.clone().filter(|_| schedule.wait() == Some(Duration::ZERO));
+        let (Some(spec), Some((world, _))) = (due, &mut self.world) else { return Ok(()) };
+        let drawing = world.draw(spec.view, &spec.highlight, &spec.layers).await?;
+        if self.pacer.is_slow() {
             finish(&self.backend).await?;
         }
-        // Sixty a second on average, unless that would take over a quarter of the time.
-        // One that is slow only once has compiled its shaders.
+        // Aim for 60 pictures a second, but at most a quarter of the time. The lower of the last
+        // two costs is used, since one may have included compiling shaders.
         let (now, cost) = (Instant::now(), start.elapsed());
-        let cost = std::mem::replace(&mut easel.cost, cost).min(cost);
-        easel.next_frame =
-            (easel.next_frame + FRAME).clamp(now + 3 * cost, now + FRAME.max(3 * cost));
-        (easel.drawn, easel.stale, easel.sent) = (Some(sight.clone()), false, easel.sent + 1);
-        easel.patience = LONGEST_REST;
-        let legend = world.legend(sight.view);
-        self.post.send(News::Shot(Box::new(Shot { sight, drawing, legend })));
+        let cost = std::mem::replace(&mut schedule.cost, cost).min(cost);
+        schedule.next_frame = (schedule.next_frame + FRAME_PERIOD)
+            .clamp(now + 3 * cost, now + FRAME_PERIOD.max(3 * cost));
+        (schedule.drawn, schedule.stale, schedule.sent) =
+            (Some(spec.clone()), false, schedule.sent + 1);
+        schedule.delay_budget = MAX_DRAW_DELAY;
+        let legend = world.legend(spec.view);
+        self.updates.send(Update::Picture(Box::new(Picture { spec, drawing, legend })));
         Ok(())
     }
 
-    async fn do_chores(&mut self) -> Result<()> {
-        self.settle_branch().await?;
+    async fn run_tasks(&mut self) -> Result<()> {
+        self.record_branch().await?;
         let idle = self.is_idle();
-        let (Some((world, chores)), Some(timeline)) = (&mut self.world, &mut self.timeline) else {
+        let (Some((world, tasks)), Some(timeline)) = (&mut self.world, &mut self.timeline) else {
             return Ok(());
         };
-        let moment = Moment {
+        let context = TaskContext {
             idle,
-            speed: if self.target.is_some() { f64::INFINITY } else { self.pace.speed() },
-            stride: self.pace.stride(),
+            speed: if self.target.is_some() { f64::INFINITY } else { self.pacer.speed() },
+            batch_ticks: self.pacer.batch_ticks(),
             wants_histograms: self.wants_histograms,
-            highlight: self.easel.wanted.as_ref().map_or(&Highlight::Everything, |s| &s.highlight),
-            // Half-way to a tick is no place to come back to.
+            highlight: self
+                .schedule
+                .wanted
+                .as_ref()
+                .map_or(&Highlight::Everything, |s| &s.highlight),
+            // No snapshot is autosaved in the middle of a seek.
             autosaver: self.target.is_none().then_some(&mut self.autosaver),
         };
-        chores.run((world, timeline), moment, &self.post).await
+        tasks.run((world, timeline), context, &self.updates).await
     }
 
-    /// Once for all the commands of a stroke.
-    async fn settle_branch(&mut self) -> Result<()> {
+    /// Puts new commands in the timeline. It is done lazily, so that a stroke of many dabs needs it
+    /// once.
+    async fn record_branch(&mut self) -> Result<()> {
         if let (true, Some((world, _)), Some(timeline)) =
-            (self.branched, &mut self.world, &mut self.timeline)
+            (self.has_unrecorded_commands, &mut self.world, &mut self.timeline)
             && timeline.branch(world).await?
-            && let Some(left) = timeline.set_aside.last()
+            && let Some(old) = timeline.set_aside.last()
         {
-            self.post.send(News::SetAside(timeline.set_aside.len() - 1, left.tick()));
+            self.updates.send(Update::SetAside(timeline.set_aside.len() - 1, old.tick()));
         }
-        self.branched = false;
+        self.has_unrecorded_commands = false;
         Ok(())
     }
 
     /// Brings the timeline up to the world.
     async fn update_timeline(&mut self) -> Result<()> {
-        self.settle_branch().await?;
+        self.record_branch().await?;
         if let (Some((world, _)), Some(timeline)) = (&mut self.world, &mut self.timeline) {
-            timeline.note(world).await?;
+            timeline.extend_recording(world).await?;
             timeline.position = self.target.unwrap_or(world.tick());
         }
         Ok(())
     }
 
-    fn state(&self) -> Option<State> {
+    fn timeline_state(&self) -> Option<TimelineState> {
         let (world, _) = self.world.as_ref()?;
-        let running = self.pace.speed() > 0.0 && !(self.target.is_some() && self.pauses_there);
-        Some(State {
+        let running = self.pacer.speed() > 0.0 && !(self.target.is_some() && self.pauses_at_target);
+        Some(TimelineState {
             position: self.target.unwrap_or(world.tick()),
             running,
             commands: self.commands,
@@ -303,57 +319,53 @@ impl Driver {
     }
 
     fn autosave_wait(&self) -> Option<Duration> {
-        self.autosaver.wait(self.state()?)
+        self.autosaver.wait(self.timeline_state()?)
     }
 
     async fn autosave(&mut self) -> Result<()> {
         self.update_timeline().await?;
-        match (self.state(), &mut self.timeline) {
+        match (self.timeline_state(), &mut self.timeline) {
             (Some(state), Some(timeline)) => {
-                self.autosaver.store_timeline(timeline, state, &self.post)
+                self.autosaver.store_timeline(timeline, state, &self.updates)
             }
             _ => Ok(()),
         }
     }
 
-    /// Stores whatever of the world is not yet stored.
-    async fn leave(&mut self) -> Result<()> {
+    /// Autosaves whatever is not yet stored.
+    async fn save_before_closing(&mut self) -> Result<()> {
         self.update_timeline().await?;
         if self.autosave_wait().is_some() {
             self.autosave().await?;
         }
         if let (true, Some((world, _)), Some(timeline)) =
-            (self.autosaver.lacks_snapshot, &mut self.world, &mut self.timeline)
+            (self.autosaver.snapshot_is_stale, &mut self.world, &mut self.timeline)
         {
-            let bytes = timeline.keep(world).await?;
-            self.autosaver.store_snapshot(timeline, world.tick(), bytes, &self.post);
+            let bytes = timeline.add_keyframe(world).await?;
+            self.autosaver.store_snapshot(timeline, world.tick(), bytes, &self.updates);
         }
         Ok(())
     }
 
-    /// While it runs, the status goes out with each shot and no more often.
-    fn tell_status(&mut self) {
+    /// While the world runs, the status is sent only along with a picture.
+    fn send_status(&mut self) {
         let (Some((world, _)), Some(timeline)) = (&self.world, &self.timeline) else { return };
         let idle = self.is_idle();
-        if self.easel.stale && !idle {
+        if self.schedule.stale && !idle {
             return;
         }
         let status = Status {
             tick: world.tick(),
-            horizon: timeline.recording.tick().max(world.tick()),
+            last_tick: timeline.recording.tick().max(world.tick()),
             target: self.target.filter(|_| !idle),
             keyframes: timeline.keyframe_ticks().collect(),
-            set_aside: timeline
-                .set_aside
-                .iter()
-                .map(|left| (left.tick(), left.commands()))
-                .collect(),
-            ticks_per_second: if idle { 0.0 } else { self.pace.ticks_per_second() },
+            set_aside: timeline.set_aside.iter().map(|old| (old.tick(), old.commands())).collect(),
+            ticks_per_second: if idle { 0.0 } else { self.pacer.ticks_per_second() },
             stop: world.stopped().cloned(),
         };
-        if status != self.told {
-            self.told = status.clone();
-            self.post.send(News::Status(status));
+        if status != self.last_status {
+            self.last_status = status.clone();
+            self.updates.send(Update::Status(status));
         }
     }
 }

@@ -1,0 +1,108 @@
+//! The dialog for a new world: its scenario, size and seed.
+
+use std::sync::LazyLock;
+
+use egui::{Context, Id, Key, Modal, ScrollArea, TextEdit, Ui};
+use gigaplate_engine::{BUILT_IN, Scenario, Size};
+
+use super::state::UiState;
+use super::theme::{self, WARNING};
+use super::world_state::WorldState;
+use crate::world::messages::Request;
+use crate::world::opening::Start;
+use crate::world::sizing::SIZES;
+
+static DESCRIPTIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let describe =
+        |name| Some(Scenario::built_in(name).ok()?.build().ok()?.description().to_owned());
+    BUILT_IN.iter().map(|built_in| describe(built_in.name).unwrap_or_default()).collect()
+});
+
+#[derive(Default)]
+pub struct NewWorldDialog {
+    is_open: bool,
+    scenario: usize,
+    /// Empty for the size that suits the device.
+    size: String,
+    /// Empty for the scenario's own.
+    seed: String,
+}
+
+impl NewWorldDialog {
+    pub fn show(&mut self, ctx: &Context, world: &WorldState, state: &mut UiState) {
+        // Enter is ignored in the first frame, since it may be the press that opened the dialog.
+        let was_open = std::mem::replace(&mut self.is_open, state.show_new_world);
+        if !state.show_new_world {
+            return;
+        }
+        let modal = Modal::new(Id::unique("picker")).show(ctx, |ui| {
+            theme::fit_width(ui, ctx.content_rect(), 520.0);
+            ui.heading("A new world");
+            ScrollArea::vertical().max_height(ctx.content_rect().height() - 200.0).show(ui, |ui| {
+                for (index, (built_in, description)) in
+                    BUILT_IN.iter().zip(&*DESCRIPTIONS).enumerate()
+                {
+                    ui.selectable_value(&mut self.scenario, index, built_in.name);
+                    ui.indent(index, |ui| ui.weak(description));
+                }
+            });
+            ui.separator();
+            ui.horizontal_wrapped(|ui| self.fields(ui));
+            let start = self.start();
+            start
+                .as_ref()
+                .err()
+                .into_iter()
+                .for_each(|cause| drop(ui.colored_label(WARNING, cause)));
+            ui.horizontal_wrapped(|ui| {
+                let go = ui.add_enabled(start.is_ok(), egui::Button::new("Start")).clicked()
+                    || ui.input(|input| input.key_pressed(Key::Enter)) && was_open;
+                state.show_new_world &= !ui.button("Cancel").clicked();
+                if let (true, Ok(start)) = (go && state.show_new_world, start) {
+                    state.send(Request::Open(start.running(true)));
+                    state.show_new_world = false;
+                }
+                if world.info.is_some() && state.autosave_failed {
+                    ui.colored_label(
+                        WARNING,
+                        "Start discards the present world: it could not be autosaved.",
+                    );
+                } else if world.info.is_some() {
+                    ui.weak("The present world is autosaved.");
+                }
+            });
+        });
+        state.show_new_world &= !modal.should_close();
+    }
+
+    fn fields(&mut self, ui: &mut Ui) {
+        let label = ui.label("Size");
+        let size = TextEdit::singleline(&mut self.size).hint_text("to suit this device");
+        ui.add(size.desired_width(130.0)).labelled_by(label.id);
+        ui.menu_button("Sizes", |ui| {
+            for size in SIZES {
+                if ui.button(size).clicked() {
+                    self.size = size.to_owned();
+                }
+            }
+        });
+        let label = ui.label("Seed");
+        ui.add(TextEdit::singleline(&mut self.seed).hint_text("1").desired_width(90.0))
+            .labelled_by(label.id);
+    }
+
+    fn start(&self) -> Result<Start, String> {
+        let mut builder =
+            Scenario::built_in(BUILT_IN[self.scenario].name).map_err(|error| error.to_string())?;
+        if !self.seed.trim().is_empty() {
+            builder =
+                builder.seed(self.seed.trim().parse().map_err(|_| "A seed is a whole number.")?);
+        }
+        if self.size.trim().is_empty() {
+            return Ok(Start::fitted(builder));
+        }
+        Ok(Start::scenario(
+            builder.size(self.size.parse::<Size>().map_err(|error| error.to_string())?),
+        ))
+    }
+}

@@ -1,0 +1,22 @@
+//! What the driver has reported about the world. Panels only read it.
+
+use std::sync::Arc;
+
+use gigaplate_engine::{Inspection, Legend, Outline, PaintedDisc, TraitHistogram};
+
+use crate::world::messages::{PictureSpec, Status, Summary, WorldInfo};
+
+#[derive(Default)]
+pub struct WorldState {
+    pub info: Option<WorldInfo>,
+    pub busy: Option<String>,
+    pub status: Status,
+    /// What the picture shows, and what its colours mean.
+    pub picture_spec: Option<PictureSpec>,
+    pub legend: Legend,
+    pub summary: Option<Summary>,
+    pub outline: Arc<Outline>,
+    pub histograms: Vec<TraitHistogram>,
+    pub inspection: Option<Inspection>,
+    pub painted: Vec<PaintedDisc>,
+}
