@@ -230,12 +230,12 @@ fn a_world_that_ends_says_so_and_offers_more() {
 
 #[test]
 fn a_scenario_file_keeps_its_size_unless_that_is_far_too_slow() {
-    let lively = "256x128".parse().unwrap();
+    let fast_size = "256x128".parse().unwrap();
     for (own, given) in [("8192x4096", "256x128"), ("600x600", "600x600"), ("4000x4000", "181x181")]
     {
         let scenario =
             Scenario::from_toml("mine", &format!("world.size = '{own}'")).build().unwrap();
-        assert_eq!(fit(&scenario, lively).unwrap(), given.parse::<Size>().unwrap());
+        assert_eq!(fit(&scenario, fast_size).unwrap(), given.parse::<Size>().unwrap());
     }
     let mut test = TestApp::new(small("genesis"), "");
     test.drop_file("mine.toml", b"[[founders]]\norganism = 'alga'");

@@ -4,7 +4,7 @@ use base64::prelude::*;
 use gigaplate_engine::{ORGANISMS, Organism, Recording, View};
 
 use super::*;
-use crate::storage::file::organisms_to_toml;
+use crate::storage::file::{encode_recording, organisms_to_toml};
 use crate::storage::link::{self, LinkContent, MAX_CHARACTERS, Viewpoint};
 
 fn link_error(link: &str) -> String {
@@ -18,8 +18,7 @@ fn a_pasted_link_repeats_a_history_and_its_camera() {
     world.step(20).block_on().unwrap();
     world.command("{ do = 'kill', share = 0.5 }").block_on().unwrap();
     world.step(15).block_on().unwrap();
-    let (recording, mut bytes) = (world.recording().block_on().unwrap(), Vec::new());
-    recording.write(&mut bytes).unwrap();
+    let bytes = encode_recording(&world.recording().block_on().unwrap()).unwrap();
     let viewpoint = Viewpoint { view: View::Energy, camera: Some([10.5, 7.25, 40.0]) };
     let fragment = link::for_world(&bytes, viewpoint).unwrap();
     let (start, end) = fragment.split_at(fragment.len() / 2);

@@ -132,7 +132,7 @@ impl TestApp {
         self.storage.library().unwrap().1
     }
 
-    /// Waits for the world that `action` asks for, and for any copy.
+    /// Waits for the world that `action` asks for, and for any replay.
     #[track_caller]
     fn open(&mut self, action: impl FnOnce(&mut App)) {
         let name_patterns =
