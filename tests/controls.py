@@ -9,7 +9,7 @@ INSET = 6
 
 
 def find_control(read_list, label, role=None):
-    """Waits for a control whose label starts with `label`. Gives its left, top, right and bottom."""
+    """Waits for the control whose label starts so. Returns its left, top, right and bottom."""
 
     def matches():
         try:
