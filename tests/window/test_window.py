@@ -61,7 +61,7 @@ def test_zoom_inspect_paint_rewind_save_and_open(open_window):
     window.click_at(window.on_map(150, 206))
     window.key("period", "period", "period", "Escape")
     window.click("Rules")
-    window.click("light.rate", role="Slider", along=0.1)
+    window.click("light.rate", role="Slider", along=0)
     window.key("period", "period")
     painted = window.save("ctrl+s", "painted.gplate")
     recorded = window.save("ctrl+e", "painted.gprec")

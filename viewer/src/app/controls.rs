@@ -1,7 +1,7 @@
 //! Where each control is on the screen, from egui's AccessKit tree. The tests of the real window and
 //! of the page use it to find a control by its label.
 
-use egui::accesskit::Node;
+use egui::accesskit::{Node, TreeUpdate};
 use egui::{Context, FullOutput, Plugin};
 use serde_json::{Value, json};
 
@@ -30,7 +30,8 @@ impl Plugin for Watcher {
 
     fn output_hook(&mut self, _: &Context, output: &mut FullOutput) {
         let Some(tree) = &output.platform_output.accesskit_update else { return };
-        let controls: Value = tree.nodes.iter().filter_map(|(_, node)| describe(node)).collect();
+        let controls: Value =
+            tree.nodes.iter().filter_map(|(_, node)| describe(node, tree)).collect();
         let text = controls.to_string();
         if text != self.last {
             (self.report)(&text);
@@ -39,8 +40,13 @@ impl Plugin for Watcher {
     }
 }
 
-fn describe(node: &Node) -> Option<Value> {
-    let (label, rect) = (node.label()?, node.bounds()?);
+fn describe(node: &Node, tree: &TreeUpdate) -> Option<Value> {
+    // A slider or a field may take its label from the text beside it.
+    let text_beside = || {
+        let label_id = node.labelled_by().first()?;
+        tree.nodes.iter().find(|(id, _)| id == label_id)?.1.value()
+    };
+    let (label, rect) = (node.label().or_else(text_beside)?, node.bounds()?);
     let role = format!("{:?}", node.role());
     Some(json!({ "role": role, "label": label, "rect": [rect.x0, rect.y0, rect.x1, rect.y1] }))
 }
