@@ -225,7 +225,7 @@ fn old_autosaves_are_removed_starting_with_snapshots_and_unchanged_worlds() {
 fn with_storage_full_it_warns_before_a_new_world_and_until_there_is_room() {
     let mut test = TestApp::new(small("crowded"), "");
     test.storage.0.borrow_mut().is_full = true;
-    test.app().state.send(Request::Command(wall(1)));
+    test.app().state.send(Request::Command(Command::parse(&wall(1)).unwrap()));
     test.wait_for_text("This world is not autosaved");
     assert!(test.app().has_unsaved_commands());
     test.window.key_press(Key::N);
@@ -318,7 +318,7 @@ fn no_mix_of_running_painting_seeking_opening_and_reloading_in_two_windows_loses
                     made.insert(index);
                 }
                 _ => {
-                    test.app().state.send(Request::Command(wall(index)));
+                    test.app().state.send(Request::Command(Command::parse(&wall(index)).unwrap()));
                     made.insert(index);
                 }
             }

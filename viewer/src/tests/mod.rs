@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use egui::{Event, PointerButton, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable as _;
-use gigaplate_engine::{Backend, Recording, Scenario, ScenarioBuilder, Simulation};
+use gigaplate_engine::{Backend, Command, Recording, Scenario, ScenarioBuilder, Simulation};
 use pollster::FutureExt as _;
 use tempfile::TempDir;
 
@@ -219,7 +219,7 @@ impl TestApp {
     }
 
     fn command(&mut self, text: &str) {
-        self.app().state.send(Request::Command(text.to_owned()));
+        self.app().state.send(Request::Command(Command::parse(text).unwrap()));
         self.wait_until("the autosave", |app| {
             app.state.requests.is_empty() && !app.has_unsaved_commands()
         });

@@ -1,8 +1,11 @@
-//! The brush and its tools. Each dab is a command, so it is in the recording.
+//! The brush and its tools. A stroke is a row of dabs, and [`Brush::command`] turns each into a command.
 
 use std::ops::RangeInclusive;
 
+use gigaplate_engine::{Area, Command, Organism, Result};
+
 pub const RADII: RangeInclusive<u32> = 0..=1000;
+const INOCULUM_ENERGY: u32 = 150;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tool {
@@ -25,53 +28,43 @@ pub struct ToolSpec {
     pub tool: Tool,
     pub name: &'static str,
     pub meaning: &'static str,
-    /// The text of the command, up to the setting's value.
-    command_prefix: &'static str,
     pub setting: Option<Setting>,
 }
 
 const fn spec(
     tool: Tool,
-    [name, meaning, command_prefix]: [&'static str; 3],
+    name: &'static str,
+    meaning: &'static str,
     setting: Option<Setting>,
 ) -> ToolSpec {
-    ToolSpec { tool, name, meaning, command_prefix, setting }
+    ToolSpec { tool, name, meaning, setting }
 }
 
 pub static TOOLS: [ToolSpec; 9] = [
-    spec(Tool::Look, ["Look", "Drag to move, and click a cell", ""], None),
+    spec(Tool::Look, "Look", "Drag to move, and click a cell", None),
     spec(
         Tool::Inoculate,
-        ["Inoculate", "Sow the organism that is in the lab", "energy = 150\nshare = "],
+        "Inoculate",
+        "Sow the organism that is in the lab",
         Some(("share", 0.01..=1.0, 0.3)),
     ),
-    spec(
-        Tool::Kill,
-        ["Kill", "Kill cells", "do = 'kill'\nshare = "],
-        Some(("share", 0.01..=1.0, 1.0)),
-    ),
-    spec(Tool::Wall, ["Wall", "Build walls", "do = 'wall'"], None),
-    spec(Tool::Erase, ["Erase", "Take walls away", "do = 'erase'"], None),
+    spec(Tool::Kill, "Kill", "Kill cells", Some(("share", 0.01..=1.0, 1.0))),
+    spec(Tool::Wall, "Wall", "Build walls", None),
+    spec(Tool::Erase, "Erase", "Take walls away", None),
     spec(
         Tool::Nutrient,
-        ["Nutrient", "Put food on the ground", "do = 'nutrient'\nvalue = "],
+        "Nutrient",
+        "Put food on the ground",
         Some(("energy", 0.0..=4095.0, 2000.0)),
     ),
     spec(
         Tool::Antibiotic,
-        ["Antibiotic", "Paint a dose that stays", "do = 'paint'\nmap = 'antibiotic'\nvalue = "],
+        "Antibiotic",
+        "Paint a dose that stays",
         Some(("× MIC", 0.0..=1000.0, 4.0)),
     ),
-    spec(
-        Tool::Light,
-        ["Light", "Paint light or shade", "do = 'paint'\nmap = 'light'\nvalue = "],
-        Some(("of full light", 0.0..=1.0, 0.0)),
-    ),
-    spec(
-        Tool::Temperature,
-        ["Temperature", "Paint warmth or cold", "do = 'paint'\nmap = 'temperature'\nvalue = "],
-        Some(("°C", 0.0..=60.0, 40.0)),
-    ),
+    spec(Tool::Light, "Light", "Paint light or shade", Some(("of full light", 0.0..=1.0, 0.0))),
+    spec(Tool::Temperature, "Temperature", "Paint warmth or cold", Some(("°C", 0.0..=60.0, 40.0))),
 ];
 
 pub struct Brush {
@@ -91,17 +84,25 @@ impl Default for Brush {
 }
 
 impl Brush {
-    /// The command for one dab. For inoculation it lacks `do` and the organism, which the driver
-    /// adds.
-    pub fn command(&self, [x, y]: [u32; 2]) -> String {
-        let (spec, radius) = (&TOOLS[self.tool as usize], self.radius);
+    /// The command for one dab, or `None` if the tool has nothing to do. Only inoculation needs
+    /// an organism.
+    pub fn command(&self, at: [u32; 2], organism: Option<&Organism>) -> Result<Option<Command>> {
+        let (area, setting) = (Area::disc(at, self.radius)?, self.settings[self.tool as usize]);
         // A brush of one position always takes effect, whatever its share.
-        let is_certain = radius == 0 && spec.command_prefix.ends_with("share = ");
-        let value = if is_certain { 1.0 } else { self.settings[self.tool as usize] };
-        let value = if spec.setting.is_some() { value.to_string() } else { String::new() };
-        format!(
-            "{}{value}\nwhere = {{ centre = [{x}, {y}], radius = {radius} }}",
-            spec.command_prefix
-        )
+        let share = if self.radius == 0 { 1.0 } else { setting };
+        Ok(Some(match (self.tool, organism) {
+            (Tool::Look, _) | (Tool::Inoculate, None) => return Ok(None),
+            (Tool::Inoculate, Some(organism)) => Command::inoculate(organism, area)?
+                .energy(INOCULUM_ENERGY)?
+                .share(share)?
+                .rename_if_taken(),
+            (Tool::Kill, _) => Command::kill(area).share(share)?,
+            (Tool::Wall, _) => Command::wall(area),
+            (Tool::Erase, _) => Command::erase(area),
+            (Tool::Nutrient, _) => Command::nutrient(setting as u32, area)?,
+            (Tool::Antibiotic, _) => Command::paint_antibiotic(setting, area)?,
+            (Tool::Light, _) => Command::paint_light(setting, area)?,
+            (Tool::Temperature, _) => Command::paint_temperature(setting, area)?,
+        }))
     }
 }

@@ -1,7 +1,7 @@
 //! The card that is shown when a world has ended.
 
 use egui::{Align2, Context};
-use gigaplate_engine::Stop;
+use gigaplate_engine::{Command, Stop};
 
 use super::format::grouped;
 use super::state::UiState;
@@ -31,7 +31,7 @@ pub fn show(ctx: &Context, world: &WorldState, state: &mut UiState) {
             }
             state.show_new_world |= ui.button("Another world…").clicked();
             if *stop != Stop::Extinction && ui.button("Run on").clicked() {
-                state.send(Request::Command("do = 'lift'".into()));
+                state.send(Request::Command(Command::lift(None)));
                 state.running = true;
             }
             state.show_end_card = !ui.button("Look around").clicked();

@@ -1,7 +1,7 @@
 //! The Rules tab, which changes parameters while the world runs.
 
 use egui::{CollapsingHeader, Slider, TextEdit, Ui, WidgetInfo};
-use gigaplate_engine::{PARAMETERS, Parameter, ParameterKind};
+use gigaplate_engine::{Command, PARAMETERS, Parameter, ParameterKind};
 
 use super::format::capitalised;
 use super::state::UiState;
@@ -132,12 +132,10 @@ impl Parameters {
         if value != current
             && (response.drag_stopped() || (response.changed() && !response.dragged()))
         {
-            let value = if kind == ParameterKind::Switch {
-                (value != 0.0).to_string()
-            } else {
-                value.to_string()
-            };
-            state.set_parameter(key, value);
+            state.send_command(match kind {
+                ParameterKind::Switch => Command::set_switch(key, value != 0.0),
+                _ => Command::set(key, value),
+            });
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The state that the panels share and change.
 
-use gigaplate_engine::{Highlight, Organism, Parameter, Size, View};
+use gigaplate_engine::{Command, Error, Highlight, Organism, Parameter, Size, View};
 
 use super::brush::{Brush, Tool};
 use super::double_click::DoubleClick;
@@ -130,15 +130,22 @@ impl UiState {
     pub fn commit_typed_parameter(&mut self) {
         let Some((Parameter { key, .. }, text)) = self.typed_parameter.take() else { return };
         match text.trim().parse::<f64>() {
-            Ok(number) if number.is_finite() => self.set_parameter(key, format!("{number:?}")),
+            Ok(number) if number.is_finite() => self.send_command(Command::set(key, number)),
             _ => {
                 self.notices.warn(Topic::Failure, format!("{key} takes a number, not \"{text}\"."))
             }
         }
     }
 
-    pub fn set_parameter(&mut self, key: &str, value: String) {
-        self.send(Request::Command(format!("do = 'set'\nkey = '{key}'\nvalue = {value}")));
+    /// Sends a command, or shows why it could not be made.
+    pub fn send_command(&mut self, command: Result<Command, Error>) {
+        match command {
+            Ok(command) => self.send(Request::Command(command)),
+            Err(error) => {
+                self.notices.clear(Topic::Failure);
+                self.notices.warn(Topic::Failure, error.to_string());
+            }
+        }
     }
 
     /// Resets the camera, the view and the notices for a new world.
@@ -238,12 +245,13 @@ impl UiState {
     }
 
     pub fn apply_brush(&mut self, at: [u32; 2]) {
-        let command = self.brush.command(at);
-        if self.brush.tool != Tool::Inoculate {
-            return self.send(Request::Command(command));
-        }
-        match self.draft.organism() {
-            Ok(organism) => self.send(Request::Inoculate(organism, command)),
+        let organism = (self.brush.tool == Tool::Inoculate).then(|| self.draft.organism());
+        match organism.transpose() {
+            Ok(organism) => {
+                if let Some(command) = self.brush.command(at, organism.as_ref()).transpose() {
+                    self.send_command(command);
+                }
+            }
             Err(error) => {
                 self.notices.warn(Topic::Draft, format!("The lab's organism: {}", error.cause))
             }

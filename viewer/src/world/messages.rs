@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_channel::{Receiver, Sender};
 use gigaplate_engine::{
-    Drawing, Highlight, Inspection, Layer, Legend, Organism, Outline, PaintedDisc, Scenario, Size,
+    Command, Drawing, Highlight, Inspection, Layer, Legend, Outline, PaintedDisc, Scenario, Size,
     Statistics, Stop, TraitHistogram, View,
 };
 
@@ -31,10 +31,7 @@ pub enum Request {
     /// In ticks per second, from zero to infinity.
     Speed(f64),
     Step,
-    /// The text for [`Simulation::command`](gigaplate_engine::Simulation::command).
-    Command(String),
-    /// An organism, and the rest of its command without `do`.
-    Inoculate(Organism, String),
+    Command(Command),
     Seek(u64),
     /// Pause at this tick, and cancel any seek.
     Pause,
@@ -50,7 +47,7 @@ pub enum Request {
 
 impl Request {
     pub fn is_command(&self) -> bool {
-        matches!(self, Self::Command(_) | Self::Inoculate(..))
+        matches!(self, Self::Command(_))
     }
 }
 

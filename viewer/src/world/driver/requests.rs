@@ -1,6 +1,6 @@
 //! Handling the window's requests.
 
-use gigaplate_engine::{Organism, Recording, Result, Simulation};
+use gigaplate_engine::{Command, Recording, Result, Simulation};
 
 use super::Driver;
 use crate::storage::file::{File, encode_recording, scenario_stem};
@@ -24,10 +24,7 @@ impl Driver {
             Request::WantHistograms(wanted) => self.wants_histograms = wanted,
             Request::Step => self.step(1).await?,
             Request::Seek(tick) => self.seek(tick).await?,
-            Request::Command(command) => self.command(|_| command).await?,
-            Request::Inoculate(organism, place) => {
-                self.command(|world| inoculation(world, organism, &place)).await?
-            }
+            Request::Command(command) => self.execute(&command).await?,
             Request::Inspect(at) => self.inspect(at).await?,
             Request::Locate(highlight) => {
                 if let Some((world, _)) = &mut self.world {
@@ -60,9 +57,9 @@ impl Driver {
         Ok(())
     }
 
-    async fn command(&mut self, make_text: impl FnOnce(&Simulation) -> String) -> Result<()> {
+    async fn execute(&mut self, command: &Command) -> Result<()> {
         let Some((world, tasks)) = &mut self.world else { return Ok(()) };
-        world.command(&make_text(world)).await?;
+        world.execute(command).await?;
         tasks.world_changed(world);
         (self.schedule.stale, self.has_unrecorded_commands, self.target) = (true, true, None);
         self.autosaver.snapshot_is_stale = true;
@@ -175,7 +172,7 @@ impl Driver {
         }
         self.timeline = Some(timeline);
         for command in start.commands {
-            self.command(|_| command).await?;
+            self.execute(&Command::parse(&command)?).await?;
         }
         Ok(())
     }
@@ -195,10 +192,4 @@ impl Driver {
 fn recording_file(recording: &Recording) -> Result<File> {
     let name = format!("{}-{}.gprec", scenario_stem(recording.scenario()), recording.tick());
     Ok(File::new(name, encode_recording(recording)?))
-}
-
-fn inoculation(world: &Simulation, organism: Organism, place: &str) -> String {
-    let organism = organism.named_apart_from(&world.scenario().organisms().collect::<Vec<_>>());
-    let name = serde_json::Value::from(organism.name.as_str());
-    format!("do = 'inoculate'\norganism = {name}\n{place}\n{organism}")
 }
