@@ -3,6 +3,7 @@
 mod bad_files;
 mod cells;
 mod cli;
+mod commands;
 mod conflicts;
 mod events;
 mod fixtures;
