@@ -25,7 +25,7 @@ pub const SELF_TEST_SCENARIO: &str = "crowded";
 pub const SELF_TEST_SIZE: &str = "257x129";
 pub const SELF_TEST_TICKS: u64 = 120;
 
-pub fn check_ledger(row: &Statistics) -> anyhow::Result<()> {
+pub fn check_energy_balance(row: &Statistics) -> anyhow::Result<()> {
     ensure!(
         row.totals.net_energy() == row.stored_energy().into(),
         "the energy ledger does not balance"
@@ -41,7 +41,7 @@ pub async fn self_test(
 ) -> anyhow::Result<StateHash> {
     match parity::compare(scenario, [backend, &Backend::Cpu], ticks, (ticks / 20).max(20)).await? {
         Verdict::Differ(mismatch) => bail!("{backend} and the CPU differ at {mismatch}"),
-        Verdict::Agree(hash, end) => check_ledger(&end).map(|()| hash),
+        Verdict::Agree(hash, end) => check_energy_balance(&end).map(|()| hash),
     }
 }
 

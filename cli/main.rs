@@ -3,24 +3,16 @@
 mod bench;
 mod doctor;
 mod failure;
-mod floor;
-mod lock;
-mod median;
-mod notebook;
+mod messages;
 mod options;
-mod output;
-mod pictures;
 mod progress;
 mod quieten;
 mod render;
 mod replay;
 mod run;
 mod scenarios;
-mod session;
 mod signals;
-mod source;
 mod sweep;
-mod table;
 #[cfg(feature = "window")]
 mod view;
 
@@ -36,7 +28,7 @@ use crate::failure::BadInput;
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 #[cfg_attr(not(feature = "window"), command(arg_required_else_help = true))]
-struct Line {
+struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[cfg(feature = "window")]
@@ -66,9 +58,9 @@ fn main() -> ExitCode {
     }
 }
 
-/// Clap's message for a bad argument, on one line and without the usage.
+/// Parses the arguments. For a bad one, the error is clap's message on one line, without the usage.
 fn parse() -> anyhow::Result<Command> {
-    let line = Line::try_parse().map_err(|error| {
+    let line = CommandLine::try_parse().map_err(|error| {
         if !error.use_stderr()
             || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
         {
@@ -82,7 +74,8 @@ fn parse() -> anyhow::Result<Command> {
         BadInput(cause.join("; ").trim_start_matches("error: ").to_owned())
     })?;
     #[cfg(feature = "window")]
-    let line = Line { command: line.command.or(Some(Command::View(line.view.clone()))), ..line };
+    let line =
+        CommandLine { command: line.command.or(Some(Command::View(line.view.clone()))), ..line };
     line.command.context("no command was given")
 }
 

@@ -1,10 +1,15 @@
 //! The flags that several subcommands share.
 
-use gigaplate_engine::{Backend, Scenario, ScenarioBuilder, Size};
+use std::num::NonZeroU64;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use gigaplate_engine::experiment::{Checkpoints, OutputOptions, Overrides, RunFolder};
+use gigaplate_engine::{Backend, Scenario, Size};
 use gigaplate_runtime::{Gpu, GpuOptions};
 
 use crate::failure::BadInput;
-use crate::progress::note;
+use crate::messages::note;
 
 #[derive(Clone, clap::Args)]
 pub struct ScenarioFlags {
@@ -23,12 +28,12 @@ pub struct ScenarioFlags {
 pub fn whole(text: &str) -> Result<u64, &'static str> {
     let text = text.trim().replace('_', "");
     let exact = |number: &f64| number.fract() == 0.0 && (0.0..=2_f64.powi(53)).contains(number);
-    let written_long = || text.parse().ok().filter(exact).map(|number| number as u64);
-    text.parse().ok().or_else(written_long).ok_or("give a whole number, such as 5000 or 5e3")
+    let as_float = || text.parse().ok().filter(exact).map(|number| number as u64);
+    text.parse().ok().or_else(as_float).ok_or("give a whole number, such as 5000 or 5e3")
 }
 
-pub fn positive(text: &str) -> Result<u64, &'static str> {
-    Some(whole(text)?).filter(|&number| number > 0).ok_or("give at least 1")
+pub fn positive(text: &str) -> Result<NonZeroU64, &'static str> {
+    NonZeroU64::new(whole(text)?).ok_or("give at least 1")
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -37,27 +42,51 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl ScenarioFlags {
-    pub fn load(&self, source: &str) -> anyhow::Result<Scenario> {
-        Ok(self.builder(source)?.build()?)
+    pub fn overrides(&self) -> Overrides {
+        let mut overrides = Overrides::default();
+        overrides.size = self.size;
+        overrides.seed = self.seed;
+        overrides.set = self.set.clone();
+        overrides
     }
+}
 
-    pub fn builder(&self, source: &str) -> anyhow::Result<ScenarioBuilder> {
-        let mut builder = Scenario::open(source)?;
-        for (key, value) in &self.set {
-            builder = builder.set(key, value);
-        }
-        if let Some(size) = self.size {
-            builder = builder.size(size);
-        }
-        if let Some(seed) = self.seed {
-            builder = builder.seed(seed);
-        }
-        Ok(builder)
+#[derive(clap::Args)]
+pub struct OutputFlags {
+    /// Write the report, statistics, picture, snapshot, recording and tree of life into this folder
+    #[arg(short, long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Also write these planes there as .npy files, such as energy,diet or REGION.marker
+    #[arg(long, value_name = "PLANES", value_delimiter = ',', requires = "out")]
+    pub export: Vec<String>,
+    /// Also write a picture there every N ticks, and all of them as timelapse.gif
+    #[arg(long, value_name = "N", requires = "out", value_parser = positive)]
+    pub frames: Option<NonZeroU64>,
+    /// Replace earlier results in that folder
+    #[arg(long, requires = "out")]
+    overwrite: bool,
+}
+
+impl OutputFlags {
+    /// Claims the folder of `--out`, if there is one.
+    pub fn claim_folder(
+        &self,
+        scenario: &Scenario,
+        ticks: RangeInclusive<u64>,
+        checkpoints: Checkpoints,
+    ) -> anyhow::Result<Option<RunFolder>> {
+        let Some(path) = &self.out else { return Ok(None) };
+        let mut options = OutputOptions::default();
+        options.export = self.export.clone();
+        options.frames = self.frames;
+        options.checkpoints = checkpoints;
+        options.overwrite = self.overwrite;
+        Ok(Some(RunFolder::claim(path, scenario, ticks, &options)?))
     }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Choice {
+enum BackendKind {
     /// A hardware GPU, or else the CPU
     Auto,
     /// A GPU, even a software one
@@ -70,7 +99,7 @@ enum Choice {
 pub struct BackendFlags {
     /// Where the world runs; the history is the same on each
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
-    backend: Choice,
+    backend: BackendKind,
     /// Use the GPU whose name or PCI address contains this, as `doctor` lists them
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
@@ -87,36 +116,36 @@ pub async fn auto_backend() -> Backend {
 }
 
 impl BackendFlags {
-    /// `--adapter` and `--browser-conditions` ask for a GPU.
-    fn settled(&self) -> Result<Choice, BadInput> {
+    /// The value of `--backend`, where `--adapter` and `--browser-conditions` imply a GPU.
+    fn kind(&self) -> Result<BackendKind, BadInput> {
         match (self.backend, self.adapter.is_some() || self.browser_conditions) {
-            (Choice::Cpu, true) => Err(BadInput(
+            (BackendKind::Cpu, true) => Err(BadInput(
                 "--adapter and --browser-conditions do not go with --backend cpu".into(),
             )),
-            (_, true) => Ok(Choice::Gpu),
+            (_, true) => Ok(BackendKind::Gpu),
             (choice, false) => Ok(choice),
         }
     }
 
-    /// The window opens its own device.
+    /// The same choice for the window, which opens its own device.
     #[cfg(feature = "window")]
     pub fn choice(self) -> Result<gigaplate_viewer::BackendChoice, BadInput> {
         use gigaplate_viewer::BackendChoice;
         if self.browser_conditions {
             return Err(BadInput("--browser-conditions does not go with the window".into()));
         }
-        Ok(match self.settled()? {
-            Choice::Auto => BackendChoice::Auto,
-            Choice::Gpu => BackendChoice::Gpu(self.adapter.unwrap_or_default()),
-            Choice::Cpu => BackendChoice::Cpu,
+        Ok(match self.kind()? {
+            BackendKind::Auto => BackendChoice::Auto,
+            BackendKind::Gpu => BackendChoice::Gpu(self.adapter.unwrap_or_default()),
+            BackendKind::Cpu => BackendChoice::Cpu,
         })
     }
 
     pub async fn open(&self) -> anyhow::Result<Backend> {
-        match self.settled()? {
-            Choice::Cpu => Ok(Backend::Cpu),
-            Choice::Auto => Ok(auto_backend().await),
-            Choice::Gpu => {
+        match self.kind()? {
+            BackendKind::Cpu => Ok(Backend::Cpu),
+            BackendKind::Auto => Ok(auto_backend().await),
+            BackendKind::Gpu => {
                 let options = GpuOptions::default()
                     .allow_software(true)
                     .browser_conditions(self.browser_conditions);

@@ -1,14 +1,18 @@
 //! Showing how far the work has come, and how long is left.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use gigaplate_engine::experiment::RunProgress;
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
-/// Between lines in a log, where a bar cannot redraw itself.
-const LOG_INTERVAL: Duration = Duration::from_secs(10);
-const REDRAW_INTERVAL: Duration = Duration::from_millis(250);
+use crate::messages::note;
 
+/// The time between lines of progress when standard error is a log, where no bar can be drawn.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+
+/// A progress bar on standard error, which is cleared when it is dropped.
 pub struct Progress {
     bar: ProgressBar,
     /// What is being counted.
@@ -16,26 +20,42 @@ pub struct Progress {
     logged: Instant,
 }
 
-/// A line on standard error. Losing it is no reason to lose the run.
-pub fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+/// The callback for a run up to tick `end`. It shows a bar, and cancels once `is_interrupted`.
+pub fn show_run(
+    end: u64,
+    is_interrupted: impl Fn() -> bool,
+) -> impl FnMut(RunProgress) -> ControlFlow<()> {
+    let mut started = None;
+    move |RunProgress { tick, statistics, ticks_per_second, .. }| {
+        match &mut started {
+            None => {
+                if tick == 0 && statistics.population == 0 {
+                    note("No cell is alive at the start. [[founders]] in a scenario sows some.");
+                }
+                started = Some((tick, Progress::new("tick", end - tick)));
+            }
+            Some((first_tick, progress)) => {
+                let [cells, species] = [statistics.population, statistics.species].map(HumanCount);
+                let detail =
+                    format!("{cells} cells, {species} species, {ticks_per_second:.0} ticks/s");
+                progress.show(tick - *first_tick, &detail);
+            }
+        }
+        if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
 }
 
 impl Progress {
-    pub fn new(unit: &'static str, length: u64) -> anyhow::Result<Self> {
-        let style =
-            ProgressStyle::with_template("{bar:24.green/dim} {wide_msg}")?.progress_chars("━╸─");
-        Ok(Self { bar: ProgressBar::new(length).with_style(style), unit, logged: Instant::now() })
+    pub fn new(unit: &'static str, length: u64) -> Self {
+        let style = ProgressStyle::with_template("{bar:24.green/dim} {wide_msg}")
+            .expect("the template is valid")
+            .progress_chars("━╸─");
+        Self { bar: ProgressBar::new(length).with_style(style), unit, logged: Instant::now() }
     }
 
     /// Units a second.
     pub fn rate(&self) -> f64 {
         self.bar.position() as f64 / self.bar.elapsed().as_secs_f64().max(1e-9)
-    }
-
-    /// As many units as will be done by the next redraw.
-    pub fn stride(&self) -> u64 {
-        ((self.rate() * REDRAW_INTERVAL.as_secs_f64()) as u64).max(1)
     }
 
     pub fn show(&mut self, done: u64, detail: &str) {

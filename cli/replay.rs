@@ -3,12 +3,12 @@
 use std::io::Write;
 
 use gigaplate_engine::Simulation;
+use gigaplate_engine::experiment::{Checkpoints, Run, read_recording};
 
 use crate::failure::BadInput;
-use crate::notebook::NotebookFlags;
-use crate::options::BackendFlags;
-use crate::session::{Session, note_rules};
-use crate::source::read_recording;
+use crate::messages::{describe, note_rules, note_start};
+use crate::options::{BackendFlags, OutputFlags};
+use crate::progress::show_run;
 
 /// Run a recording again, and check its hashes
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Arguments {
     #[command(flatten)]
     backend: BackendFlags,
     #[command(flatten)]
-    notebook: NotebookFlags,
+    output: OutputFlags,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -35,19 +35,19 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
             BadInput(format!("{} ends at tick {}", arguments.file, recording.tick())).into()
         );
     }
-    let mut desk = arguments.notebook.prepare(recording.scenario(), 0..=end)?;
+    let folder =
+        arguments.output.claim_folder(recording.scenario(), 0..=end, Checkpoints::Never)?;
     let backend = arguments.backend.open().await?;
     note_rules(&recording, "It replays under them, on the CPU.");
     let world = Simulation::replay(&recording, &backend).await?;
-    let mut session =
-        Session::new(world, &backend, desk.as_mut().map(|desk| desk.open()).transpose()?);
-    let last = session.run_to(end).await?;
-    let result = session.result(&last).await?;
-    session.close(&result, None).await?;
+    let mut run = Run::new(world, folder)?;
+    note_start(run.world(), &backend);
+    run.run_to(end, show_run(end, || false)).await?;
+    let summary = run.finish(None).await?;
     if arguments.json {
-        return Ok(writeln!(out, "{result}")?);
+        return Ok(writeln!(out, "{}", summary.to_json())?);
     }
-    writeln!(out, "{}", session.summary(&last).await?)?;
+    writeln!(out, "{}", describe(&summary))?;
     Ok(match end == recording.tick() {
         true => writeln!(
             out,

@@ -1,19 +1,19 @@
 //! `gigaplate run`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::num::NonZeroU64;
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{anyhow, bail};
+use gigaplate_engine::experiment::{Checkpoints, Run, WorldSource, save_under_free_name};
 use gigaplate_engine::{Organism, RULES_VERSION, Simulation, Stop};
 
 use crate::failure::BadInput;
-use crate::lock::Lock;
-use crate::notebook::{self, NotebookFlags};
-use crate::options::{BackendFlags, ScenarioFlags};
-use crate::output::Folder;
-use crate::progress::note;
-use crate::session::{Session, note_rules};
-use crate::source::Source;
+use crate::messages::{describe, note, note_rules, note_start};
+use crate::options::{BackendFlags, OutputFlags, ScenarioFlags};
+use crate::progress::show_run;
+use crate::signals;
 
 /// Evolve a world, with no window
 #[derive(clap::Args)]
@@ -35,28 +35,29 @@ pub struct Arguments {
     #[command(flatten)]
     backend: BackendFlags,
     #[command(flatten)]
-    notebook: NotebookFlags,
+    output: OutputFlags,
     /// Save checkpoint.gplate in that folder every N ticks [default: every 10 minutes]
     #[arg(long, value_name = "N", requires = "out", value_parser = crate::options::positive)]
-    checkpoint: Option<u64>,
+    checkpoint: Option<NonZeroU64>,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
-    let source = Source::open(&arguments.source, &arguments.scenario)?;
-    if matches!(source, Source::Recording(_)) {
+    let source = WorldSource::open(&arguments.source, &arguments.scenario.overrides())?;
+    if matches!(source, WorldSource::Recording(_)) {
         return Err(
             BadInput(format!("{} is a recording; use gigaplate replay", arguments.source)).into()
         );
     }
     let organisms = arguments.organisms.as_ref().map(Organism::from_file).transpose()?;
-    let resumed = matches!(source, Source::Snapshot(..));
+    let resumed = matches!(source, WorldSource::Snapshot(..));
     let (first, end) = (source.first_tick(), source.first_tick().saturating_add(arguments.ticks));
-    let mut desk = arguments.notebook.prepare(source.scenario(), first..=end)?;
+    let checkpoints = arguments.checkpoint.map_or(Checkpoints::default(), Checkpoints::EveryTicks);
+    let folder = arguments.output.claim_folder(source.scenario(), first..=end, checkpoints)?;
     let backend = arguments.backend.open().await?;
-    if let Source::Snapshot(snapshot, _) = &source {
+    if let WorldSource::Snapshot(snapshot, _) = &source {
         note_rules(
             snapshot.recording(),
             &format!("From tick {first} it goes on under rules {RULES_VERSION}."),
@@ -64,54 +65,56 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     }
     let mut world = source.start(&backend).await?;
     for event in &arguments.event {
-        world.command(&command(event, organisms.as_deref())).await?;
+        world.command(&event_command(event, organisms.as_deref())).await?;
     }
     if arguments.ticks > 0 {
         lift_stop(&mut world).await?;
     }
 
-    let mut session =
-        Session::new(world, &backend, desk.as_mut().map(|desk| desk.open()).transpose()?);
-    session.guard(arguments.checkpoint)?;
+    let mut run = Run::new(world, folder)?;
+    note_start(run.world(), &backend);
+    let interrupted = signals::watch()?;
     let finish = async {
-        let last = session.run_to(end).await?;
-        let result = session.result(&last).await?;
-        session.close(&result, (!resumed).then(|| arguments.repeat(&session.world))).await?;
-        anyhow::Ok(if arguments.json { result.to_string() } else { session.summary(&last).await? })
+        run.run_to(end, show_run(end, || interrupted.load(Relaxed))).await?;
+        let command = (!resumed).then(|| arguments.repeat_command(run.world()));
+        anyhow::Ok(run.finish(command.as_deref()).await?)
     };
-    let said = finish.await.map_err(|error| match &session.saved {
+    let summary = finish.await.map_err(|error| match run.last_snapshot() {
         Some((tick, file)) => {
-            anyhow!("{error:#}. To go on from tick {tick}: {}", arguments.resume(file, *tick, end))
+            let command = arguments.resume_command(file, tick, end);
+            anyhow!("{error:#}. To go on from tick {tick}: {command}")
         }
-        None => anyhow!(
-            "{error:#}. No checkpoint was made. To start again: {}",
-            arguments.resume_at_source(first)
-        ),
+        None => {
+            let command = arguments.restart_command(first);
+            anyhow!("{error:#}. No checkpoint was made. To start again: {command}")
+        }
     })?;
 
-    let (tick, cut_short) =
-        (session.world.tick(), session.world.tick() < end && session.world.stopped().is_none());
-    let saved = match &arguments.notebook.out {
-        Some(folder) => Some(folder.join(notebook::SNAPSHOT)),
-        None if cut_short => Some(rescue(&mut session.world).await?),
-        None => None,
-    };
-    // Ctrl-C also ends the reader of a pipe, and the way to go on must still be told.
-    let printed = writeln!(out, "{said}");
-    match (saved, &arguments.notebook.out) {
-        (Some(file), _) if cut_short => bail!(
-            "interrupted at tick {tick}, and saved. To go on: {}",
-            arguments.resume(&file, tick, end)
-        ),
-        (_, Some(folder)) if !arguments.json => {
-            writeln!(out, "Open {} to see the results", folder.join(notebook::REPORT).display())?
+    let tick = summary.statistics.tick;
+    let was_interrupted = tick < end && summary.stopped.is_none();
+    let resume_from = match run.last_snapshot() {
+        _ if !was_interrupted => None,
+        Some((_, file)) => Some(file.to_owned()),
+        None => {
+            let file = save_under_free_name(".", &mut run.into_world()).await?;
+            Some(file.strip_prefix(".")?.to_owned())
         }
-        _ => {}
+    };
+    // An error here is returned last: Ctrl-C also ends the reader of a pipe, and the user must still
+    // learn how to resume.
+    let printed =
+        writeln!(out, "{}", if arguments.json { summary.to_json() } else { describe(&summary) });
+    if let Some(file) = resume_from {
+        let command = arguments.resume_command(&file, tick, end);
+        bail!("interrupted at tick {tick}, and saved. To go on: {command}");
+    }
+    if let Some(report) = summary.report.filter(|_| !arguments.json) {
+        writeln!(out, "Open {} to see the results", report.display())?;
     }
     Ok(printed?)
 }
 
-/// Whoever asks a stopped world for more ticks means it to go past its stop.
+/// Lifts the stop condition that a snapshot ended on, since more ticks were asked for.
 async fn lift_stop(world: &mut Simulation) -> anyhow::Result<()> {
     match world.stopped().cloned() {
         Some(Stop::Condition(name)) => {
@@ -126,8 +129,9 @@ async fn lift_stop(world: &mut Simulation) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// An `--event` as the engine takes it. A mistake is passed on as it was typed, for the engine to name.
-fn command(event: &str, organisms: Option<&[Organism]>) -> String {
+/// The TOML command for an `--event`, with the `--organisms` if it names one. Text that does not parse
+/// is passed on unchanged, so that the engine reports the mistake.
+fn event_command(event: &str, organisms: Option<&[Organism]>) -> String {
     let braced = event.trim_start().starts_with('{');
     let inline = if braced { event.to_owned() } else { format!("{{ {event} }}") };
     match (organisms, inline.trim().parse()) {
@@ -140,25 +144,8 @@ fn command(event: &str, organisms: Option<&[Organism]>) -> String {
     }
 }
 
-/// Saves a run that has no folder, under a name that is free.
-async fn rescue(world: &mut Simulation) -> anyhow::Result<PathBuf> {
-    let (folder, tick) = (Folder::prepare(Path::new("."))?, world.tick());
-    let mut name = format!("gigaplate-{tick}.gplate");
-    // A job array's tasks are all ended at once, and may share this folder and this tick.
-    let mut lock = Lock::take(Path::new(&format!("{name}.lock")))?;
-    for nth in 2.. {
-        if lock.is_some() && !Path::new(&name).exists() {
-            break;
-        }
-        name = format!("gigaplate-{tick}-{nth}.gplate");
-        lock = Lock::take(Path::new(&format!("{name}.lock")))?;
-    }
-    folder.write(&name, async |sink| Ok(world.save(sink).await?)).await?;
-    Ok(name.into())
-}
-
-/// A line for a POSIX shell.
-fn shell(source: &str, flags: impl IntoIterator<Item = (&'static str, String)>) -> String {
+/// A `gigaplate run` command, quoted for a POSIX shell.
+fn command_line(source: &str, flags: impl IntoIterator<Item = (&'static str, String)>) -> String {
     let source = if source.starts_with('-') { format!("./{source}") } else { source.to_owned() };
     let mut words = vec!["gigaplate".to_owned(), "run".to_owned(), source];
     for (flag, value) in flags {
@@ -173,16 +160,16 @@ fn shell(source: &str, flags: impl IntoIterator<Item = (&'static str, String)>) 
 
 impl Arguments {
     /// The flags that change the world before its first tick.
-    fn changes(&self) -> impl Iterator<Item = (&'static str, String)> {
+    fn world_flags(&self) -> impl Iterator<Item = (&'static str, String)> {
         let settings =
             self.scenario.set.iter().map(|(key, value)| ("--set", format!("{key}={value}")));
         let events = self.event.iter().map(|event| ("--event", event.clone()));
         settings.chain(events).chain(self.organisms.clone().map(|file| ("--organisms", file)))
     }
 
-    /// The flags for results, in a new folder so that none are lost.
-    fn results(&self, tick: u64) -> impl Iterator<Item = (&'static str, String)> {
-        let NotebookFlags { out, export, frames, .. } = &self.notebook;
+    /// The output flags for going on from `tick`. They name a new subfolder, so that no result is lost.
+    fn output_flags(&self, tick: u64) -> impl Iterator<Item = (&'static str, String)> {
+        let OutputFlags { out, export, frames, .. } = &self.output;
         let folder = out.as_ref().map(|out| out.join(format!("from-{tick}")).display().to_string());
         let planes = Some(export.join(",")).filter(|planes| !planes.is_empty());
         let [frames, checkpoint] =
@@ -196,25 +183,31 @@ impl Arguments {
         flags.into_iter().filter_map(|(flag, value)| Some((flag, value?)))
     }
 
-    fn repeat(&self, world: &Simulation) -> String {
+    /// The command that makes this world again from its scenario.
+    fn repeat_command(&self, world: &Simulation) -> String {
         let scenario = world.scenario();
         let flags = [
             ("--size", scenario.size().to_string()),
             ("--seed", scenario.seed().to_string()),
             ("--ticks", world.tick().to_string()),
         ];
-        shell(&self.source, flags.into_iter().chain(self.changes()))
+        command_line(&self.source, flags.into_iter().chain(self.world_flags()))
     }
 
-    fn resume(&self, snapshot: &Path, tick: u64, end: u64) -> String {
+    /// The command that runs on to `end` from a snapshot of `tick`.
+    fn resume_command(&self, snapshot: &Path, tick: u64, end: u64) -> String {
         let ticks = ("--ticks", (end - tick).to_string());
-        shell(&snapshot.display().to_string(), [ticks].into_iter().chain(self.results(tick)))
+        command_line(
+            &snapshot.display().to_string(),
+            [ticks].into_iter().chain(self.output_flags(tick)),
+        )
     }
 
-    fn resume_at_source(&self, tick: u64) -> String {
+    /// The command that starts again from this run's source, whose first tick is `tick`.
+    fn restart_command(&self, tick: u64) -> String {
         let size = self.scenario.size.map(|size| ("--size", size.to_string()));
         let seed = self.scenario.seed.map(|seed| ("--seed", seed.to_string()));
         let flags = size.into_iter().chain(seed).chain([("--ticks", self.ticks.to_string())]);
-        shell(&self.source, flags.chain(self.changes()).chain(self.results(tick)))
+        command_line(&self.source, flags.chain(self.world_flags()).chain(self.output_flags(tick)))
     }
 }

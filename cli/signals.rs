@@ -8,28 +8,29 @@ use std::time::Duration;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-/// `timeout` and job scripts signal a process and then its group. Within this, two count as one.
+/// `timeout` and job scripts signal a process and then its group. Two signals within this time count as one.
 const SAME_SIGNAL: Duration = Duration::from_millis(500);
 
-/// Sets `interrupted` on Ctrl-C, SIGTERM or SIGHUP. A later Ctrl-C exits at once.
-pub fn watch(interrupted: &Arc<AtomicBool>) -> io::Result<()> {
-    let impatient = Arc::<AtomicBool>::default();
-    flag::register_conditional_default(SIGINT, Arc::clone(&impatient))?;
+/// Gives a flag that is set on Ctrl-C, SIGTERM or SIGHUP. A later Ctrl-C exits at once.
+pub fn watch() -> io::Result<Arc<AtomicBool>> {
+    let interrupted = Arc::<AtomicBool>::default();
+    let exit_on_ctrl_c = Arc::<AtomicBool>::default();
+    flag::register_conditional_default(SIGINT, Arc::clone(&exit_on_ctrl_c))?;
     for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
-        flag::register(signal, Arc::clone(interrupted))?;
+        flag::register(signal, Arc::clone(&interrupted))?;
     }
-    let interrupted = Arc::clone(interrupted);
+    let watched = Arc::clone(&interrupted);
     std::thread::spawn(move || {
-        while !interrupted.load(Relaxed) {
+        while !watched.load(Relaxed) {
             std::thread::sleep(SAME_SIGNAL / 5);
         }
         std::thread::sleep(SAME_SIGNAL);
-        impatient.store(true, Relaxed);
+        exit_on_ctrl_c.store(true, Relaxed);
     });
-    Ok(())
+    Ok(interrupted)
 }
 
-/// Under `nohup` it is ignored, and must stay so.
+/// SIGHUP, unless it is being ignored, as it is under `nohup`.
 #[cfg(unix)]
 fn hangup() -> Option<i32> {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that in.

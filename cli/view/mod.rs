@@ -3,11 +3,11 @@
 mod cost;
 
 use anyhow::Context;
+use gigaplate_engine::experiment::WorldSource;
 use gigaplate_viewer::{Error, Start};
 
 pub use self::cost::bench;
 use crate::options::{BackendFlags, ScenarioFlags};
-use crate::source::Source;
 
 /// Watch a world in a window, and interfere
 #[derive(Clone, clap::Args)]
@@ -28,11 +28,13 @@ pub fn run(Arguments { source, scenario: flags, backend }: Arguments) -> anyhow:
     let file = || anyhow::Ok(Start::file(&source, std::fs::read(&source).context(source.clone())?));
     let is_sized = flags.size.is_some()
         || flags.set.iter().any(|(key, _)| key.trim().eq_ignore_ascii_case("world.size"));
-    let start = match Source::open(&source, &flags)? {
-        Source::Scenario(_) if !is_sized => Start::fitted(flags.builder(&source)?),
-        Source::Scenario(_) => Start::scenario(flags.builder(&source)?),
-        Source::Snapshot(_, commands) => commands.into_iter().fold(file()?, Start::then),
-        Source::Recording(_) => file()?,
+    let start = match WorldSource::open(&source, &flags.overrides())? {
+        WorldSource::Scenario(_) if !is_sized => {
+            Start::fitted(flags.overrides().open_scenario(&source)?)
+        }
+        WorldSource::Scenario(_) => Start::scenario(flags.overrides().open_scenario(&source)?),
+        WorldSource::Snapshot(_, commands) => commands.into_iter().fold(file()?, Start::then),
+        _ => file()?,
     };
     gigaplate_viewer::show(start, &choice).map_err(|error| match error {
         Error::NoWindow(_) => anyhow::anyhow!("{error}; `gigaplate run` needs none"),

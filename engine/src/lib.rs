@@ -19,7 +19,8 @@ mod simulation;
 
 mod storage;
 
-mod experiment;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod experiment;
 
 pub use backend::Backend;
 pub use common::error::{Error, Result};
@@ -28,7 +29,6 @@ pub use common::state_hash::StateHash;
 #[cfg(feature = "wire")]
 #[doc(hidden)]
 pub use common::wire;
-pub use experiment::plan::{Plan, Trial};
 pub use gigaplate_runtime as runtime;
 pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Outline, Sample, Taxon};
 pub use model::genome::{Action, Genome};

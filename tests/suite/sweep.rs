@@ -1,6 +1,19 @@
-//! `gigaplate sweep`, and the files that it shares with `run`.
+//! `gigaplate sweep`, the files that it shares with `run`, and the library that both are built on.
 
+#[expect(dead_code, reason = "its `main` only reads the arguments")]
+#[path = "../../engine/examples/sweep.rs"]
+mod example;
+
+use std::collections::BTreeMap;
 use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use gigaplate_engine::Backend;
+use gigaplate_engine::experiment::{
+    Error, OutputOptions, Overrides, Run, RunFolder, SweepEvent, SweepOptions, SweepPlan,
+    WorldSource, run_sweep,
+};
 
 use crate::program::{command, json, names_in, refusal, spawn, succeed, table, wait_for};
 
@@ -133,4 +146,74 @@ fn three_shards_with_one_killed_and_started_again_give_the_table_of_a_straight_r
     let [split, straight] = ["split", "straight"]
         .map(|out| fs::read_to_string(path.join(out).join("sweep.csv")).unwrap());
     assert!(split == straight && split.lines().count() > 300);
+}
+
+/// Every file in a folder and its subfolders, with its content.
+fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for name in names_in(folder) {
+        let path = folder.join(&name);
+        if path.is_dir() {
+            let inner = files_in(&path).into_iter();
+            files.extend(inner.map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
+        } else {
+            files.insert(name, fs::read(path).unwrap());
+        }
+    }
+    files
+}
+
+#[test]
+fn the_example_writes_the_same_folder_as_the_command_line() {
+    let folder = folder_with(PLAN);
+    let path = folder.path();
+    succeed(&mut command(path, "sweep plan.toml --out command"));
+    example::sweep(&path.join("plan.toml"), &path.join("library")).unwrap();
+    let [expected, found] = ["command", "library"].map(|out| files_in(&path.join(out)));
+    // The table, the claim, and the rows, picture and plane of each of eight runs.
+    assert_eq!(expected.len(), 2 + 8 * 3);
+    assert!(found == expected, "{:?}", found.keys());
+    assert!(include_str!("../../engine/examples/sweep.rs").lines().count() < 30);
+}
+
+#[test]
+fn a_callback_cancels_a_sweep_in_the_middle_of_a_run() {
+    let folder = folder_with("scenario = 'crowded'\nsize = '64x64'\nticks = 1_000_000_000");
+    let out = folder.path().join("out");
+    let plan = SweepPlan::from_file(folder.path().join("plan.toml"), &[]).unwrap();
+    let cancel = |event: SweepEvent| match event {
+        SweepEvent::Running => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    };
+    let summary = run_sweep(&plan, &out, &Backend::Cpu, &SweepOptions::default(), cancel).unwrap();
+    assert_eq!((summary.table, summary.unfinished), (None, 1));
+    assert_eq!(files_in(&out).into_keys().collect::<Vec<_>>(), ["runs/plan.txt"]);
+}
+
+#[test]
+fn a_run_that_its_callback_cancels_resumes_to_the_hash_of_the_command_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |source: &str, out: &str, cancel_at: u64| {
+        let mut overrides = Overrides::default();
+        overrides.size = Some("24x16".parse().unwrap());
+        let source = WorldSource::open(source, &overrides)?;
+        let (out, ticks) = (folder.path().join(out), source.first_tick()..=250);
+        let out = RunFolder::claim(out, source.scenario(), ticks, &OutputOptions::default())?;
+        pollster::block_on(async {
+            let mut run = Run::new(source.start(&Backend::Cpu).await?, Some(out))?;
+            run.run_to(250, |progress| match progress.tick >= cancel_at {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            })
+            .await?;
+            run.finish(None).await
+        })
+    };
+    assert_eq!(run("crowded", "first", 100).unwrap().statistics.tick, 100);
+    assert!(matches!(run("crowded", "first", 100), Err(Error::FileExists { .. })));
+    let snapshot = folder.path().join("first/final.gplate");
+    let resumed = run(snapshot.to_str().unwrap(), "second", u64::MAX).unwrap();
+    let straight = json(folder.path(), "run crowded --size 24x16 --ticks 250 --json");
+    assert_eq!(straight["hash"], resumed.hash.to_string());
+    assert!(resumed.report.unwrap().is_file());
 }

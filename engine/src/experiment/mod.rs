@@ -1,3 +1,54 @@
-//! Experiments: runs with their output folders, and sweeps of many runs.
+//! Experiments: runs that write their results to a folder, sweeps of many runs, and pictures.
+//!
+//! The `gigaplate` command is built on this module, so both write the same files. It is absent on
+//! `wasm32`, which has no file system.
+//!
+//! | Command | Library |
+//! |---|---|
+//! | `run`, `replay` | open a [`WorldSource`], claim a [`RunFolder`], and drive a [`Run`] |
+//! | `sweep` | read a [`SweepPlan`], and call [`run_sweep`] |
+//! | `render` | [`PictureFile`] |
+//!
+//! Long work reports to a callback a few times a second, and stops when that returns
+//! [`ControlFlow::Break`](std::ops::ControlFlow::Break).
+//!
+//! ```no_run
+//! use std::ops::ControlFlow;
+//!
+//! use gigaplate_engine::Backend;
+//! use gigaplate_engine::experiment::{OutputOptions, Overrides, Run, RunFolder, WorldSource};
+//!
+//! # pollster::block_on(async {
+//! // A snapshot's path in place of "genesis" resumes the run that saved it.
+//! let source = WorldSource::open("genesis", &Overrides::default())?;
+//! let (start, end) = (source.first_tick(), source.first_tick() + 1000);
+//! let folder = RunFolder::claim("out", source.scenario(), start..=end, &OutputOptions::default())?;
+//! let mut run = Run::new(source.start(&Backend::auto().await).await?, Some(folder))?;
+//! run.run_to(end, |progress| {
+//!     println!("tick {}", progress.tick);
+//!     ControlFlow::Continue(())
+//! })
+//! .await?;
+//! println!("hash {}", run.finish(None).await?.hash);
+//! # Ok::<(), gigaplate_engine::experiment::Error>(()) }).unwrap();
+//! ```
 
-pub(crate) mod plan;
+mod error;
+mod files;
+mod pace;
+mod render;
+mod report;
+mod run;
+mod source;
+mod sweep;
+
+pub use self::error::{Error, Result};
+pub use self::render::{PictureFile, PictureOptions};
+pub use self::run::folder::{Checkpoints, OutputOptions, RunFolder};
+pub use self::run::rescue::save_under_free_name;
+pub use self::run::summary::RunSummary;
+pub use self::run::{Run, RunProgress};
+pub use self::source::{Overrides, WorldSource, read_recording};
+pub use self::sweep::options::{Shard, SweepEvent, SweepOptions};
+pub use self::sweep::plan::SweepPlan;
+pub use self::sweep::{SweepSummary, run_sweep};

@@ -1,0 +1,36 @@
+//! A world's planes as NumPy arrays.
+
+use npyz::WriterBuilder;
+
+use super::folder::OutputFolder;
+use crate::experiment::error::Result;
+use crate::scenario::Scenario;
+use crate::simulation::{Export, Simulation};
+
+pub fn plane_file(export: &Export) -> String {
+    format!("{}.npy", export.name())
+}
+
+/// Whether [`plane_file`] gives this name to a plane of the world, or of a region of any name.
+pub fn is_plane_file(scenario: &Scenario, name: &str) -> bool {
+    let plane = name.strip_suffix(".npy").and_then(|stem| stem.rsplit('.').next());
+    plane.is_some_and(|plane| Export::new(scenario, plane).is_ok())
+}
+
+pub async fn save_plane(
+    folder: &OutputFolder,
+    name: &str,
+    world: &mut Simulation,
+    export: &Export,
+) -> Result<()> {
+    let write = folder.write_async(name, async |file| {
+        let mut rows = world.export(export).await?;
+        let options = npyz::WriteOptions::<f32>::new().default_dtype();
+        let mut array = options.shape(&rows.shape().map(u64::from)).writer(file).begin_nd()?;
+        while let Some(band) = rows.next_band().await? {
+            array.extend(band)?;
+        }
+        Ok(array.finish()?)
+    });
+    write.await
+}

@@ -1,0 +1,90 @@
+//! The axes and grid of an SVG chart. Both axes start at zero.
+
+use std::io::{Result, Write};
+
+// Margins, in pixels.
+const LEFT: f64 = 46.0;
+const TOP: f64 = 10.0;
+const BOTTOM: f64 = 26.0;
+
+pub struct Chart {
+    pub width: f64,
+    pub height: f64,
+    pub right_margin: f64,
+    /// The label of zero on the x axis.
+    pub origin_label: &'static str,
+    pub x_max: u64,
+    pub y_max: f64,
+}
+
+/// About five round numbers from zero up to `most`.
+fn gridlines(most: f64) -> impl Iterator<Item = f64> {
+    let decade = 10_f64.powf((most / 6.0).log10().floor());
+    let step = [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|multiple| multiple * decade)
+        .find(|step| most / step <= 6.0)
+        .unwrap_or(10.0 * decade);
+    (0..=(most / step + 1e-9) as u32).map(move |nth| f64::from(nth) * step)
+}
+
+fn abbreviate(value: f64) -> String {
+    let (unit, suffix) = [(1e9, "G"), (1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|(unit, _)| value >= *unit)
+        .unwrap_or((1.0, ""));
+    format!("{}{suffix}", (value / unit * 1e4).round() / 1e4)
+}
+
+impl Chart {
+    pub fn x(&self, x_value: u64) -> f64 {
+        self.x_fractional(x_value as f64)
+    }
+
+    pub fn x_fractional(&self, value: f64) -> f64 {
+        LEFT + (self.width - LEFT - self.right_margin) * value / self.x_max.max(1) as f64
+    }
+
+    pub fn y(&self, value: f64) -> f64 {
+        self.height - BOTTOM - (self.height - BOTTOM - TOP) * value / self.y_max
+    }
+
+    /// Opens the `<svg>` element, and draws the grid. The y axis has a scale only if it has a `unit`.
+    pub fn open(&self, page: &mut impl Write, title: &str, unit: Option<&str>) -> Result<()> {
+        let (right, bottom) = (self.width - self.right_margin, self.y(0.0));
+        writeln!(
+            page,
+            "<svg viewBox='0 0 {} {}' role=img aria-label='{title}'>",
+            self.width, self.height
+        )?;
+        for (value, unit) in gridlines(self.y_max).filter_map(|value| Some((value, unit?))) {
+            let y = self.y(value);
+            writeln!(page, "<path class=grid d='M{LEFT} {y:.1}H{right}' />")?;
+            writeln!(
+                page,
+                "<text x={} y={:.1} text-anchor=end>{}{unit}</text>",
+                LEFT - 6.0,
+                y + 4.0,
+                abbreviate(value)
+            )?;
+        }
+        for x_value in gridlines(self.x_max.max(1) as f64).filter(|x_value| x_value.fract() == 0.0)
+        {
+            let (x, label) = (
+                self.x(x_value as u64),
+                if x_value == 0.0 { self.origin_label.to_owned() } else { abbreviate(x_value) },
+            );
+            writeln!(page, "<path class=grid d='M{x:.1} {TOP}V{bottom}' />")?;
+            writeln!(page, "<text x={x:.1} y={} text-anchor=middle>{label}</text>", bottom + 18.0)?;
+        }
+        Ok(())
+    }
+
+    /// The `points` attribute of a line or polygon through these values.
+    pub fn points(&self, values: impl Iterator<Item = (u64, f64)>) -> String {
+        values
+            .map(|(x_value, value)| format!("{:.1},{:.1}", self.x(x_value), self.y(value)))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}

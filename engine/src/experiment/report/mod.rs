@@ -1,0 +1,149 @@
+//! `report.html`: one page that needs no other file, no network and no script.
+
+mod chart;
+mod clades;
+mod distributions;
+mod series;
+mod style;
+
+use std::io::{Cursor, Write};
+
+use base64::prelude::*;
+use html_escape::encode_text as escape;
+
+use self::style::with_commas;
+use crate::experiment::error::WriteError;
+use crate::experiment::files::pictures::{hex_colour, write_png};
+use crate::lineage::Lineage;
+use crate::pictures::View;
+use crate::scenario::Organism;
+use crate::simulation::{Simulation, Specimen};
+
+const PICTURE_SIDE: u32 = 1024;
+const GENOMES_SHOWN: usize = 8;
+
+pub struct Report<'a> {
+    pub lineage: &'a Lineage,
+    /// The most numerous species.
+    pub leaders: &'a [Specimen],
+    /// The name under which the page offers the recording for download.
+    pub recording_name: &'a str,
+    pub recording: &'a [u8],
+    /// A command line that repeats the run from its scenario.
+    pub command: Option<&'a str>,
+}
+
+fn caption(view: View) -> &'static str {
+    match view {
+        View::Life => {
+            "Green cells live on light, blue ones on the ground and red ones on prey. Lineages differ in shade."
+        }
+        View::Founder => "Each colour descends from one inoculated organism.",
+        View::Marker => "Each colour is a neutral marker.",
+        View::Resistance => {
+            "Resistance rises from blue through red to pale yellow. Empty ground shows the dose."
+        }
+        _ => view.meaning(),
+    }
+}
+
+impl Report<'_> {
+    pub async fn write(
+        &self,
+        page: &mut impl Write,
+        world: &mut Simulation,
+    ) -> Result<(), WriteError> {
+        let (hash, now) = (world.hash().await?, world.statistics().await?);
+        let (traits, view) = (world.trait_histograms().await?, world.scenario().view());
+        let patches = world.patches(view).await?;
+        let mut png = Cursor::new(Vec::new());
+        write_png(&mut png, world, PICTURE_SIDE).await?;
+        let scenario = world.scenario();
+        let (name, description) = (escape(scenario.name()), escape(scenario.description()));
+        writeln!(page, "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>")?;
+        writeln!(page, "<meta name=viewport content='width=device-width, initial-scale=1'>")?;
+        writeln!(
+            page,
+            "<link rel=icon href='data:,'><title>{name} · Gigaplate</title>\n<style>{}</style>",
+            include_str!("style.css")
+        )?;
+        writeln!(page, "<h1>{name}</h1>\n<p>{description}</p>\n<dl>")?;
+        let counts = [
+            ("Ticks", now.tick),
+            ("Cells", now.population),
+            ("Living species", now.species),
+            ("Species evolved", now.totals.new_species),
+        ];
+        let figures = [
+            ("World", scenario.size().to_string().replace('x', "×")),
+            ("Seed", scenario.seed().to_string()),
+        ]
+        .into_iter()
+        .chain(counts.map(|(label, count)| (label, with_commas(count))))
+        .chain(world.stopped().map(|stop| ("Stopped", stop.to_string())));
+        for (label, value) in figures {
+            writeln!(page, "<div><dt>{label}</dt><dd>{}</dd></div>", escape(&value))?;
+        }
+        let png = BASE64_STANDARD.encode(png.into_inner());
+        writeln!(
+            page,
+            "</dl>\n<img alt='The world at the last tick' src='data:image/png;base64,{png}'>"
+        )?;
+        writeln!(page, "<p>{}</p>", caption(view))?;
+
+        series::write(page, &self.lineage.samples)?;
+        clades::write(page, self.lineage)?;
+        distributions::write(page, &traits, &patches)?;
+        self.write_leaders(page, now.population)?;
+
+        let (recording_name, recording) =
+            (self.recording_name, BASE64_STANDARD.encode(self.recording));
+        writeln!(page, "<section><h2>Repeat this run</h2>")?;
+        if let Some(command) = self.command {
+            writeln!(page, "<p>From its scenario:</p>\n<pre id=repeat>{}</pre>", escape(command))?;
+        }
+        writeln!(
+            page,
+            "<p>From <a download={recording_name} href='data:application/octet-stream;base64,{recording}'>its recording</a>, which this page holds:</p>"
+        )?;
+        writeln!(page, "<pre>gigaplate replay {recording_name} --out again</pre>")?;
+        writeln!(
+            page,
+            "<p>On any GPU or CPU it ends with the hash {hash}. Made by Gigaplate {}.</p></section>",
+            env!("CARGO_PKG_VERSION")
+        )?;
+        Ok(())
+    }
+
+    fn write_leaders(&self, page: &mut impl Write, cells: u64) -> std::io::Result<()> {
+        if self.leaders.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            page,
+            "<h2>Leading genomes</h2>\n<p>The most numerous species. A cell follows the first rule that holds and is possible, or else rests.</p>\n<div class=pair>"
+        )?;
+        let Lineage { species, clades, .. } = self.lineage;
+        for Specimen { id, population, organism, .. } in self.leaders.iter().take(GENOMES_SHOWN) {
+            let Organism { diet, armour, optimum, genome, .. } = organism;
+            let Ok(found) = species.binary_search_by_key(id, |taxon| taxon.id) else { continue };
+            let clade = &clades[species[found].clade];
+            writeln!(
+                page,
+                "<article><h3><i style='background:{}'></i>{} · {id}</h3>",
+                hex_colour(clade.colour),
+                escape(&clade.name)
+            )?;
+            let share = 100.0 * *population as f64 / cells as f64;
+            writeln!(
+                page,
+                "<p>{} cells, {share:.1}% of all · diet {diet} · armour {armour}% · best at {optimum} °C</p>",
+                with_commas(*population)
+            )?;
+            let genome = genome.to_string();
+            let used: Vec<_> = genome.lines().filter(|line| !line.starts_with("unused")).collect();
+            writeln!(page, "<pre>{}</pre></article>", escape(&used.join("\n")))?;
+        }
+        writeln!(page, "</div>")
+    }
+}

@@ -1,0 +1,24 @@
+//! The names of the files in a run's folder. `phylogeny::FILES` has those of the tree of life.
+
+pub const STATISTICS: &str = "stats.csv";
+pub const PICTURE: &str = "final.png";
+pub const SNAPSHOT: &str = "final.gplate";
+pub const CHECKPOINT: &str = "checkpoint.gplate";
+pub const RECORDING: &str = "run.gprec";
+pub const GENOMES: &str = "genomes.toml";
+pub const REPORT: &str = "report.html";
+/// The run's result, settings and list of files.
+pub const MANIFEST: &str = "run.json";
+pub const LOCK: &str = "run.lock";
+pub const ANIMATION: &str = "timelapse.gif";
+pub const FRAMES_FOLDER: &str = "frames/";
+
+pub fn frame_file(tick: u64) -> String {
+    format!("{FRAMES_FOLDER}{tick:09}.png")
+}
+
+pub fn is_frame_file(name: &str) -> bool {
+    let tick =
+        name.strip_prefix(FRAMES_FOLDER).and_then(|name| name.strip_suffix(".png")?.parse().ok());
+    tick.is_some_and(|tick| frame_file(tick) == name)
+}
