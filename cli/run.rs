@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{anyhow, bail};
 use gigaplate_engine::experiment::{Checkpoints, Run, WorldSource, save_under_free_name};
-use gigaplate_engine::{Organism, RULES_VERSION, Simulation, Stop};
+use gigaplate_engine::{Command, Organism, RULES_VERSION, Simulation, Stop};
 
 use crate::failure::BadInput;
 use crate::messages::{describe, note, note_rules, note_start};
@@ -51,7 +51,8 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
             BadInput(format!("{} is a recording; use gigaplate replay", arguments.source)).into()
         );
     }
-    let organisms = arguments.organisms.as_ref().map(Organism::from_file).transpose()?;
+    let organisms =
+        arguments.organisms.as_ref().map(Organism::from_file).transpose()?.unwrap_or_default();
     let resumed = matches!(source, WorldSource::Snapshot(..));
     let (first, end) = (source.first_tick(), source.first_tick().saturating_add(arguments.ticks));
     let checkpoints = arguments.checkpoint.map_or(Checkpoints::default(), Checkpoints::EveryTicks);
@@ -65,7 +66,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     }
     let mut world = source.start(&backend).await?;
     for event in &arguments.event {
-        world.command(&event_command(event, organisms.as_deref())).await?;
+        world.execute(&parse_event(event)?.with_organisms(&organisms)?).await?;
     }
     if arguments.ticks > 0 {
         lift_stop(&mut world).await?;
@@ -119,9 +120,7 @@ async fn lift_stop(world: &mut Simulation) -> anyhow::Result<()> {
     match world.stopped().cloned() {
         Some(Stop::Condition(name)) => {
             note(&format!("The stop \"{name}\" has fired, and is lifted from here on."));
-            world
-                .command(&format!("{{ do = 'lift', stop = {} }}", toml::Value::from(name)))
-                .await?;
+            world.execute(&Command::lift(Some(&name))).await?;
         }
         Some(_) => note("Every cell is dead, so it goes no further. An --event can inoculate it."),
         None => {}
@@ -129,19 +128,10 @@ async fn lift_stop(world: &mut Simulation) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The TOML command for an `--event`, with the `--organisms` if it names one. Text that does not parse
-/// is passed on unchanged, so that the engine reports the mistake.
-fn event_command(event: &str, organisms: Option<&[Organism]>) -> String {
-    let braced = event.trim_start().starts_with('{');
-    let inline = if braced { event.to_owned() } else { format!("{{ {event} }}") };
-    match (organisms, inline.trim().parse()) {
-        (Some(organisms), Ok(toml::Value::Table(keys)))
-            if keys.keys().any(|key| key.trim().eq_ignore_ascii_case("organism")) =>
-        {
-            organisms.iter().fold(keys.to_string(), |text, organism| text + &organism.to_string())
-        }
-        _ => inline,
-    }
+/// An `--event` is an inline TOML table, whose braces may be left out.
+fn parse_event(event: &str) -> gigaplate_engine::Result<Command> {
+    let has_braces = event.trim_start().starts_with('{');
+    if has_braces { Command::parse(event) } else { Command::parse(&format!("{{ {event} }}")) }
 }
 
 /// A `gigaplate run` command, quoted for a POSIX shell.

@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::area::Area;
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) use self::cautions::MOST_CAUTIONS;
 pub use self::command::Command;
 pub use self::files::decode_text;
@@ -237,6 +238,7 @@ impl ScenarioBuilder {
         self
     }
 
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "only sweeps use it"))]
     pub(crate) fn set_planned(mut self, key: &str, value: &Node) -> Self {
         self.overrides.push((key.to_owned(), Override::Parsed(value.clone())));
         self
