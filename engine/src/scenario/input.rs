@@ -222,7 +222,7 @@ impl Node {
     }
 
     /// Every nested value that is not a table, with its dotted key relative to this one.
-    #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "only sweeps use it"))]
+    #[cfg_attr(target_arch = "wasm32", allow(dead_code, reason = "only sweeps use it"))]
     pub fn leaves(&self) -> Result<Vec<(String, &Self)>> {
         let mut leaves = Vec::new();
         for (name, node) in self.entries()? {
