@@ -31,8 +31,11 @@ pub use common::wire;
 pub use experiment::plan::{Plan, Trial};
 pub use gigaplate_runtime as runtime;
 pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Outline, Sample, Taxon};
+pub use model::description::Description;
 pub use model::genome::{Action, Genome};
 pub use model::parameters::{PARAMETERS, Parameter, ParameterKind};
+pub use model::quantities::QUANTITIES;
+pub use model::quantity::Quantity;
 pub use model::rules::{Pass, RULES_VERSION};
 pub use model::site::{Cell, Site};
 pub use model::species_id::SpeciesId;
@@ -43,7 +46,7 @@ pub use scenario::{
 pub use simulation::parity;
 pub use simulation::{
     Detail, Drawing, Export, Highlight, Inspection, Layer, PaintedDisc, Patches, Picture,
-    Placement, Rows, Simulation, Snapshot, Specimen, Stop, TraitHistogram,
+    Placement, Reading, Rows, Simulation, Snapshot, Specimen, Stop, TraitHistogram,
 };
 pub use statistics::{Figure, Leader, Spread, Statistics, Survey, Totals};
 pub use storage::{FileKind, Recording, file_kind};

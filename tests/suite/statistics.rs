@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gigaplate_engine::{Backend, Export, Simulation, Site, SpeciesId, Stop, Survey};
+use gigaplate_engine::{Backend, Export, QUANTITIES, Simulation, Site, SpeciesId, Stop, Survey};
 use pollster::FutureExt as _;
 
 use crate::plate::{LAVAPIPE, Plate};
@@ -128,6 +128,41 @@ fn exported_planes_hold_what_each_site_holds() {
             assert!(shape == [51, 51] && known(values).eq(expected), "disc.{plane}");
         }
     }
+}
+
+#[test]
+fn every_quantity_exports_within_its_range_and_alike_on_both_backends() {
+    let [mut on_cpu, mut on_gpu] = [&Backend::Cpu, &LAVAPIPE].map(|backend| busy_world(backend).0);
+    for quantity in QUANTITIES {
+        let [values, others] = [&mut on_cpu, &mut on_gpu].map(|world| {
+            let (_, values) = exported(world, quantity.key);
+            values.into_iter().filter(|value| !value.is_nan()).collect::<Vec<_>>()
+        });
+        let range = quantity.least as f32..=quantity.most as f32;
+        assert!(!values.is_empty() && values == others, "{}", quantity.key);
+        assert!(values.iter().all(|value| range.contains(value)), "{}", quantity.key);
+    }
+}
+
+#[test]
+fn an_inspection_reads_each_quantity_with_its_unit() {
+    let plate = Plate::walled("4x1").cell([0, 0], "rest", "armour = 7; optimum = 25.5");
+    let mut world = Simulation::new(&plate.scenario(), &Backend::Cpu).block_on().unwrap();
+    let [cell, empty] = [0, 3].map(|x| world.inspect([x, 0]).block_on().unwrap());
+    let readings = cell.cell_readings.iter().chain(&empty.position_readings);
+    let lines: Vec<_> = readings.map(|line| format!("{}: {}", line.label, line.text)).collect();
+    let expected = [
+        "last action: none",
+        "armour: 7%",
+        "optimum: 25.5 °C",
+        "memory: clear",
+        "toxin: 0",
+        "light: 100%",
+        "temperature: 25 °C",
+        "antibiotic: 0 × MIC",
+    ];
+    assert!(expected.iter().all(|line| lines.iter().any(|found| found == line)), "{lines:?}");
+    assert!(empty.cell_readings.is_empty());
 }
 
 #[test]

@@ -2,12 +2,15 @@
 
 pub mod climate;
 pub mod command;
+pub mod description;
 pub mod genome;
 pub mod layout;
 pub mod parameters;
 pub mod pattern;
 pub mod planes;
 pub mod precision;
+pub mod quantities;
+pub mod quantity;
 pub mod rates;
 pub mod region;
 pub mod rules;

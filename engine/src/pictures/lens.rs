@@ -1,59 +1,67 @@
-//! A view as the colour model takes it: how to colour, by which field, and what to pick out.
+//! A view in the form that both backends draw from: how to colour, and what to highlight.
 
 use crate::common::wgsl::{constants, shared_struct};
 
 constants! { constants_wgsl:
-    BY_LIVING = 0;
-    BY_TINT = 1;
+    // Kinds. Their order matters: those before `BY_CELL_FIELD` show toxin as a haze, and those from
+    // `BY_DENSITY` on colour the ground and hide the cells.
+    BY_LIFE = 0;
+    BY_CLADE = 1;
     BY_FOUNDER = 2;
     BY_MARKER = 3;
     BY_SPECIES = 4;
     BY_RESISTANCE = 5;
-    /// A scale over a field of occupancy, vitals, traits or physiology: words 0 to 3.
-    OF_CELLS = 6;
-    /// From here on the ground has the colour, and hides the cells.
+    /// A linear scale over a bit field of the cell.
+    BY_CELL_FIELD = 6;
     BY_DENSITY = 7;
-    /// A scale over a component of a node's terrain, with its middle at the span.
-    OF_GROUND = 8;
-    OF_MAPS = 9;
-    /// No picture: each pixel is the number of highlighted cells in it.
-    COUNTING = 10;
+    /// A saturating scale over a component of a node's terrain.
+    BY_GROUND_FIELD = 8;
+    /// A linear scale over a byte of the maps at a position.
+    BY_MAP = 9;
+    /// Not a picture: each pixel is the number of highlighted cells in it.
+    COUNT_HIGHLIGHTED = 10;
 
-    ALL_LIT = 0;
-    SPECIES_LIT = 1;
-    CLADE_LIT = 2;
-    /// Set in the tint of a highlighted species, above its 0xRRGGBB.
+    HIGHLIGHT_ALL = 0;
+    HIGHLIGHT_SPECIES = 1;
+    HIGHLIGHT_CLADE = 2;
+    /// The bit above 0xRRGGBB that marks a slot's clade colour as highlighted.
     LIT = 1 << 24;
 }
 
 shared_struct! {
     /// How the pyramid colours cells, and how its nodes become pixels.
     Lens {
+        /// One of the kinds above.
         kind: u32,
+        /// Which word of the cell, or which component of the terrain, a scale reads.
         word: u32,
+        /// The bit field in that word.
         shift: u32,
         mask: u32,
+        /// The level at the bottom of a scale.
         low: u32,
+        /// The levels from there to the top of a linear scale, or to the middle of a saturating one.
         span: u32,
         highlight: u32,
         /// The id of the highlighted species.
-        lit_born_low: u32,
-        lit_born_high: u32,
-        lit_site: u32,
+        species_born_low: u32,
+        species_born_high: u32,
+        species_site: u32,
         /// The energy of a full cell.
         capacity: u32,
+        /// How far toward winter the maps stand, out of 256.
         winter: u32,
-        /// The tick of the collection that the tints are from.
-        tinted_low: u32,
-        tinted_high: u32,
+        /// The tick of the collection at which the host coloured the slots.
+        coloured_at_low: u32,
+        coloured_at_high: u32,
         padding_a: u32,
         padding_b: u32,
     }
 }
 
 impl Lens {
-    pub fn needs_tints(&self) -> bool {
-        self.kind == BY_TINT || self.highlight != ALL_LIT
+    pub fn needs_clade_colours(&self) -> bool {
+        self.kind == BY_CLADE || self.highlight != HIGHLIGHT_ALL
     }
 
     #[inline(always)]

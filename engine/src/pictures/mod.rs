@@ -1,4 +1,5 @@
-//! The pyramid of aggregates that views are drawn from, so that their cost follows the pixels.
+//! Pictures of a world. They are drawn from a pyramid of sums, like a mipmap, so that their cost
+//! depends on the pixels and not on the size of the world.
 //!
 //! Its base sums 4×4 positions, and each level above sums 2×2 nodes of the one beneath.
 
@@ -24,10 +25,10 @@ constants! { constants_wgsl:
     /// A larger block's nutrient could overflow a word.
     TOP_BLOCK = 1024;
 
-    /// What a frame's pixels hold, as in [`Detail`](crate::Detail).
-    COLOUR = 0;
-    VIGOUR = 1;
-    ANATOMY = 2;
+    /// What a layer's pixels hold, as in [`Detail`](crate::Detail).
+    DETAIL_BLOCKS = 0;
+    DETAIL_CELLS = 1;
+    DETAIL_GROUND = 2;
 }
 
 pub const MOST_LAYERS: usize = 4;
@@ -39,7 +40,9 @@ shared_struct! {
         top: u32,
         width: u32,
         height: u32,
+        /// The index of its first pixel.
         start: u32,
+        /// Pixels from one row to the next.
         pitch: u32,
         detail: u32,
         padding: u32,
@@ -52,15 +55,16 @@ impl Frame {
     }
 }
 
-/// One drawing.
+/// What a backend is asked to draw.
 pub(crate) struct Job {
     pub lens: Lens,
+    /// False if no layer needs the pyramid, or if it is up to date.
     pub builds_pyramid: bool,
     pub layers: Vec<(Level, Frame)>,
 }
 
 impl Job {
-    /// Its pixels.
+    /// The pixels of all layers, with their padding.
     pub fn len(&self) -> usize {
         self.layers.last().map_or(0, |(_, frame)| frame.range().end)
     }
@@ -72,7 +76,7 @@ impl Job {
 pub enum Pixels {
     /// From the CPU backend.
     Host(#[cfg_attr(feature = "wire", serde(with = "crate::common::wire"))] Vec<u32>),
-    /// From a GPU, where they still are.
+    /// From a GPU, in that device's memory.
     #[cfg_attr(feature = "wire", serde(skip))]
     Device(Gpu, Buffer<u32>),
 }
@@ -90,7 +94,7 @@ impl Pixels {
 shared_struct! {
     /// Sums over a block of positions.
     Node {
-        /// Cells, and the red, green and blue of their colours: the species mix.
+        /// The number of cells, and the sums of their red, green and blue.
         life: [u32; 4],
         /// Walls, nutrient, detritus and toxin.
         terrain: [u32; 4],
@@ -108,7 +112,8 @@ impl Node {
 }
 
 shared_struct! {
-    /// The world in square blocks. Those smaller than the base are summed from the planes.
+    /// One level of the pyramid: the world in square blocks. Levels finer than the base are not
+    /// stored, but summed from the planes when drawn.
     Level {
         block: u32,
         width: u32,

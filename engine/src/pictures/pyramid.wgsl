@@ -20,19 +20,19 @@ fn block_end(at: vec2<u32>) -> vec2<u32> {
     return min((at + 1u) * level.block, vec2(world.width, world.height));
 }
 
-// A block of the base is a quad wide. The padding of a row is zero, and adds nothing.
+// A block of the base is four positions wide, so one load reads each row. Padding is zero, and adds nothing.
 fn sum_quads(at: vec2<u32>) -> Node {
     var sum = Node();
     for (var y = at.y * BASE_BLOCK; y < block_end(at).y; y++) {
         let quad = y * world.pitch / 4u + at.x;
         let cells = occupancy[quad];
-        let own = vitals[quad];
-        let inherited = traits[quad];
-        let underfoot = ground[quad];
-        sum = plus(sum, node_of(cells.x, own.x, inherited.x, underfoot.x));
-        sum = plus(sum, node_of(cells.y, own.y, inherited.y, underfoot.y));
-        sum = plus(sum, node_of(cells.z, own.z, inherited.z, underfoot.z));
-        sum = plus(sum, node_of(cells.w, own.w, inherited.w, underfoot.w));
+        let vitals_words = vitals[quad];
+        let traits_words = traits[quad];
+        let ground_words = ground[quad];
+        sum = plus(sum, position_node(cells.x, vitals_words.x, traits_words.x, ground_words.x));
+        sum = plus(sum, position_node(cells.y, vitals_words.y, traits_words.y, ground_words.y));
+        sum = plus(sum, position_node(cells.z, vitals_words.z, traits_words.z, ground_words.z));
+        sum = plus(sum, position_node(cells.w, vitals_words.w, traits_words.w, ground_words.w));
     }
     return sum;
 }
@@ -44,7 +44,7 @@ fn sum_positions(at: vec2<u32>) -> Node {
         for (var x = at.x * level.block; x < end.x; x++) {
             let quad = index_at(vec2(x, y)) / 4u;
             let lane = x % 4u;
-            sum = plus(sum, node_of(occupancy[quad][lane], vitals[quad][lane], traits[quad][lane], ground[quad][lane]));
+            sum = plus(sum, position_node(occupancy[quad][lane], vitals[quad][lane], traits[quad][lane], ground[quad][lane]));
         }
     }
     return sum;
@@ -82,17 +82,17 @@ fn pixel(at: vec2<u32>) -> u32 {
     let extent = block_end(at) - at * level.block;
     let weather = weather_in(at * level.block, lens.winter);
     if level.block >= BASE_BLOCK {
-        return shade(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, weather);
+        return block_pixel(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, weather);
     }
     let node = sum_positions(at);
-    if frame.detail == COLOUR {
-        return shade(node, extent.x * extent.y, weather);
+    if frame.detail == DETAIL_BLOCKS {
+        return block_pixel(node, extent.x * extent.y, weather);
     }
-    let own = vitals[index_at(at) / 4u][at.x % 4u];
-    if frame.detail == VIGOUR {
-        return vigour(node, own, weather);
+    let vitals_word = vitals[index_at(at) / 4u][at.x % 4u];
+    if frame.detail == DETAIL_CELLS {
+        return cell_pixel(node, vitals_word, weather);
     }
-    return anatomy(node, own, weather);
+    return ground_pixel(node, vitals_word, weather);
 }
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)

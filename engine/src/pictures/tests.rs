@@ -1,8 +1,8 @@
-//! The pyramid itself, which no public call shows.
+//! Tests of the pyramid, which no public call shows, and of the table of views.
 
 use pollster::FutureExt as _;
 
-use super::colour::node_of;
+use super::colour::position_node;
 use super::{Node, stored_levels};
 use crate::backend::Backend;
 use crate::backend::stepper::Stepper;
@@ -27,7 +27,8 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::common::error::
         let mut sums = vec![Node::default(); level.len()];
         for (x, y) in (0..world.height).flat_map(|y| (0..world.width).map(move |x| (x, y))) {
             let sum = &mut sums[(y / level.block * level.width + x / level.block) as usize];
-            *sum = sum.plus(node_of(&lens, planes.words(world.index_at([x, y])), &species, &[]));
+            *sum =
+                sum.plus(position_node(&lens, planes.words(world.index_at([x, y])), &species, &[]));
         }
         assert!(sums == pyramid[level.start as usize..][..level.len()], "{level:?} on {backend}");
     }
@@ -46,10 +47,37 @@ fn every_level_sums_exactly_to_the_planes_on_both_backends() {
     for size in ["1x1", "5x3", "1031x67", "35x2051", "256x128"] {
         let builder = Scenario::built_in("crowded").unwrap().size(size.parse().unwrap());
         let scenario = builder.build().unwrap();
-        let [ours, theirs] =
+        let [on_cpu, on_gpu] =
             backends.each_ref().map(|backend| check(&scenario, backend).block_on().unwrap());
-        assert!(ours == theirs, "{size}");
-        totals = totals.plus(ours[ours.len() - 1]);
+        assert!(on_cpu == on_gpu, "{size}");
+        totals = totals.plus(on_cpu[on_cpu.len() - 1]);
     }
     assert!(totals.life.iter().chain(&totals.terrain).all(|&sum| sum > 0), "{totals:?}");
+}
+
+#[test]
+fn files_store_each_view_under_its_name() {
+    for view in View::all() {
+        assert_eq!(serde_json::to_value(view).unwrap(), view.name());
+    }
+}
+
+#[test]
+fn legends_mark_their_scales_in_the_units_of_each_quantity() {
+    let expected = [
+        (View::Density, "0% 25% 50% 75% 100%"),
+        (View::Energy, "0 62 125 188 250"),
+        (View::Age, "0 200 400 600 800"),
+        (View::Tag, "0 16 32 48 64"),
+        (View::Optimum, "10° 17.5° 25° 32.5° 40°"),
+        (View::Resistance, "1× 8× 64× 512× 4096×"),
+        (View::Growth, "0% 50% 100% 150% 200%"),
+        (View::Nutrient, "0 20 60 180 more"),
+        (View::Light, "0% 25% 50% 75% 100%"),
+        (View::Antibiotic, "0.25× 2× 16× 128× 1024×"),
+        (View::Marker, ""),
+    ];
+    for (view, marks) in expected {
+        assert_eq!(view.legend(&Default::default()).marks.join(" "), marks, "{view:?}");
+    }
 }

@@ -1,19 +1,20 @@
-// The host tints each species by its clade at a collection. Younger species take an ancestor's tint.
+// The clade colour of each slot. The host sets them at a collection, and a species born since then
+// takes the colour of its nearest ancestor that has one.
 
 var<uniform> lens: Lens;
 var<storage, read> origins: array<Origin>;
 var<storage, read_write> tints: array<atomic<u32>>;
 
-fn is_tinted(slot: u32) -> bool {
+fn was_coloured_by_host(slot: u32) -> bool {
     let origin = origins[slot];
-    let same_era = origin.born_high == lens.tinted_high;
-    return slot < RESERVED_SLOTS || select(origin.born_high < lens.tinted_high, origin.born_low <= lens.tinted_low, same_era);
+    let same_high_word = origin.born_high == lens.coloured_at_high;
+    return slot < RESERVED_SLOTS || select(origin.born_high < lens.coloured_at_high, origin.born_low <= lens.coloured_at_low, same_high_word);
 }
 
-fn inherit_tint(first: u32) -> u32 {
+fn inherited_colour(first: u32) -> u32 {
     var slot = first;
     for (var generation = 0u; generation < MOST_GENERATIONS; generation++) {
-        if is_tinted(slot) {
+        if was_coloured_by_host(slot) {
             return atomicLoad(&tints[FIRST_TINT + slot]);
         }
         slot = min(origins[slot].parent, arrayLength(&origins) - 1u);
@@ -21,18 +22,18 @@ fn inherit_tint(first: u32) -> u32 {
     return UNKNOWN_TINT;
 }
 
-fn tint(slot: u32) -> u32 {
-    let inherited = inherit_tint(slot);
-    let own = origins[slot];
-    let is_lit = all(vec3(own.born_low, own.born_high, own.site) == vec3(lens.lit_born_low, lens.lit_born_high, lens.lit_site));
-    return select(inherited, (inherited % LIT) | select(0u, LIT, is_lit), lens.highlight == SPECIES_LIT);
+fn clade_colour(slot: u32) -> u32 {
+    let inherited = inherited_colour(slot);
+    let origin = origins[slot];
+    let is_highlighted = all(vec3(origin.born_low, origin.born_high, origin.site) == vec3(lens.species_born_low, lens.species_born_high, lens.species_site));
+    return select(inherited, (inherited % LIT) | select(0u, LIT, is_highlighted), lens.highlight == HIGHLIGHT_SPECIES);
 }
 
-// Only tinted slots are read, and what is taken from them stays the same, so it works in place.
+// This is safe in place: it reads only slots that the host coloured, and keeps the bits that it uses.
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let slot = slot_for(id);
     if slot < arrayLength(&origins) {
-        atomicStore(&tints[FIRST_TINT + slot], tint(slot));
+        atomicStore(&tints[FIRST_TINT + slot], clade_colour(slot));
     }
 }

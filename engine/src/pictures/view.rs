@@ -1,63 +1,88 @@
-//! What colours can show, and the legend of each.
+//! The table of views, and the legend of each.
 
 use serde::{Deserialize, Serialize};
 
-use super::colour::{self, TOP_RESISTANCE};
+use super::colour;
 use super::lens::*;
 use crate::common::error::{Error, Result, suggestion};
-use crate::model::layout::*;
 use crate::model::parameters::Parameters;
-use crate::model::rates::{DEGREE, DOUBLING};
+use crate::model::quantities::{self, TOP_RESISTANCE};
+use crate::model::quantity::{Quantity, Scale, Source, Word};
+
+/// One row of the table.
+struct Definition {
+    name: &'static str,
+    meaning: &'static str,
+    style: Style,
+}
+
+enum Style {
+    /// The quantity on its colour scale.
+    Quantity(&'static Quantity),
+    /// A kind of [`Lens`] that has its own code in `colour.rs` and `colour.wgsl`.
+    Custom(u32),
+}
 
 macro_rules! views {
-    ($($(#[$meta:meta])* $view:ident $name:literal $meaning:literal;)*) => {
-        /// What the colours of a picture show. It reads from its name, such as `life`.
+    ($($(#[$meta:meta])* $view:ident $(= $quantity:ident)? $($name:literal $kind:ident $meaning:literal)?;)*) => {
+        /// What the colours of a picture show. It parses from its name, such as `life`.
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
         #[non_exhaustive]
         pub enum View {
-            $($(#[$meta])* #[doc = $meaning] $view,)*
+            $(
+                $(#[$meta])*
+                $(#[doc = concat!("The [quantity](crate::QUANTITIES) ", stringify!($quantity), ".")])?
+                $(#[doc = $meaning])?
+                $view,
+            )*
         }
 
-        impl View {
-            pub(crate) const NAMED: &[(&str, Self)] = &[$(($name, Self::$view)),*];
+        const DEFINITIONS: &[Definition] = &[$(
+            $(Definition {
+                name: quantities::$quantity.description.key,
+                meaning: quantities::$quantity.description.meaning,
+                style: Style::Quantity(&quantities::$quantity),
+            })?
+            $(Definition { name: $name, meaning: $meaning, style: Style::Custom($kind) })?
+        ),*];
 
-            /// A sentence on what it shows.
-            pub fn meaning(self) -> &'static str {
-                match self {
-                    $(Self::$view => $meaning,)*
-                }
-            }
+        impl View {
+            pub(crate) const NAMED: &[(&str, Self)] =
+                &[$((DEFINITIONS[Self::$view as usize].name, Self::$view)),*];
         }
     };
 }
 
+// A view of a quantity takes its name, meaning and colour scale from `model/quantities.rs`. The
+// variant must spell that name, since files store the variant.
 views! {
     #[default]
-    Life "life" "What each cell lives on. Kin share a shade.";
-    Clade "clade" "Each cell's clade, as coloured in the tree.";
-    Species "species" "A colour for each genome.";
-    Founder "founder" "The inoculated organism that each cell descends from.";
-    Marker "marker" "An inherited label without effect.";
-    Density "density" "The share of open ground that is alive.";
-    Energy "energy" "The energy that each cell holds.";
-    Age "age" "Ticks since each cell was born.";
-    Diet "diet" "0 lives on light, 33 on the ground, and 66 or more on prey alone.";
-    Armour "armour" "The share of a bite that each cell stops.";
-    Optimum "optimum" "The temperature that suits each cell.";
-    Tag "tag" "What neighbours see of each cell.";
-    Key "key" "The tag that each cell can attack.";
-    Resistance "resistance" "The dose of antibiotic that each cell bears. Empty ground shows the dose.";
-    Immunity "immunity" "The share of the toxin's harm that each cell stops.";
-    Affinity "affinity" "How well each cell feeds on thin nutrient.";
-    Growth "growth" "Each cell's rates of intake and division.";
-    Nutrient "nutrient" "Energy in the ground that cells can feed on.";
-    Detritus "detritus" "What the dead leave, on its way to becoming nutrient.";
-    Toxin "toxin" "Poison in the ground.";
-    Light "light" "The light in this season.";
-    Temperature "temperature" "The temperature in this season.";
-    Supply "supply" "Where nutrient wells up in this season.";
-    Antibiotic "antibiotic" "The dose, in multiples of what stops a cell with no resistance.";
+    Life "life" BY_LIFE "What each cell lives on. Kin share a shade.";
+    Clade "clade" BY_CLADE "Each cell's clade, as coloured in the tree.";
+    Species "species" BY_SPECIES "A colour for each genome.";
+    Founder = FOUNDER;
+    Marker = MARKER;
+    Density "density" BY_DENSITY "The share of open ground that is alive.";
+    Energy = ENERGY;
+    Age = AGE;
+    Diet = DIET;
+    Armour = ARMOUR;
+    Optimum = OPTIMUM;
+    Tag = TAG;
+    Key = KEY;
+    Resistance "resistance" BY_RESISTANCE
+        "The dose of antibiotic that each cell bears. Empty ground shows the dose.";
+    Immunity = IMMUNITY;
+    Affinity = AFFINITY;
+    Growth = GROWTH;
+    Nutrient = NUTRIENT;
+    Detritus = DETRITUS;
+    Toxin = TOXIN;
+    Light = LIGHT;
+    Temperature = TEMPERATURE;
+    Supply = SUPPLY;
+    Antibiotic = ANTIBIOTIC;
 }
 
 /// What the colours of a view mean.
@@ -73,15 +98,8 @@ pub struct Legend {
     pub kinds: Vec<([u8; 3], String)>,
     /// For each kind, all the colours that its cells can have. Empty if each has just one.
     pub shades: Vec<Vec<[u8; 3]>>,
-    /// The colours of what is no cell, each with its name.
+    /// The colours of walls and of the ground, each with its name.
     pub terrain: Vec<([u8; 3], String)>,
-}
-
-/// The shift and mask of a field of a packed word.
-macro_rules! field {
-    ($word:ident, $get:ident, $with:ident) => {
-        ($word(0).$with(1).0.trailing_zeros(), $word(u32::MAX).$get())
-    };
 }
 
 impl View {
@@ -92,94 +110,90 @@ impl View {
 
     /// Its name in lower case.
     pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
+        DEFINITIONS[self as usize].name
+    }
+
+    /// A sentence on what it shows.
+    pub fn meaning(self) -> &'static str {
+        DEFINITIONS[self as usize].meaning
     }
 
     pub(crate) fn lens(self, parameters: &Parameters) -> Lens {
-        let capacity = parameters.capacity.whole().max(1);
-        let plain = |kind| Lens { kind, span: 1, capacity, ..Lens::default() };
-        let scale = |kind, word, (shift, mask), low, high: u32| Lens {
-            word,
-            shift,
-            mask,
-            low,
-            span: high - low,
-            ..plain(kind)
+        let (_, capacity) = extent(&quantities::ENERGY, parameters);
+        let of_kind = |kind| Lens { kind, span: 1, capacity, ..Lens::default() };
+        let quantity = match DEFINITIONS[self as usize].style {
+            Style::Quantity(quantity) => quantity,
+            Style::Custom(kind) => return of_kind(kind),
         };
-        let of_cell = |word, field, high| scale(OF_CELLS, word, field, 0, high);
-        let of_ground = |word, half| scale(OF_GROUND, word, (0, 0), 0, half);
-        let of_map = |field, low, high| scale(OF_MAPS, 0, field, low, high);
-        let [cold, hot] = [10, 40].map(|degrees| degrees * DEGREE as u32);
-        let old = (2 * parameters.lifespan.whole()).clamp(4, MAX_AGE);
-        match self {
-            Self::Life => plain(BY_LIVING),
-            Self::Clade => plain(BY_TINT),
-            Self::Species => plain(BY_SPECIES),
-            Self::Marker => plain(BY_MARKER),
-            Self::Founder => plain(BY_FOUNDER),
-            Self::Resistance => plain(BY_RESISTANCE),
-            Self::Density => plain(BY_DENSITY),
-            Self::Tag => of_cell(0, field!(Occupancy, tag, with_tag), MAX_TAG + 1),
-            Self::Energy => of_cell(1, field!(Vitals, energy, with_energy), capacity),
-            Self::Age => of_cell(1, field!(Vitals, age, with_age), old),
-            Self::Diet => of_cell(2, field!(Traits, diet, with_diet), PERCENT),
-            Self::Armour => of_cell(2, field!(Traits, armour, with_armour), PERCENT),
-            Self::Key => of_cell(2, field!(Traits, key, with_key), MAX_TAG + 1),
-            Self::Optimum => scale(OF_CELLS, 2, field!(Traits, optimum, with_optimum), cold, hot),
-            Self::Immunity => of_cell(3, field!(Physiology, immunity, with_immunity), PERCENT),
-            Self::Affinity => of_cell(3, field!(Physiology, affinity, with_affinity), 2 * PERCENT),
-            Self::Growth => of_cell(3, field!(Physiology, growth, with_growth), 2 * PERCENT),
-            Self::Nutrient => of_ground(1, 60),
-            Self::Detritus => of_ground(2, 30),
-            Self::Toxin => of_ground(3, 30),
-            Self::Light => of_map(field!(Weather, light, with_light), 0, FULL_LEVEL),
-            Self::Temperature => of_map(field!(Weather, temperature, with_temperature), cold, hot),
-            Self::Supply => of_map(field!(Weather, supply, with_supply), 0, FULL_LEVEL),
-            Self::Antibiotic => {
-                of_map(field!(Weather, dose, with_dose), BASE_MIC - 20, BASE_MIC + 100)
+        let (low, span) = extent(quantity, parameters);
+        let scaled =
+            |kind, word, shift, mask| Lens { word, shift, mask, low, span, ..of_kind(kind) };
+        match quantity.source {
+            Source::Field(field) if field.word == Word::Ground => {
+                // A node's terrain holds the walls, and then the ground's fields in this order.
+                let fields = [quantities::NUTRIENT, quantities::DETRITUS, quantities::TOXIN];
+                let before = fields.iter().take_while(|other| other.key != quantity.key).count();
+                scaled(BY_GROUND_FIELD, 1 + before as u32, 0, 0)
             }
+            Source::Field(field) => {
+                scaled(BY_CELL_FIELD, field.word as u32, field.shift, field.mask)
+            }
+            // Each map is one byte of `Weather`.
+            Source::Map(map) => scaled(BY_MAP, 0, 8 * map as u32, 255),
+            Source::Marker => of_kind(BY_MARKER),
+            Source::Founder => of_kind(BY_FOUNDER),
+            Source::SpeciesNumber => of_kind(BY_SPECIES),
         }
     }
 
-    /// Without the kinds that depend on a world: founders, markers and clades.
+    /// It lacks the kinds that depend on a world: founders, markers and clades.
     pub(crate) fn legend(self, parameters: &Parameters) -> Legend {
-        let Lens { kind, low, span, .. } = self.lens(parameters);
-        let stops = |colour: fn(u32) -> [u32; 3]| (0..=24).map(move |nth| colour(256 * nth / 24));
-        let marks = |label: &dyn Fn(f64) -> String| {
-            [0.0, 0.25, 0.5, 0.75, 1.0].map(label).into_iter().collect::<Vec<_>>()
+        let kind = self.lens(parameters).kind;
+        let terrain = Legend { terrain: colour::terrain(kind), ..Legend::default() };
+        let with_scale = |colour: fn(u32) -> [u32; 3], mark: &dyn Fn(f64) -> String| Legend {
+            scale: (0..=24).map(|nth| colour::bytes(colour(256 * nth / 24))).collect(),
+            marks: [0.0, 0.25, 0.5, 0.75, 1.0].map(mark).into(),
+            ..terrain.clone()
         };
-        let multiple = |steps: f64| format!("{}×", (steps / DOUBLING as f64).exp2());
-        let value = |along: f64| f64::from(low) + along * f64::from(span);
-        let plain = Legend { terrain: colour::terrain(kind), ..Legend::default() };
-        let marks = match self {
-            Self::Life => {
+        match (kind, &DEFINITIONS[self as usize].style) {
+            (BY_LIFE, _) => {
                 let guild = |(shades, name): (Vec<_>, &str)| ((shades[0], name.to_owned()), shades);
                 let (kinds, shades) = colour::guilds().into_iter().map(guild).unzip();
-                return Legend { kinds, shades, ..plain };
+                Legend { kinds, shades, ..terrain }
             }
-            Self::Clade | Self::Species | Self::Founder | Self::Marker => return plain,
-            Self::Resistance => marks(&|along| multiple(along * f64::from(TOP_RESISTANCE))),
-            Self::Antibiotic => marks(&|along| multiple(value(along) - f64::from(BASE_MIC))),
-            Self::Density | Self::Light | Self::Supply => {
-                marks(&|along| format!("{}%", 100.0 * along))
+            (BY_DENSITY, _) => {
+                with_scale(colour::scale_colour, &|along| format!("{}%", 100.0 * along))
             }
-            Self::Armour | Self::Immunity | Self::Affinity | Self::Growth => {
-                marks(&|along| format!("{}%", value(along)))
+            (BY_RESISTANCE, _) => with_scale(
+                |height| colour::resistance_colour(height * TOP_RESISTANCE / 256, 0),
+                &|along| mark(&quantities::RESISTANCE, parameters, along),
+            ),
+            (BY_CELL_FIELD | BY_GROUND_FIELD | BY_MAP, Style::Quantity(quantity)) => {
+                with_scale(colour::scale_colour, &|along| mark(quantity, parameters, along))
             }
-            Self::Optimum | Self::Temperature => {
-                marks(&|along| format!("{}°", value(along) / DEGREE as f64))
-            }
-            _ if kind == OF_GROUND => marks(&|along| match value(along) / (1.0 - along) {
-                level if level.is_finite() => format!("{level:.0}"),
-                _ => "more".to_owned(),
-            }),
-            _ => marks(&|along| format!("{:.0}", value(along))),
-        };
-        let scale = match self {
-            Self::Resistance => stops(|up| colour::resistance_colour(up * TOP_RESISTANCE / 256, 0)),
-            _ => stops(colour::on_scale),
-        };
-        Legend { scale: scale.map(colour::bytes).collect(), marks, ..plain }
+            _ => terrain,
+        }
+    }
+}
+
+/// The level at the bottom of a quantity's colour scale, and the levels from there to the top.
+/// For a saturating scale they reach only to the middle.
+fn extent(quantity: &Quantity, parameters: &Parameters) -> (u32, u32) {
+    match quantity.scale {
+        Scale::Linear(low, high) => (low, high - low),
+        Scale::UpTo(high) => (0, high(parameters)),
+        Scale::Saturating(half) => (0, half),
+    }
+}
+
+/// The label at a share of the way along a quantity's colour scale.
+fn mark(quantity: &Quantity, parameters: &Parameters, along: f64) -> String {
+    let (low, span) = extent(quantity, parameters);
+    let level = f64::from(low) + along * f64::from(span);
+    match quantity.scale {
+        Scale::Saturating(_) if along == 1.0 => "more".to_owned(),
+        Scale::Saturating(_) => quantity.unit.scale_label(level / (1.0 - along)),
+        Scale::Linear(..) | Scale::UpTo(_) => quantity.unit.scale_label(level),
     }
 }
 

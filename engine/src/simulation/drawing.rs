@@ -1,14 +1,15 @@
-//! Layers of pixels for a window, left where the world lives.
+//! Drawing layers of pixels for a window. They stay in the backend's memory.
 
 use std::ops::Range;
 
 use super::Simulation;
 use crate::common::error::{Error, Result};
+use crate::common::size::Size;
 use crate::model::climate::Map;
 use crate::model::command::Command;
 use crate::model::species_id::SpeciesId;
 use crate::pictures::colour::{bytes, label_colour};
-use crate::pictures::lens::{CLADE_LIT, COUNTING, Lens, SPECIES_LIT};
+use crate::pictures::lens::{COUNT_HIGHLIGHTED, HIGHLIGHT_CLADE, HIGHLIGHT_SPECIES, Lens};
 use crate::pictures::{self, BASE_BLOCK, Frame, Job, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View};
 use crate::storage::Entry;
 
@@ -57,7 +58,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// In one drawing: as many as the full world has positions, which fills a browser's GPU buffer.
+    /// The limit for one drawing. It is the full world's positions, and WebGPU's largest buffer.
     #[doc(hidden)]
     pub const MOST_PIXELS: u64 = 1 << 25;
     #[doc(hidden)]
@@ -94,13 +95,13 @@ pub struct Placement {
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Drawing {
-    /// Of all layers.
+    /// The pixels of all layers.
     pub pixels: Pixels,
-    /// For each layer.
+    /// One for each layer.
     pub placements: Vec<Placement>,
 }
 
-/// For the viewer, which marks where its brushes have been.
+/// A disc that was painted on a map. The viewer hatches these.
 #[doc(hidden)]
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
@@ -121,15 +122,15 @@ impl Simulation {
         layers: &[Layer],
     ) -> Result<Drawing> {
         let lens = self.lens(view, highlight).await?;
-        let job = self.job(lens, layers, ROW_ALIGNMENT)?;
+        let request = self.plan_drawing(lens, layers, ROW_ALIGNMENT)?;
         let place = |(level, frame): &(pictures::Level, Frame)| Placement {
             corner: [frame.left, frame.top].map(|line| line * level.block),
             size: [frame.width, frame.height],
             start: frame.start as usize,
             pitch: frame.pitch as usize,
         };
-        let placements = job.layers.iter().map(place).collect();
-        Ok(Drawing { pixels: self.run_job(&job).await?, placements })
+        let placements = request.layers.iter().map(place).collect();
+        Ok(Drawing { pixels: self.draw_request(&request).await?, placements })
     }
 
     /// What the colours of a view mean in this world. Clades have theirs in the [`Outline`](crate::Outline).
@@ -138,7 +139,9 @@ impl Simulation {
         let organisms = (0..).zip(&self.scenario.organisms);
         let markers = self.scenario.markers.iter();
         let kinds = match view {
-            View::Founder => organisms.map(|(nth, own)| kind(nth, own.name.clone())).collect(),
+            View::Founder => {
+                organisms.map(|(nth, organism)| kind(nth, organism.name.clone())).collect()
+            }
             View::Marker => markers.map(|&marker| kind(marker, marker.to_string())).collect(),
             _ => return view.legend(&self.parameters),
         };
@@ -161,16 +164,18 @@ impl Simulation {
         })
     }
 
-    /// A highlighted cell, from where they are thickest. There may be none.
+    /// The position of a highlighted cell, if any. It zooms in on the block that has most of them.
     pub async fn locate(&mut self, highlight: &Highlight) -> Result<Option<[u32; 2]>> {
-        let lens = Lens { kind: COUNTING, ..self.lens(View::Life, highlight).await? };
+        let lens = Lens { kind: COUNT_HIGHLIGHTED, ..self.lens(View::Life, highlight).await? };
         let sides = [self.world.width, self.world.height];
         let (mut corner, mut side) = ([0; 2], sides[0].max(sides[1]));
         loop {
             let block = side.div_ceil(64).next_power_of_two();
             let [columns, rows] = [0, 1].map(|n| corner[n]..sides[n].min(corner[n] + side));
-            let job = self.job(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
-            let (counts, width) = (self.run_job(&job).await?.read().await?, job.layers[0].1.width);
+            let request =
+                self.plan_drawing(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
+            let (counts, width) =
+                (self.draw_request(&request).await?.read().await?, request.layers[0].1.width);
             let found = (0..).zip(counts).filter(|&(_, cells)| cells > 0);
             let Some((nth, _)) = found.max_by_key(|&(_, cells)| cells) else { return Ok(None) };
             corner = [corner[0] + nth % width * block, corner[1] + nth / width * block];
@@ -181,37 +186,42 @@ impl Simulation {
         }
     }
 
-    /// Also brings the tints up to date, as far as that takes no waiting.
+    /// Also updates the backend's clade colours. While the lineage thread is busy, older ones are
+    /// kept, unless they are for another highlight.
     pub(crate) async fn lens(&mut self, view: View, highlight: &Highlight) -> Result<Lens> {
         let winter = self.tick_after(self.elapsed).tick.winter;
         let mut lens = Lens { winter, ..view.lens(&self.parameters) };
-        let mut lit = None;
+        let mut highlighted_clade = None;
         match highlight {
             Highlight::Everything => {}
             Highlight::Species(SpeciesId { born, site }) => {
-                (lens.highlight, lens.lit_site) = (SPECIES_LIT, *site);
-                (lens.lit_born_low, lens.lit_born_high) = (*born as u32, (born >> 32) as u32);
+                (lens.highlight, lens.species_site) = (HIGHLIGHT_SPECIES, *site);
+                (lens.species_born_low, lens.species_born_high) =
+                    (*born as u32, (born >> 32) as u32);
             }
-            Highlight::Clade(name) => (lens.highlight, lit) = (CLADE_LIT, Some(&name[..])),
+            Highlight::Clade(name) => {
+                (lens.highlight, highlighted_clade) = (HIGHLIGHT_CLADE, Some(&name[..]))
+            }
         }
-        if !lens.needs_tints() {
+        if !lens.needs_clade_colours() {
             return Ok(lens);
         }
-        let same = self.tinted.as_ref().filter(|(_, was_lit)| was_lit == highlight);
+        let same = self.tinted.as_ref().filter(|(_, earlier)| earlier == highlight);
         let mut tick = same.map(|(tick, _)| *tick);
         if tick.is_none() || self.tracer.is_idle() {
             let genealogy = self.tracer.genealogy().await;
             if tick.replace(genealogy.collected) != Some(genealogy.collected) {
-                self.stepper.set_tints(&genealogy.tints(&self.scenario, lit)).await?;
+                self.stepper.set_tints(&genealogy.tints(&self.scenario, highlighted_clade)).await?;
                 (self.tinted, self.in_pyramid) =
                     (Some((genealogy.collected, highlight.clone())), None);
             }
         }
         let tick = tick.unwrap_or_default();
-        Ok(Lens { tinted_low: tick as u32, tinted_high: (tick >> 32) as u32, ..lens })
+        Ok(Lens { coloured_at_low: tick as u32, coloured_at_high: (tick >> 32) as u32, ..lens })
     }
 
-    pub(super) fn job(&self, lens: Lens, layers: &[Layer], alignment: u32) -> Result<Job> {
+    /// Checks the layers, and lays them out with rows padded to `alignment` pixels.
+    pub(super) fn plan_drawing(&self, lens: Lens, layers: &[Layer], alignment: u32) -> Result<Job> {
         if layers.len() > MOST_LAYERS {
             return Err(Error::input(format!("a drawing has at most {MOST_LAYERS} layers")));
         }
@@ -227,7 +237,7 @@ impl Simulation {
             })?;
             let [across, down] = [&layer.columns, &layer.rows]
                 .map(|lines| lines.start / block..lines.end.div_ceil(block));
-            let size = crate::common::size::Size::new(across.len() as u32, down.len() as u32)?;
+            let size = Size::new(across.len() as u32, down.len() as u32)?;
             let (width, height) = (size.width(), size.height());
             let pitch = width.next_multiple_of(alignment);
             if u64::from(start) + u64::from(pitch) * u64::from(height) > Layer::MOST_PIXELS {
@@ -237,9 +247,9 @@ impl Simulation {
                 )));
             }
             let detail = match layer.detail {
-                Detail::Blocks(_) => pictures::COLOUR,
-                Detail::Vigour => pictures::VIGOUR,
-                Detail::Anatomy => pictures::ANATOMY,
+                Detail::Blocks(_) => pictures::DETAIL_BLOCKS,
+                Detail::Vigour => pictures::DETAIL_CELLS,
+                Detail::Anatomy => pictures::DETAIL_GROUND,
             };
             let (left, top) = (across.start, down.start);
             placed.push((
@@ -253,9 +263,9 @@ impl Simulation {
         Ok(Job { lens, builds_pyramid, layers: placed })
     }
 
-    pub(super) async fn run_job(&mut self, job: &Job) -> Result<Pixels> {
-        let pixels = self.stepper.draw(job).await?;
-        self.in_pyramid = if job.builds_pyramid { Some(job.lens) } else { self.in_pyramid };
+    pub(super) async fn draw_request(&mut self, request: &Job) -> Result<Pixels> {
+        let pixels = self.stepper.draw(request).await?;
+        self.in_pyramid = if request.builds_pyramid { Some(request.lens) } else { self.in_pyramid };
         Ok(pixels)
     }
 }

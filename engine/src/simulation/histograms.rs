@@ -1,4 +1,4 @@
-//! How each trait is spread over the living cells, counted where the world lives.
+//! Histograms of each trait over the living cells, counted on the backend.
 
 use gigaplate_kernels::Kernels;
 use gigaplate_kernels::histogram::Bins;
@@ -6,11 +6,11 @@ use gigaplate_kernels::histogram::Bins;
 use super::Simulation;
 use crate::backend::stepper::Stepper;
 use crate::common::error::{Result, from_kernels};
-use crate::model::rules::gauge::TRAIT_STEPS;
+use crate::model::quantity::Quantity;
 use crate::pictures::Frame;
-use crate::statistics::TRAITS;
+use crate::statistics::traits::{BIN_COUNT, TRAITS, bins_of};
 
-/// Positions gauged at a time, at 28 bytes each.
+/// Positions binned at a time. Each takes four bytes a trait.
 const BAND: u32 = 1 << 20;
 
 /// The cells at each value of one trait.
@@ -18,10 +18,13 @@ const BAND: u32 = 1 << 20;
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct TraitHistogram {
-    /// As in [`Spread`](crate::Spread).
-    #[cfg_attr(feature = "wire", serde(deserialize_with = "crate::statistics::trait_name"))]
+    /// The trait, as in [`Spread`](crate::Spread).
+    #[cfg_attr(
+        feature = "wire",
+        serde(deserialize_with = "crate::statistics::traits::trait_name")
+    )]
     pub name: &'static std::primitive::str,
-    /// From one value to the next, in the units of scenarios. The first is zero.
+    /// The width of a bin, in the units of scenarios. The first bin is the value zero.
     pub step: f64,
     /// The cells with each value.
     pub cells: Vec<u64>,
@@ -30,7 +33,7 @@ pub struct TraitHistogram {
 impl Simulation {
     /// The exact histogram of each trait of [`Survey::traits`](crate::Survey::traits).
     pub async fn trait_histograms(&mut self) -> Result<Vec<TraitHistogram>> {
-        let mut cells = vec![0; TRAITS.len() * TRAIT_STEPS as usize];
+        let mut cells = vec![0; BIN_COUNT];
         let bins = Bins::linear(cells.len(), 0.0, cells.len() as f64).map_err(from_kernels)?;
         let (width, rows) = (self.world.width, BAND.div_ceil(self.world.width));
         let band = |top| Frame {
@@ -47,7 +50,7 @@ impl Simulation {
             }
             Stepper::Cpu(cpu) => {
                 for &band in &bands {
-                    let counted = Kernels::cpu().histogram(&bins, &cpu.gauge(band)).await;
+                    let counted = Kernels::cpu().histogram(&bins, &cpu.trait_bins(band)).await;
                     counts.push(counted.map_err(from_kernels)?.value);
                 }
             }
@@ -55,11 +58,11 @@ impl Simulation {
         for counts in counts {
             cells.iter_mut().zip(counts).for_each(|(cells, more)| *cells += u64::from(more));
         }
-        let histogram = |((name, steps), cells): ((_, u64), &[u64])| TraitHistogram {
-            name,
-            step: (steps as f64).recip(),
-            cells: cells.to_vec(),
+        let histogram = |(nth, quantity): (usize, &Quantity)| TraitHistogram {
+            name: quantity.key,
+            step: quantity.unit.levels().recip(),
+            cells: cells[bins_of(nth)].to_vec(),
         };
-        Ok(TRAITS.into_iter().zip(cells.chunks(TRAIT_STEPS as usize)).map(histogram).collect())
+        Ok(TRAITS.into_iter().enumerate().map(histogram).collect())
     }
 }

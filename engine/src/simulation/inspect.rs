@@ -1,4 +1,4 @@
-//! One position, with what its cell is about to do and where that comes from.
+//! Inspecting one position: its quantities, the rule that its cell will follow, and its ancestry.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -6,10 +6,11 @@ use fearless_simd::{Level, dispatch};
 use super::Simulation;
 use crate::common::error::{Error, Result};
 use crate::lineage::Ancestor;
-use crate::model::climate::Map;
 use crate::model::genome::Genome;
 use crate::model::layout::*;
 use crate::model::planes::Planes;
+use crate::model::quantities::{self, QUANTITIES};
+use crate::model::quantity::{Owner, Probe, Quantity, Unit};
 use crate::model::rates::Rates;
 use crate::model::rules::Context;
 use crate::model::rules::compass::{neighbour, steps};
@@ -19,7 +20,7 @@ use crate::model::rules::random::FOR_WHIM;
 use crate::model::rules_1::Edition;
 use crate::model::site::Site;
 
-/// The most ancestors that an inspection lists, beside the first of all.
+/// The most ancestors that an inspection lists, apart from the founder.
 const MOST_ANCESTORS: usize = 24;
 
 /// What [`Simulation::inspect`] finds.
@@ -33,22 +34,49 @@ pub struct Inspection {
     pub at: [u32; 2],
     /// What is there.
     pub site: Site,
-    /// From 0 to 1.
+    /// The light, from 0 to 1.
     pub light: f64,
-    /// In degrees.
+    /// The temperature, in degrees.
     pub temperature: f64,
     /// The dose, in multiples of the MIC of a strain with no resistance.
     pub antibiotic: f64,
+    /// The quantities of the cell, such as its energy. Empty if there is no cell.
+    pub cell_readings: Vec<Reading>,
+    /// The quantities of the ground and the environment, such as the nutrient and the light.
+    pub position_readings: Vec<Reading>,
     /// Which of its genome's rules the cell will follow in the next tick. With none, it rests.
     pub rule: Option<usize>,
     /// For each rule before that one, why it is passed over.
     pub passed_over: Vec<String>,
-    /// The cell's species, and then up to 24 ancestors that the tree has kept, and the first of all.
+    /// The cell's species, and then up to 24 ancestors that the tree has kept, and the founder.
     pub ancestry: Vec<Ancestor>,
 }
 
+/// One quantity at one position, ready to show.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Reading {
+    /// Such as `optimum` or `last action`.
+    pub label: String,
+    /// The value with its unit, such as `25.5 °C` or `divide`.
+    pub text: String,
+    /// A sentence on what it means.
+    pub meaning: String,
+}
+
+/// Leaves out the flags `alive` and `wall`, which say what kind of position it is.
+fn readings(owner: Owner, probe: &Probe<'_>) -> Vec<Reading> {
+    let is_shown = |known: &&Quantity| known.owner == owner && !matches!(known.unit, Unit::Flag);
+    let read = |known: &Quantity| {
+        let text = known.unit.format(known.level(probe)?);
+        Some(Reading { label: known.label.to_owned(), text, meaning: known.meaning.to_owned() })
+    };
+    QUANTITIES.iter().filter(is_shown).filter_map(read).collect()
+}
+
 impl Simulation {
-    /// Looks closely at one position. It reads only that and its neighbours.
+    /// Describes one position. Only it and its neighbours are read from the backend.
     pub async fn inspect(&mut self, at @ [x, y]: [u32; 2]) -> Result<Inspection> {
         let world = self.world;
         if x >= world.width || y >= world.height {
@@ -56,34 +84,45 @@ impl Simulation {
         }
         let around = (0..8).map(|direction| neighbour(&world, at, direction)).chain([at]);
         let indices = around.map(|at| world.index_at(at)).map(|index| index..index + 1);
-        let nine = self.stepper.read_stretches(&indices.collect::<Vec<_>>()).await?;
-        let (words, cx) = (nine.words(8), self.tick_after(self.elapsed));
+        let positions = self.stepper.read_stretches(&indices.collect::<Vec<_>>()).await?;
+        let (words, cx) = (positions.words(8), self.tick_after(self.elapsed));
         let weather = self.climate.weather(at, cx.tick.winter, cx.tick.map_dither);
         let slot = words.0.slot();
         let (species, origins) = self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
 
         let (mut rule, mut passed_over, mut ancestry) = (None, Vec::new(), Vec::new());
         if words.0.alive() != 0 {
-            passed_over = obstacles((&cx, self.edition), at, &nine, &species[0], weather);
+            passed_over =
+                reasons_for_skipping((&cx, self.edition), at, &positions, &species[0], weather);
             rule =
                 Genome::of(&species[0]).rules().nth(passed_over.len()).map(|_| passed_over.len());
             ancestry = self.ancestry(slot).await?;
         }
-        let value = |map| self.climate.value(map, at, cx.tick.winter);
+        let probe = Probe {
+            at,
+            planes: words,
+            species: &species[0],
+            species_number: None,
+            climate: &self.climate,
+            winter: cx.tick.winter,
+        };
+        let value = |quantity: Quantity| quantity.value(&probe).unwrap_or_default();
         Ok(Inspection {
             tick: self.elapsed,
             at,
             site: Site::unpack(words, |_| (species[0], origins[0].id())),
-            light: value(Map::Light),
-            temperature: value(Map::Temperature),
-            antibiotic: value(Map::Antibiotic),
+            light: value(quantities::LIGHT),
+            temperature: value(quantities::TEMPERATURE),
+            antibiotic: value(quantities::ANTIBIOTIC),
+            cell_readings: readings(Owner::Cell, &probe),
+            position_readings: readings(Owner::Position, &probe),
             rule,
             passed_over,
             ancestry,
         })
     }
 
-    /// Species that are younger than the last collection are known only to the backend.
+    /// Starts on the backend, since the tree lacks species born since the last collection.
     async fn ancestry(&mut self, mut slot: u32) -> Result<Vec<Ancestor>> {
         self.trace().await?;
         let mut young = Vec::new();
@@ -101,17 +140,17 @@ impl Simulation {
     }
 }
 
-/// What stops each rule before the one that acts. `nine` holds the neighbours in the order of the
-/// compass, and then the cell.
-fn obstacles(
+/// Why each rule before the one that acts is skipped. `positions` holds the eight neighbours in
+/// the order of the compass, and then the cell.
+fn reasons_for_skipping(
     (cx, edition): (&Context, Edition),
     at: [u32; 2],
-    nine: &Planes,
+    positions: &Planes,
     species: &Species,
     weather: Weather,
 ) -> Vec<String> {
-    let (words, sides) = (nine.words(8), [cx.world.width, cx.world.height]);
-    let surface = |nth: usize| (nine.occupancy[nth].0 >> SURFACE_SHIFT) as u8;
+    let (words, sides) = (positions.words(8), [cx.world.width, cx.world.height]);
+    let surface = |nth: usize| (positions.occupancy[nth].0 >> SURFACE_SHIFT) as u8;
     let ring = |direction: usize| {
         let inside = |n: usize| (1..=sides[n]).contains(&(at[n] + steps(direction as u32)[n]));
         let open = cx.world.walled == 0 || (inside(0) && inside(1));
@@ -125,23 +164,24 @@ fn obstacles(
     );
     let [space, cells, kin, prey] = <[u8; 4]>::from(masks).map(u32::from);
     let near = Near { space, cells, kin, prey };
-    let whim = cx.draw(FOR_WHIM, cx.world.position_at(at));
-    let sensed = senses(words.1, words.3, near, weather, whim);
+    let draw = cx.draw(FOR_WHIM, cx.world.position_at(at));
+    let sensed = senses(words.1, words.3, near, weather, draw);
     let unmet = circumstances(
         &cx.rates,
         (words.1, words.2, words.3),
         Physiology(species.physiology),
         near,
         weather,
-        whim,
+        draw,
     );
-    // Each need is put to the rules by itself, as the one rule of a genome.
-    let is_met = |need: Rule| {
-        let alone = Species { rules: [[need.0; 4]; 2], ..*species };
-        dispatch!(Level::new(), simd => in_one_lane(simd, &alone, sensed, unmet.0)) == need.0
+    // Tests one condition with the tick's vitals code, as the only rule of a genome.
+    let is_met = |condition: Rule| {
+        let alone = Species { rules: [[condition.0; 4]; 2], ..*species };
+        dispatch!(Level::new(), simd => first_rule_of_one(simd, &alone, sensed, unmet.0))
+            == condition.0
     };
     let genome = Genome::of(species);
-    let obstacle = |rule: Rule| {
+    let reason = |rule: Rule| {
         let of_fact =
             |fact: u32| Rule(rule.0 & Rule(0).with_wanted(1 << fact).with_unwanted(1 << fact).0);
         match (0..FACTS).find(|&fact| !is_met(of_fact(fact))) {
@@ -150,25 +190,25 @@ fn obstacles(
             }
             None if is_met(rule) => None,
             None => {
-                let cause = impossibility(&cx.rates, rule.action(), (words.1, words.2), near);
+                let cause = why_impossible(&cx.rates, rule.action(), (words.1, words.2), near);
                 Some(format!("it holds, but {cause}"))
             }
         }
     };
-    genome.rules().map_while(obstacle).collect()
+    genome.rules().map_while(reason).collect()
 }
 
-/// Why an action cannot be taken, given that it cannot.
-fn impossibility(
+/// The reason why an action is impossible. The caller has found that it is.
+fn why_impossible(
     rates: &Rates,
     action: u32,
-    (own, traits): (Vitals, Traits),
+    (vitals, traits): (Vitals, Traits),
     near: Near,
 ) -> String {
     match action {
         FEED => "there is no nutrient here".into(),
         MOVE | DIVIDE if near.space == 0 => "there is no space nearby".into(),
-        DIVIDE if own.energy() < rates.division_energy => {
+        DIVIDE if vitals.energy() < rates.division_energy => {
             format!("division takes {} energy", rates.division_energy)
         }
         DIVIDE => "its chance to divide has not come up".into(),
@@ -182,8 +222,9 @@ fn impossibility(
     }
 }
 
+/// Runs the vectorised [`first_rule`] for a single cell.
 #[inline(always)]
-fn in_one_lane<S: Simd>(simd: S, species: &Species, sensed: [u32; 4], unmet: u32) -> u32 {
+fn first_rule_of_one<S: Simd>(simd: S, species: &Species, sensed: [u32; 4], unmet: u32) -> u32 {
     let splat = |word| S::u32s::splat(simd, word);
     first_rule(simd, species, sensed.map(splat), splat(unmet))[0]
 }

@@ -29,7 +29,7 @@ pub use self::census::Stop;
 pub use self::drawing::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
 pub use self::export::{Export, Rows};
 pub use self::histograms::TraitHistogram;
-pub use self::inspect::Inspection;
+pub use self::inspect::{Inspection, Reading};
 pub use self::patches::Patches;
 pub use self::picture::Picture;
 pub use self::snapshot::Snapshot;

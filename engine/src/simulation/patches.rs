@@ -8,10 +8,10 @@ use super::{Picture, Simulation};
 use crate::common::error::{Result, from_kernels};
 use crate::pictures::View;
 
-/// With a margin of a third, the transforms are then 1,024 a side.
+/// The side of the square that is measured. With a margin of a third, the FFT is 1,024 a side.
 const WINDOW: u32 = 768;
 
-/// How alike two positions look, by how far apart they are.
+/// The spatial autocorrelation of a picture's colours.
 ///
 /// These are floats, so they are no part of the statistics or of the hash.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Patches {
 }
 
 impl Simulation {
-    /// The patches of `view` in the middle 768×768 positions, up to a third of that apart.
+    /// Measures `view` in the middle 768×768 positions, at distances of up to a third of that.
     pub async fn patches(&mut self, view: View) -> Result<Patches> {
         let [columns, rows] = [self.world.width, self.world.height].map(|side| {
             let first = side.saturating_sub(WINDOW) / 2;
@@ -33,17 +33,17 @@ impl Simulation {
         });
         let picture = self.picture_of(view, columns, rows, 1).await?;
         let likeness = likeness(&picture).await.map_err(from_kernels)?;
-        let level = (-1.0_f32).exp();
-        let size = (0_u16..).zip(likeness.windows(2)).find(|(_, pair)| pair[1] < level);
+        let threshold = (-1.0_f32).exp();
+        let size = (0_u16..).zip(likeness.windows(2)).find(|(_, pair)| pair[1] < threshold);
         let size =
-            size.map(|(near, pair)| f32::from(near) + (pair[0] - level) / (pair[0] - pair[1]));
+            size.map(|(near, pair)| f32::from(near) + (pair[0] - threshold) / (pair[0] - pair[1]));
         Ok(Patches { likeness, size })
     }
 }
 
 async fn likeness(picture: &Picture) -> gigaplate_kernels::Result<Vec<f32>> {
     let [width, height] = [picture.size.width(), picture.size.height()].map(|side| side as usize);
-    // An empty margin keeps the far edge from meeting the near one.
+    // Zero padding keeps the circular correlation from wrapping round.
     let reach = width.max(height) / 3;
     let [columns, rows] = [width, height].map(|side| side + reach.min(side));
     let (kernels, fft) = (Kernels::cpu(), Fft::grid(rows, columns));
@@ -61,7 +61,7 @@ async fn likeness(picture: &Picture) -> gigaplate_kernels::Result<Vec<f32>> {
     }
     let products = kernels.irfft(&fft, &power).await?.value;
 
-    // Each offset counts by how many pairs of positions it has.
+    // Averages over rings of equal distance, weighting each offset by its pairs of positions.
     let offset = |nth: usize| {
         let [x, y] =
             [(nth % columns, columns), (nth / columns, rows)].map(|(at, side)| at.min(side - at));

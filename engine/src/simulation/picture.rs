@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Simulation;
+use super::drawing::{Detail, Highlight, Layer};
 use crate::common::error::Result;
 use crate::common::size::Size;
 use crate::pictures::View;
-use crate::simulation::{Detail, Highlight, Layer};
 
 /// An image of a world.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,14 +38,16 @@ impl Simulation {
         rows: Range<u32>,
         block: u32,
     ) -> Result<Picture> {
-        if view.lens(&self.parameters).needs_tints() {
+        if view.lens(&self.parameters).needs_clade_colours() {
             self.collect().await?;
         }
         self.trace().await?;
         self.tracer.genealogy().await;
         let lens = self.lens(view, &Highlight::Everything).await?;
-        let job = self.job(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
-        let (frame, pixels) = (job.layers[0].1, self.run_job(&job).await?.read().await?);
+        let request =
+            self.plan_drawing(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
+        let (frame, pixels) =
+            (request.layers[0].1, self.draw_request(&request).await?.read().await?);
         let rgba = pixels.into_iter().flat_map(u32::to_le_bytes).collect();
         Ok(Picture { size: Size::new(frame.width, frame.height)?, block, rgba })
     }

@@ -1,44 +1,137 @@
 //! What is in a world, or in a region of it, at one moment.
+//!
+//! A backend adds up the sums of the table below, and each trait's levels and their squares, in
+//! the tallies from [`FIRST_SURVEYED`] on.
 
-use super::Figure;
+use super::figure::Figure;
+use super::sum::Sum;
+use super::traits::{CELL_WORDS, TRAIT_COUNT, TRAITS, trait_levels, trait_levels_wgsl};
+use crate::common::wgsl::select;
 use crate::model::command::Strain;
 use crate::model::genome::Genome;
-use crate::model::rates::{DEGREE, DOUBLING};
+use crate::model::layout::HUNTER_DIET;
+use crate::model::quantities;
+use crate::model::quantity::{PackedWords, Quantity};
 use crate::model::rules::census::Heads;
-use crate::model::rules::tally::*;
+use crate::model::rules::tally::{FIRST_SURVEYED, TALLIES, Tallies};
 use crate::model::species_id::SpeciesId;
 
-/// The cells and the ground of a world, or of a region of it.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Survey {
+macro_rules! sums {
+    ($($(#[$meta:meta])* $field:ident = $sum:expr;)*) => {
+        /// The cells and the ground of a world, or of a region of it.
+        #[derive(Debug, Clone, PartialEq)]
+        #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+        #[non_exhaustive]
+        pub struct Survey {
+            $($(#[$meta])* pub $field: u64,)*
+            /// Species with a living cell.
+            pub species: u64,
+            /// How many equally common species would be as varied: the inverse of Simpson's index.
+            pub diversity: f64,
+            /// The species with the most cells. A tie goes to the lowest id.
+            pub leader: Option<Leader>,
+            /// Each summarised trait over all cells, such as diet, armour and resistance.
+            pub traits: Vec<Spread>,
+            /// Each marker that the scenario gives out, and the cells that carry it.
+            pub markers: Vec<(u32, u64)>,
+            /// Each of the scenario's organisms, and the cells that descend from it.
+            pub founders: Vec<(String, u64)>,
+        }
+
+        const SUMS: &[(&str, Sum)] = &[$((stringify!($field), $sum)),*];
+
+        /// Spelled out, so that the loop over positions around it vectorises.
+        #[inline(always)]
+        fn terms(is_alive: bool, words: PackedWords) -> [u32; SUMS.len()] {
+            [$(const { $sum }.term(is_alive, words)),*]
+        }
+
+        impl Survey {
+            /// Only the sums are filled in.
+            fn of_sums(tallies: &Tallies) -> Self {
+                let [$($field),*] = std::array::from_fn(|nth| surveyed(tallies, nth));
+                Self {
+                    $($field,)*
+                    species: 0,
+                    diversity: 0.0,
+                    leader: None,
+                    traits: Vec::new(),
+                    markers: Vec::new(),
+                    founders: Vec::new(),
+                }
+            }
+
+            fn sums(&self) -> [u64; SUMS.len()] {
+                [$(self.$field),*]
+            }
+        }
+    };
+}
+
+// Each row is a field of `Survey`, a column of statistics, and a sum on both backends.
+sums! {
     /// Living cells.
-    pub population: u64,
-    /// Species with a living cell.
-    pub species: u64,
-    /// How many equally common species would be as varied: the inverse of Simpson's index.
-    pub diversity: f64,
-    /// The species with the most cells. Of equals, it is the one with the first id.
-    pub leader: Option<Leader>,
+    population = Sum::cells();
     /// Cells of diet 66 or more, which can take neither light nor nutrient.
-    pub hunters: u64,
+    hunters = Sum::count_at_least(&quantities::DIET, HUNTER_DIET);
     /// Positions without a wall.
-    pub open_ground: u64,
+    open_ground = Sum::count_without(&quantities::WALL);
     /// Energy in cells.
-    pub stored_cells: u64,
+    stored_cells = Sum::total(&quantities::ENERGY);
     /// Energy in the ground as nutrient.
-    pub stored_nutrient: u64,
+    stored_nutrient = Sum::total(&quantities::NUTRIENT);
     /// Energy in the ground as detritus.
-    pub stored_detritus: u64,
+    stored_detritus = Sum::total(&quantities::DETRITUS);
     /// Toxin in the ground.
-    pub toxin: u64,
-    /// Diet, armour, optimum, resistance, immunity, affinity and growth over all cells.
-    pub traits: Vec<Spread>,
-    /// Each marker that the scenario gives out, and the cells that carry it.
-    pub markers: Vec<(u32, u64)>,
-    /// Each of the scenario's organisms, and the cells that descend from it.
-    pub founders: Vec<(String, u64)>,
+    toxin = Sum::total(&quantities::TOXIN);
+}
+
+// Offsets from `FIRST_SURVEYED`.
+const TRAIT_SUMS: usize = SUMS.len();
+const TRAIT_SQUARES: usize = TRAIT_SUMS + TRAIT_COUNT;
+const SURVEYED: usize = TRAIT_SQUARES + TRAIT_COUNT;
+
+const _: () = assert!(FIRST_SURVEYED + SURVEYED as u32 <= TALLIES, "raise TALLIES in tally.rs");
+
+fn surveyed(tallies: &Tallies, offset: usize) -> u64 {
+    tallies.get(FIRST_SURVEYED + offset as u32)
+}
+
+/// Adds one position to the sums, which stand for the tallies from [`FIRST_SURVEYED`] on.
+#[inline(always)]
+pub fn survey_position(is_alive: bool, words: PackedWords, sums: &mut [u32; SURVEYED]) {
+    for (nth, term) in terms(is_alive, words).into_iter().enumerate() {
+        sums[nth] += term;
+    }
+    let levels = trait_levels(words.map(|word| select(0, word, is_alive)));
+    for (nth, level) in levels.into_iter().enumerate() {
+        sums[TRAIT_SUMS + nth] += level;
+        sums[TRAIT_SQUARES + nth] += level * level;
+    }
+}
+
+/// The part of `census.wgsl` that follows from the tables.
+pub fn survey_wgsl() -> String {
+    let (mut fields, mut additions, mut counts) =
+        (String::new(), [String::new(), String::new()], String::new());
+    for (tally, (name, sum)) in (FIRST_SURVEYED..).zip(SUMS) {
+        // With a prefix, a name cannot be one of WGSL's many reserved words.
+        fields += &format!("    of_{name}: u32,\n");
+        additions[usize::from(sum.over_cells)] +=
+            &format!("    sums.of_{name} += {};\n", sum.term_wgsl());
+        counts += &format!("    count({tally}u, sums.of_{name});\n");
+    }
+    let [over_positions, over_cells] = additions;
+    format!(
+        "const TRAIT_SUMS = FIRST_SURVEYED + {TRAIT_SUMS}u;\n\
+         const TRAIT_SQUARES = FIRST_SURVEYED + {TRAIT_SQUARES}u;\n\
+         struct Sums {{\n{fields}}}\n\
+         var<private> sums: Sums;\n\
+         fn add_position_sums(occupancy_word: u32, ground_word: u32) {{\n{over_positions}}}\n\
+         fn add_cell_sums({CELL_WORDS}) {{\n{over_cells}}}\n\
+         fn count_sums() {{\n{counts}}}\n{}",
+        trait_levels_wgsl()
+    )
 }
 
 /// The most numerous species.
@@ -46,7 +139,7 @@ pub struct Survey {
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Leader {
-    /// Which it is.
+    /// Its id.
     pub id: SpeciesId,
     /// Its cells.
     pub population: u64,
@@ -54,13 +147,13 @@ pub struct Leader {
     pub genome: Genome,
 }
 
-/// One trait over all living cells, in the units of scenarios. With no cells, both figures are zero.
+/// One trait over all living cells, in the units of scenarios. With no cells, both numbers are zero.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Spread {
     /// The trait.
-    #[cfg_attr(feature = "wire", serde(deserialize_with = "trait_name"))]
+    #[cfg_attr(feature = "wire", serde(deserialize_with = "super::traits::trait_name"))]
     pub name: &'static std::primitive::str,
     /// Its mean.
     pub mean: f64,
@@ -68,107 +161,80 @@ pub struct Spread {
     pub deviation: f64,
 }
 
-/// Each surveyed trait, and its steps in one unit.
-pub const TRAITS: [(&str, u64); SURVEYED_TRAITS as usize] = [
-    ("diet", 1),
-    ("armour", 1),
-    ("optimum", DEGREE),
-    ("resistance", DOUBLING),
-    ("immunity", 1),
-    ("affinity", 1),
-    ("growth", 1),
-];
-
-/// Its fields spell `str` with a path, since serde would otherwise borrow them from the message.
-#[cfg(feature = "wire")]
-pub fn trait_name<'de, D: serde::Deserializer<'de>>(source: D) -> Result<&'static str, D::Error> {
-    let name: String = serde::Deserialize::deserialize(source)?;
-    let known = TRAITS.into_iter().map(|(known, _)| known).find(|known| *known == name);
-    known.ok_or_else(|| serde::de::Error::custom("no such trait"))
-}
-
 impl Survey {
-    /// It lacks its leader, whose genome is still on the backend, and comes with that one's cells.
+    /// Also gives the cells of the largest species. The caller fills in `leader` from that, since
+    /// its genome is still on the backend.
     pub(crate) fn new(
         markers: &[u32],
         organisms: &[Strain],
         tallies: &Tallies,
-        heads: &Heads,
+        counts: &Heads,
     ) -> (Self, u32) {
-        let population = tallies.get(POPULATION);
-        let spread = |(nth, (name, steps)): (u32, (&'static str, u64))| {
-            let [cells, sum, squares] = [
-                population.max(1),
-                tallies.get(TRAIT_SUMS + nth),
-                tallies.get(TRAIT_SQUARES + nth),
-            ]
-            .map(u128::from);
-            let scale = cells as f64 * steps as f64;
+        let sums = Self::of_sums(tallies);
+        let spread = |(nth, quantity): (usize, &Quantity)| {
+            let cells = u128::from(sums.population.max(1));
+            let [sum, squares] =
+                [TRAIT_SUMS, TRAIT_SQUARES].map(|first| u128::from(surveyed(tallies, first + nth)));
+            let scale = cells as f64 * quantity.unit.levels();
             let deviation = ((cells * squares - sum * sum) as f64).sqrt() / scale;
-            Spread { name, mean: sum as f64 / scale, deviation }
+            Spread { name: quantity.key, mean: sum as f64 / scale, deviation }
         };
-        let (species, squares, most) = heads.spread();
-        let among = |counts: &[u32], nth: usize| counts.get(nth).map_or(0, |&cells| cells.into());
+        let (species, squares, largest) = counts.summarise_species();
+        let cells = |counts: &[u32], nth: usize| counts.get(nth).map_or(0, |&cells| cells.into());
         let survey = Self {
-            population,
             species: species.into(),
-            diversity: population.pow(2) as f64 / squares.max(1) as f64,
-            leader: None,
-            hunters: tallies.get(HUNTERS),
-            open_ground: tallies.get(OPEN_GROUND),
-            stored_cells: tallies.get(IN_CELLS),
-            stored_nutrient: tallies.get(IN_NUTRIENT),
-            stored_detritus: tallies.get(IN_DETRITUS),
-            toxin: tallies.get(TOXIN),
-            traits: (0..).zip(TRAITS).map(spread).collect(),
+            diversity: sums.population.pow(2) as f64 / squares.max(1) as f64,
+            traits: TRAITS.into_iter().enumerate().map(spread).collect(),
             markers: (markers.iter())
-                .map(|&marker| (marker, among(&heads.markers, marker as usize)))
+                .map(|&marker| (marker, cells(&counts.markers, marker as usize)))
                 .collect(),
             founders: (organisms.iter().enumerate())
-                .map(|(nth, organism)| (organism.name.clone(), among(&heads.founders, nth)))
+                .map(|(nth, organism)| (organism.name.clone(), cells(&counts.founders, nth)))
                 .collect(),
+            ..sums
         };
-        (survey, most)
+        (survey, largest)
     }
 
     /// All the energy in cells and in the ground. For a whole world it always equals
-    /// [`Totals::net_energy`](super::Totals::net_energy).
+    /// [`Totals::net_energy`](crate::Totals::net_energy).
     pub fn stored_energy(&self) -> u64 {
         self.stored_cells + self.stored_nutrient + self.stored_detritus
     }
 
+    /// Its columns, in the order of `stats.csv`.
     pub(super) fn figures(&self) -> impl Iterator<Item = (String, Figure)> {
         use Figure::{Count, Measure, Missing};
-        let living = |value: f64| if self.population == 0 { Missing } else { Measure(value) };
+        let mut sums = SUMS.iter().zip(self.sums()).map(|(&(name, _), sum)| (name, Count(sum)));
+        let population = sums.next();
         let leader = self.leader.as_ref();
-        let markers =
-            self.markers.iter().map(|(marker, cells)| (format!("marker_{marker}"), *cells));
-        let founders =
-            self.founders.iter().map(|(name, cells)| (format!("founder_{name}"), *cells));
-        let plain = [
-            ("population", Count(self.population)),
+        let derived = [
             ("species", Count(self.species)),
             ("occupancy", Measure(self.population as f64 / self.open_ground.max(1) as f64)),
             ("diversity", Measure(self.diversity)),
             ("leader", leader.map_or(Missing, |leader| Figure::Species(leader.id))),
             ("leader_population", Count(leader.map_or(0, |leader| leader.population))),
-            ("hunters", Count(self.hunters)),
-            ("open_ground", Count(self.open_ground)),
-            ("stored_cells", Count(self.stored_cells)),
-            ("stored_nutrient", Count(self.stored_nutrient)),
-            ("stored_detritus", Count(self.stored_detritus)),
-            ("toxin", Count(self.toxin)),
-            ("markers", Count(self.markers.iter().filter(|marker| marker.1 != 0).count() as u64)),
-            (
-                "founders",
-                Count(self.founders.iter().filter(|founder| founder.1 != 0).count() as u64),
-            ),
         ];
-        let traits = self.traits.iter().flat_map(move |Spread { name, mean, deviation }| {
-            [(format!("{name}_mean"), living(*mean)), (format!("{name}_sd"), living(*deviation))]
+        let surviving =
+            [("markers", surviving(&self.markers)), ("founders", surviving(&self.founders))];
+        let named = population.into_iter().chain(derived).chain(sums).chain(surviving);
+
+        let of_cells = |value: f64| if self.population == 0 { Missing } else { Measure(value) };
+        let traits = self.traits.iter().flat_map(move |&Spread { name, mean, deviation }| {
+            [(format!("{name}_mean"), of_cells(mean)), (format!("{name}_sd"), of_cells(deviation))]
         });
-        (plain.into_iter().map(|(name, figure)| (name.to_owned(), figure)))
+        let founders =
+            self.founders.iter().map(|(name, cells)| (format!("founder_{name}"), Count(*cells)));
+        let markers =
+            self.markers.iter().map(|(marker, cells)| (format!("marker_{marker}"), Count(*cells)));
+        (named.map(|(name, figure)| (name.to_owned(), figure)))
             .chain(traits)
-            .chain(founders.chain(markers).map(|(name, cells)| (name, Count(cells))))
+            .chain(founders)
+            .chain(markers)
     }
+}
+
+/// How many of the groups have a living cell.
+fn surviving<T>(groups: &[(T, u64)]) -> Figure {
+    Figure::Count(groups.iter().filter(|(_, cells)| *cells != 0).count() as u64)
 }

@@ -14,7 +14,7 @@ macro_rules! totals {
         }
 
         impl Totals {
-            /// Adds what whole ticks and commands have tallied.
+            /// The tallies must cover whole ticks, since some totals are differences of them.
             pub(crate) fn add(&mut self, tallies: &Tallies) {
                 let $tally = |tally| tallies.get(tally);
                 $(self.$field = self.$field.saturating_add($value);)*
@@ -41,7 +41,7 @@ totals! { |tally|
     inoculated = tally(SOWN);
     /// Cells that could not pay their costs.
     deaths_starvation = tally(DIED_OF_STARVATION);
-    /// Cells bitten of all their energy.
+    /// Cells killed by a bite that took all their energy.
     deaths_attack = tally(DIED_OF_ATTACK);
     /// Cells that died past their lifespan.
     deaths_age = tally(DIED_OF_AGE);
@@ -55,7 +55,7 @@ totals! { |tally|
     deaths_command = tally(DIED_BY_COMMAND);
     /// Positions that more than one neighbour aimed at.
     conflicts = tally(CONFLICTS);
-    /// Cells that chose to rest. Like the other actions, it counts whether or not they got to.
+    /// Cells that chose to rest. Each action is counted when chosen, even if it then fails.
     rests = tally(ACTIONS);
     /// Cells that chose to feed.
     feeds = tally(ACTIONS + FEED - REST);
@@ -83,7 +83,7 @@ totals! { |tally|
     energy_supplied = tally(SUPPLIED);
     /// Inflow: energy that commands added.
     energy_added = tally(ADDED);
-    /// Costs paid, and whatever overflowed a field.
+    /// Loss: costs paid, and whatever overflowed a field.
     energy_heat = tally(HEAT);
     /// Removal: nutrient washed out.
     energy_washed_out = tally(WASHED_OUT);

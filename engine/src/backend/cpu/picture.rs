@@ -1,4 +1,4 @@
-//! Drawing the world: the twin of `lod/pyramid.wgsl`.
+//! Drawing the world: the twin of `pictures/pyramid.wgsl`.
 
 use std::ops::Range;
 
@@ -6,12 +6,12 @@ use rayon::prelude::*;
 
 use super::CpuStepper;
 use crate::model::rates::HALF;
-use crate::pictures::colour::{anatomy, node_of, shade, vigour};
+use crate::pictures::colour::{block_pixel, cell_pixel, ground_pixel, position_node};
 use crate::pictures::lens::Lens;
-use crate::pictures::tints::tint;
+use crate::pictures::tints::clade_colour;
 use crate::pictures::{self, BASE_BLOCK, Frame, Job, Level, Node, Pixels};
 
-/// The lines that the nth block covers, which the end of the side may cut short.
+/// The rows or columns of the nth block. The world's edge may cut the last one short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
     nth * block..side.min((nth + 1) * block)
 }
@@ -44,7 +44,7 @@ impl CpuStepper {
         let world = &self.cx.world;
         sum(span(x, block, world.width), span(y, block, world.height), |x, y| {
             let words = self.planes.words(world.index_at([x, y]));
-            node_of(lens, words, &self.table.species, &self.tints)
+            position_node(lens, words, &self.table.species, &self.tints)
         })
     }
 
@@ -72,33 +72,34 @@ impl CpuStepper {
         let area = span(x, block, world.width).len() * span(y, block, world.height).len();
         if block >= BASE_BLOCK {
             let node = self.pyramid[(level.start + y * level.width + x) as usize];
-            return shade(lens, node, area as u32, weather);
+            return block_pixel(lens, node, area as u32, weather);
         }
         let node = self.sum_positions(lens, block, [x, y]);
         if block > 1 {
-            return shade(lens, node, area as u32, weather);
+            return block_pixel(lens, node, area as u32, weather);
         }
-        let (_, own, ..) = self.planes.words(world.index_at([x, y]));
+        let (_, vitals, ..) = self.planes.words(world.index_at([x, y]));
         match frame.detail {
-            pictures::ANATOMY => anatomy(lens, node, own, weather),
-            pictures::VIGOUR => vigour(lens, node, own, weather),
-            _ => shade(lens, node, 1, weather),
+            pictures::DETAIL_GROUND => ground_pixel(lens, node, vitals, weather),
+            pictures::DETAIL_CELLS => cell_pixel(lens, node, vitals, weather),
+            _ => block_pixel(lens, node, 1, weather),
         }
     }
 
-    pub fn draw(&mut self, job: &Job) -> Pixels {
-        let lens = &job.lens;
-        if lens.needs_tints() {
+    pub fn draw(&mut self, request: &Job) -> Pixels {
+        let lens = &request.lens;
+        if lens.needs_clade_colours() {
             self.tints.resize(self.slots(), 0);
             let slots = (0..self.slots() as u32).into_par_iter();
-            self.tints =
-                slots.map(|slot| tint(lens, &self.table.origins, &self.tints, slot)).collect();
+            self.tints = slots
+                .map(|slot| clade_colour(lens, &self.table.origins, &self.tints, slot))
+                .collect();
         }
-        if job.builds_pyramid {
+        if request.builds_pyramid {
             self.build_pyramid(lens);
         }
-        let mut pixels = vec![0; job.len()];
-        for (level, frame) in &job.layers {
+        let mut pixels = vec![0; request.len()];
+        for (level, frame) in &request.layers {
             fill(&mut pixels[frame.range()], [frame.width, frame.pitch], |[x, y]| {
                 self.pixel(lens, level, frame, [frame.left + x, frame.top + y])
             });

@@ -1,4 +1,4 @@
-//! The census, the gauge and the hash over rows.
+//! Passes that read the whole world, row by row: the survey, the traits' histogram bins and the hash.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -8,38 +8,42 @@ use rayon::prelude::*;
 use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
 use super::{CpuStepper, Table};
 use crate::model::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL, marker};
-use crate::model::rules::census::{FIRST_SURVEYED, Heads, Purpose, survey_position};
-use crate::model::rules::gauge::gauge;
+use crate::model::rules::census::{Heads, Purpose};
 use crate::model::rules::hash::{Digest, add, position_digest, species_digest};
-use crate::model::rules::metabolism::Resident;
 use crate::model::rules::stencil::Bounds;
-use crate::model::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
+use crate::model::rules::tally::{FIRST_SURVEYED, HASH_HIGH, HASH_LOW, Tallies};
 use crate::model::rules::turnover::{free_extinct, list_newcomers};
 use crate::pictures::Frame;
+use crate::statistics::survey::survey_position;
+use crate::statistics::traits::trait_bins;
+
+/// Entries in a row's cache of cell counts.
+const CACHED_SPECIES: usize = 64;
 
 impl CpuStepper {
-    /// The twin of `rules/gauge.wgsl`, in another order.
-    pub fn gauge(&self, band: Frame) -> Vec<f32> {
+    /// The same numbers as `statistics/trait_bins.wgsl` writes, in another order.
+    pub fn trait_bins(&self, band: Frame) -> Vec<f32> {
         let rows = [band.top, band.top + band.height].map(|y| self.cx.world.index_at([0, y]));
         let values = (rows[0]..rows[1]).into_par_iter().map(|index| {
-            let (cell, _, traits, _) = self.planes.words(index);
-            gauge(cell.alive() != 0, traits, self.table.physiologies[cell.slot() as usize])
+            let (cell, vitals, traits, ground) = self.planes.words(index);
+            let physiology = self.table.physiologies[cell.slot() as usize];
+            trait_bins(cell.alive() != 0, [cell.0, vitals.0, traits.0, physiology.0, ground.0])
         });
         values.collect::<Vec<_>>().into_flattened()
     }
 
     pub fn survey(&mut self, purpose: Purpose) -> (Tallies, Heads) {
-        let heads: Vec<_> = self.table.species.iter().map(|_| AtomicU32::new(0)).collect();
+        let by_slot: Vec<_> = self.table.species.iter().map(|_| AtomicU32::new(0)).collect();
         let rows = (0..self.stencil.bounds.height).into_par_iter();
-        let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &heads)));
+        let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &by_slot)));
         let (tallies, markers) = rows.reduce(
             || (Tallies::default(), [0; _]),
             |a, b| (a.0.plus(b.0), std::array::from_fn(|marker| a.1[marker] + b.1[marker])),
         );
-        let slots: Vec<_> = heads.into_iter().map(AtomicU32::into_inner).collect();
+        let slots: Vec<_> = by_slot.into_iter().map(AtomicU32::into_inner).collect();
         let mut founders = vec![0; RESERVED_SLOTS as usize];
-        for (species, &heads) in self.table.species.iter().zip(&slots) {
-            founders[species.founder as usize] += heads;
+        for (species, &cells) in self.table.species.iter().zip(&slots) {
+            founders[species.founder as usize] += cells;
         }
         if purpose != Purpose::Count {
             self.newcomers = list_newcomers(&self.table.species, &self.table.origins);
@@ -58,13 +62,13 @@ impl CpuStepper {
         &self,
         simd: S,
         y: u32,
-        heads: &[AtomicU32],
+        by_slot: &[AtomicU32],
     ) -> (Tallies, [u32; MARKERS as usize]) {
         let Bounds { left, top, width, .. } = self.stencil.bounds;
         let (mut tallies, mut markers) = (Tallies::default(), [0; _]);
-        // A species keeps its desk, and sums its heads there, until another needs it. Without
-        // this, every thread would wait in line for the counter of a leading species.
-        let mut desks = [(0, 0); 64];
+        // A direct-mapped cache of slots and their cells. Without it, every thread would contend
+        // for the counter of a leading species.
+        let mut cache = [(0, 0); CACHED_SPECIES];
         for x in (0..width).step_by(STRETCH) {
             let first = self.cx.world.index_at([left + x, top + y]);
             let count = STRETCH.min((width - x) as usize);
@@ -73,7 +77,7 @@ impl CpuStepper {
             let traits = fetch(&self.planes.traits[first..], count);
             let mut ground = fetch(&self.planes.ground[first..], count);
             for nth in 0..STRETCH {
-                // A bare wall adds to nothing.
+                // Positions outside the stencil become bare walls, which add to no sum.
                 if nth >= count || !self.stencil.covers([x + nth as u32, y]) {
                     (occupancy[nth], ground[nth]) = (Occupancy(WALL), Ground(0));
                 }
@@ -82,29 +86,29 @@ impl CpuStepper {
             let physiology = physiologies(&self.table.physiologies, &occupancy);
             let mut sums = [0; _];
             for nth in 0..STRETCH {
-                let here = Resident {
-                    occupancy: occupancy[nth],
-                    vitals: vitals[nth],
-                    traits: traits[nth],
-                    ground: ground[nth],
-                    physiology: physiology[nth],
-                };
-                survey_position(here, &mut sums);
+                let words = [
+                    occupancy[nth].0,
+                    vitals[nth].0,
+                    traits[nth].0,
+                    physiology[nth].0,
+                    ground[nth].0,
+                ];
+                survey_position(occupancy[nth].alive() != 0, words, &mut sums);
             }
             (FIRST_SURVEYED..).zip(sums).for_each(|(tally, sum)| tallies.count(tally, sum));
             for Kindred { slot, kin, .. } in kindreds(simd, &occupancy) {
-                let desk = &mut desks[slot % 64];
-                if desk.0 != slot {
-                    if desk.1 != 0 {
-                        heads[desk.0].fetch_add(desk.1, Relaxed);
+                let entry = &mut cache[slot % CACHED_SPECIES];
+                if entry.0 != slot {
+                    if entry.1 != 0 {
+                        by_slot[entry.0].fetch_add(entry.1, Relaxed);
                     }
-                    *desk = (slot, 0);
+                    *entry = (slot, 0);
                 }
-                desk.1 += kin.to_bitmask().count_ones();
+                entry.1 += kin.to_bitmask().count_ones();
             }
         }
-        for (slot, sum) in desks.into_iter().filter(|&(_, sum)| sum != 0) {
-            heads[slot].fetch_add(sum, Relaxed);
+        for (slot, sum) in cache.into_iter().filter(|&(_, sum)| sum != 0) {
+            by_slot[slot].fetch_add(sum, Relaxed);
         }
         (tallies, markers)
     }
@@ -124,7 +128,7 @@ impl CpuStepper {
         self.tallies.count(HASH_HIGH, high);
     }
 
-    /// Over all positions. `by_slot` stands for each species.
+    /// Sums the digests of all positions. `by_slot` holds the digest of each slot's species.
     pub fn sum_digests(&self, by_slot: &[u32]) -> Digest {
         let rows = (0..self.cx.world.height).into_par_iter();
         rows.map(|y| dispatch!(self.simd, _simd => self.hash_row(y, by_slot)))

@@ -1,4 +1,4 @@
-//! Drawing the world, and gauging its traits.
+//! Drawing the world, and taking histograms of its traits.
 
 use gigaplate_kernels::Planner;
 use gigaplate_kernels::histogram::Bins;
@@ -7,14 +7,14 @@ use gigaplate_runtime::{BoundKernel, Buffer, Result};
 use super::shaders::{Shader, THREADS, TILE_ROWS};
 use super::table::over_slots;
 use super::{GpuStepper, tiles};
-use crate::model::rules::tally::SURVEYED_TRAITS;
-use crate::pictures::colour::{BY_DIET, FIRST_TINT};
+use crate::pictures::colour::{DIET_COLOURS, FIRST_TINT};
 use crate::pictures::{self, Frame, Job, Pixels};
+use crate::statistics::traits::TRAIT_COUNT;
 
-/// Made at the first drawing, and again when one is too large for it.
+/// The pixel buffer and kernels for drawing. Made on first use, and again for a larger drawing.
 pub struct Easel {
     pixels: Buffer<u32>,
-    tint: BoundKernel,
+    inherit_colours: BoundKernel,
     build: BoundKernel,
     paint: BoundKernel,
 }
@@ -28,75 +28,77 @@ impl GpuStepper {
         self.gpu().upload(&self.store.tints, FIRST_TINT as usize, tints).await
     }
 
-    async fn easel_for(&mut self, len: usize) -> Result<Easel> {
-        if let Some(easel) = self.easel.take().filter(|easel| easel.pixels.len() >= len) {
-            return Ok(easel);
+    async fn resources_for(&mut self, len: usize) -> Result<Easel> {
+        if let Some(resources) = self.easel.take().filter(|resources| resources.pixels.len() >= len)
+        {
+            return Ok(resources);
         }
-        self.gpu().upload(&self.store.tints, 0, &BY_DIET).await?;
+        self.gpu().upload(&self.store.tints, 0, &DIET_COLOURS).await?;
         // With room to spare, since a zoom asks for a little more each time.
         let pixels = self.gpu().buffer("a picture", len.next_power_of_two()).await?;
         Ok(Easel {
-            tint: self.store.bind(&Shader::INHERIT_TINTS).await?,
+            inherit_colours: self.store.bind(&Shader::INHERIT_TINTS).await?,
             build: self.store.bind(&Shader::BUILD_LEVEL).await?,
             paint: self.store.bind_with_pixels(&Shader::PAINT_LEVEL, &pixels).await?,
             pixels,
         })
     }
 
-    /// One submission, so that the ticks before it keep the device busy.
-    pub async fn draw(&mut self, job: &Job) -> crate::common::error::Result<Pixels> {
-        let easel = self.easel_for(job.len()).await?;
-        let built = pictures::stored_levels(self.world.size()).filter(|_| job.builds_pyramid);
+    /// Submits once and does not wait, so that the device stays busy with the ticks before it.
+    pub async fn draw(&mut self, request: &Job) -> crate::common::error::Result<Pixels> {
+        let resources = self.resources_for(request.len()).await?;
+        let built = pictures::stored_levels(self.world.size()).filter(|_| request.builds_pyramid);
         let whole = |level: pictures::Level| {
             (level, Frame { width: level.width, height: level.height, ..Frame::default() })
         };
-        let (levels, frames): (Vec<_>, Vec<_>) = built.map(whole).chain(job.layers.clone()).unzip();
-        self.gpu().set_uniforms(&self.store.lens, &[job.lens]).await?;
+        let (levels, frames): (Vec<_>, Vec<_>) =
+            built.map(whole).chain(request.layers.clone()).unzip();
+        self.gpu().set_uniforms(&self.store.lens, &[request.lens]).await?;
         self.gpu().set_uniforms(&self.store.level, &levels).await?;
         self.gpu().set_uniforms(&self.store.frame, &frames).await?;
 
         let mut batch = self.gpu().batch();
-        if job.lens.needs_tints() {
-            batch.dispatch(&easel.tint, over_slots(self.slots()));
+        if request.lens.needs_clade_colours() {
+            batch.dispatch(&resources.inherit_colours, over_slots(self.slots()));
         }
-        let first_layer = frames.len() - job.layers.len();
+        let first_layer = frames.len() - request.layers.len();
         for (slot, frame) in frames.iter().enumerate() {
-            let kernel = if slot < first_layer { &easel.build } else { &easel.paint };
+            let kernel = if slot < first_layer { &resources.build } else { &resources.paint };
             self.sweep(&mut batch, kernel, slot as u32, groups(frame.width, frame.height)).await?;
         }
         batch.submit().await?;
-        let pixels = easel.pixels.slice(0..job.len())?;
-        self.easel = Some(easel);
+        let pixels = resources.pixels.slice(0..request.len())?;
+        self.easel = Some(resources);
         Ok(Pixels::Device(self.gpu().clone(), pixels))
     }
 
-    /// The counts of each band. All are as wide as the world, and the first is the tallest.
+    /// The histogram of each band. All bands are as wide as the world, and the first is the tallest.
     pub async fn count_traits(
         &self,
         bands: &[Frame],
         bins: &Bins,
     ) -> gigaplate_kernels::Result<Vec<Vec<u32>>> {
         let (gpu, Frame { width, height, .. }) = (self.gpu(), bands[0]);
-        let values = gpu.buffer("the traits", (SURVEYED_TRAITS * width * height) as usize).await?;
+        let values = gpu.buffer("the traits", TRAIT_COUNT * (width * height) as usize).await?;
         let counts = gpu.buffer("the histograms", bins.count()).await?;
-        let gauge = self.store.bind_with_pixels(&Shader::GAUGE, &values.cast()).await?;
+        let write_bins = self.store.bind_with_pixels(&Shader::TRAIT_BINS, &values.cast()).await?;
         let histogram = Planner::new(gpu.clone()).histogram(bins, &values, &counts).await?;
-        let mut tickets = Vec::new();
+        let mut readbacks = Vec::new();
         for band in bands {
             gpu.set_uniforms(&self.store.frame, &[Frame { height, ..*band }]).await?;
             let mut batch = gpu.batch();
-            batch.dispatch(&gauge, groups(width, height));
+            batch.dispatch(&write_bins, groups(width, height));
             batch.submit().await?;
             histogram.submit().await?;
             let mut batch = gpu.batch();
-            tickets.push(batch.read(&counts, 0..counts.len()));
+            readbacks.push(batch.read(&counts, 0..counts.len()));
             batch.submit().await?;
         }
-        let mut all = Vec::new();
-        for ticket in tickets {
-            all.push(ticket.collect().await?);
+        let mut histograms = Vec::new();
+        for readback in readbacks {
+            histograms.push(readback.collect().await?);
         }
-        Ok(all)
+        Ok(histograms)
     }
 
     #[cfg(test)]

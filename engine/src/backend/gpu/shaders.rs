@@ -12,6 +12,8 @@ use crate::model::rules::{self, Tick};
 use crate::model::world::World;
 use crate::model::{layout, rates};
 use crate::pictures;
+use crate::statistics::survey::survey_wgsl;
+use crate::statistics::traits::trait_bins_wgsl;
 
 constants! { constants_wgsl:
     THREADS = 128;
@@ -27,6 +29,8 @@ pub struct Shader {
     pub label: &'static str,
     pub entry_point: &'static str,
     parts: &'static [&'static str],
+    /// Generates the WGSL that only this shader needs.
+    generated: fn() -> String,
 }
 
 macro_rules! files {
@@ -34,12 +38,7 @@ macro_rules! files {
 }
 
 const COMMON: &[&str] = files!["model/rules/context", "model/rules/random", "model/rules/compass"];
-const CENSUS: &[&str] = files![
-    "model/rules/tally",
-    "model/rules/stencil",
-    "model/rules/surveyed",
-    "model/rules/census"
-];
+const CENSUS: &[&str] = files!["model/rules/tally", "model/rules/stencil", "model/rules/census"];
 const EDIT: &[&str] = files!["model/rules/tally", "model/rules/stencil", "model/rules/edit"];
 const TURNOVER: &[&str] = files!["model/rules/turnover"];
 const HASH: &[&str] = files!["model/rules/tally", "model/rules/hash"];
@@ -86,10 +85,12 @@ impl Shader {
     pub const EDIT: Self = Self::main("edit", EDIT);
     pub const NARROW_MASK: Self = Self::named("narrow_mask", EDIT);
     pub const STIR: Self = Self::main("stir", files!["model/rules/stencil", "model/rules/stir"]);
-    pub const GAUGE: Self =
-        Self::main("gauge", files!["model/rules/surveyed", "model/rules/gauge"]);
+    pub const TRAIT_BINS: Self = Self {
+        generated: trait_bins_wgsl,
+        ..Self::main("trait_bins", files!["statistics/trait_bins"])
+    };
     pub const INHERIT_TINTS: Self = Self::main("tints", files!["pictures/tints"]);
-    pub const SURVEY: Self = Self::named("survey", CENSUS);
+    pub const SURVEY: Self = Self { generated: survey_wgsl, ..Self::named("survey", CENSUS) };
     pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);
     pub const LIST_FREE: Self = Self::named("list_free", TURNOVER);
     pub const CLEAR_HEADS: Self = Self::named("clear_heads", TURNOVER);
@@ -100,17 +101,17 @@ impl Shader {
     pub const PAINT_LEVEL: Self = Self::named("paint_level", PYRAMID);
 
     const fn main(label: &'static str, parts: &'static [&'static str]) -> Self {
-        Self { label, entry_point: "main", parts }
+        Self { label, entry_point: "main", parts, generated: String::new }
     }
 
     const fn named(entry_point: &'static str, parts: &'static [&'static str]) -> Self {
-        Self { label: entry_point, entry_point, parts }
+        Self { label: entry_point, entry_point, parts, generated: String::new }
     }
 
     /// The whole source, and its resources in the order of their bindings.
     /// `varies` says which maps have patches.
     pub fn assemble(&self, varies: [bool; 4]) -> (String, Vec<(&'static str, Binding)>) {
-        let mut source = prelude();
+        let mut source = prelude() + &(self.generated)();
         for (map, varies) in ["LIGHT", "TEMPERATURE", "SUPPLY", "DOSE"].into_iter().zip(varies) {
             // A kernel that does not ask stays the same, and so is compiled once.
             let asks = self.parts.iter().any(|part| part.contains(&format!("{map}_VARIES")));
@@ -156,7 +157,6 @@ fn prelude() -> String {
         rates::Rates::wgsl(),
         rules::compass::constants_wgsl(),
         rules::edit::constants_wgsl(),
-        rules::gauge::constants_wgsl(),
         rules::random::constants_wgsl(),
         rules::tally::constants_wgsl(),
         pictures::constants_wgsl(),
@@ -187,7 +187,7 @@ mod tests {
             S::SPECIATE,
             S::EDIT,
             S::STIR,
-            S::GAUGE,
+            S::TRAIT_BINS,
             S::INHERIT_TINTS,
             S::SURVEY,
             S::LIST_NEWCOMERS,

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::grid::{Block, Change, Grid, Patch};
 use crate::common::size::Size;
-use crate::model::layout::{BASE_MIC, FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons, Weather};
+use crate::model::layout::{FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons, Weather};
 use crate::model::pattern::{Field, Pattern, TOP, Terrain};
-use crate::model::rates::{DEGREE, DOUBLING, FINE_BITS};
+use crate::model::rates::{DEGREE, FINE_BITS};
 use crate::model::region::Region;
 use crate::model::rules::random::fold;
 use crate::model::rules::weather::{blend, map_level};
@@ -93,16 +93,9 @@ impl Climate {
         Weather(u32::from_le_bytes(levels))
     }
 
-    /// In the units of scenarios.
-    pub fn value(&self, map: Map, at: [u32; 2], winter: u32) -> f64 {
-        let level =
-            f64::from(blend(self.0[map as usize].at(at), winter)) / f64::from(1 << FINE_BITS);
-        match map {
-            Map::Light | Map::Supply => level / f64::from(FULL_LEVEL),
-            Map::Temperature => level / DEGREE as f64,
-            Map::Antibiotic if level == 0.0 => 0.0,
-            Map::Antibiotic => libm::exp2((level - f64::from(BASE_MIC)) / DOUBLING as f64),
-        }
+    /// A map's level at a position, with the fraction that [`Self::weather`] rounds away.
+    pub fn level(&self, map: Map, at: [u32; 2], winter: u32) -> f64 {
+        f64::from(blend(self.0[map as usize].at(at), winter)) / f64::from(1 << FINE_BITS)
     }
 
     /// Exactly the positions of the region are painted.

@@ -1,4 +1,6 @@
-// Counting what is there.
+// A survey: sums over the positions under the stencil, and cells by species, marker and founder.
+//
+// `survey.rs` generates `add_position_sums`, `add_cell_sums`, `count_sums` and `trait_levels`.
 
 var<storage, read> occupancy: array<u32>;
 var<storage, read> vitals: array<u32>;
@@ -6,97 +8,84 @@ var<storage, read> traits: array<u32>;
 var<storage, read> ground: array<u32>;
 var<storage, read> species: array<Species>;
 
-struct Survey {
-    // Open ground, nutrient, detritus and toxin.
-    terrain: vec4<u32>,
-    // Population, hunters and energy.
-    life: vec3<u32>,
-}
-
-var<private> seen: Survey;
-// Apart, since FXC may refuse to write an array in a struct by a loop's index.
-var<private> trait_sums: array<u32, SURVEYED_TRAITS>;
-var<private> trait_squares: array<u32, SURVEYED_TRAITS>;
+// These are not in a struct, since FXC may refuse to write an array in one by a loop's index.
+var<private> trait_sums: array<u32, TRAIT_COUNT>;
+var<private> trait_squares: array<u32, TRAIT_COUNT>;
 
 fn survey_position(index: u32, cell: u32) {
-    let underfoot = ground[index];
-    seen.terrain += vec4(1u - wall_of(cell), nutrient_of(underfoot), detritus_of(underfoot), toxin_of(underfoot));
+    add_position_sums(cell, ground[index]);
     if alive_of(cell) == 0u {
         return;
     }
-    let inherited = traits[index];
-    seen.life += vec3(1u, u32(diet_of(inherited) >= HUNTER_DIET), energy_of(vitals[index]));
-    var values = surveyed(inherited, species[slot_of(cell)].physiology);
-    for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
-        trait_sums[nth] += values[nth];
-        trait_squares[nth] += values[nth] * values[nth];
+    let traits_word = traits[index];
+    let vitals_word = vitals[index];
+    let physiology_word = species[slot_of(cell)].physiology;
+    add_cell_sums(cell, vitals_word, traits_word, physiology_word);
+    var levels = trait_levels(cell, vitals_word, traits_word, physiology_word);
+    for (var nth = 0u; nth < TRAIT_COUNT; nth++) {
+        trait_sums[nth] += levels[nth];
+        trait_squares[nth] += levels[nth] * levels[nth];
     }
 }
 
 fn count_survey() {
-    count(OPEN_GROUND, seen.terrain.x);
-    count(IN_NUTRIENT, seen.terrain.y);
-    count(IN_DETRITUS, seen.terrain.z);
-    count(TOXIN, seen.terrain.w);
-    count(POPULATION, seen.life.x);
-    count(HUNTERS, seen.life.y);
-    count(IN_CELLS, seen.life.z);
-    for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
+    count_sums();
+    for (var nth = 0u; nth < TRAIT_COUNT; nth++) {
         count(TRAIT_SUMS + nth, trait_sums[nth]);
         count(TRAIT_SQUARES + nth, trait_squares[nth]);
     }
 }
 
-// The first species to ask for a desk keeps it, and its heads are summed there. Without this,
-// millions of additions would wait in line for the counter of a leading species.
-var<workgroup> desk_holders: array<atomic<u32>, THREADS>;
-var<workgroup> desk_heads: array<atomic<u32>, THREADS>;
+// A direct-mapped cache of cell counts. The first species to claim an entry keeps it, as its slot
+// plus one. Without this, millions of additions would contend for a leading species' counter.
+var<workgroup> cached_slots: array<atomic<u32>, THREADS>;
+var<workgroup> cached_cells: array<atomic<u32>, THREADS>;
 
-// Heads by marker, and then by founder.
+// Cells by marker, and then by founder.
 const LABELS = SLOT_COUNTERS - MARKER_COUNTERS;
-var<workgroup> labelled: array<atomic<u32>, LABELS>;
+var<workgroup> cells_by_label: array<atomic<u32>, LABELS>;
 
 // `kind` is a slot and a marker.
-fn count_heads(kind: vec2<u32>, heads: u32) {
+fn count_cells(kind: vec2<u32>, cells: u32) {
     let slot = kind.x;
-    atomicAdd(&labelled[kind.y], heads);
-    atomicAdd(&labelled[MARKERS + species[slot].founder], heads);
-    let asked = atomicCompareExchangeWeak(&desk_holders[slot % THREADS], 0u, slot + 1u);
-    if asked.exchanged || asked.old_value == slot + 1u {
-        atomicAdd(&desk_heads[slot % THREADS], heads);
+    atomicAdd(&cells_by_label[kind.y], cells);
+    atomicAdd(&cells_by_label[MARKERS + species[slot].founder], cells);
+    let claim = atomicCompareExchangeWeak(&cached_slots[slot % THREADS], 0u, slot + 1u);
+    if claim.exchanged || claim.old_value == slot + 1u {
+        atomicAdd(&cached_cells[slot % THREADS], cells);
     } else {
-        atomicAdd(&counters[SLOT_COUNTERS + slot], heads);
+        atomicAdd(&counters[SLOT_COUNTERS + slot], cells);
     }
 }
 
-// A barrier must follow.
-fn open_heads(thread: u32) {
-    atomicStore(&desk_holders[thread], 0u);
-    atomicStore(&desk_heads[thread], 0u);
+// Zeroes the workgroup's counts. A barrier must follow.
+fn open_cell_counts(thread: u32) {
+    atomicStore(&cached_slots[thread], 0u);
+    atomicStore(&cached_cells[thread], 0u);
     for (var label = thread; label < LABELS; label += THREADS) {
-        atomicStore(&labelled[label], 0u);
+        atomicStore(&cells_by_label[label], 0u);
     }
 }
 
-// A barrier must come first.
-fn close_heads(thread: u32) {
-    let holder = atomicLoad(&desk_holders[thread]);
-    if holder != 0u {
-        atomicAdd(&counters[SLOT_COUNTERS + holder - 1u], atomicLoad(&desk_heads[thread]));
+// Adds the workgroup's counts to the global ones. A barrier must come first.
+fn close_cell_counts(thread: u32) {
+    let cached = atomicLoad(&cached_slots[thread]);
+    if cached != 0u {
+        atomicAdd(&counters[SLOT_COUNTERS + cached - 1u], atomicLoad(&cached_cells[thread]));
     }
     for (var label = thread; label < LABELS; label += THREADS) {
-        let heads = atomicLoad(&labelled[label]);
-        if heads != 0u {
-            atomicAdd(&counters[MARKER_COUNTERS + label], heads);
+        let cells = atomicLoad(&cells_by_label[label]);
+        if cells != 0u {
+            atomicAdd(&counters[MARKER_COUNTERS + label], cells);
         }
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    open_heads(thread);
+    open_cell_counts(thread);
     open_tallies(thread);
-    // Kin stand together, so a run of one kind down the column is one addition.
+    // Neighbours are often of one species and marker, so a run of them is counted at once.
     var kind = vec2(0u);
     var run = 0u;
     for (var row = 0u; row < TILE_ROWS; row++) {
@@ -110,7 +99,7 @@ fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
         if alive_of(cell) != 0u {
             let next = vec2(slot_of(cell), marker(vitals[index], traits[index]));
             if run != 0u && any(next != kind) {
-                count_heads(kind, run);
+                count_cells(kind, run);
                 run = 0u;
             }
             kind = next;
@@ -118,9 +107,9 @@ fn survey(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_ind
         }
     }
     if run != 0u {
-        count_heads(kind, run);
+        count_cells(kind, run);
     }
     count_survey();
     close_tallies(group, thread);
-    close_heads(thread);
+    close_cell_counts(thread);
 }

@@ -1,10 +1,10 @@
-//! Sums that the rules add to where each event arises. No rule ever reads one.
+//! Tallies: counters of events and of energy. Rules add to them, and never read them.
 
 use crate::common::wgsl::constants;
 use crate::model::layout::{MARKERS, RESERVED_SLOTS};
 
 constants! { constants_wgsl:
-    /// No tally: the cause of death of a cell that lives on.
+    /// Not a tally: it stands in for the cause of death when a cell does not die.
     SURVIVED = 0;
     DIED_OF_STARVATION = 1;
     DIED_OF_ATTACK = 2;
@@ -18,9 +18,10 @@ constants! { constants_wgsl:
     CONFLICTS = 10;
     BITES = 11;
     MUTANTS = 12;
+    /// Mutations that left the genome as it was.
     SILENT_MUTANTS = 13;
     SPECIATIONS = 14;
-    /// One for each action, from rest on.
+    /// The first of seven, one for each action in order, starting with rest.
     ACTIONS = 15;
 
     LIGHT_INTAKE = 22;
@@ -33,37 +34,32 @@ constants! { constants_wgsl:
     PREY_INTAKE = 29;
     SHARED = 30;
 
-    // From here on they describe one moment, and a survey or a hash fills them.
-    POPULATION = 31;
-    HUNTERS = 32;
-    OPEN_GROUND = 33;
-    IN_CELLS = 34;
-    IN_NUTRIENT = 35;
-    IN_DETRITUS = 36;
-    TOXIN = 37;
-    /// One for each surveyed trait.
-    TRAIT_SUMS = 38;
-    TRAIT_SQUARES = TRAIT_SUMS + SURVEYED_TRAITS;
-    HASH_LOW = TRAIT_SQUARES + SURVEYED_TRAITS;
-    HASH_HIGH = HASH_LOW + 1;
-
-    SURVEYED_TRAITS = 7;
+    /// The two halves of the state's hash.
+    HASH_LOW = 31;
+    HASH_HIGH = 32;
+    /// The rest are the sums of a survey, which `statistics/survey.rs` lays out.
+    FIRST_SURVEYED = 33;
     TALLIES = 64;
-    /// Workgroups spread their additions over this many copies of the tallies.
+
+    // The layout of a GPU's buffer of counters. It starts with the stripes, at two words a tally.
+    /// Workgroups spread their additions over this many copies of the tallies, to contend less.
     STRIPES = 64;
-    /// After the stripes, two words a tally, come the length of the list of freed slots, the first
-    /// slot that had never been used when it was made, how many slots have been taken since, and
-    /// the mutants of this tick.
+    /// The length of the list of free slots.
     FREE_COUNTER = 2 * TALLIES * STRIPES;
+    /// The first slot that had never been used when that list was made.
     UNUSED_COUNTER = FREE_COUNTER + 1;
+    /// The slots taken since then.
     TAKEN_COUNTER = UNUSED_COUNTER + 1;
+    /// The mutants of this tick.
     MUTANT_COUNTER = TAKEN_COUNTER + 1;
-    /// Then come the counts of a survey: of newcomers, and of heads by marker, by founder and by
-    /// slot. The slots' counters also lend room to a tick's list of mutants, and to the digests of
-    /// species for a hash. Otherwise all are zero.
+    /// The new species that a survey has listed. Counters from here on are zero between uses.
     NEWCOMER_COUNTER = MUTANT_COUNTER + 1;
+    /// A survey's cells by marker.
     MARKER_COUNTERS = NEWCOMER_COUNTER + 1;
+    /// A survey's cells by founder.
     FOUNDER_COUNTERS = MARKER_COUNTERS + MARKERS;
+    /// A survey's cells by slot. A tick uses the same words for its list of mutants, and a hash
+    /// for the digests of species.
     SLOT_COUNTERS = FOUNDER_COUNTERS + RESERVED_SLOTS;
 }
 

@@ -1,4 +1,4 @@
-// Sums that the rules add to where each event arises. No rule ever reads one.
+// Tallies: counters of events and of energy. Rules add to them, and never read them.
 //
 // A workgroup sums in its own memory, and then each thread adds one tally to the 64-bit totals.
 
@@ -8,6 +8,7 @@ var<workgroup> tallies: array<atomic<u32>, TALLIES>;
 
 const_assert TALLIES <= THREADS;
 
+// Every thread calls this before its first `count`.
 fn open_tallies(thread: u32) {
     atomicStore(&tallies[thread % TALLIES], 0u);
     workgroupBarrier();
@@ -17,6 +18,7 @@ fn count(tally: u32, amount: u32) {
     atomicAdd(&tallies[tally], amount);
 }
 
+// Every thread calls this after its last `count`.
 fn close_tallies(group: vec3<u32>, thread: u32) {
     workgroupBarrier();
     let amount = atomicLoad(&tallies[thread % TALLIES]);

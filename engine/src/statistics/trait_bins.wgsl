@@ -1,7 +1,8 @@
-// A cell's traits as numbers for one histogram, over the rows of the frame.
+// Writes the histogram bin of each trait of each cell, over a band of rows. See `traits.rs`.
 
 var<uniform> frame: Frame;
 var<storage, read> occupancy: array<u32>;
+var<storage, read> vitals: array<u32>;
 var<storage, read> traits: array<u32>;
 var<storage, read> species: array<Species>;
 var<storage, read_write> pixels: array<f32>;
@@ -15,9 +16,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let inside = frame.top + id.y < world.height;
     let index = select(0u, index_at(vec2(id.x, frame.top + id.y)), inside);
     let cell = select(0u, occupancy[index], inside);
-    var steps = surveyed(traits[index], species[slot_of(cell)].physiology);
-    for (var nth = 0u; nth < SURVEYED_TRAITS; nth++) {
-        pixels[(nth * frame.height + id.y) * frame.width + id.x] =
-            select(-1.0, f32(nth * TRAIT_STEPS + steps[nth]), alive_of(cell) != 0u);
+    var bins = trait_bins(cell, vitals[index], traits[index], species[slot_of(cell)].physiology);
+    for (var nth = 0u; nth < TRAIT_COUNT; nth++) {
+        pixels[(nth * frame.height + id.y) * frame.width + id.x] = select(-1.0, f32(bins[nth]), alive_of(cell) != 0u);
     }
 }

@@ -1,0 +1,283 @@
+//! What a row of the [table of quantities](super::quantities) can say, and how to read its value.
+//!
+//! A *level* is a quantity as it is stored, such as quarters of a degree. A *value* is the same in
+//! the units of scenarios, such as degrees.
+
+use crate::model::climate::{Climate, Map};
+use crate::model::description::Description;
+use crate::model::layout::{
+    BASE_MIC, FULL_LEVEL, Ground, Occupancy, Species, Traits, Vitals, marker,
+};
+use crate::model::parameters::Parameters;
+use crate::model::rates::{DEGREE, DOUBLING};
+
+/// Something that can be measured at a position, such as `energy` or `light`. The fields of its
+/// [`Description`] read as its own.
+#[derive(Debug, Clone, Copy)]
+pub struct Quantity {
+    pub(crate) description: Description,
+    /// Its name in the inspector.
+    pub(crate) label: &'static str,
+    pub(crate) owner: Owner,
+    pub(crate) source: Source,
+    pub(crate) unit: Unit,
+    pub(crate) max_level: u32,
+    pub(crate) scale: Scale,
+    /// Whether statistics give its mean, standard deviation and histogram over the cells.
+    pub(crate) is_summarised: bool,
+}
+
+impl std::ops::Deref for Quantity {
+    type Target = Description;
+
+    fn deref(&self) -> &Description {
+        &self.description
+    }
+}
+
+/// What has a quantity. Those of a cell or a species exist only where a cell lives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Position,
+    Cell,
+    Species,
+}
+
+/// Where a quantity is stored.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Source {
+    Field(BitField),
+    Map(Map),
+    /// It is split over two words.
+    Marker,
+    Founder,
+    /// The species' place in the order of ids, which only the host knows.
+    SpeciesNumber,
+}
+
+/// A packed word that describes a position. The first four are those of its cell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Word {
+    Occupancy,
+    Vitals,
+    Traits,
+    Physiology,
+    Ground,
+}
+
+/// Each [`Word`] of one position, in that order.
+pub(crate) type PackedWords = [u32; 5];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct BitField {
+    pub word: Word,
+    pub shift: u32,
+    pub mask: u32,
+}
+
+impl BitField {
+    #[inline(always)]
+    pub fn read(self, words: PackedWords) -> u32 {
+        (words[self.word as usize] >> self.shift) & self.mask
+    }
+
+    /// The same as a WGSL expression, over variables such as `traits_word`.
+    pub fn wgsl(self) -> String {
+        let word = format!("{:?}", self.word).to_lowercase();
+        format!("(({word}_word >> {}u) & {}u)", self.shift, self.mask)
+    }
+}
+
+/// The [`Source`] for a bit field of `layout.rs`, as in `field!(Traits.diet)`.
+macro_rules! field {
+    ($word:ident . $field:ident) => {{
+        use $crate::model::layout::$word as Packed;
+        use $crate::model::quantity::{BitField, Source, Word};
+        let mut shift = 0;
+        while Packed(1 << shift).$field() == 0 {
+            shift += 1;
+        }
+        Source::Field(BitField { word: Word::$word, shift, mask: Packed(u32::MAX).$field() })
+    }};
+}
+
+pub(crate) use field;
+
+/// How a level becomes a value, and how that is printed.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Unit {
+    Count,
+    /// 0 or 1.
+    Flag,
+    /// Each level has a name.
+    Named(fn(u32) -> &'static str),
+    Percent,
+    /// From 0 to 1, and printed as a percentage.
+    Share,
+    Degrees,
+    /// Doublings of the MIC.
+    Doublings,
+    /// Multiples of the base MIC. Its levels are logarithmic, and level 0 is no dose.
+    Dose,
+}
+
+impl Unit {
+    const fn symbol(self) -> &'static str {
+        match self {
+            Self::Count | Self::Flag | Self::Named(_) | Self::Share => "",
+            Self::Percent => "%",
+            Self::Degrees => "°C",
+            Self::Doublings => "doublings",
+            Self::Dose => "× MIC",
+        }
+    }
+
+    /// Levels in one unit, or for a dose in one doubling.
+    pub const fn levels(self) -> f64 {
+        match self {
+            Self::Count | Self::Flag | Self::Named(_) | Self::Percent => 1.0,
+            Self::Share => FULL_LEVEL as f64,
+            Self::Degrees => DEGREE as f64,
+            Self::Doublings | Self::Dose => DOUBLING as f64,
+        }
+    }
+
+    pub fn value(self, level: f64) -> f64 {
+        match self {
+            Self::Dose if level == 0.0 => 0.0,
+            Self::Dose => libm::exp2((level - f64::from(BASE_MIC)) / self.levels()),
+            _ => level / self.levels(),
+        }
+    }
+
+    /// A level with its unit, such as `25.5 °C`.
+    pub fn format(self, level: f64) -> String {
+        let (value, symbol) = (self.value(level), self.symbol());
+        let precision = if value < 1.0 { 1000.0 } else { 100.0 };
+        match self {
+            Self::Count | Self::Flag | Self::Percent => format!("{value}{symbol}"),
+            Self::Named(name) => name(level as u32).to_owned(),
+            Self::Share => format!("{:.0}%", 100.0 * value),
+            Self::Degrees | Self::Doublings | Self::Dose => {
+                format!("{} {symbol}", (value * precision).round() / precision)
+            }
+        }
+    }
+
+    /// A level as a short label on a colour scale, such as `25.5°`.
+    pub fn scale_label(self, level: f64) -> String {
+        let value = self.value(level);
+        match self {
+            Self::Count | Self::Flag | Self::Named(_) => format!("{value:.0}"),
+            Self::Percent => format!("{value}%"),
+            Self::Share => format!("{}%", 100.0 * value),
+            Self::Degrees => format!("{value}°"),
+            Self::Doublings => format!("{}×", value.exp2()),
+            Self::Dose => format!("{value}×"),
+        }
+    }
+}
+
+/// The levels that a colour scale spans.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Scale {
+    /// From the first level to the second.
+    Linear(u32, u32),
+    /// From zero to a level that depends on the parameters.
+    UpTo(fn(&Parameters) -> u32),
+    /// `level / (level + half)`, for this half. The ground's fields have it, since they are mostly
+    /// far below their limits.
+    Saturating(u32),
+}
+
+impl Owner {
+    /// Starts a row of the table.
+    pub const fn has(self, name: &'static str, source: Source) -> Quantity {
+        Quantity {
+            description: Description { key: name, unit: "", least: 0.0, most: 0.0, meaning: "" },
+            label: name,
+            owner: self,
+            source,
+            unit: Unit::Count,
+            max_level: 0,
+            scale: Scale::Linear(0, 1),
+            is_summarised: false,
+        }
+    }
+}
+
+impl Quantity {
+    pub(crate) const fn range(mut self, unit: Unit, max_level: u32) -> Self {
+        self.description.unit = unit.symbol();
+        self.description.most = max_level as f64 / unit.levels();
+        Self { unit, max_level, scale: Scale::Linear(0, max_level), ..self }
+    }
+
+    /// The largest value of a logarithmic unit, which a `const fn` cannot work out.
+    pub(crate) const fn most(mut self, value: f64) -> Self {
+        self.description.most = value;
+        self
+    }
+
+    pub(crate) const fn meaning(mut self, sentence: &'static str) -> Self {
+        self.description.meaning = sentence;
+        self
+    }
+
+    pub(crate) const fn label(self, label: &'static str) -> Self {
+        Self { label, ..self }
+    }
+
+    pub(crate) const fn scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
+    pub(crate) const fn summarised(self) -> Self {
+        assert!(self.needs_cell(), "only a quantity of cells or species can be summarised");
+        Self { is_summarised: true, ..self }
+    }
+
+    pub(crate) const fn needs_cell(&self) -> bool {
+        !matches!(self.owner, Owner::Position)
+    }
+
+    /// For constants, where a quantity of another source fails the build.
+    pub(crate) const fn bit_field(&self) -> BitField {
+        match self.source {
+            Source::Field(field) => field,
+            _ => panic!("a census reads only quantities that are bit fields"),
+        }
+    }
+
+    /// None if it needs a cell and there is none. A map can lie between two levels.
+    pub(crate) fn level(&self, position: &Probe<'_>) -> Option<f64> {
+        let Probe { planes: (occupancy, vitals, traits, ground), species, .. } = *position;
+        if self.needs_cell() && occupancy.alive() == 0 {
+            return None;
+        }
+        let words = [occupancy.0, vitals.0, traits.0, species.physiology, ground.0];
+        Some(match self.source {
+            Source::Field(field) => field.read(words).into(),
+            Source::Map(map) => position.climate.level(map, position.at, position.winter),
+            Source::Marker => marker(vitals, traits).into(),
+            Source::Founder => species.founder.into(),
+            Source::SpeciesNumber => position.species_number?.into(),
+        })
+    }
+
+    pub(crate) fn value(&self, position: &Probe<'_>) -> Option<f64> {
+        self.level(position).map(|level| self.unit.value(level))
+    }
+}
+
+/// All that the host needs to read any quantity at one position.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe<'a> {
+    pub at: [u32; 2],
+    pub planes: (Occupancy, Vitals, Traits, Ground),
+    pub species: &'a Species,
+    pub species_number: Option<u32>,
+    pub climate: &'a Climate,
+    /// How far toward winter the maps stand, out of 256.
+    pub winter: u32,
+}
