@@ -64,10 +64,8 @@ fn assert_counts(survey: &Survey, sites: &[&Site], founders: &[f32]) {
     let mean = cells.iter().map(|cell| f64::from(cell.diet)).sum::<f64>() / cells.len() as f64;
     let variance = cells.iter().map(|cell| (f64::from(cell.diet) - mean).powi(2)).sum::<f64>()
         / cells.len() as f64;
-    assert!(
-        (survey.traits[0].mean - mean).abs() + (survey.traits[0].deviation - variance.sqrt()).abs()
-            < 1e-9
-    );
+    let diet = survey.traits.iter().find(|spread| spread.name == "diet").unwrap();
+    assert!((diet.mean - mean).abs() + (diet.deviation - variance.sqrt()).abs() < 1e-9);
 }
 
 #[test]

@@ -154,17 +154,15 @@ mod tests {
     #[test]
     fn each_quantity_has_its_own_name_a_meaning_and_a_range_that_it_can_store() {
         for (nth, quantity) in QUANTITIES.iter().enumerate() {
-            let Quantity { description, unit, max_level, .. } = quantity;
-            let name = description.key;
+            let (name, unit) = (quantity.key, quantity.unit);
             assert!(QUANTITIES[..nth].iter().all(|other| other.key != name), "{name}");
-            assert!(description.meaning.ends_with('.'), "{name}");
-            let most = unit.value(f64::from(*max_level));
-            assert!((most / description.most - 1.0).abs() < 1e-12, "{name}");
-            assert!(!unit.format(f64::from(*max_level)).is_empty(), "{name}");
+            assert!(quantity.meaning.ends_with('.'), "{name}");
             if let Source::Field(field) = quantity.source {
-                assert!(*max_level <= field.mask, "{name}");
+                assert!(quantity.most <= unit.value(field.mask.into()), "{name}");
+                assert!(!unit.format(quantity.most * unit.levels()).is_empty(), "{name}");
             }
         }
+        assert!((Unit::Dose.value(MAX_BYTE.into()) / ANTIBIOTIC.most - 1.0).abs() < 1e-12);
     }
 
     #[test]

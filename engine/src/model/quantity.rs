@@ -21,7 +21,6 @@ pub struct Quantity {
     pub(crate) owner: Owner,
     pub(crate) source: Source,
     pub(crate) unit: Unit,
-    pub(crate) max_level: u32,
     pub(crate) scale: Scale,
     /// Whether statistics give its mean, standard deviation and histogram over the cells.
     pub(crate) is_summarised: bool,
@@ -199,7 +198,6 @@ impl Owner {
             owner: self,
             source,
             unit: Unit::Count,
-            max_level: 0,
             scale: Scale::Linear(0, 1),
             is_summarised: false,
         }
@@ -210,7 +208,7 @@ impl Quantity {
     pub(crate) const fn range(mut self, unit: Unit, max_level: u32) -> Self {
         self.description.unit = unit.symbol();
         self.description.most = max_level as f64 / unit.levels();
-        Self { unit, max_level, scale: Scale::Linear(0, max_level), ..self }
+        Self { unit, scale: Scale::Linear(0, max_level), ..self }
     }
 
     /// The largest value of a logarithmic unit, which a `const fn` cannot work out.
