@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::grid::{Block, BlockChange, Grid, Patch};
 use crate::common::size::Size;
-use crate::model::layout::{BASE_MIC, FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons, Weather};
+use crate::model::layout::{FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons, Weather};
 use crate::model::pattern::{Pattern, PatternSampler, TOP, Terrain};
-use crate::model::rates::{DEGREE, DOUBLING, FRACTION_BITS};
+use crate::model::rates::{DEGREE, FRACTION_BITS};
 use crate::model::region::Region;
 use crate::model::rules::random::fold;
 use crate::model::rules::weather::{blend_seasons, map_level};
@@ -96,16 +96,9 @@ impl Climate {
         Weather(u32::from_le_bytes(levels))
     }
 
-    /// One map's value at a position, in the units that scenarios use.
-    pub fn value(&self, map: Map, at: [u32; 2], winter: u32) -> f64 {
-        let level = f64::from(blend_seasons(self.0[map as usize].at(at), winter))
-            / f64::from(1 << FRACTION_BITS);
-        match map {
-            Map::Light | Map::Supply => level / f64::from(FULL_LEVEL),
-            Map::Temperature => level / DEGREE as f64,
-            Map::Antibiotic if level == 0.0 => 0.0,
-            Map::Antibiotic => libm::exp2((level - f64::from(BASE_MIC)) / DOUBLING as f64),
-        }
+    /// A map's level at a position, with the fraction that [`Self::weather`] rounds away.
+    pub fn level(&self, map: Map, at: [u32; 2], winter: u32) -> f64 {
+        f64::from(blend(self.0[map as usize].at(at), winter)) / f64::from(1 << FINE_BITS)
     }
 
     /// Sets a map at exactly the positions of the paint's region.
