@@ -30,7 +30,7 @@ pub use common::state_hash::StateHash;
 #[doc(hidden)]
 pub use common::wire;
 pub use gigaplate_runtime as runtime;
-pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Outline, Sample, Taxon};
+pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, LineageSummary, Sample, Taxon};
 pub use model::description::Description;
 pub use model::genome::{Action, Genome};
 pub use model::parameters::{PARAMETERS, Parameter, ParameterKind};

@@ -46,11 +46,11 @@ fn patches_follow_the_width_of_stripes() {
         // Across stripes the correlation is 1 - 2x/width, and the mean of |cos| is 2/π.
         let expected = (1.0 - (-1.0_f32).exp()) * f32::from(width) * std::f32::consts::PI / 4.0;
         let found = patches(striped);
-        assert_eq!((found.likeness[0], found.likeness.len()), (1.0, 161));
+        assert_eq!((found.correlation[0], found.correlation.len()), (1.0, 161));
         assert!((found.size.unwrap() / expected - 1.0).abs() < 0.05, "{found:?}, not {expected}");
     }
     for size in ["1x1", "50x3"] {
         let blank = patches(Plate::walled(size));
-        assert_eq!((blank.likeness.len(), blank.size), (0, None));
+        assert_eq!((blank.correlation.len(), blank.size), (0, None));
     }
 }

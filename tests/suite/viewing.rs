@@ -40,14 +40,14 @@ fn every_view_and_highlight_is_the_same_on_both_backends_and_changes_no_history(
     let mut worlds = [&Backend::Cpu, &LAVAPIPE].map(|backend| crowded("67x45", "wrapped", backend));
     let mut seen = HashSet::new();
     worlds.iter_mut().for_each(|world| world.step(130).block_on().unwrap());
-    let outlines = worlds.each_mut().map(|world| world.outline().block_on().unwrap());
+    let outlines = worlds.each_mut().map(|world| world.lineage_summary().block_on().unwrap());
     assert_eq!(outlines[0], outlines[1]);
     let leader = &outlines[0].leaders[0].0;
     let highlights =
         [Highlight::Species(leader.id), Highlight::Clade(outlines[0].clades[1].name.clone())];
     let plain = View::all().map(|view| (view, Highlight::Everything));
     for (view, highlight) in plain.chain(highlights.map(|each| (View::Life, each))) {
-        let details = [Detail::Blocks(2), Detail::Blocks(8), Detail::Vigour, Detail::Anatomy];
+        let details = [Detail::Blocks(2), Detail::Blocks(8), Detail::Cells, Detail::Ground];
         let [ours, theirs] =
             worlds.each_mut().map(|world| pixels(world, view, &highlight, &details));
         assert!(ours == theirs && seen.insert(ours), "{view:?} of {highlight:?}");
@@ -68,12 +68,12 @@ fn an_inspection_predicts_the_action_and_agrees_with_the_picture() {
         world.command("{ do = 'set', key = 'aim.diagonal', value = 1 }").block_on().unwrap();
         world.command("{ do = 'set', key = 'division.diagonal', value = 1 }").block_on().unwrap();
         world.step(160).block_on().unwrap();
-        let outline = world.outline().block_on().unwrap();
+        let outline = world.lineage_summary().block_on().unwrap();
         let drawn = pixels(
             &mut world,
             View::Clade,
             &Highlight::Everything,
-            &[Detail::Vigour, Detail::Anatomy],
+            &[Detail::Cells, Detail::Ground],
         );
         let (mut predicted, mut young) = ([0; 8], 0);
         for nth in 0..40 * 30 {
@@ -122,7 +122,7 @@ fn work_in_slices_gives_the_same_world_counts_and_pictures() {
         world.command("{ do = 'kill', share = 0.2 }").block_on().unwrap();
         world.step(2).block_on().unwrap();
         let picture =
-            pixels(world, View::Life, &Highlight::Everything, &[Detail::Vigour, Detail::Blocks(4)]);
+            pixels(world, View::Life, &Highlight::Everything, &[Detail::Cells, Detail::Blocks(4)]);
         (world.hash().block_on().unwrap(), world.statistics().block_on().unwrap(), picture)
     });
     assert!(ours == theirs && ours.1.totals.births > 0);

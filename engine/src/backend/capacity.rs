@@ -4,8 +4,8 @@ use gigaplate_runtime::{AdapterKind, Gpu};
 
 use crate::common::error::{Error, Result};
 use crate::common::size::Size;
-use crate::model::layout::{Newcomer, Origin, Species};
-use crate::model::world::{Slots, World};
+use crate::model::layout::{NewSpecies, Origin, Species};
+use crate::model::world::{InitialSlots, World};
 use crate::pictures::{self, Node};
 
 /// Four planes, and a byte each of intent, amount and claim.
@@ -47,7 +47,7 @@ impl MemoryLimits {
 
     /// A browser does not report its memory, so this tries to reserve some. WebAssembly memory
     /// never shrinks, so it asks for no more than the world needs.
-    pub fn by_reserving(size: Size, slots: Slots) -> Self {
+    pub fn by_reserving(size: Size, slots: InitialSlots) -> Self {
         let (_, wanted) = bytes_needed(size, slots);
         let granted = reservable(wanted);
         // If memory is short, the suggested size should leave room for snapshots.
@@ -56,7 +56,7 @@ impl MemoryLimits {
     }
 
     /// Why a world does not fit, if it does not.
-    fn why_too_large(&self, size: Size, slots: Slots) -> Option<String> {
+    fn why_too_large(&self, size: Size, slots: InitialSlots) -> Option<String> {
         if size.width().max(size.height()) > Size::MAX_SIDE || size.area() > Size::MAX_AREA {
             let (side, area) = (Size::MAX_SIDE, Size::MAX_AREA);
             return Some(format!("the limits are {side} a side and {area} positions"));
@@ -72,7 +72,7 @@ impl MemoryLimits {
         })
     }
 
-    pub fn largest(&self, shape: Size, slots: Slots) -> Option<Size> {
+    pub fn largest(&self, shape: Size, slots: InitialSlots) -> Option<Size> {
         let sides: Vec<u32> = (1..=Size::MAX_SIDE).collect();
         let fitting = sides
             .partition_point(|&side| self.why_too_large(shape.scaled_to(side), slots).is_none());
@@ -81,7 +81,7 @@ impl MemoryLimits {
         (side > 0).then(|| shape.scaled_to(side as u32))
     }
 
-    pub fn check(&self, size: Size, slots: Slots) -> Result<()> {
+    pub fn check(&self, size: Size, slots: InitialSlots) -> Result<()> {
         match self.why_too_large(size, slots) {
             Some(cause) => Err(Error::TooLarge { size, cause, largest: self.largest(size, slots) }),
             None => Ok(()),
@@ -90,10 +90,10 @@ impl MemoryLimits {
 }
 
 /// The bytes of a world's largest buffer, and of all of it.
-fn bytes_needed(size: Size, slots: Slots) -> (u64, u64) {
+fn bytes_needed(size: Size, slots: InitialSlots) -> (u64, u64) {
     let (world, slots) = (World::new(size, false), u64::from(slots.for_size(size)));
     let pyramid = pictures::node_count(size) as u64 * size_of::<Node>() as u64;
-    let table = slots * size_of::<Newcomer>() as u64;
+    let table = slots * size_of::<NewSpecies>() as u64;
     let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
     let mask_and_maps = u64::from(world.padded_area) / 8 + 20 * world.map_size().area();
     let spare = SPARE_BYTES + SPARE_BYTES_PER_POSITION * size.area().min(MAX_SPARE_AREA);

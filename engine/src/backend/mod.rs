@@ -13,7 +13,7 @@ use gigaplate_runtime::Gpu;
 use crate::backend::capacity::MemoryLimits;
 use crate::common::error::Result;
 use crate::common::size::Size;
-use crate::model::world::Slots;
+use crate::model::world::InitialSlots;
 
 /// Where a world lives and runs. The choice changes its speed and nothing else.
 #[derive(Debug, Clone)]
@@ -37,13 +37,13 @@ impl Backend {
     /// Fails as [`Simulation::new`](crate::Simulation::new) would for a world that is known to be
     /// too large, without making one.
     pub fn check_room(&self, size: Size) -> Result<()> {
-        self.memory_limits().check(size, Slots::Usual)
+        self.memory_limits().check(size, InitialSlots::Usual)
     }
 
     /// The largest world of this shape within the known limits. A graphics card does not say how
     /// much memory it has, so there a smaller one may still run out.
     pub fn largest_world(&self, shape: Size) -> Option<Size> {
-        self.memory_limits().largest(shape, Slots::Usual)
+        self.memory_limits().largest(shape, InitialSlots::Usual)
     }
 
     pub(crate) fn memory_limits(&self) -> MemoryLimits {

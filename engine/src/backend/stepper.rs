@@ -10,17 +10,17 @@ use crate::backend::capacity::MemoryLimits;
 use crate::backend::cpu::CpuStepper;
 use crate::backend::gpu::GpuStepper;
 use crate::common::error::{Error, Result};
-use crate::model::climate::{Climate, Map};
-use crate::model::layout::{Newcomer, Origin, Species};
+use crate::model::layout::{NewSpecies, Origin, Species};
+use crate::model::maps::{Map, Maps};
 use crate::model::planes::{Planes, Scratch};
-use crate::model::rules::census::{Heads, Purpose};
+use crate::statistics::census::{CellCounts, SurveyMode};
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::Tallies;
 use crate::model::rules::{Context, Pass};
-use crate::model::rules_1::Edition;
+use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
-use crate::pictures::{Job, Pixels};
+use crate::pictures::{DrawRequest, Pixels};
 use crate::scenario::Scenario;
 
 pub(crate) enum Stepper {
@@ -47,7 +47,11 @@ macro_rules! forward_to_backend {
 
 impl Stepper {
     /// An empty world, if it fits.
-    pub async fn new(scenario: &Scenario, backend: &Backend, edition: Edition) -> Result<Self> {
+    pub async fn new(
+        scenario: &Scenario,
+        backend: &Backend,
+        rules_version: RulesVersion,
+    ) -> Result<Self> {
         let Scenario { size, walled, species_slots, .. } = *scenario;
         backend.memory_limits().check(size, species_slots)?;
         let (world, slots) = (World::new(size, walled), species_slots.for_size(size));
@@ -56,7 +60,7 @@ impl Stepper {
                 if cfg!(target_arch = "wasm32") {
                     MemoryLimits::by_reserving(size, species_slots).check(size, species_slots)?;
                 }
-                Ok(Self::Cpu(Box::new(CpuStepper::new(world, slots, edition))))
+                Ok(Self::Cpu(Box::new(CpuStepper::new(world, slots, rules_version))))
             }
             Backend::Gpu(gpu) => {
                 let stepper = GpuStepper::new(gpu, world, slots).await;
@@ -106,12 +110,12 @@ impl Stepper {
     }
 
     pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Planes> {
-        self.read_stretches(&[indices]).await
+        self.read_ranges(&[indices]).await
     }
 }
 
 forward_to_backend! {
-    fn set_map(climate: &Climate, map: Map) -> ();
+    fn set_map(maps: &Maps, map: Map) -> ();
     /// Stores an inoculated organism's species in its reserved slot.
     fn set_founder(species: &Species, origin: &Origin) -> ();
     /// Fills an empty table from its first slot.
@@ -125,19 +129,19 @@ forward_to_backend! {
     /// Runs one round of stirring.
     fn stir(key: [u32; 4]) -> ();
     /// Counts what lies under the stencil, and takes the tallies.
-    fn survey(purpose: Purpose) -> (Tallies, Heads);
+    fn survey(mode: SurveyMode) -> (Tallies, CellCounts);
     /// The new species that the last survey listed, in any order. It does not wait for work
     /// submitted since.
-    fn take_newcomers() -> Vec<Newcomer>;
+    fn take_new_species() -> Vec<NewSpecies>;
     /// Hashes the planes and species into the tallies `HASH_LOW` and `HASH_HIGH`.
     fn hash() -> ();
     /// What has been tallied since the last call. It waits for all earlier work.
     fn take_tallies() -> Tallies;
     /// Sets a colour for each slot, from the first on.
-    fn set_tints(tints: &[u32]) -> ();
-    fn draw(job: &Job) -> Pixels;
+    fn set_clade_colours(clade_colours: &[u32]) -> ();
+    fn draw(request: &DrawRequest) -> Pixels;
     /// Copies these ranges of the planes, joined end to end.
-    fn read_stretches(stretches: &[Range<usize>]) -> Planes;
+    fn read_ranges(ranges: &[Range<usize>]) -> Planes;
     /// Copies the last tick's intents, amounts and claims. Both ends of `indices` must be multiples
     /// of four.
     fn read_scratch(indices: Range<usize>) -> Scratch;

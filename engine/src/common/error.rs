@@ -86,7 +86,7 @@ impl Error {
 
 /// Fails unless `holds`. It is for a file whose checksums are right, but whose `part` no world
 /// could have.
-pub(crate) fn sound(holds: bool, part: &str) -> Result<()> {
+pub(crate) fn ensure_valid(holds: bool, part: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::input(format!("the file is not valid in {part}"))) }
 }
 

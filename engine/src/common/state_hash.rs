@@ -30,7 +30,7 @@ stored_as_text!(StateHash);
 impl StateHash {
     /// Whether it equals a recorded hash. Under fuzzing any hash matches, since a fuzzer cannot
     /// forge one and would never reach the code behind the check.
-    pub(crate) fn bears_out(self, recorded: Self) -> bool {
+    pub(crate) fn matches(self, recorded: Self) -> bool {
         self == recorded || cfg!(fuzzing)
     }
 }

@@ -1,6 +1,6 @@
 //! The line of descent of one species.
 
-use super::Genealogy;
+use super::LineageTracker;
 use super::tree::{LIVING, NONE};
 use crate::model::genome::Genome;
 use crate::model::layout::Species;
@@ -24,7 +24,7 @@ pub struct Ancestor {
     pub genome: Genome,
 }
 
-impl Genealogy {
+impl LineageTracker {
     pub(super) fn ancestor(&self, index: u32) -> Ancestor {
         let (node, clade) = (self.tree[index], self.tree.clade_of(index, 0).unwrap_or_default());
         Ancestor {

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::tree::NONE;
-use super::{Genealogy, names};
+use super::{LineageTracker, names};
 use crate::scenario::Scenario;
 
 /// To found a clade, a species needs at least one in this many of all cells.
@@ -70,7 +70,7 @@ impl Clades {
     }
 }
 
-impl Genealogy {
+impl LineageTracker {
     /// Starts a clade at each species that qualifies, and moves its living descendants into it.
     pub(super) fn start_clades(&mut self, populations: &[u32], population: u64, established: u32) {
         let min_cells = (population.div_ceil(MIN_SHARE_DIVISOR) as u32).max(established).max(1);

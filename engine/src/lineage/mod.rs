@@ -10,7 +10,7 @@ mod layout;
 mod names;
 mod restore;
 mod summary;
-mod tints;
+mod clade_colours;
 mod tree;
 mod unpacked;
 mod worker;
@@ -21,12 +21,12 @@ pub(crate) use self::clades::{CladeRecord, MAX_CLADES};
 pub(crate) use self::history::History;
 pub use self::history::Sample;
 pub use self::layout::{Band, CladeLayout};
-pub use self::summary::Outline;
+pub use self::summary::LineageSummary;
 use self::summary::Ranking;
 use self::tree::{LIVING, NONE, Node, Tree};
 pub use self::unpacked::{Clade, Lineage, Taxon};
-pub(crate) use self::worker::Tracer;
-use crate::model::layout::{NO_PARENT, Newcomer, RESERVED_SLOTS, Species};
+pub(crate) use self::worker::LineageWorker;
+use crate::model::layout::{NO_PARENT, NewSpecies, RESERVED_SLOTS, Species};
 use crate::scenario::{Pruning, Scenario};
 use crate::statistics::Statistics;
 
@@ -56,23 +56,28 @@ pub(crate) struct Collection {
 
 /// The working state of the lineage, which each collection updates. Users see it as a [`Lineage`].
 #[derive(Clone, Default)]
-pub(crate) struct Genealogy {
+pub(crate) struct LineageTracker {
     tree: Tree,
     by_slot: Vec<SlotEntry>,
     clades: Clades,
     history: History,
     ranking: Ranking,
     /// The tick of the last collection. Every species born up to then has been taken in.
-    pub collected: u64,
+    pub collected_at: u64,
 }
 
-impl Genealogy {
+impl LineageTracker {
     /// Takes in a collection. One between censuses only does early what the next census would do,
     /// so the result does not depend on how many there are.
-    pub fn update(&mut self, scenario: &Scenario, collection: &Collection, newcomers: &[Newcomer]) {
+    pub fn update(
+        &mut self,
+        scenario: &Scenario,
+        collection: &Collection,
+        newcomers: &[NewSpecies],
+    ) {
         let Pruning { established, budget } = scenario.lineage;
         let populations = &collection.populations[..];
-        self.collected = collection.tick;
+        self.collected_at = collection.tick;
         self.by_slot.resize(populations.len(), SlotEntry::FREE);
         self.add_newcomers(scenario, populations, newcomers);
         let Some(census) = &collection.census else {
@@ -115,8 +120,13 @@ impl Genealogy {
     }
 
     /// The order of `newcomers` affects only the indices of nodes, which are never shown or stored.
-    fn add_newcomers(&mut self, scenario: &Scenario, populations: &[u32], newcomers: &[Newcomer]) {
-        let is_founder = |newcomer: &&Newcomer| newcomer.origin.parent == NO_PARENT;
+    fn add_newcomers(
+        &mut self,
+        scenario: &Scenario,
+        populations: &[u32],
+        newcomers: &[NewSpecies],
+    ) {
+        let is_founder = |newcomer: &&NewSpecies| newcomer.origin.parent == NO_PARENT;
         let mut founders: Vec<_> = newcomers.iter().filter(is_founder).collect();
         founders.sort_unstable_by_key(|new| (new.origin.born(), new.origin.position, new.slot));
         founders.into_iter().for_each(|founder| self.add_founder(scenario, founder));
@@ -138,7 +148,7 @@ impl Genealogy {
         deferred.into_iter().for_each(|mutant| self.add_mutant(mutant));
     }
 
-    fn add_founder(&mut self, scenario: &Scenario, founder: &Newcomer) {
+    fn add_founder(&mut self, scenario: &Scenario, founder: &NewSpecies) {
         let known = self.by_slot[founder.slot as usize].node;
         if known != NONE && self.tree[known].id() == founder.origin.id() {
             return self.tree.revive(known);
@@ -148,13 +158,13 @@ impl Genealogy {
     }
 
     /// Only a collection frees slots, so the parent is still in the slot that the mutant recorded.
-    fn add_mutant(&mut self, mutant: &Newcomer) {
+    fn add_mutant(&mut self, mutant: &NewSpecies) {
         self.add_node(mutant, self.by_slot[mutant.origin.parent as usize], NONE);
     }
 
     fn add_node(
         &mut self,
-        &Newcomer { species, origin, slot, .. }: &Newcomer,
+        &NewSpecies { species, origin, slot, .. }: &NewSpecies,
         parent: SlotEntry,
         starts_clade: u32,
     ) {

@@ -1,6 +1,6 @@
 //! A clade's name and colour, which follow from its founder's id.
 
-use crate::model::rules::random::fold;
+use crate::model::rules::random::hash_combine;
 use crate::model::species_id::SpeciesId;
 
 const ONSETS: [&str; 24] = [
@@ -31,7 +31,7 @@ pub fn invent_name(id: SpeciesId, taken: impl Fn(&str) -> bool) -> String {
         let name: String = [&ONSETS[..], &VOWELS, &MIDDLES, &ENDINGS]
             .into_iter()
             .map(|parts| {
-                state = fold(state, 0);
+                state = hash_combine(state, 0);
                 parts[(state % parts.len() as u64) as usize]
             })
             .collect();
@@ -48,7 +48,7 @@ pub fn organism_colour(organism: u32) -> (u32, u32) {
 
 /// A hue near the parent's, in another shade so that the two can be told apart.
 pub fn inherit_colour(id: SpeciesId, hue: u32, shade: u32) -> (u32, u32) {
-    let draw = fold(seed(id), 1) as u32;
+    let draw = hash_combine(seed(id), 1) as u32;
     let step = 15 + draw % 40;
     let turn = if draw >> 31 == 0 { step } else { 360 - step };
     ((hue % 360 + turn) % 360, (shade % 3 + 1 + (draw >> 30 & 1)) % 3)

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::clades::CladeRecord;
 use super::history::History;
 use super::tree::{LIVING, NONE, Node};
-use super::{Genealogy, SlotEntry};
+use super::{LineageTracker, SlotEntry};
 use crate::model::genome::Genome;
 use crate::model::layout::{LISTED, Origin, RESERVED_SLOTS, Species};
 
-impl Genealogy {
+impl LineageTracker {
     /// Parents come before children, and each `parent` is an index in this order.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = Node> {
         self.sorted_nodes().map(|(node, _)| node)
@@ -30,8 +30,8 @@ impl Genealogy {
 
     /// The first step of rebuilding. A clade with the colour of an earlier one gets another.
     pub fn without_nodes(clades: Vec<CladeRecord>, history: History, thinned: u64) -> Self {
-        let collected = history.samples.last().map_or(0, |census| census.tick);
-        let mut restored = Self { history, collected, ..Self::default() };
+        let collected_at = history.samples.last().map_or(0, |census| census.tick);
+        let mut restored = Self { history, collected_at, ..Self::default() };
         restored.tree.thinned = thinned;
         for mut clade in clades {
             let same_colour =
@@ -58,7 +58,7 @@ impl Genealogy {
             && node.born <= tick
             && (is_root || has_older_parent)
             && is_root == (node.site < RESERVED_SLOTS)
-            && Genome::of(&node.species).is_sound()
+            && Genome::of(&node.species).is_valid()
     }
 
     /// Adds a node that [`Self::can_restore`] accepts.

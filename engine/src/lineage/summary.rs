@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::tree::{LIVING, NONE};
-use super::{Ancestor, Clade, Genealogy, Sample};
+use super::{Ancestor, Clade, LineageTracker, Sample};
 use crate::model::species_id::SpeciesId;
 use crate::statistics::Statistics;
 
@@ -14,7 +14,7 @@ const LEADERS: usize = 16;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub struct Outline {
+pub struct LineageSummary {
     /// As in a [`Lineage`](crate::Lineage), but with no `founder`.
     pub clades: Vec<Clade>,
     /// Up to 512 evenly spaced censuses, and the last.
@@ -27,7 +27,7 @@ pub struct Outline {
     pub population: u64,
 }
 
-/// The leaders of an [`Outline`], with its tick and population.
+/// The leaders of a [`LineageSummary`], with its tick and population.
 #[derive(Clone, Default)]
 pub(super) struct Ranking {
     leaders: Vec<(Ancestor, u64)>,
@@ -35,7 +35,7 @@ pub(super) struct Ranking {
     population: u64,
 }
 
-impl Genealogy {
+impl LineageTracker {
     /// Stores the most numerous species of the tree, for the next summary.
     pub fn update_leaders(&mut self, tick: u64, populations: &[u32]) {
         self.ranking = self.ranking_of(tick, populations);
@@ -60,26 +60,26 @@ impl Genealogy {
     pub fn is_extinct(&self, id: SpeciesId) -> bool {
         let candidates = self.by_slot.iter().filter(|entry| entry.site == id.site);
         let mut nodes = candidates.map(|entry| &self.tree[entry.node]);
-        id.born < self.collected && !nodes.any(|node| node.id() == id && node.extinct == LIVING)
+        id.born < self.collected_at && !nodes.any(|node| node.id() == id && node.extinct == LIVING)
     }
 
-    pub fn outline(&self) -> Outline {
+    pub fn summary(&self) -> LineageSummary {
         self.summary_of(self.history.samples.clone(), self.ranking.clone())
     }
 
     /// A summary whose last sample is `now`, which may lie between censuses.
-    pub fn outline_at(&self, now: &Statistics, populations: &[u32]) -> Outline {
+    pub fn summary_at(&self, now: &Statistics, populations: &[u32]) -> LineageSummary {
         let earlier = self.history.samples.iter().filter(|sample| sample.tick < now.tick).cloned();
         let samples = earlier.chain([Sample::of(now, self.cells_by_clade(populations))]).collect();
         self.summary_of(samples, self.ranking_of(now.tick, populations))
     }
 
-    fn summary_of(&self, samples: Vec<Sample>, ranking: Ranking) -> Outline {
+    fn summary_of(&self, samples: Vec<Sample>, ranking: Ranking) -> LineageSummary {
         let Ranking { leaders, tick, population } = ranking;
         let mut clades = self.unpack_clades();
         for &(clade, cells) in samples.last().map_or(&[][..], |last| &last.clades) {
             clades[clade].population = cells;
         }
-        Outline { clades, samples, leaders, tick, population }
+        LineageSummary { clades, samples, leaders, tick, population }
     }
 }

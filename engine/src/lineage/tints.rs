@@ -1,16 +1,16 @@
 //! The clade colour of each slot, which a backend needs to draw the clade view.
 
-use super::{Genealogy, SlotEntry, names};
+use super::{LineageTracker, SlotEntry, names};
 use crate::model::layout::RESERVED_SLOTS;
 use crate::pictures::colour::hex;
-use crate::pictures::lens::LIT;
-use crate::pictures::tints::UNKNOWN_TINT;
+use crate::pictures::colouring::HIGHLIGHTED;
+use crate::pictures::clade_colours::UNKNOWN_CLADE_COLOUR;
 use crate::scenario::Scenario;
 
-impl Genealogy {
-    /// Each slot's clade colour, with [`LIT`] set in the highlighted clade and its descendants.
-    pub fn tints(&self, scenario: &Scenario, highlighted: Option<&str>) -> Vec<u32> {
-        let tint = |rgb, is_highlighted| hex(rgb) | if is_highlighted { LIT } else { 0 };
+impl LineageTracker {
+    /// Each slot's clade colour, with [`HIGHLIGHTED`] set in the highlighted clade and its descendants.
+    pub fn clade_colours(&self, scenario: &Scenario, highlighted: Option<&str>) -> Vec<u32> {
+        let tint = |rgb, is_highlighted| hex(rgb) | if is_highlighted { HIGHLIGHTED } else { 0 };
         let clades = &self.clades.0;
         let parents: Vec<_> = (0..clades.len()).map(|clade| self.parent_clade(clade)).collect();
         let clade_tint = |clade: usize| {
@@ -29,7 +29,7 @@ impl Genealogy {
                 let (hue, shade) = names::organism_colour(slot);
                 tint(names::rgb(hue, shade), highlighted_organism == Some(slot as usize))
             }
-            None => UNKNOWN_TINT,
+            None => UNKNOWN_CLADE_COLOUR,
         };
         let padding = (self.by_slot.len()..RESERVED_SLOTS as usize).map(|_| &SlotEntry::FREE);
         (0..).zip(self.by_slot.iter().chain(padding)).map(slot_tint).collect()

@@ -1,7 +1,7 @@
 //! The whole lineage as users see it.
 
 use super::tree::{LIVING, NONE};
-use super::{Genealogy, Sample};
+use super::{LineageTracker, Sample};
 use crate::model::genome::Genome;
 use crate::model::species_id::SpeciesId;
 use crate::scenario::Scenario;
@@ -70,7 +70,7 @@ pub struct Clade {
     pub peak: u64,
 }
 
-impl Genealogy {
+impl LineageTracker {
     /// `populations` must be those of the last collection.
     pub fn into_lineage(self, scenario: &Scenario, populations: &[u32]) -> Lineage {
         let width = scenario.size.width();
@@ -83,7 +83,7 @@ impl Genealogy {
                 .filter(|_| node.starts_clade == NONE)
                 .unwrap_or(node.starts_clade as usize);
             clades[clade].founder.get_or_insert(species.len());
-            let extinct = (node.extinct != LIVING).then_some(node.extinct.min(self.collected));
+            let extinct = (node.extinct != LIVING).then_some(node.extinct.min(self.collected_at));
             let population = slot.map_or(0, |slot| populations[slot].into());
             clades[clade].population += population;
             species.push(Taxon {

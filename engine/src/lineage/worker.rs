@@ -5,41 +5,41 @@
 
 use futures_channel::oneshot;
 
-use super::{Collection, Genealogy};
-use crate::model::layout::Newcomer;
+use super::{Collection, LineageTracker};
+use crate::model::layout::NewSpecies;
 use crate::scenario::Scenario;
 
 /// With fewer newcomers than this, a thread is not worth starting.
 const MIN_NEWCOMERS_FOR_THREAD: usize =
     if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };
 
-pub(crate) struct Tracer {
-    genealogy: Genealogy,
+pub(crate) struct LineageWorker {
+    tracker: LineageTracker,
     /// Set while a thread is updating the tracker. Meanwhile the field above is a placeholder.
-    in_progress: Option<oneshot::Receiver<Genealogy>>,
+    in_progress: Option<oneshot::Receiver<LineageTracker>>,
 }
 
-impl Tracer {
-    pub fn new(genealogy: Genealogy) -> Self {
-        Self { genealogy, in_progress: None }
+impl LineageWorker {
+    pub fn new(tracker: LineageTracker) -> Self {
+        Self { tracker, in_progress: None }
     }
 
-    /// Whether [`Self::genealogy`] would return without waiting.
+    /// Whether [`Self::tracker`] would return without waiting.
     pub fn is_idle(&mut self) -> bool {
         if let Some(Ok(Some(updated))) = self.in_progress.as_mut().map(oneshot::Receiver::try_recv)
         {
-            (self.genealogy, self.in_progress) = (updated, None);
+            (self.tracker, self.in_progress) = (updated, None);
         }
         self.in_progress.is_none()
     }
 
     /// Waits until every submitted collection has been taken in.
-    pub async fn genealogy(&mut self) -> &mut Genealogy {
+    pub async fn tracker(&mut self) -> &mut LineageTracker {
         if let Some(in_progress) = &mut self.in_progress {
-            self.genealogy = in_progress.await.expect("the lineage thread panicked");
+            self.tracker = in_progress.await.expect("the lineage thread panicked");
             self.in_progress = None;
         }
-        &mut self.genealogy
+        &mut self.tracker
     }
 
     /// Starts an update, after waiting for the one before.
@@ -47,19 +47,19 @@ impl Tracer {
         &mut self,
         scenario: &Scenario,
         collection: Collection,
-        newcomers: Vec<Newcomer>,
+        newcomers: Vec<NewSpecies>,
     ) {
-        let genealogy = self.genealogy().await;
+        let tracker = self.tracker().await;
         if newcomers.len() < MIN_NEWCOMERS_FOR_THREAD {
-            return genealogy.update(scenario, &collection, &newcomers);
+            return tracker.update(scenario, &collection, &newcomers);
         }
-        let mut genealogy = std::mem::take(genealogy);
+        let mut tracker = std::mem::take(tracker);
         let (scenario, (sender, receiver)) = (scenario.clone(), oneshot::channel());
         self.in_progress = Some(receiver);
         std::thread::spawn(move || {
-            genealogy.update(&scenario, &collection, &newcomers);
+            tracker.update(&scenario, &collection, &newcomers);
             // The simulation may have been dropped.
-            let _ = sender.send(genealogy);
+            let _ = sender.send(tracker);
         });
     }
 }

@@ -8,10 +8,10 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::model::climate::Paint;
 use crate::model::genome::Genome;
 use crate::model::layout::{Occupancy, Traits, Vitals};
-use crate::model::parameters::Amount;
+use crate::model::maps::Paint;
+use crate::model::parameters::Decimal;
 use crate::model::rates::CERTAIN;
 use crate::model::region::Region;
 use crate::model::rules::edit::*;
@@ -19,13 +19,13 @@ use crate::model::rules::edit::*;
 /// A [command](crate::Command) that has been fitted to one world, in integers only.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Command {
+pub(crate) enum ResolvedCommand {
     /// Changes cells, walls or nutrient at the selected positions.
     Edit(Selection, Operation),
     /// Changes an environment map.
     Paint(Paint),
     /// Gives the parameter with this key a new value.
-    Set(String, Amount),
+    Set(String, Decimal),
     /// Shuffles a region's cells and ground, in this many rounds.
     Stir(Region, u32),
     /// Draws all later randomness from this seed.
@@ -34,7 +34,7 @@ pub(crate) enum Command {
     Lift(Option<String>),
 }
 
-impl Command {
+impl ResolvedCommand {
     pub fn inoculates(&self) -> bool {
         matches!(self, Self::Edit(_, Operation::Inoculate(_)))
     }
@@ -66,7 +66,7 @@ pub(crate) struct Selection {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SampleSize {
     /// Each position of the region, with this probability.
-    Share(Amount),
+    Share(Decimal),
     /// This many of the positions that the operation can act on, at random.
     Count(u32),
 }
@@ -84,7 +84,7 @@ pub(crate) enum Operation {
 
 /// An [`Organism`](crate::Organism), packed as its cells are.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Strain {
+pub(crate) struct PackedOrganism {
     pub name: String,
     pub genome: Genome,
     pub traits: Traits,
@@ -112,7 +112,7 @@ pub(crate) struct Event {
     pub at: u64,
     pub every: u64,
     pub until: u64,
-    pub command: Command,
+    pub command: ResolvedCommand,
 }
 
 impl Event {
@@ -144,7 +144,7 @@ impl Operation {
                 headings: length(headings),
                 ages: length(ages),
                 markers: length(markers),
-                ..base(SOW)
+                ..base(INOCULATE)
             },
             Self::Kill => base(KILL),
             Self::Wall => base(BUILD_WALL),

@@ -68,7 +68,7 @@ packed! {
 
 packed! {
     /// The level of each map at one position and tick.
-    Weather {
+    Environment {
         /// Out of [`FULL_LEVEL`].
         light, with_light: 0..8,
         /// In quarters of a degree.
@@ -110,9 +110,9 @@ packed! {
     /// is impossible does not match.
     Rule {
         /// Facts that must hold.
-        wanted, with_wanted: 0..12,
+        required, with_required: 0..12,
         /// Facts that must not hold.
-        unwanted, with_unwanted: 12..24,
+        forbidden, with_forbidden: 12..24,
         /// A bit for each action from [`FEED`] on. With none set, the action is rest.
         action_bits, with_action_bits: 24..30,
         /// Whether a move picks a new heading even when the way ahead is free.
@@ -155,7 +155,7 @@ shared_struct! {
 
 shared_struct! {
     /// A species born since the last collection, in the form that the backend hands to the host.
-    Newcomer {
+    NewSpecies {
         species: Species,
         origin: Origin,
         slot: u32,
@@ -220,7 +220,7 @@ constants! { constants_wgsl:
     /// Added to an action, it gives the index of that action's bit in a [`Rule`].
     ACTION_BIT_SHIFT = Rule(0).with_action_bits(1).0.trailing_zeros() - FEED;
     /// Multiplying a mask of facts by this makes them both required and forbidden.
-    REQUIRED_AND_FORBIDDEN = Rule(0).with_wanted(1).with_unwanted(1).0;
+    REQUIRED_AND_FORBIDDEN = Rule(0).with_required(1).with_forbidden(1).0;
     /// Pads a genome's rules. It both requires and forbids a fact, so it never matches.
     NO_RULE = REQUIRED_AND_FORBIDDEN;
     /// Facts before this one compare a sense with a threshold: energy (twice), age, neighbours,
@@ -249,7 +249,7 @@ pub(crate) const fn marker(vitals: Vitals, traits: Traits) -> u32 {
 }
 
 #[inline(always)]
-pub(crate) fn marked(vitals: Vitals, traits: Traits, marker: u32) -> (Vitals, Traits) {
+pub(crate) fn with_marker(vitals: Vitals, traits: Traits, marker: u32) -> (Vitals, Traits) {
     (vitals.with_marker_low(marker & 15), traits.with_marker_high(marker >> 4))
 }
 
@@ -257,14 +257,14 @@ const MARKER_WGSL: &str = "
 fn marker(vitals_word: u32, traits_word: u32) -> u32 {
     return (marker_high_of(traits_word) << 4u) | marker_low_of(vitals_word);
 }
-fn marked(vitals_word: u32, traits_word: u32, label: u32) -> vec2<u32> {
+fn with_marker(vitals_word: u32, traits_word: u32, label: u32) -> vec2<u32> {
     return vec2(with_marker_low(vitals_word, label & 15u), with_marker_high(traits_word, label >> 4u));
 }
 ";
 
 impl Traits {
     /// Whether every field is within its range.
-    pub fn is_sound(self) -> bool {
+    pub fn is_valid(self) -> bool {
         self.diet().max(self.armour()) <= PERCENT
     }
 }
@@ -319,14 +319,14 @@ pub(crate) fn wgsl() -> String {
         MARKER_WGSL.to_owned(),
         Ground::wgsl(),
         Intent::wgsl(),
-        Weather::wgsl(),
+        Environment::wgsl(),
         Seasons::wgsl(),
         Physiology::wgsl(),
         Rule::wgsl(),
         RULE_WGSL.to_owned(),
         Species::wgsl(),
         Origin::wgsl(),
-        Newcomer::wgsl(),
+        NewSpecies::wgsl(),
     ]
     .concat()
 }

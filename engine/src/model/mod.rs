@@ -1,10 +1,10 @@
 //! The biology: what a world is made of, its parameters, and the rules of a tick.
 
-pub mod climate;
 pub mod command;
 pub mod description;
 pub mod genome;
 pub mod layout;
+pub mod maps;
 pub mod parameters;
 pub mod pattern;
 pub mod planes;

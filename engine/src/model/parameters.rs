@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::description::Description;
 use crate::model::precision::Precision;
 
 /// An exact decimal: a whole number of trillionths, so that a scenario holds only integers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Amount(pub u64);
+pub(crate) struct Decimal(pub u64);
 
-impl Amount {
+impl Decimal {
     pub const ONE: Self = Self(1_000_000_000_000);
 
     pub const fn of(number: f64) -> Self {
@@ -56,30 +57,33 @@ pub enum ParameterKind {
 impl ParameterKind {
     const fn precision(self) -> Precision {
         match self {
-            Self::Number => Precision::steps(Amount::ONE.0),
+            Self::Number => Precision::steps(Decimal::ONE.0),
             Self::Whole | Self::Switch => Precision::steps(1),
         }
     }
 }
 
 /// One rate or cost that a scenario can set.
+///
+/// The fields of its [`Description`] read as its own.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Parameter {
-    /// Its section and name, such as `light.rate`.
-    pub key: &'static str,
+    description: Description,
     /// What it accepts.
     pub kind: ParameterKind,
     /// Its value if a scenario does not set it.
     pub default: f64,
-    /// Its smallest value.
-    pub least: f64,
-    /// Its largest value.
-    pub most: f64,
-    /// What it means, with its unit.
-    pub meaning: &'static str,
     pub(crate) precision: Precision,
-    pub(crate) field: fn(&mut Parameters) -> &mut Amount,
+    pub(crate) field: fn(&mut Parameters) -> &mut Decimal,
+}
+
+impl std::ops::Deref for Parameter {
+    type Target = Description;
+
+    fn deref(&self) -> &Description {
+        &self.description
+    }
 }
 
 impl Parameter {
@@ -95,10 +99,10 @@ impl Parameter {
 }
 
 impl Parameters {
-    pub fn set(&mut self, key: &str, value: Amount) -> Result<(), String> {
+    pub fn set(&mut self, key: &str, value: Decimal) -> Result<(), String> {
         let found = PARAMETERS.iter().find(|parameter| parameter.key == key);
         let parameter = found.ok_or_else(|| format!("no parameter is called {key:?}"))?;
-        if !(Amount::of(parameter.least)..=Amount::of(parameter.most)).contains(&value) {
+        if !(Decimal::of(parameter.least)..=Decimal::of(parameter.most)).contains(&value) {
             return Err(format!("{key} is out of its range"));
         }
         *(parameter.field)(self) = value;
@@ -106,7 +110,7 @@ impl Parameters {
     }
 }
 
-type ByKey = BTreeMap<String, Amount>;
+type ByKey = BTreeMap<String, Decimal>;
 
 impl From<Parameters> for ByKey {
     fn from(mut parameters: Parameters) -> Self {
@@ -138,23 +142,26 @@ macro_rules! parameters {
         #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(into = "ByKey", try_from = "ByKey")]
         pub(crate) struct Parameters {
-            $(pub $field: Amount,)*
+            $(pub $field: Decimal,)*
         }
 
         impl Default for Parameters {
             fn default() -> Self {
-                Self { $($field: Amount::of($default as f64),)* }
+                Self { $($field: Decimal::of($default as f64),)* }
             }
         }
 
         /// Every parameter of the model, grouped by section.
         pub static PARAMETERS: &[Parameter] = &[$(Parameter {
-            key: $key,
+            description: Description {
+                key: $key,
+                unit: "",
+                least: $least as f64,
+                most: $most as f64,
+                meaning: $meaning,
+            },
             kind: ParameterKind::$kind,
             default: $default as f64,
-            least: $least as f64,
-            most: $most as f64,
-            meaning: $meaning,
             precision: ParameterKind::$kind.precision()$(.with_finest($finest))?$(.with_step($step))?,
             field: |parameters| &mut parameters.$field,
         },)*];

@@ -12,16 +12,16 @@ use crate::common::size::Size;
 use crate::model::layout::MAP_BLOCK;
 
 /// The largest height of any pattern.
-pub(crate) const TOP: u32 = 0xffff;
+pub(crate) const PATTERN_MAX: u32 = 0xffff;
 
-/// A picture's brightness, from 0 to [`TOP`].
+/// A picture's brightness, from 0 to [`PATTERN_MAX`].
 pub(crate) type Image = ImageBuffer<Luma<u16>, Vec<u16>>;
 
 const OCTAVES: u32 = 4;
 /// Noise is ranked against a square of samples with this side.
 const SAMPLES: u32 = 64;
 
-/// A value from 0 to [`TOP`] at each position.
+/// A value from 0 to [`PATTERN_MAX`] at each position.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Pattern {
@@ -82,7 +82,9 @@ impl<'a> PatternSampler<'a> {
             .collect();
         samples.sort_unstable();
         let rank = |step| samples.partition_point(|&sample| sample / 16 < step) as u32;
-        sampler.ranks = (0..=TOP / 16).map(|step| rank(step) * TOP / (SAMPLES * SAMPLES)).collect();
+        sampler.ranks = (0..=PATTERN_MAX / 16)
+            .map(|step| rank(step) * PATTERN_MAX / (SAMPLES * SAMPLES))
+            .collect();
         sampler
     }
 
@@ -91,8 +93,12 @@ impl<'a> PatternSampler<'a> {
         match &self.pattern {
             Pattern::East => share(x, self.size.width()),
             Pattern::South => share(y, self.size.height()),
-            Pattern::Equator => TOP - (2 * share(y, self.size.height())).abs_diff(TOP),
-            Pattern::Meridian => TOP - (2 * share(x, self.size.width())).abs_diff(TOP),
+            Pattern::Equator => {
+                PATTERN_MAX - (2 * share(y, self.size.height())).abs_diff(PATTERN_MAX)
+            }
+            Pattern::Meridian => {
+                PATTERN_MAX - (2 * share(x, self.size.width())).abs_diff(PATTERN_MAX)
+            }
             Pattern::Noise { .. } => self.ranks[self.noise([x, y]) as usize / 16],
             Pattern::Image(nth) => {
                 let image = &self.images[*nth];

@@ -43,19 +43,19 @@ impl Planes {
     }
 
     /// A copy of these ranges, joined end to end.
-    pub fn excerpt(&self, stretches: &[Range<usize>]) -> Self {
-        fn join<T: Copy>(plane: &[T], stretches: &[Range<usize>]) -> Vec<T> {
-            stretches.iter().map(|indices| &plane[indices.clone()]).collect::<Vec<_>>().concat()
+    pub fn copy_ranges(&self, ranges: &[Range<usize>]) -> Self {
+        fn join<T: Copy>(plane: &[T], ranges: &[Range<usize>]) -> Vec<T> {
+            ranges.iter().map(|indices| &plane[indices.clone()]).collect::<Vec<_>>().concat()
         }
         Self {
-            occupancy: join(&self.occupancy, stretches),
-            vitals: join(&self.vitals, stretches),
-            traits: join(&self.traits, stretches),
-            ground: join(&self.ground, stretches),
+            occupancy: join(&self.occupancy, ranges),
+            vitals: join(&self.vitals, ranges),
+            traits: join(&self.traits, ranges),
+            ground: join(&self.ground, ranges),
         }
     }
 
-    /// Undoes [`Self::excerpt`].
+    /// Undoes [`Self::copy_ranges`].
     pub fn overwrite(&mut self, start: usize, excerpt: &Self) {
         let indices = start..start + excerpt.occupancy.len();
         self.occupancy[indices.clone()].copy_from_slice(&excerpt.occupancy);

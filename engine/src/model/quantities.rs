@@ -5,12 +5,12 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::model::climate::Map;
 use crate::model::genome::Action;
 use crate::model::layout::{
     ATTACK, BASE_MIC, FULL_LEVEL, MARKERS, MAX_AGE, MAX_DETRITUS, MAX_ENERGY, MAX_NUTRIENT,
     MAX_SLOTS, MAX_TAG, MAX_TOXIN, PERCENT, RESERVED_SLOTS,
 };
+use crate::model::maps::Map;
 use crate::model::quantity::Owner::{Cell, Position, Species};
 use crate::model::quantity::{Quantity, Scale, Source, Unit, field};
 use crate::model::rates::{DEGREE, DOUBLING};

@@ -3,11 +3,11 @@
 //! A *level* is a quantity as it is stored, such as quarters of a degree. A *value* is the same in
 //! the units of scenarios, such as degrees.
 
-use crate::model::climate::{Climate, Map};
 use crate::model::description::Description;
 use crate::model::layout::{
     BASE_MIC, FULL_LEVEL, Ground, Occupancy, Species, Traits, Vitals, marker,
 };
+use crate::model::maps::{Map, Maps};
 use crate::model::parameters::Parameters;
 use crate::model::rates::{DEGREE, DOUBLING};
 
@@ -256,7 +256,7 @@ impl Quantity {
         let words = [occupancy.0, vitals.0, traits.0, species.physiology, ground.0];
         Some(match self.source {
             Source::Field(field) => field.read(words).into(),
-            Source::Map(map) => position.climate.level(map, position.at, position.winter),
+            Source::Map(map) => position.maps.level(map, position.at, position.winter),
             Source::Marker => marker(vitals, traits).into(),
             Source::Founder => species.founder.into(),
             Source::SpeciesNumber => position.species_number?.into(),
@@ -275,7 +275,7 @@ pub(crate) struct Probe<'a> {
     pub planes: (Occupancy, Vitals, Traits, Ground),
     pub species: &'a Species,
     pub species_number: Option<u32>,
-    pub climate: &'a Climate,
+    pub maps: &'a Maps,
     /// How far toward winter the maps stand, out of 256.
     pub winter: u32,
 }

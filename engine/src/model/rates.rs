@@ -6,7 +6,7 @@
 
 use crate::common::wgsl::{constants, shared_struct};
 use crate::model::layout::{FULL_LEVEL, GROUND_DIET, MAX_TAG, PERCENT};
-use crate::model::parameters::{Amount, Parameters};
+use crate::model::parameters::{Decimal, Parameters};
 
 constants! { constants_wgsl:
     /// The fractional bits of a fixed-point number, unless it says otherwise.
@@ -124,7 +124,7 @@ pub(crate) struct Dither {
     /// rule must be independent.
     pub for_products: [u32; 3],
     /// Added to the level of every map, in fixed point.
-    pub maps: u32,
+    pub for_maps: u32,
 }
 
 /// Every rate with 32 more fractional bits, from which each tick's [`Rates`] are rounded.
@@ -170,10 +170,10 @@ impl Rates {
         const HUNDRED: u64 = PERCENT as u64;
         const SKILL: u64 = GROUND_DIET as u64;
         const LEVELS: u64 = FULL_LEVEL as u64;
-        let rate = |amount: Amount, times, over| part(amount.fixed_point(times, over));
+        let rate = |amount: Decimal, times, over| part(amount.fixed_point(times, over));
         // A chance of one must mean always, so it is rounded up and never dithered.
-        let chance = |amount: Amount, times: u64, over| match amount {
-            Amount::ONE => part(times.div_ceil(over) << 32),
+        let chance = |amount: Decimal, times: u64, over| match amount {
+            Decimal::ONE => part(times.div_ceil(over) << 32),
             _ => rate(amount, times, over),
         };
         let fixed = |amount| rate(amount, ONE_FIXED, 1);
@@ -204,7 +204,7 @@ impl Rates {
             bite: fixed(p.bite),
             weakest_bite: fixed(weakest),
             bite_per_diet: part(
-                Amount(p.bite.0 - weakest.0)
+                Decimal(p.bite.0 - weakest.0)
                     .fixed_point(256 * ONE_FIXED, HUNDRED * HUNDRED)
                     .next_multiple_of(1 << 32),
             ),
@@ -238,10 +238,10 @@ impl Rates {
 }
 
 /// What [`scaled`] gives for a probability of one.
-const ALWAYS: u128 = (Amount::ONE.0 as u128).pow(2);
+const ALWAYS: u128 = (Decimal::ONE.0 as u128).pow(2);
 
 /// A probability after `mutation.scale`.
-fn scaled(p: &Parameters, probability: Amount) -> u128 {
+fn scaled(p: &Parameters, probability: Decimal) -> u128 {
     u128::from(probability.0) * u128::from(p.mutation_scale.0)
 }
 
@@ -294,9 +294,9 @@ mod tests {
     #[test]
     fn one_in_a_billion_keeps_its_accuracy_beside_a_common_mutation() {
         let parameters = Parameters {
-            resistance_mutation: Amount::of(0.5),
-            immunity_mutation: Amount::of(1e-9),
-            diet_mutation: Amount::of(1e-9),
+            resistance_mutation: Decimal::of(0.5),
+            immunity_mutation: Decimal::of(1e-9),
+            diet_mutation: Decimal::of(1e-9),
             ..Parameters::default()
         };
         let rates = ExactRates::new(&parameters).whole;

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::common::size::Size;
-use crate::model::pattern::{Image, Pattern, PatternSampler, TOP, Terrain};
+use crate::model::pattern::{Image, PATTERN_MAX, Pattern, PatternSampler, Terrain};
 use crate::model::rules::stencil::Stencil;
 
 /// The default band for an image: its darker half.
-pub(crate) const DARK: RangeInclusive<u32> = 0..=TOP / 2;
+pub(crate) const DARK: RangeInclusive<u32> = 0..=PATTERN_MAX / 2;
 
 /// The positions that meet every condition given, or with `inverted` all the others.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,7 +159,7 @@ fn touches(
     band.contains(&height)
         || (!inverted
             && low > 0
-            && high < TOP
+            && high < PATTERN_MAX
             && sampler.neighbour_heights(at).into_iter().any(steps_over))
 }
 
@@ -171,7 +171,7 @@ fn is_faint_line(image: &Image, x: u32, y: u32) -> bool {
             let (x, y) = (x.wrapping_add_signed(steps * dx), y.wrapping_add_signed(steps * dy));
             image.get_pixel_checked(x, y).map_or(own, |pixel| pixel.0[0].into())
         };
-        own <= at(-1).min(at(1)) && own + TOP / 8 <= at(-2).min(at(2))
+        own <= at(-1).min(at(1)) && own + PATTERN_MAX / 8 <= at(-2).min(at(2))
     };
-    own <= TOP * 3 / 4 && (across([1, 0]) || across([0, 1]))
+    own <= PATTERN_MAX * 3 / 4 && (across([1, 0]) || across([0, 1]))
 }

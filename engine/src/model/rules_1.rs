@@ -6,9 +6,9 @@
 
 use std::sync::Arc;
 
-use crate::model::climate::{BlockChange, Climate, Grid, Paint, interpolate};
 use crate::model::layout::*;
-use crate::model::parameters::{Amount, PARAMETERS, Parameters};
+use crate::model::maps::{BlockChange, Grid, Maps, Paint, interpolate};
+use crate::model::parameters::{Decimal, PARAMETERS, Parameters};
 use crate::model::pattern::{PatternSampler, Terrain};
 use crate::model::rates::{CERTAIN, Dither, ExactRates, FRACTION_BITS, HALF, Rates};
 use crate::model::rules::random::mix_word;
@@ -19,9 +19,9 @@ const FOR_PROBES: std::ops::Range<u32> = 32..48;
 
 /// The version of the rules that a world is under. Each method is a rule that depends on it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Edition(pub u32);
+pub(crate) struct RulesVersion(pub u32);
 
-impl Edition {
+impl RulesVersion {
     pub const CURRENT: Self = Self(RULES_VERSION);
 
     #[inline(always)]
@@ -88,8 +88,8 @@ impl Edition {
 
     /// Under rules 1 a census frees an extinct founder's slot, so that its next inoculation is a
     /// new species.
-    pub fn free_founders<T: Default>(self, founders: &mut [T], heads: &[u32]) {
-        let reserved = founders.iter_mut().zip(&heads[..RESERVED_SLOTS as usize]);
+    pub fn free_founders<T: Default>(self, founders: &mut [T], cell_counts: &[u32]) {
+        let reserved = founders.iter_mut().zip(&cell_counts[..RESERVED_SLOTS as usize]);
         for (founder, _) in reserved.filter(|&(_, &cells)| cells == 0 && !self.is_current()) {
             *founder = T::default();
         }
@@ -98,18 +98,18 @@ impl Edition {
 
 /// Converts a tick's context to rules 1, which have no dither and round each rate once.
 pub fn context(cx: Context, p: &Parameters) -> Context {
-    let (one, mut scaled) = (u128::from(Amount::ONE.0), p.clone());
+    let (one, mut scaled) = (u128::from(Decimal::ONE.0), p.clone());
     for chance in PARAMETERS.iter().filter(|known| known.key.starts_with("mutation.")) {
         let value = (chance.field)(&mut scaled);
         *value = value.times(p.mutation_scale);
     }
-    scaled.mutation_scale = Amount::ONE;
+    scaled.mutation_scale = Decimal::ONE;
     let nearest = ExactRates::new(&scaled).round(&Dither {
         for_rates: 1 << 31,
         for_products: [0; 3],
-        maps: 0,
+        for_maps: 0,
     });
-    let up = |amount: Amount, times: u32, over: u32| {
+    let up = |amount: Decimal, times: u32, over: u32| {
         (u128::from(amount.0) * u128::from(times)).div_ceil(u128::from(over) * one) as u32
     };
     let weakest_bite = p.bite.scaled(p.weakest_bite.scaled(1 << FRACTION_BITS, 1).into(), 1);
@@ -126,10 +126,10 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
 }
 
 /// Paints as rules 1 do: a whole block takes one whole level, if the region contains its middle.
-pub fn paint(climate: &mut Climate, paint: &Paint, terrain: Terrain<'_>) {
+pub fn paint(maps: &mut Maps, paint: &Paint, terrain: Terrain<'_>) {
     let (size, footprint) = (terrain.size, paint.region.footprint(terrain));
     let sampler = paint.pattern.clone().map(|pattern| PatternSampler::new(pattern, terrain));
-    let grid = &mut climate.0[paint.map as usize];
+    let grid = &mut maps.0[paint.map as usize];
     *grid = Arc::new(Grid::changed(grid, |[left, top], block| {
         let at = [(left, size.width()), (top, size.height())]
             .map(|(line, side)| (line + MAP_BLOCK / 2).min(side - 1));

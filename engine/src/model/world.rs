@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::common::size::Size;
 use crate::common::wgsl::shared_struct;
 use crate::model::layout::{MAP_BLOCK, RESERVED_SLOTS};
-use crate::model::parameters::Amount;
+use crate::model::parameters::Decimal;
 
 shared_struct! {
     /// A world's dimensions, as the rules see them.
@@ -18,7 +18,7 @@ shared_struct! {
         padded_area: u32,
         walled: u32,
         /// The row of workgroups at which a dispatch starts, when a GPU works in slices.
-        first_band: u32,
+        first_tile_row: u32,
         padding_a: u32,
         padding_b: u32,
     }
@@ -63,14 +63,14 @@ impl World {
 /// How long the species table is at first. It grows as it fills.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Slots {
+pub(crate) enum InitialSlots {
     Usual,
     Count(u32),
     /// A percentage of the world's positions, plus the reserved slots.
-    Percent(Amount),
+    Percent(Decimal),
 }
 
-impl Slots {
+impl InitialSlots {
     pub const MOST: u32 = 1 << 20;
 
     pub fn for_size(self, size: Size) -> u32 {

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use super::Node;
-use super::lens::*;
+use super::colouring::*;
 use crate::common::wgsl::constants;
 use crate::model::layout::*;
 use crate::model::quantities;
@@ -29,7 +29,7 @@ constants! { constants_wgsl:
     BOTTOM_DOSE = quantities::BOTTOM_DOSE;
 
     /// A GPU keeps the colours of [`DIET_COLOURS`] at the start of the buffer of clade colours.
-    FIRST_TINT = (PERCENT + 1) * 256;
+    FIRST_CLADE_COLOUR = (PERCENT + 1) * 256;
 }
 
 // Each feeding guild has a cycle of three colours. A lineage's hue drifts along it.
@@ -48,7 +48,7 @@ pub static DIET_COLOURS: LazyLock<Vec<u32>> = LazyLock::new(|| {
         );
         hex(bytes(mix_colours(guild, cycle_colour(HUNTER, phase), ramp(diet, 52, 14))))
     };
-    (0..FIRST_TINT).map(colour).collect()
+    (0..FIRST_CLADE_COLOUR).map(colour).collect()
 });
 
 /// The colour-blind safe palette of Okabe and Ito, with white in place of black.
@@ -158,21 +158,21 @@ pub fn scale_colour(height: u32) -> Colour {
 
 #[inline(always)]
 fn cell_colour(
-    lens: &Lens,
+    colouring: &Colouring,
     (cell, vitals, traits): (Occupancy, Vitals, Traits),
     genome: &Species,
-    tints: &[u32],
+    clade_colours: &[u32],
 ) -> Colour {
     let field =
-        || lens.field_in([cell.0, vitals.0, traits.0, genome.physiology][lens.word as usize]);
-    match lens.kind {
+        || colouring.field_in([cell.0, vitals.0, traits.0, genome.physiology][colouring.word as usize]);
+    match colouring.kind {
         BY_LIFE => life_colour(cell, vitals, traits, genome.hue),
-        BY_CLADE => rgb(tints[cell.slot() as usize] % LIT),
+        BY_CLADE => rgb(clade_colours[cell.slot() as usize] % HIGHLIGHTED),
         BY_FOUNDER => label_colour(genome.founder),
         BY_MARKER => label_colour(marker(vitals, traits)),
         BY_SPECIES => label_colour(genome.hue),
         BY_RESISTANCE => resistance_colour(Physiology(genome.physiology).resistance(), genome.hue),
-        BY_CELL_FIELD => scale_colour(ramp(field(), lens.low, lens.span)),
+        BY_CELL_FIELD => scale_colour(ramp(field(), colouring.low, colouring.span)),
         _ => [0; 3],
     }
 }
@@ -180,18 +180,18 @@ fn cell_colour(
 /// The node of a single position.
 #[inline(always)]
 pub fn position_node(
-    lens: &Lens,
+    colouring: &Colouring,
     (cell, vitals, traits, ground): (Occupancy, Vitals, Traits, Ground),
     species: &[Species],
-    tints: &[u32],
+    clade_colours: &[u32],
 ) -> Node {
     let terrain = [cell.wall(), ground.nutrient(), ground.detritus(), ground.toxin()];
     if cell.alive() == 0 {
         return Node { life: [0; 4], terrain };
     }
-    let is_highlighted = lens.highlight == HIGHLIGHT_ALL || tints[cell.slot() as usize] >= LIT;
-    let colour = cell_colour(lens, (cell, vitals, traits), &species[cell.slot() as usize], tints);
-    let [red, green, blue] = match lens.kind {
+    let is_highlighted = colouring.highlight == HIGHLIGHT_ALL || clade_colours[cell.slot() as usize] >= HIGHLIGHTED;
+    let colour = cell_colour(colouring, (cell, vitals, traits), &species[cell.slot() as usize], clade_colours);
+    let [red, green, blue] = match colouring.kind {
         COUNT_HIGHLIGHTED => [is_highlighted.into(), 0, 0],
         _ if is_highlighted => colour,
         _ => mix_colours(colour, rgb(DIMMED), 220),
@@ -207,16 +207,16 @@ fn saturation(level: u32, half: u32) -> u32 {
 
 /// The colour of a node's ground. `open` counts its positions without a wall.
 #[inline(always)]
-fn ground_colour(lens: &Lens, node: Node, open: u32, weather: Weather) -> Colour {
+fn ground_colour(colouring: &Colouring, node: Node, open: u32, environment: Environment) -> Colour {
     let mean = |nth: u32| node.terrain[nth as usize] / open;
-    match lens.kind {
+    match colouring.kind {
         BY_DENSITY => scale_colour(256 * node.life[0] / open),
-        BY_GROUND_FIELD => scale_colour(saturation(mean(lens.word), lens.span)),
-        BY_MAP => scale_colour(ramp(lens.field_in(weather.0), lens.low, lens.span)),
+        BY_GROUND_FIELD => scale_colour(saturation(mean(colouring.word), colouring.span)),
+        BY_MAP => scale_colour(ramp(colouring.field_in(environment.0), colouring.low, colouring.span)),
         BY_RESISTANCE => mix_colours(
             rgb(AGAR),
             rgb(DOSE_TINT),
-            ramp(weather.dose(), BOTTOM_DOSE, TOP_RESISTANCE),
+            ramp(environment.dose(), BOTTOM_DOSE, TOP_RESISTANCE),
         ),
         BY_CELL_FIELD => rgb(AGAR),
         _ => {
@@ -228,19 +228,19 @@ fn ground_colour(lens: &Lens, node: Node, open: u32, weather: Weather) -> Colour
 
 /// The pixel of a node that covers `area` positions, as RGBA from the low byte up.
 #[inline(always)]
-pub fn block_pixel(lens: &Lens, node: Node, area: u32, weather: Weather) -> u32 {
-    if lens.kind == COUNT_HIGHLIGHTED {
+pub fn block_pixel(colouring: &Colouring, node: Node, area: u32, environment: Environment) -> u32 {
+    if colouring.kind == COUNT_HIGHLIGHTED {
         return node.life[1];
     }
-    let [cells, life @ ..] = if lens.kind < BY_DENSITY { node.life } else { [0; 4] };
+    let [cells, life @ ..] = if colouring.kind < BY_DENSITY { node.life } else { [0; 4] };
     let [walls, .., toxin] = node.terrain;
     let (wall, ground_rgb) =
-        (rgb(WALL_COLOUR), ground_colour(lens, node, (area - walls).max(1), weather));
+        (rgb(WALL_COLOUR), ground_colour(colouring, node, (area - walls).max(1), environment));
     let mean = |nth: usize| {
         (life[nth] + walls * wall[nth] + (area - walls - cells) * ground_rgb[nth]) / area
     };
     // Views with a colour scale have no haze of toxin, which would shift their colours.
-    let haze = if lens.kind < BY_CELL_FIELD { saturation(toxin / area, 100) / 2 } else { 0 };
+    let haze = if colouring.kind < BY_CELL_FIELD { saturation(toxin / area, 100) / 2 } else { 0 };
     let [red, green, blue] = mix_colours([mean(0), mean(1), mean(2)], rgb(TOXIN_TINT), haze);
     red | green << 8 | blue << 16 | 255 << 24
 }
@@ -252,14 +252,14 @@ fn with_alpha(pixel: u32, alpha: u32) -> u32 {
 
 /// The pixel of a single position, with its cell's energy in alpha.
 #[inline(always)]
-pub fn cell_pixel(lens: &Lens, node: Node, vitals: Vitals, weather: Weather) -> u32 {
-    let fullness = 1 + 254 * vitals.energy().min(lens.capacity) / lens.capacity;
-    with_alpha(block_pixel(lens, node, 1, weather), fullness * node.life[0])
+pub fn cell_pixel(colouring: &Colouring, node: Node, vitals: Vitals, environment: Environment) -> u32 {
+    let fullness = 1 + 254 * vitals.energy().min(colouring.capacity) / colouring.capacity;
+    with_alpha(block_pixel(colouring, node, 1, environment), fullness * node.life[0])
 }
 
 /// The pixel of the ground at a single position, with its cell's last action and heading in alpha.
 #[inline(always)]
-pub fn ground_pixel(lens: &Lens, node: Node, vitals: Vitals, weather: Weather) -> u32 {
-    let ground = block_pixel(lens, Node { life: [0; 4], ..node }, 1, weather);
+pub fn ground_pixel(colouring: &Colouring, node: Node, vitals: Vitals, environment: Environment) -> u32 {
+    let ground = block_pixel(colouring, Node { life: [0; 4], ..node }, 1, environment);
     with_alpha(ground, (8 * vitals.last_action() + vitals.heading()) * node.life[0])
 }

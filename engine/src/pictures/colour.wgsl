@@ -1,9 +1,9 @@
 // The colour model, in integers so that both backends give the same bytes. In the view of life,
 // diet picks a family of colours, lineage a colour in that family, and energy the brightness.
 
-var<uniform> lens: Lens;
+var<uniform> colouring: Colouring;
 var<storage, read> species: array<Species>;
-var<storage, read> tints: array<u32>;
+var<storage, read> clade_colours: array<u32>;
 
 fn rgb(hex: u32) -> vec3<u32> {
     return vec3(hex >> 16u, (hex >> 8u) & 255u, hex & 255u);
@@ -21,7 +21,7 @@ fn ramp(value: u32, start: u32, span: u32) -> u32 {
 
 fn life_colour(cell: u32, vitals_word: u32, traits_word: u32, hue: u32) -> vec3<u32> {
     let phase = (hue + 4u * tag_of(cell)) % 256u;
-    let guild = rgb(tints[256u * diet_of(traits_word) + phase]);
+    let guild = rgb(clade_colours[256u * diet_of(traits_word) + phase]);
     return mix_colours(rgb(AGAR), guild, 176u + ramp(energy_of(vitals_word), 0u, 240u) * 80u / 256u);
 }
 
@@ -47,21 +47,21 @@ fn scale_colour(height: u32) -> vec3<u32> {
 }
 
 fn field_in(word: u32) -> u32 {
-    return (word >> lens.shift) & lens.mask;
+    return (word >> colouring.shift) & colouring.mask;
 }
 
 fn cell_colour(cell: u32, vitals_word: u32, traits_word: u32) -> vec3<u32> {
     let genome = &species[slot_of(cell)];
-    switch lens.kind {
+    switch colouring.kind {
         case BY_LIFE: { return life_colour(cell, vitals_word, traits_word, genome.hue); }
-        case BY_CLADE: { return rgb(tints[FIRST_TINT + slot_of(cell)] % LIT); }
+        case BY_CLADE: { return rgb(clade_colours[FIRST_CLADE_COLOUR + slot_of(cell)] % HIGHLIGHTED); }
         case BY_FOUNDER: { return label_colour(genome.founder); }
         case BY_MARKER: { return label_colour(marker(vitals_word, traits_word)); }
         case BY_SPECIES: { return label_colour(genome.hue); }
         case BY_RESISTANCE: { return resistance_colour(resistance_of(genome.physiology), genome.hue); }
         case BY_CELL_FIELD: {
-            let word = vec4(cell, vitals_word, traits_word, genome.physiology)[lens.word];
-            return scale_colour(ramp(field_in(word), lens.low, lens.span));
+            let word = vec4(cell, vitals_word, traits_word, genome.physiology)[colouring.word];
+            return scale_colour(ramp(field_in(word), colouring.low, colouring.span));
         }
         default: { return vec3(0u); }
     }
@@ -70,9 +70,9 @@ fn cell_colour(cell: u32, vitals_word: u32, traits_word: u32) -> vec3<u32> {
 // The node of a single position.
 fn position_node(cell: u32, vitals_word: u32, traits_word: u32, ground_word: u32) -> Node {
     let terrain = vec4(wall_of(cell), nutrient_of(ground_word), detritus_of(ground_word), toxin_of(ground_word));
-    let is_highlighted = lens.highlight == HIGHLIGHT_ALL || tints[FIRST_TINT + slot_of(cell)] >= LIT;
+    let is_highlighted = colouring.highlight == HIGHLIGHT_ALL || clade_colours[FIRST_CLADE_COLOUR + slot_of(cell)] >= HIGHLIGHTED;
     var colour = cell_colour(cell, vitals_word, traits_word);
-    if lens.kind == COUNT_HIGHLIGHTED {
+    if colouring.kind == COUNT_HIGHLIGHTED {
         colour = vec3(u32(is_highlighted), 0u, 0u);
     } else if !is_highlighted {
         colour = mix_colours(colour, rgb(DIMMED), 220u);
@@ -86,13 +86,13 @@ fn saturation(level: u32, half: u32) -> u32 {
 }
 
 // The colour of a node's ground. `open` counts its positions without a wall.
-fn ground_colour(node: Node, open: u32, weather: u32) -> vec3<u32> {
-    switch lens.kind {
+fn ground_colour(node: Node, open: u32, environment: u32) -> vec3<u32> {
+    switch colouring.kind {
         case BY_DENSITY: { return scale_colour(256u * node.life.x / open); }
-        case BY_GROUND_FIELD: { return scale_colour(saturation(node.terrain[lens.word] / open, lens.span)); }
-        case BY_MAP: { return scale_colour(ramp(field_in(weather), lens.low, lens.span)); }
+        case BY_GROUND_FIELD: { return scale_colour(saturation(node.terrain[colouring.word] / open, colouring.span)); }
+        case BY_MAP: { return scale_colour(ramp(field_in(environment), colouring.low, colouring.span)); }
         case BY_RESISTANCE: {
-            return mix_colours(rgb(AGAR), rgb(DOSE_TINT), ramp(dose_of(weather), BOTTOM_DOSE, TOP_RESISTANCE));
+            return mix_colours(rgb(AGAR), rgb(DOSE_TINT), ramp(dose_of(environment), BOTTOM_DOSE, TOP_RESISTANCE));
         }
         case BY_CELL_FIELD: { return rgb(AGAR); }
         default: {
@@ -103,16 +103,16 @@ fn ground_colour(node: Node, open: u32, weather: u32) -> vec3<u32> {
 }
 
 // The pixel of a node that covers `area` positions, as RGBA from the low byte up.
-fn block_pixel(node: Node, area: u32, weather: u32) -> u32 {
-    if lens.kind == COUNT_HIGHLIGHTED {
+fn block_pixel(node: Node, area: u32, environment: u32) -> u32 {
+    if colouring.kind == COUNT_HIGHLIGHTED {
         return node.life.y;
     }
-    let life = select(vec4(0u), node.life, lens.kind < BY_DENSITY);
+    let life = select(vec4(0u), node.life, colouring.kind < BY_DENSITY);
     let walls = node.terrain.x;
-    let ground_rgb = ground_colour(node, max(area - walls, 1u), weather);
+    let ground_rgb = ground_colour(node, max(area - walls, 1u), environment);
     let mean = (life.yzw + walls * rgb(WALL_COLOUR) + (area - walls - life.x) * ground_rgb) / area;
     // Views with a colour scale have no haze of toxin, which would shift their colours.
-    let haze = select(0u, saturation(node.terrain.w / area, 100u) / 2u, lens.kind < BY_CELL_FIELD);
+    let haze = select(0u, saturation(node.terrain.w / area, 100u) / 2u, colouring.kind < BY_CELL_FIELD);
     let colour = mix_colours(mean, rgb(TOXIN_TINT), haze);
     return colour.x | (colour.y << 8u) | (colour.z << 16u) | (255u << 24u);
 }
@@ -122,13 +122,13 @@ fn with_alpha(pixel: u32, alpha: u32) -> u32 {
 }
 
 // The pixel of a single position, with its cell's energy in alpha.
-fn cell_pixel(node: Node, vitals_word: u32, weather: u32) -> u32 {
-    let fullness = 1u + 254u * min(energy_of(vitals_word), lens.capacity) / lens.capacity;
-    return with_alpha(block_pixel(node, 1u, weather), fullness * node.life.x);
+fn cell_pixel(node: Node, vitals_word: u32, environment: u32) -> u32 {
+    let fullness = 1u + 254u * min(energy_of(vitals_word), colouring.capacity) / colouring.capacity;
+    return with_alpha(block_pixel(node, 1u, environment), fullness * node.life.x);
 }
 
 // The pixel of the ground at a single position, with its cell's last action and heading in alpha.
-fn ground_pixel(node: Node, vitals_word: u32, weather: u32) -> u32 {
-    let ground = block_pixel(Node(vec4(0u), node.terrain), 1u, weather);
+fn ground_pixel(node: Node, vitals_word: u32, environment: u32) -> u32 {
+    let ground = block_pixel(Node(vec4(0u), node.terrain), 1u, environment);
     return with_alpha(ground, (8u * last_action_of(vitals_word) + heading_of(vitals_word)) * node.life.x);
 }

@@ -4,17 +4,17 @@
 //! Its base sums 4×4 positions, and each level above sums 2×2 nodes of the one beneath.
 
 pub mod colour;
-pub mod lens;
+pub mod colouring;
 #[cfg(test)]
 mod tests;
-pub mod tints;
+pub mod clade_colours;
 mod view;
 
 use std::ops::Range;
 
 use gigaplate_runtime::{Buffer, Gpu};
 
-use self::lens::Lens;
+use self::colouring::Colouring;
 pub use self::view::{Legend, View};
 use crate::common::error::Result;
 use crate::common::size::Size;
@@ -35,7 +35,7 @@ pub const MOST_LAYERS: usize = 4;
 
 shared_struct! {
     /// The blocks of a level that a layer shows, and where among the pixels they go.
-    Frame {
+    Viewport {
         left: u32,
         top: u32,
         width: u32,
@@ -49,24 +49,24 @@ shared_struct! {
     }
 }
 
-impl Frame {
+impl Viewport {
     pub fn range(&self) -> Range<usize> {
         self.start as usize..(self.start + self.pitch * self.height) as usize
     }
 }
 
 /// What a backend is asked to draw.
-pub(crate) struct Job {
-    pub lens: Lens,
+pub(crate) struct DrawRequest {
+    pub colouring: Colouring,
     /// False if no layer needs the pyramid, or if it is up to date.
     pub builds_pyramid: bool,
-    pub layers: Vec<(Level, Frame)>,
+    pub layers: Vec<(Level, Viewport)>,
 }
 
-impl Job {
+impl DrawRequest {
     /// The pixels of all layers, with their padding.
     pub fn len(&self) -> usize {
-        self.layers.last().map_or(0, |(_, frame)| frame.range().end)
+        self.layers.last().map_or(0, |(_, viewport)| viewport.range().end)
     }
 }
 

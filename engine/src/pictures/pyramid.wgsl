@@ -1,7 +1,7 @@
 // Building a level of the pyramid, and painting a layer.
 
 var<uniform> level: Level;
-var<uniform> frame: Frame;
+var<uniform> viewport: Viewport;
 var<storage, read> occupancy: array<vec4<u32>>;
 var<storage, read> vitals: array<vec4<u32>>;
 var<storage, read> traits: array<vec4<u32>>;
@@ -66,7 +66,7 @@ fn sum_nodes(at: vec2<u32>) -> Node {
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)
 fn build_level(@builtin(global_invocation_id) id: vec3<u32>) {
-    let at = id.xy + vec2(0u, world.first_band * TILE_ROWS);
+    let at = id.xy + vec2(0u, world.first_tile_row * TILE_ROWS);
     if at.x >= level.width || at.y >= level.height {
         return;
     }
@@ -80,25 +80,25 @@ fn build_level(@builtin(global_invocation_id) id: vec3<u32>) {
 
 fn pixel(at: vec2<u32>) -> u32 {
     let extent = block_end(at) - at * level.block;
-    let weather = weather_in(at * level.block, lens.winter);
+    let environment = environment_in(at * level.block, colouring.winter);
     if level.block >= BASE_BLOCK {
-        return block_pixel(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, weather);
+        return block_pixel(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, environment);
     }
     let node = sum_positions(at);
-    if frame.detail == DETAIL_BLOCKS {
-        return block_pixel(node, extent.x * extent.y, weather);
+    if viewport.detail == DETAIL_BLOCKS {
+        return block_pixel(node, extent.x * extent.y, environment);
     }
     let vitals_word = vitals[index_at(at) / 4u][at.x % 4u];
-    if frame.detail == DETAIL_CELLS {
-        return cell_pixel(node, vitals_word, weather);
+    if viewport.detail == DETAIL_CELLS {
+        return cell_pixel(node, vitals_word, environment);
     }
-    return ground_pixel(node, vitals_word, weather);
+    return ground_pixel(node, vitals_word, environment);
 }
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)
 fn paint_level(@builtin(global_invocation_id) id: vec3<u32>) {
-    let offset = id.xy + vec2(0u, world.first_band * TILE_ROWS);
-    if offset.x < frame.width && offset.y < frame.height {
-        pixels[frame.start + offset.y * frame.pitch + offset.x] = pixel(vec2(frame.left, frame.top) + offset);
+    let offset = id.xy + vec2(0u, world.first_tile_row * TILE_ROWS);
+    if offset.x < viewport.width && offset.y < viewport.height {
+        pixels[viewport.start + offset.y * viewport.pitch + offset.x] = pixel(vec2(viewport.left, viewport.top) + offset);
     }
 }

@@ -22,13 +22,13 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::common::error::
     };
     let planes = simulation.stepper.read_positions(0..world.padded_area as usize).await?;
     let (species, _) = simulation.stepper.read_table().await?;
-    let lens = simulation.lens(View::Life, &Highlight::Everything).await?;
+    let colouring = simulation.colouring(View::Life, &Highlight::Everything).await?;
     for level in stored_levels(world.size()) {
         let mut sums = vec![Node::default(); level.len()];
         for (x, y) in (0..world.height).flat_map(|y| (0..world.width).map(move |x| (x, y))) {
             let sum = &mut sums[(y / level.block * level.width + x / level.block) as usize];
             *sum =
-                sum.plus(position_node(&lens, planes.words(world.index_at([x, y])), &species, &[]));
+                sum.plus(position_node(&colouring, planes.words(world.index_at([x, y])), &species, &[]));
         }
         assert!(sums == pyramid[level.start as usize..][..level.len()], "{level:?} on {backend}");
     }

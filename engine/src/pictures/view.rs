@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::colour;
-use super::lens::*;
+use super::colouring::*;
 use crate::common::error::{Error, Result, suggestion};
 use crate::model::parameters::Parameters;
 use crate::model::quantities::{self, TOP_RESISTANCE};
@@ -19,7 +19,7 @@ struct Definition {
 enum Style {
     /// The quantity on its colour scale.
     Quantity(&'static Quantity),
-    /// A kind of [`Lens`] that has its own code in `colour.rs` and `colour.wgsl`.
+    /// A kind of [`Colouring`] that has its own code in `colour.rs` and `colour.wgsl`.
     Custom(u32),
 }
 
@@ -118,16 +118,16 @@ impl View {
         DEFINITIONS[self as usize].meaning
     }
 
-    pub(crate) fn lens(self, parameters: &Parameters) -> Lens {
+    pub(crate) fn colouring(self, parameters: &Parameters) -> Colouring {
         let (_, capacity) = extent(&quantities::ENERGY, parameters);
-        let of_kind = |kind| Lens { kind, span: 1, capacity, ..Lens::default() };
+        let of_kind = |kind| Colouring { kind, span: 1, capacity, ..Colouring::default() };
         let quantity = match DEFINITIONS[self as usize].style {
             Style::Quantity(quantity) => quantity,
             Style::Custom(kind) => return of_kind(kind),
         };
         let (low, span) = extent(quantity, parameters);
         let scaled =
-            |kind, word, shift, mask| Lens { word, shift, mask, low, span, ..of_kind(kind) };
+            |kind, word, shift, mask| Colouring { word, shift, mask, low, span, ..of_kind(kind) };
         match quantity.source {
             Source::Field(field) if field.word == Word::Ground => {
                 // A node's terrain holds the walls, and then the ground's fields in this order.
@@ -138,7 +138,7 @@ impl View {
             Source::Field(field) => {
                 scaled(BY_CELL_FIELD, field.word as u32, field.shift, field.mask)
             }
-            // Each map is one byte of `Weather`.
+            // Each map is one byte of `Environment`.
             Source::Map(map) => scaled(BY_MAP, 0, 8 * map as u32, 255),
             Source::Marker => of_kind(BY_MARKER),
             Source::Founder => of_kind(BY_FOUNDER),
@@ -148,7 +148,7 @@ impl View {
 
     /// It lacks the kinds that depend on a world: founders, markers and clades.
     pub(crate) fn legend(self, parameters: &Parameters) -> Legend {
-        let kind = self.lens(parameters).kind;
+        let kind = self.colouring(parameters).kind;
         let terrain = Legend { terrain: colour::terrain(kind), ..Legend::default() };
         let with_scale = |colour: fn(u32) -> [u32; 3], mark: &dyn Fn(f64) -> String| Legend {
             scale: (0..=24).map(|nth| colour::bytes(colour(256 * nth / 24))).collect(),

@@ -3,13 +3,13 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::files::ImageLoader;
-use super::input::Node;
+use super::input::InputValue;
 use super::location::{Located, Location};
 use super::units::percentage;
 use crate::common::error::Result;
 use crate::common::size::Size;
-use crate::model::parameters::Amount;
-use crate::model::pattern::{Pattern, TOP};
+use crate::model::parameters::Decimal;
+use crate::model::pattern::{PATTERN_MAX, Pattern};
 use crate::model::region::{DARK, Region};
 
 pub const PATTERN_KEYS: [&str; 5] = ["pattern", "scale", "layer", "image", "band"];
@@ -37,7 +37,7 @@ impl Area {
 
     /// The positions within `radius` of `centre`. A radius of 0 gives one position.
     pub fn disc(centre: [u32; 2], radius: u32) -> Result<Self> {
-        let length = |key, positions: u32| Length::read(&Node::argument(key, positions));
+        let length = |key, positions: u32| Length::read(&InputValue::argument(key, positions));
         let centre = [length("centre", centre[0])?, length("centre", centre[1])?];
         Ok(Self { disc: Some((Some(centre), length("radius", radius)?)), ..Self::everywhere() })
     }
@@ -45,18 +45,20 @@ impl Area {
     /// The positions with `x` and `y` in these ranges.
     pub fn rectangle(x: Range<u32>, y: Range<u32>) -> Result<Self> {
         let interval = |key, range: Range<u32>| {
-            let [start, end] = [range.start, range.end].map(|bound| Node::argument(key, bound));
+            let [start, end] =
+                [range.start, range.end].map(|bound| InputValue::argument(key, bound));
             Interval::between(&start, Some(&end), start.location()).map(Some)
         };
         Ok(Self { columns: interval("x", x)?, rows: interval("y", y)?, ..Self::everywhere() })
     }
 
-    pub(super) fn read(table: &Node) -> Result<Self> {
-        table.only(&[&["x", "y", "centre", "radius", "invert"][..], &PATTERN_KEYS].concat())?;
+    pub(super) fn read(table: &InputValue) -> Result<Self> {
+        table
+            .check_keys(&[&["x", "y", "centre", "radius", "invert"][..], &PATTERN_KEYS].concat())?;
         let mut area = Self {
             columns: table.optional("x", Interval::read)?,
             rows: table.optional("y", Interval::read)?,
-            inverted: table.optional("invert", Node::switch)?.unwrap_or(false),
+            inverted: table.optional("invert", InputValue::switch)?.unwrap_or(false),
             ..Self::everywhere()
         };
         if table.get("centre").or(table.get("radius")).is_some() {
@@ -104,13 +106,13 @@ impl Area {
 pub enum Length {
     /// A negative number counts back from the far edge.
     Positions(i64),
-    Percent(Amount),
+    Percent(Decimal),
 }
 
 impl Length {
     const MAX: i64 = Size::MAX_SIDE as i64;
 
-    fn read(value: &Node) -> Result<Self> {
+    fn read(value: &InputValue) -> Result<Self> {
         match value.text() {
             Ok(_) => percentage(value).map(Self::Percent),
             Err(_) => value.whole(-Self::MAX..=Self::MAX).map(Self::Positions),
@@ -141,13 +143,13 @@ struct Interval {
 }
 
 impl Interval {
-    fn read(value: &Node) -> Result<Self> {
+    fn read(value: &InputValue) -> Result<Self> {
         let [start, end] = value.pair()?;
         Self::between(start, (value.items().len() == 2).then_some(end), value.location())
     }
 
-    fn between(start: &Node, end: Option<&Node>, location: Location) -> Result<Self> {
-        let measure = |bound: &Node| (bound.text().is_ok(), bound.is_negative());
+    fn between(start: &InputValue, end: Option<&InputValue>, location: Location) -> Result<Self> {
+        let measure = |bound: &InputValue| (bound.text().is_ok(), bound.is_negative());
         Ok(Self {
             start: Length::read(start)?,
             end: end.map(Length::read).transpose()?,
@@ -182,7 +184,7 @@ pub enum PatternSpec {
 
 impl PatternSpec {
     /// From those keys of a table that are [`PATTERN_KEYS`].
-    pub fn read(table: &Node) -> Result<Option<Self>> {
+    pub fn read(table: &InputValue) -> Result<Option<Self>> {
         if let Some(image) = table.get("image") {
             return match ["pattern", "scale", "layer"].into_iter().find_map(|key| table.get(key)) {
                 Some(value) => Err(value.error("this does not go with an image")),
@@ -225,9 +227,9 @@ impl PatternSpec {
     }
 }
 
-/// A low and a high height of a pattern, out of [`TOP`].
-pub fn band(value: &Node) -> Result<[u32; 2]> {
+/// A low and a high height of a pattern, out of [`PATTERN_MAX`].
+pub fn band(value: &InputValue) -> Result<[u32; 2]> {
     let [low, high] = value.pair()?;
     let low = low.number(0.0..=1.0)?;
-    Ok([low, high.number(low..=1.0)?].map(|share| Amount::of(share).scaled(TOP.into(), 1)))
+    Ok([low, high.number(low..=1.0)?].map(|share| Decimal::of(share).scaled(PATTERN_MAX.into(), 1)))
 }

@@ -1,13 +1,13 @@
 //! Warnings about valid settings that a limit of the model cancels.
 
 use super::Scenario;
-use crate::model::climate::Map;
-use crate::model::command::{Command, Operation, SampleSize, Strain};
+use crate::model::command::{Operation, PackedOrganism, ResolvedCommand, SampleSize};
 use crate::model::layout::{FULL_LEVEL, MAX_NUTRIENT, PERCENT, Physiology, SUBLEVELS};
-use crate::model::parameters::{Amount, PARAMETERS, Parameters};
+use crate::model::maps::Map;
+use crate::model::parameters::{Decimal, PARAMETERS, Parameters};
 
 /// Once there are this many, later events and a sweep's later runs add none.
-pub(crate) const MOST_CAUTIONS: usize = 20;
+pub(crate) const MAX_CAUTIONS: usize = 20;
 
 impl Scenario {
     /// A sentence for each setting that a limit of the model cancels, at the start or after an event.
@@ -23,11 +23,11 @@ impl Scenario {
         for simultaneous in events.chunk_by(|a, b| a.at == b.at) {
             let before = parameters.clone();
             for event in simultaneous {
-                if let Command::Set(key, value) = &event.command {
+                if let ResolvedCommand::Set(key, value) = &event.command {
                     parameters.set(key, *value).unwrap_or_default();
                 }
             }
-            if parameters != before && cautions.len() < MOST_CAUTIONS {
+            if parameters != before && cautions.len() < MAX_CAUTIONS {
                 let known = self.cautions_with(&before);
                 let new =
                     self.cautions_with(&parameters).into_iter().filter(|new| !known.contains(new));
@@ -48,9 +48,9 @@ impl Scenario {
         if needed > capacity {
             cautions.push(format!("division.energy is {needed} and cell.capacity is {capacity}, so no cell can save enough to divide."));
         }
-        if parameters.background_hazard.0 + parameters.age_hazard.0 > Amount::ONE.0
-            && parameters.background_hazard < Amount::ONE
-            && parameters.age_hazard < Amount::ONE
+        if parameters.background_hazard.0 + parameters.age_hazard.0 > Decimal::ONE.0
+            && parameters.background_hazard < Decimal::ONE
+            && parameters.age_hazard < Decimal::ONE
         {
             cautions.push(
                 "death.background and death.age add up to more than 1, and count as 1.".into(),
@@ -64,19 +64,20 @@ impl Scenario {
 }
 
 /// Growth multiplies the chance of being ready to divide, which cannot exceed 1.
-fn growth_saturates(parameters: &Parameters, organisms: &[Strain]) -> Option<String> {
+fn growth_saturates(parameters: &Parameters, organisms: &[PackedOrganism]) -> Option<String> {
     let chance = parameters.division_chance.number();
     let limit = f64::from(PERCENT) / chance;
-    let growth =
-        |strain: &Strain| f64::from(Physiology(strain.genome.species().physiology).growth());
+    let growth = |strain: &PackedOrganism| {
+        f64::from(Physiology(strain.genome.species().physiology).growth())
+    };
     let mutates = parameters.growth_mutation.0 > 0 && parameters.mutation_scale.0 > 0;
     // A strain past the limit still has an advantage if every other is below it.
-    let has_advantage = |own: &Strain| {
+    let has_advantage = |own: &PackedOrganism| {
         let mut others =
             organisms.iter().map(growth).filter(|&other| other != growth(own)).peekable();
         others.peek().is_some() && others.all(|other| other < limit)
     };
-    let is_cancelled = |own: &&Strain| {
+    let is_cancelled = |own: &&PackedOrganism| {
         (growth(own) > limit && !has_advantage(own)) || (mutates && growth(own) >= limit)
     };
     let name = &organisms.iter().find(is_cancelled)?.name;
@@ -99,7 +100,7 @@ fn mutation_exceeds_one(parameters: &Parameters) -> Option<String> {
         parameters.duplicate_mutation,
         parameters.reorder_mutation,
     ];
-    let total = scale * Amount(genome_chances.iter().map(|chance| chance.0).sum()).number();
+    let total = scale * Decimal(genome_chances.iter().map(|chance| chance.0).sum()).number();
     if total > 1.0 {
         return Some(format!(
             "The chances of genome mutations add up to {total:.3} with mutation.scale. A birth has at most one, so they are scaled down to 1."
@@ -115,18 +116,20 @@ fn mutation_exceeds_one(parameters: &Parameters) -> Option<String> {
     })
 }
 
-fn energy_exceeds_capacity(command: &Command, capacity: u32) -> Option<String> {
+fn energy_exceeds_capacity(command: &ResolvedCommand, capacity: u32) -> Option<String> {
     match command {
-        Command::Edit(_, Operation::Inoculate(sown)) if sown.energy > capacity => Some(format!(
-            "Cells are sown with {} energy, and lose all above cell.capacity = {capacity} in their first tick.",
-            sown.energy
-        )),
+        ResolvedCommand::Edit(_, Operation::Inoculate(sown)) if sown.energy > capacity => {
+            Some(format!(
+                "Cells are sown with {} energy, and lose all above cell.capacity = {capacity} in their first tick.",
+                sown.energy
+            ))
+        }
         _ => None,
     }
 }
 
-fn count_exceeds_region(command: &Command) -> Option<String> {
-    let Command::Edit(selection, Operation::Inoculate(_)) = command else { return None };
+fn count_exceeds_region(command: &ResolvedCommand) -> Option<String> {
+    let ResolvedCommand::Edit(selection, Operation::Inoculate(_)) = command else { return None };
     let SampleSize::Count(count) = selection.sample else { return None };
     let region = &selection.region;
     let positions = region.columns.len() as u64 * region.rows.len() as u64;
@@ -134,8 +137,8 @@ fn count_exceeds_region(command: &Command) -> Option<String> {
         .then(|| format!("A count of {count} cells is sown on at most {positions} positions."))
 }
 
-fn supply_overflows(parameters: &Parameters, command: &Command) -> Option<String> {
-    let Command::Paint(paint) = command else { return None };
+fn supply_overflows(parameters: &Parameters, command: &ResolvedCommand) -> Option<String> {
+    let ResolvedCommand::Paint(paint) = command else { return None };
     let level = f64::from(paint.levels[0].max(paint.levels[1])) / f64::from(FULL_LEVEL * SUBLEVELS);
     let equilibrium = level * parameters.supply.number() / parameters.washout.number();
     (paint.map == Map::Supply && parameters.washout.0 > 0 && equilibrium > f64::from(MAX_NUTRIENT)).then(|| format!(

@@ -2,7 +2,7 @@
 
 use super::command::parse::{self, Kind};
 use super::files::ImageLoader;
-use super::input::Node;
+use super::input::InputValue;
 use super::organism_list::OrganismList;
 use crate::common::error::Result;
 use crate::common::size::Size;
@@ -20,14 +20,14 @@ pub const LISTS: [(&str, Option<Kind>); 4] = [
 pub const MAX_EVENTS: usize = 10_000;
 
 pub fn read(
-    document: &Node,
+    document: &InputValue,
     size: Size,
     images: &mut ImageLoader,
     organisms: &mut OrganismList,
 ) -> Result<Vec<Event>> {
     let mut events = Vec::new();
     for (list, implied) in LISTS {
-        for table in document.get(list).map_or(&[][..], Node::items) {
+        for table in document.get(list).map_or(&[][..], InputValue::items) {
             if events.len() == MAX_EVENTS {
                 return Err(table.error(format!(
                     "a scenario has at most {MAX_EVENTS} walls, maps, founders and events"
@@ -46,7 +46,7 @@ pub fn read(
 }
 
 /// The first tick, the interval and the last tick.
-fn schedule(table: &Node) -> Result<[u64; 3]> {
+fn schedule(table: &InputValue) -> Result<[u64; 3]> {
     let every = table.optional("every", |value| value.whole(1..=u64::MAX))?;
     let at = table.optional("at", |value| value.whole(0..=u64::MAX))?.or(every).unwrap_or(0);
     let until = match (table.get("until"), every) {

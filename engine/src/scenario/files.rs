@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use image::{ImageFormat, ImageReader, Limits, Luma};
 
-use super::input::{MAX_BYTES, Node};
+use super::input::{InputValue, MAX_BYTES};
 use super::location::Located;
 use crate::common::error::{Error, Result};
-use crate::model::pattern::{Image, TOP};
+use crate::model::pattern::{Image, PATTERN_MAX};
 
 /// For all of a scenario's pictures together. It is the area of four full-size worlds.
 const MAX_PIXELS: u64 = 1 << 27;
@@ -34,7 +34,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     let refuse = |cause: String| Error::input(cause).in_file(&name);
     let read =
         File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-    Node::check_length(&name, read.map_err(|error| refuse(error.to_string()))?)?;
+    InputValue::check_length(&name, read.map_err(|error| refuse(error.to_string()))?)?;
     match decode_text(&name, &bytes)? {
         text if text.trim().is_empty() => Err(refuse("the file is empty".to_owned())),
         text => Ok(text),
@@ -96,6 +96,6 @@ pub fn decode_grey<R: BufRead + Seek>(
     let picture = reader.decode()?.into_luma_alpha16();
     Ok(Image::from_fn(width, height, |x, y| {
         let [grey, opacity] = picture[(x, y)].0.map(u32::from);
-        Luma([(TOP - (TOP - grey) * opacity / TOP) as u16])
+        Luma([(PATTERN_MAX - (PATTERN_MAX - grey) * opacity / PATTERN_MAX) as u16])
     }))
 }

@@ -22,8 +22,8 @@ pub enum Value {
     Float(f64),
     Switch(bool),
     Text(String),
-    List(Vec<Node>),
-    Table(Vec<(String, Node)>),
+    List(Vec<InputValue>),
+    Table(Vec<(String, InputValue)>),
 }
 
 impl From<u32> for Value {
@@ -52,7 +52,7 @@ impl From<&str> for Value {
 
 /// A value that has yet to be checked. A whole TOML document is one, of the table kind.
 #[derive(Debug, Clone)]
-pub struct Node {
+pub struct InputValue {
     value: Value,
     origin: Origin,
     line: usize,
@@ -79,8 +79,8 @@ impl Source {
         1 + self.line_starts.partition_point(|&start| start <= offset)
     }
 
-    fn node(&self, key: String, offset: usize) -> Node {
-        Node {
+    fn input(&self, key: String, offset: usize) -> InputValue {
+        InputValue {
             value: Value::Table(Vec::new()),
             origin: self.origin.clone(),
             line: self.line_at(offset),
@@ -88,51 +88,51 @@ impl Source {
         }
     }
 
-    fn convert(&self, key: String, parsed: &Spanned<DeValue<'_>>) -> Result<Node> {
-        let mut node = self.node(key, parsed.span().start);
-        node.value = match parsed.get_ref() {
+    fn convert(&self, key: String, parsed: &Spanned<DeValue<'_>>) -> Result<InputValue> {
+        let mut input = self.input(key, parsed.span().start);
+        input.value = match parsed.get_ref() {
             DeValue::String(text) => Value::Text(text.to_string()),
             DeValue::Boolean(on) => Value::Switch(*on),
             DeValue::Integer(number) => Value::Integer(
                 i128::from_str_radix(number.as_str(), number.radix())
-                    .map_err(|error| node.error(error))?,
+                    .map_err(|error| input.error(error))?,
             ),
             DeValue::Float(number) => {
-                Value::Float(number.as_str().parse().map_err(|error| node.error(error))?)
+                Value::Float(number.as_str().parse().map_err(|error| input.error(error))?)
             }
-            DeValue::Datetime(_) => return Err(node.error("no key takes a date or a time")),
+            DeValue::Datetime(_) => return Err(input.error("no key takes a date or a time")),
             DeValue::Array(items) => {
-                let item = |(nth, item)| self.convert(node.child_key(&format!("{nth}")), item);
+                let item = |(nth, item)| self.convert(input.child_key(&format!("{nth}")), item);
                 Value::List((1..).zip(items.iter()).map(item).collect::<Result<_>>()?)
             }
-            DeValue::Table(table) => self.table(&node, table)?,
+            DeValue::Table(table) => self.table(&input, table)?,
         };
         // TOML drops a line break after the opening quotes, so count back from the last line.
-        if let Value::Text(text) = &node.value {
-            node.line =
+        if let Value::Text(text) = &input.value {
+            input.line =
                 (self.line_at(parsed.span().end - 1).saturating_sub(text.matches('\n').count()))
-                    .max(node.line);
+                    .max(input.line);
         }
-        Ok(node)
+        Ok(input)
     }
 
-    fn table(&self, parent: &Node, table: &DeTable<'_>) -> Result<Value> {
+    fn table(&self, parent: &InputValue, table: &DeTable<'_>) -> Result<Value> {
         let mut written: Vec<_> = table.iter().collect();
         written.sort_by_key(|(name, _)| name.span().start);
         let mut names = std::collections::HashSet::new();
         let entry = |(name, value): (&Spanned<Cow<'_, str>>, _)| {
             let name = fold_case(name.get_ref());
-            let node = self.convert(parent.child_key(&name), value)?;
+            let input = self.convert(parent.child_key(&name), value)?;
             if !names.insert(name.clone()) {
-                return Err(node.error("this key is given twice, in different letter case"));
+                return Err(input.error("this key is given twice, in different letter case"));
             }
-            Ok((name, node))
+            Ok((name, input))
         };
         written.into_iter().map(entry).collect::<Result<_>>().map(Value::Table)
     }
 }
 
-impl Node {
+impl InputValue {
     pub fn check_length(file: &str, bytes: usize) -> Result<()> {
         let cause = || format!("the file may be at most {} MiB", MAX_BYTES >> 20);
         if bytes > MAX_BYTES { Err(Error::input(cause()).in_file(file)) } else { Ok(()) }
@@ -143,23 +143,23 @@ impl Node {
         let line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
         let source = Source { origin: Origin::File(file.into()), line_starts };
         let table = DeTable::parse(text).map_err(|error| {
-            let place = source.node(String::new(), error.span().map_or(0, |span| span.start));
+            let place = source.input(String::new(), error.span().map_or(0, |span| span.start));
             let line = text.lines().nth(place.line - 1).unwrap_or_default();
             place.error(syntax_hints::likely_cause(line).unwrap_or(error.message()))
         })?;
-        let mut root = source.node(String::new(), 0);
+        let mut root = source.input(String::new(), 0);
         root.value = source.table(&root, table.get_ref())?;
         Ok(root)
     }
 
     /// The value of an override: TOML, or else plain text.
-    pub fn typed(key: &str, value: &str) -> Result<Self> {
+    pub fn parse_override(key: &str, value: &str) -> Result<Self> {
         let source = Source { origin: Origin::Override, line_starts: Vec::new() };
         let (key, value) = (key_parts(key).join("."), value.trim());
         match DeValue::parse(value) {
             // A size such as 0x16 would otherwise read as hexadecimal.
             Ok(parsed) if !value.starts_with("0x") => source.convert(key, &parsed),
-            _ => Ok(Self { value: Value::Text(value.to_owned()), ..source.node(key, 0) }),
+            _ => Ok(Self { value: Value::Text(value.to_owned()), ..source.input(key, 0) }),
         }
     }
 
@@ -184,10 +184,10 @@ impl Node {
                 "an override's key has at most {MAX_KEY_PARTS} parts"
             )));
         }
-        let (mut node, mut rest) = (self, &parts[..]);
+        let (mut input, mut rest) = (self, &parts[..]);
         while let [first, ..] = rest {
             // A quoted name may contain dots, so match the longest that exists.
-            let known = node.entries().unwrap_or_default().iter().map(|(name, _)| name);
+            let known = input.entries().unwrap_or_default().iter().map(|(name, _)| name);
             let longest = known
                 .filter(|name| rest.starts_with(&key_parts(name)))
                 .max_by_key(|name| name.len());
@@ -197,9 +197,9 @@ impl Node {
                 value: Value::Table(Vec::new()),
                 origin: value.origin.clone(),
                 line: value.line,
-                key: node.child_key(&name),
+                key: input.child_key(&name),
             };
-            node = match &mut node.value {
+            input = match &mut input.value {
                 Value::Table(entries) => {
                     let found = entries.iter().position(|(known, _)| *known == name);
                     let index = found.unwrap_or(entries.len());
@@ -217,7 +217,7 @@ impl Node {
                 _ => return Err(empty.error("there are no keys inside a plain value")),
             };
         }
-        *node = value;
+        *input = value;
         Ok(())
     }
 
@@ -225,12 +225,15 @@ impl Node {
     #[cfg_attr(target_arch = "wasm32", allow(dead_code, reason = "only sweeps use it"))]
     pub fn leaves(&self) -> Result<Vec<(String, &Self)>> {
         let mut leaves = Vec::new();
-        for (name, node) in self.entries()? {
-            match node.value {
+        for (name, input) in self.entries()? {
+            match input.value {
                 Value::Table(_) => leaves.extend(
-                    node.leaves()?.into_iter().map(|(rest, leaf)| (format!("{name}.{rest}"), leaf)),
+                    input
+                        .leaves()?
+                        .into_iter()
+                        .map(|(rest, leaf)| (format!("{name}.{rest}"), leaf)),
                 ),
-                _ => leaves.push((name.clone(), node)),
+                _ => leaves.push((name.clone(), input)),
             }
         }
         Ok(leaves)
@@ -271,17 +274,17 @@ impl Node {
     }
 
     /// Refuses a table with any key but these.
-    pub fn only(&self, keys: &[&str]) -> Result<&Self> {
+    pub fn check_keys(&self, keys: &[&str]) -> Result<&Self> {
         match self.entries()?.iter().find(|(name, _)| !keys.contains(&name.as_str())) {
-            Some((name, node)) => {
-                Err(node.error(format!("unknown key; {}", suggestion(name, keys.iter().copied()))))
+            Some((name, input)) => {
+                Err(input.error(format!("unknown key; {}", suggestion(name, keys.iter().copied()))))
             }
             None => Ok(self),
         }
     }
 
     pub fn get(&self, name: &str) -> Option<&Self> {
-        self.entries().ok()?.iter().find(|(known, _)| known == name).map(|(_, node)| node)
+        self.entries().ok()?.iter().find(|(known, _)| known == name).map(|(_, input)| input)
     }
 
     pub fn require(&self, name: &str) -> Result<&Self> {
@@ -392,7 +395,7 @@ impl Node {
     /// Refuses a file of a later format than `newest`.
     pub fn check_format(&self, newest: u32) -> Result<()> {
         match self.get("format") {
-            Some(node) if node.whole(1..=u32::MAX)? > newest => Err(node.error(format!(
+            Some(input) if input.whole(1..=u32::MAX)? > newest => Err(input.error(format!(
                 "this version reads formats up to {newest}; a newer Gigaplate is needed"
             ))),
             _ => Ok(()),
@@ -400,7 +403,7 @@ impl Node {
     }
 
     /// Gives an error this value's location.
-    pub fn blame<T>(&self, outcome: Result<T>) -> Result<T> {
+    pub fn locate_error<T>(&self, outcome: Result<T>) -> Result<T> {
         outcome.map_err(|error| self.error(error))
     }
 
@@ -429,7 +432,7 @@ fn key_parts(key: &str) -> Vec<String> {
 }
 
 /// As in TOML, but without quotes around text.
-impl fmt::Display for Node {
+impl fmt::Display for InputValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let joined = |parts: Vec<String>| parts.join(", ");
         match &self.value {
@@ -444,7 +447,9 @@ impl fmt::Display for Node {
                 write!(
                     f,
                     "{{ {} }}",
-                    joined(entries.iter().map(|(name, node)| format!("{name} = {node}")).collect())
+                    joined(
+                        entries.iter().map(|(name, input)| format!("{name} = {input}")).collect()
+                    )
                 )
             }
         }

@@ -24,24 +24,24 @@ use std::sync::Arc;
 
 pub use self::area::Area;
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) use self::cautions::MOST_CAUTIONS;
+pub(crate) use self::cautions::MAX_CAUTIONS;
 pub use self::command::Command;
 pub use self::files::decode_text;
 pub(crate) use self::files::read_text;
-pub(crate) use self::input::Node;
+pub(crate) use self::input::InputValue;
 pub use self::organism::Organism;
 pub use self::organism_list::ORGANISMS;
 pub(crate) use self::pruning::Pruning;
 use crate::common::error::{Error, Result, suggestion};
 use crate::common::size::Size;
-use crate::model::command::{Event, Strain};
+use crate::model::command::{Event, PackedOrganism};
 use crate::model::parameters::Parameters;
 use crate::model::pattern::{Image, Terrain};
 use crate::model::region::Region;
-use crate::model::rules::census::Heads;
+use crate::statistics::census::CellCounts;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::Tallies;
-use crate::model::world::Slots;
+use crate::model::world::InitialSlots;
 use crate::pictures::View;
 use crate::statistics::{Statistics, Survey, Totals};
 
@@ -96,9 +96,9 @@ pub struct Scenario {
     pub(crate) seed: u64,
     pub(crate) terrain_seed: u64,
     pub(crate) census_interval: u64,
-    pub(crate) species_slots: Slots,
+    pub(crate) species_slots: InitialSlots,
     pub(crate) parameters: Parameters,
-    pub(crate) organisms: Vec<Strain>,
+    pub(crate) organisms: Vec<PackedOrganism>,
     pub(crate) events: Vec<Event>,
     /// Every marker that an event or a command gives to cells, sorted.
     pub(crate) markers: Vec<u32>,
@@ -179,7 +179,7 @@ impl Scenario {
 
     /// The name of each [figure](Statistics::figures) that its world has.
     pub(crate) fn figure_names(&self) -> impl Iterator<Item = String> + use<> {
-        let heads = Heads { markers: Vec::new(), founders: Vec::new(), slots: Vec::new() };
+        let heads = CellCounts { markers: Vec::new(), founders: Vec::new(), slots: Vec::new() };
         let (whole, _) = Survey::new(&self.markers, &self.organisms, &Tallies::default(), &heads);
         let regions = self.regions.iter().map(|(name, _)| (name.clone(), whole.clone())).collect();
         let totals = Totals::default();
@@ -227,7 +227,7 @@ enum Override {
     Text(String),
     /// From a plan's file, whose line an error names.
     #[cfg_attr(feature = "wire", serde(skip))]
-    Parsed(Node),
+    Parsed(InputValue),
 }
 
 impl ScenarioBuilder {
@@ -239,7 +239,7 @@ impl ScenarioBuilder {
     }
 
     #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "only sweeps use it"))]
-    pub(crate) fn set_planned(mut self, key: &str, value: &Node) -> Self {
+    pub(crate) fn set_parsed(mut self, key: &str, value: &InputValue) -> Self {
         self.overrides.push((key.to_owned(), Override::Parsed(value.clone())));
         self
     }
@@ -263,13 +263,13 @@ impl ScenarioBuilder {
 
     /// Checks every key and value.
     pub fn build(&self) -> Result<Scenario> {
-        let mut document = Node::parse(&self.name, &self.toml)?;
+        let mut document = InputValue::parse(&self.name, &self.toml)?;
         for (key, value) in &self.overrides {
-            let node = match value {
-                Override::Text(text) => Node::typed(key, text)?,
-                Override::Parsed(node) => node.clone(),
+            let input = match value {
+                Override::Text(text) => InputValue::parse_override(key, text)?,
+                Override::Parsed(input) => input.clone(),
             };
-            document.set(key, node)?;
+            document.set(key, input)?;
         }
         read::scenario(
             &self.name,

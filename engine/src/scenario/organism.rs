@@ -5,12 +5,12 @@ use std::path::Path;
 
 use super::Scenario;
 use super::files::read_text;
-use super::input::{Node, fold_case};
+use super::input::{InputValue, fold_case};
 use super::location::Located;
 use super::organism_list::{self, OrganismList, first_free_name};
 use super::units::MAX_DEGREES;
 use crate::common::error::{Error, Result};
-use crate::model::command::Strain;
+use crate::model::command::PackedOrganism;
 use crate::model::genome::Genome;
 use crate::model::layout;
 use crate::model::rates::DEGREE;
@@ -48,8 +48,8 @@ impl Organism {
     /// The organisms of a file that holds nothing else, such as [`ORGANISMS`](crate::ORGANISMS).
     /// Any other TOML gives `None`. Messages call it `name`.
     pub fn read(name: &str, toml: &str) -> Result<Option<Vec<Self>>> {
-        let document = Node::parse(name, toml)?;
-        if document.only(&["format", "organisms"]).is_err() {
+        let document = InputValue::parse(name, toml)?;
+        if document.check_keys(&["format", "organisms"]).is_err() {
             return Ok(None);
         }
         document.check_format(super::read::FORMAT)?;
@@ -82,7 +82,7 @@ impl Organism {
     }
 
     /// Checks it as its table in a scenario would be checked.
-    pub(super) fn pack(&self) -> Result<Located<Strain>> {
+    pub(super) fn pack(&self) -> Result<Located<PackedOrganism>> {
         let name = fold_case(&self.name);
         let traits = [
             ("diet", self.diet.into()),
@@ -91,11 +91,11 @@ impl Organism {
             ("tag", self.tag.into()),
             ("key", self.key.into()),
         ];
-        let traits = Node::arguments(&format!("organisms.{name}"), traits);
+        let traits = InputValue::arguments(&format!("organisms.{name}"), traits);
         organism_list::pack(&name, self.genome, &traits)
     }
 
-    fn unpack(Strain { name, genome, traits, tag }: &Strain) -> Self {
+    fn unpack(PackedOrganism { name, genome, traits, tag }: &PackedOrganism) -> Self {
         Self {
             name: name.clone(),
             diet: traits.diet(),

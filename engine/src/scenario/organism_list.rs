@@ -1,31 +1,34 @@
 //! A scenario's organisms: those that it defines, and the built-in ones that it names.
 
-use super::input::{Node, choose};
+use super::input::{InputValue, choose};
 use super::location::Located;
 use super::units;
 use crate::common::error::Result;
-use crate::model::climate::ROOM_TEMPERATURE;
-use crate::model::command::Strain;
+use crate::model::command::PackedOrganism;
 use crate::model::genome::Genome;
 use crate::model::layout::{MAX_TAG, PERCENT, RESERVED_SLOTS, Traits};
+use crate::model::maps::ROOM_TEMPERATURE;
 use crate::model::rates::DEGREE;
 
 /// Designed organisms, as TOML. A scenario can inoculate any of them by name.
 pub static ORGANISMS: &str = include_str!("../../organisms.toml");
 
 /// Organisms with distinct names. The nth has the nth reserved slot of the species table.
-pub struct OrganismList(pub Vec<Strain>);
+pub struct OrganismList(pub Vec<PackedOrganism>);
 
 impl OrganismList {
     /// Those under a document's key `organisms`.
-    pub fn read(document: &Node) -> Result<Self> {
+    pub fn read(document: &InputValue) -> Result<Self> {
         let mut list = Self(Vec::new());
         read_definitions(document)?.into_iter().try_for_each(|organism| list.add(organism))?;
         Ok(list)
     }
 
     /// Does nothing if the same organism is there already.
-    pub fn add(&mut self, Located { value: organism, location }: Located<Strain>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        Located { value: organism, location }: Located<PackedOrganism>,
+    ) -> Result<()> {
         match self.0.iter().find(|known| known.name == organism.name) {
             Some(known) if *known == organism => {}
             Some(_) => return Err(location.error("another organism has this name")),
@@ -44,7 +47,7 @@ impl OrganismList {
         if let Some(index) = position(&name.value) {
             return Ok(index as u32);
         }
-        let built_in = Self::read(&Node::parse("organisms", ORGANISMS)?)?.0;
+        let built_in = Self::read(&InputValue::parse("organisms", ORGANISMS)?)?.0;
         let unused = built_in.iter().filter(|organism| position(&organism.name).is_none());
         let choices: Vec<_> =
             self.0.iter().chain(unused).map(|known| (known.name.as_str(), known)).collect();
@@ -54,9 +57,9 @@ impl OrganismList {
     }
 
     /// A name under which this organism can be added.
-    pub fn free_name(&self, organism: &Strain) -> String {
+    pub fn free_name(&self, organism: &PackedOrganism) -> String {
         first_free_name(&organism.name, |name| {
-            let renamed = Strain { name: name.to_owned(), ..*organism };
+            let renamed = PackedOrganism { name: name.to_owned(), ..*organism };
             self.0.iter().any(|other| other.name == name && *other != renamed)
         })
     }
@@ -73,22 +76,27 @@ pub fn first_free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
 }
 
 /// The organisms under a table's key `organisms`.
-pub fn read_definitions(parent: &Node) -> Result<Vec<Located<Strain>>> {
-    let read = |(name, table): &(String, Node)| {
-        table.only(&["genome", "diet", "armour", "optimum", "key", "tag"])?;
+pub fn read_definitions(parent: &InputValue) -> Result<Vec<Located<PackedOrganism>>> {
+    let read = |(name, table): &(String, InputValue)| {
+        table.check_keys(&["genome", "diet", "armour", "optimum", "key", "tag"])?;
         let text = table.require("genome")?;
         let genome =
             Genome::parse(text.text()?).map_err(|(line, cause)| text.error_in_text(line, cause))?;
         pack(name, genome, table)
     };
-    parent.optional("organisms", Node::entries)?.unwrap_or_default().iter().map(read).collect()
+    parent
+        .optional("organisms", InputValue::entries)?
+        .unwrap_or_default()
+        .iter()
+        .map(read)
+        .collect()
 }
 
 /// Checks an organism's traits, and packs them as its cells hold them.
-pub fn pack(name: &str, genome: Genome, traits: &Node) -> Result<Located<Strain>> {
+pub fn pack(name: &str, genome: Genome, traits: &InputValue) -> Result<Located<PackedOrganism>> {
     let up_to = |key, most: u32| traits.optional(key, |value| value.whole(0..=most));
     let optimum = traits.optional("optimum", units::optimum)?;
-    Ok(traits.location().holding(Strain {
+    Ok(traits.location().holding(PackedOrganism {
         name: name.to_owned(),
         genome,
         traits: Traits(0)

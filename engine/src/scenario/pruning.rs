@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::input::Node;
+use super::input::InputValue;
 use crate::common::error::Result;
 
 /// Which extinct species the lineage tree keeps.
@@ -26,15 +26,15 @@ impl Default for Pruning {
     }
 }
 
-pub fn read(table: &Node) -> Result<Pruning> {
-    table.only(&["established", "budget"])?;
+pub fn read(table: &InputValue) -> Result<Pruning> {
+    table.check_keys(&["established", "budget"])?;
     let default = Pruning::default();
     Ok(Pruning {
         established: table
-            .optional("established", |node| node.whole(0..=u32::MAX))?
+            .optional("established", |input| input.whole(0..=u32::MAX))?
             .unwrap_or(default.established),
         budget: table
-            .optional("budget", |node| node.whole(Pruning::BUDGETS))?
+            .optional("budget", |input| input.whole(Pruning::BUDGETS))?
             .unwrap_or(default.budget),
     })
 }

@@ -2,7 +2,7 @@
 
 use super::area::Area;
 use super::files::ImageLoader;
-use super::input::Node;
+use super::input::InputValue;
 use super::organism_list::OrganismList;
 use super::units::{parameter_value, percentage};
 use super::{Scenario, events, pruning, stops};
@@ -11,7 +11,7 @@ use crate::common::size::Size;
 use crate::model::layout::RESERVED_SLOTS;
 use crate::model::parameters::{PARAMETERS, Parameter, Parameters};
 use crate::model::region::Region;
-use crate::model::world::Slots;
+use crate::model::world::InitialSlots;
 use crate::pictures::View;
 
 /// Limited because each region costs a mask in memory and a count in every census.
@@ -21,18 +21,18 @@ pub const MAX_CENSUS_INTERVAL: u64 = 1_000_000;
 /// The newest version of the file format that this build reads.
 pub const FORMAT: u32 = 1;
 
-pub fn scenario(name: &str, document: &Node, mut images: ImageLoader) -> Result<Scenario> {
+pub fn scenario(name: &str, document: &InputValue, mut images: ImageLoader) -> Result<Scenario> {
     document.check_format(FORMAT)?;
     let mut keys =
         vec!["format", "description", "view", "world", "organisms", "regions", "stop", "lineage"];
     keys.extend(events::LISTS.map(|(list, _)| list));
     keys.extend(sections().map(|(section, _)| section));
-    document.only(&keys)?;
+    document.check_keys(&keys)?;
 
     let mut scenario = Scenario {
         name: name.to_owned(),
         description: document
-            .optional("description", Node::text)?
+            .optional("description", InputValue::text)?
             .unwrap_or_default()
             .trim()
             .to_owned(),
@@ -41,9 +41,9 @@ pub fn scenario(name: &str, document: &Node, mut images: ImageLoader) -> Result<
         seed: 1,
         terrain_seed: 1,
         census_interval: 100,
-        species_slots: Slots::Usual,
+        species_slots: InitialSlots::Usual,
         parameters: parameters(document)?,
-        view: document.optional("view", |node| node.choice(View::NAMED))?.unwrap_or_default(),
+        view: document.optional("view", |input| input.choice(View::NAMED))?.unwrap_or_default(),
         organisms: Vec::new(),
         events: Vec::new(),
         markers: Vec::new(),
@@ -52,18 +52,19 @@ pub fn scenario(name: &str, document: &Node, mut images: ImageLoader) -> Result<
         lineage: document.optional("lineage", pruning::read)?.unwrap_or_default(),
         images: Vec::new(),
     };
-    document.optional("world", |node| read_world(node, &mut scenario))?;
+    document.optional("world", |input| read_world(input, &mut scenario))?;
     let (size, mut organisms) = (scenario.size, OrganismList::read(document)?);
     let events = events::read(document, size, &mut images, &mut organisms)?;
     scenario.add_markers(events.iter().filter_map(|event| event.command.markers()));
     scenario.events = events;
     scenario.organisms = organisms.0;
-    scenario.regions =
-        document.optional("regions", |node| regions(node, size, &mut images))?.unwrap_or_default();
+    scenario.regions = document
+        .optional("regions", |input| regions(input, size, &mut images))?
+        .unwrap_or_default();
     scenario.images = images.loaded;
     scenario.stops = stops::read(document, &scenario)?;
     let checked = scenario.events.iter().try_for_each(|event| scenario.check_lift(&event.command));
-    document.get("events").unwrap_or(document).blame(checked)?;
+    document.get("events").unwrap_or(document).locate_error(checked)?;
     Ok(scenario)
 }
 
@@ -73,41 +74,52 @@ pub fn is_valid_region_name(name: &str) -> bool {
     name.starts_with(char::is_alphanumeric) && name.chars().all(allowed) && name.len() <= 100
 }
 
-fn regions(table: &Node, size: Size, images: &mut ImageLoader) -> Result<Vec<(String, Region)>> {
+fn regions(
+    table: &InputValue,
+    size: Size,
+    images: &mut ImageLoader,
+) -> Result<Vec<(String, Region)>> {
     if table.entries()?.len() > MAX_REGIONS {
         return Err(table.error(format!("a scenario names at most {MAX_REGIONS} regions")));
     }
-    let region = |(name, node): &(String, Node)| {
+    let region = |(name, input): &(String, InputValue)| {
         if !is_valid_region_name(name) {
-            return Err(node.error(
+            return Err(input.error(
                 "a region's name is a letter or digit, and then up to 99 more, or spaces, _ and -",
             ));
         }
-        Ok((name.clone(), Area::read(node)?.resolve(size, images)?))
+        Ok((name.clone(), Area::read(input)?.resolve(size, images)?))
     };
     table.entries()?.iter().map(region).collect()
 }
 
-fn read_world(table: &Node, scenario: &mut Scenario) -> Result<()> {
-    table.only(&["size", "edges", "seed", "terrain_seed", "census_interval", "species_slots"])?;
+fn read_world(table: &InputValue, scenario: &mut Scenario) -> Result<()> {
+    table.check_keys(&[
+        "size",
+        "edges",
+        "seed",
+        "terrain_seed",
+        "census_interval",
+        "species_slots",
+    ])?;
 
-    for (name, node) in table.entries()? {
+    for (name, input) in table.entries()? {
         match name.as_str() {
-            "size" => scenario.size = node.text()?.parse().map_err(|error| node.error(error))?,
-            "edges" => scenario.walled = node.choice(&[("wrapped", false), ("walled", true)])?,
-            "seed" => scenario.seed = node.whole(0..=u64::MAX)?,
-            "terrain_seed" => scenario.terrain_seed = node.whole(0..=u64::MAX)?,
-            "census_interval" => scenario.census_interval = node.whole(1..=MAX_CENSUS_INTERVAL)?,
-            _ => scenario.species_slots = slots(node)?,
+            "size" => scenario.size = input.text()?.parse().map_err(|error| input.error(error))?,
+            "edges" => scenario.walled = input.choice(&[("wrapped", false), ("walled", true)])?,
+            "seed" => scenario.seed = input.whole(0..=u64::MAX)?,
+            "terrain_seed" => scenario.terrain_seed = input.whole(0..=u64::MAX)?,
+            "census_interval" => scenario.census_interval = input.whole(1..=MAX_CENSUS_INTERVAL)?,
+            _ => scenario.species_slots = slots(input)?,
         }
     }
     Ok(())
 }
 
-fn slots(node: &Node) -> Result<Slots> {
-    match node.text() {
-        Ok(_) => percentage(node).map(Slots::Percent),
-        Err(_) => node.whole(RESERVED_SLOTS + 1..=Slots::MOST).map(Slots::Count),
+fn slots(input: &InputValue) -> Result<InitialSlots> {
+    match input.text() {
+        Ok(_) => percentage(input).map(InitialSlots::Percent),
+        Err(_) => input.whole(RESERVED_SLOTS + 1..=InitialSlots::MOST).map(InitialSlots::Count),
     }
 }
 
@@ -123,14 +135,16 @@ fn sections() -> impl Iterator<Item = (&'static str, &'static [Parameter])> {
         .map(|group| (split_key(&group[0]).0, group))
 }
 
-fn parameters(document: &Node) -> Result<Parameters> {
+fn parameters(document: &InputValue) -> Result<Parameters> {
     let mut parameters = Parameters::default();
     for (section, known) in sections() {
         let Some(table) = document.get(section) else { continue };
-        table.only(&known.iter().map(|parameter| split_key(parameter).1).collect::<Vec<_>>())?;
+        table.check_keys(
+            &known.iter().map(|parameter| split_key(parameter).1).collect::<Vec<_>>(),
+        )?;
         for parameter in known {
-            if let Some(node) = table.get(split_key(parameter).1) {
-                *(parameter.field)(&mut parameters) = parameter_value(parameter, node)?;
+            if let Some(input) = table.get(split_key(parameter).1) {
+                *(parameter.field)(&mut parameters) = parameter_value(parameter, input)?;
             }
         }
     }

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Scenario;
-use super::input::Node;
+use super::input::InputValue;
 use crate::common::error::{Error, Result, suggestion};
-use crate::model::command::Command;
-use crate::model::parameters::Amount;
+use crate::model::command::ResolvedCommand;
+use crate::model::parameters::Decimal;
 use crate::statistics::Figure;
 
 pub const MAX_CONDITIONS: usize = 64;
@@ -28,15 +28,15 @@ pub(crate) struct StopCondition {
 impl Eq for StopCondition {}
 
 fn trillionths(number: f64) -> f64 {
-    (number * Amount::ONE.0 as f64).round()
+    (number * Decimal::ONE.0 as f64).round()
 }
 
 impl Scenario {
     /// Refuses a command that lifts an unknown stop condition.
-    pub(super) fn check_lift(&self, command: &Command) -> Result<()> {
+    pub(super) fn check_lift(&self, command: &ResolvedCommand) -> Result<()> {
         let names: Vec<_> = self.stops.iter().map(|stop| stop.name.to_lowercase()).collect();
         match command {
-            Command::Lift(Some(name)) if !names.contains(name) => {
+            ResolvedCommand::Lift(Some(name)) if !names.contains(name) => {
                 let hint = suggestion(name, names.iter().map(String::as_str));
                 Err(Error::input(format!("no stop condition is called \"{name}\"; {hint}")))
             }
@@ -61,8 +61,8 @@ impl StopCondition {
     }
 }
 
-pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<StopCondition>> {
-    let tables = document.get("stop").map_or(&[][..], Node::items);
+pub fn read(document: &InputValue, scenario: &Scenario) -> Result<Vec<StopCondition>> {
+    let tables = document.get("stop").map_or(&[][..], InputValue::items);
     if let Some(table) = tables.get(MAX_CONDITIONS) {
         return Err(table.error(format!("a scenario has at most {MAX_CONDITIONS} stop conditions")));
     }
@@ -72,19 +72,19 @@ pub fn read(document: &Node, scenario: &Scenario) -> Result<Vec<StopCondition>> 
     tables.iter().map(|table| condition(table, &choices)).collect()
 }
 
-fn condition(table: &Node, statistics: &[(&str, &str)]) -> Result<StopCondition> {
-    table.only(&["name", "statistic", "above", "below", "from"])?;
+fn condition(table: &InputValue, statistics: &[(&str, &str)]) -> Result<StopCondition> {
+    table.check_keys(&["name", "statistic", "above", "below", "from"])?;
     let statistic = table.require("statistic")?.choice(statistics)?;
-    let bound = |key| table.optional(key, |node| node.number(0.0..=MAX_BOUND).map(trillionths));
+    let bound = |key| table.optional(key, |input| input.number(0.0..=MAX_BOUND).map(trillionths));
     let (above, below) = (bound("above")?, bound("below")?);
     if above.or(below).is_none() {
         return Err(table.error("give \"above\" or \"below\""));
     }
     Ok(StopCondition {
-        name: table.optional("name", Node::text)?.unwrap_or(statistic).trim().to_owned(),
+        name: table.optional("name", InputValue::text)?.unwrap_or(statistic).trim().to_owned(),
         statistic: statistic.to_owned(),
         above,
         below,
-        from: table.optional("from", |node| node.whole(0..=u64::MAX))?.unwrap_or(0),
+        from: table.optional("from", |input| input.whole(0..=u64::MAX))?.unwrap_or(0),
     })
 }

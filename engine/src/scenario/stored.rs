@@ -10,16 +10,16 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::stops::StopCondition;
 use super::{Pruning, Scenario, files};
 use crate::common::size::Size;
-use crate::model::command::{Event, Strain};
+use crate::model::command::{Event, PackedOrganism};
 use crate::model::parameters::Parameters;
 use crate::model::pattern::Image;
 use crate::model::region::Region;
-use crate::model::world::Slots;
+use crate::model::world::InitialSlots;
 use crate::pictures::View;
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Scenario", deny_unknown_fields)]
-pub struct Stored {
+pub struct StoredScenario {
     name: String,
     description: String,
     size: Size,
@@ -27,11 +27,11 @@ pub struct Stored {
     seed: u64,
     terrain_seed: u64,
     census_interval: u64,
-    species_slots: Slots,
+    species_slots: InitialSlots,
     view: View,
     lineage: Pruning,
     parameters: Parameters,
-    organisms: Vec<Strain>,
+    organisms: Vec<PackedOrganism>,
     events: Vec<Event>,
     markers: Vec<u32>,
     regions: Vec<(String, Region)>,
@@ -42,15 +42,15 @@ pub struct Stored {
 
 impl Serialize for Scenario {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let species_slots = Slots::Count(self.species_slots.for_size(self.size));
-        Stored::serialize(&Self { species_slots, ..self.clone() }, serializer)
+        let species_slots = InitialSlots::Count(self.species_slots.for_size(self.size));
+        StoredScenario::serialize(&Self { species_slots, ..self.clone() }, serializer)
     }
 }
 
 #[cfg(feature = "wire")]
 impl<'de> Deserialize<'de> for Scenario {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Stored::deserialize(deserializer)
+        StoredScenario::deserialize(deserializer)
     }
 }
 

@@ -4,11 +4,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::input::Node;
+use super::input::InputValue;
 use crate::common::error::Result;
-use crate::model::climate::Map;
 use crate::model::layout::{BASE_MIC, MAX_ENERGY, MAX_NUTRIENT, SUBLEVELS};
-use crate::model::parameters::{Amount, PARAMETERS, Parameter, ParameterKind};
+use crate::model::maps::Map;
+use crate::model::parameters::{Decimal, PARAMETERS, Parameter, ParameterKind};
 use crate::model::precision::Precision;
 use crate::model::rates::{CERTAIN, DEGREE, DOUBLING};
 
@@ -17,43 +17,47 @@ pub const MAX_DEGREES: f64 = u8::MAX as f64 / DEGREE as f64;
 pub const MAX_ROUNDS: u32 = 64;
 
 /// The energy of a cell.
-pub fn energy(node: &Node) -> Result<u32> {
-    node.whole(0..=MAX_ENERGY)
+pub fn energy(input: &InputValue) -> Result<u32> {
+    input.whole(0..=MAX_ENERGY)
 }
 
 /// The nutrient at a position.
-pub fn nutrient(node: &Node) -> Result<u32> {
-    node.whole(0..=MAX_NUTRIENT)
+pub fn nutrient(input: &InputValue) -> Result<u32> {
+    input.whole(0..=MAX_NUTRIENT)
 }
 
 /// Rounds of stirring.
-pub fn rounds(node: &Node) -> Result<u32> {
-    node.whole(1..=MAX_ROUNDS)
+pub fn rounds(input: &InputValue) -> Result<u32> {
+    input.whole(1..=MAX_ROUNDS)
 }
 
 /// One number, or the lowest and the highest to draw from.
-pub fn range(node: &Node, most: u32) -> Result<RangeInclusive<u32>> {
-    let [low, high] = node.pair()?;
+pub fn range(input: &InputValue, most: u32) -> Result<RangeInclusive<u32>> {
+    let [low, high] = input.pair()?;
     let low = low.whole(0..=most)?;
     Ok(low..=high.whole(low..=most)?)
 }
 
-pub fn percentage(node: &Node) -> Result<Amount> {
+pub fn percentage(input: &InputValue) -> Result<Decimal> {
     let percent =
-        node.text()?.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
+        input.text()?.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
     let cause = "expected a whole number, or a share from \"0%\" to \"100%\"";
     percent
         .filter(|percent| (0.0..=100.0).contains(percent))
-        .map(Amount::of)
-        .ok_or_else(|| node.error(cause))
+        .map(Decimal::of)
+        .ok_or_else(|| input.error(cause))
 }
 
 /// A number in a range, which the model can represent to within 1%.
-fn representable(node: &Node, range: RangeInclusive<f64>, precision: Precision) -> Result<Amount> {
-    let value = node.number(range)?;
+fn representable(
+    input: &InputValue,
+    range: RangeInclusive<f64>,
+    precision: Precision,
+) -> Result<Decimal> {
+    let value = input.number(range)?;
     match precision.alternatives(value) {
-        None => Ok(Amount::of(value)),
-        Some([nearest, other]) => Err(node.error(format!(
+        None => Ok(Decimal::of(value)),
+        Some([nearest, other]) => Err(input.error(format!(
             "the model cannot act on {value} to within 1%; the nearest values that it can are {} and {}",
             nearest.min(other),
             nearest.max(other)
@@ -62,43 +66,44 @@ fn representable(node: &Node, range: RangeInclusive<f64>, precision: Precision) 
 }
 
 /// The parameter that a key names.
-pub fn parameter(key: &Node) -> Result<&'static Parameter> {
+pub fn parameter(key: &InputValue) -> Result<&'static Parameter> {
     key.choice(&PARAMETERS.iter().map(|parameter| (parameter.key, parameter)).collect::<Vec<_>>())
 }
 
-pub fn parameter_value(parameter: &Parameter, node: &Node) -> Result<Amount> {
-    let Parameter { least, most, precision, .. } = *parameter;
+pub fn parameter_value(parameter: &Parameter, input: &InputValue) -> Result<Decimal> {
+    let (least, most, precision) = (parameter.least, parameter.most, parameter.precision);
     match parameter.kind {
-        ParameterKind::Number => representable(node, least..=most, precision),
-        ParameterKind::Whole => Ok(Amount::of(node.whole(least as u32..=most as u32)?.into())),
-        ParameterKind::Switch => Ok(Amount::of(node.switch()?.into())),
+        ParameterKind::Number => representable(input, least..=most, precision),
+        ParameterKind::Whole => Ok(Decimal::of(input.whole(least as u32..=most as u32)?.into())),
+        ParameterKind::Switch => Ok(Decimal::of(input.switch()?.into())),
     }
 }
 
 /// A share of positions, from 0 to 1.
-pub fn share(node: &Node) -> Result<Amount> {
-    representable(node, 0.0..=1.0, Precision::steps(CERTAIN.into()))
+pub fn share(input: &InputValue) -> Result<Decimal> {
+    representable(input, 0.0..=1.0, Precision::steps(CERTAIN.into()))
 }
 
 /// A number from 0 to `most`, as a count of steps.
-fn steps(node: &Node, most: f64, steps_per_unit: u64) -> Result<u32> {
-    Ok(representable(node, 0.0..=most, Precision::steps(steps_per_unit))?.scaled(steps_per_unit, 1))
+fn steps(input: &InputValue, most: f64, steps_per_unit: u64) -> Result<u32> {
+    Ok(representable(input, 0.0..=most, Precision::steps(steps_per_unit))?
+        .scaled(steps_per_unit, 1))
 }
 
 /// Degrees, as the steps that cells store.
-pub fn optimum(node: &Node) -> Result<u32> {
-    steps(node, MAX_DEGREES, DEGREE)
+pub fn optimum(input: &InputValue) -> Result<u32> {
+    steps(input, MAX_DEGREES, DEGREE)
 }
 
 /// A value of a map, in sublevels.
-pub fn map_value(map: Map, node: &Node) -> Result<u32> {
+pub fn map_value(map: Map, input: &InputValue) -> Result<u32> {
     match map {
-        Map::Light | Map::Supply => steps(node, 1.0, map.most().into()),
-        Map::Temperature => steps(node, MAX_DEGREES, DEGREE * u64::from(SUBLEVELS)),
+        Map::Light | Map::Supply => steps(input, 1.0, map.max_sublevel().into()),
+        Map::Temperature => steps(input, MAX_DEGREES, DEGREE * u64::from(SUBLEVELS)),
         // The scale is logarithmic. A dose under 1/64 of the MIC has no effect, and is stored as none.
         Map::Antibiotic => {
             // libm gives the same logarithm on every platform.
-            let levels = libm::log2(node.number(0.0..=500_000.0)?) * DOUBLING as f64;
+            let levels = libm::log2(input.number(0.0..=500_000.0)?) * DOUBLING as f64;
             Ok(((levels + f64::from(BASE_MIC)) * f64::from(SUBLEVELS)).round().max(0.0) as u32)
         }
     }

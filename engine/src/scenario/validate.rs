@@ -10,16 +10,18 @@ use super::read::{MAX_CENSUS_INTERVAL, MAX_REGIONS, is_valid_region_name};
 use super::stops::MAX_CONDITIONS;
 use super::units::MAX_ROUNDS;
 use super::{Pruning, Scenario};
-use crate::common::error::{Result, sound};
+use crate::common::error::{Result, ensure_valid};
 use crate::common::size::Size;
-use crate::model::climate::Paint;
-use crate::model::command::{Command, Event, Inoculum, Operation, SampleSize, Strain};
+use crate::model::command::{
+    Event, Inoculum, Operation, PackedOrganism, ResolvedCommand, SampleSize,
+};
 use crate::model::layout::*;
-use crate::model::parameters::{Amount, Parameters};
-use crate::model::pattern::{Pattern, TOP};
+use crate::model::maps::Paint;
+use crate::model::parameters::{Decimal, Parameters};
+use crate::model::pattern::{PATTERN_MAX, Pattern};
 use crate::model::region::Region;
 use crate::model::rules::edit::AMONG_ALL;
-use crate::model::world::Slots;
+use crate::model::world::InitialSlots;
 
 fn is_valid_range(range: &RangeInclusive<u32>, most: u32) -> bool {
     range.start() <= range.end() && *range.end() <= most
@@ -27,45 +29,55 @@ fn is_valid_range(range: &RangeInclusive<u32>, most: u32) -> bool {
 
 impl Scenario {
     pub(crate) fn check(&self) -> Result<()> {
-        let slots = matches!(self.species_slots, Slots::Count(count) if count > RESERVED_SLOTS && count <= Slots::MOST);
-        sound(slots, "the size of the species table")?;
-        sound((1..=MAX_CENSUS_INTERVAL).contains(&self.census_interval), "the census interval")?;
-        sound(Pruning::BUDGETS.contains(&self.lineage.budget), "the lineage's budget")?;
-        sound(self.stops.len() <= MAX_CONDITIONS, "the stop conditions")?;
-        let organism = |Strain { traits, tag, .. }: &Strain| traits.is_sound() && *tag <= MAX_TAG;
-        sound(
+        let slots = matches!(self.species_slots, InitialSlots::Count(count) if count > RESERVED_SLOTS && count <= InitialSlots::MOST);
+        ensure_valid(slots, "the size of the species table")?;
+        ensure_valid(
+            (1..=MAX_CENSUS_INTERVAL).contains(&self.census_interval),
+            "the census interval",
+        )?;
+        ensure_valid(Pruning::BUDGETS.contains(&self.lineage.budget), "the lineage's budget")?;
+        ensure_valid(self.stops.len() <= MAX_CONDITIONS, "the stop conditions")?;
+        let organism = |PackedOrganism { traits, tag, .. }: &PackedOrganism| {
+            traits.is_valid() && *tag <= MAX_TAG
+        };
+        ensure_valid(
             self.organisms.len() <= RESERVED_SLOTS as usize && self.organisms.iter().all(organism),
             "the organisms",
         )?;
-        sound(
+        ensure_valid(
             self.markers.is_sorted_by(|a, b| a < b) && self.markers.last() < Some(&MARKERS),
             "the markers",
         )?;
         let region = |(name, region): &(String, Region)| {
             is_valid_region_name(name) && self.is_valid_region(region)
         };
-        sound(self.regions.len() <= MAX_REGIONS && self.regions.iter().all(region), "the regions")?;
-        let event = |event: &Event| event.every > 0 && self.can_run(&event.command);
-        sound(self.events.len() <= MAX_EVENTS && self.events.iter().all(event), "the events")
+        ensure_valid(
+            self.regions.len() <= MAX_REGIONS && self.regions.iter().all(region),
+            "the regions",
+        )?;
+        let event = |event: &Event| event.every > 0 && self.is_valid_command(&event.command);
+        ensure_valid(self.events.len() <= MAX_EVENTS && self.events.iter().all(event), "the events")
     }
 
-    pub(crate) fn can_run(&self, command: &Command) -> bool {
+    pub(crate) fn is_valid_command(&self, command: &ResolvedCommand) -> bool {
         match command {
-            Command::Edit(selection, operation) => {
+            ResolvedCommand::Edit(selection, operation) => {
                 self.is_valid_region(&selection.region)
                     && selection.among <= AMONG_ALL
-                    && !matches!(selection.sample, SampleSize::Share(share) if share > Amount::ONE)
+                    && !matches!(selection.sample, SampleSize::Share(share) if share > Decimal::ONE)
                     && self.is_valid_operation(operation)
             }
-            Command::Paint(Paint { map, levels, pattern, band, region, .. }) => {
-                levels.iter().all(|&level| level <= map.most())
+            ResolvedCommand::Paint(Paint { map, levels, pattern, band, region, .. }) => {
+                levels.iter().all(|&level| level <= map.max_sublevel())
                     && pattern.as_ref().is_none_or(|pattern| self.is_valid_pattern(pattern))
-                    && is_valid_range(&(band[0]..=band[1]), TOP)
+                    && is_valid_range(&(band[0]..=band[1]), PATTERN_MAX)
                     && self.is_valid_region(region)
             }
-            Command::Set(key, value) => Parameters::default().set(key, *value).is_ok(),
-            Command::Stir(region, rounds) => self.is_valid_region(region) && *rounds <= MAX_ROUNDS,
-            Command::Reseed(_) | Command::Lift(_) => true,
+            ResolvedCommand::Set(key, value) => Parameters::default().set(key, *value).is_ok(),
+            ResolvedCommand::Stir(region, rounds) => {
+                self.is_valid_region(region) && *rounds <= MAX_ROUNDS
+            }
+            ResolvedCommand::Reseed(_) | ResolvedCommand::Lift(_) => true,
         }
     }
 

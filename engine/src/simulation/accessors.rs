@@ -18,7 +18,7 @@ impl Simulation {
 
     /// The backend that it runs on. Under the rules of an earlier release, that is the CPU.
     pub fn backend(&self) -> &Backend {
-        if self.edition.is_current() { &self.backend } else { &Backend::Cpu }
+        if self.rules_version.is_current() { &self.backend } else { &Backend::Cpu }
     }
 
     /// Why it has stopped, if it has.

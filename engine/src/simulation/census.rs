@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Simulation;
 use crate::common::error::Result;
-use crate::lineage::{Collection, Genealogy, Lineage, Outline};
-use crate::model::rules::census::Purpose;
+use crate::lineage::{Collection, Lineage, LineageSummary, LineageTracker};
+use crate::statistics::census::SurveyMode;
 use crate::model::species_id::SpeciesId;
 use crate::statistics::{Statistics, Survey, Totals};
 
@@ -32,9 +32,9 @@ impl fmt::Display for Stop {
 impl Simulation {
     /// Counts the world as it stands.
     pub async fn statistics(&mut self) -> Result<Statistics> {
-        match &self.counted {
+        match &self.cached_statistics {
             Some(statistics) => Ok(statistics.clone()),
-            None => Ok(self.count(Purpose::Count).await?.0),
+            None => Ok(self.count(SurveyMode::Count).await?.0),
         }
     }
 
@@ -49,28 +49,28 @@ impl Simulation {
 
     /// The tree of life as it stands, with what has been born and has died since the last census.
     pub async fn lineage(&mut self) -> Result<Lineage> {
-        self.trace().await?;
-        let (statistics, populations) = self.count(Purpose::Trace).await?;
-        let newcomers = self.stepper.take_newcomers().await?;
+        self.submit_collection().await?;
+        let (statistics, populations) = self.count(SurveyMode::ListNewSpecies).await?;
+        let newcomers = self.stepper.take_new_species().await?;
         // Update a copy, so that asking does not affect later censuses.
-        let mut genealogy = self.tracer.genealogy().await.clone();
+        let mut tracker = self.lineage_worker.tracker().await.clone();
         let collection = Collection { tick: self.elapsed, populations, census: Some(statistics) };
-        genealogy.update(&self.scenario, &collection, &newcomers);
-        Ok(genealogy.into_lineage(&self.scenario, &collection.populations))
+        tracker.update(&self.scenario, &collection, &newcomers);
+        Ok(tracker.into_lineage(&self.scenario, &collection.populations))
     }
 
     /// The clades and leading species as of the last census. It is cheap enough to call often.
-    pub async fn outline(&mut self) -> Result<Outline> {
-        Ok(self.updated_tracker().await?.outline())
+    pub async fn lineage_summary(&mut self) -> Result<LineageSummary> {
+        Ok(self.updated_tracker().await?.summary())
     }
 
     /// The clades and leading species at this tick. It counts the world, but names no new clades.
-    pub async fn current_outline(&mut self) -> Result<Outline> {
+    pub async fn current_lineage_summary(&mut self) -> Result<LineageSummary> {
         let statistics = self.statistics().await?;
         let populations = self.collect().await?;
-        self.trace().await?;
-        self.tinted = None;
-        Ok(self.tracer.genealogy().await.outline_at(&statistics, &populations))
+        self.submit_collection().await?;
+        self.cached_clade_colours = None;
+        Ok(self.lineage_worker.tracker().await.summary_at(&statistics, &populations))
     }
 
     /// Whether the last census, or a later count that the engine made, found this species extinct.
@@ -80,41 +80,41 @@ impl Simulation {
 
     /// The census at tick 0 never stops a run, since its first events may come later.
     pub(super) async fn take_census(&mut self) -> Result<()> {
-        self.trace().await?;
-        let (mut census, populations) = self.count(Purpose::Collect).await?;
+        self.submit_collection().await?;
+        let (mut census, populations) = self.count(SurveyMode::Collect).await?;
         self.census_totals = [census.totals, self.census_totals[0]];
         census.recent = self.recent();
-        self.edition.free_founders(&mut self.founded, &populations);
+        self.rules_version.free_founders(&mut self.founder_origins, &populations);
         self.stop = self.reason_to_stop(&census).filter(|_| census.tick > 0);
-        self.counted = Some(census.clone());
+        self.cached_statistics = Some(census.clone());
         self.pending_collection =
             Some(Collection { tick: census.tick, populations, census: Some(census) });
         Ok(())
     }
 
     /// Hands the pending collection to the lineage, without waiting for it to be taken in.
-    pub(super) async fn trace(&mut self) -> Result<()> {
+    pub(super) async fn submit_collection(&mut self) -> Result<()> {
         if let Some(collection) = self.pending_collection.take() {
-            let newcomers = self.stepper.take_newcomers().await?;
-            self.tracer.submit(&self.scenario, collection, newcomers).await;
+            let newcomers = self.stepper.take_new_species().await?;
+            self.lineage_worker.submit(&self.scenario, collection, newcomers).await;
         }
         Ok(())
     }
 
     /// The lineage, once it has taken in every collection so far.
-    pub(crate) async fn updated_tracker(&mut self) -> Result<&Genealogy> {
-        self.trace().await?;
-        Ok(self.tracer.genealogy().await)
+    pub(crate) async fn updated_tracker(&mut self) -> Result<&LineageTracker> {
+        self.submit_collection().await?;
+        Ok(self.lineage_worker.tracker().await)
     }
 
     /// The statistics, and the number of cells in each slot of the species table.
-    pub(super) async fn count(&mut self, purpose: Purpose) -> Result<(Statistics, Vec<u32>)> {
+    pub(super) async fn count(&mut self, mode: SurveyMode) -> Result<(Statistics, Vec<u32>)> {
         self.select_whole_world().await?;
-        let (whole, populations) = self.survey(purpose).await?;
+        let (whole, populations) = self.survey(mode).await?;
         let mut regions = Vec::new();
         for nth in 0..self.region_stencils.len() {
             self.stepper.set_stencil(&self.region_stencils[nth]).await?;
-            let (survey, _) = self.survey(Purpose::Count).await?;
+            let (survey, _) = self.survey(SurveyMode::Count).await?;
             regions.push((self.scenario.regions[nth].0.clone(), survey));
         }
         let recent = self.recent();
@@ -133,8 +133,8 @@ impl Simulation {
     }
 
     /// Counts the positions that the stepper's stencil selects.
-    async fn survey(&mut self, purpose: Purpose) -> Result<(Survey, Vec<u32>)> {
-        let (tallies, counts) = self.stepper.survey(purpose).await?;
+    async fn survey(&mut self, mode: SurveyMode) -> Result<(Survey, Vec<u32>)> {
+        let (tallies, counts) = self.stepper.survey(mode).await?;
         self.totals.add(&tallies);
         let (mut survey, most) =
             Survey::new(&self.scenario.markers, &self.scenario.organisms, &tallies, &counts);
@@ -149,8 +149,12 @@ impl Simulation {
             return Some(Stop::Extinction);
         }
         let figures = census.figures(&census.totals);
-        let in_force =
-            self.scenario.stops.iter().enumerate().filter(|(nth, _)| !self.lifted.contains(nth));
+        let in_force = self
+            .scenario
+            .stops
+            .iter()
+            .enumerate()
+            .filter(|(nth, _)| !self.lifted_stops.contains(nth));
         let met = in_force.map(|(_, stop)| stop).find(|stop| stop.holds(census.tick, &figures));
         met.map(|condition| Stop::Condition(condition.name.clone()))
     }

@@ -2,10 +2,10 @@
 
 use super::Simulation;
 use crate::common::error::{Error, Result};
-use crate::model::climate::Climate;
-use crate::model::command::Command as ResolvedCommand;
+use crate::model::command::ResolvedCommand;
 use crate::model::command::{Operation, SampleSize, Selection, keep_random_bits};
 use crate::model::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
+use crate::model::maps::Maps;
 use crate::model::rates::ExactRates;
 use crate::model::region::Region;
 use crate::model::rules::edit::Edit;
@@ -35,15 +35,15 @@ impl Simulation {
     /// and one that was replaying a recording leaves it. A command that is refused changes nothing.
     pub async fn execute(&mut self, command: &Command) -> Result<()> {
         let command = self.scenario.admit_command(command)?;
-        self.script.clear();
+        self.replay_queue.clear();
         self.upgrade().await?;
-        self.obey(command).await
+        self.run_and_record(command).await
     }
 
     /// Each command of a tick draws from a random stream of its own.
-    pub(super) async fn obey(&mut self, command: ResolvedCommand) -> Result<()> {
+    pub(super) async fn run_and_record(&mut self, command: ResolvedCommand) -> Result<()> {
         let nth = self.journal.count_at(self.elapsed, Entry::is_command) as u32;
-        (self.counted, self.stop, self.in_pyramid) = (None, None, None);
+        (self.cached_statistics, self.stop, self.cached_pyramid) = (None, None, None);
         self.run_command(&command, random::key(self.seed, self.elapsed, Stream::Command(nth)))
             .await?;
         self.journal.0.push((self.elapsed, Entry::Command(command)));
@@ -68,9 +68,10 @@ impl Simulation {
                 self.edit(selection, operation, key).await
             }
             ResolvedCommand::Paint(paint) => {
-                let apply = if self.edition.is_current() { Climate::paint } else { rules_1::paint };
-                apply(&mut self.climate, paint, self.scenario.terrain());
-                self.stepper.set_map(&self.climate, paint.map).await
+                let apply =
+                    if self.rules_version.is_current() { Maps::paint } else { rules_1::paint };
+                apply(&mut self.maps, paint, self.scenario.terrain());
+                self.stepper.set_map(&self.maps, paint.map).await
             }
             ResolvedCommand::Set(name, value) => {
                 self.parameters.set(name, *value).map_err(Error::input)?;
@@ -85,7 +86,7 @@ impl Simulation {
                     .iter()
                     .enumerate()
                     .filter(|(_, stop)| stop.is_lifted_by(name.as_deref()));
-                self.lifted.extend(lifted.map(|(nth, _)| nth));
+                self.lifted_stops.extend(lifted.map(|(nth, _)| nth));
                 Ok(())
             }
             ResolvedCommand::Reseed(seed) => {
@@ -109,7 +110,7 @@ impl Simulation {
         let edit = Edit { key, chance, among: selection.among, ..operation.edit(cell) };
         // Under rules 1, a wall may leave gaps in a thin line, and a count is drawn from the whole region,
         // including positions that the operation cannot act on.
-        let is_current = self.edition.is_current();
+        let is_current = self.rules_version.is_current();
         let mut footprint = selection.region.footprint(self.scenario.terrain());
         footprint.keeps_lines = *operation == Operation::Wall && is_current;
         let stencil = match selection.sample {
@@ -140,12 +141,12 @@ impl Simulation {
     /// dates from its first inoculation, even if it has died out since.
     async fn add_founder(&mut self, founder: u32) -> Result<(Occupancy, Traits)> {
         let organism = &self.scenario.organisms[founder as usize];
-        let earlier = self.founded.iter().flatten().count() as u32;
-        let origin = *self.founded[founder as usize].get_or_insert(Origin {
+        let earlier = self.founder_origins.iter().flatten().count() as u32;
+        let origin = *self.founder_origins[founder as usize].get_or_insert(Origin {
             born_low: self.elapsed as u32,
             born_high: (self.elapsed >> 32) as u32,
             parent: NO_PARENT,
-            position: if self.edition.is_current() { earlier } else { 0 },
+            position: if self.rules_version.is_current() { earlier } else { 0 },
             site: founder,
         });
         // 98/256 of a turn is the golden angle, which keeps the founders' hues far apart.

@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::Simulation;
 use crate::common::error::{Error, Result};
 use crate::common::size::Size;
-use crate::model::climate::Map;
-use crate::model::command::Command;
+use crate::model::command::ResolvedCommand;
+use crate::model::maps::Map;
 use crate::model::species_id::SpeciesId;
 use crate::pictures::colour::{bytes, label_colour};
-use crate::pictures::lens::{COUNT_HIGHLIGHTED, HIGHLIGHT_CLADE, HIGHLIGHT_SPECIES, Lens};
-use crate::pictures::{self, BASE_BLOCK, Frame, Job, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View};
+use crate::pictures::colouring::{COUNT_HIGHLIGHTED, HIGHLIGHT_CLADE, HIGHLIGHT_SPECIES, Colouring};
+use crate::pictures::{self, BASE_BLOCK, Viewport, DrawRequest, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View};
 use crate::simulation::journal::Entry;
 
 /// A row of this many pixels has the 256 bytes that a copy to a texture needs.
@@ -38,10 +38,10 @@ pub enum Detail {
     /// The colour of a square of positions with this side, a power of two up to 1,024. Alpha is 255.
     Blocks(u32),
     /// The colour of one position. Alpha is 0 with no cell, and else from 1 to 255 by its energy.
-    Vigour,
+    Cells,
     /// The colour of the ground beneath one position. Alpha is 8 times the number of the cell's last
     /// [`Action`](crate::Action), or of none, plus its heading.
-    Anatomy,
+    Ground,
 }
 
 /// A rectangle of the world to draw.
@@ -121,19 +121,19 @@ impl Simulation {
         highlight: &Highlight,
         layers: &[Layer],
     ) -> Result<Drawing> {
-        let lens = self.lens(view, highlight).await?;
-        let request = self.plan_drawing(lens, layers, ROW_ALIGNMENT)?;
-        let place = |(level, frame): &(pictures::Level, Frame)| Placement {
-            corner: [frame.left, frame.top].map(|line| line * level.block),
-            size: [frame.width, frame.height],
-            start: frame.start as usize,
-            pitch: frame.pitch as usize,
+        let colouring = self.colouring(view, highlight).await?;
+        let request = self.plan_drawing(colouring, layers, ROW_ALIGNMENT)?;
+        let place = |(level, viewport): &(pictures::Level, Viewport)| Placement {
+            corner: [viewport.left, viewport.top].map(|line| line * level.block),
+            size: [viewport.width, viewport.height],
+            start: viewport.start as usize,
+            pitch: viewport.pitch as usize,
         };
         let placements = request.layers.iter().map(place).collect();
         Ok(Drawing { pixels: self.draw_request(&request).await?, placements })
     }
 
-    /// What the colours of a view mean in this world. Clades have theirs in the [`Outline`](crate::Outline).
+    /// What the colours of a view mean in this world. Clades have theirs in the [`LineageSummary`](crate::LineageSummary).
     pub fn legend(&self, view: View) -> Legend {
         let kind = |label: u32, name: String| (bytes(label_colour(label)), name);
         let organisms = (0..).zip(&self.scenario.organisms);
@@ -152,7 +152,7 @@ impl Simulation {
     #[doc(hidden)]
     pub fn painted_discs(&self) -> impl Iterator<Item = PaintedDisc> {
         self.journal.0.iter().filter_map(|(_, entry)| {
-            let Entry::Command(Command::Paint(paint)) = entry else { return None };
+            let Entry::Command(ResolvedCommand::Paint(paint)) = entry else { return None };
             let (centre, radius) = paint.region.disc.filter(|_| !paint.region.inverted)?;
             let map = match paint.map {
                 Map::Light => Some(View::Light),
@@ -166,14 +166,14 @@ impl Simulation {
 
     /// The position of a highlighted cell, if any. It zooms in on the block that has most of them.
     pub async fn locate(&mut self, highlight: &Highlight) -> Result<Option<[u32; 2]>> {
-        let lens = Lens { kind: COUNT_HIGHLIGHTED, ..self.lens(View::Life, highlight).await? };
+        let colouring = Colouring { kind: COUNT_HIGHLIGHTED, ..self.colouring(View::Life, highlight).await? };
         let sides = [self.world.width, self.world.height];
         let (mut corner, mut side) = ([0; 2], sides[0].max(sides[1]));
         loop {
             let block = side.div_ceil(64).next_power_of_two();
             let [columns, rows] = [0, 1].map(|n| corner[n]..sides[n].min(corner[n] + side));
             let request =
-                self.plan_drawing(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
+                self.plan_drawing(colouring, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
             let (counts, width) =
                 (self.draw_request(&request).await?.read().await?, request.layers[0].1.width);
             let found = (0..).zip(counts).filter(|&(_, cells)| cells > 0);
@@ -188,40 +188,40 @@ impl Simulation {
 
     /// Also updates the backend's clade colours. While the lineage thread is busy, older ones are
     /// kept, unless they are for another highlight.
-    pub(crate) async fn lens(&mut self, view: View, highlight: &Highlight) -> Result<Lens> {
-        let winter = self.tick_after(self.elapsed).tick.winter;
-        let mut lens = Lens { winter, ..view.lens(&self.parameters) };
+    pub(crate) async fn colouring(&mut self, view: View, highlight: &Highlight) -> Result<Colouring> {
+        let winter = self.tick_context(self.elapsed).tick.winter;
+        let mut colouring = Colouring { winter, ..view.colouring(&self.parameters) };
         let mut highlighted_clade = None;
         match highlight {
             Highlight::Everything => {}
             Highlight::Species(SpeciesId { born, site }) => {
-                (lens.highlight, lens.species_site) = (HIGHLIGHT_SPECIES, *site);
-                (lens.species_born_low, lens.species_born_high) =
+                (colouring.highlight, colouring.species_site) = (HIGHLIGHT_SPECIES, *site);
+                (colouring.species_born_low, colouring.species_born_high) =
                     (*born as u32, (born >> 32) as u32);
             }
             Highlight::Clade(name) => {
-                (lens.highlight, highlighted_clade) = (HIGHLIGHT_CLADE, Some(&name[..]))
+                (colouring.highlight, highlighted_clade) = (HIGHLIGHT_CLADE, Some(&name[..]))
             }
         }
-        if !lens.needs_clade_colours() {
-            return Ok(lens);
+        if !colouring.needs_clade_colours() {
+            return Ok(colouring);
         }
-        let same = self.tinted.as_ref().filter(|(_, earlier)| earlier == highlight);
+        let same = self.cached_clade_colours.as_ref().filter(|(_, earlier)| earlier == highlight);
         let mut tick = same.map(|(tick, _)| *tick);
-        if tick.is_none() || self.tracer.is_idle() {
-            let genealogy = self.tracer.genealogy().await;
-            if tick.replace(genealogy.collected) != Some(genealogy.collected) {
-                self.stepper.set_tints(&genealogy.tints(&self.scenario, highlighted_clade)).await?;
-                (self.tinted, self.in_pyramid) =
-                    (Some((genealogy.collected, highlight.clone())), None);
+        if tick.is_none() || self.lineage_worker.is_idle() {
+            let tracker = self.lineage_worker.tracker().await;
+            if tick.replace(tracker.collected_at) != Some(tracker.collected_at) {
+                self.stepper.set_clade_colours(&tracker.clade_colours(&self.scenario, highlighted_clade)).await?;
+                (self.cached_clade_colours, self.cached_pyramid) =
+                    (Some((tracker.collected_at, highlight.clone())), None);
             }
         }
         let tick = tick.unwrap_or_default();
-        Ok(Lens { coloured_at_low: tick as u32, coloured_at_high: (tick >> 32) as u32, ..lens })
+        Ok(Colouring { coloured_at_low: tick as u32, coloured_at_high: (tick >> 32) as u32, ..colouring })
     }
 
     /// Checks the layers, and lays them out with rows padded to `alignment` pixels.
-    pub(super) fn plan_drawing(&self, lens: Lens, layers: &[Layer], alignment: u32) -> Result<Job> {
+    pub(super) fn plan_drawing(&self, colouring: Colouring, layers: &[Layer], alignment: u32) -> Result<DrawRequest> {
         if layers.len() > MOST_LAYERS {
             return Err(Error::input(format!("a drawing has at most {MOST_LAYERS} layers")));
         }
@@ -248,24 +248,25 @@ impl Simulation {
             }
             let detail = match layer.detail {
                 Detail::Blocks(_) => pictures::DETAIL_BLOCKS,
-                Detail::Vigour => pictures::DETAIL_CELLS,
-                Detail::Anatomy => pictures::DETAIL_GROUND,
+                Detail::Cells => pictures::DETAIL_CELLS,
+                Detail::Ground => pictures::DETAIL_GROUND,
             };
             let (left, top) = (across.start, down.start);
             placed.push((
                 level,
-                Frame { left, top, width, height, start, pitch, detail, padding: 0 },
+                Viewport { left, top, width, height, start, pitch, detail, padding: 0 },
             ));
             start += pitch * height;
         }
         let uses_pyramid = layers.iter().any(|layer| layer.block() >= BASE_BLOCK);
-        let builds_pyramid = uses_pyramid && self.in_pyramid != Some(lens);
-        Ok(Job { lens, builds_pyramid, layers: placed })
+        let builds_pyramid = uses_pyramid && self.cached_pyramid != Some(colouring);
+        Ok(DrawRequest { colouring, builds_pyramid, layers: placed })
     }
 
-    pub(super) async fn draw_request(&mut self, request: &Job) -> Result<Pixels> {
+    pub(super) async fn draw_request(&mut self, request: &DrawRequest) -> Result<Pixels> {
         let pixels = self.stepper.draw(request).await?;
-        self.in_pyramid = if request.builds_pyramid { Some(request.lens) } else { self.in_pyramid };
+        self.cached_pyramid =
+            if request.builds_pyramid { Some(request.colouring) } else { self.cached_pyramid };
         Ok(pixels)
     }
 }

@@ -6,7 +6,7 @@ use crate::model::layout::Species;
 use crate::model::quantities::QUANTITIES;
 use crate::model::quantity::{Probe, Quantity};
 use crate::model::region::Region;
-use crate::model::rules::census::Purpose;
+use crate::statistics::census::SurveyMode;
 use crate::model::rules::stencil::{Bounds, Stencil};
 use crate::scenario::Scenario;
 
@@ -62,10 +62,10 @@ impl Simulation {
         let region =
             export.region.as_ref().map_or(Ok(&everywhere), |name| self.scenario.region(name))?;
         let stencil = self.scenario.stencil(region);
-        let cells_by_slot = self.heads(Purpose::Count).await?;
+        let cells_by_slot = self.slot_populations(SurveyMode::Count).await?;
         let (species, origins) = self.stepper.read_table().await?;
         let species_numbers =
-            species::places(&species::in_order(&cells_by_slot, &origins), species.len());
+            species::invert_order(&species::slots_by_id(&cells_by_slot, &origins), species.len());
         Ok(Rows {
             simulation: self,
             quantity: export.quantity,
@@ -94,7 +94,7 @@ impl Rows<'_> {
         self.next_row = rows.end;
         let indices = world.index_at([0, top + rows.start])..world.index_at([0, top + rows.end]);
         let excerpt = self.simulation.stepper.read_positions(indices.clone()).await?;
-        let winter = self.simulation.tick_after(self.simulation.elapsed).tick.winter;
+        let winter = self.simulation.tick_context(self.simulation.elapsed).tick.winter;
         let value = |[x, y]: [u32; 2]| {
             if !self.stencil.covers([x, y]) {
                 return f32::NAN;
@@ -107,7 +107,7 @@ impl Rows<'_> {
                 planes,
                 species: &self.species[slot],
                 species_number: Some(self.species_numbers[slot]),
-                climate: &self.simulation.climate,
+                maps: &self.simulation.maps,
                 winter,
             };
             self.quantity.value(&probe).map_or(f32::NAN, |value| value as f32)

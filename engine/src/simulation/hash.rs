@@ -5,7 +5,7 @@ use crate::backend::cpu::rules_1;
 use crate::backend::stepper::Stepper;
 use crate::common::error::Result;
 use crate::common::state_hash::StateHash;
-use crate::model::rules::random::fold;
+use crate::model::rules::random::hash_combine;
 use crate::model::rules::tally::{HASH_HIGH, HASH_LOW};
 
 impl Simulation {
@@ -13,18 +13,18 @@ impl Simulation {
     pub async fn hash(&mut self) -> Result<StateHash> {
         self.check_no_failure()?;
         let under_earlier_rules = match &self.stepper {
-            Stepper::Cpu(cpu) if !self.edition.is_current() => {
-                Some(rules_1::digests(cpu, &self.climate))
+            Stepper::Cpu(cpu) if !self.rules_version.is_current() => {
+                Some(rules_1::digests(cpu, &self.maps))
             }
             _ => self.stepper.hash().await.map(|()| None)?,
         };
         let tallies = self.stepper.take_tallies().await?;
         self.totals.add(&tallies);
         let current =
-            || ([HASH_LOW, HASH_HIGH].map(|half| tallies.get(half) as u32), self.climate.digest());
+            || ([HASH_LOW, HASH_HIGH].map(|half| tallies.get(half) as u32), self.maps.digest());
         let ([low, high], maps) = under_earlier_rules.unwrap_or_else(current);
         let (width, height) = (self.world.width.into(), self.world.height.into());
         let parts = [self.elapsed, width, height, u64::from(high) << 32 | u64::from(low), maps];
-        Ok(StateHash(parts.into_iter().fold(0, fold)))
+        Ok(StateHash(parts.into_iter().fold(0, hash_combine)))
     }
 }

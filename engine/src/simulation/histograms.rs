@@ -7,7 +7,7 @@ use super::Simulation;
 use crate::backend::stepper::Stepper;
 use crate::common::error::{Result, from_kernels};
 use crate::model::quantity::Quantity;
-use crate::pictures::Frame;
+use crate::pictures::Viewport;
 use crate::statistics::traits::{BIN_COUNT, TRAITS, bins_of};
 
 /// Positions binned at a time. Each takes four bytes a trait.
@@ -36,11 +36,11 @@ impl Simulation {
         let mut cells = vec![0; BIN_COUNT];
         let bins = Bins::linear(cells.len(), 0.0, cells.len() as f64).map_err(from_kernels)?;
         let (width, rows) = (self.world.width, BAND.div_ceil(self.world.width));
-        let band = |top| Frame {
+        let band = |top| Viewport {
             top,
             width,
             height: rows.min(self.world.height - top),
-            ..Frame::default()
+            ..Viewport::default()
         };
         let bands: Vec<_> = (0..self.world.height).step_by(rows as usize).map(band).collect();
         let mut counts = Vec::new();

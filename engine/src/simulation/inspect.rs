@@ -13,11 +13,11 @@ use crate::model::quantities::{self, QUANTITIES};
 use crate::model::quantity::{Owner, Probe, Quantity, Unit};
 use crate::model::rates::Rates;
 use crate::model::rules::Context;
-use crate::model::rules::compass::{neighbour, steps};
-use crate::model::rules::intent::{circumstances, first_rule, senses};
-use crate::model::rules::neighbours::{Near, behind_corners, look};
-use crate::model::rules::random::FOR_WHIM;
-use crate::model::rules_1::Edition;
+use crate::model::rules::directions::{neighbour, offsets};
+use crate::model::rules::intent::{first_matching_rule, senses, unmet_requirements};
+use crate::model::rules::neighbours::{Neighbourhood, block_diagonals, classify_neighbours};
+use crate::model::rules::random::FOR_DECISION;
+use crate::model::rules_1::RulesVersion;
 use crate::model::site::Site;
 
 /// The most ancestors that an inspection lists, apart from the founder.
@@ -84,16 +84,21 @@ impl Simulation {
         }
         let around = (0..8).map(|direction| neighbour(&world, at, direction)).chain([at]);
         let indices = around.map(|at| world.index_at(at)).map(|index| index..index + 1);
-        let positions = self.stepper.read_stretches(&indices.collect::<Vec<_>>()).await?;
-        let (words, cx) = (positions.words(8), self.tick_after(self.elapsed));
-        let weather = self.climate.weather(at, cx.tick.winter, cx.tick.map_dither);
+        let positions = self.stepper.read_ranges(&indices.collect::<Vec<_>>()).await?;
+        let (words, cx) = (positions.words(8), self.tick_context(self.elapsed));
+        let environment = self.maps.environment(at, cx.tick.winter, cx.tick.map_dither);
         let slot = words.0.slot();
         let (species, origins) = self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
 
         let (mut rule, mut passed_over, mut ancestry) = (None, Vec::new(), Vec::new());
         if words.0.alive() != 0 {
-            passed_over =
-                reasons_for_skipping((&cx, self.edition), at, &positions, &species[0], weather);
+            passed_over = reasons_for_skipping(
+                (&cx, self.rules_version),
+                at,
+                &positions,
+                &species[0],
+                environment,
+            );
             rule =
                 Genome::of(&species[0]).rules().nth(passed_over.len()).map(|_| passed_over.len());
             ancestry = self.ancestry(slot).await?;
@@ -103,7 +108,7 @@ impl Simulation {
             planes: words,
             species: &species[0],
             species_number: None,
-            climate: &self.climate,
+            maps: &self.maps,
             winter: cx.tick.winter,
         };
         let value = |quantity: Quantity| quantity.value(&probe).unwrap_or_default();
@@ -124,7 +129,7 @@ impl Simulation {
 
     /// Starts on the backend, since the tree lacks species born since the last collection.
     async fn ancestry(&mut self, mut slot: u32) -> Result<Vec<Ancestor>> {
-        self.trace().await?;
+        self.submit_collection().await?;
         let mut young = Vec::new();
         while slot != NO_PARENT && young.len() < MOST_ANCESTORS {
             let (species, origins) =
@@ -135,43 +140,43 @@ impl Simulation {
             young.push((origins[0].id(), species[0]));
             slot = origins[0].parent;
         }
-        let genealogy = self.tracer.genealogy().await;
-        Ok(genealogy.ancestry(&self.scenario, &young, slot, MOST_ANCESTORS))
+        let tracker = self.lineage_worker.tracker().await;
+        Ok(tracker.ancestry(&self.scenario, &young, slot, MOST_ANCESTORS))
     }
 }
 
 /// Why each rule before the one that acts is skipped. `positions` holds the eight neighbours in
 /// the order of the compass, and then the cell.
 fn reasons_for_skipping(
-    (cx, edition): (&Context, Edition),
+    (cx, rules_version): (&Context, RulesVersion),
     at: [u32; 2],
     positions: &Planes,
     species: &Species,
-    weather: Weather,
+    environment: Environment,
 ) -> Vec<String> {
     let (words, sides) = (positions.words(8), [cx.world.width, cx.world.height]);
     let surface = |nth: usize| (positions.occupancy[nth].0 >> SURFACE_SHIFT) as u8;
     let ring = |direction: usize| {
-        let inside = |n: usize| (1..=sides[n]).contains(&(at[n] + steps(direction as u32)[n]));
+        let inside = |n: usize| (1..=sides[n]).contains(&(at[n] + offsets(direction as u32)[n]));
         let open = cx.world.walled == 0 || (inside(0) && inside(1));
         if open { surface(direction) } else { SURFACE_WALL as u8 }
     };
-    let masks = look(
-        behind_corners(ring, edition.corner_wall()),
+    let masks = classify_neighbours(
+        block_diagonals(ring, rules_version.corner_wall()),
         surface(8),
         words.2.key() as u8,
         cx.rates.reach as u8,
     );
     let [space, cells, kin, prey] = <[u8; 4]>::from(masks).map(u32::from);
-    let near = Near { space, cells, kin, prey };
-    let draw = cx.draw(FOR_WHIM, cx.world.position_at(at));
-    let sensed = senses(words.1, words.3, near, weather, draw);
-    let unmet = circumstances(
+    let near = Neighbourhood { space, cells, kin, prey };
+    let draw = cx.draw(FOR_DECISION, cx.world.position_at(at));
+    let sensed = senses(words.1, words.3, near, environment, draw);
+    let unmet = unmet_requirements(
         &cx.rates,
         (words.1, words.2, words.3),
         Physiology(species.physiology),
         near,
-        weather,
+        environment,
         draw,
     );
     // Tests one condition with the tick's vitals code, as the only rule of a genome.
@@ -183,7 +188,7 @@ fn reasons_for_skipping(
     let genome = Genome::of(species);
     let reason = |rule: Rule| {
         let of_fact =
-            |fact: u32| Rule(rule.0 & Rule(0).with_wanted(1 << fact).with_unwanted(1 << fact).0);
+            |fact: u32| Rule(rule.0 & Rule(0).with_required(1 << fact).with_forbidden(1 << fact).0);
         match (0..FACTS).find(|&fact| !is_met(of_fact(fact))) {
             Some(fact) => {
                 Some(format!("\"{}\" does not hold", genome.condition(rule, fact as usize)))
@@ -203,7 +208,7 @@ fn why_impossible(
     rates: &Rates,
     action: u32,
     (vitals, traits): (Vitals, Traits),
-    near: Near,
+    near: Neighbourhood,
 ) -> String {
     match action {
         FEED => "there is no nutrient here".into(),
@@ -222,9 +227,9 @@ fn why_impossible(
     }
 }
 
-/// Runs the vectorised [`first_rule`] for a single cell.
+/// Runs the vectorised [`first_matching_rule`] for a single cell.
 #[inline(always)]
 fn first_rule_of_one<S: Simd>(simd: S, species: &Species, sensed: [u32; 4], unmet: u32) -> u32 {
     let splat = |word| S::u32s::splat(simd, word);
-    first_rule(simd, species, sensed.map(splat), splat(unmet))[0]
+    first_matching_rule(simd, species, sensed.map(splat), splat(unmet))[0]
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::common::state_hash::StateHash;
-use crate::model::command::Command;
+use crate::model::command::ResolvedCommand;
 
 /// Ticks between hashes at the start of a run.
 const FIRST_HASH_INTERVAL: u64 = 500;
@@ -13,7 +13,7 @@ const MAX_HASHES: u64 = 256;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Entry {
-    Command(Command),
+    Command(ResolvedCommand),
     Hash(StateHash),
     /// The world continues under this version of the rules.
     Rules(u32),

@@ -3,7 +3,7 @@
 //! [`Simulation::step`] repeats these steps, which this file has in the same order:
 //!
 //! 1. `prepare_to_run`: make room in the species table.
-//! 2. `tick_after`: work out the tick's random key, rates and season.
+//! 2. `tick_context`: work out the tick's random key, rates and season.
 //! 3. The backend runs the passes of `Pass::TICK`: intent, resolve, apply and speciate.
 //! 4. `finish_tick`: the scenario's events, the census, the journal's hash, and replayed commands.
 //!
@@ -48,16 +48,16 @@ pub use self::specimens::Specimen;
 use crate::backend::Backend;
 use crate::backend::stepper::Stepper;
 use crate::common::error::{Error, Result};
-use crate::lineage::{Collection, Genealogy, Tracer};
-use crate::model::climate::{Climate, Map};
+use crate::lineage::{Collection, LineageTracker, LineageWorker};
 use crate::model::layout::{Origin, RESERVED_SLOTS};
+use crate::model::maps::{Map, Maps};
 use crate::model::parameters::Parameters;
 use crate::model::rates::ExactRates;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::{Context, Tick, random};
-use crate::model::rules_1::{self, Edition};
+use crate::model::rules_1::{self, RulesVersion};
 use crate::model::world::World;
-use crate::pictures::lens::Lens;
+use crate::pictures::colouring::Colouring;
 use crate::scenario::Scenario;
 use crate::statistics::{Statistics, Totals};
 
@@ -78,9 +78,9 @@ pub struct Simulation {
     /// The backend that was asked for. Under earlier rules the CPU is used instead.
     backend: Backend,
     /// The rules at tick 0.
-    first_edition: Edition,
+    first_rules_version: RulesVersion,
     /// The rules at this tick.
-    edition: Edition,
+    rules_version: RulesVersion,
     /// Ticks done.
     elapsed: u64,
     /// The scenario's seed, until a command changes it.
@@ -89,9 +89,9 @@ pub struct Simulation {
     region_stencils: Vec<Stencil>,
     parameters: Parameters,
     rates: ExactRates,
-    climate: Climate,
+    maps: Maps,
     /// The origin of each organism's species, from its first inoculation on.
-    founded: Vec<Option<Origin>>,
+    founder_origins: Vec<Option<Origin>>,
     totals: Totals,
     /// The totals at the last census, and at the one before.
     census_totals: [Totals; 2],
@@ -100,37 +100,37 @@ pub struct Simulation {
     /// Whether a row has been asked for since the world was started or loaded.
     gives_rows: bool,
     /// The last statistics, until the world changes.
-    counted: Option<Statistics>,
+    cached_statistics: Option<Statistics>,
     stop: Option<Stop>,
     /// The indices of the scenario's stop conditions that a command has lifted.
-    lifted: BTreeSet<usize>,
+    lifted_stops: BTreeSet<usize>,
     /// The error that left a tick half done. After one the world cannot continue or be saved.
     failure: Option<Error>,
-    tracer: Tracer,
+    lineage_worker: LineageWorker,
     /// The last collection, until it is handed to the lineage.
     pending_collection: Option<Collection>,
     /// The tick of the collection that the backend's clade colours are from, and their highlight.
-    tinted: Option<(u64, Highlight)>,
+    cached_clade_colours: Option<(u64, Highlight)>,
     /// What the picture pyramid shows, until the world changes.
-    in_pyramid: Option<Lens>,
+    cached_pyramid: Option<Colouring>,
     journal: Journal,
     /// The entries still to come of a recording that it follows.
-    script: VecDeque<(u64, Entry)>,
+    replay_queue: VecDeque<(u64, Entry)>,
 }
 
 impl Simulation {
     /// Sets the world up at tick 0.
     pub async fn new(scenario: &Scenario, backend: &Backend) -> Result<Self> {
-        Self::start(scenario, backend, Edition::CURRENT).await
+        Self::start(scenario, backend, RulesVersion::CURRENT).await
     }
 
     /// Like [`Self::new`], under any version of the rules.
     pub(crate) async fn start(
         scenario: &Scenario,
         backend: &Backend,
-        edition: Edition,
+        rules_version: RulesVersion,
     ) -> Result<Self> {
-        let mut simulation = Self::empty(scenario, backend, edition).await?;
+        let mut simulation = Self::empty(scenario, backend, rules_version).await?;
         simulation.send_maps().await?;
         simulation.finish_tick(0).await?;
         Ok(simulation)
@@ -140,16 +140,16 @@ impl Simulation {
     pub(crate) async fn empty(
         scenario: &Scenario,
         backend: &Backend,
-        edition: Edition,
+        rules_version: RulesVersion,
     ) -> Result<Self> {
-        let in_use = if edition.is_current() { backend } else { &Backend::Cpu };
+        let in_use = if rules_version.is_current() { backend } else { &Backend::Cpu };
         Ok(Self {
-            stepper: Stepper::new(scenario, in_use, edition).await?,
+            stepper: Stepper::new(scenario, in_use, rules_version).await?,
             scenario: scenario.clone(),
             world: World::new(scenario.size, scenario.walled),
             backend: backend.clone(),
-            first_edition: edition,
-            edition,
+            first_rules_version: rules_version,
+            rules_version,
             elapsed: 0,
             seed: scenario.seed,
             region_stencils: scenario
@@ -159,28 +159,28 @@ impl Simulation {
                 .collect(),
             parameters: scenario.parameters.clone(),
             rates: ExactRates::new(&scenario.parameters),
-            climate: Climate::new(scenario.size),
-            founded: vec![None; RESERVED_SLOTS as usize],
+            maps: Maps::new(scenario.size),
+            founder_origins: vec![None; RESERVED_SLOTS as usize],
             totals: Totals::default(),
             census_totals: Default::default(),
             row_totals: Totals::default(),
             gives_rows: false,
-            counted: None,
+            cached_statistics: None,
             stop: None,
-            lifted: BTreeSet::new(),
+            lifted_stops: BTreeSet::new(),
             failure: None,
-            tracer: Tracer::new(Genealogy::default()),
+            lineage_worker: LineageWorker::new(LineageTracker::default()),
             pending_collection: None,
-            tinted: None,
-            in_pyramid: None,
+            cached_clade_colours: None,
+            cached_pyramid: None,
             journal: Journal::default(),
-            script: VecDeque::new(),
+            replay_queue: VecDeque::new(),
         })
     }
 
     async fn send_maps(&mut self) -> Result<()> {
         for map in Map::ALL {
-            self.stepper.set_map(&self.climate, map).await?;
+            self.stepper.set_map(&self.maps, map).await?;
         }
         Ok(())
     }
@@ -194,7 +194,7 @@ impl Simulation {
         while self.elapsed < end && self.stop.is_none() {
             self.prepare_to_run().await?;
             let batch = self.elapsed..self.batch_end().min(end);
-            let contexts: Vec<_> = batch.map(|elapsed| self.tick_after(elapsed)).collect();
+            let contexts: Vec<_> = batch.map(|elapsed| self.tick_context(elapsed)).collect();
             // The backend runs fewer if its species table needs a collection first.
             let result = self.stepper.run(&contexts).await;
             let ticks_run = self.remember_failure(result)?;
@@ -206,7 +206,7 @@ impl Simulation {
     async fn prepare_to_run(&mut self) -> Result<()> {
         self.check_no_failure()?;
         // Earlier rules apply only for as long as a recording is followed.
-        if self.script.is_empty() {
+        if self.replay_queue.is_empty() {
             self.upgrade().await?;
         }
         if self.stepper.collection_due() {
@@ -221,30 +221,30 @@ impl Simulation {
         let events = self.scenario.events.iter().filter_map(|event| event.next_from(next));
         let census = self.elapsed + self.ticks_to_census();
         let hash = next.next_multiple_of(Journal::hash_interval(next));
-        let replayed = self.script.front().map(|&(tick, _)| tick);
+        let replayed = self.replay_queue.front().map(|&(tick, _)| tick);
         events.chain([census, hash]).chain(replayed).fold(self.elapsed + MAX_BATCH_TICKS, u64::min)
     }
 
     /// The inputs of the tick that follows `elapsed` finished ones.
-    fn tick_after(&self, elapsed: u64) -> Context {
+    fn tick_context(&self, elapsed: u64) -> Context {
         let (world, dither) = (self.world, random::dither(self.seed, elapsed));
         let season_length = self.parameters.season_length.whole().into();
         let tick = Tick::after(elapsed, self.seed, &world, season_length);
         let cx = Context {
             world,
             rates: self.rates.round(&dither),
-            tick: Tick { map_dither: dither.maps, ..tick },
+            tick: Tick { map_dither: dither.for_maps, ..tick },
         };
-        if self.edition.is_current() { cx } else { rules_1::context(cx, &self.parameters) }
+        if self.rules_version.is_current() { cx } else { rules_1::context(cx, &self.parameters) }
     }
 
     /// The host's part of a tick, once the backend has run its passes. Tick 0 has only this part.
     async fn finish_tick(&mut self, tick: u64) -> Result<()> {
         let is_due = |collection: &Collection| tick >= collection.tick + LINEAGE_DELAY_TICKS;
         if self.pending_collection.as_ref().is_some_and(is_due) {
-            self.trace().await?;
+            self.submit_collection().await?;
         }
-        (self.elapsed, self.counted, self.in_pyramid) = (tick, None, None);
+        (self.elapsed, self.cached_statistics, self.cached_pyramid) = (tick, None, None);
         self.run_events().await?;
         if tick.is_multiple_of(self.scenario.census_interval) {
             self.take_census().await?;

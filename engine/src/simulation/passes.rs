@@ -21,7 +21,7 @@ impl Simulation {
 
     /// Runs some passes of the next tick. Call [`Self::finish_tick`] after the last.
     pub(super) async fn run_passes(&mut self, passes: &[Pass]) -> Result<Vec<Duration>> {
-        let tick = self.tick_after(self.elapsed);
+        let tick = self.tick_context(self.elapsed);
         let times = self.stepper.run_passes(&tick, passes).await;
         self.remember_failure(times)
     }

@@ -19,7 +19,7 @@ const WINDOW: u32 = 768;
 pub struct Patches {
     /// The correlation of their colours at each whole distance, from 1 at a distance of 0. It is
     /// empty for a picture of one colour.
-    pub likeness: Vec<f32>,
+    pub correlation: Vec<f32>,
     /// The distance at which it has fallen to 1/e, if it does.
     pub size: Option<f32>,
 }
@@ -32,16 +32,16 @@ impl Simulation {
             first..first + side.min(WINDOW)
         });
         let picture = self.picture_of(view, columns, rows, 1).await?;
-        let likeness = likeness(&picture).await.map_err(from_kernels)?;
+        let correlation = correlation(&picture).await.map_err(from_kernels)?;
         let threshold = (-1.0_f32).exp();
-        let size = (0_u16..).zip(likeness.windows(2)).find(|(_, pair)| pair[1] < threshold);
+        let size = (0_u16..).zip(correlation.windows(2)).find(|(_, pair)| pair[1] < threshold);
         let size =
             size.map(|(near, pair)| f32::from(near) + (pair[0] - threshold) / (pair[0] - pair[1]));
-        Ok(Patches { likeness, size })
+        Ok(Patches { correlation, size })
     }
 }
 
-async fn likeness(picture: &Picture) -> gigaplate_kernels::Result<Vec<f32>> {
+async fn correlation(picture: &Picture) -> gigaplate_kernels::Result<Vec<f32>> {
     let [width, height] = [picture.size.width(), picture.size.height()].map(|side| side as usize);
     // Zero padding keeps the circular correlation from wrapping round.
     let reach = width.max(height) / 3;
@@ -73,7 +73,7 @@ async fn likeness(picture: &Picture) -> gigaplate_kernels::Result<Vec<f32>> {
     let products = kernels.binning(&rings, &distances, &products).await?.value;
     let pairs = kernels.binning(&rings, &distances, &pairs).await?.value;
     let variance = products[0].sum / pairs[0].sum;
-    let likeness =
+    let correlation =
         products.iter().zip(pairs).map(|(products, pairs)| products.sum / pairs.sum / variance);
-    Ok(likeness.take_while(|_| variance > 0.0).collect())
+    Ok(correlation.take_while(|_| variance > 0.0).collect())
 }

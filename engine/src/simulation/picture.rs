@@ -38,17 +38,17 @@ impl Simulation {
         rows: Range<u32>,
         block: u32,
     ) -> Result<Picture> {
-        if view.lens(&self.parameters).needs_clade_colours() {
+        if view.colouring(&self.parameters).needs_clade_colours() {
             self.collect().await?;
         }
-        self.trace().await?;
-        self.tracer.genealogy().await;
-        let lens = self.lens(view, &Highlight::Everything).await?;
+        self.submit_collection().await?;
+        self.lineage_worker.tracker().await;
+        let colouring = self.colouring(view, &Highlight::Everything).await?;
         let request =
-            self.plan_drawing(lens, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
-        let (frame, pixels) =
+            self.plan_drawing(colouring, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
+        let (viewport, pixels) =
             (request.layers[0].1, self.draw_request(&request).await?.read().await?);
         let rgba = pixels.into_iter().flat_map(u32::to_le_bytes).collect();
-        Ok(Picture { size: Size::new(frame.width, frame.height)?, block, rgba })
+        Ok(Picture { size: Size::new(viewport.width, viewport.height)?, block, rgba })
     }
 }

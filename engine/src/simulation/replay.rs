@@ -4,7 +4,7 @@ use super::Simulation;
 use super::journal::{Entry, Journal};
 use crate::common::error::{Error, Result};
 use crate::common::state_hash::StateHash;
-use crate::model::rules_1::Edition;
+use crate::model::rules_1::RulesVersion;
 use crate::scenario::Scenario;
 
 impl Scenario {
@@ -20,8 +20,8 @@ impl Simulation {
     }
 
     /// The rules at tick 0.
-    pub(crate) fn first_edition(&self) -> Edition {
-        self.first_edition
+    pub(crate) fn first_rules_version(&self) -> RulesVersion {
+        self.first_rules_version
     }
 
     /// Queues the entries of `journal` that are still ahead, and then a check of the final hash.
@@ -43,28 +43,28 @@ impl Simulation {
             }
             *tick >= now
         };
-        self.script = journal.0.iter().filter(is_ahead).cloned().collect();
-        self.script.push_back((last_tick, Entry::Hash(last_hash)));
+        self.replay_queue = journal.0.iter().filter(is_ahead).cloned().collect();
+        self.replay_queue.push_back((last_tick, Entry::Hash(last_hash)));
         self.replay_due_entries().await
     }
 
     /// Carries out the queued entries of this tick. It fails if the run differs from them.
     pub(super) async fn replay_due_entries(&mut self) -> Result<()> {
         let now = self.elapsed;
-        while let Some((_, entry)) = self.script.pop_front_if(|(tick, _)| *tick == now) {
+        while let Some((_, entry)) = self.replay_queue.pop_front_if(|(tick, _)| *tick == now) {
             match entry {
-                Entry::Command(command) => self.obey(command).await?,
+                Entry::Command(command) => self.run_and_record(command).await?,
                 Entry::Rules(_) => self.upgrade().await?,
                 Entry::Hash(recorded) => {
                     let found = self.hash().await?;
-                    if !found.bears_out(recorded) {
+                    if !found.matches(recorded) {
                         let cause = format!("its hash is {found}, and {recorded} was recorded");
                         return Err(Error::Diverged { tick: now, cause });
                     }
                 }
             }
         }
-        match (&self.stop, self.script.front()) {
+        match (&self.stop, self.replay_queue.front()) {
             (Some(stop), Some(&(tick, _))) => {
                 Err(Error::Diverged { tick, cause: format!("it stopped at tick {now}: {stop}") })
             }

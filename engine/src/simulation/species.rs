@@ -6,11 +6,11 @@ use crate::lineage::Collection;
 use crate::model::genome::Genome;
 use crate::model::layout::{Origin, RESERVED_SLOTS};
 use crate::model::region::Region;
-use crate::model::rules::census::Purpose;
+use crate::statistics::census::SurveyMode;
 use crate::statistics::Leader;
 
 /// The reserved slots, and then those that have cells, in the order of their species' ids.
-pub fn in_order(populations: &[u32], origins: &[Origin]) -> Vec<u32> {
+pub fn slots_by_id(populations: &[u32], origins: &[Origin]) -> Vec<u32> {
     let living =
         (RESERVED_SLOTS..populations.len() as u32).filter(|&slot| populations[slot as usize] != 0);
     let mut living: Vec<_> = living.map(|slot| (origins[slot as usize].id(), slot)).collect();
@@ -19,7 +19,7 @@ pub fn in_order(populations: &[u32], origins: &[Origin]) -> Vec<u32> {
 }
 
 /// The inverse of `order`: for each of `slots` slots, its index in `order`, or 0 if it has none.
-pub fn places(order: &[u32], slots: usize) -> Vec<u32> {
+pub fn invert_order(order: &[u32], slots: usize) -> Vec<u32> {
     let mut places = vec![0; slots];
     (0..).zip(order).for_each(|(place, &slot)| places[slot as usize] = place);
     places
@@ -33,9 +33,9 @@ impl Simulation {
     }
 
     /// The number of cells in each slot of the species table.
-    pub(super) async fn heads(&mut self, purpose: Purpose) -> Result<Vec<u32>> {
+    pub(super) async fn slot_populations(&mut self, mode: SurveyMode) -> Result<Vec<u32>> {
         self.select_whole_world().await?;
-        let (tallies, counts) = self.stepper.survey(purpose).await?;
+        let (tallies, counts) = self.stepper.survey(mode).await?;
         self.totals.add(&tallies);
         Ok(counts.slots)
     }
@@ -43,11 +43,11 @@ impl Simulation {
     /// Makes a [collection](crate::backend::table), and gives the number of cells in each slot.
     /// Under earlier rules a collection would change the history, so there it only counts.
     pub(super) async fn collect(&mut self) -> Result<Vec<u32>> {
-        self.trace().await?;
-        if !self.edition.is_current() {
-            return self.heads(Purpose::Count).await;
+        self.submit_collection().await?;
+        if !self.rules_version.is_current() {
+            return self.slot_populations(SurveyMode::Count).await;
         }
-        let populations = self.heads(Purpose::Collect).await?;
+        let populations = self.slot_populations(SurveyMode::Collect).await?;
         self.pending_collection =
             Some(Collection { tick: self.elapsed, populations: populations.clone(), census: None });
         Ok(populations)

@@ -5,7 +5,7 @@ use super::state::position_chunks;
 use crate::common::error::Result;
 use crate::model::genome::Genome;
 use crate::model::rates::DEGREE;
-use crate::model::rules::census::Purpose;
+use crate::statistics::census::SurveyMode;
 use crate::model::species_id::SpeciesId;
 use crate::scenario::Organism;
 
@@ -44,7 +44,7 @@ impl Simulation {
     /// Specimens of the `count` most numerous species, up to 255, and the largest first. It reads
     /// the whole world, as an export does.
     pub async fn specimens(&mut self, count: usize) -> Result<Vec<Specimen>> {
-        let populations = self.heads(Purpose::Count).await?;
+        let populations = self.slot_populations(SurveyMode::Count).await?;
         let origins = self.stepper.read_origins(0..populations.len()).await?;
         let mut slots: Vec<_> =
             (0..populations.len()).filter(|&slot| populations[slot] > 0).collect();

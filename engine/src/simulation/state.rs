@@ -6,13 +6,13 @@ use std::ops::Range;
 use super::journal::Journal;
 use super::{Simulation, Stop, species};
 use crate::common::error::Result;
-use crate::lineage::{Genealogy, Tracer};
-use crate::model::climate::Climate;
+use crate::lineage::{LineageTracker, LineageWorker};
 use crate::model::layout::{NO_PARENT, Origin, Species};
+use crate::model::maps::Maps;
 use crate::model::parameters::Parameters;
 use crate::model::rates::ExactRates;
-use crate::model::rules::census::Purpose;
-use crate::model::rules_1::Edition;
+use crate::statistics::census::SurveyMode;
+use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::statistics::Totals;
 
@@ -31,7 +31,7 @@ pub(crate) fn position_chunks(world: World) -> impl Iterator<Item = Range<usize>
 pub(crate) struct HostState {
     pub seed: u64,
     pub parameters: Parameters,
-    pub climate: Climate,
+    pub maps: Maps,
     pub totals: Totals,
     /// The totals at the last census, and at the one before.
     pub census_totals: [Totals; 2],
@@ -53,7 +53,7 @@ impl Simulation {
         HostState {
             seed: self.seed,
             parameters: self.parameters.clone(),
-            climate: self.climate.clone(),
+            maps: self.maps.clone(),
             totals: self.totals,
             census_totals: self.census_totals,
             since_last_row: if self.gives_rows {
@@ -62,7 +62,7 @@ impl Simulation {
                 Totals::default()
             },
             stop: self.stop.clone(),
-            lifted_stops: self.lifted.clone(),
+            lifted_stops: self.lifted_stops.clone(),
         }
     }
 
@@ -71,11 +71,11 @@ impl Simulation {
     /// so there the table stays as it is.
     pub(crate) async fn sorted_table(&mut self) -> Result<SortedTable> {
         let populations = self.collect().await?;
-        self.trace().await?;
+        self.submit_collection().await?;
         let (species, origins) = self.stepper.read_table().await?;
-        let renumbers = self.edition.is_current();
+        let renumbers = self.rules_version.is_current();
         let order = match renumbers {
-            true => species::in_order(&populations, &origins),
+            true => species::slots_by_id(&populations, &origins),
             false => (0..species.len() as u32).collect(),
         };
         let entry = |&slot: &u32| {
@@ -85,42 +85,48 @@ impl Simulation {
         };
         Ok(SortedTable {
             entries: order.iter().map(entry).collect(),
-            new_slots: species::places(&order, species.len()),
+            new_slots: species::invert_order(&order, species.len()),
         })
     }
 
-    /// Puts an empty world at `tick` of a run that started under `first_edition`.
-    pub(crate) fn restore_journal(&mut self, first_edition: Edition, journal: Journal, tick: u64) {
-        (self.first_edition, self.journal, self.elapsed) = (first_edition, journal, tick);
+    /// Puts an empty world at `tick` of a run that started under `first_rules_version`.
+    pub(crate) fn restore_journal(
+        &mut self,
+        first_rules_version: RulesVersion,
+        journal: Journal,
+        tick: u64,
+    ) {
+        (self.first_rules_version, self.journal, self.elapsed) =
+            (first_rules_version, journal, tick);
     }
 
     pub(crate) async fn restore_host_state(&mut self, state: HostState) -> Result<()> {
         self.seed = state.seed;
         self.rates = ExactRates::new(&state.parameters);
         self.parameters = state.parameters;
-        self.climate = state.climate;
+        self.maps = state.maps;
         self.totals = state.totals;
         self.census_totals = state.census_totals;
         self.row_totals = state.totals.since(&state.since_last_row);
         self.stop = state.stop;
-        self.lifted = state.lifted_stops;
+        self.lifted_stops = state.lifted_stops;
         self.send_maps().await
     }
 
     /// Sets the species table and the lineage that goes with it, after [`Self::restore_journal`].
     pub(crate) async fn restore_species(
         &mut self,
-        mut genealogy: Genealogy,
+        mut tracker: LineageTracker,
         species: &[Species],
         origins: &[Origin],
     ) -> Result<()> {
         // Under the current rules, `sorted_table` made a collection at this tick.
-        if self.edition.is_current() {
-            genealogy.collected = self.elapsed;
+        if self.rules_version.is_current() {
+            tracker.collected_at = self.elapsed;
         }
-        self.tracer = Tracer::new(genealogy);
+        self.lineage_worker = LineageWorker::new(tracker);
         for (founder, (species, &origin)) in
-            self.founded.iter_mut().zip(species.iter().zip(origins))
+            self.founder_origins.iter_mut().zip(species.iter().zip(origins))
         {
             *founder = (species.taken != 0).then_some(origin);
         }
@@ -129,8 +135,8 @@ impl Simulation {
 
     /// Counts the leading species again, once the planes have been restored.
     pub(crate) async fn restore_leaders(&mut self) -> Result<()> {
-        let populations = self.heads(Purpose::Count).await?;
-        self.tracer.genealogy().await.update_leaders(self.elapsed, &populations);
+        let populations = self.slot_populations(SurveyMode::Count).await?;
+        self.lineage_worker.tracker().await.update_leaders(self.elapsed, &populations);
         Ok(())
     }
 }

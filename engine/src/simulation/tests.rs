@@ -27,9 +27,9 @@ async fn run_across_the_wrap(backend: &Backend) -> Result<(Statistics, Lineage, 
     let scenario = Scenario::built_in("crowded")?.size("80x48".parse()?).set("events", &events);
     let scenario = scenario.set("mutation.scale", "10").set("seasons.length", "70").build()?;
     let mut world = Simulation::new(&scenario, backend).await?;
-    world.trace().await?;
+    world.submit_collection().await?;
     let stored = world.statistics().await?.stored_energy();
-    (world.elapsed, world.counted) = (START, None);
+    (world.elapsed, world.cached_statistics) = (START, None);
     world.totals.births += WRAP - 100;
     world.totals.energy_light += WRAP - 100;
     world.totals.energy_heat += WRAP - 100;

@@ -5,27 +5,27 @@ use super::journal::Entry;
 use super::state::position_chunks;
 use crate::backend::stepper::Stepper;
 use crate::common::error::Result;
-use crate::model::rules_1::Edition;
+use crate::model::rules_1::RulesVersion;
 
 impl Simulation {
     /// Copies the world from the CPU to the backend that was asked for, and records the switch.
     /// Under the current rules it does nothing.
     pub(super) async fn upgrade(&mut self) -> Result<()> {
-        if self.edition.is_current() {
+        if self.rules_version.is_current() {
             return Ok(());
         }
-        self.trace().await?;
+        self.submit_collection().await?;
         let last_hash = self.hash().await?;
-        let mut next = Stepper::new(&self.scenario, &self.backend, Edition::CURRENT).await?;
+        let mut next = Stepper::new(&self.scenario, &self.backend, RulesVersion::CURRENT).await?;
         let (species, origins) = self.stepper.read_table().await?;
         next.set_table(&species, &origins).await?;
         for indices in position_chunks(self.world) {
             let chunk = self.stepper.read_positions(indices.clone()).await?;
             next.write_positions(indices.start, &chunk).await?;
         }
-        (self.stepper, self.edition) = (next, Edition::CURRENT);
-        (self.tinted, self.in_pyramid) = (None, None);
-        let entries = [Entry::Hash(last_hash), Entry::Rules(Edition::CURRENT.0)];
+        (self.stepper, self.rules_version) = (next, RulesVersion::CURRENT);
+        (self.cached_clade_colours, self.cached_pyramid) = (None, None);
+        let entries = [Entry::Hash(last_hash), Entry::Rules(RulesVersion::CURRENT.0)];
         self.journal.0.extend(entries.map(|entry| (self.elapsed, entry)));
         self.send_maps().await
     }

@@ -1,5 +1,6 @@
 //! Statistics of a world: surveys of one moment, and totals of events since the start.
 
+pub(crate) mod census;
 mod figure;
 mod sum;
 pub(crate) mod survey;

@@ -7,12 +7,12 @@ use super::figure::Figure;
 use super::sum::Sum;
 use super::traits::{CELL_WORDS, TRAIT_COUNT, TRAITS, trait_levels, trait_levels_wgsl};
 use crate::common::wgsl::select;
-use crate::model::command::Strain;
+use crate::model::command::PackedOrganism;
 use crate::model::genome::Genome;
 use crate::model::layout::HUNTER_DIET;
 use crate::model::quantities;
 use crate::model::quantity::{PackedWords, Quantity};
-use crate::model::rules::census::Heads;
+use super::census::CellCounts;
 use crate::model::rules::tally::{FIRST_SURVEYED, TALLIES, Tallies};
 use crate::model::species_id::SpeciesId;
 
@@ -166,9 +166,9 @@ impl Survey {
     /// its genome is still on the backend.
     pub(crate) fn new(
         markers: &[u32],
-        organisms: &[Strain],
+        organisms: &[PackedOrganism],
         tallies: &Tallies,
-        counts: &Heads,
+        counts: &CellCounts,
     ) -> (Self, u32) {
         let sums = Self::of_sums(tallies);
         let spread = |(nth, quantity): (usize, &Quantity)| {

@@ -38,7 +38,7 @@ totals! { |tally|
     /// Cells born by division.
     births = tally(BIRTHS);
     /// Cells put there by a command.
-    inoculated = tally(SOWN);
+    inoculated = tally(INOCULATED);
     /// Cells that could not pay their costs.
     deaths_starvation = tally(DIED_OF_STARVATION);
     /// Cells killed by a bite that took all their energy.

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::migration;
-use crate::common::error::{Error, Result, sound};
+use crate::common::error::{Error, Result, ensure_valid};
 use crate::model::rules::RULES_VERSION;
 
 /// The newest version of both formats.
@@ -280,14 +280,14 @@ impl<R: Read> Reader<R> {
     /// Decompresses the blocks that hold `length` bytes. Each but the last holds `per_block`.
     pub fn blocks(&mut self, length: usize, per_block: usize) -> Result<Vec<Vec<u8>>> {
         let count = length.div_ceil(per_block);
-        sound(count as u64 <= self.blocks_left, "its length")?;
+        ensure_valid(count as u64 <= self.blocks_left, "its length")?;
         self.blocks_left -= count as u64;
         let compressed = (0..count).map(|_| self.compressed_block()).collect::<Result<Vec<_>>>()?;
         let decompress = |(nth, compressed): (usize, Vec<u8>)| {
             let expected = per_block.min(length - nth * per_block);
             let block = miniz_oxide::inflate::decompress_to_vec_with_limit(&compressed, expected)
                 .unwrap_or_default();
-            sound(block.len() == expected, "the length of a block").map(|()| block)
+            ensure_valid(block.len() == expected, "the length of a block").map(|()| block)
         };
         compressed.into_par_iter().enumerate().map(decompress).collect()
     }
@@ -299,14 +299,14 @@ impl<R: Read> Reader<R> {
         }
         let found @ [.., count] = self.records::<Heading>(1)?[0];
         let part = format!("the heading of its section \"{}\"", section.tag());
-        sound(found == section.heading(count) && count <= u32::MAX.into(), &part)?;
+        ensure_valid(found == section.heading(count) && count <= u32::MAX.into(), &part)?;
         Ok(count as usize)
     }
 
     /// Reads the heading of a section whose length must be `count`.
     pub fn expect(&mut self, section: Section, count: usize) -> Result<()> {
         let part = format!("the length of its section \"{}\"", section.tag());
-        sound(self.heading(section, count)? == count, &part)
+        ensure_valid(self.heading(section, count)? == count, &part)
     }
 
     /// Reads the records that [`Writer::records`] wrote. The heading must have been read.
@@ -340,7 +340,7 @@ impl<R: Read> Reader<R> {
             true => self.heading(section, 0)? as u64,
             false => self.records::<u64>(1)?[0],
         };
-        sound(length <= MAX_JSON_BYTES as u64, "the length of its description")?;
+        ensure_valid(length <= MAX_JSON_BYTES as u64, "the length of its description")?;
         let mut text = Vec::new();
         while text.len() < length as usize {
             text.append(
@@ -352,6 +352,6 @@ impl<R: Read> Reader<R> {
     }
 
     pub fn finish(&self) -> Result<()> {
-        sound(self.blocks_left == 0, "its length")
+        ensure_valid(self.blocks_left == 0, "its length")
     }
 }

@@ -5,8 +5,8 @@ use std::io::{Read, Write};
 use serde::{Deserialize, Serialize};
 
 use super::container::{Reader, Section, Writer};
-use crate::common::error::{Result, sound};
-use crate::lineage::{CladeRecord, Genealogy, History, MAX_CLADES};
+use crate::common::error::{Result, ensure_valid};
+use crate::lineage::{CladeRecord, History, LineageTracker, MAX_CLADES};
 use crate::model::layout::{Origin, RESERVED_SLOTS, Species};
 
 /// Everything but the tree's nodes, which are the next section.
@@ -20,13 +20,13 @@ struct LineageSection {
 }
 
 impl<W: Write> Writer<W> {
-    pub fn lineage(&mut self, genealogy: &Genealogy) -> Result<()> {
-        let nodes = genealogy.nodes();
+    pub fn lineage(&mut self, tracker: &LineageTracker) -> Result<()> {
+        let nodes = tracker.nodes();
         let section = LineageSection {
             nodes: nodes.len() as u32,
-            thinned: genealogy.thinned(),
-            clades: genealogy.clade_records().to_vec(),
-            history: genealogy.history().clone(),
+            thinned: tracker.thinned(),
+            clades: tracker.clade_records().to_vec(),
+            history: tracker.history().clone(),
         };
         self.json(Section::Lineage, &section)?;
         self.records(Section::Tree, nodes)
@@ -35,30 +35,30 @@ impl<W: Write> Writer<W> {
 
 impl<R: Read> Reader<R> {
     /// The lineage of a world at `tick`. Call [`assign_slots`] once the species table is read.
-    pub fn lineage(&mut self, tick: u64) -> Result<Genealogy> {
+    pub fn lineage(&mut self, tick: u64) -> Result<LineageTracker> {
         let LineageSection { nodes, thinned, clades, history } = self.json(Section::Lineage)?;
-        sound(history.is_valid(clades.len()), "the history")?;
+        ensure_valid(history.is_valid(clades.len()), "the history")?;
         let max_clades = (MAX_CLADES + RESERVED_SLOTS) as usize;
-        sound(clades.len() <= max_clades && thinned <= i64::MAX as u64, "the clades")?;
+        ensure_valid(clades.len() <= max_clades && thinned <= i64::MAX as u64, "the clades")?;
 
-        let mut genealogy = Genealogy::without_nodes(clades, history, thinned);
+        let mut tracker = LineageTracker::without_nodes(clades, history, thinned);
         self.expect(Section::Tree, nodes as usize)?;
         self.each_record(nodes as usize, |node| {
-            sound(genealogy.can_restore(&node, tick), "the tree of life")?;
-            genealogy.restore_node(node);
+            ensure_valid(tracker.can_restore(&node, tick), "the tree of life")?;
+            tracker.restore_node(node);
             Ok(())
         })?;
-        sound(genealogy.all_clades_have_founders(), "the clades")?;
-        Ok(genealogy)
+        ensure_valid(tracker.all_clades_have_founders(), "the clades")?;
+        Ok(tracker)
     }
 }
 
 /// Links a lineage to the species table of the same file, and checks that they agree.
 pub fn assign_slots(
-    genealogy: &mut Genealogy,
+    tracker: &mut LineageTracker,
     species: &[Species],
     origins: &[Origin],
 ) -> Result<()> {
-    sound(genealogy.try_assign_slots(species, origins), "the tree of life")?;
-    sound(genealogy.covers_table(species, origins), "the species table")
+    ensure_valid(tracker.try_assign_slots(species, origins), "the tree of life")?;
+    ensure_valid(tracker.covers_table(species, origins), "the species table")
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::container::{Reader, Section, Writer};
 use super::migration::has_headings;
-use crate::common::error::{Result, sound};
-use crate::model::climate::{Climate, Grid, Map};
+use crate::common::error::{Result, ensure_valid};
 use crate::model::layout::FIRST_PATCH;
+use crate::model::maps::{Grid, Map, Maps};
 use crate::model::world::World;
 
 impl<W: Write> Writer<W> {
-    pub fn maps(&mut self, climate: &Climate) -> Result<()> {
-        climate.0.iter().map(|grid| grid.parts()).try_for_each(|(blocks, patches)| {
+    pub fn maps(&mut self, maps: &Maps) -> Result<()> {
+        maps.0.iter().map(|grid| grid.parts()).try_for_each(|(blocks, patches)| {
             self.records(Section::MapBlocks, blocks.iter().copied())?;
             self.records(Section::MapPatches, patches.iter().copied())
         })
@@ -20,20 +20,18 @@ impl<W: Write> Writer<W> {
 }
 
 impl<R: Read> Reader<R> {
-    pub fn maps(&mut self, world: &World) -> Result<Climate> {
-        let climate = match has_headings(self.format) {
-            true => Climate([
-                self.grid(world)?,
-                self.grid(world)?,
-                self.grid(world)?,
-                self.grid(world)?,
-            ]),
+    pub fn maps(&mut self, world: &World) -> Result<Maps> {
+        let maps = match has_headings(self.format) {
+            true => {
+                Maps([self.grid(world)?, self.grid(world)?, self.grid(world)?, self.grid(world)?])
+            }
             false => self.maps_from_1(world.map_size())?,
         };
         let in_range = |(map, grid): (Map, &Arc<Grid>)| {
-            grid.values().all(|seasons| seasons.summer().max(seasons.winter()) <= map.most())
+            grid.values()
+                .all(|seasons| seasons.summer().max(seasons.winter()) <= map.max_sublevel())
         };
-        sound(Map::ALL.into_iter().zip(&climate.0).all(in_range), "the maps").map(|()| climate)
+        ensure_valid(Map::ALL.into_iter().zip(&maps.0).all(in_range), "the maps").map(|()| maps)
     }
 
     fn grid(&mut self, world: &World) -> Result<Arc<Grid>> {
@@ -42,7 +40,7 @@ impl<R: Read> Reader<R> {
         let blocks = self.records::<u32>(count)?;
         let patch_numbers = || blocks.iter().filter_map(|word| word.checked_sub(FIRST_PATCH));
         let count = patch_numbers().count();
-        sound(patch_numbers().eq(0..count as u32), "the maps")?;
+        ensure_valid(patch_numbers().eq(0..count as u32), "the maps")?;
         self.expect(Section::MapPatches, count)?;
         Ok(Arc::new(Grid::of_parts(world.map_size(), blocks, self.records(count)?)))
     }

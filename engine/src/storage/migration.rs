@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use super::container::{FORMAT, Reader, Section};
 use crate::common::error::Result;
 use crate::common::size::Size;
-use crate::model::climate::{Climate, Grid};
-use crate::model::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits, Vitals, marked};
+use crate::model::layout::{Occupancy, Origin, SUBLEVELS, Seasons, Traits, Vitals, with_marker};
+use crate::model::maps::{Grid, Maps};
 use crate::model::planes::Planes;
 use crate::statistics::Totals;
 
@@ -117,15 +117,15 @@ fn traits_from_1(word: u32) -> Traits {
 /// top byte of vitals.
 fn position_from_1(cell: &mut Occupancy, vitals: &mut Vitals, traits: &mut Traits) {
     let own = vitals.with_heading(cell.0 >> 20 & 7).with_memory(cell.0 >> 23 & 1);
-    (*vitals, *traits) = marked(own, traits_from_1(traits.0), vitals.0 >> 24);
+    (*vitals, *traits) = with_marker(own, traits_from_1(traits.0), vitals.0 >> 24);
     *cell = cell.with_slot(cell.0 % (1 << 20));
 }
 
 impl<R: Read> Reader<R> {
     /// In format 1 a block has a word for each season, with a byte for each map.
-    pub(super) fn maps_from_1(&mut self, blocks: Size) -> Result<Climate> {
+    pub(super) fn maps_from_1(&mut self, blocks: Size) -> Result<Maps> {
         let texels = self.records::<[[u8; 4]; 2]>(blocks.area() as usize)?;
-        Ok(Climate(std::array::from_fn(|map| {
+        Ok(Maps(std::array::from_fn(|map| {
             let seasons = texels.iter().map(|texel| {
                 let [summer, winter] = texel.map(|levels| u32::from(levels[map]) * SUBLEVELS);
                 Seasons(0).with_summer(summer).with_winter(winter)

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::container::{BLOCK_BYTES, Reader, Writer};
 use super::migration;
-use crate::common::error::{Result, sound};
+use crate::common::error::{Result, ensure_valid};
 use crate::model::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
 use crate::model::planes::{Band, Planes};
 use crate::model::world::World;
@@ -61,7 +61,7 @@ fn is_valid_position(
         0 => ground.sealed() == 0,
         _ => {
             let known = species.get(cell.slot() as usize).is_some_and(|species| species.taken != 0);
-            known && cell.alive() == 1 && cell.wall() | ground.sealed() == 0 && traits.is_sound()
+            known && cell.alive() == 1 && cell.wall() | ground.sealed() == 0 && traits.is_valid()
         }
     }
 }
@@ -75,7 +75,7 @@ impl<W: Write> Writer<W> {
 impl<R: Read> Reader<R> {
     /// Refuses a world that the rest of the file is too short to hold, before any is allocated.
     pub fn expect_positions(&self, area: u64) -> Result<()> {
-        sound(
+        ensure_valid(
             area.div_ceil(BLOCK_POSITIONS as u64) <= self.blocks_left,
             "the size of its world, which is more than it holds",
         )
@@ -101,6 +101,6 @@ impl<R: Read> Reader<R> {
             let padding = (start + offset) as u32 % world.pitch >= world.width;
             if padding { cell.0 | ground.0 == 0 } else { is_valid_position(words, species) }
         });
-        sound(valid, "the cells and the ground").map(|()| chunk)
+        ensure_valid(valid, "the cells and the ground").map(|()| chunk)
     }
 }

@@ -5,11 +5,11 @@ use std::io::{Read, Seek, Write};
 use serde::{Deserialize, Serialize};
 
 use super::container::{Kind, Reader, Section, Writer};
-use crate::common::error::{Result, sound};
+use crate::common::error::{Result, ensure_valid};
 use crate::common::state_hash::StateHash;
 use crate::model::rules::RULES_VERSION;
 use crate::scenario::Scenario;
-use crate::scenario::stored::Stored;
+use crate::scenario::stored::StoredScenario;
 use crate::simulation::journal::{Entry, Journal};
 
 /// Beyond any real run, and low enough that sums of ticks cannot overflow.
@@ -27,7 +27,7 @@ pub struct Recording(pub(super) RecordingSection);
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RecordingSection {
-    #[serde(deserialize_with = "Stored::deserialize")]
+    #[serde(deserialize_with = "StoredScenario::deserialize")]
     pub scenario: Scenario,
     /// The version of the rules at tick 0.
     pub rules: u32,
@@ -73,10 +73,10 @@ impl Recording {
         let entries = &content.journal.0;
         let valid = |(tick, entry): &(u64, Entry)| {
             *tick <= content.tick
-                && !matches!(entry, Entry::Command(command) if !content.scenario.can_run(command))
+                && !matches!(entry, Entry::Command(command) if !content.scenario.is_valid_command(command))
         };
-        sound(content.tick <= MAX_TICK, "its tick")?;
-        sound(
+        ensure_valid(content.tick <= MAX_TICK, "its tick")?;
+        ensure_valid(
             entries.is_sorted_by_key(|(tick, _)| tick) && entries.iter().all(valid),
             "its commands",
         )?;
@@ -84,7 +84,7 @@ impl Recording {
         let versions = recording.rules().into_iter().map(|(_, version)| version);
         let versions_rise =
             [0].into_iter().chain(versions).chain([RULES_VERSION + 1]).is_sorted_by(|a, b| a < b);
-        sound(versions_rise, "the version of its rules").map(|()| recording)
+        ensure_valid(versions_rise, "the version of its rules").map(|()| recording)
     }
 
     /// Writes a `.gprec` file.

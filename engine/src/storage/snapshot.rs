@@ -9,11 +9,11 @@ use super::container::{Kind, Reader, Section, Writer};
 use super::lineage::assign_slots;
 use super::recording::{Recording, RecordingSection};
 use crate::backend::Backend;
-use crate::common::error::{Error, Result, sound};
+use crate::common::error::{Error, Result, ensure_valid};
 use crate::common::state_hash::StateHash;
-use crate::model::climate::Climate;
+use crate::model::maps::Maps;
 use crate::model::parameters::Parameters;
-use crate::model::rules_1::Edition;
+use crate::model::rules_1::RulesVersion;
 use crate::simulation::state::{HostState, position_chunks};
 use crate::simulation::{Simulation, Stop};
 use crate::statistics::Totals;
@@ -54,7 +54,7 @@ impl Simulation {
         let mut file = Writer::start(Kind::Snapshot, sink)?;
         file.json(Section::Recording, &recording.0)?;
         file.json(Section::State, &StateSection::of(&state))?;
-        file.maps(&state.climate)?;
+        file.maps(&state.maps)?;
         file.lineage(self.updated_tracker().await?)?;
         file.table(&table.entries)?;
         file.heading(Section::Planes, self.world.padded_area as usize)?;
@@ -72,11 +72,13 @@ impl Simulation {
     /// One from an earlier release continues under the current rules, and its recording says so.
     pub async fn load(snapshot: Snapshot<impl Read>, backend: &Backend) -> Result<Self> {
         let Snapshot { name, recording, file } = snapshot;
-        let edition =
-            recording.rules().last().map_or(Edition::CURRENT, |&(_, version)| Edition(version));
+        let rules_version = recording
+            .rules()
+            .last()
+            .map_or(RulesVersion::CURRENT, |&(_, version)| RulesVersion(version));
         let RecordingSection { scenario, rules, journal, tick, hash } = recording.0;
-        let mut simulation = Self::empty(&scenario, backend, edition).await?;
-        simulation.restore_journal(Edition(rules), journal, tick);
+        let mut simulation = Self::empty(&scenario, backend, rules_version).await?;
+        simulation.restore_journal(RulesVersion(rules), journal, tick);
         simulation.read_sections(file, hash).await.map_err(|error| error.in_file(&name))?;
         Ok(simulation)
     }
@@ -84,13 +86,13 @@ impl Simulation {
     /// Fills an empty world from the sections after the recording, and checks it against `hash`.
     async fn read_sections(&mut self, mut file: Reader<impl Read>, hash: StateHash) -> Result<()> {
         let state: StateSection = file.json(Section::State)?;
-        let climate = file.maps(&self.world)?;
-        self.restore_host_state(state.into_host_state(climate)).await?;
+        let maps = file.maps(&self.world)?;
+        self.restore_host_state(state.into_host_state(maps)).await?;
 
-        let mut genealogy = file.lineage(self.tick())?;
+        let mut tracker = file.lineage(self.tick())?;
         let (species, origins) = file.table(self.scenario(), self.tick())?;
-        assign_slots(&mut genealogy, &species, &origins)?;
-        self.restore_species(genealogy, &species, &origins).await?;
+        assign_slots(&mut tracker, &species, &origins)?;
+        self.restore_species(tracker, &species, &origins).await?;
 
         file.expect(Section::Planes, self.world.padded_area as usize)?;
         for indices in position_chunks(self.world) {
@@ -98,7 +100,7 @@ impl Simulation {
             self.stepper.write_positions(indices.start, &chunk).await?;
         }
         file.finish()?;
-        sound(self.hash().await?.bears_out(hash), "its hash")?;
+        ensure_valid(self.hash().await?.matches(hash), "its hash")?;
         self.restore_leaders().await
     }
 }
@@ -137,12 +139,12 @@ impl StateSection {
         }
     }
 
-    fn into_host_state(self, climate: Climate) -> HostState {
+    fn into_host_state(self, maps: Maps) -> HostState {
         let extinction = self.extinct.then_some(Stop::Extinction);
         HostState {
             seed: self.seed,
             parameters: self.parameters,
-            climate,
+            maps,
             totals: self.totals,
             census_totals: self.census_totals,
             since_last_row: self.since_last_row,

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use super::container::{Reader, Section, Writer};
 use super::migration::has_headings;
-use crate::common::error::{Result, sound};
+use crate::common::error::{Result, ensure_valid};
 use crate::model::genome::Genome;
 use crate::model::layout::{
     LISTED, MAX_SLOTS, NO_PARENT, Origin, RESERVED_SLOTS, Species, UNLISTED,
@@ -26,7 +26,7 @@ impl<R: Read> Reader<R> {
     pub fn table(&mut self, scenario: &Scenario, tick: u64) -> Result<(Vec<Species>, Vec<Origin>)> {
         let slots = self
             .heading(Section::Species, scenario.species_slots.for_size(scenario.size) as usize)?;
-        sound((RESERVED_SLOTS..=MAX_SLOTS).contains(&(slots as u32)), "the species table")?;
+        ensure_valid((RESERVED_SLOTS..=MAX_SLOTS).contains(&(slots as u32)), "the species table")?;
         let species = self.records::<Species>(slots)?;
         self.expect(Section::Origins, slots)?;
         let origins = match has_headings(self.format) {
@@ -54,9 +54,9 @@ impl<R: Read> Reader<R> {
                 && origin.born() <= tick
                 && (entry.founder as usize) < scenario.organisms.len()
                 && entry.hue < 256
-                && Genome::of(entry).is_sound()
+                && Genome::of(entry).is_valid()
         };
-        sound((0..).zip(species.iter().zip(&origins)).all(valid), "the species table")?;
+        ensure_valid((0..).zip(species.iter().zip(&origins)).all(valid), "the species table")?;
         Ok((species, origins))
     }
 }

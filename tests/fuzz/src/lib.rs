@@ -81,8 +81,8 @@ pub fn snapshot(input: &[u8]) {
 
 /// Makes the calls that a run or the viewer would make.
 async fn exercise(world: &mut Simulation) -> Result<()> {
-    let outline = world.outline().await?;
-    CladeLayout::of(&outline.clades, &outline.samples);
+    let summary = world.lineage_summary().await?;
+    CladeLayout::of(&summary.clades, &summary.samples);
     world.step(TICKS).await?;
     let statistics = world.statistics().await?;
     statistics.figures(&statistics.recent);

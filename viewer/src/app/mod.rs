@@ -133,7 +133,7 @@ impl App {
                 state.notices.keep_only(Topic::Caution, &summary.cautions);
                 world.summary = Some(*summary);
             }
-            Update::Outline(outline) => world.outline = outline,
+            Update::LineageSummary(lineage_summary) => world.lineage_summary = lineage_summary,
             Update::Histograms(histograms) => world.histograms = histograms,
             Update::Painted(discs) => world.painted = discs,
             Update::Inspection(inspection) => world.inspection = Some(*inspection),

@@ -120,7 +120,7 @@ async fn time_frames(
     for update in [
         Update::Opened(info.into()),
         Update::Summary(summary.into()),
-        Update::Outline(world.outline().await?.into()),
+        Update::LineageSummary(world.lineage_summary().await?.into()),
     ] {
         let _ = updates_sender.try_send(update);
     }

@@ -69,7 +69,7 @@ pub fn needed(camera: &Camera, pixels_per_point: f32, max_texture_side: u32) -> 
         (visible.min[axis] as u32).min(end - 1) / step * step..end
     });
     let details = match block {
-        1 if blend.organisms > 0.0 => vec![Detail::Vigour, Detail::Anatomy],
+        1 if blend.organisms > 0.0 => vec![Detail::Cells, Detail::Ground],
         _ if block < Layer::LARGEST_BLOCK && blend.weight_of(2 * block) > 0.0 => {
             vec![Detail::Blocks(block), Detail::Blocks(2 * block)]
         }

@@ -208,7 +208,7 @@ impl MapRenderer {
             } else {
                 0.0
             },
-            organisms: if last == Some(Detail::Anatomy) { blend.organisms } else { 0.0 },
+            organisms: if last == Some(Detail::Ground) { blend.organisms } else { 0.0 },
             sprite_level: (sprites::SIDE as f32 / zoom).log2().max(0.0),
             padding: [0.0; 2],
             layers,

@@ -35,25 +35,28 @@ fn the_species_table_is_current_between_censuses() {
     test.click("Species");
     test.go_to(250);
     test.go_to(137);
-    test.wait_until("the outline", |app| app.world.outline.tick == 137);
-    let (outline, summary) =
-        (test.app().world.outline.clone(), test.app().world.summary.as_ref().unwrap());
-    assert_eq!(outline.population, summary.statistics.population);
-    assert_eq!(outline.leaders[0].1, summary.statistics.leader.as_ref().unwrap().population);
+    test.wait_until("the lineage summary", |app| app.world.lineage_summary.tick == 137);
+    let (lineage_summary, summary) =
+        (test.app().world.lineage_summary.clone(), test.app().world.summary.as_ref().unwrap());
+    assert_eq!(lineage_summary.population, summary.statistics.population);
     assert_eq!(
-        outline.clades.iter().map(|clade| clade.population).sum::<u64>(),
-        outline.population
+        lineage_summary.leaders[0].1,
+        summary.statistics.leader.as_ref().unwrap().population
+    );
+    assert_eq!(
+        lineage_summary.clades.iter().map(|clade| clade.population).sum::<u64>(),
+        lineage_summary.population
     );
     test.command("do = 'kill'");
     test.wait_for_text("Of 0 cells at tick 137");
-    assert!(test.app().world.outline.leaders.is_empty());
+    assert!(test.app().world.lineage_summary.leaders.is_empty());
 }
 
 #[test]
 fn an_organism_can_be_located_once_sown_and_a_species_not_before_its_birth() {
     let mut test = TestApp::new(small("crowded"), "");
     test.go_to(630);
-    let leaders = test.app().world.outline.leaders.clone();
+    let leaders = test.app().world.lineage_summary.leaders.clone();
     let mutant = leaders.iter().map(|(species, _)| species.id).max().unwrap();
     test.command(
         "do = 'inoculate'\norganism = 'new'\ncount = 9\norganisms.new.genome = 'otherwise: rest'",
@@ -108,7 +111,7 @@ fn the_legend_has_the_colours_on_the_map_and_marks_what_is_painted() {
         test.wait_for_text(text);
     }
     let (_, mut world) = test.replayed();
-    let layer = gigaplate_engine::Layer::new(0..96, 0..64, gigaplate_engine::Detail::Vigour);
+    let layer = gigaplate_engine::Layer::new(0..96, 0..64, gigaplate_engine::Detail::Cells);
     let drawing = world.draw(View::Life, &Highlight::Everything, &[layer]).block_on().unwrap();
     let pixels = drawing.pixels.read().block_on().unwrap();
     let [red, green, blue, _] =
@@ -131,10 +134,10 @@ fn the_legend_has_the_colours_on_the_map_and_marks_what_is_painted() {
 fn charts_name_their_axes_and_give_values_under_the_pointer() {
     let mut test = TestApp::new(small("crowded"), "");
     test.go_to(400);
-    test.wait_until("the outline", |app| app.world.outline.tick == 400);
+    test.wait_until("the lineage summary", |app| app.world.lineage_summary.tick == 400);
     let title = test.window.get_by_label("Population").rect();
     test.window.hover_at(title.left_bottom() + vec2(190.0, 70.0));
-    let cells = test.app().world.outline.samples[2].population as f64;
+    let cells = test.app().world.lineage_summary.samples[2].population as f64;
     test.wait_for_text(&format!("tick 200\ncells {}k", (cells / 10.0).round() / 100.0));
     test.click("Traits");
     test.wait_for_text("Every cell has 1×.");
@@ -286,8 +289,8 @@ fn at_a_frame_a_second_a_tap_is_one_click_and_a_double_click_is_two() {
     assert_eq!(test.app().state.camera.zoom, fitted);
 
     test.click("Tree");
-    let outline = test.app().world.outline.clone();
-    let largest = outline.clades.iter().max_by_key(|clade| clade.population).unwrap();
+    let lineage_summary = test.app().world.lineage_summary.clone();
+    let largest = lineage_summary.clades.iter().max_by_key(|clade| clade.population).unwrap();
     let click = stroke_events(&[test.window.get_by_label(&largest.name).rect().center()]);
     (0..2).for_each(|_| frame(&mut test, &click));
     test.wait_until("the flight", |app| app.state.camera.zoom == 14.0);

@@ -303,8 +303,9 @@ fn a_shrunk_world_says_so_and_offers_the_full_size() {
 fn charts_the_tree_and_the_table_show_the_world_and_lead_to_its_cells() {
     let mut test = TestApp::new(small("crowded"), "");
     test.go_to(600);
-    test.wait_until("the outline", |app| app.world.outline.samples.len() == 7);
-    let (outline, (_, mut copy)) = (test.app().world.outline.clone(), test.replayed());
+    test.wait_until("the lineage summary", |app| app.world.lineage_summary.samples.len() == 7);
+    let (lineage_summary, (_, mut copy)) =
+        (test.app().world.lineage_summary.clone(), test.replayed());
     for text in ["Population", "Energy by source", "Deaths by cause", "effective clades"] {
         test.wait_for_text(text);
     }
@@ -314,7 +315,7 @@ fn charts_the_tree_and_the_table_show_the_world_and_lead_to_its_cells() {
     test.wait_for_text("Optimum");
 
     test.click("Tree");
-    let largest = outline.clades.iter().max_by_key(|clade| clade.population).unwrap();
+    let largest = lineage_summary.clades.iter().max_by_key(|clade| clade.population).unwrap();
     test.click(&largest.name);
     assert_eq!(test.app().state.highlight, Highlight::Clade(largest.name.clone()));
     test.click("Show all");
@@ -323,7 +324,7 @@ fn charts_the_tree_and_the_table_show_the_world_and_lead_to_its_cells() {
 
     test.click("Species");
     let leader = copy.statistics().block_on().unwrap().whole.leader.unwrap().id;
-    assert_eq!(outline.leaders[0].0.id, leader);
+    assert_eq!(lineage_summary.leaders[0].0.id, leader);
     test.click("Go");
     test.wait_until("the flight", |app| app.state.camera.zoom == 14.0);
     let camera = test.app().state.camera;

@@ -95,7 +95,7 @@ fn static_plot(name: &str, height: f32) -> Plot<'_> {
 }
 
 pub fn series(ui: &mut Ui, world: &WorldState) {
-    let samples = &world.outline.samples;
+    let samples = &world.lineage_summary.samples;
     let spans: Vec<_> =
         samples.windows(2).map(|pair| (&pair[1], pair[1].totals.since(&pair[0].totals))).collect();
     let height = (ui.ctx().content_rect().height() / 4.0 - 82.0).clamp(104.0, 200.0);

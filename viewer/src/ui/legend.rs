@@ -113,7 +113,7 @@ fn kinds(ui: &mut Ui, world: &WorldState, view: View) {
     let mut kinds = world.legend.kinds.clone();
     if view == View::Clade {
         let mut clades: Vec<_> =
-            world.outline.clades.iter().filter(|clade| clade.population > 0).collect();
+            world.lineage_summary.clades.iter().filter(|clade| clade.population > 0).collect();
         clades.sort_by_key(|clade| std::cmp::Reverse(clade.population));
         kinds = clades.into_iter().map(|clade| (clade.colour, clade.name.clone())).collect();
     }

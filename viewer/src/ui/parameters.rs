@@ -1,7 +1,7 @@
 //! The Rules tab, which changes parameters while the world runs.
 
 use egui::{CollapsingHeader, Slider, TextEdit, Ui, WidgetInfo};
-use gigaplate_engine::{Command, PARAMETERS, Parameter, ParameterKind};
+use gigaplate_engine::{Command, Description, PARAMETERS, Parameter, ParameterKind};
 
 use super::format::capitalised;
 use super::state::UiState;
@@ -101,7 +101,8 @@ impl Parameters {
         current: f64,
         state: &mut UiState,
     ) {
-        let Parameter { key, kind, least, most, default, meaning, .. } = *parameter;
+        let Parameter { kind, default, .. } = *parameter;
+        let Description { key, least, most, meaning, .. } = **parameter;
         let mut value =
             self.pending.filter(|pending| pending.0 == index).map_or(current, |pending| pending.1);
         let response = if kind == ParameterKind::Switch {

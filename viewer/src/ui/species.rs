@@ -10,17 +10,21 @@ use super::theme;
 use super::world_state::WorldState;
 
 pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
-    let outline = &world.outline;
-    let population = outline.population;
+    let lineage_summary = &world.lineage_summary;
+    let population = lineage_summary.population;
     theme::heading(ui, "The leading species");
-    ui.label(format!("Of {} cells at tick {}", short(population as f64), grouped(outline.tick)));
+    ui.label(format!(
+        "Of {} cells at tick {}",
+        short(population as f64),
+        grouped(lineage_summary.tick)
+    ));
     ui.weak("Each is named for the tick and the site of its origin. Click one to highlight it.");
     Grid::new("leaders").striped(true).min_col_width(10.0).show(ui, |ui| {
         for title in ["", "species", "clade", "cells", "share"] {
             ui.weak(title);
         }
         ui.end_row();
-        for (species, cells) in &outline.leaders {
+        for (species, cells) in &lineage_summary.leaders {
             clade_swatch(ui, world, species);
             let highlight = Highlight::Species(species.id);
             let name = ui.selectable_label(state.highlight == highlight, species.id.to_string());
@@ -39,7 +43,7 @@ pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
     let is_highlighted =
         |(species, _): &&(Ancestor, u64)| state.highlight == Highlight::Species(species.id);
     if let Some((species, _)) =
-        outline.leaders.iter().find(is_highlighted).or(outline.leaders.first())
+        lineage_summary.leaders.iter().find(is_highlighted).or(lineage_summary.leaders.first())
     {
         theme::heading(ui, &format!("The genome of {}", species.id));
         genome(ui, &species.genome, None, &[]);

@@ -7,7 +7,7 @@ use super::theme::{self, FAINT, INSET, SELECTED, TEXT};
 use super::world_state::WorldState;
 
 pub fn clade_swatch(ui: &mut Ui, world: &WorldState, species: &Ancestor) {
-    let clade = world.outline.clades.iter().find(|clade| clade.name == species.clade);
+    let clade = world.lineage_summary.clades.iter().find(|clade| clade.name == species.clade);
     theme::swatch(ui, clade.map_or(theme::FAINT, |clade| theme::colour(clade.colour)));
 }
 

@@ -128,7 +128,8 @@ impl UiState {
     }
 
     pub fn commit_typed_parameter(&mut self) {
-        let Some((Parameter { key, .. }, text)) = self.typed_parameter.take() else { return };
+        let Some((parameter, text)) = self.typed_parameter.take() else { return };
+        let key = parameter.key;
         match text.trim().parse::<f64>() {
             Ok(number) if number.is_finite() => self.send_command(Command::set(key, number)),
             _ => {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
-use gigaplate_engine::{CladeLayout, Highlight, Outline, View};
+use gigaplate_engine::{CladeLayout, Highlight, LineageSummary, View};
 
 use super::format::{grouped, percent};
 use super::state::UiState;
@@ -21,24 +21,24 @@ const MAX_COLUMNS: usize = 160;
 
 #[derive(Default)]
 pub struct Tree {
-    /// The outline that `layout` was made from.
-    outline: Arc<Outline>,
+    /// The lineage summary that `layout` was made from.
+    lineage_summary: Arc<LineageSummary>,
     ticks: Vec<u64>,
     layout: CladeLayout,
 }
 
 impl Tree {
     pub fn show(&mut self, ui: &mut Ui, world: &WorldState, state: &mut UiState) {
-        if !Arc::ptr_eq(&self.outline, &world.outline) {
-            let samples = &world.outline.samples;
+        if !Arc::ptr_eq(&self.lineage_summary, &world.lineage_summary) {
+            let samples = &world.lineage_summary.samples;
             let spacing = samples.len().div_ceil(MAX_COLUMNS).max(1);
             let mut kept: Vec<_> =
                 samples.iter().step_by(spacing).chain(samples.last()).cloned().collect();
             kept.dedup_by_key(|sample| sample.tick);
             *self = Self {
-                outline: Arc::clone(&world.outline),
+                lineage_summary: Arc::clone(&world.lineage_summary),
                 ticks: kept.iter().map(|sample| sample.tick).collect(),
-                layout: CladeLayout::of(&world.outline.clades, &kept),
+                layout: CladeLayout::of(&world.lineage_summary.clades, &kept),
             };
         }
         theme::heading(ui, "Who descends from whom");
@@ -60,14 +60,14 @@ impl Tree {
     }
 
     fn highlight(&self, clade: usize) -> Highlight {
-        Highlight::Clade(self.outline.clades[clade].name.clone())
+        Highlight::Clade(self.lineage_summary.clades[clade].name.clone())
     }
 
     fn muller_plot(&self, ui: &mut Ui, state: &mut UiState) {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 230.0), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Muller plot"));
-        let (bands, clades) = (&self.layout.bands, &self.outline.clades);
+        let (bands, clades) = (&self.layout.bands, &self.lineage_summary.clades);
         let y_of = |share: f64| rect.bottom() - rect.height() * share as f32 / 100.0;
         ui.painter().rect_filled(rect, 0, INSET);
         let mut highlighted = vec![!matches!(state.highlight, Highlight::Clade(_)); clades.len()];
@@ -137,8 +137,8 @@ impl Tree {
     }
 
     fn clade_tree(&self, ui: &mut Ui, state: &mut UiState) {
-        let (rows, clades) = (self.rows(), &self.outline.clades);
-        let population = self.outline.samples.last().map_or(0, |last| last.population);
+        let (rows, clades) = (self.rows(), &self.lineage_summary.clades);
+        let population = self.lineage_summary.samples.last().map_or(0, |last| last.population);
         let mut heights = vec![None; clades.len()];
         ui.spacing_mut().item_spacing.y = 0.0;
         for clade in rows {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gigaplate_engine::{Inspection, Legend, Outline, PaintedDisc, TraitHistogram};
+use gigaplate_engine::{Inspection, Legend, LineageSummary, PaintedDisc, TraitHistogram};
 
 use crate::world::messages::{PictureSpec, Status, Summary, WorldInfo};
 
@@ -15,7 +15,7 @@ pub struct WorldState {
     pub picture_spec: Option<PictureSpec>,
     pub legend: Legend,
     pub summary: Option<Summary>,
-    pub outline: Arc<Outline>,
+    pub lineage_summary: Arc<LineageSummary>,
     pub histograms: Vec<TraitHistogram>,
     pub inspection: Option<Inspection>,
     pub painted: Vec<PaintedDisc>,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_channel::{Receiver, Sender};
 use gigaplate_engine::{
-    Command, Drawing, Highlight, Inspection, Layer, Legend, Outline, PaintedDisc, Scenario, Size,
-    Statistics, Stop, TraitHistogram, View,
+    Command, Drawing, Highlight, Inspection, Layer, Legend, LineageSummary, PaintedDisc, Scenario,
+    Size, Statistics, Stop, TraitHistogram, View,
 };
 
 use super::opening::Start;
@@ -105,7 +105,7 @@ pub enum Update {
     Status(Status),
     Picture(Box<Picture>),
     Summary(Box<Summary>),
-    Outline(Arc<Outline>),
+    LineageSummary(Arc<LineageSummary>),
     Histograms(Vec<TraitHistogram>),
     Painted(Vec<PaintedDisc>),
     Inspection(Box<Inspection>),

@@ -46,7 +46,7 @@ impl Throttle {
 
 pub struct PeriodicTasks {
     summary: Throttle,
-    outline: Throttle,
+    lineage_summary: Throttle,
     histograms: Throttle,
     recording: Throttle,
     keyframe: Throttle,
@@ -54,7 +54,7 @@ pub struct PeriodicTasks {
     /// How many painted discs the window has been sent. None after a jump in time.
     discs: Option<usize>,
     changed: Instant,
-    /// The time of the last census, if the outline has not been sent since.
+    /// The time of the last census, if the lineage summary has not been sent since.
     last_census: Option<Instant>,
     pub inspected: Option<[u32; 2]>,
 }
@@ -78,7 +78,7 @@ impl PeriodicTasks {
         keyframe.record_run(Duration::from_secs_f64(area * KEYFRAME_SECONDS_PER_POSITION));
         Self {
             summary: Throttle::new(0.5, 10.0),
-            outline: Throttle::new(0.4, 10.0),
+            lineage_summary: Throttle::new(0.4, 10.0),
             histograms: Throttle::new(1.0, 30.0),
             recording: Throttle::new(2.0, 20.0),
             keyframe,
@@ -91,8 +91,8 @@ impl PeriodicTasks {
     }
 
     pub fn world_changed(&mut self, world: &mut Simulation) {
-        let Self { summary, outline, histograms, recording, keyframe, .. } = self;
-        for task in [summary, outline, histograms, recording, keyframe] {
+        let Self { summary, lineage_summary, histograms, recording, keyframe, .. } = self;
+        for task in [summary, lineage_summary, histograms, recording, keyframe] {
             task.stale = true;
         }
         (self.is_inspection_stale, self.changed) = (true, Instant::now());
@@ -137,7 +137,7 @@ impl PeriodicTasks {
             })));
             self.summary.record_run(start.elapsed());
         }
-        // The genealogy is updated beside the ticks, and asking for the outline waits for it. So
+        // The lineage is updated beside the ticks, and asking for the lineage summary waits for it. So
         // ask late, or just before the next census would wait for it anyway.
         let is_ready = |since: Instant| {
             idle || world.ticks_to_census() <= context.batch_ticks
@@ -145,15 +145,18 @@ impl PeriodicTasks {
         };
         let is_slow = idle || context.speed < world.scenario().census_interval() as f64;
         let is_due = is_slow || self.last_census.is_some_and(is_ready);
-        if let Some(start) = self.outline.start_if_due(idle).filter(|_| is_due) {
-            let outline =
-                if is_slow { world.current_outline().await? } else { world.outline().await? };
+        if let Some(start) = self.lineage_summary.start_if_due(idle).filter(|_| is_due) {
+            let lineage_summary = if is_slow {
+                world.current_lineage_summary().await?
+            } else {
+                world.lineage_summary().await?
+            };
             let gone = match context.highlight {
                 Highlight::Species(id) => world.is_extinct(*id).await?,
                 // A sown organism's clade is missing until it is first counted, which is not
                 // extinction.
                 Highlight::Clade(name) => {
-                    outline.clades.iter().all(|clade| clade.name != *name)
+                    lineage_summary.clades.iter().all(|clade| clade.name != *name)
                         && world.scenario().organisms().all(|organism| organism.name != *name)
                 }
                 _ => false,
@@ -161,9 +164,9 @@ impl PeriodicTasks {
             if gone {
                 updates.send(Update::HighlightGone(context.highlight.clone()));
             }
-            updates.send(Update::Outline(Arc::new(outline)));
+            updates.send(Update::LineageSummary(Arc::new(lineage_summary)));
             self.last_census = None;
-            self.outline.record_run(start.elapsed());
+            self.lineage_summary.record_run(start.elapsed());
         }
         if let Some(start) = self.histograms.start_if_due(idle).filter(|_| context.wants_histograms)
         {

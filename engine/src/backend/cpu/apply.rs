@@ -4,31 +4,31 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 use rayon::prelude::*;
 
 use super::CpuStepper;
+use super::environment::EnvironmentRow;
 use super::rows::*;
-use super::weather::EnvironmentRow;
 use crate::common::wgsl::select;
-use crate::model::climate::{Climate, Map};
 use crate::model::layout::*;
+use crate::model::maps::{Map, Maps};
 use crate::model::planes::Band;
 use crate::model::rules::Context;
 use crate::model::rules::apply::{ApplyInputs, Arrival, exchange_energy, move_or_divide};
-use crate::model::rules::compass::opposite;
+use crate::model::rules::directions::opposite;
 use crate::model::rules::heredity::mutates;
 use crate::model::rules::life::live;
-use crate::model::rules::metabolism::Resident;
+use crate::model::rules::metabolism::CellState;
 use crate::model::rules::random::FOR_LIFE;
 use crate::model::rules::tally::*;
-use crate::model::rules_1::Edition;
+use crate::model::rules_1::RulesVersion;
 
 impl CpuStepper {
     pub(super) fn apply(&mut self) -> Tallies {
         let Self {
             cx,
-            edition,
+            rules_version,
             simd,
             planes,
             table,
-            climate,
+            maps,
             intents,
             amounts,
             claims,
@@ -41,13 +41,13 @@ impl CpuStepper {
                 let physiologies = &table.physiologies[..];
                 let pass = ApplyPass {
                     cx: *cx,
-                    edition: *edition,
+                    rules_version: *rules_version,
                     intents,
                     amounts,
                     claims,
                     physiologies,
                 };
-                dispatch!(*simd, simd => pass.apply_band(simd, band, climate))
+                dispatch!(*simd, simd => pass.apply_band(simd, band, maps))
             })
             .collect();
 
@@ -66,7 +66,7 @@ impl CpuStepper {
 /// What the pass reads, beside its own band.
 struct ApplyPass<'a> {
     cx: Context,
-    edition: Edition,
+    rules_version: RulesVersion,
     intents: &'a [u8],
     amounts: &'a [u8],
     claims: &'a [u8],
@@ -84,27 +84,27 @@ struct BandResult {
 
 /// The fields of [`ApplyInputs`] for each cell of a chunk.
 struct ChunkInputs {
-    intents: Stretch<u8>,
-    amounts: Stretch<u8>,
-    claims: Stretch<u8>,
-    on_target: Stretch<u8>,
-    on_winner: Stretch<u8>,
-    of_winner: Stretch<u8>,
+    intents: Chunk<u8>,
+    amounts: Chunk<u8>,
+    claims: Chunk<u8>,
+    on_target: Chunk<u8>,
+    on_winner: Chunk<u8>,
+    of_winner: Chunk<u8>,
 }
 
 impl ChunkInputs {
     /// Selects among all eight neighbours, since that vectorises and indexing by direction would
     /// not.
     #[inline(always)]
-    fn gather(intents: Stretch<u8>, claims: &RowWindow, amounts: &RowWindow, start: usize) -> Self {
+    fn gather(intents: Chunk<u8>, claims: &RowWindow, amounts: &RowWindow, start: usize) -> Self {
         let (claims_around, amounts_around, claims) =
-            (claims.rings(start), amounts.rings(start), Stretch(*claims.centre(start)));
-        let [mut on_target, mut on_winner, mut of_winner] = [Stretch::of(0); 3];
+            (claims.rings(start), amounts.rings(start), Chunk(*claims.centre(start)));
+        let [mut on_target, mut on_winner, mut of_winner] = [Chunk::of(0); 3];
         for direction in 0..8 {
             let points_there =
                 |intent: u8| intent & Intent(0).with_direction(7).0 as u8 == direction as u8;
             let (ahead, behind) = (direction as usize, opposite(direction) as usize);
-            for nth in 0..STRETCH {
+            for nth in 0..CHUNK {
                 on_target[nth] |=
                     select(0, claims_around.at(nth)(ahead), points_there(intents[nth]));
                 on_winner[nth] |=
@@ -115,7 +115,7 @@ impl ChunkInputs {
         }
         Self {
             intents,
-            amounts: Stretch(*amounts.centre(start)),
+            amounts: Chunk(*amounts.centre(start)),
             claims,
             on_target,
             on_winner,
@@ -143,7 +143,7 @@ impl ChunkInputs {
 const MOVES_OR_DIVIDES: u8 = u8::MAX;
 
 #[inline(always)]
-fn count_actions<S: Simd>(simd: S, intents: &Stretch<u8>, tallies: &mut Tallies) {
+fn count_actions<S: Simd>(simd: S, intents: &Chunk<u8>, tallies: &mut Tallies) {
     let byte = |action| Intent(0).with_action(action).0 as u8;
     for half in intents.as_chunks::<64>().0 {
         let actions = u8x64::from_slice(simd, half) & byte(ATTACK);
@@ -158,23 +158,20 @@ fn count_actions<S: Simd>(simd: S, intents: &Stretch<u8>, tallies: &mut Tallies)
 
 impl ApplyPass<'_> {
     #[inline(always)]
-    fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, climate: &Climate) -> BandResult {
+    fn apply_band<S: Simd>(&self, simd: S, mut band: Band<'_>, maps: &Maps) -> BandResult {
         let world = &self.cx.world;
-        let mut weather = EnvironmentRow::new(
-            &self.cx,
-            climate,
-            &[Map::Light, Map::Temperature, Map::Antibiotic],
-        );
+        let mut environment =
+            EnvironmentRow::new(&self.cx, maps, &[Map::Light, Map::Temperature, Map::Antibiotic]);
         let (mut claims, mut amounts) = (RowWindow::new(world, 0), RowWindow::new(world, 0));
         let mut result = BandResult::default();
         for y in rows_of(world, band.start, band.occupancy.len()) {
             claims.centre_on_bytes(world, y, self.claims);
             amounts.centre_on_bytes(world, y, self.amounts);
-            let weather = weather.at(y);
-            for columns in stretches(world) {
+            let environment = environment.at(y);
+            for columns in chunks(world) {
                 let at = [columns.start as u32, y];
-                let intents = fetch(&self.intents[world.index_at(at)..], columns.len());
-                if intents == Stretch::of(0) {
+                let intents = load_and_prefetch(&self.intents[world.index_at(at)..], columns.len());
+                if intents == Chunk::of(0) {
                     continue;
                 }
                 count_actions(simd, &intents, &mut result.tallies);
@@ -183,7 +180,7 @@ impl ApplyPass<'_> {
                     at,
                     &chunk_inputs,
                     &mut band,
-                    &weather[columns],
+                    &environment[columns],
                     &mut result.tallies,
                 );
                 for nth in nonzero_indices(simd, &follow_ups) {
@@ -210,13 +207,13 @@ impl ApplyPass<'_> {
         at: [u32; 2],
         chunk_inputs: &ChunkInputs,
         band: &mut Band<'_>,
-        weather: &[Weather],
+        environment: &[Environment],
         tallies: &mut Tallies,
-    ) -> Stretch<u8> {
+    ) -> Chunk<u8> {
         // A local copy tells the compiler that the rates do not change within the loop.
         let cx = &{ self.cx };
         let (offset, position, count) =
-            (cx.world.index_at(at) - band.start, cx.world.position_at(at), weather.len());
+            (cx.world.index_at(at) - band.start, cx.world.position_at(at), environment.len());
         let mut copies = (None, None, None, None, None);
         prefetch(&band.occupancy[offset..]);
         prefetch(&band.traits[offset..]);
@@ -224,16 +221,16 @@ impl ApplyPass<'_> {
         let vitals = chunk_mut(&mut band.vitals[offset..], count, &mut copies.1);
         let ground = chunk_mut(&mut band.ground[offset..], count, &mut copies.2);
         let traits = chunk_ref(&band.traits[offset..], count, &mut copies.3);
-        let weather = chunk_ref(weather, count, &mut copies.4);
+        let environment = chunk_ref(environment, count, &mut copies.4);
         let physiology = physiologies(self.physiologies, occupancy);
         prefetch(vitals);
         prefetch(ground);
         let [mut light, mut uptake, mut heat, mut given, mut digested, mut bites] = [0; 6];
-        let (mut follow_ups, rounding) = (Stretch::of(0), self.edition.digestion_rounding());
-        for nth in 0..STRETCH {
+        let (mut follow_ups, rounding) = (Chunk::of(0), self.rules_version.digestion_rounding());
+        for nth in 0..CHUNK {
             let inputs = chunk_inputs.at(nth);
             let (living, action) = (inputs.intent.0 != 0, inputs.intent.action());
-            let cell = Resident {
+            let cell = CellState {
                 occupancy: occupancy[nth],
                 vitals: vitals[nth],
                 traits: traits[nth],
@@ -243,7 +240,8 @@ impl ApplyPass<'_> {
             let life_draw = cx.draw(FOR_LIFE, position + nth as u32);
             let exchange =
                 exchange_energy(&cx.rates, inputs, cell.vitals.energy(), life_draw & rounding);
-            let outcome = live(&cx.rates, cell, inputs.intent, exchange, weather[nth], life_draw);
+            let outcome =
+                live(&cx.rates, cell, inputs.intent, exchange, environment[nth], life_draw);
             occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, living);
             vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, living);
             ground[nth].0 = select(cell.ground.0, outcome.ground.0, living);

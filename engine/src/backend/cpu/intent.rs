@@ -4,29 +4,35 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::CpuStepper;
+use super::environment::EnvironmentRow;
 use super::rows::*;
-use super::weather::EnvironmentRow;
 use crate::common::wgsl::select;
-use crate::model::climate::{Climate, Map};
 use crate::model::layout::*;
+use crate::model::maps::{Map, Maps};
 use crate::model::planes::Planes;
 use crate::model::rules::Context;
-use crate::model::rules::compass::neighbour;
-use crate::model::rules::intent::{aim, circumstances, first_rule, senses};
-use crate::model::rules::neighbours::{Near, behind_corners, look};
-use crate::model::rules::random::{FOR_AIM, FOR_BITE, FOR_WHIM};
+use crate::model::rules::directions::neighbour;
+use crate::model::rules::intent::{aim, first_matching_rule, senses, unmet_requirements};
+use crate::model::rules::neighbours::{Neighbourhood, block_diagonals, classify_neighbours};
+use crate::model::rules::random::{FOR_AIM, FOR_BITE, FOR_DECISION};
 use crate::model::rules::tally::Tallies;
-use crate::model::rules_1::Edition;
+use crate::model::rules_1::RulesVersion;
 
 impl CpuStepper {
     pub(super) fn intent(&mut self) -> Tallies {
-        let Self { cx, edition, simd, planes, table, climate, intents, amounts, .. } = self;
+        let Self { cx, rules_version, simd, planes, table, maps, intents, amounts, .. } = self;
         let length = band_length(&cx.world);
         let bands = intents.par_chunks_mut(length).zip(amounts.par_chunks_mut(length));
         bands.enumerate().with_max_len(1).for_each(|(nth, (intents, amounts))| {
             let (species, physiologies) = (&table.species[..], &table.physiologies[..]);
-            let pass =
-                IntentPass { cx: *cx, edition: *edition, planes, species, physiologies, climate };
+            let pass = IntentPass {
+                cx: *cx,
+                rules_version: *rules_version,
+                planes,
+                species,
+                physiologies,
+                maps,
+            };
             dispatch!(*simd, simd => pass.intent_band(simd, nth * length, intents, amounts));
         });
         Tallies::default()
@@ -36,11 +42,11 @@ impl CpuStepper {
 /// What the pass reads.
 struct IntentPass<'a> {
     cx: Context,
-    edition: Edition,
+    rules_version: RulesVersion,
     planes: &'a Planes,
     species: &'a [Species],
     physiologies: &'a [Physiology],
-    climate: &'a Climate,
+    maps: &'a Maps,
 }
 
 /// A bite or gift whose amount is yet to be worked out: the cell's position, its intent, and the
@@ -48,11 +54,11 @@ struct IntentPass<'a> {
 type Transfer = ([u32; 2], Intent, u32);
 
 /// The fields of [`Neighbourhood`] for each cell of a chunk.
-type Masks = [Stretch<u8>; 4];
+type Masks = [Chunk<u8>; 4];
 
 #[inline(always)]
-fn near_at([space, cells, kin, prey]: &Masks, nth: usize) -> Near {
-    Near {
+fn near_at([space, cells, kin, prey]: &Masks, nth: usize) -> Neighbourhood {
+    Neighbourhood {
         space: space[nth].into(),
         cells: cells[nth].into(),
         kin: kin[nth].into(),
@@ -65,8 +71,8 @@ impl IntentPass<'_> {
     fn intent_band<S: Simd>(&self, simd: S, start: usize, intents: &mut [u8], amounts: &mut [u8]) {
         let world = &self.cx.world;
         let mut window = RowWindow::new(world, SURFACE_WALL as u8);
-        let mut weather =
-            EnvironmentRow::new(&self.cx, self.climate, &[Map::Light, Map::Antibiotic]);
+        let mut environment =
+            EnvironmentRow::new(&self.cx, self.maps, &[Map::Light, Map::Antibiotic]);
         let [mut transfers, mut earlier] = [Vec::new(), Vec::new()];
         for y in rows_of(world, start, intents.len()) {
             window.centre_on(
@@ -80,14 +86,14 @@ impl IntentPass<'_> {
                     }
                 },
             );
-            let weather = weather.at(y);
-            for columns in stretches(world) {
+            let environment = environment.at(y);
+            for columns in chunks(world) {
                 let at = [columns.start as u32, y];
                 let offset = world.index_at(at) - start;
                 let surfaces = load(window.centre(columns.start), columns.len());
                 if surfaces.iter().fold(0, |all, surface| all | surface) & SURFACE_ALIVE as u8 == 0
                 {
-                    store(&mut intents[offset..], columns.len(), &Stretch::of(0));
+                    store(&mut intents[offset..], columns.len(), &Chunk::of(0));
                     continue;
                 }
                 let (first, count, mut copies) =
@@ -102,7 +108,7 @@ impl IntentPass<'_> {
                     at,
                     (occupancy, traits),
                     &masks,
-                    &weather[columns.clone()],
+                    &environment[columns.clone()],
                 );
                 // The window reads whole rows, so prefetch the next row that it will read.
                 prefetch(
@@ -114,8 +120,8 @@ impl IntentPass<'_> {
                 let chosen_intents = self.aim(at, (occupancy, vitals), &masks, &rules);
                 store(&mut intents[offset..], columns.len(), &chosen_intents);
 
-                let mut transferring = Stretch::of(0);
-                for nth in 0..STRETCH {
+                let mut transferring = Chunk::of(0);
+                for nth in 0..CHUNK {
                     transferring[nth] =
                         u8::from(Intent(chosen_intents[nth].into()).action() >= SHARE);
                 }
@@ -142,23 +148,22 @@ impl IntentPass<'_> {
     }
 
     #[inline(always)]
-    fn classify_chunk(
-        &self,
-        at: [u32; 2],
-        window: &RowWindow,
-        traits: &[Traits; STRETCH],
-    ) -> Masks {
+    fn classify_chunk(&self, at: [u32; 2], window: &RowWindow, traits: &[Traits; CHUNK]) -> Masks {
         let (rings, surfaces) = (window.rings(at[0] as usize), window.centre(at[0] as usize));
-        let mut keys = Stretch::of(0);
+        let mut keys = Chunk::of(0);
         for (key, traits) in keys.iter_mut().zip(traits) {
             *key = traits.key() as u8;
         }
-        let (reach, wall) = (self.cx.rates.reach as u8, self.edition.corner_wall());
-        let mut masks = [Stretch::of(0); 4];
+        let (reach, wall) = (self.cx.rates.reach as u8, self.rules_version.corner_wall());
+        let mut masks = [Chunk::of(0); 4];
         let [space, cells, kin, prey] = &mut masks;
-        for nth in 0..STRETCH {
-            (space[nth], cells[nth], kin[nth], prey[nth]) =
-                look(behind_corners(rings.at(nth), wall), surfaces[nth], keys[nth], reach);
+        for nth in 0..CHUNK {
+            (space[nth], cells[nth], kin[nth], prey[nth]) = classify_neighbours(
+                block_diagonals(rings.at(nth), wall),
+                surfaces[nth],
+                keys[nth],
+                reach,
+            );
         }
         masks
     }
@@ -168,29 +173,37 @@ impl IntentPass<'_> {
         &self,
         simd: S,
         at: [u32; 2],
-        (occupancy, traits): (&[Occupancy; STRETCH], &[Traits; STRETCH]),
+        (occupancy, traits): (&[Occupancy; CHUNK], &[Traits; CHUNK]),
         masks: &Masks,
-        weather: &[Weather],
-    ) -> Stretch<u32> {
+        environment: &[Environment],
+    ) -> Chunk<u32> {
         // A local copy tells the compiler that the rates do not change within the loop.
         let cx = &{ self.cx };
         let (first, position, count) =
-            (cx.world.index_at(at), cx.world.position_at(at), weather.len());
+            (cx.world.index_at(at), cx.world.position_at(at), environment.len());
         let mut copies = (None, None, None);
         let vitals = chunk_ref(&self.planes.vitals[first..], count, &mut copies.0);
         let ground = chunk_ref(&self.planes.ground[first..], count, &mut copies.1);
-        let weather = chunk_ref(weather, count, &mut copies.2);
+        let environment = chunk_ref(environment, count, &mut copies.2);
         let physiology = physiologies(self.physiologies, occupancy);
         prefetch(vitals);
-        let (mut sensed, mut unmet) = ([Stretch::of(0); 4], Stretch::of(0));
+        let (mut sensed, mut unmet) = ([Chunk::of(0); 4], Chunk::of(0));
         let [a, b, c, d] = &mut sensed;
-        for nth in 0..STRETCH {
-            let (near, whim) = (near_at(masks, nth), cx.draw(FOR_WHIM, position + nth as u32));
+        for nth in 0..CHUNK {
+            let (near, decision_draw) =
+                (near_at(masks, nth), cx.draw(FOR_DECISION, position + nth as u32));
             let words = (vitals[nth], traits[nth], ground[nth]);
             [a[nth], b[nth], c[nth], d[nth]] =
-                senses(vitals[nth], ground[nth], near, weather[nth], whim);
-            unmet[nth] =
-                circumstances(&cx.rates, words, physiology[nth], near, weather[nth], whim).0;
+                senses(vitals[nth], ground[nth], near, environment[nth], decision_draw);
+            unmet[nth] = unmet_requirements(
+                &cx.rates,
+                words,
+                physiology[nth],
+                near,
+                environment[nth],
+                decision_draw,
+            )
+            .0;
         }
         prefetch(ground);
         self.match_rules(simd, occupancy, &sensed, &unmet)
@@ -202,16 +215,16 @@ impl IntentPass<'_> {
     fn match_rules<S: Simd>(
         &self,
         simd: S,
-        occupancy: &[Occupancy; STRETCH],
-        sensed: &[Stretch<u32>; 4],
-        unmet: &Stretch<u32>,
-    ) -> Stretch<u32> {
-        let mut rules = Stretch::of(0);
-        for Kindred { slot, lanes, kin } in kindreds(simd, occupancy) {
-            let vector = |words: &[u32; STRETCH]| S::u32s::from_slice(simd, &words[lanes.clone()]);
+        occupancy: &[Occupancy; CHUNK],
+        sensed: &[Chunk<u32>; 4],
+        unmet: &Chunk<u32>,
+    ) -> Chunk<u32> {
+        let mut rules = Chunk::of(0);
+        for SpeciesLanes { slot, lanes, kin } in species_lanes(simd, occupancy) {
+            let vector = |words: &[u32; CHUNK]| S::u32s::from_slice(simd, &words[lanes.clone()]);
             let sensed =
                 [vector(&sensed[0]), vector(&sensed[1]), vector(&sensed[2]), vector(&sensed[3])];
-            let chosen = first_rule(simd, &self.species[slot], sensed, vector(unmet));
+            let chosen = first_matching_rule(simd, &self.species[slot], sensed, vector(unmet));
             kin.select(chosen, vector(&rules)).store_slice(&mut rules[lanes]);
         }
         rules
@@ -221,13 +234,13 @@ impl IntentPass<'_> {
     fn aim(
         &self,
         at: [u32; 2],
-        (occupancy, vitals): (&[Occupancy; STRETCH], &[Vitals; STRETCH]),
+        (occupancy, vitals): (&[Occupancy; CHUNK], &[Vitals; CHUNK]),
         masks: &Masks,
-        rules: &Stretch<u32>,
-    ) -> Stretch<u8> {
+        rules: &Chunk<u32>,
+    ) -> Chunk<u8> {
         let cx = &{ self.cx };
-        let mut chosen_intents = Stretch::of(0);
-        for nth in 0..STRETCH {
+        let mut chosen_intents = Chunk::of(0);
+        for nth in 0..CHUNK {
             let draw = cx.draw(FOR_AIM, cx.world.position_at(at) + nth as u32);
             let intent =
                 aim(&cx.rates, Rule(rules[nth]), vitals[nth].heading(), near_at(masks, nth), draw);
@@ -245,7 +258,7 @@ impl IntentPass<'_> {
         // A bite is computed for a giver too, and discarded. With no prey it would overflow.
         let prey = select(1, prey, attacks);
         let (traits, draw) = (&self.planes.traits, self.cx.draw(FOR_BITE, world.position_at(at)));
-        let bite = self.edition.bite(rates, traits[here], traits[donor], prey, draw);
+        let bite = self.rules_version.bite(rates, traits[here], traits[donor], prey, draw);
         let most = select(rates.gift, bite, attacks);
         most.min(self.planes.vitals[donor].energy())
     }

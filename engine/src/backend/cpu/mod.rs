@@ -6,6 +6,7 @@
 
 mod apply;
 mod commands;
+mod environment;
 mod ground;
 mod intent;
 mod picture;
@@ -14,7 +15,6 @@ mod rows;
 pub mod rules_1;
 mod survey;
 mod table;
-mod weather;
 
 use std::ops::Range;
 use std::time::Duration;
@@ -24,21 +24,21 @@ use web_time::Instant;
 
 pub(crate) use self::table::Table;
 use crate::common::error::Result;
-use crate::model::climate::{Climate, Map};
-use crate::model::layout::{Newcomer, Origin, Species};
+use crate::model::layout::{NewSpecies, Origin, Species};
+use crate::model::maps::{Map, Maps};
 use crate::model::planes::{Planes, Scratch};
 use crate::model::rates::Rates;
 use crate::model::rules::speciate::{mutate, origin};
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::{SILENT_MUTANTS, SPECIATIONS, Tallies};
 use crate::model::rules::{Context, Pass, Tick};
-use crate::model::rules_1::Edition;
+use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::pictures::Node;
 
 pub(crate) struct CpuStepper {
     pub cx: Context,
-    pub edition: Edition,
+    pub rules_version: RulesVersion,
     simd: SimdLevel,
     pub planes: Planes,
     intents: Vec<u8>,
@@ -47,21 +47,21 @@ pub(crate) struct CpuStepper {
     pub table: Table,
     /// The birthplaces of this tick's mutants, which apply lists for speciate.
     mutants: Vec<u32>,
-    newcomers: Vec<Newcomer>,
-    climate: Climate,
+    new_species: Vec<NewSpecies>,
+    maps: Maps,
     stencil: Stencil,
     tallies: Tallies,
-    tints: Vec<u32>,
+    clade_colours: Vec<u32>,
     /// Empty until the first picture that needs it.
     pyramid: Vec<Node>,
 }
 
 impl CpuStepper {
-    pub fn new(world: World, slots: u32, edition: Edition) -> Self {
+    pub fn new(world: World, slots: u32, rules_version: RulesVersion) -> Self {
         let area = world.padded_area as usize;
         Self {
             cx: Context { world, rates: Rates::default(), tick: Tick::default() },
-            edition,
+            rules_version,
             simd: SimdLevel::new(),
             planes: Planes::new(area),
             intents: vec![0; area],
@@ -69,17 +69,17 @@ impl CpuStepper {
             claims: vec![0; area],
             table: Table::new(slots),
             mutants: Vec::new(),
-            newcomers: Vec::new(),
-            climate: Climate::new(world.size()),
+            new_species: Vec::new(),
+            maps: Maps::new(world.size()),
             stencil: Stencil::default(),
             tallies: Tallies::default(),
-            tints: Vec::new(),
+            clade_colours: Vec::new(),
             pyramid: Vec::new(),
         }
     }
 
-    pub fn set_map(&mut self, climate: &Climate, map: Map) {
-        self.climate.0[map as usize] = climate.0[map as usize].clone();
+    pub fn set_map(&mut self, maps: &Maps, map: Map) {
+        self.maps.0[map as usize] = maps.0[map as usize].clone();
     }
 
     pub fn set_founder(&mut self, species: &Species, origin: &Origin) {
@@ -103,7 +103,7 @@ impl CpuStepper {
     }
 
     pub fn collection_due(&self) -> bool {
-        self.edition.is_current() && self.table.used.collection_due(&self.cx.world)
+        self.rules_version.is_current() && self.table.used.collection_due(&self.cx.world)
     }
 
     pub fn run(&mut self, ticks: &[Context]) -> Result<usize> {
@@ -141,10 +141,10 @@ impl CpuStepper {
     }
 
     fn speciate(&mut self) -> Result<Tallies> {
-        let Self { cx, edition, planes, table, mutants, .. } = self;
+        let Self { cx, rules_version, planes, table, mutants, .. } = self;
         let mut tallies = Tallies::default();
         for (position, fixed_slot) in
-            edition.assign_slots(cx, &table.species, std::mem::take(mutants))
+            rules_version.assign_slots(cx, &table.species, std::mem::take(mutants))
         {
             let index = cx.world.index_at([position % cx.world.width, position / cx.world.width]);
             let mutant = &mut planes.occupancy[index];
@@ -165,12 +165,12 @@ impl CpuStepper {
         std::mem::take(&mut self.tallies)
     }
 
-    pub fn take_newcomers(&mut self) -> Vec<Newcomer> {
-        std::mem::take(&mut self.newcomers)
+    pub fn take_new_species(&mut self) -> Vec<NewSpecies> {
+        std::mem::take(&mut self.new_species)
     }
 
-    pub fn read_stretches(&self, stretches: &[Range<usize>]) -> Planes {
-        self.planes.excerpt(stretches)
+    pub fn read_ranges(&self, ranges: &[Range<usize>]) -> Planes {
+        self.planes.copy_ranges(ranges)
     }
 
     pub fn read_scratch(&self, indices: Range<usize>) -> Scratch {

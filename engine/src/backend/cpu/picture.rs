@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::CpuStepper;
 use crate::model::rates::HALF;
 use crate::pictures::colour::{block_pixel, cell_pixel, ground_pixel, position_node};
-use crate::pictures::lens::Lens;
-use crate::pictures::tints::clade_colour;
-use crate::pictures::{self, BASE_BLOCK, Frame, Job, Level, Node, Pixels};
+use crate::pictures::colouring::Colouring;
+use crate::pictures::clade_colours::clade_colour;
+use crate::pictures::{self, BASE_BLOCK, Viewport, DrawRequest, Level, Node, Pixels};
 
 /// The rows or columns of the nth block. The world's edge may cut the last one short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
@@ -35,27 +35,27 @@ fn fill<T: Send>(rows: &mut [T], [width, pitch]: [u32; 2], value: impl Fn([u32; 
 }
 
 impl CpuStepper {
-    pub fn set_tints(&mut self, tints: &[u32]) {
-        self.tints = tints.to_vec();
+    pub fn set_clade_colours(&mut self, clade_colours: &[u32]) {
+        self.clade_colours = clade_colours.to_vec();
     }
 
     #[inline(always)]
-    fn sum_positions(&self, lens: &Lens, block: u32, [x, y]: [u32; 2]) -> Node {
+    fn sum_positions(&self, colouring: &Colouring, block: u32, [x, y]: [u32; 2]) -> Node {
         let world = &self.cx.world;
         sum(span(x, block, world.width), span(y, block, world.height), |x, y| {
             let words = self.planes.words(world.index_at([x, y]));
-            position_node(lens, words, &self.table.species, &self.tints)
+            position_node(colouring, words, &self.table.species, &self.clade_colours)
         })
     }
 
-    fn build_pyramid(&mut self, lens: &Lens) {
+    fn build_pyramid(&mut self, colouring: &Colouring) {
         let (size, mut pyramid) = (self.cx.world.size(), std::mem::take(&mut self.pyramid));
         pyramid.resize(pictures::node_count(size), Node::default());
         let mut beneath = None::<Level>;
         for level in pictures::stored_levels(size) {
             let (built, nodes) = pyramid.split_at_mut(level.start as usize);
             fill(&mut nodes[..level.len()], [level.width; 2], |[x, y]| match beneath {
-                None => self.sum_positions(lens, level.block, [x, y]),
+                None => self.sum_positions(colouring, level.block, [x, y]),
                 Some(Level { width, height, start, .. }) => {
                     let node_at = |x, y| built[(start + y * width + x) as usize];
                     sum(span(x, 2, width), span(y, 2, height), node_at)
@@ -66,42 +66,42 @@ impl CpuStepper {
         self.pyramid = pyramid;
     }
 
-    fn pixel(&self, lens: &Lens, level: &Level, frame: &Frame, [x, y]: [u32; 2]) -> u32 {
+    fn pixel(&self, colouring: &Colouring, level: &Level, viewport: &Viewport, [x, y]: [u32; 2]) -> u32 {
         let (world, block) = (&self.cx.world, level.block);
-        let weather = self.climate.weather([x * block, y * block], lens.winter, HALF);
+        let environment = self.maps.environment([x * block, y * block], colouring.winter, HALF);
         let area = span(x, block, world.width).len() * span(y, block, world.height).len();
         if block >= BASE_BLOCK {
             let node = self.pyramid[(level.start + y * level.width + x) as usize];
-            return block_pixel(lens, node, area as u32, weather);
+            return block_pixel(colouring, node, area as u32, environment);
         }
-        let node = self.sum_positions(lens, block, [x, y]);
+        let node = self.sum_positions(colouring, block, [x, y]);
         if block > 1 {
-            return block_pixel(lens, node, area as u32, weather);
+            return block_pixel(colouring, node, area as u32, environment);
         }
         let (_, vitals, ..) = self.planes.words(world.index_at([x, y]));
-        match frame.detail {
-            pictures::DETAIL_GROUND => ground_pixel(lens, node, vitals, weather),
-            pictures::DETAIL_CELLS => cell_pixel(lens, node, vitals, weather),
-            _ => block_pixel(lens, node, 1, weather),
+        match viewport.detail {
+            pictures::DETAIL_GROUND => ground_pixel(colouring, node, vitals, environment),
+            pictures::DETAIL_CELLS => cell_pixel(colouring, node, vitals, environment),
+            _ => block_pixel(colouring, node, 1, environment),
         }
     }
 
-    pub fn draw(&mut self, request: &Job) -> Pixels {
-        let lens = &request.lens;
-        if lens.needs_clade_colours() {
-            self.tints.resize(self.slots(), 0);
+    pub fn draw(&mut self, request: &DrawRequest) -> Pixels {
+        let colouring = &request.colouring;
+        if colouring.needs_clade_colours() {
+            self.clade_colours.resize(self.slots(), 0);
             let slots = (0..self.slots() as u32).into_par_iter();
-            self.tints = slots
-                .map(|slot| clade_colour(lens, &self.table.origins, &self.tints, slot))
+            self.clade_colours = slots
+                .map(|slot| clade_colour(colouring, &self.table.origins, &self.clade_colours, slot))
                 .collect();
         }
         if request.builds_pyramid {
-            self.build_pyramid(lens);
+            self.build_pyramid(colouring);
         }
         let mut pixels = vec![0; request.len()];
-        for (level, frame) in &request.layers {
-            fill(&mut pixels[frame.range()], [frame.width, frame.pitch], |[x, y]| {
-                self.pixel(lens, level, frame, [frame.left + x, frame.top + y])
+        for (level, viewport) in &request.layers {
+            fill(&mut pixels[viewport.range()], [viewport.width, viewport.pitch], |[x, y]| {
+                self.pixel(colouring, level, viewport, [viewport.left + x, viewport.top + y])
             });
         }
         Pixels::Host(pixels)

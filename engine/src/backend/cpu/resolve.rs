@@ -4,9 +4,7 @@ use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::rows::{
-    RowWindow, STRETCH, Stretch, band_length, nonzero_indices, rows_of, store, stretches,
-};
+use super::rows::{CHUNK, Chunk, RowWindow, band_length, chunks, nonzero_indices, rows_of, store};
 use crate::model::rules::Context;
 use crate::model::rules::resolve::{contenders, contest};
 use crate::model::rules::tally::{CONFLICTS, Tallies};
@@ -38,11 +36,11 @@ fn resolve_band<S: Simd>(
     let mut conflicts = 0;
     for y in rows_of(world, start, claims.len()) {
         window.centre_on_bytes(world, y, intents);
-        for columns in stretches(world) {
+        for columns in chunks(world) {
             let at = [columns.start as u32, y];
             let rings = window.rings(columns.start);
-            let (mut chosen, mut contested) = (Stretch::of(0), Stretch::of(0));
-            for nth in 0..STRETCH {
+            let (mut chosen, mut contested) = (Chunk::of(0), Chunk::of(0));
+            for nth in 0..CHUNK {
                 let (contenders, claim) = contenders(rings.at(nth));
                 (chosen[nth], contested[nth]) = (claim, contenders & !1);
             }

@@ -7,27 +7,27 @@ use bytemuck::Pod;
 use fearless_simd::{prelude::*, u8x64};
 
 use crate::model::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology};
-use crate::model::rules::compass::{steps, wrapped_step};
+use crate::model::rules::directions::{offsets, wrapped_step};
 use crate::model::world::World;
 
 /// Columns worked on at a time. Every stage of a pass then finds its input in the L1 cache, and
 /// its loop has a fixed length, which is what the compiler vectorises reliably.
-pub const STRETCH: usize = 128;
+pub const CHUNK: usize = 128;
 
 /// A value for each column of a chunk, aligned so that no vector spans two cache lines.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
-pub struct Stretch<T>(pub [T; STRETCH]);
+pub struct Chunk<T>(pub [T; CHUNK]);
 
-impl<T: Copy> Stretch<T> {
+impl<T: Copy> Chunk<T> {
     #[inline(always)]
     pub fn of(value: T) -> Self {
-        Self([value; STRETCH])
+        Self([value; CHUNK])
     }
 }
 
-impl<T> Deref for Stretch<T> {
-    type Target = [T; STRETCH];
+impl<T> Deref for Chunk<T> {
+    type Target = [T; CHUNK];
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
@@ -35,7 +35,7 @@ impl<T> Deref for Stretch<T> {
     }
 }
 
-impl<T> DerefMut for Stretch<T> {
+impl<T> DerefMut for Chunk<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.0
@@ -44,11 +44,11 @@ impl<T> DerefMut for Stretch<T> {
 
 /// A copy of the first `count` values, padded with zeros.
 #[inline(always)]
-pub fn load<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
-    if let (Some(whole), STRETCH) = (values.first_chunk(), count) {
-        return Stretch(*whole);
+pub fn load<T: Pod>(values: &[T], count: usize) -> Chunk<T> {
+    if let (Some(whole), CHUNK) = (values.first_chunk(), count) {
+        return Chunk(*whole);
     }
-    let mut padded = Stretch::of(T::zeroed());
+    let mut padded = Chunk::of(T::zeroed());
     padded[..count].copy_from_slice(&values[..count]);
     padded
 }
@@ -58,9 +58,9 @@ pub fn load<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
 #[inline(always)]
 pub fn prefetch<T>(_values: &[T]) {
     #[cfg(target_arch = "x86_64")]
-    for line in (0..size_of::<[T; STRETCH]>()).step_by(64) {
+    for line in (0..size_of::<[T; CHUNK]>()).step_by(64) {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        let next = _values.as_ptr().wrapping_add(STRETCH).cast::<i8>().wrapping_add(line);
+        let next = _values.as_ptr().wrapping_add(CHUNK).cast::<i8>().wrapping_add(line);
         // SAFETY: a prefetch is a hint that never faults, and every x86-64 processor has it.
         #[expect(unsafe_code)]
         unsafe {
@@ -71,13 +71,13 @@ pub fn prefetch<T>(_values: &[T]) {
 
 /// [`load`] and [`prefetch`].
 #[inline(always)]
-pub fn fetch<T: Pod>(values: &[T], count: usize) -> Stretch<T> {
+pub fn load_and_prefetch<T: Pod>(values: &[T], count: usize) -> Chunk<T> {
     prefetch(values);
     load(values, count)
 }
 
 /// Storage for a padded copy, which only the short chunk at the end of a row needs.
-pub type PaddedCopy<T> = Option<Stretch<T>>;
+pub type PaddedCopy<T> = Option<Chunk<T>>;
 
 /// The first `count` values as a chunk: borrowed in place if they fill one, and otherwise copied
 /// and padded with zeros.
@@ -86,9 +86,9 @@ pub fn chunk_ref<'a, T: Pod>(
     values: &'a [T],
     count: usize,
     copy: &'a mut PaddedCopy<T>,
-) -> &'a [T; STRETCH] {
+) -> &'a [T; CHUNK] {
     match (values.first_chunk(), count) {
-        (Some(whole), STRETCH) => whole,
+        (Some(whole), CHUNK) => whole,
         _ => copy.insert(load(values, count)),
     }
 }
@@ -99,9 +99,9 @@ pub fn chunk_mut<'a, T: Pod>(
     values: &'a mut [T],
     count: usize,
     copy: &'a mut PaddedCopy<T>,
-) -> &'a mut [T; STRETCH] {
+) -> &'a mut [T; CHUNK] {
     match count {
-        STRETCH => &mut values[..STRETCH].as_chunks_mut().0[0],
+        CHUNK => &mut values[..CHUNK].as_chunks_mut().0[0],
         _ => copy.insert(load(values, count)),
     }
 }
@@ -116,23 +116,23 @@ pub fn write_back<T: Pod>(values: &mut [T], count: usize, copy: &PaddedCopy<T>) 
 
 /// Undoes [`load`].
 #[inline(always)]
-pub fn store<T: Pod>(values: &mut [T], count: usize, stretch: &Stretch<T>) {
+pub fn store<T: Pod>(values: &mut [T], count: usize, chunk: &Chunk<T>) {
     match (values.first_chunk_mut(), count) {
-        (Some(whole), STRETCH) => *whole = stretch.0,
-        _ => values[..count].copy_from_slice(&stretch[..count]),
+        (Some(whole), CHUNK) => *whole = chunk.0,
+        _ => values[..count].copy_from_slice(&chunk[..count]),
     }
 }
 
 /// The chunk from column `start` of a row that is padded at its end.
 #[inline(always)]
-fn chunk_at<T>(row: &[T], start: usize) -> &[T; STRETCH] {
-    &row[start..][..STRETCH].as_chunks().0[0]
+fn chunk_at<T>(row: &[T], start: usize) -> &[T; CHUNK] {
+    &row[start..][..CHUNK].as_chunks().0[0]
 }
 
 /// The physiology of each position's species. Empty ones read slot 0.
 #[inline(always)]
-pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; STRETCH]) -> Stretch<Physiology> {
-    let mut found = Stretch::of(Physiology(0));
+pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; CHUNK]) -> Chunk<Physiology> {
+    let mut found = Chunk::of(Physiology(0));
     // Every slot is within the table, but clamping it removes the bounds check.
     let Some(last) = table.len().checked_sub(1) else { return found };
     for (physiology, cell) in found.iter_mut().zip(occupancy) {
@@ -142,7 +142,7 @@ pub fn physiologies(table: &[Physiology], occupancy: &[Occupancy; STRETCH]) -> S
 }
 
 /// The cells of one species within one vector of a chunk.
-pub struct Kindred<S: Simd> {
+pub struct SpeciesLanes<S: Simd> {
     pub slot: usize,
     /// The vector's columns.
     pub lanes: Range<usize>,
@@ -153,12 +153,12 @@ pub struct Kindred<S: Simd> {
 /// groups. It is one flat loop, since the end of a loop for each vector would often be
 /// mispredicted.
 #[inline(always)]
-pub fn kindreds<S: Simd>(
+pub fn species_lanes<S: Simd>(
     simd: S,
-    occupancy: &[Occupancy; STRETCH],
-) -> impl Iterator<Item = Kindred<S>> {
+    occupancy: &[Occupancy; CHUNK],
+) -> impl Iterator<Item = SpeciesLanes<S>> {
     const ALIVE: u32 = Occupancy(0).with_alive(1).0;
-    let cells: &[u32; STRETCH] = bytemuck::cast_ref(occupancy);
+    let cells: &[u32; CHUNK] = bytemuck::cast_ref(occupancy);
     let mut pending = 0_u128;
     for (nth, vector) in cells.chunks_exact(S::u32s::LEN).enumerate() {
         let alive = (S::u32s::from_slice(simd, vector) & ALIVE).simd_eq(ALIVE);
@@ -167,14 +167,14 @@ pub fn kindreds<S: Simd>(
     std::iter::from_fn(
         #[inline(always)]
         move || {
-            let first = (pending != 0).then(|| pending.trailing_zeros() as usize % STRETCH)?;
+            let first = (pending != 0).then(|| pending.trailing_zeros() as usize % CHUNK)?;
             let (slot, start) = (occupancy[first].slot(), first & !(S::u32s::LEN - 1));
             let lanes = start..start + S::u32s::LEN;
             let slots =
                 S::u32s::from_slice(simd, &cells[lanes.clone()]) & (ALIVE | (MAX_SLOTS - 1));
             let kin = slots.simd_eq(ALIVE | slot);
             pending ^= u128::from(kin.to_bitmask()) << start;
-            Some(Kindred { slot: slot as usize, lanes, kin })
+            Some(SpeciesLanes { slot: slot as usize, lanes, kin })
         },
     )
 }
@@ -197,9 +197,9 @@ pub fn rows_of(world: &World, start: usize, length: usize) -> Range<u32> {
 }
 
 #[inline(always)]
-pub fn stretches(world: &World) -> impl Iterator<Item = Range<usize>> + use<> {
+pub fn chunks(world: &World) -> impl Iterator<Item = Range<usize>> + use<> {
     let width = world.width as usize;
-    (0..width).step_by(STRETCH).map(move |start| start..width.min(start + STRETCH))
+    (0..width).step_by(CHUNK).map(move |start| start..width.min(start + CHUNK))
 }
 
 /// A sliding window of three rows of bytes. Each has an extra byte at either end, for the neighbour
@@ -214,7 +214,7 @@ pub struct RowWindow {
 impl RowWindow {
     pub fn new(world: &World, outside: u8) -> Self {
         Self {
-            rows: std::array::from_fn(|_| vec![0; world.width as usize + 2 + STRETCH]),
+            rows: std::array::from_fn(|_| vec![0; world.width as usize + 2 + CHUNK]),
             outside,
             centre: None,
         }
@@ -246,7 +246,7 @@ impl RowWindow {
     }
 
     #[inline(always)]
-    pub fn centre(&self, start: usize) -> &[u8; STRETCH] {
+    pub fn centre(&self, start: usize) -> &[u8; CHUNK] {
         chunk_at(&self.rows[1], start + 1)
     }
 
@@ -255,7 +255,7 @@ impl RowWindow {
     pub fn rings(&self, start: usize) -> Rings<'_> {
         let mut rings = [self.centre(start); 8];
         for (direction, ring) in (0..).zip(&mut rings) {
-            let [x, y] = steps(direction);
+            let [x, y] = offsets(direction);
             *ring = chunk_at(&self.rows[y as usize], start + x as usize);
         }
         Rings(rings)
@@ -263,7 +263,7 @@ impl RowWindow {
 }
 
 /// A chunk of neighbours for each direction.
-pub struct Rings<'a>([&'a [u8; STRETCH]; 8]);
+pub struct Rings<'a>([&'a [u8; CHUNK]; 8]);
 
 impl Rings<'_> {
     /// The neighbour in each direction. It is a closure, since the compiler would treat an array as
@@ -278,14 +278,14 @@ impl Rings<'_> {
 #[inline(always)]
 pub fn nonzero_indices<S: Simd>(
     simd: S,
-    flags: &Stretch<u8>,
+    flags: &Chunk<u8>,
 ) -> impl Iterator<Item = usize> + use<S> {
     let mut bits = 0_u128;
     for (nth, half) in flags.as_chunks::<64>().0.iter().enumerate() {
         bits |= u128::from(!u8x64::from_slice(simd, half).simd_eq(0).to_bitmask()) << (64 * nth);
     }
     std::iter::from_fn(move || {
-        let nth = (bits != 0).then(|| bits.trailing_zeros() as usize % STRETCH);
+        let nth = (bits != 0).then(|| bits.trailing_zeros() as usize % CHUNK);
         bits &= bits.wrapping_sub(1);
         nth
     })

@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::rows::{Kindred, STRETCH, fetch, kindreds, physiologies};
+use super::rows::{CHUNK, SpeciesLanes, load_and_prefetch, physiologies, species_lanes};
 use super::{CpuStepper, Table};
 use crate::model::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL, marker};
-use crate::model::rules::census::{Heads, Purpose};
+use crate::statistics::census::{CellCounts, SurveyMode};
+use crate::model::rules::collection::{free_extinct, list_new_species};
 use crate::model::rules::hash::{Digest, add, position_digest, species_digest};
 use crate::model::rules::stencil::Bounds;
 use crate::model::rules::tally::{FIRST_SURVEYED, HASH_HIGH, HASH_LOW, Tallies};
-use crate::model::rules::turnover::{free_extinct, list_newcomers};
-use crate::pictures::Frame;
+use crate::pictures::Viewport;
 use crate::statistics::survey::survey_position;
 use crate::statistics::traits::trait_bins;
 
@@ -22,7 +22,7 @@ const CACHED_SPECIES: usize = 64;
 
 impl CpuStepper {
     /// The same numbers as `statistics/trait_bins.wgsl` writes, in another order.
-    pub fn trait_bins(&self, band: Frame) -> Vec<f32> {
+    pub fn trait_bins(&self, band: Viewport) -> Vec<f32> {
         let rows = [band.top, band.top + band.height].map(|y| self.cx.world.index_at([0, y]));
         let values = (rows[0]..rows[1]).into_par_iter().map(|index| {
             let (cell, vitals, traits, ground) = self.planes.words(index);
@@ -32,7 +32,7 @@ impl CpuStepper {
         values.collect::<Vec<_>>().into_flattened()
     }
 
-    pub fn survey(&mut self, purpose: Purpose) -> (Tallies, Heads) {
+    pub fn survey(&mut self, mode: SurveyMode) -> (Tallies, CellCounts) {
         let by_slot: Vec<_> = self.table.species.iter().map(|_| AtomicU32::new(0)).collect();
         let rows = (0..self.stencil.bounds.height).into_par_iter();
         let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &by_slot)));
@@ -45,15 +45,18 @@ impl CpuStepper {
         for (species, &cells) in self.table.species.iter().zip(&slots) {
             founders[species.founder as usize] += cells;
         }
-        if purpose != Purpose::Count {
-            self.newcomers = list_newcomers(&self.table.species, &self.table.origins);
+        if mode != SurveyMode::Count {
+            self.new_species = list_new_species(&self.table.species, &self.table.origins);
         }
-        if purpose == Purpose::Collect {
+        if mode == SurveyMode::Collect {
             free_extinct(&mut self.table.species, &slots);
-            self.edition.free_founders(&mut self.table.species, &slots);
+            self.rules_version.free_founders(&mut self.table.species, &slots);
             self.table.recount();
         }
-        (self.take_tallies().plus(tallies), Heads { markers: markers.to_vec(), founders, slots })
+        (
+            self.take_tallies().plus(tallies),
+            CellCounts { markers: markers.to_vec(), founders, slots },
+        )
     }
 
     /// `y` is an offset into the stencil.
@@ -69,14 +72,14 @@ impl CpuStepper {
         // A direct-mapped cache of slots and their cells. Without it, every thread would contend
         // for the counter of a leading species.
         let mut cache = [(0, 0); CACHED_SPECIES];
-        for x in (0..width).step_by(STRETCH) {
+        for x in (0..width).step_by(CHUNK) {
             let first = self.cx.world.index_at([left + x, top + y]);
-            let count = STRETCH.min((width - x) as usize);
-            let mut occupancy = fetch(&self.planes.occupancy[first..], count);
-            let vitals = fetch(&self.planes.vitals[first..], count);
-            let traits = fetch(&self.planes.traits[first..], count);
-            let mut ground = fetch(&self.planes.ground[first..], count);
-            for nth in 0..STRETCH {
+            let count = CHUNK.min((width - x) as usize);
+            let mut occupancy = load_and_prefetch(&self.planes.occupancy[first..], count);
+            let vitals = load_and_prefetch(&self.planes.vitals[first..], count);
+            let traits = load_and_prefetch(&self.planes.traits[first..], count);
+            let mut ground = load_and_prefetch(&self.planes.ground[first..], count);
+            for nth in 0..CHUNK {
                 // Positions outside the stencil become bare walls, which add to no sum.
                 if nth >= count || !self.stencil.covers([x + nth as u32, y]) {
                     (occupancy[nth], ground[nth]) = (Occupancy(WALL), Ground(0));
@@ -85,7 +88,7 @@ impl CpuStepper {
             }
             let physiology = physiologies(&self.table.physiologies, &occupancy);
             let mut sums = [0; _];
-            for nth in 0..STRETCH {
+            for nth in 0..CHUNK {
                 let words = [
                     occupancy[nth].0,
                     vitals[nth].0,
@@ -96,7 +99,7 @@ impl CpuStepper {
                 survey_position(occupancy[nth].alive() != 0, words, &mut sums);
             }
             (FIRST_SURVEYED..).zip(sums).for_each(|(tally, sum)| tallies.count(tally, sum));
-            for Kindred { slot, kin, .. } in kindreds(simd, &occupancy) {
+            for SpeciesLanes { slot, kin, .. } in species_lanes(simd, &occupancy) {
                 let entry = &mut cache[slot % CACHED_SPECIES];
                 if entry.0 != slot {
                     if entry.1 != 0 {

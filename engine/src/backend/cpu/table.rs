@@ -3,7 +3,7 @@
 use crate::backend::table::TableUse;
 use crate::common::error::Result;
 use crate::model::layout::{MAX_SLOTS, Origin, Physiology, RESERVED_SLOTS, Species};
-use crate::model::rules::turnover::list_free;
+use crate::model::rules::collection::list_free;
 
 pub struct Table {
     pub species: Vec<Species>,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gigaplate_runtime::AdapterKind;
 
-use super::store::MAX_BATCH;
+use super::buffers::MAX_BATCH;
 
 /// Positions times ticks in the first batch: little enough for any device to finish quickly.
 const FIRST_WORK: u32 = 1 << 22;

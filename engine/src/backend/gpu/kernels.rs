@@ -2,8 +2,8 @@
 
 use gigaplate_runtime::{BoundKernel, Result};
 
+use super::buffers::Buffers;
 use super::shaders::Shader;
-use super::store::Store;
 use crate::model::rules::Pass;
 
 pub struct Kernels {
@@ -14,32 +14,32 @@ pub struct Kernels {
     pub narrow_mask: BoundKernel,
     pub stir: BoundKernel,
     pub survey: BoundKernel,
-    pub list_newcomers: BoundKernel,
+    pub list_new_species: BoundKernel,
     pub free_extinct: BoundKernel,
     pub list_free: BoundKernel,
-    pub clear_heads: BoundKernel,
+    pub clear_cell_counts: BoundKernel,
     pub hash_species: BoundKernel,
     pub hash_positions: BoundKernel,
 }
 
 impl Kernels {
-    pub async fn bind(store: &Store) -> Result<Self> {
+    pub async fn bind(buffers: &Buffers) -> Result<Self> {
         Ok(Self {
             passes: Vec::new(),
-            edit: store.bind(&Shader::EDIT).await?,
-            narrow_mask: store.bind(&Shader::NARROW_MASK).await?,
-            stir: store.bind(&Shader::STIR).await?,
-            survey: store.bind(&Shader::SURVEY).await?,
-            list_newcomers: store.bind(&Shader::LIST_NEWCOMERS).await?,
-            free_extinct: store.bind(&Shader::FREE_EXTINCT).await?,
-            list_free: store.bind(&Shader::LIST_FREE).await?,
-            clear_heads: store.bind(&Shader::CLEAR_HEADS).await?,
-            hash_species: store.bind(&Shader::HASH_SPECIES).await?,
-            hash_positions: store.bind(&Shader::HASH_POSITIONS).await?,
+            edit: buffers.bind(&Shader::EDIT).await?,
+            narrow_mask: buffers.bind(&Shader::NARROW_MASK).await?,
+            stir: buffers.bind(&Shader::STIR).await?,
+            survey: buffers.bind(&Shader::SURVEY).await?,
+            list_new_species: buffers.bind(&Shader::LIST_NEW_SPECIES).await?,
+            free_extinct: buffers.bind(&Shader::FREE_EXTINCT).await?,
+            list_free: buffers.bind(&Shader::LIST_FREE).await?,
+            clear_cell_counts: buffers.bind(&Shader::CLEAR_CELL_COUNTS).await?,
+            hash_species: buffers.bind(&Shader::HASH_SPECIES).await?,
+            hash_positions: buffers.bind(&Shader::HASH_POSITIONS).await?,
         })
     }
 
-    pub async fn bind_passes(&mut self, store: &Store) -> Result<()> {
+    pub async fn bind_passes(&mut self, buffers: &Buffers) -> Result<()> {
         for &pass in &Pass::TICK[self.passes.len()..] {
             let shader = match pass {
                 Pass::Intent => Shader::INTENT,
@@ -47,7 +47,7 @@ impl Kernels {
                 Pass::Apply => Shader::APPLY,
                 Pass::Speciate => Shader::SPECIATE,
             };
-            self.passes.push(store.bind(&shader).await?);
+            self.passes.push(buffers.bind(&shader).await?);
         }
         Ok(())
     }

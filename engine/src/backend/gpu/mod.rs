@@ -1,10 +1,10 @@
 //! The GPU backend. It keeps the world in device buffers, and runs the WGSL version of the rules.
 
 mod batch_length;
+mod buffers;
 mod kernels;
 mod picture;
 mod shaders;
-mod store;
 mod table;
 mod ticks;
 mod transfer;
@@ -12,15 +12,15 @@ mod transfer;
 use gigaplate_runtime::{AdapterKind, Batch, BoundKernel, Gpu, Readback};
 
 use self::batch_length::BatchLength;
+use self::buffers::Buffers;
 use self::kernels::Kernels;
-use self::picture::Easel;
+use self::picture::Painter;
 use self::shaders::{THREADS, TILE_ROWS};
-use self::store::Store;
-use self::table::{SlotBudget, over_slots};
+use self::table::{SlotBudget, slot_workgroups};
 use crate::common::error::Result;
-use crate::model::climate::{Climate, Map};
-use crate::model::layout::{Newcomer, RESERVED_SLOTS};
-use crate::model::rules::census::{Heads, Purpose};
+use crate::model::layout::{NewSpecies, RESERVED_SLOTS};
+use crate::model::maps::{Map, Maps};
+use crate::statistics::census::{CellCounts, SurveyMode};
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::{Bounds, Stencil};
 use crate::model::rules::tally::*;
@@ -28,7 +28,7 @@ use crate::model::world::World;
 
 pub(crate) struct GpuStepper {
     world: World,
-    store: Store,
+    buffers: Buffers,
     kernels: Kernels,
     pub budget: SlotBudget,
     /// The rectangle of the current stencil.
@@ -38,28 +38,28 @@ pub(crate) struct GpuStepper {
     pub slices: u32,
     /// The fewest workgroups in a slice.
     smallest_slice: u32,
-    easel: Option<Easel>,
+    painter: Option<Painter>,
     /// The device's totals when they were last read.
     tallied: Tallies,
-    newcomers: Option<Readback<Newcomer>>,
+    new_species: Option<Readback<NewSpecies>>,
 }
 
 impl GpuStepper {
     pub async fn new(gpu: &Gpu, world: World, slots: u32) -> Result<Self> {
-        let store = Store::new(gpu, &world, slots as usize).await?;
+        let buffers = Buffers::new(gpu, &world, slots as usize).await?;
         let kind = gpu.report().kind;
         let mut stepper = Self {
-            kernels: Kernels::bind(&store).await?,
+            kernels: Kernels::bind(&buffers).await?,
             budget: SlotBudget::new(gpu.report().limits.buffer_bytes),
             bounds: Bounds::default(),
             batch_length: BatchLength::new(kind, world.padded_area),
             tallied: Tallies::default(),
-            newcomers: None,
+            new_species: None,
             slices: 1,
             smallest_slice: if kind == AdapterKind::Software { 2 } else { 16 },
-            easel: None,
+            painter: None,
             world,
-            store,
+            buffers,
         };
         stepper.list_free(0..RESERVED_SLOTS).await?;
         Ok(stepper)
@@ -67,12 +67,12 @@ impl GpuStepper {
 
     /// Binds the kernels again. Call it after replacing a buffer or a texture.
     async fn rebind(&mut self) -> Result<()> {
-        (self.kernels, self.easel) = (Kernels::bind(&self.store).await?, None);
+        (self.kernels, self.painter) = (Kernels::bind(&self.buffers).await?, None);
         Ok(())
     }
 
     fn gpu(&self) -> &Gpu {
-        &self.store.gpu
+        &self.buffers.gpu
     }
 
     /// Workgroups over the world, for tiles with this many columns to a thread.
@@ -86,7 +86,7 @@ impl GpuStepper {
 
     /// Adds a dispatch to the batch. If work is sliced, it instead submits the batch and then runs
     /// the dispatch a slice at a time, so that a window can use the device in between.
-    async fn sweep<'a>(
+    async fn dispatch_sliced<'a>(
         &'a self,
         batch: &mut Batch<'a>,
         kernel: &'a BoundKernel,
@@ -101,20 +101,20 @@ impl GpuStepper {
             return Ok(());
         }
         std::mem::replace(batch, self.gpu().batch()).submit().await?;
-        for first_band in (0..down).step_by(bands as usize) {
+        for first_tile_row in (0..down).step_by(bands as usize) {
             self.gpu()
-                .set_uniforms(&self.store.world, &[World { first_band, ..self.world }])
+                .set_uniforms(&self.buffers.world, &[World { first_tile_row, ..self.world }])
                 .await?;
             let mut slice = self.gpu().batch();
-            slice.dispatch_slot(kernel, slot, [across, bands.min(down - first_band), 1]);
+            slice.dispatch_slot(kernel, slot, [across, bands.min(down - first_tile_row), 1]);
             slice.submit().await?;
             self.gpu().finished().await?;
         }
-        Ok(self.gpu().set_uniforms(&self.store.world, &[self.world]).await?)
+        Ok(self.gpu().set_uniforms(&self.buffers.world, &[self.world]).await?)
     }
 
-    pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<()> {
-        if self.store.set_map(climate, map).await? {
+    pub async fn set_map(&mut self, maps: &Maps, map: Map) -> Result<()> {
+        if self.buffers.set_map(maps, map).await? {
             self.rebind().await?;
         }
         Ok(())
@@ -122,8 +122,8 @@ impl GpuStepper {
 
     pub async fn set_stencil(&mut self, stencil: &Stencil) -> Result<()> {
         self.bounds = stencil.bounds;
-        self.gpu().upload(&self.store.mask, 0, &stencil.mask).await?;
-        Ok(self.gpu().set_uniforms(&self.store.bounds, &[stencil.bounds]).await?)
+        self.gpu().upload(&self.buffers.mask, 0, &stencil.mask).await?;
+        Ok(self.gpu().set_uniforms(&self.buffers.bounds, &[stencil.bounds]).await?)
     }
 
     pub async fn edit(&mut self, edit: &Edit) -> Result<()> {
@@ -135,64 +135,66 @@ impl GpuStepper {
     }
 
     async fn run_command(&self, kernel: &BoundKernel, edit: &Edit) -> Result<()> {
-        self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
+        self.gpu().upload(&self.buffers.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, kernel, 0, self.stencil_workgroups()).await?;
+        self.dispatch_sliced(&mut batch, kernel, 0, self.stencil_workgroups()).await?;
         Ok(batch.submit().await?)
     }
 
     pub async fn narrow_mask(&mut self, edit: &Edit) -> Result<Vec<u32>> {
         let words = self.bounds.width.div_ceil(32) * self.bounds.height;
-        self.gpu().upload(&self.store.edit, 0, &[*edit]).await?;
+        self.gpu().upload(&self.buffers.edit, 0, &[*edit]).await?;
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, &self.kernels.narrow_mask, 0, self.stencil_workgroups()).await?;
-        let mask = batch.read(&self.store.mask, 0..words as usize);
+        self.dispatch_sliced(&mut batch, &self.kernels.narrow_mask, 0, self.stencil_workgroups())
+            .await?;
+        let mask = batch.read(&self.buffers.mask, 0..words as usize);
         batch.submit().await?;
         Ok(mask.collect().await?)
     }
 
     /// The counts by slot end at the first slot that has never been used.
-    pub async fn survey(&mut self, purpose: Purpose) -> Result<(Tallies, Heads)> {
+    pub async fn survey(&mut self, mode: SurveyMode) -> Result<(Tallies, CellCounts)> {
         let mut batch = self.gpu().batch();
-        self.sweep(&mut batch, &self.kernels.survey, 0, self.stencil_workgroups()).await?;
-        if purpose != Purpose::Count {
-            batch.dispatch(&self.kernels.list_newcomers, over_slots(self.slots()));
+        self.dispatch_sliced(&mut batch, &self.kernels.survey, 0, self.stencil_workgroups())
+            .await?;
+        if mode != SurveyMode::Count {
+            batch.dispatch(&self.kernels.list_new_species, slot_workgroups(self.slots()));
         }
-        if purpose == Purpose::Collect {
-            batch.dispatch(&self.kernels.free_extinct, over_slots(self.slots()));
+        if mode == SurveyMode::Collect {
+            batch.dispatch(&self.kernels.free_extinct, slot_workgroups(self.slots()));
         }
-        let counters = batch.read(&self.store.counters, 0..SLOT_COUNTERS as usize);
+        let counters = batch.read(&self.buffers.counters, 0..SLOT_COUNTERS as usize);
         batch.submit().await?;
         let mut stripes = counters.collect().await?;
         let founders = stripes.split_off(FOUNDER_COUNTERS as usize);
         let markers = stripes.split_off(MARKER_COUNTERS as usize);
-        let listed = stripes.split_off(NEWCOMER_COUNTER as usize)[0];
+        let listed = stripes.split_off(NEW_SPECIES_COUNTER as usize)[0];
         self.budget.take_last_count(&stripes.split_off(FREE_COUNTER as usize))?;
 
         let mut batch = self.gpu().batch();
         let used = SLOT_COUNTERS as usize..(SLOT_COUNTERS + self.budget.unused) as usize;
-        let heads = batch.read(&self.store.counters, used);
-        self.clear_heads(&mut batch);
+        let cell_counts = batch.read(&self.buffers.counters, used);
+        self.clear_cell_counts(&mut batch);
         batch.submit().await?;
-        if purpose != Purpose::Count {
-            let mut batch = self.store.gpu.batch();
-            self.newcomers = Some(batch.read(&self.store.newcomers, 0..listed as usize));
+        if mode != SurveyMode::Count {
+            let mut batch = self.buffers.gpu.batch();
+            self.new_species = Some(batch.read(&self.buffers.new_species, 0..listed as usize));
             batch.submit().await?;
         }
-        let heads = Heads { markers, founders, slots: heads.collect().await? };
-        if purpose == Purpose::Collect {
-            self.list_free(heads.slots.iter().copied()).await?;
+        let cell_counts = CellCounts { markers, founders, slots: cell_counts.collect().await? };
+        if mode == SurveyMode::Collect {
+            self.list_free(cell_counts.slots.iter().copied()).await?;
         }
-        Ok((self.tallies_since_last_read(&stripes), heads))
+        Ok((self.tallies_since_last_read(&stripes), cell_counts))
     }
 
-    fn clear_heads<'a>(&'a self, batch: &mut Batch<'a>) {
-        let counters = (SLOT_COUNTERS - NEWCOMER_COUNTER) as usize + self.slots();
-        batch.dispatch(&self.kernels.clear_heads, over_slots(counters));
+    fn clear_cell_counts<'a>(&'a self, batch: &mut Batch<'a>) {
+        let counters = (SLOT_COUNTERS - NEW_SPECIES_COUNTER) as usize + self.slots();
+        batch.dispatch(&self.kernels.clear_cell_counts, slot_workgroups(counters));
     }
 
-    pub async fn take_newcomers(&mut self) -> Result<Vec<Newcomer>> {
-        match self.newcomers.take() {
+    pub async fn take_new_species(&mut self) -> Result<Vec<NewSpecies>> {
+        match self.new_species.take() {
             Some(listed) => Ok(listed.collect().await?),
             None => Ok(Vec::new()),
         }
@@ -200,15 +202,16 @@ impl GpuStepper {
 
     pub async fn hash(&mut self) -> Result<()> {
         let mut batch = self.gpu().batch();
-        batch.dispatch(&self.kernels.hash_species, over_slots(self.slots()));
-        self.sweep(&mut batch, &self.kernels.hash_positions, 0, self.world_workgroups(1)).await?;
-        self.clear_heads(&mut batch);
+        batch.dispatch(&self.kernels.hash_species, slot_workgroups(self.slots()));
+        self.dispatch_sliced(&mut batch, &self.kernels.hash_positions, 0, self.world_workgroups(1))
+            .await?;
+        self.clear_cell_counts(&mut batch);
         Ok(batch.submit().await?)
     }
 
     pub async fn take_tallies(&mut self) -> Result<Tallies> {
         let mut batch = self.gpu().batch();
-        let stripes = batch.read(&self.store.counters, 0..FREE_COUNTER as usize);
+        let stripes = batch.read(&self.buffers.counters, 0..FREE_COUNTER as usize);
         batch.submit().await?;
         Ok(self.tallies_since_last_read(&stripes.collect().await?))
     }
@@ -217,7 +220,7 @@ impl GpuStepper {
     #[cfg(test)]
     pub async fn fill_low_words(&mut self) -> Result<()> {
         let stripes = [u32::MAX - 3, 0].repeat(FREE_COUNTER as usize / 2);
-        self.gpu().upload(&self.store.counters, 0, &stripes).await?;
+        self.gpu().upload(&self.buffers.counters, 0, &stripes).await?;
         self.take_tallies().await.map(drop)
     }
 

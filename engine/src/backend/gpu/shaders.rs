@@ -38,12 +38,13 @@ macro_rules! files {
     ($($name:literal),*) => { &[$(include_str!(concat!("../../", $name, ".wgsl"))),*] };
 }
 
-const COMMON: &[&str] = files!["model/rules/context", "model/rules/random", "model/rules/compass"];
-const CENSUS: &[&str] = files!["model/rules/tally", "model/rules/stencil", "model/rules/census"];
+const COMMON: &[&str] =
+    files!["model/rules/context", "model/rules/random", "model/rules/directions"];
+const CENSUS: &[&str] = files!["model/rules/tally", "model/rules/stencil", "statistics/census"];
 const EDIT: &[&str] = files!["model/rules/tally", "model/rules/stencil", "model/rules/edit"];
-const TURNOVER: &[&str] = files!["model/rules/turnover"];
+const COLLECTION: &[&str] = files!["model/rules/collection"];
 const HASH: &[&str] = files!["model/rules/tally", "model/rules/hash"];
-const PYRAMID: &[&str] = files!["model/rules/weather", "pictures/colour", "pictures/pyramid"];
+const PYRAMID: &[&str] = files!["model/rules/environment", "pictures/colour", "pictures/pyramid"];
 
 impl Shader {
     pub const INTENT: Self = Self::main(
@@ -52,7 +53,7 @@ impl Shader {
             "model/rules/quad",
             "model/rules/queue",
             "model/rules/neighbours",
-            "model/rules/weather",
+            "model/rules/environment",
             "model/rules/intent"
         ],
     );
@@ -62,7 +63,7 @@ impl Shader {
             "model/rules/quad",
             "model/rules/queue",
             "model/rules/tally",
-            "model/rules/weather",
+            "model/rules/environment",
             "model/rules/ground",
             "model/rules/resolve"
         ],
@@ -73,7 +74,7 @@ impl Shader {
             "model/rules/quad",
             "model/rules/queue",
             "model/rules/tally",
-            "model/rules/weather",
+            "model/rules/environment",
             "model/rules/metabolism",
             "model/rules/death",
             "model/rules/life",
@@ -92,12 +93,12 @@ impl Shader {
         generated: trait_bins_wgsl,
         ..Self::main("trait_bins", files!["statistics/trait_bins"])
     };
-    pub const INHERIT_TINTS: Self = Self::main("tints", files!["pictures/tints"]);
+    pub const INHERIT_CLADE_COLOURS: Self = Self::main("clade_colours", files!["pictures/clade_colours"]);
     pub const SURVEY: Self = Self { generated: survey_wgsl, ..Self::named("survey", CENSUS) };
-    pub const FREE_EXTINCT: Self = Self::named("free_extinct", TURNOVER);
-    pub const LIST_FREE: Self = Self::named("list_free", TURNOVER);
-    pub const CLEAR_HEADS: Self = Self::named("clear_heads", TURNOVER);
-    pub const LIST_NEWCOMERS: Self = Self::named("list_newcomers", TURNOVER);
+    pub const FREE_EXTINCT: Self = Self::named("free_extinct", COLLECTION);
+    pub const LIST_FREE: Self = Self::named("list_free", COLLECTION);
+    pub const CLEAR_CELL_COUNTS: Self = Self::named("clear_cell_counts", COLLECTION);
+    pub const LIST_NEW_SPECIES: Self = Self::named("list_new_species", COLLECTION);
     pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
     pub const HASH_SPECIES: Self = Self::named("hash_species", HASH);
     pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
@@ -136,7 +137,7 @@ impl Shader {
 fn resource_in(line: &str) -> Option<(&str, Binding)> {
     let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
     let binding = match declaration {
-        "var<uniform>" if matches!(name, "tick" | "rates" | "level" | "frame") => {
+        "var<uniform>" if matches!(name, "tick" | "rates" | "level" | "viewport") => {
             Binding::UNIFORM.dynamic_offset()
         }
         "var<uniform>" => Binding::UNIFORM,
@@ -158,18 +159,18 @@ fn prelude() -> String {
         rules::stencil::Bounds::wgsl(),
         rates::constants_wgsl(),
         rates::Rates::wgsl(),
-        rules::compass::constants_wgsl(),
+        rules::directions::constants_wgsl(),
         rules::edit::constants_wgsl(),
         rules::random::constants_wgsl(),
         rules::tally::constants_wgsl(),
         pictures::constants_wgsl(),
         pictures::colour::wgsl(),
-        pictures::lens::constants_wgsl(),
-        pictures::lens::Lens::wgsl(),
-        pictures::tints::constants_wgsl(),
+        pictures::colouring::constants_wgsl(),
+        pictures::colouring::Colouring::wgsl(),
+        pictures::clade_colours::constants_wgsl(),
         pictures::Node::wgsl(),
         pictures::Level::wgsl(),
-        pictures::Frame::wgsl(),
+        pictures::Viewport::wgsl(),
     ]
     .concat()
 }
@@ -191,9 +192,9 @@ mod tests {
             S::EDIT,
             S::STIR,
             S::TRAIT_BINS,
-            S::INHERIT_TINTS,
+            S::INHERIT_CLADE_COLOURS,
             S::SURVEY,
-            S::LIST_NEWCOMERS,
+            S::LIST_NEW_SPECIES,
             S::HASH_SPECIES,
             S::BUILD_LEVEL,
         ];

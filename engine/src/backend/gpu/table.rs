@@ -10,11 +10,11 @@ use std::collections::VecDeque;
 use gigaplate_runtime::{self as runtime, Batch, Readback};
 
 use super::GpuStepper;
+use super::buffers::Buffers;
 use super::shaders::{SLOTS_PER_ROW, THREADS};
-use super::store::Store;
 use crate::backend::table::TableUse;
 use crate::common::error::{Error, Result};
-use crate::model::layout::{MAX_SLOTS, Newcomer, Origin, RESERVED_SLOTS, Species};
+use crate::model::layout::{MAX_SLOTS, NewSpecies, Origin, RESERVED_SLOTS, Species};
 use crate::model::rules::Context;
 use crate::model::rules::tally::*;
 
@@ -46,13 +46,13 @@ pub fn upper_bound(mean: f64) -> u32 {
 }
 
 /// The workgroups of a dispatch with one thread for each slot.
-pub fn over_slots(slots: usize) -> [u32; 3] {
+pub fn slot_workgroups(slots: usize) -> [u32; 3] {
     [(slots as u32).min(SLOTS_PER_ROW).div_ceil(THREADS), (slots as u32).div_ceil(SLOTS_PER_ROW), 1]
 }
 
 impl SlotBudget {
     pub fn new(buffer_bytes: u64) -> Self {
-        let most = (buffer_bytes / size_of::<Newcomer>() as u64).min(MAX_SLOTS.into()) as u32;
+        let most = (buffer_bytes / size_of::<NewSpecies>() as u64).min(MAX_SLOTS.into()) as u32;
         Self {
             used: TableUse::new(most),
             free: 0,
@@ -96,13 +96,13 @@ impl SlotBudget {
     }
 }
 
-pub fn read_count<'a>(store: &'a Store, batch: &mut Batch<'a>) -> Readback<u32> {
-    batch.read(&store.counters, FREE_COUNTER as usize..NEWCOMER_COUNTER as usize)
+pub fn read_count<'a>(buffers: &'a Buffers, batch: &mut Batch<'a>) -> Readback<u32> {
+    batch.read(&buffers.counters, FREE_COUNTER as usize..NEW_SPECIES_COUNTER as usize)
 }
 
 impl GpuStepper {
     pub fn slots(&self) -> usize {
-        self.store.species.len()
+        self.buffers.species.len()
     }
 
     pub fn collection_due(&self) -> bool {
@@ -111,14 +111,14 @@ impl GpuStepper {
 
     pub async fn set_founder(&mut self, species: &Species, origin: &Origin) -> Result<()> {
         let slot = species.founder as usize;
-        self.gpu().upload(&self.store.species, slot, &[*species]).await?;
-        Ok(self.gpu().upload(&self.store.origins, slot, &[*origin]).await?)
+        self.gpu().upload(&self.buffers.species, slot, &[*species]).await?;
+        Ok(self.gpu().upload(&self.buffers.origins, slot, &[*origin]).await?)
     }
 
     pub async fn set_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
         self.reserve_slots(species.len() as u32 - RESERVED_SLOTS).await?;
-        self.gpu().upload(&self.store.species, 0, species).await?;
-        self.gpu().upload(&self.store.origins, 0, origins).await?;
+        self.gpu().upload(&self.buffers.species, 0, species).await?;
+        self.gpu().upload(&self.buffers.origins, 0, origins).await?;
         self.list_free(species.iter().map(|species| species.taken)).await
     }
 
@@ -129,7 +129,7 @@ impl GpuStepper {
             if wanted <= slots {
                 return Ok(());
             }
-            match self.store.grow_table(wanted as usize).await {
+            match self.buffers.grow_table(wanted as usize).await {
                 Err(runtime::Error::OutOfMemory { .. }) => {
                     self.budget.used.most = slots.midpoint(wanted)
                 }
@@ -161,16 +161,16 @@ impl GpuStepper {
         self.budget.used = TableUse { living, born: 0, ..self.budget.used };
         (self.budget.free, self.budget.unused) =
             (self.slots() as u32 - self.budget.used.taken(), unused);
-        self.gpu().upload(&self.store.counters, FREE_COUNTER as usize, &[0, unused, 0]).await?;
+        self.gpu().upload(&self.buffers.counters, FREE_COUNTER as usize, &[0, unused, 0]).await?;
         let mut batch = self.gpu().batch();
-        batch.dispatch(&self.kernels.list_free, over_slots(unused as usize));
+        batch.dispatch(&self.kernels.list_free, slot_workgroups(unused as usize));
         Ok(batch.submit().await?)
     }
 
     /// Waits for all work, and returns the number of mutants that have yet to speciate.
     async fn count_now(&mut self) -> Result<u32> {
         let mut batch = self.gpu().batch();
-        let count = read_count(&self.store, &mut batch);
+        let count = read_count(&self.buffers, &mut batch);
         batch.submit().await?;
         let counters = count.collect().await?;
         self.budget.take_last_count(&counters)?;
@@ -180,8 +180,8 @@ impl GpuStepper {
     /// Makes room for the list of one tick's mutants.
     pub(super) async fn reserve_mutant_list(&mut self, cx: &Context) -> Result<()> {
         let longest = upper_bound(expected_mutants(cx)).min(self.world.padded_area) as usize;
-        if SLOT_COUNTERS as usize + longest > self.store.counters.len() {
-            self.store.grow_counters(longest).await?;
+        if SLOT_COUNTERS as usize + longest > self.buffers.counters.len() {
+            self.buffers.grow_counters(longest).await?;
             self.rebind().await?;
         }
         Ok(())

@@ -30,10 +30,10 @@ impl GpuStepper {
 
     /// Uploads the uniforms of these ticks, and compiles the passes if they are not yet bound.
     async fn set_ticks(&mut self, ticks: &[Context]) -> Result<()> {
-        self.kernels.bind_passes(&self.store).await?;
+        self.kernels.bind_passes(&self.buffers).await?;
         let (rates, ticks): (Vec<_>, Vec<_>) = ticks.iter().map(|cx| (cx.rates, cx.tick)).unzip();
-        self.gpu().set_uniforms(&self.store.rates, &rates).await?;
-        Ok(self.gpu().set_uniforms(&self.store.tick, &ticks).await?)
+        self.gpu().set_uniforms(&self.buffers.rates, &rates).await?;
+        Ok(self.gpu().set_uniforms(&self.buffers.tick, &ticks).await?)
     }
 
     pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
@@ -58,11 +58,12 @@ impl GpuStepper {
         let mut batch = self.gpu().batch();
         for (slot, cx) in (0..).zip(ticks) {
             for (pass, kernel) in Pass::TICK.into_iter().zip(&self.kernels.passes) {
-                self.sweep(&mut batch, kernel, slot, self.pass_workgroups(cx, pass)).await?;
+                self.dispatch_sliced(&mut batch, kernel, slot, self.pass_workgroups(cx, pass))
+                    .await?;
             }
         }
         let mutants = ticks.iter().map(expected_mutants).sum();
-        let count = self.budget.wants_count(mutants).then(|| read_count(&self.store, &mut batch));
+        let count = self.budget.wants_count(mutants).then(|| read_count(&self.buffers, &mut batch));
         batch.submit().await?;
         self.budget.record_batch(mutants, count);
         if let Some(start) = timing {
@@ -79,7 +80,7 @@ impl GpuStepper {
         for passes in passes.chunk_by(|_, &next| next != Pass::Speciate) {
             if passes[0] == Pass::Speciate {
                 self.reserve_for_listed_mutants().await?;
-                self.kernels.bind_passes(&self.store).await?;
+                self.kernels.bind_passes(&self.buffers).await?;
             }
             times.extend(self.time(cx, passes).await?);
         }

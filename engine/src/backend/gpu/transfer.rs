@@ -19,12 +19,12 @@ async fn concatenate(readbacks: Vec<Readback<u32>>) -> Result<Vec<u32>> {
 }
 
 impl GpuStepper {
-    pub async fn read_stretches(&mut self, stretches: &[Range<usize>]) -> Result<Planes> {
-        let store = &self.store;
+    pub async fn read_ranges(&mut self, ranges: &[Range<usize>]) -> Result<Planes> {
+        let buffers = &self.buffers;
         let mut batch = self.gpu().batch();
         let [occupancy, vitals, traits, ground] =
-            [&store.occupancy, &store.vitals, &store.traits, &store.ground].map(|plane| {
-                stretches.iter().map(|indices| batch.read(plane, indices.clone())).collect()
+            [&buffers.occupancy, &buffers.vitals, &buffers.traits, &buffers.ground].map(|plane| {
+                ranges.iter().map(|indices| batch.read(plane, indices.clone())).collect()
             });
         batch.submit().await?;
         Ok(Planes {
@@ -36,22 +36,22 @@ impl GpuStepper {
     }
 
     pub async fn write_positions(&mut self, start: usize, excerpt: &Planes) -> Result<()> {
-        let (gpu, store) = (self.gpu(), &self.store);
-        gpu.upload(&store.occupancy, start, cast_slice(&excerpt.occupancy)).await?;
-        gpu.upload(&store.vitals, start, cast_slice(&excerpt.vitals)).await?;
-        gpu.upload(&store.traits, start, cast_slice(&excerpt.traits)).await?;
-        gpu.upload(&store.ground, start, cast_slice(&excerpt.ground)).await?;
+        let (gpu, buffers) = (self.gpu(), &self.buffers);
+        gpu.upload(&buffers.occupancy, start, cast_slice(&excerpt.occupancy)).await?;
+        gpu.upload(&buffers.vitals, start, cast_slice(&excerpt.vitals)).await?;
+        gpu.upload(&buffers.traits, start, cast_slice(&excerpt.traits)).await?;
+        gpu.upload(&buffers.ground, start, cast_slice(&excerpt.ground)).await?;
         // Uploads wait in the host's memory until a submission takes them.
         gpu.finished().await
     }
 
     pub async fn read_scratch(&mut self, indices: Range<usize>) -> Result<Scratch> {
-        let store = &self.store;
+        let buffers = &self.buffers;
         let quads = |skip: usize| (skip + indices.start) / 4..(skip + indices.end) / 4;
         let mut batch = self.gpu().batch();
-        let intents = batch.read(&store.intents, quads(0));
-        let amounts = batch.read(&store.claims, quads(self.world.padded_area as usize));
-        let claims = batch.read(&store.claims, quads(0));
+        let intents = batch.read(&buffers.intents, quads(0));
+        let amounts = batch.read(&buffers.claims, quads(self.world.padded_area as usize));
+        let claims = batch.read(&buffers.claims, quads(0));
         batch.submit().await?;
         let bytes = |quads: Vec<u32>| cast_slice(&quads).to_vec();
         Ok(Scratch {
@@ -63,13 +63,13 @@ impl GpuStepper {
 
     pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
         let mut batch = self.gpu().batch();
-        let species = batch.read(&self.store.species, slots.clone());
-        let origins = batch.read(&self.store.origins, slots);
+        let species = batch.read(&self.buffers.species, slots.clone());
+        let origins = batch.read(&self.buffers.origins, slots);
         batch.submit().await?;
         Ok((species.collect().await?, origins.collect().await?))
     }
 
     pub async fn read_origins(&mut self, slots: Range<usize>) -> Result<Vec<Origin>> {
-        self.gpu().read(&self.store.origins.slice(slots)?).await
+        self.gpu().read(&self.buffers.origins.slice(slots)?).await
     }
 }

@@ -27,7 +27,7 @@ pub fn write(page: &mut impl Write, traits: &[TraitHistogram], patches: &Patches
         cells.iter().max().is_some_and(|most| 100 * most < 99 * cells.iter().sum::<u64>())
     };
     let traits: Vec<_> = traits.iter().filter(varies).collect();
-    let has_patches = patches.likeness.len() > 1;
+    let has_patches = patches.correlation.len() > 1;
     if traits.is_empty() && !has_patches {
         return Ok(());
     }
@@ -61,16 +61,16 @@ fn write_trait(
     writeln!(page, "V{:.1}Z' /></svg></div>", chart.y(0.0))
 }
 
-fn write_patches(page: &mut impl Write, Patches { likeness, size, .. }: &Patches) -> Result<()> {
+fn write_patches(page: &mut impl Write, Patches { correlation, size, .. }: &Patches) -> Result<()> {
     let size = size.map_or(String::new(), |size| format!("; it falls to 37% at {size:.0}"));
     writeln!(
         page,
         "<div><h3>Patch size</h3><p class=legend>how alike two positions look, by their distance{size}</p>"
     )?;
-    let chart = chart(likeness.len() as u64 - 1, 100.0);
+    let chart = chart(correlation.len() as u64 - 1, 100.0);
     chart.open(page, "Patch size", Some("%"))?;
     let points = chart
-        .points((0..).zip(likeness.iter().map(|&alike| 100.0 * f64::from(alike).clamp(0.0, 1.0))));
+        .points((0..).zip(correlation.iter().map(|&alike| 100.0 * f64::from(alike).clamp(0.0, 1.0))));
     writeln!(
         page,
         "<polyline fill=none stroke='{BLUE}' stroke-width=1.5 points='{points}' /></svg></div>"

@@ -8,8 +8,8 @@ use serde::Serialize;
 use crate::common::error::Result;
 use crate::common::size::Size;
 use crate::model::rules::RULES_VERSION;
-use crate::model::rules::random::fold;
-use crate::scenario::{MOST_CAUTIONS, Node, Scenario, ScenarioBuilder, read_text};
+use crate::model::rules::random::hash_combine;
+use crate::scenario::{InputValue, MAX_CAUTIONS, Scenario, ScenarioBuilder, read_text};
 use crate::simulation::Export;
 
 /// The newest version of the file format that this build reads.
@@ -25,7 +25,7 @@ const MAX_RUNS: u64 = 1_000_000;
 #[derive(Debug, Clone)]
 pub struct SweepPlan {
     base_scenario: ScenarioBuilder,
-    varied: Vec<(String, Vec<Node>)>,
+    varied: Vec<(String, Vec<InputValue>)>,
     seeds: Vec<u64>,
     ticks: u64,
     every: Option<u64>,
@@ -51,12 +51,12 @@ impl SweepPlan {
     /// such as `seeds`, with their values.
     pub fn from_file(path: impl AsRef<Path>, overrides: &[(String, String)]) -> Result<Self> {
         let path = path.as_ref();
-        let mut document = Node::parse(&path.display().to_string(), &read_text(path)?)?;
+        let mut document = InputValue::parse(&path.display().to_string(), &read_text(path)?)?;
         for (key, value) in overrides {
-            document.set(key, Node::typed(key, value)?)?;
+            document.set(key, InputValue::parse_override(key, value)?)?;
         }
         document.check_format(FORMAT)?;
-        document.only(&[
+        document.check_keys(&[
             "format", "scenario", "size", "ticks", "seeds", "every", "export", "pictures", "set",
             "vary",
         ])?;
@@ -66,7 +66,7 @@ impl SweepPlan {
             seeds: document.optional("seeds", seeds)?.unwrap_or_default(),
             ticks: document.require("ticks")?.whole(0..=u64::MAX)?,
             every: document.optional("every", |node| node.whole(1..=u64::MAX))?,
-            pictures: document.optional("pictures", Node::switch)?.unwrap_or(false),
+            pictures: document.optional("pictures", InputValue::switch)?.unwrap_or(false),
             exports: Vec::new(),
             statistics: Vec::new(),
             cautions: Vec::new(),
@@ -86,12 +86,12 @@ impl SweepPlan {
         if plan.run_count() > MAX_RUNS {
             return Err(document.error(format!("a plan makes at most {MAX_RUNS} runs")));
         }
-        plan.check(document.get("export").map_or(&[], Node::items))?;
+        plan.check(document.get("export").map_or(&[], InputValue::items))?;
         Ok(plan)
     }
 
     /// Builds every combination, and collects their columns, cautions, largest size and fingerprint.
-    fn check(&mut self, exports: &[Node]) -> Result<()> {
+    fn check(&mut self, exports: &[InputValue]) -> Result<()> {
         let mut named = HashSet::new();
         for combination in 0..self.combinations() {
             let SweepRun { scenario, values } = self.combination(combination)?;
@@ -100,12 +100,13 @@ impl SweepPlan {
                 Scenario { name: String::new(), ..scenario.clone() },
                 values,
             ));
-            let export = |node: &Node| node.blame(Export::new(&scenario, node.text()?));
+            let export =
+                |node: &InputValue| node.locate_error(Export::new(&scenario, node.text()?));
             self.exports = exports.iter().map(export).collect::<Result<_>>()?;
             self.statistics
                 .extend(scenario.figure_names().filter(|name| named.insert(name.clone())));
             for caution in scenario.cautions() {
-                if self.cautions.len() < MOST_CAUTIONS && !self.cautions.contains(&caution) {
+                if self.cautions.len() < MAX_CAUTIONS && !self.cautions.contains(&caution) {
                     self.cautions.push(caution);
                 }
             }
@@ -129,7 +130,7 @@ impl SweepPlan {
 
     fn add_to_fingerprint(&mut self, part: &impl Serialize) {
         let bytes = serde_json::to_vec(part).unwrap_or_default();
-        self.fingerprint = bytes.into_iter().map(u64::from).fold(self.fingerprint, fold);
+        self.fingerprint = bytes.into_iter().map(u64::from).fold(self.fingerprint, hash_combine);
     }
 
     /// A hash that is equal for plans with the same results, however their files are written or placed.
@@ -148,7 +149,7 @@ impl SweepPlan {
         for (key, choices) in &self.varied {
             stride /= choices.len() as u64;
             let value = &choices[(nth / stride) as usize % choices.len()];
-            builder = builder.set_planned(key, value);
+            builder = builder.set_parsed(key, value);
             values.push(value.to_string());
         }
         Ok(SweepRun { scenario: builder.build()?, values })
@@ -214,20 +215,20 @@ impl SweepPlan {
 }
 
 /// The plan's scenario, with its `size` and the keys that it sets for every run.
-fn base_scenario(document: &Node, folder: &Path) -> Result<ScenarioBuilder> {
+fn base_scenario(document: &InputValue, folder: &Path) -> Result<ScenarioBuilder> {
     let source = document.require("scenario")?;
-    let builder = source.blame(Scenario::open_from(folder, &source.path()?))?;
+    let builder = source.locate_error(Scenario::open_from(folder, &source.path()?))?;
     let size = document.get("size").map(|node| ("world.size".to_owned(), node));
-    let fixed = document.optional("set", Node::leaves)?.unwrap_or_default();
+    let fixed = document.optional("set", InputValue::leaves)?.unwrap_or_default();
     Ok(size
         .into_iter()
         .chain(fixed)
-        .fold(builder, |builder, (key, node)| builder.set_planned(&key, node)))
+        .fold(builder, |builder, (key, node)| builder.set_parsed(&key, node)))
 }
 
-fn varied(table: &Node) -> Result<Vec<(String, Vec<Node>)>> {
+fn varied(table: &InputValue) -> Result<Vec<(String, Vec<InputValue>)>> {
     let mut combinations = 1;
-    let values = |(key, node): (String, &Node)| {
+    let values = |(key, node): (String, &InputValue)| {
         combinations *= node.items().len();
         match combinations {
             0 => Err(node.error("give at least one value")),
@@ -242,7 +243,7 @@ fn varied(table: &Node) -> Result<Vec<(String, Vec<Node>)>> {
 }
 
 /// A count, which stands for the seeds from 1 up, or a list.
-fn seeds(node: &Node) -> Result<Vec<u64>> {
+fn seeds(node: &InputValue) -> Result<Vec<u64>> {
     match node.items() {
         [] => Err(node.error("give a number of seeds, or a list of them")),
         [only] if std::ptr::eq(only, node) => Ok((1..=node.whole(1..=MAX_SEEDS)?).collect()),

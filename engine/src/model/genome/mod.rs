@@ -94,9 +94,9 @@ impl Genome {
     }
 
     /// Whether some text parses to it. That is true of every genome that evolves.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let valid = |rule: Rule| {
-            rule.wanted() & rule.unwanted() == 0 && rule.action_bits().count_ones() <= 1
+            rule.required() & rule.forbidden() == 0 && rule.action_bits().count_ones() <= 1
         };
         self.rules().all(valid)
             && self.rules[self.rules().count()..].iter().all(|&rule| rule == NO_RULE)
@@ -124,14 +124,14 @@ impl Genome {
 
     /// The text of a rule's condition on one fact.
     pub(crate) fn condition(&self, rule: Rule, fact: usize) -> String {
-        let negated = (rule.unwanted() >> fact & 1 != 0) != (fact == ENERGY_BELOW);
+        let negated = (rule.forbidden() >> fact & 1 != 0) != (fact == ENERGY_BELOW);
         format!("{}{}", if negated { "not " } else { "" }, self.phrase(fact))
     }
 
     fn write_rule(&self, f: &mut fmt::Formatter<'_>, rule: Rule, last: bool) -> fmt::Result {
         let condition = |fact| self.condition(rule, fact);
         let tested =
-            (0..PHRASES.len()).filter(|fact| (rule.wanted() | rule.unwanted()) >> fact & 1 != 0);
+            (0..PHRASES.len()).filter(|fact| (rule.required() | rule.forbidden()) >> fact & 1 != 0);
         match tested.map(condition).collect::<Vec<_>>().join(" and ").as_str() {
             "" if last => write!(f, "otherwise: ")?,
             "" => write!(f, "when possible: ")?,
@@ -156,7 +156,7 @@ impl fmt::Display for Genome {
         (1..)
             .zip(self.rules())
             .try_for_each(|(nth, rule)| self.write_rule(f, rule, nth == count))?;
-        let tested = self.rules().fold(0, |all, rule| all | rule.wanted() | rule.unwanted());
+        let tested = self.rules().fold(0, |all, rule| all | rule.required() | rule.forbidden());
         for (fact, (threshold, default)) in
             self.thresholds.into_iter().zip(Self::BLANK.thresholds).enumerate()
         {

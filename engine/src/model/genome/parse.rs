@@ -134,12 +134,12 @@ impl Parser {
                 ));
             }
         };
-        if (rule.wanted() | rule.unwanted()) >> fact & 1 != 0 {
+        if (rule.required() | rule.forbidden()) >> fact & 1 != 0 {
             return Err(format!("the rule tests \"{}\" twice", PHRASES[fact]));
         }
         Ok(match negated != (fact == ENERGY_BELOW) {
-            true => rule.with_unwanted(rule.unwanted() | 1 << fact),
-            false => rule.with_wanted(rule.wanted() | 1 << fact),
+            true => rule.with_forbidden(rule.forbidden() | 1 << fact),
+            false => rule.with_required(rule.required() | 1 << fact),
         })
     }
 

@@ -4,8 +4,8 @@
 //! its energy and decides whether it dies, and [`move_or_divide`] fills the position that it won. A
 //! cell reads only its own position and what the earlier passes wrote.
 
-use super::compass::neighbour;
 use super::context::Context;
+use super::directions::neighbour;
 use super::heredity::inherit;
 use super::life::Exchange;
 use super::random::round_randomly;

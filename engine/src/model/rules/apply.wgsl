@@ -47,13 +47,13 @@ fn claim_at(index: u32) -> u32 {
     return lane_of(claims[index / 4u], index % 4u);
 }
 
-fn read_cell(index: u32) -> Resident {
+fn read_cell(index: u32) -> CellState {
     let cell = occupancy[index];
-    return Resident(cell, vitals[index], traits[index], ground[index], species[slot_of(cell)].physiology);
+    return CellState(cell, vitals[index], traits[index], ground[index], species[slot_of(cell)].physiology);
 }
 
 // Unchanged words are not written, which saves memory traffic.
-fn write_outcome(index: u32, cell: Resident, outcome: Outcome) {
+fn write_outcome(index: u32, cell: CellState, outcome: Outcome) {
     vitals[index] = outcome.vitals;
     if outcome.occupancy != cell.occupancy {
         occupancy[index] = outcome.occupancy;
@@ -169,24 +169,24 @@ fn has_patch(block_levels: u32) -> bool {
     return (LIGHT_VARIES || TEMPERATURE_VARIES || DOSE_VARIES) && supply_of(block_levels) != 0u;
 }
 
-fn weather_at(at: vec2<u32>, block_levels: u32) -> u32 {
-    var weather = block_levels;
+fn environment_at(at: vec2<u32>, block_levels: u32) -> u32 {
+    var environment = block_levels;
     if has_patch(block_levels) {
         let block = block_at(at);
         if LIGHT_VARIES {
-            weather = with_light(weather, current_level(seasons_at(block.light, true, light_patches, at)));
+            environment = with_light(environment, current_level(seasons_at(block.light, true, light_patches, at)));
         }
         if TEMPERATURE_VARIES {
-            weather = with_temperature(
-                weather,
+            environment = with_temperature(
+                environment,
                 current_level(seasons_at(block.temperature, true, temperature_patches, at)),
             );
         }
         if DOSE_VARIES {
-            weather = with_dose(weather, current_level(seasons_at(block.dose, true, dose_patches, at)));
+            environment = with_dose(environment, current_level(seasons_at(block.dose, true, dose_patches, at)));
         }
     }
-    return weather;
+    return environment;
 }
 
 // A map's level at four positions of a column, a byte each.
@@ -204,7 +204,7 @@ fn column_levels(word: u32, patches: texture_2d<u32>, top: vec2<u32>) -> u32 {
 }
 
 // `column_levels` for the light, the temperature and the dose. Only maps with patches are read.
-fn column_weather(top: vec2<u32>, block_levels: u32) -> vec3<u32> {
+fn column_environment(top: vec2<u32>, block_levels: u32) -> vec3<u32> {
     if !has_patch(block_levels) {
         return vec3(light_of(block_levels), temperature_of(block_levels), dose_of(block_levels)) * LANE_ONES;
     }
@@ -216,7 +216,7 @@ fn column_weather(top: vec2<u32>, block_levels: u32) -> vec3<u32> {
     );
 }
 
-fn lane_weather(block_levels: u32, column: vec3<u32>, nth: u32) -> u32 {
+fn lane_environment(block_levels: u32, column: vec3<u32>, nth: u32) -> u32 {
     let light = select(light_of(block_levels), lane_of(column.x, nth), LIGHT_VARIES);
     let temperature = select(temperature_of(block_levels), lane_of(column.y, nth), TEMPERATURE_VARIES);
     let dose = select(dose_of(block_levels), lane_of(column.z, nth), DOSE_VARIES);
@@ -225,14 +225,14 @@ fn lane_weather(block_levels: u32, column: vec3<u32>, nth: u32) -> u32 {
 
 // Updates a cell that aims or is aimed at.
 fn interact(at: vec2<u32>) {
-    let block_levels = claims[block_weather_index(at)];
+    let block_levels = claims[block_environment_index(at)];
     let cell = read_cell(index_at(at));
     let inputs = read_inputs(at);
-    let weather = weather_at(at, block_levels);
+    let environment = environment_at(at, block_levels);
     let action = action_of(inputs.intent);
     let life_draw = draw(FOR_LIFE, position_at(at));
     let exchange = exchange_energy(inputs, energy_of(cell.vitals), life_draw);
-    var outcome = live(cell, inputs.intent, exchange, weather, life_draw);
+    var outcome = live(cell, inputs.intent, exchange, environment, life_draw);
     if exchange.won && action < SHARE && outcome.death == SURVIVED {
         move_or_divide(at, inputs.intent, cell.traits, &outcome);
     }
@@ -261,16 +261,16 @@ fn classify_quad(tile: vec2<u32>, thread: u32, nth: u32) -> u32 {
     return involved;
 }
 
-fn read_solitary(at: vec2<u32>, intent: u32) -> Resident {
-    var cell = Resident();
+fn read_solitary(at: vec2<u32>, intent: u32) -> CellState {
+    var cell = CellState();
     if intent != 0u {
         let index = index_at(at);
-        cell = Resident(occupancy[index], vitals[index], traits[index], ground[index], 0u);
+        cell = CellState(occupancy[index], vitals[index], traits[index], ground[index], 0u);
     }
     return cell;
 }
 
-fn live_solitary(at: vec2<u32>, read: Resident, physiology: u32, intent: u32, weather: u32) {
+fn live_solitary(at: vec2<u32>, read: CellState, physiology: u32, intent: u32, environment: u32) {
     if intent != 0u {
         var cell = read;
         cell.physiology = physiology;
@@ -283,7 +283,7 @@ fn live_solitary(at: vec2<u32>, read: Resident, physiology: u32, intent: u32, we
         write_outcome(
             index_at(at),
             cell,
-            live(cell, unaimed, Exchange(), weather, draw(FOR_LIFE, position_at(at))),
+            live(cell, unaimed, Exchange(), environment, draw(FOR_LIFE, position_at(at))),
         );
         sums.actions += 1u << (8u * action_of(unaimed));
     }
@@ -298,7 +298,7 @@ fn solitary_at(row: u32, thread: u32) -> u32 {
 fn live_four_solitary(tile: vec2<u32>, row: u32, thread: u32, block_levels: u32) {
     let top = tile + vec2(thread, row);
     let rows = top.y + vec4(0u, 1u, 2u, 3u);
-    let column = column_weather(top, block_levels);
+    let column = column_environment(top, block_levels);
     let intent = vec4(
         solitary_at(row, thread),
         solitary_at(row + 1u, thread),
@@ -315,10 +315,10 @@ fn live_four_solitary(tile: vec2<u32>, row: u32, thread: u32, block_levels: u32)
         species[slot_of(c.occupancy)].physiology,
         species[slot_of(d.occupancy)].physiology,
     );
-    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, lane_weather(block_levels, column, 0u));
-    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, lane_weather(block_levels, column, 1u));
-    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, lane_weather(block_levels, column, 2u));
-    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, lane_weather(block_levels, column, 3u));
+    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, lane_environment(block_levels, column, 0u));
+    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, lane_environment(block_levels, column, 1u));
+    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, lane_environment(block_levels, column, 2u));
+    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, lane_environment(block_levels, column, 3u));
 }
 
 @compute @workgroup_size(THREADS)
@@ -326,7 +326,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     clear_queue(thread);
     open_tallies(thread);
     let tile = vec2(group.x, tile_row(group, 2u)) * vec2(THREADS, TILE_ROWS);
-    let block_levels = claims[block_weather_index(vec2(min(tile.x + thread, world.width - 1u), tile.y))];
+    let block_levels = claims[block_environment_index(vec2(min(tile.x + thread, world.width - 1u), tile.y))];
     var marks = 0u;
     for (var nth = 0u; nth < TILE_QUADS / THREADS; nth++) {
         marks |= classify_quad(tile, thread, nth) << nth;

@@ -22,7 +22,7 @@ fn index_at(at: vec2<u32>) -> u32 {
 // The row of tiles that a workgroup takes. Each pass runs in the opposite direction to the one
 // before, and so starts on what is still in the cache. `nth` is the index of the pass in the tick.
 fn tile_row(group: vec3<u32>, nth: u32) -> u32 {
-    let band = world.first_band + group.y;
+    let band = world.first_tile_row + group.y;
     return select(band, (world.height - 1u) / TILE_ROWS - band, ((tick.number_low + nth) & 1u) != 0u);
 }
 

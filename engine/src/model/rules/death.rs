@@ -3,20 +3,21 @@
 //! `live` calls these once it knows the cell's energy. It then empties a dead cell's position,
 //! and turns what the cell held into detritus. See `life.rs`. A command kills in `edit.rs`.
 
-use super::metabolism::Resident;
+use super::environment::dose_over_mic;
+use super::metabolism::CellState;
 use super::tally::*;
-use super::weather::dose_over_mic;
 use crate::common::wgsl::select;
-use crate::model::layout::{PERCENT, Weather};
+use crate::model::layout::{Environment, PERCENT};
 use crate::model::rates::{CERTAIN, Rates};
 
 /// The cumulative chances of death from each hazard: background, age, antibiotic and toxin. One
 /// draw against them decides both whether the cell dies and of what.
 #[inline(always)]
-pub fn hazards(rates: &Rates, cell: Resident, weather: Weather) -> [u32; 4] {
+pub fn hazards(rates: &Rates, cell: CellState, environment: Environment) -> [u32; 4] {
     let exposure = cell.ground.toxin() * (PERCENT - cell.physiology.immunity());
-    let excess =
-        dose_over_mic(weather.dose(), cell.physiology).max(0).min(rates.dose_ramp as i32) as u32;
+    let excess = dose_over_mic(environment.dose(), cell.physiology)
+        .max(0)
+        .min(rates.dose_ramp as i32) as u32;
     let by_background = rates.background_hazard;
     let by_age = by_background + select(0, rates.age_hazard, cell.vitals.age() >= rates.lifespan);
     let by_antibiotic = by_age + excess * rates.antibiotic_hazard;

@@ -5,9 +5,9 @@
 
 // The cumulative chances of death from each hazard: background, age, antibiotic and toxin. One draw
 // against them decides both whether the cell dies and of what.
-fn hazards(cell: Resident, weather: u32) -> vec4<u32> {
+fn hazards(cell: CellState, environment: u32) -> vec4<u32> {
     let exposure = toxin_of(cell.ground) * (PERCENT - immunity_of(cell.physiology));
-    let excess = u32(clamp(dose_over_mic(dose_of(weather), cell.physiology), 0, i32(rates.dose_ramp)));
+    let excess = u32(clamp(dose_over_mic(dose_of(environment), cell.physiology), 0, i32(rates.dose_ramp)));
     let by_background = rates.background_hazard;
     let by_age = by_background + select(0u, rates.age_hazard, age_of(cell.vitals) >= rates.lifespan);
     let by_antibiotic = by_age + excess * rates.antibiotic_hazard;

@@ -7,7 +7,7 @@ use crate::model::layout::*;
 use crate::model::rates::HAZARD_BITS;
 
 constants! { constants_wgsl:
-    SOW = 0;
+    INOCULATE = 0;
     KILL = 1;
     BUILD_WALL = 2;
     ERASE_WALL = 3;
@@ -70,14 +70,14 @@ pub fn edit_position(edit: &Edit, position: u32, words: WordsMut<'_>, tallies: &
     let inoculum = Vitals(edit.vitals);
     let marker = edit.marker + random_below(edit.markers, keyed_draw(edit.key, 2, position));
     match edit.operation {
-        SOW => {
+        INOCULATE => {
             *occupancy = Occupancy(edit.occupancy);
             let age = inoculum.age() + random_below(edit.ages, draw >> 16);
             let drawn = inoculum
                 .with_age(age)
                 .with_heading(inoculum.heading() + random_below(edit.headings, draw));
-            (*vitals, *traits) = marked(drawn, Traits(edit.traits), marker);
-            tallies.count(SOWN, 1);
+            (*vitals, *traits) = with_marker(drawn, Traits(edit.traits), marker);
+            tallies.count(INOCULATED, 1);
             tallies.count(ADDED, inoculum.energy());
         }
         ERASE_WALL => (*occupancy, *ground) = (Occupancy(0), Ground(0)),
@@ -91,7 +91,7 @@ pub fn edit_position(edit: &Edit, position: u32, words: WordsMut<'_>, tallies: &
             tallies.count(ADDED, edit.nutrient - kept);
             *ground = ground.with_nutrient(edit.nutrient);
         }
-        RELABEL => (*vitals, *traits) = marked(*vitals, *traits, marker),
+        RELABEL => (*vitals, *traits) = with_marker(*vitals, *traits, marker),
         _ => {}
     }
 }

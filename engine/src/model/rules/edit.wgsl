@@ -34,15 +34,15 @@ fn edit_position(position: u32, index: u32) {
     let label = edit.marker + random_below(edit.markers, keyed_draw(edit.key, 2u, position));
     let ground_word = ground[index];
     switch edit.operation {
-        case SOW: {
+        case INOCULATE: {
             occupancy[index] = edit.occupancy;
             let age = age_of(edit.vitals) + random_below(edit.ages, drawn >> 16u);
             let vitals_word = with_heading(
                 with_age(edit.vitals, age),
                 heading_of(edit.vitals) + random_below(edit.headings, drawn),
             );
-            write_cell(index, marked(vitals_word, edit.traits, label));
-            count(SOWN, 1u);
+            write_cell(index, with_marker(vitals_word, edit.traits, label));
+            count(INOCULATED, 1u);
             count(ADDED, energy_of(edit.vitals));
         }
         case ERASE_WALL: {
@@ -61,7 +61,7 @@ fn edit_position(position: u32, index: u32) {
             ground[index] = with_nutrient(ground_word, edit.nutrient);
         }
         case RELABEL: {
-            write_cell(index, marked(vitals[index], traits[index], label));
+            write_cell(index, with_marker(vitals[index], traits[index], label));
         }
         default: {}
     }

@@ -4,7 +4,7 @@
 use super::context::Context;
 use super::random::{FOR_CHEMISTRY, FOR_DIFFUSION, round_randomly};
 use crate::common::wgsl::select;
-use crate::model::layout::{Ground, MAX_NUTRIENT, Weather};
+use crate::model::layout::{Environment, Ground, MAX_NUTRIENT};
 use crate::model::rates::{FRACTION_BITS, FRACTION_MASK, Rates};
 
 /// Energy that enters and leaves the ground.
@@ -29,12 +29,12 @@ struct Chemicals {
 fn react(
     rates: &Rates,
     ground: Ground,
-    weather: Weather,
+    environment: Environment,
     draw: u32,
     flows: &mut Flows,
 ) -> Chemicals {
     let supply =
-        round_randomly((rates.supply * weather.supply() + (rates.dither[0] >> 8)) >> 8, draw);
+        round_randomly((rates.supply * environment.supply() + (rates.dither[0] >> 8)) >> 8, draw);
     let supplied = select(supply, 0, ground.sealed() != 0);
     let washed_out = round_randomly(ground.nutrient() * rates.washout, draw);
     let decayed = round_randomly(ground.detritus() * rates.detritus_decay, draw);
@@ -94,7 +94,7 @@ pub fn update_block(
     cx: &Context,
     block: u32,
     corners: [Ground; 4],
-    weather: [Weather; 4],
+    environment: [Environment; 4],
     connected: [bool; 2],
     flows: &mut Flows,
 ) -> [Ground; 4] {
@@ -103,14 +103,14 @@ pub fn update_block(
     let diffusion = cx.draw(FOR_DIFFUSION, block);
     let transposed = cx.tick.transposed != 0;
     let corners = transpose_if(corners, transposed);
-    let weather = transpose_if(weather, transposed);
+    let environment = transpose_if(environment, transposed);
     let first = select(connected[0], connected[1], transposed);
     let second = select(connected[1], connected[0], transposed);
 
-    let a = react(rates, corners[0], weather[0], chemistry, flows);
-    let b = react(rates, corners[1], weather[1], chemistry >> 16, flows);
-    let c = react(rates, corners[2], weather[2], chemistry >> 16, flows);
-    let d = react(rates, corners[3], weather[3], chemistry, flows);
+    let a = react(rates, corners[0], environment[0], chemistry, flows);
+    let b = react(rates, corners[1], environment[1], chemistry >> 16, flows);
+    let c = react(rates, corners[2], environment[2], chemistry >> 16, flows);
+    let d = react(rates, corners[3], environment[3], chemistry, flows);
     let (a, b) = diffuse(rates, a, b, first, diffusion);
     let (c, d) = diffuse(rates, c, d, first, diffusion);
     let (a, c) = diffuse(rates, a, c, second, diffusion >> 16);

@@ -49,7 +49,7 @@ pub fn position_digest(
 /// it.
 pub fn absorb_species(mut digest: Digest, genome: &Species, origin: &Origin) -> Digest {
     for rule in genome.rule_list().map(Rule) {
-        digest = absorb(digest, rule.wanted() | rule.unwanted() << 16);
+        digest = absorb(digest, rule.required() | rule.forbidden() << 16);
         digest = absorb(digest, rule.action() | rule.turns() << 8 | rule.toggles() << 16);
     }
     let physiology = Physiology(genome.physiology);

@@ -44,7 +44,7 @@ fn species_digest(slot: u32) -> u32 {
     var digest = absorb(vec2(1u, 0u), origin.site);
     for (var nth = 0u; nth < MAX_RULES; nth++) {
         let rule = genome.rules[nth / 4u][nth % 4u];
-        digest = absorb(digest, wanted_of(rule) | (unwanted_of(rule) << 16u));
+        digest = absorb(digest, required_of(rule) | (forbidden_of(rule) << 16u));
         digest = absorb(digest, rule_action(rule) | (turns_of(rule) << 8u) | (toggles_of(rule) << 16u));
     }
     for (var pair = 0u; pair < THRESHOLDS / 2u; pair++) {
@@ -59,7 +59,7 @@ fn species_digest(slot: u32) -> u32 {
 @compute @workgroup_size(THREADS)
 fn hash_positions(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     open_tallies(thread);
-    let top = (group.xy + vec2(0u, world.first_band)) * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
+    let top = (group.xy + vec2(0u, world.first_tile_row)) * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
     var sum = vec2(0u);
     for (var y = top.y; y < min(top.y + TILE_ROWS, world.height) && top.x < world.width; y++) {
         sum += position_digest(vec2(top.x, y));

@@ -2,19 +2,25 @@
 
 use fearless_simd::prelude::*;
 
-use super::compass::pick_direction;
-use super::neighbours::Near;
+use super::directions::pick_direction;
+use super::environment::dose_over_mic;
+use super::neighbours::Neighbourhood;
 use super::random::{random_below, round_randomly};
-use super::weather::dose_over_mic;
 use crate::common::wgsl::select;
 use crate::model::layout::*;
 use crate::model::rates::{FRACTION_BITS, Rates};
 
 /// The senses that a genome holds thresholds for, two to a word, in the order of the facts.
 #[inline(always)]
-pub fn senses(vitals: Vitals, ground: Ground, near: Near, weather: Weather, whim: u32) -> [u32; 4] {
-    let light = weather.light() / (FULL_LEVEL / PERCENT);
-    let chance_roll = 1 + random_below(PERCENT, whim);
+pub fn senses(
+    vitals: Vitals,
+    ground: Ground,
+    near: Neighbourhood,
+    environment: Environment,
+    decision_draw: u32,
+) -> [u32; 4] {
+    let light = environment.light() / (FULL_LEVEL / PERCENT);
+    let chance_roll = 1 + random_below(PERCENT, decision_draw);
     let low = [vitals.energy(), vitals.age(), ground.nutrient(), light];
     let high = [vitals.energy(), near.cells.count_ones(), ground.toxin(), chance_roll];
     [low[0] | high[0] << 16, low[1] | high[1] << 16, low[2] | high[2] << 16, low[3] | high[3] << 16]
@@ -23,31 +29,36 @@ pub fn senses(vitals: Vitals, ground: Ground, near: Near, weather: Weather, whim
 /// The cell is ready to divide if this is not negative: it is the chance of division minus a random
 /// draw. Growth raises the chance, and an antibiotic lowers it up to the MIC.
 #[inline(always)]
-fn division_readiness(rates: &Rates, physiology: Physiology, weather: Weather, whim: u32) -> i32 {
+fn division_readiness(
+    rates: &Rates,
+    physiology: Physiology,
+    environment: Environment,
+    decision_draw: u32,
+) -> i32 {
     let ramp = rates.dose_ramp as i32;
-    let exposure = (dose_over_mic(weather.dose(), physiology) + ramp).max(0).min(ramp) as u32;
+    let exposure = (dose_over_mic(environment.dose(), physiology) + ramp).max(0).min(ramp) as u32;
     let [first, second, third, _] = rates.dither;
     let uninhibited = 256 - ((exposure * rates.inhibition + second) >> FRACTION_BITS);
     let chance = ((rates.division_chance * physiology.growth() + (first >> 8)) >> 8) * uninhibited;
-    (chance + (third >> 8)).wrapping_sub(256 * ((whim >> 16) + 1)) as i32
+    (chance + (third >> 8)).wrapping_sub(256 * ((decision_draw >> 16) + 1)) as i32
 }
 
 /// The requirements that this cell does not meet, in the bits of a rule: to require a false fact,
 /// to forbid a true one, or to take an impossible action. It takes no sense to be above its
 /// threshold, and [`first_matching_rule`] corrects that.
 #[inline(always)]
-pub fn circumstances(
+pub fn unmet_requirements(
     rates: &Rates,
     (vitals, traits, ground): (Vitals, Traits, Ground),
     physiology: Physiology,
-    near: Near,
-    weather: Weather,
-    whim: u32,
+    near: Neighbourhood,
+    environment: Environment,
+    decision_draw: u32,
 ) -> Rule {
     let flag = |holds: bool, bit: u32| select(0, 1 << bit, holds);
     let energy = vitals.energy();
     let (space, prey) = (near.space != 0, near.prey != 0);
-    let ready = division_readiness(rates, physiology, weather, whim) >= 0;
+    let ready = division_readiness(rates, physiology, environment, decision_draw) >= 0;
     let can_attack = (energy < rates.satiation) & (traits.diet() >= rates.attack_diet);
     let facts = flag(space, SPACE_NEARBY)
         | flag(prey, PREY_NEARBY)
@@ -59,7 +70,7 @@ pub fn circumstances(
         | flag(space & ready & (energy >= rates.division_energy), ACTION_BIT_SHIFT + DIVIDE)
         | flag((near.kin != 0) & (energy != 0), ACTION_BIT_SHIFT + SHARE)
         | flag(prey & can_attack, ACTION_BIT_SHIFT + ATTACK);
-    let met = Rule(facts | possible).with_unwanted(Rule(!facts).wanted());
+    let met = Rule(facts | possible).with_forbidden(Rule(!facts).required());
     Rule(!met.with_turns(1).with_toggles(1).0)
 }
 
@@ -77,7 +88,7 @@ fn above_thresholds<S: Simd>(sensed: [S::u32s; 4], thresholds: [u32; 4]) -> S::u
 /// The first rule whose requirements are all met, or else rest, for a vector of cells that share a
 /// genome.
 #[inline(always)]
-pub fn first_rule<S: Simd>(
+pub fn first_matching_rule<S: Simd>(
     simd: S,
     genome: &Species,
     sensed: [S::u32s; 4],
@@ -107,7 +118,7 @@ pub fn bite(rates: &Rates, attacker: Traits, victim: Traits, prey: u32, draw: u3
 
 /// A rule's intent. An aimed action picks a direction among those that allow it.
 #[inline(always)]
-pub fn aim(rates: &Rates, rule: Rule, heading: u32, near: Near, draw: u32) -> Intent {
+pub fn aim(rates: &Rates, rule: Rule, heading: u32, near: Neighbourhood, draw: u32) -> Intent {
     let action = rule.action();
     let options =
         select(select(near.space, near.kin, action == SHARE), near.prey, action == ATTACK);

@@ -22,9 +22,9 @@ var<workgroup> tile_intents: array<atomic<u32>, THREADS * ROWS_PER_THREAD>;
 var<workgroup> tile_amounts: array<atomic<u32>, THREADS * ROWS_PER_THREAD>;
 
 // The senses that a genome holds thresholds for, two to a word, in the order of the facts.
-fn senses(vitals_word: u32, ground_word: u32, crowd: u32, light_level: u32, whim: u32) -> vec4<u32> {
+fn senses(vitals_word: u32, ground_word: u32, crowd: u32, light_level: u32, decision_draw: u32) -> vec4<u32> {
     let light = light_level / (FULL_LEVEL / PERCENT);
-    let chance_roll = 1u + random_below(PERCENT, whim);
+    let chance_roll = 1u + random_below(PERCENT, decision_draw);
     let low = vec4(energy_of(vitals_word), age_of(vitals_word), nutrient_of(ground_word), light);
     let high = vec4(energy_of(vitals_word), crowd - 1u, toxin_of(ground_word), chance_roll);
     return low + high * 0x10000u;
@@ -56,19 +56,19 @@ fn above_thresholds(sensed: vec4<u32>, thresholds: vec4<u32>) -> u32 {
 
 // The cell is ready to divide if this is not negative: it is the chance of division minus a random
 // draw. Growth raises the chance, and an antibiotic lowers it up to the MIC.
-fn division_readiness(physiology: u32, dose: u32, whim: u32) -> i32 {
+fn division_readiness(physiology: u32, dose: u32, decision_draw: u32) -> i32 {
     let ramp = i32(rates.dose_ramp);
     let exposure = u32(max(min(dose_over_mic(dose, physiology) + ramp, ramp), 0));
     let uninhibited = 256u - ((exposure * rates.inhibition + rates.dither.y) >> FRACTION_BITS);
     let chance = ((rates.division_chance * growth_of(physiology) + (rates.dither.x >> 8u)) >> 8u) * uninhibited;
-    return i32(chance + (rates.dither.z >> 8u) - 256u * ((whim >> 16u) + 1u));
+    return i32(chance + (rates.dither.z >> 8u) - 256u * ((decision_draw >> 16u) + 1u));
 }
 
 const_assert TOP_BITS == LANE_ONES << ATTACK;
 
 // A byte for each lane. Bits 0 to 2 are the facts space, prey and stranger nearby, and bits 4 to 7
 // are the aimed actions that the neighbours allow.
-fn neighbour_flags(near: Near, diets: u32) -> u32 {
+fn neighbour_flags(near: Neighbourhood, diets: u32) -> u32 {
     let can_attack = (diets + (0x80u - rates.attack_diet) * LANE_ONES) & TOP_BITS;
     return near.space * (1u | (1u << MOVE) | (1u << DIVIDE))
         + ((near.prey * ((1u << (PREY_NEARBY - SPACE_NEARBY)) | (1u << ATTACK))) & (can_attack | ~TOP_BITS))
@@ -97,7 +97,7 @@ fn first_match(rules: vec4<u32>, unmet: u32, otherwise: u32) -> u32 {
 }
 
 // The first rule whose requirements are all met, or else rest.
-fn first_rule(
+fn first_matching_rule(
     cell: u32,
     vitals_word: u32,
     ground_word: u32,
@@ -108,14 +108,14 @@ fn first_rule(
     position: u32,
 ) -> u32 {
     let genome = &species[slot_of(cell)];
-    let whim = draw(FOR_WHIM, position);
-    let facts = above_thresholds(senses(vitals_word, ground_word, crowd, light, whim), genome.thresholds)
+    let decision_draw = draw(FOR_DECISION, position);
+    let facts = above_thresholds(senses(vitals_word, ground_word, crowd, light, decision_draw), genome.thresholds)
         | ((flags << SPACE_NEARBY) & (7u << SPACE_NEARBY))
         | (memory_of(vitals_word) << MEMORY_SET);
     let no_target = (~flags << ACTION_BIT_SHIFT) & (0xf0u << ACTION_BIT_SHIFT);
     let impossible = no_target
-        | blocked_actions(vitals_word, ground_word, division_readiness(genome.physiology, dose, whim));
-    let unmet = ((facts * REQUIRED_AND_FORBIDDEN) ^ wanted_of(0xffffffffu)) | impossible;
+        | blocked_actions(vitals_word, ground_word, division_readiness(genome.physiology, dose, decision_draw));
+    let unmet = ((facts * REQUIRED_AND_FORBIDDEN) ^ required_of(0xffffffffu)) | impossible;
     return first_match(genome.rules[0], unmet, first_match(genome.rules[1], unmet, 0u));
 }
 
@@ -204,7 +204,7 @@ fn aim(at: vec2<u32>, intent: u32) -> AimedIntent {
     let action = action_of(intent);
     let options = target_directions(
         action,
-        behind_corners(ring_around(at)),
+        block_diagonals(ring_around(at)),
         cell >> SURFACE_SHIFT,
         key_of(traits_word),
     );
@@ -259,16 +259,16 @@ fn quad_intents(
         diet_of(traits_word.z),
         diet_of(traits_word.w),
     ));
-    let near = look(ring, counts, surfaces, keys);
+    let near = classify_neighbours(ring, counts, surfaces, keys);
     // Each component keeps the higher lanes in its upper bits, which are masked off later.
     let flags = vec4(neighbour_flags(near, diets)) >> vec4(0u, 8u, 16u, 24u);
     let crowd = lanes_of(near.crowd);
     let position = position_at(at);
     let intended = unaimed_intents(vec4(
-        first_rule(cells.x, vitals_word.x, ground_word.x, flags.x, crowd.x, lights.x, doses.x, position),
-        first_rule(cells.y, vitals_word.y, ground_word.y, flags.y, crowd.y, lights.y, doses.y, position + 1u),
-        first_rule(cells.z, vitals_word.z, ground_word.z, flags.z, crowd.z, lights.z, doses.z, position + 2u),
-        first_rule(cells.w, vitals_word.w, ground_word.w, flags.w, crowd.w, lights.w, doses.w, position + 3u),
+        first_matching_rule(cells.x, vitals_word.x, ground_word.x, flags.x, crowd.x, lights.x, doses.x, position),
+        first_matching_rule(cells.y, vitals_word.y, ground_word.y, flags.y, crowd.y, lights.y, doses.y, position + 1u),
+        first_matching_rule(cells.z, vitals_word.z, ground_word.z, flags.z, crowd.z, lights.z, doses.z, position + 2u),
+        first_matching_rule(cells.w, vitals_word.w, ground_word.w, flags.w, crowd.w, lights.w, doses.w, position + 3u),
     ));
     return intended & (((surfaces & TOP_BITS) >> 7u) * 255u);
 }
@@ -311,7 +311,7 @@ fn column_levels(word: u32, patches: texture_2d<u32>, corner: vec2<u32>) -> vec4
 
 // Returns the block's light and dose, for maps without patches. A map with patches has its levels
 // stored where the thread's intents or amounts will go, which saves registers.
-fn look_up_weather(corner: vec2<u32>, thread: u32) -> vec2<u32> {
+fn look_up_environment(corner: vec2<u32>, thread: u32) -> vec2<u32> {
     let block = block_at(corner);
     if LIGHT_VARIES {
         let lights = column_levels(block.light, light_patches, corner);
@@ -334,7 +334,7 @@ fn strip_intents(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
     let strip = strip_at(corner.x);
     var north = read_surface_row(strip, corner.y, 0u);
     var middle = read_surface_row(strip, corner.y, 1u);
-    let block_levels = look_up_weather(corner, thread);
+    let block_levels = look_up_environment(corner, thread);
     var marks = 0u;
     for (var row = 0u; row < rows; row++) {
         let at = corner + vec2(0u, row);

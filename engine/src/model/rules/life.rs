@@ -1,7 +1,7 @@
 //! One tick of one cell's life: it gains energy, pays its costs, ages, and may die.
 
 use super::death::{cause_of_death, hazards};
-use super::metabolism::{Resident, action_cost, mouthful, photosynthesis, upkeep};
+use super::metabolism::{CellState, action_cost, mouthful, photosynthesis, upkeep};
 use super::random::round_randomly;
 use super::tally::SURVIVED;
 use crate::common::wgsl::select;
@@ -47,25 +47,32 @@ pub struct Outcome {
 #[inline(always)]
 pub fn live(
     rates: &Rates,
-    cell: Resident,
+    cell: CellState,
     intent: Intent,
     exchange: Exchange,
-    weather: Weather,
+    environment: Environment,
     draw: u32,
 ) -> Outcome {
     let done = select(intent.action(), IDLE, exchange.attacked);
-    let light = select(0, round_randomly(photosynthesis(rates, cell, weather), draw), done == REST);
+    let light =
+        select(0, round_randomly(photosynthesis(rates, cell, environment), draw), done == REST);
     let uptake = select(0, mouthful(rates, cell, draw), done == FEED);
     let kept = cell.vitals.energy() - exchange.bitten - exchange.given;
     let income = kept + exchange.received + exchange.digested + light + uptake;
-    let cost =
-        round_randomly(upkeep(rates, cell, weather) + action_cost(rates, intent.action()), draw);
+    let cost = round_randomly(
+        upkeep(rates, cell, environment) + action_cost(rates, intent.action()),
+        draw,
+    );
     let energy = (income - cost.min(income)).min(rates.capacity);
 
     let starved = (cost > income) & (rates.starvation != 0);
     let killed = exchange.devoured & (rates.predation != 0);
-    let death =
-        cause_of_death(hazards(rates, cell, weather), draw >> (32 - HAZARD_BITS), starved, killed);
+    let death = cause_of_death(
+        hazards(rates, cell, environment),
+        draw >> (32 - HAZARD_BITS),
+        starved,
+        killed,
+    );
     let dead = death != SURVIVED;
 
     // A dead cell's energy, and the undigested part of a bite, become detritus.

@@ -36,13 +36,13 @@ struct Outcome {
 // that lost or was cancelled.
 //
 // What few cells do is behind branches, which most warps skip.
-fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u32) -> Outcome {
+fn live(cell: CellState, intent: u32, exchange: Exchange, environment: u32, drawn: u32) -> Outcome {
     let done = select(action_of(intent), IDLE, exchange.attacked);
     let flip = with_memory(0u, select(toggle_of(intent), 0u, exchange.attacked));
     var outcome = Outcome(cell.occupancy, cell.vitals ^ flip, cell.ground, SURVIVED, 0u, 0u, 0u);
-    var upkeep_and_action = upkeep(cell, weather);
+    var upkeep_and_action = upkeep(cell, environment);
     if done == REST {
-        outcome.light = round_randomly(photosynthesis(cell, weather), drawn);
+        outcome.light = round_randomly(photosynthesis(cell, environment), drawn);
     } else {
         upkeep_and_action += action_cost(action_of(intent));
         if done == FEED {
@@ -62,7 +62,7 @@ fn live(cell: Resident, intent: u32, exchange: Exchange, weather: u32, drawn: u3
     outcome.vitals = with_last_action(with_age(with_energy(outcome.vitals, energy), age), done);
     outcome.heat = income - energy;
 
-    let hazard = hazards(cell, weather);
+    let hazard = hazards(cell, environment);
     let roll = drawn >> (32u - HAZARD_BITS);
     if (roll < hazard.w) | (cost > income) | exchange.devoured | (exchange.eaten != 0u) {
         let starved = (cost > income) & (rates.starvation != 0u);

@@ -7,7 +7,7 @@ use crate::model::rates::{FRACTION_BITS, INTAKE_EXTRA_BITS, Rates};
 
 /// A cell and the ground under it.
 #[derive(Clone, Copy)]
-pub struct Resident {
+pub struct CellState {
     pub occupancy: Occupancy,
     pub vitals: Vitals,
     pub traits: Traits,
@@ -24,15 +24,15 @@ fn intake(rates: &Rates, efficiency: u32, rate: u32) -> u32 {
 
 /// The energy that a resting cell takes from the light, in fixed point.
 #[inline(always)]
-pub(super) fn photosynthesis(rates: &Rates, cell: Resident, weather: Weather) -> u32 {
+pub(super) fn photosynthesis(rates: &Rates, cell: CellState, environment: Environment) -> u32 {
     let efficiency = GROUND_DIET.saturating_sub(cell.traits.diet()) * cell.physiology.growth();
-    intake(rates, efficiency, (rates.light * weather.light() + (rates.dither[0] >> 8)) >> 8)
+    intake(rates, efficiency, (rates.light * environment.light() + (rates.dither[0] >> 8)) >> 8)
 }
 
 /// The nutrient that a feeding cell takes. It catches a mouthful with Monod's probability, tested
 /// in a form that needs no division.
 #[inline(always)]
-pub(super) fn mouthful(rates: &Rates, cell: Resident, draw: u32) -> u32 {
+pub(super) fn mouthful(rates: &Rates, cell: CellState, draw: u32) -> u32 {
     let attraction = cell.ground.nutrient() * cell.physiology.affinity();
     let total = attraction + rates.half_saturation;
     // Only 11 bits of the draw fit in the product, so the dither supplies 11 lower ones.
@@ -46,8 +46,8 @@ pub(super) fn mouthful(rates: &Rates, cell: Resident, draw: u32) -> u32 {
 
 /// Upkeep for one tick, in fixed point.
 #[inline(always)]
-pub(super) fn upkeep(rates: &Rates, cell: Resident, weather: Weather) -> u32 {
-    let mismatch = cell.traits.optimum().abs_diff(weather.temperature());
+pub(super) fn upkeep(rates: &Rates, cell: CellState, environment: Environment) -> u32 {
+    let mismatch = cell.traits.optimum().abs_diff(environment.temperature());
     rates.upkeep
         + rates.diet_cost * cell.traits.diet()
         + rates.armour_cost * cell.traits.armour()

@@ -1,7 +1,7 @@
 // What a cell takes in from the light and the ground, and what it pays.
 
 // A cell and the ground under it.
-struct Resident {
+struct CellState {
     occupancy: u32,
     vitals: u32,
     traits: u32,
@@ -19,14 +19,14 @@ fn intake(efficiency: u32, rate: u32) -> u32 {
 }
 
 // The energy that a resting cell takes from the light, in fixed point.
-fn photosynthesis(cell: Resident, weather: u32) -> u32 {
+fn photosynthesis(cell: CellState, environment: u32) -> u32 {
     let efficiency = saturating_sub(GROUND_DIET, diet_of(cell.traits)) * growth_of(cell.physiology);
-    return intake(efficiency, (rates.light * light_of(weather) + (rates.dither.x >> 8u)) >> 8u);
+    return intake(efficiency, (rates.light * light_of(environment) + (rates.dither.x >> 8u)) >> 8u);
 }
 
 // The nutrient that a feeding cell takes. It catches a mouthful with Monod's probability, tested in
 // a form that needs no division.
-fn mouthful(cell: Resident, drawn: u32) -> u32 {
+fn mouthful(cell: CellState, drawn: u32) -> u32 {
     let attraction = nutrient_of(cell.ground) * affinity_of(cell.physiology);
     let total = attraction + rates.half_saturation;
     // Only 11 bits of the draw fit in the product, so the dither supplies 11 lower ones.
@@ -38,9 +38,9 @@ fn mouthful(cell: Resident, drawn: u32) -> u32 {
 }
 
 // Upkeep for one tick, in fixed point.
-fn upkeep(cell: Resident, weather: u32) -> u32 {
+fn upkeep(cell: CellState, environment: u32) -> u32 {
     // A negative difference wraps, but its square is still right.
-    let mismatch = optimum_of(cell.traits) - temperature_of(weather);
+    let mismatch = optimum_of(cell.traits) - temperature_of(environment);
     return rates.upkeep
         + rates.diet_cost * diet_of(cell.traits)
         + rates.armour_cost * armour_of(cell.traits)

@@ -17,11 +17,12 @@
 //! has the code that runs it over a tile, with help from `quad.wgsl` and `queue.wgsl`.
 
 pub mod apply;
-pub mod census;
-pub mod compass;
+pub mod collection;
 mod context;
 mod death;
+pub mod directions;
 pub mod edit;
+pub mod environment;
 pub mod ground;
 pub mod hash;
 pub mod heredity;
@@ -36,8 +37,6 @@ pub mod stencil;
 pub mod stir;
 pub mod tally;
 mod tick;
-pub mod turnover;
-pub mod weather;
 
 pub(crate) use self::context::Context;
 pub use self::tick::Pass;

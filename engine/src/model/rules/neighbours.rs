@@ -7,7 +7,7 @@ use crate::model::layout::{MAX_TAG, SURFACE_ALIVE, SURFACE_WALL};
 
 /// What is around a cell, as masks with a bit for each direction.
 #[derive(Clone, Copy, Default)]
-pub struct Near {
+pub struct Neighbourhood {
     pub space: u32,
     pub cells: u32,
     /// Cells with the same tag as this one.
@@ -19,7 +19,7 @@ pub struct Near {
 /// The ring, with a wall in each diagonal direction that lies between two walls. So even a thin
 /// diagonal line holds cells in. `wall` is the surface bit that marks a wall.
 #[inline(always)]
-pub fn behind_corners(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) -> u8 {
+pub fn block_diagonals(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) -> u8 {
     #[inline(always)]
     move |direction| {
         let beside = ring((direction + 7) % 8) & ring((direction + 1) % 8);
@@ -30,7 +30,12 @@ pub fn behind_corners(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) ->
 /// The masks of space, cells, kin and prey, as in [`Neighbourhood`]. They are bytes, so that one
 /// vector holds many cells.
 #[inline(always)]
-pub fn look(ring: impl Fn(usize) -> u8, surface: u8, key: u8, reach: u8) -> (u8, u8, u8, u8) {
+pub fn classify_neighbours(
+    ring: impl Fn(usize) -> u8,
+    surface: u8,
+    key: u8,
+    reach: u8,
+) -> (u8, u8, u8, u8) {
     const TAG: u8 = MAX_TAG as u8;
     let mut masks = (0, 0, 0, 0);
     for direction in 0..8 {

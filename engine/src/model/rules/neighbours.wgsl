@@ -32,7 +32,7 @@ fn wall_between(seen: u32, beside: u32) -> u32 {
 
 // One cell's ring, with a wall in each diagonal direction that lies between two walls. So even a
 // thin diagonal line holds cells in.
-fn behind_corners(ring: vec2<u32>) -> vec2<u32> {
+fn block_diagonals(ring: vec2<u32>) -> vec2<u32> {
     if ((ring.x | ring.y) & WALL_BITS) == 0u {
         return ring;
     }
@@ -78,7 +78,7 @@ fn ring_counts(ring: Ring, surfaces: u32) -> u32 {
 
 // For each lane of a quad: whether each kind of neighbour is there, and the number of cells, its
 // own included.
-struct Near {
+struct Neighbourhood {
     space: u32,
     prey: u32,
     kin: u32,
@@ -86,10 +86,10 @@ struct Near {
     crowd: u32,
 }
 
-fn look(ring: Ring, counts: u32, surfaces: u32, keys: u32) -> Near {
+fn classify_neighbours(ring: Ring, counts: u32, surfaces: u32, keys: u32) -> Neighbourhood {
     let low_strangers = ring.low & tag_differs(ring.low, surfaces);
     let high_strangers = ring.high & tag_differs(ring.high, surfaces);
-    return Near(
+    return Neighbourhood(
         ((counts + (0x80u - 16u) * LANE_ONES) & TOP_BITS) >> 7u,
         in_any(is_prey(ring.low, keys), is_prey(ring.high, keys)),
         in_any(ring.low ^ low_strangers, ring.high ^ high_strangers),

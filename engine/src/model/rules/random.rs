@@ -6,7 +6,7 @@ use crate::model::rates::{Dither, FRACTION_BITS, FRACTION_MASK};
 // The purposes of draws. Their numbers are part of the rules: changing one changes every history.
 constants! { constants_wgsl:
     /// A rule's "chance" condition, and readiness to divide.
-    FOR_WHIM = 0;
+    FOR_DECISION = 0;
     FOR_AIM = 1;
     FOR_CONTEST = 2;
     FOR_DIFFUSION = 3;
@@ -45,17 +45,18 @@ pub fn dither(seed: u64, tick: u64) -> Dither {
     // The fractional parts of the golden ratio and of the square roots of 2, 3, 7 and 13.
     const STEPS: [u32; 5] = [0x9e37_79b9, 0x6a09_e667, 0xbb67_ae85, 0xa54f_f53b, 0x9b05_688d];
     let start = u64::from(key(seed, 0, Stream::Dither)[0]);
-    let [for_rates, products @ .., maps] = STEPS
-        .map(|step| (fold(start, step.into()) as u32).wrapping_add(step.wrapping_mul(tick as u32)));
+    let [for_rates, products @ .., maps] = STEPS.map(|step| {
+        (hash_combine(start, step.into()) as u32).wrapping_add(step.wrapping_mul(tick as u32))
+    });
     Dither {
         for_rates,
         for_products: products.map(|word| word >> FRACTION_BITS),
-        maps: maps >> FRACTION_BITS,
+        for_maps: maps >> FRACTION_BITS,
     }
 }
 
 /// Mixes `value` into a 64-bit hash, with the finaliser of SplitMix64.
-pub fn fold(state: u64, value: u64) -> u64 {
+pub fn hash_combine(state: u64, value: u64) -> u64 {
     let mut x = (state ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -64,7 +65,7 @@ pub fn fold(state: u64, value: u64) -> u64 {
 
 /// The key of one round of a command that takes several.
 pub fn round_key(command: [u32; 4], round: u32) -> [u32; 4] {
-    key(command.into_iter().map(u64::from).fold(0, fold), round.into(), Stream::Tick)
+    key(command.into_iter().map(u64::from).fold(0, hash_combine), round.into(), Stream::Tick)
 }
 
 /// The key for a stream of draws: two words, and then the two by which each purpose offsets them.
@@ -76,8 +77,8 @@ pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
         Stream::Event(nth) => 2 + u64::from(nth),
         Stream::Command(nth) => 1 << 32 | u64::from(nth),
     };
-    let state = [seed, tick, stream].into_iter().fold(0, fold);
-    let [first, step] = [1, 2].map(|half| fold(state, half));
+    let state = [seed, tick, stream].into_iter().fold(0, hash_combine);
+    let [first, step] = [1, 2].map(|half| hash_combine(state, half));
     [first as u32, (first >> 32) as u32, step as u32 | 1, (step >> 32) as u32 | 1]
 }
 

@@ -1,7 +1,7 @@
 //! The second pass: each position picks one of the neighbours that aim at it.
 
-use super::compass::{opposite, pick_direction};
 use super::context::Context;
+use super::directions::{opposite, pick_direction};
 use super::random::FOR_CONTEST;
 use crate::common::wgsl::select;
 use crate::model::layout::{AIM_BITS, AIMED, ATTACK, Intent};

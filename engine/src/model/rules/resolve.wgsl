@@ -76,12 +76,12 @@ fn resolve_strip(corner: vec2<u32>) -> u32 {
 }
 
 // Works out a block's map levels once, since apply looks them up for every cell that interacts.
-fn store_block_weather(corner: vec2<u32>) {
+fn store_block_environment(corner: vec2<u32>) {
     let block = block_at(corner);
     let words = vec4(block.light, block.temperature, 0u, block.dose);
     let patches = words >= vec4(FIRST_PATCH);
-    let weather = current_levels(select(words, vec4(0u), patches));
-    atomicStore(&claims[block_weather_index(corner)], with_supply(weather, u32(any(patches))));
+    let environment = current_levels(select(words, vec4(0u), patches));
+    atomicStore(&claims[block_environment_index(corner)], with_supply(environment, u32(any(patches))));
 }
 
 @compute @workgroup_size(THREADS)
@@ -90,7 +90,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     open_tallies(thread);
     let tile = vec2(group.x, tile_row(group, 1u)) * vec2(4u * THREADS, TILE_ROWS);
     if thread < 4u * THREADS / MAP_BLOCK && tile.x + MAP_BLOCK * thread < world.width {
-        store_block_weather(tile + vec2(MAP_BLOCK * thread, 0u));
+        store_block_environment(tile + vec2(MAP_BLOCK * thread, 0u));
     }
     var marks = 0u;
     if tile.x + 4u * thread < world.width {

@@ -28,11 +28,15 @@ fn with_random_action(rule: Rule, draw: u32) -> Rule {
 /// or not.
 fn with_random_condition(rule: Rule, draw: u32) -> Rule {
     let fact = 1 << random_below(FACTS, draw);
-    let (wanted, unwanted) = (rule.wanted(), rule.unwanted());
-    if (wanted | unwanted) & fact != 0 {
-        return rule.with_wanted(wanted & !fact).with_unwanted(unwanted & !fact);
+    let (required, forbidden) = (rule.required(), rule.forbidden());
+    if (required | forbidden) & fact != 0 {
+        return rule.with_required(required & !fact).with_forbidden(forbidden & !fact);
     }
-    select(rule.with_wanted(wanted | fact), rule.with_unwanted(unwanted | fact), draw >> 31 != 0)
+    select(
+        rule.with_required(required | fact),
+        rule.with_forbidden(forbidden | fact),
+        draw >> 31 != 0,
+    )
 }
 
 /// Moves one threshold by up to a quarter of its value.

@@ -30,12 +30,12 @@ fn with_random_action(rule: u32, drawn: u32) -> u32 {
 // or not.
 fn with_random_condition(rule: u32, drawn: u32) -> u32 {
     let fact = 1u << random_below(FACTS, drawn);
-    let wanted = wanted_of(rule);
-    let unwanted = unwanted_of(rule);
-    if ((wanted | unwanted) & fact) != 0u {
-        return with_unwanted(with_wanted(rule, wanted & ~fact), unwanted & ~fact);
+    let required = required_of(rule);
+    let forbidden = forbidden_of(rule);
+    if ((required | forbidden) & fact) != 0u {
+        return with_forbidden(with_required(rule, required & ~fact), forbidden & ~fact);
     }
-    return select(with_wanted(rule, wanted | fact), with_unwanted(rule, unwanted | fact), (drawn >> 31u) != 0u);
+    return select(with_required(rule, required | fact), with_forbidden(rule, forbidden | fact), (drawn >> 31u) != 0u);
 }
 
 // Moves one threshold by up to a quarter of its value.

@@ -24,5 +24,5 @@ fn in_world(offset: vec2<u32>) -> vec2<u32> {
 
 // The offset of one of the positions in a thread's column of a tile.
 fn offset_of(group: vec3<u32>, thread: u32, row: u32) -> vec2<u32> {
-    return (group.xy + vec2(0u, world.first_band)) * vec2(THREADS, TILE_ROWS) + vec2(thread, row);
+    return (group.xy + vec2(0u, world.first_tile_row)) * vec2(THREADS, TILE_ROWS) + vec2(thread, row);
 }

@@ -14,7 +14,7 @@ constants! { constants_wgsl:
     DIED_BY_CHANCE = 6;
     DIED_BY_COMMAND = 7;
     BIRTHS = 8;
-    SOWN = 9;
+    INOCULATED = 9;
     CONFLICTS = 10;
     BITES = 11;
     MUTANTS = 12;
@@ -53,9 +53,9 @@ constants! { constants_wgsl:
     /// The mutants of this tick.
     MUTANT_COUNTER = TAKEN_COUNTER + 1;
     /// The new species that a survey has listed. Counters from here on are zero between uses.
-    NEWCOMER_COUNTER = MUTANT_COUNTER + 1;
+    NEW_SPECIES_COUNTER = MUTANT_COUNTER + 1;
     /// A survey's cells by marker.
-    MARKER_COUNTERS = NEWCOMER_COUNTER + 1;
+    MARKER_COUNTERS = NEW_SPECIES_COUNTER + 1;
     /// A survey's cells by founder.
     FOUNDER_COUNTERS = MARKER_COUNTERS + MARKERS;
     /// A survey's cells by slot. A tick uses the same words for its list of mutants, and a hash

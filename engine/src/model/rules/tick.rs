@@ -3,7 +3,7 @@
 //! Both backends run the passes of [`Pass::TICK`] in turn: see `run` in `backend/cpu/mod.rs` and
 //! `submit` in `backend/gpu/ticks.rs`. Events and the census come between ticks, in `simulation`.
 
-use super::{random, weather};
+use super::{environment, random};
 use crate::common::wgsl::shared_struct;
 use crate::model::world::World;
 
@@ -69,7 +69,7 @@ impl Tick {
             key: random::key(seed, elapsed, random::Stream::Tick),
             number_low: number as u32,
             number_high: (number >> 32) as u32,
-            winter: weather::winter_weight(elapsed, season_length),
+            winter: environment::winter_weight(elapsed, season_length),
             block_x: offset(x, world.width),
             block_y: offset(y, world.height),
             transposed: order & 1,

@@ -4,7 +4,7 @@
 //! the same function of `units`. `resolve` then fits it to one world, as the [`ResolvedCommand`] that
 //! is run and recorded.
 //!
-//! [`ResolvedCommand`]: crate::model::command::Command
+//! [`ResolvedCommand`]: crate::model::command::ResolvedCommand
 
 pub(super) mod parse;
 mod resolve;
@@ -12,15 +12,15 @@ mod resolve;
 use std::ops::RangeInclusive;
 
 use super::area::{Area, PatternSpec};
-use super::input::{Node, fold_case};
+use super::input::{InputValue, fold_case};
 use super::location::{Located, Location};
 use super::organism::Organism;
 use super::units;
 use crate::common::error::{Error, Result};
-use crate::model::climate::Map;
-use crate::model::command::{Inoculum, Operation, SampleSize, Strain};
-use crate::model::parameters::Amount;
-use crate::model::pattern::TOP;
+use crate::model::command::{Inoculum, Operation, PackedOrganism, SampleSize};
+use crate::model::maps::Map;
+use crate::model::parameters::Decimal;
+use crate::model::pattern::PATTERN_MAX;
 use crate::model::rules::edit::AMONG_ALL;
 
 /// A change to a world, for [`Simulation::execute`](crate::Simulation::execute).
@@ -49,7 +49,7 @@ enum Request {
     /// Any operation but an inoculation.
     Edit(Target, Operation),
     Paint(Painting),
-    Set(String, Amount),
+    Set(String, Decimal),
     Stir(Area, u32),
     Reseed(u64),
     Lift(Located<Option<String>>),
@@ -66,7 +66,7 @@ struct Target {
 
 impl Target {
     fn all_of(area: Area) -> Self {
-        Self { area, sample: SampleSize::Share(Amount::ONE), among: AMONG_ALL }
+        Self { area, sample: SampleSize::Share(Decimal::ONE), among: AMONG_ALL }
     }
 }
 
@@ -76,7 +76,7 @@ impl Target {
 struct Inoculation {
     name: Located<String>,
     /// The organisms that it adds to the scenario.
-    definitions: Vec<Located<Strain>>,
+    definitions: Vec<Located<PackedOrganism>>,
     renames_if_taken: bool,
     energy: u32,
     headings: RangeInclusive<u32>,
@@ -85,7 +85,7 @@ struct Inoculation {
 }
 
 impl Inoculation {
-    fn of(name: Located<String>, definitions: Vec<Located<Strain>>) -> Self {
+    fn of(name: Located<String>, definitions: Vec<Located<PackedOrganism>>) -> Self {
         Self {
             name,
             definitions,
@@ -113,7 +113,14 @@ struct Painting {
 impl Painting {
     /// One level, all year.
     fn uniform(map: Map, level: u32, area: Area) -> Self {
-        Self { map, seasons: [true; 2], levels: [level; 2], pattern: None, band: [0, TOP], area }
+        Self {
+            map,
+            seasons: [true; 2],
+            levels: [level; 2],
+            pattern: None,
+            band: [0, PATTERN_MAX],
+            area,
+        }
     }
 }
 
@@ -151,7 +158,7 @@ impl Command {
 
     /// Sets the nutrient in the ground, as energy at each position.
     pub fn nutrient(energy: u32, area: Area) -> Result<Self> {
-        let nutrient = units::nutrient(&Node::argument("value", energy))?;
+        let nutrient = units::nutrient(&InputValue::argument("value", energy))?;
         Ok(Self::edit(Operation::SetNutrient(nutrient), area))
     }
 
@@ -180,26 +187,29 @@ impl Command {
     }
 
     fn paint(map: Map, value: f64, area: Area) -> Result<Self> {
-        let level = units::map_value(map, &Node::argument("value", value))?;
+        let level = units::map_value(map, &InputValue::argument("value", value))?;
         Ok(Self::new(Request::Paint(Painting::uniform(map, level, area))))
     }
 
     /// Shuffles cells, and separately the ground. Each round parts half of all neighbours.
     pub fn stir(rounds: u32, area: Area) -> Result<Self> {
-        Ok(Self::new(Request::Stir(area, units::rounds(&Node::argument("rounds", rounds))?)))
+        Ok(Self::new(Request::Stir(area, units::rounds(&InputValue::argument("rounds", rounds))?)))
     }
 
     /// Changes one of the [`PARAMETERS`](crate::PARAMETERS) that takes a number.
     pub fn set(key: &str, value: f64) -> Result<Self> {
-        Self::set_parameter(&Node::argument("key", key), &Node::argument("value", value))
+        Self::set_parameter(
+            &InputValue::argument("key", key),
+            &InputValue::argument("value", value),
+        )
     }
 
     /// Changes one of the [`PARAMETERS`](crate::PARAMETERS) that is a switch.
     pub fn set_switch(key: &str, on: bool) -> Result<Self> {
-        Self::set_parameter(&Node::argument("key", key), &Node::argument("value", on))
+        Self::set_parameter(&InputValue::argument("key", key), &InputValue::argument("value", on))
     }
 
-    fn set_parameter(key: &Node, value: &Node) -> Result<Self> {
+    fn set_parameter(key: &InputValue, value: &InputValue) -> Result<Self> {
         let parameter = units::parameter(key)?;
         let value = units::parameter_value(parameter, value)?;
         Ok(Self::new(Request::Set(parameter.key.to_owned(), value)))
@@ -218,7 +228,10 @@ impl Command {
     /// Acts on each position with this probability. It is for a command that inoculates, kills, builds
     /// or erases walls, or sets nutrient.
     pub fn share(self, share: f64) -> Result<Self> {
-        self.sample("share", SampleSize::Share(units::share(&Node::argument("share", share))?))
+        self.sample(
+            "share",
+            SampleSize::Share(units::share(&InputValue::argument("share", share))?),
+        )
     }
 
     /// Acts on this many positions, chosen at random. It is an alternative to a [`share`](Self::share).
@@ -237,7 +250,7 @@ impl Command {
     /// Sets the energy of the cells that an inoculation sows.
     pub fn energy(mut self, energy: u32) -> Result<Self> {
         let inoculation = self.inoculation().ok_or_else(|| not_taken("energy"))?;
-        inoculation.energy = units::energy(&Node::argument("energy", energy))?;
+        inoculation.energy = units::energy(&InputValue::argument("energy", energy))?;
         Ok(self)
     }
 

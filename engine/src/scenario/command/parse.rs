@@ -2,13 +2,13 @@
 
 use super::{Command, Inoculation, Painting, Request, Target};
 use crate::common::error::Result;
-use crate::model::climate::Map;
 use crate::model::command::{Operation, SampleSize};
 use crate::model::layout::{MARKERS, MAX_AGE};
+use crate::model::maps::Map;
 use crate::model::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
 use crate::model::site::Cell;
 use crate::scenario::area::{self, Area, PATTERN_KEYS, PatternSpec};
-use crate::scenario::input::{Node, fold_case};
+use crate::scenario::input::{InputValue, fold_case};
 use crate::scenario::{organism_list, units};
 
 /// The value of the key `do`.
@@ -28,7 +28,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn read(table: &Node) -> Result<Self> {
+    pub fn read(table: &InputValue) -> Result<Self> {
         table.require("do")?.choice(&[
             ("inoculate", Self::Inoculate),
             ("kill", Self::Kill),
@@ -66,9 +66,11 @@ impl Command {
     pub fn parse(toml: &str) -> Result<Self> {
         let table = match toml.trim_start() {
             inline if inline.starts_with('{') => {
-                Node::parse("command", &format!("event = {inline}"))?.require("event")?.clone()
+                InputValue::parse("command", &format!("event = {inline}"))?
+                    .require("event")?
+                    .clone()
             }
-            _ => Node::parse("command", toml)?,
+            _ => InputValue::parse("command", toml)?,
         };
         match Kind::read(&table)? {
             Kind::Inoculate => read(&table, Kind::Inoculate, &["do", "organisms"]),
@@ -78,8 +80,8 @@ impl Command {
 }
 
 /// The table may hold `other_keys` as well as those of its kind.
-pub fn read(table: &Node, kind: Kind, other_keys: &[&str]) -> Result<Command> {
-    table.only(&[&kind.keys(), other_keys].concat())?;
+pub fn read(table: &InputValue, kind: Kind, other_keys: &[&str]) -> Result<Command> {
+    table.check_keys(&[&kind.keys(), other_keys].concat())?;
     let edit = |operation| target(table).map(|target| Request::Edit(target, operation));
     Ok(Command::new(match kind {
         Kind::Inoculate => {
@@ -101,17 +103,17 @@ pub fn read(table: &Node, kind: Kind, other_keys: &[&str]) -> Result<Command> {
         }
         Kind::Reseed => Request::Reseed(table.require("seed")?.whole(0..=u64::MAX)?),
         Kind::Lift => {
-            let name = table.optional("stop", Node::text)?;
+            let name = table.optional("stop", InputValue::text)?;
             Request::Lift(table.location().holding(name.map(fold_case)))
         }
     }))
 }
 
-fn area_of(table: &Node) -> Result<Area> {
+fn area_of(table: &InputValue) -> Result<Area> {
     Ok(table.optional("where", Area::read)?.unwrap_or_else(Area::everywhere))
 }
 
-fn target(table: &Node) -> Result<Target> {
+fn target(table: &InputValue) -> Result<Target> {
     let choices = [("all", AMONG_ALL), ("cells", AMONG_CELLS), ("space", AMONG_SPACE)];
     let among = table.optional("among", |value| value.choice(&choices))?;
     let sample = match (table.get("share"), table.get("count")) {
@@ -124,7 +126,7 @@ fn target(table: &Node) -> Result<Target> {
     Ok(Target { sample: sample.unwrap_or(all.sample), among: among.unwrap_or(all.among), ..all })
 }
 
-fn inoculation(table: &Node) -> Result<Inoculation> {
+fn inoculation(table: &InputValue) -> Result<Inoculation> {
     let definitions = organism_list::read_definitions(table)?;
     let headings: Vec<_> = Cell::HEADINGS.into_iter().zip(0..).collect();
     let heading = table.optional("heading", |value| value.choice(&headings))?;
@@ -140,7 +142,7 @@ fn inoculation(table: &Node) -> Result<Inoculation> {
     })
 }
 
-fn painting(table: &Node) -> Result<Painting> {
+fn painting(table: &InputValue) -> Result<Painting> {
     let map = table.require("map")?.choice(&[
         ("light", Map::Light),
         ("temperature", Map::Temperature),

@@ -3,9 +3,9 @@
 use super::{Command, Inoculation, Painting, Request, Target};
 use crate::common::error::Result;
 use crate::common::size::Size;
-use crate::model::climate::Paint;
-use crate::model::command::Command as ResolvedCommand;
+use crate::model::command::ResolvedCommand;
 use crate::model::command::{Inoculum, Operation, Selection};
+use crate::model::maps::Paint;
 use crate::scenario::Scenario;
 use crate::scenario::files::ImageLoader;
 use crate::scenario::organism_list::OrganismList;

@@ -12,8 +12,8 @@ fn wrapped_step(at: u32, step: u32, side: u32) -> u32 {
 
 // Always wraps: in a walled world nothing aims across the edge.
 fn neighbour(at: vec2<u32>, direction: u32) -> vec2<u32> {
-    let steps = (vec2(OFFSETS_X, OFFSETS_Y) >> vec2(4u * direction)) & vec2(3u);
-    return vec2(wrapped_step(at.x, steps.x, world.width), wrapped_step(at.y, steps.y, world.height));
+    let offsets = (vec2(OFFSETS_X, OFFSETS_Y) >> vec2(4u * direction)) & vec2(3u);
+    return vec2(wrapped_step(at.x, offsets.x, world.width), wrapped_step(at.y, offsets.y, world.height));
 }
 
 // One of the directions in a non-empty mask, each as likely as the next.

@@ -67,20 +67,20 @@ fn current_levels(seasons: vec4<u32>) -> u32 {
 }
 
 // The nearest level of each map, for pictures.
-fn weather_in(at: vec2<u32>, winter: u32) -> u32 {
+fn environment_in(at: vec2<u32>, winter: u32) -> u32 {
     let block = block_at(at);
-    var weather = with_light(0u, map_level(seasons_at(block.light, true, light_patches, at), winter, HALF));
-    weather = with_temperature(
-        weather,
+    var environment = with_light(0u, map_level(seasons_at(block.light, true, light_patches, at), winter, HALF));
+    environment = with_temperature(
+        environment,
         map_level(seasons_at(block.temperature, true, temperature_patches, at), winter, HALF),
     );
-    weather = with_supply(weather, map_level(seasons_at(block.supply, true, supply_patches, at), winter, HALF));
-    return with_dose(weather, map_level(seasons_at(block.dose, true, dose_patches, at), winter, HALF));
+    environment = with_supply(environment, map_level(seasons_at(block.supply, true, supply_patches, at), winter, HALF));
+    return with_dose(environment, map_level(seasons_at(block.dose, true, dose_patches, at), winter, HALF));
 }
 
 // The index in `claims` at which resolve stores a block's map levels for apply. In place of the
 // supply it stores a one if any other map has a patch there.
-fn block_weather_index(at: vec2<u32>) -> u32 {
+fn block_environment_index(at: vec2<u32>) -> u32 {
     return world.padded_area / 2u + at.y / MAP_BLOCK * ((world.width + MAP_BLOCK - 1u) / MAP_BLOCK) + at.x / MAP_BLOCK;
 }
 

@@ -1,20 +1,20 @@
 //! The levels of the maps along a row.
 
-use crate::model::climate::{Block, Climate, Map, Patch};
-use crate::model::layout::{MAP_BLOCK, Seasons, Weather};
+use crate::model::layout::{Environment, MAP_BLOCK, Seasons};
+use crate::model::maps::{Block, Map, Maps, Patch};
 use crate::model::rules::Context;
-use crate::model::rules::weather::map_level;
+use crate::model::rules::environment::map_level;
 
 const SIDE: usize = MAP_BLOCK as usize;
 
 /// The levels of some maps at each position of a row. Uniform blocks are recomputed only on
 /// entering a new row of blocks.
 pub struct EnvironmentRow<'a> {
-    climate: &'a Climate,
+    maps: &'a Maps,
     included: &'static [Map],
     winter: u32,
     dither: u32,
-    row: Vec<[Weather; SIDE]>,
+    row: Vec<[Environment; SIDE]>,
     /// The levels of each uniform block, before they are copied to its positions.
     uniform: Vec<u32>,
     block_row: Option<u32>,
@@ -24,14 +24,14 @@ pub struct EnvironmentRow<'a> {
 }
 
 impl<'a> EnvironmentRow<'a> {
-    pub fn new(cx: &Context, climate: &'a Climate, included: &'static [Map]) -> Self {
+    pub fn new(cx: &Context, maps: &'a Maps, included: &'static [Map]) -> Self {
         let blocks = cx.world.map_size().width() as usize;
         Self {
-            climate,
+            maps,
             included,
             winter: cx.tick.winter,
             dither: cx.tick.map_dither,
-            row: vec![[Weather(0); SIDE]; blocks],
+            row: vec![[Environment(0); SIDE]; blocks],
             uniform: vec![0; blocks],
             block_row: None,
             patches: Vec::new(),
@@ -39,14 +39,14 @@ impl<'a> EnvironmentRow<'a> {
     }
 
     #[inline(always)]
-    pub fn at(&mut self, y: u32) -> &[Weather] {
+    pub fn at(&mut self, y: u32) -> &[Environment] {
         let (winter, dither) = (self.winter, self.dither);
         let level = |seasons: Seasons| map_level(seasons, winter, dither);
         if self.block_row.replace(y / MAP_BLOCK) != Some(y / MAP_BLOCK) {
             self.uniform.fill(0);
             self.patches.clear();
             for &map in self.included {
-                let (grid, shift) = (&self.climate.0[map as usize], 8 * map as u32);
+                let (grid, shift) = (&self.maps.0[map as usize], 8 * map as u32);
                 for (x, (uniform, block)) in
                     self.uniform.iter_mut().zip(grid.row(y / MAP_BLOCK)).enumerate()
                 {
@@ -59,12 +59,12 @@ impl<'a> EnvironmentRow<'a> {
             self.row
                 .iter_mut()
                 .zip(&self.uniform)
-                .for_each(|(row, &uniform)| *row = [Weather(uniform); _]);
+                .for_each(|(row, &uniform)| *row = [Environment(uniform); _]);
         }
         for &(x, shift, patch) in &self.patches {
             let (line, old) = (patch.as_chunks::<SIDE>().0[y as usize % SIDE], self.row[x]);
             let with_level = |nth: usize| old[nth].0 & !(255 << shift) | level(line[nth]) << shift;
-            self.row[x] = std::array::from_fn(|nth| Weather(with_level(nth)));
+            self.row[x] = std::array::from_fn(|nth| Environment(with_level(nth)));
         }
         self.row.as_flattened()
     }

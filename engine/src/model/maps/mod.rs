@@ -9,17 +9,17 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::grid::{Block, BlockChange, Grid, Patch};
 use crate::common::size::Size;
-use crate::model::layout::{FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons, Weather};
-use crate::model::pattern::{Pattern, PatternSampler, TOP, Terrain};
+use crate::model::layout::{Environment, FULL_LEVEL, MAP_BLOCK, SUBLEVELS, Seasons};
+use crate::model::pattern::{PATTERN_MAX, Pattern, PatternSampler, Terrain};
 use crate::model::rates::{DEGREE, FRACTION_BITS};
 use crate::model::region::Region;
-use crate::model::rules::random::fold;
-use crate::model::rules::weather::{blend_seasons, map_level};
+use crate::model::rules::environment::{blend_seasons, map_level};
+use crate::model::rules::random::hash_combine;
 
 /// In a world of more positions than this, a gentle slope is sampled once a block.
 const LARGE_WORLD: u64 = 512 * 512;
-/// A slope is gentle where a block's corners differ by less than this, out of [`TOP`].
-const GENTLE: u32 = TOP / 10;
+/// A slope is gentle where a block's corners differ by less than this, out of [`PATTERN_MAX`].
+const GENTLE: u32 = PATTERN_MAX / 10;
 
 /// Degrees, where a scenario sets no temperature or optimum.
 pub(crate) const ROOM_TEMPERATURE: u32 = 25;
@@ -48,11 +48,11 @@ pub(crate) struct Paint {
 }
 
 impl Map {
-    /// In the order of the bytes of [`Weather`].
+    /// In the order of the bytes of [`Environment`].
     pub const ALL: [Self; 4] = [Self::Light, Self::Temperature, Self::Supply, Self::Antibiotic];
 
     /// Its highest value, in sublevels.
-    pub fn most(self) -> u32 {
+    pub fn max_sublevel(self) -> u32 {
         SUBLEVELS * if matches!(self, Self::Light | Self::Supply) { FULL_LEVEL } else { 255 }
     }
 }
@@ -61,7 +61,7 @@ impl Paint {
     /// Where a height of the pattern lies within `band`, from 0 to [`PATTERN_MAX`].
     pub fn band_fraction(&self, height: u32) -> u32 {
         let [bottom, top] = self.band;
-        (height.saturating_sub(bottom) * TOP / (top - bottom).max(1)).min(TOP)
+        (height.saturating_sub(bottom) * PATTERN_MAX / (top - bottom).max(1)).min(PATTERN_MAX)
     }
 
     /// `old`, with the painted seasons set to `level`.
@@ -74,14 +74,14 @@ impl Paint {
 
 /// Interpolates between two levels, by a fraction out of [`PATTERN_MAX`].
 pub(crate) fn interpolate([bottom, top]: [u32; 2], fraction: u32) -> u32 {
-    (bottom * (TOP - fraction) + top * fraction + TOP / 2) / TOP
+    (bottom * (PATTERN_MAX - fraction) + top * fraction + PATTERN_MAX / 2) / PATTERN_MAX
 }
 
 /// A grid for each of [`Map::ALL`]. Backends share them.
 #[derive(Clone)]
-pub(crate) struct Climate(pub [Arc<Grid>; 4]);
+pub(crate) struct Maps(pub [Arc<Grid>; 4]);
 
-impl Climate {
+impl Maps {
     /// Full light at room temperature, with no nutrient supply and no antibiotic.
     pub fn new(size: Size) -> Self {
         Self([FULL_LEVEL, ROOM_TEMPERATURE * DEGREE as u32, 0, 0].map(|level| {
@@ -91,14 +91,15 @@ impl Climate {
     }
 
     /// The level of each map at a position, rounded as the rules see it.
-    pub fn weather(&self, at: [u32; 2], winter: u32, dither: u32) -> Weather {
+    pub fn environment(&self, at: [u32; 2], winter: u32, dither: u32) -> Environment {
         let levels = self.0.each_ref().map(|grid| map_level(grid.at(at), winter, dither) as u8);
-        Weather(u32::from_le_bytes(levels))
+        Environment(u32::from_le_bytes(levels))
     }
 
-    /// A map's level at a position, with the fraction that [`Self::weather`] rounds away.
+    /// A map's level at a position, with the fraction that [`Self::environment`] rounds away.
     pub fn level(&self, map: Map, at: [u32; 2], winter: u32) -> f64 {
-        f64::from(blend(self.0[map as usize].at(at), winter)) / f64::from(1 << FINE_BITS)
+        f64::from(blend_seasons(self.0[map as usize].at(at), winter))
+            / f64::from(1 << FRACTION_BITS)
     }
 
     /// Sets a map at exactly the positions of the paint's region.
@@ -149,6 +150,6 @@ impl Climate {
 
     /// The maps' part of the state hash.
     pub fn digest(&self) -> u64 {
-        self.0.iter().map(|grid| grid.digest()).fold(0, fold)
+        self.0.iter().map(|grid| grid.digest()).fold(0, hash_combine)
     }
 }

@@ -17,7 +17,7 @@ pub fn opposite(direction: u32) -> u32 {
 
 /// Which column and row of a 3×3 neighbourhood a direction leads to.
 #[inline(always)]
-pub const fn steps(direction: u32) -> [u32; 2] {
+pub const fn offsets(direction: u32) -> [u32; 2] {
     [(OFFSETS_X >> (4 * direction)) & 3, (OFFSETS_Y >> (4 * direction)) & 3]
 }
 
@@ -31,7 +31,7 @@ pub fn wrapped_step(at: u32, step: u32, side: u32) -> u32 {
 /// Always wraps: in a walled world nothing aims across the edge.
 #[inline(always)]
 pub fn neighbour(world: &World, [x, y]: [u32; 2], direction: u32) -> [u32; 2] {
-    let [step_x, step_y] = steps(direction);
+    let [step_x, step_y] = offsets(direction);
     [wrapped_step(x, step_x, world.width), wrapped_step(y, step_y, world.height)]
 }
 

@@ -4,25 +4,25 @@
 //! Slots are freed only at a collection, so the host sees every species that was ever born.
 
 use crate::common::wgsl::select;
-use crate::model::layout::{LISTED, Newcomer, Origin, RESERVED_SLOTS, Species, UNLISTED};
+use crate::model::layout::{LISTED, NewSpecies, Origin, RESERVED_SLOTS, Species, UNLISTED};
 
-pub fn list_newcomers(species: &[Species], origins: &[Origin]) -> Vec<Newcomer> {
+pub fn list_new_species(species: &[Species], origins: &[Origin]) -> Vec<NewSpecies> {
     let unlisted = (0..)
         .zip(species.iter().zip(origins))
         .filter(|(_, (species, _))| species.taken == UNLISTED);
     unlisted
-        .map(|(slot, (&species, &origin))| Newcomer {
+        .map(|(slot, (&species, &origin))| NewSpecies {
             species,
             origin,
             slot,
-            ..Newcomer::default()
+            ..NewSpecies::default()
         })
         .collect()
 }
 
-pub fn free_extinct(species: &mut [Species], heads: &[u32]) {
-    for (slot, (species, &heads)) in (0..).zip(species.iter_mut().zip(heads)) {
-        let kept = select(heads, species.taken, slot < RESERVED_SLOTS);
+pub fn free_extinct(species: &mut [Species], cell_counts: &[u32]) {
+    for (slot, (species, &cell_counts)) in (0..).zip(species.iter_mut().zip(cell_counts)) {
+        let kept = select(cell_counts, species.taken, slot < RESERVED_SLOTS);
         species.taken = select(0, LISTED, kept != 0);
     }
 }

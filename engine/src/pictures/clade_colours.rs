@@ -1,7 +1,7 @@
 //! The clade colour of each slot. The host sets them at a collection, and a species born since then
 //! takes the colour of its nearest ancestor that has one.
 
-use super::lens::{HIGHLIGHT_SPECIES, LIT, Lens};
+use super::colouring::{HIGHLIGHT_SPECIES, HIGHLIGHTED, Colouring};
 use crate::common::wgsl::{constants, select};
 use crate::model::layout::{Origin, RESERVED_SLOTS};
 
@@ -9,29 +9,29 @@ constants! { constants_wgsl:
     /// How far back a species looks for an ancestor with a colour.
     MOST_GENERATIONS = 8;
     /// For the few species whose parent has died out and lost its slot.
-    UNKNOWN_TINT = 0x808080;
+    UNKNOWN_CLADE_COLOUR = 0x808080;
 }
 
-fn inherited_colour(lens: &Lens, origins: &[Origin], tints: &[u32], mut slot: u32) -> u32 {
-    let coloured_at = u64::from(lens.coloured_at_high) << 32 | u64::from(lens.coloured_at_low);
+fn inherited_colour(colouring: &Colouring, origins: &[Origin], clade_colours: &[u32], mut slot: u32) -> u32 {
+    let coloured_at = u64::from(colouring.coloured_at_high) << 32 | u64::from(colouring.coloured_at_low);
     for _ in 0..MOST_GENERATIONS {
         let origin = origins[slot as usize];
         if slot < RESERVED_SLOTS || origin.born() <= coloured_at {
-            return tints[slot as usize];
+            return clade_colours[slot as usize];
         }
         slot = origin.parent.min(origins.len() as u32 - 1);
     }
-    UNKNOWN_TINT
+    UNKNOWN_CLADE_COLOUR
 }
 
-pub fn clade_colour(lens: &Lens, origins: &[Origin], tints: &[u32], slot: u32) -> u32 {
+pub fn clade_colour(colouring: &Colouring, origins: &[Origin], clade_colours: &[u32], slot: u32) -> u32 {
     let (inherited, origin) =
-        (inherited_colour(lens, origins, tints, slot), origins[slot as usize]);
+        (inherited_colour(colouring, origins, clade_colours, slot), origins[slot as usize]);
     let is_highlighted = [origin.born_low, origin.born_high, origin.site]
-        == [lens.species_born_low, lens.species_born_high, lens.species_site];
+        == [colouring.species_born_low, colouring.species_born_high, colouring.species_site];
     select(
         inherited,
-        (inherited % LIT) | select(0, LIT, is_highlighted),
-        lens.highlight == HIGHLIGHT_SPECIES,
+        (inherited % HIGHLIGHTED) | select(0, HIGHLIGHTED, is_highlighted),
+        colouring.highlight == HIGHLIGHT_SPECIES,
     )
 }

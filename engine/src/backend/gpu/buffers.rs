@@ -6,22 +6,22 @@ use gigaplate_runtime::{
 };
 
 use super::shaders::{PATCH_TEXELS_PER_ROW, Shader};
-use crate::model::climate::{Climate, Map};
-use crate::model::layout::{Newcomer, Origin, Species};
+use crate::model::layout::{NewSpecies, Origin, Species};
+use crate::model::maps::{Map, Maps};
 use crate::model::rates::Rates;
 use crate::model::rules::Tick;
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::Bounds;
 use crate::model::rules::tally::SLOT_COUNTERS;
 use crate::model::world::World;
-use crate::pictures::colour::FIRST_TINT;
-use crate::pictures::lens::Lens;
-use crate::pictures::{self, Frame, Level, MOST_LAYERS, Node};
+use crate::pictures::colour::FIRST_CLADE_COLOUR;
+use crate::pictures::colouring::Colouring;
+use crate::pictures::{self, Viewport, Level, MOST_LAYERS, Node};
 
 /// The most ticks in one submission.
 pub const MAX_BATCH: usize = 64;
 
-pub struct Store {
+pub struct Buffers {
     pub gpu: Gpu,
     pub occupancy: Buffer<u32>,
     pub vitals: Buffer<u32>,
@@ -31,12 +31,12 @@ pub struct Store {
     pub claims: Buffer<u32>,
     pub species: Buffer<Species>,
     pub origins: Buffer<Origin>,
-    pub newcomers: Buffer<Newcomer>,
+    pub new_species: Buffer<NewSpecies>,
     pub free: Buffer<u32>,
     pub counters: Buffer<u32>,
     pub mask: Buffer<u32>,
     pub pyramid: Buffer<Node>,
-    pub tints: Buffer<u32>,
+    pub clade_colours: Buffer<u32>,
     /// In the order of [`PAIRS`], and of [`Map::ALL`].
     blocks: [Texture; 2],
     patches: Vec<Patches>,
@@ -45,10 +45,10 @@ pub struct Store {
     pub tick: Uniforms<Tick>,
     pub edit: Buffer<Edit>,
     pub bounds: Uniforms<Bounds>,
-    pub lens: Uniforms<Lens>,
+    pub colouring: Uniforms<Colouring>,
     /// `frame` and `level` have a slot for each level that a drawing builds and each layer that it
     /// paints.
-    pub frame: Uniforms<Frame>,
+    pub viewport: Uniforms<Viewport>,
     pub level: Uniforms<Level>,
 }
 
@@ -77,7 +77,7 @@ async fn lengthened<T: Pod>(gpu: &Gpu, buffer: &Buffer<T>, len: usize) -> Result
     Ok(longer)
 }
 
-impl Store {
+impl Buffers {
     pub async fn new(gpu: &Gpu, world: &World, slots: usize) -> Result<Self> {
         let area = world.padded_area as usize;
         let steps = pictures::stored_levels(world.size()).count() + MOST_LAYERS;
@@ -88,7 +88,7 @@ impl Store {
         }
         let blocks =
             async || gpu.texture("the environment maps", size.width(), size.height()).await;
-        let store = Self {
+        let buffers = Self {
             gpu: gpu.clone(),
             occupancy: gpu.buffer("the occupancy plane", area).await?,
             vitals: gpu.buffer("the energy plane", area).await?,
@@ -100,12 +100,12 @@ impl Store {
                 .await?,
             species: gpu.buffer("the species table", slots).await?,
             origins: gpu.buffer("the species' origins", slots).await?,
-            newcomers: gpu.buffer("the list of new species", slots).await?,
+            new_species: gpu.buffer("the list of new species", slots).await?,
             free: gpu.buffer("the list of free slots", slots).await?,
             counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
             mask: gpu.buffer("the brush mask", mask_words).await?,
             pyramid: gpu.buffer("the pyramid", pictures::node_count(world.size())).await?,
-            tints: gpu.buffer("the tints", FIRST_TINT as usize + slots).await?,
+            clade_colours: gpu.buffer("the clade colours", FIRST_CLADE_COLOUR as usize + slots).await?,
             blocks: [blocks().await?, blocks().await?],
             patches,
             world: gpu.uniforms("the dimensions", 1).await?,
@@ -113,24 +113,24 @@ impl Store {
             tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
             edit: gpu.buffer("the edit", 1).await?,
             bounds: gpu.uniforms("the bounds", 1).await?,
-            lens: gpu.uniforms("the lens", 1).await?,
-            frame: gpu.uniforms("the frames", steps).await?,
+            colouring: gpu.uniforms("the colouring", 1).await?,
+            viewport: gpu.uniforms("the viewports", steps).await?,
             level: gpu.uniforms("the levels", steps).await?,
         };
-        gpu.set_uniforms(&store.world, &[*world]).await?;
-        Ok(store)
+        gpu.set_uniforms(&buffers.world, &[*world]).await?;
+        Ok(buffers)
     }
 
     /// Lengthens the species table, or fails and changes nothing. Kernels must be bound again
     /// afterwards.
     pub async fn grow_table(&mut self, slots: usize) -> Result<()> {
         let gpu = &self.gpu;
-        (self.species, self.origins, self.newcomers, self.free, self.tints, self.counters) = (
+        (self.species, self.origins, self.new_species, self.free, self.clade_colours, self.counters) = (
             lengthened(gpu, &self.species, slots).await?,
             lengthened(gpu, &self.origins, slots).await?,
             gpu.buffer("the list of new species", slots).await?,
             lengthened(gpu, &self.free, slots).await?,
-            lengthened(gpu, &self.tints, FIRST_TINT as usize + slots).await?,
+            lengthened(gpu, &self.clade_colours, FIRST_CLADE_COLOUR as usize + slots).await?,
             lengthened(gpu, &self.counters, SLOT_COUNTERS as usize + slots).await?,
         );
         Ok(())
@@ -144,8 +144,8 @@ impl Store {
     }
 
     /// Uploads a map, and returns whether kernels must be bound again.
-    pub async fn set_map(&mut self, climate: &Climate, map: Map) -> Result<bool> {
-        let (gpu, parts) = (&self.gpu, |map: Map| climate.0[map as usize].parts());
+    pub async fn set_map(&mut self, maps: &Maps, map: Map) -> Result<bool> {
+        let (gpu, parts) = (&self.gpu, |map: Map| maps.0[map as usize].parts());
         let pair = usize::from(PAIRS[1].contains(&map));
         let [first, second] = PAIRS[pair].map(|map| parts(map).0);
         let blocks: Vec<_> =
@@ -205,13 +205,13 @@ impl Store {
             "claims" => self.claims.resource(),
             "species" => self.species.resource(),
             "origins" => self.origins.resource(),
-            "newcomers" => self.newcomers.resource(),
+            "new_species" => self.new_species.resource(),
             "free" => self.free.resource(),
             "counters" => self.counters.resource(),
             "mask" => self.mask.resource(),
             "pyramid" => self.pyramid.resource(),
-            "tints" => self.tints.resource(),
-            "lens" => self.lens.resource(),
+            "clade_colours" => self.clade_colours.resource(),
+            "colouring" => self.colouring.resource(),
             "light_and_dose" => self.blocks[0].resource(),
             "temperature_and_supply" => self.blocks[1].resource(),
             "light_patches" => self.patches[Map::Light as usize].texture.resource(),
@@ -223,7 +223,7 @@ impl Store {
             "tick" => self.tick.resource(),
             "edit" => self.edit.resource(),
             "bounds" => self.bounds.resource(),
-            "frame" => self.frame.resource(),
+            "viewport" => self.viewport.resource(),
             "level" => self.level.resource(),
             "pixels" => pixels.resource(),
             _ => unreachable!("a built-in shader declares the unknown resource {name}"),

@@ -25,12 +25,12 @@ constants! { constants_wgsl:
     HIGHLIGHT_SPECIES = 1;
     HIGHLIGHT_CLADE = 2;
     /// The bit above 0xRRGGBB that marks a slot's clade colour as highlighted.
-    LIT = 1 << 24;
+    HIGHLIGHTED = 1 << 24;
 }
 
 shared_struct! {
     /// How the pyramid colours cells, and how its nodes become pixels.
-    Lens {
+    Colouring {
         /// One of the kinds above.
         kind: u32,
         /// Which word of the cell, or which component of the terrain, a scale reads.
@@ -59,7 +59,7 @@ shared_struct! {
     }
 }
 
-impl Lens {
+impl Colouring {
     pub fn needs_clade_colours(&self) -> bool {
         self.kind == BY_CLADE || self.highlight != HIGHLIGHT_ALL
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::common::size::Size;
 use crate::model::layout::{FIRST_PATCH, MAP_BLOCK, Seasons};
-use crate::model::rules::random::fold;
+use crate::model::rules::random::hash_combine;
 
 pub type Patch = [Seasons; (MAP_BLOCK * MAP_BLOCK) as usize];
 
@@ -127,7 +127,7 @@ impl Grid {
     pub fn digest(&self) -> u64 {
         *self.digest.get_or_init(|| {
             let words = self.blocks.iter().chain(bytemuck::cast_slice(&self.patches));
-            words.map(|&word| u64::from(word)).fold(0, fold)
+            words.map(|&word| u64::from(word)).fold(0, hash_combine)
         })
     }
 }

@@ -4,15 +4,15 @@
 var<storage, read_write> counters: array<atomic<u32>>;
 var<storage, read_write> species: array<Species>;
 var<storage, read> origins: array<Origin>;
-var<storage, read_write> newcomers: array<Newcomer>;
+var<storage, read_write> new_species: array<NewSpecies>;
 var<storage, read_write> free: array<u32>;
 
 // The host sorts the list, so its order affects nothing.
 @compute @workgroup_size(THREADS)
-fn list_newcomers(@builtin(global_invocation_id) id: vec3<u32>) {
+fn list_new_species(@builtin(global_invocation_id) id: vec3<u32>) {
     let slot = slot_for(id);
     if slot < arrayLength(&species) && species[slot].taken == UNLISTED {
-        newcomers[atomicAdd(&counters[NEWCOMER_COUNTER], 1u)] = Newcomer(species[slot], origins[slot], slot, 0u, 0u);
+        new_species[atomicAdd(&counters[NEW_SPECIES_COUNTER], 1u)] = NewSpecies(species[slot], origins[slot], slot, 0u, 0u);
     }
 }
 
@@ -35,8 +35,8 @@ fn list_free(@builtin(global_invocation_id) id: vec3<u32>) {
 }
 
 @compute @workgroup_size(THREADS)
-fn clear_heads(@builtin(global_invocation_id) id: vec3<u32>) {
-    let counter = NEWCOMER_COUNTER + slot_for(id);
+fn clear_cell_counts(@builtin(global_invocation_id) id: vec3<u32>) {
+    let counter = NEW_SPECIES_COUNTER + slot_for(id);
     if counter < SLOT_COUNTERS + arrayLength(&species) {
         atomicStore(&counters[counter], 0u);
     }

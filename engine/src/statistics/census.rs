@@ -4,23 +4,23 @@ use fearless_simd::{Level, dispatch};
 
 /// How much a survey does. Each includes the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum SurveyMode {
     /// Counts the cells and the ground under the stencil.
     Count,
     /// Lists the species born since the last collection. The stencil must cover the whole world.
-    Trace,
+    ListNewSpecies,
     /// Marks those species as known to the host, and frees the slots of extinct ones.
     Collect,
 }
 
 /// Living cells by marker, by founder and by slot of the species table.
-pub struct Heads {
+pub struct CellCounts {
     pub markers: Vec<u32>,
     pub founders: Vec<u32>,
     pub slots: Vec<u32>,
 }
 
-impl Heads {
+impl CellCounts {
     /// The number of living species, the sum of their squared populations, and the largest
     /// population. The GPU is idle meanwhile, so this is one vectorised pass.
     pub fn summarise_species(&self) -> (u32, u64, u32) {
