@@ -16,7 +16,11 @@ fn histograms_match_a_count_of_cells_in_one_band_or_several() {
             world.step(ticks).block_on().unwrap();
             let hash = world.hash().block_on().unwrap();
             let histograms = world.trait_histograms().block_on().unwrap();
-            assert_eq!(histograms.len(), 7);
+            let traits = world.statistics().block_on().unwrap().whole.traits;
+            let names: Vec<_> = histograms.iter().map(|histogram| histogram.name).collect();
+            assert_eq!(names, traits.iter().map(|spread| spread.name).collect::<Vec<_>>());
+            let documented = "diet armour optimum resistance immunity affinity growth";
+            assert!(documented.split(' ').all(|name| names.contains(&name)));
             for histogram in histograms {
                 let mut expected = vec![0; histogram.cells.len()];
                 let (_, values) = exported(&mut world, histogram.name);
