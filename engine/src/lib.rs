@@ -26,11 +26,8 @@ pub use backend::Backend;
 pub use common::error::{Error, Result};
 pub use common::size::Size;
 pub use common::state_hash::StateHash;
-#[cfg(feature = "wire")]
-#[doc(hidden)]
-pub use common::wire;
 pub use gigaplate_runtime as runtime;
-pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, LineageSummary, Sample, Taxon};
+pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Sample, Taxon};
 pub use model::description::Description;
 pub use model::genome::{Action, Genome};
 pub use model::parameters::{PARAMETERS, Parameter, ParameterKind};
@@ -39,14 +36,23 @@ pub use model::quantity::Quantity;
 pub use model::rules::{Pass, RULES_VERSION};
 pub use model::site::{Cell, Site};
 pub use model::species_id::SpeciesId;
-pub use pictures::{Legend, Pixels, View};
+pub use pictures::View;
 pub use scenario::{
     Area, BUILT_IN, BuiltIn, Command, ORGANISMS, Organism, Scenario, ScenarioBuilder, decode_text,
 };
 pub use simulation::parity;
 pub use simulation::{
-    Detail, Drawing, Export, Highlight, Inspection, Layer, PaintedDisc, Patches, Picture,
-    Placement, Reading, Rows, Simulation, Specimen, Stop, TraitHistogram,
+    Export, Inspection, Patches, Picture, Reading, Rows, Simulation, Specimen, Stop, TraitHistogram,
 };
 pub use statistics::{Figure, Leader, Spread, Statistics, Survey, Totals};
 pub use storage::{FileKind, Recording, Snapshot, file_kind};
+
+/// What Gigaplate's own viewer needs beyond the API. It may change in any release.
+#[doc(hidden)]
+pub mod viewing {
+    #[cfg(feature = "wire")]
+    pub use crate::common::wire;
+    pub use crate::lineage::LineageSummary;
+    pub use crate::pictures::{Legend, Pixels};
+    pub use crate::simulation::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
+}

@@ -167,7 +167,7 @@ fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 fn the_example_writes_the_same_folder_as_the_command_line() {
     let folder = folder_with(PLAN);
     let path = folder.path();
-    succeed(&mut command(path, "sweep plan.toml --out command"));
+    run_ok(&mut command(path, "sweep plan.toml --out command"));
     example::sweep(&path.join("plan.toml"), &path.join("library")).unwrap();
     let [expected, found] = ["command", "library"].map(|out| files_in(&path.join(out)));
     // The table, the claim, and the rows, picture and plane of each of eight runs.

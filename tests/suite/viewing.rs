@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::io::Cursor;
 
-use gigaplate_engine::{
-    Action, Backend, Detail, Highlight, Layer, Scenario, Simulation, Snapshot, View,
-};
+use gigaplate_engine::viewing::{Detail, Highlight, Layer};
+use gigaplate_engine::{Action, Backend, Scenario, Simulation, Snapshot, View};
 use pollster::FutureExt as _;
 
 use crate::plate::LAVAPIPE;
@@ -28,7 +27,7 @@ fn pixels(
     let layers: Vec<_> = details.iter().map(layer).collect();
     let drawing = world.draw(view, highlight, &layers).block_on().unwrap();
     let all = drawing.pixels.read().block_on().unwrap();
-    let unpad = |place: &gigaplate_engine::Placement| {
+    let unpad = |place: &gigaplate_engine::viewing::Placement| {
         let rows = all[place.start..].chunks(place.pitch).take(place.size[1] as usize);
         rows.flat_map(|row| &row[..place.size[0] as usize]).copied().collect()
     };

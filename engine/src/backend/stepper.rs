@@ -13,7 +13,6 @@ use crate::common::error::{Error, Result};
 use crate::model::layout::{NewSpecies, Origin, Species};
 use crate::model::maps::{Map, Maps};
 use crate::model::planes::{Planes, Scratch};
-use crate::statistics::census::{CellCounts, SurveyMode};
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::Tallies;
@@ -22,6 +21,7 @@ use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::pictures::{DrawRequest, Pixels};
 use crate::scenario::Scenario;
+use crate::statistics::census::{CellCounts, SurveyMode};
 
 pub(crate) enum Stepper {
     Cpu(Box<CpuStepper>),

@@ -4,14 +4,12 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use serde_json::Value;
-
 use super::error::{Error, Result};
 use crate::backend::Backend;
 use crate::common::size::Size;
-use crate::scenario::{BUILT_IN, Scenario, ScenarioBuilder};
-use crate::simulation::{Simulation, Snapshot};
-use crate::storage::{FileKind, Recording, file_kind};
+use crate::scenario::{BUILT_IN, Command, Scenario, ScenarioBuilder};
+use crate::simulation::Simulation;
+use crate::storage::{FileKind, Recording, Snapshot, file_kind};
 
 /// Changes to a scenario or a snapshot. The default changes nothing.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -42,15 +40,11 @@ impl Overrides {
     }
 
     /// The commands that make these changes to a running world.
-    fn commands(&self) -> Vec<String> {
-        let set = |(key, value): &(String, String)| {
-            let value = value.trim().to_lowercase();
-            let number = value.replace('_', "").parse::<f64>().map(Value::from).ok();
-            let value = number.or(value.parse().map(Value::Bool).ok()).unwrap_or(value.into());
-            format!("{{ do = 'set', key = {}, value = {value} }}", Value::from(key.trim()))
-        };
-        let reseed = self.seed.map(|seed| format!("{{ do = 'reseed', seed = {seed} }}"));
-        self.set.iter().map(set).chain(reseed).collect()
+    fn commands(&self) -> Result<Vec<Command>> {
+        let set = self.set.iter().map(|(key, value)| {
+            Command::set_override(key, value).map_err(|source| Error::SnapshotOverridden { source })
+        });
+        set.chain(self.seed.map(Command::reseed).map(Ok)).collect()
     }
 }
 
@@ -60,7 +54,7 @@ pub enum WorldSource {
     /// A new world.
     Scenario(Scenario),
     /// A saved world to resume, and the commands that apply the overrides to it.
-    Snapshot(Snapshot<BufReader<File>>, Vec<String>),
+    Snapshot(Snapshot<BufReader<File>>, Vec<Command>),
     /// A run to replay.
     Recording(Recording),
 }
@@ -113,7 +107,7 @@ impl WorldSource {
         if overrides.size.is_some_and(|asked| asked != size) {
             return Err(Error::SnapshotResized { file: source.to_owned(), size });
         }
-        Ok(Self::Snapshot(snapshot, overrides.commands()))
+        Ok(Self::Snapshot(snapshot, overrides.commands()?))
     }
 
     /// The scenario that the world runs.
@@ -141,8 +135,7 @@ impl WorldSource {
             Self::Snapshot(snapshot, commands) => {
                 let mut world = Simulation::load(snapshot, backend).await?;
                 for command in commands {
-                    let applied = world.command(&command).await;
-                    applied.map_err(|source| Error::SnapshotOverridden { source })?;
+                    world.execute(&command).await?;
                 }
                 world
             }

@@ -26,7 +26,7 @@ pub struct CladeLayout {
 }
 
 impl CladeLayout {
-    /// Lays out the clades and samples of one [`Lineage`](crate::Lineage) or [`LineageSummary`](crate::LineageSummary).
+    /// Lays out the clades and samples of one [`Lineage`](crate::Lineage) or [`LineageSummary`](crate::viewing::LineageSummary).
     /// Cells of a clade that is not among `clades` get no band.
     pub fn of(clades: &[Clade], samples: &[Sample]) -> Self {
         let children = |parent| {

@@ -4,13 +4,13 @@
 //! history keeps censuses for charts. None of it affects the world, and all backends give the same.
 
 mod ancestry;
+mod clade_colours;
 mod clades;
 mod history;
 mod layout;
 mod names;
 mod restore;
 mod summary;
-mod clade_colours;
 mod tree;
 mod unpacked;
 mod worker;

@@ -1,7 +1,7 @@
 //! The clade colour of each slot. The host sets them at a collection, and a species born since then
 //! takes the colour of its nearest ancestor that has one.
 
-use super::colouring::{HIGHLIGHT_SPECIES, HIGHLIGHTED, Colouring};
+use super::colouring::{Colouring, HIGHLIGHT_SPECIES, HIGHLIGHTED};
 use crate::common::wgsl::{constants, select};
 use crate::model::layout::{Origin, RESERVED_SLOTS};
 
@@ -12,8 +12,14 @@ constants! { constants_wgsl:
     UNKNOWN_CLADE_COLOUR = 0x808080;
 }
 
-fn inherited_colour(colouring: &Colouring, origins: &[Origin], clade_colours: &[u32], mut slot: u32) -> u32 {
-    let coloured_at = u64::from(colouring.coloured_at_high) << 32 | u64::from(colouring.coloured_at_low);
+fn inherited_colour(
+    colouring: &Colouring,
+    origins: &[Origin],
+    clade_colours: &[u32],
+    mut slot: u32,
+) -> u32 {
+    let coloured_at =
+        u64::from(colouring.coloured_at_high) << 32 | u64::from(colouring.coloured_at_low);
     for _ in 0..MOST_GENERATIONS {
         let origin = origins[slot as usize];
         if slot < RESERVED_SLOTS || origin.born() <= coloured_at {
@@ -24,7 +30,12 @@ fn inherited_colour(colouring: &Colouring, origins: &[Origin], clade_colours: &[
     UNKNOWN_CLADE_COLOUR
 }
 
-pub fn clade_colour(colouring: &Colouring, origins: &[Origin], clade_colours: &[u32], slot: u32) -> u32 {
+pub fn clade_colour(
+    colouring: &Colouring,
+    origins: &[Origin],
+    clade_colours: &[u32],
+    slot: u32,
+) -> u32 {
     let (inherited, origin) =
         (inherited_colour(colouring, origins, clade_colours, slot), origins[slot as usize]);
     let is_highlighted = [origin.born_low, origin.born_high, origin.site]

@@ -163,8 +163,9 @@ fn cell_colour(
     genome: &Species,
     clade_colours: &[u32],
 ) -> Colour {
-    let field =
-        || colouring.field_in([cell.0, vitals.0, traits.0, genome.physiology][colouring.word as usize]);
+    let field = || {
+        colouring.field_in([cell.0, vitals.0, traits.0, genome.physiology][colouring.word as usize])
+    };
     match colouring.kind {
         BY_LIFE => life_colour(cell, vitals, traits, genome.hue),
         BY_CLADE => rgb(clade_colours[cell.slot() as usize] % HIGHLIGHTED),
@@ -189,8 +190,14 @@ pub fn position_node(
     if cell.alive() == 0 {
         return Node { life: [0; 4], terrain };
     }
-    let is_highlighted = colouring.highlight == HIGHLIGHT_ALL || clade_colours[cell.slot() as usize] >= HIGHLIGHTED;
-    let colour = cell_colour(colouring, (cell, vitals, traits), &species[cell.slot() as usize], clade_colours);
+    let is_highlighted =
+        colouring.highlight == HIGHLIGHT_ALL || clade_colours[cell.slot() as usize] >= HIGHLIGHTED;
+    let colour = cell_colour(
+        colouring,
+        (cell, vitals, traits),
+        &species[cell.slot() as usize],
+        clade_colours,
+    );
     let [red, green, blue] = match colouring.kind {
         COUNT_HIGHLIGHTED => [is_highlighted.into(), 0, 0],
         _ if is_highlighted => colour,
@@ -212,7 +219,9 @@ fn ground_colour(colouring: &Colouring, node: Node, open: u32, environment: Envi
     match colouring.kind {
         BY_DENSITY => scale_colour(256 * node.life[0] / open),
         BY_GROUND_FIELD => scale_colour(saturation(mean(colouring.word), colouring.span)),
-        BY_MAP => scale_colour(ramp(colouring.field_in(environment.0), colouring.low, colouring.span)),
+        BY_MAP => {
+            scale_colour(ramp(colouring.field_in(environment.0), colouring.low, colouring.span))
+        }
         BY_RESISTANCE => mix_colours(
             rgb(AGAR),
             rgb(DOSE_TINT),
@@ -252,14 +261,24 @@ fn with_alpha(pixel: u32, alpha: u32) -> u32 {
 
 /// The pixel of a single position, with its cell's energy in alpha.
 #[inline(always)]
-pub fn cell_pixel(colouring: &Colouring, node: Node, vitals: Vitals, environment: Environment) -> u32 {
+pub fn cell_pixel(
+    colouring: &Colouring,
+    node: Node,
+    vitals: Vitals,
+    environment: Environment,
+) -> u32 {
     let fullness = 1 + 254 * vitals.energy().min(colouring.capacity) / colouring.capacity;
     with_alpha(block_pixel(colouring, node, 1, environment), fullness * node.life[0])
 }
 
 /// The pixel of the ground at a single position, with its cell's last action and heading in alpha.
 #[inline(always)]
-pub fn ground_pixel(colouring: &Colouring, node: Node, vitals: Vitals, environment: Environment) -> u32 {
+pub fn ground_pixel(
+    colouring: &Colouring,
+    node: Node,
+    vitals: Vitals,
+    environment: Environment,
+) -> u32 {
     let ground = block_pixel(colouring, Node { life: [0; 4], ..node }, 1, environment);
     with_alpha(ground, (8 * vitals.last_action() + vitals.heading()) * node.life[0])
 }

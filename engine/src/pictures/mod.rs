@@ -3,11 +3,11 @@
 //!
 //! Its base sums 4×4 positions, and each level above sums 2×2 nodes of the one beneath.
 
+pub mod clade_colours;
 pub mod colour;
 pub mod colouring;
 #[cfg(test)]
 mod tests;
-pub mod clade_colours;
 mod view;
 
 use std::ops::Range;
@@ -25,7 +25,7 @@ constants! { constants_wgsl:
     /// A larger block's nutrient could overflow a word.
     TOP_BLOCK = 1024;
 
-    /// What a layer's pixels hold, as in [`Detail`](crate::Detail).
+    /// What a layer's pixels hold, as in [`Detail`](crate::viewing::Detail).
     DETAIL_BLOCKS = 0;
     DETAIL_CELLS = 1;
     DETAIL_GROUND = 2;

@@ -27,8 +27,12 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::common::error::
         let mut sums = vec![Node::default(); level.len()];
         for (x, y) in (0..world.height).flat_map(|y| (0..world.width).map(move |x| (x, y))) {
             let sum = &mut sums[(y / level.block * level.width + x / level.block) as usize];
-            *sum =
-                sum.plus(position_node(&colouring, planes.words(world.index_at([x, y])), &species, &[]));
+            *sum = sum.plus(position_node(
+                &colouring,
+                planes.words(world.index_at([x, y])),
+                &species,
+                &[],
+            ));
         }
         assert!(sums == pyramid[level.start as usize..][..level.len()], "{level:?} on {backend}");
     }

@@ -38,11 +38,11 @@ use crate::model::command::{Event, PackedOrganism};
 use crate::model::parameters::Parameters;
 use crate::model::pattern::{Image, Terrain};
 use crate::model::region::Region;
-use crate::statistics::census::CellCounts;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::Tallies;
 use crate::model::world::InitialSlots;
 use crate::pictures::View;
+use crate::statistics::census::CellCounts;
 use crate::statistics::{Statistics, Survey, Totals};
 
 /// A scenario that ships with the engine.

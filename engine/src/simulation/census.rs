@@ -5,8 +5,8 @@ use std::fmt;
 use super::Simulation;
 use crate::common::error::Result;
 use crate::lineage::{Collection, Lineage, LineageSummary, LineageTracker};
-use crate::statistics::census::SurveyMode;
 use crate::model::species_id::SpeciesId;
+use crate::statistics::census::SurveyMode;
 use crate::statistics::{Statistics, Survey, Totals};
 
 /// Why a simulation has stopped. It prints as `extinction`, or as the condition's name.
@@ -60,11 +60,13 @@ impl Simulation {
     }
 
     /// The clades and leading species as of the last census. It is cheap enough to call often.
+    #[doc(hidden)]
     pub async fn lineage_summary(&mut self) -> Result<LineageSummary> {
         Ok(self.updated_tracker().await?.summary())
     }
 
     /// The clades and leading species at this tick. It counts the world, but names no new clades.
+    #[doc(hidden)]
     pub async fn current_lineage_summary(&mut self) -> Result<LineageSummary> {
         let statistics = self.statistics().await?;
         let populations = self.collect().await?;
@@ -74,6 +76,7 @@ impl Simulation {
     }
 
     /// Whether the last census, or a later count that the engine made, found this species extinct.
+    #[doc(hidden)]
     pub async fn is_extinct(&mut self, id: SpeciesId) -> Result<bool> {
         Ok(self.updated_tracker().await?.is_extinct(id))
     }

@@ -9,8 +9,12 @@ use crate::model::command::ResolvedCommand;
 use crate::model::maps::Map;
 use crate::model::species_id::SpeciesId;
 use crate::pictures::colour::{bytes, label_colour};
-use crate::pictures::colouring::{COUNT_HIGHLIGHTED, HIGHLIGHT_CLADE, HIGHLIGHT_SPECIES, Colouring};
-use crate::pictures::{self, BASE_BLOCK, Viewport, DrawRequest, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View};
+use crate::pictures::colouring::{
+    COUNT_HIGHLIGHTED, Colouring, HIGHLIGHT_CLADE, HIGHLIGHT_SPECIES,
+};
+use crate::pictures::{
+    self, BASE_BLOCK, DrawRequest, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View, Viewport,
+};
 use crate::simulation::journal::Entry;
 
 /// A row of this many pixels has the 256 bytes that a copy to a texture needs.
@@ -115,6 +119,7 @@ pub struct PaintedDisc {
 impl Simulation {
     /// Draws up to four layers, with 2^25 pixels in all. On a GPU nothing is read back or waited
     /// for, and the next drawing overwrites the buffer. Clades may be those of an earlier census.
+    #[doc(hidden)]
     pub async fn draw(
         &mut self,
         view: View,
@@ -133,7 +138,8 @@ impl Simulation {
         Ok(Drawing { pixels: self.draw_request(&request).await?, placements })
     }
 
-    /// What the colours of a view mean in this world. Clades have theirs in the [`LineageSummary`](crate::LineageSummary).
+    /// What the colours of a view mean in this world. Clades have theirs in the [`LineageSummary`](crate::viewing::LineageSummary).
+    #[doc(hidden)]
     pub fn legend(&self, view: View) -> Legend {
         let kind = |label: u32, name: String| (bytes(label_colour(label)), name);
         let organisms = (0..).zip(&self.scenario.organisms);
@@ -150,6 +156,7 @@ impl Simulation {
 
     /// Each disc that a command has painted on a map, in order.
     #[doc(hidden)]
+    #[doc(hidden)]
     pub fn painted_discs(&self) -> impl Iterator<Item = PaintedDisc> {
         self.journal.0.iter().filter_map(|(_, entry)| {
             let Entry::Command(ResolvedCommand::Paint(paint)) = entry else { return None };
@@ -165,15 +172,20 @@ impl Simulation {
     }
 
     /// The position of a highlighted cell, if any. It zooms in on the block that has most of them.
+    #[doc(hidden)]
     pub async fn locate(&mut self, highlight: &Highlight) -> Result<Option<[u32; 2]>> {
-        let colouring = Colouring { kind: COUNT_HIGHLIGHTED, ..self.colouring(View::Life, highlight).await? };
+        let colouring =
+            Colouring { kind: COUNT_HIGHLIGHTED, ..self.colouring(View::Life, highlight).await? };
         let sides = [self.world.width, self.world.height];
         let (mut corner, mut side) = ([0; 2], sides[0].max(sides[1]));
         loop {
             let block = side.div_ceil(64).next_power_of_two();
             let [columns, rows] = [0, 1].map(|n| corner[n]..sides[n].min(corner[n] + side));
-            let request =
-                self.plan_drawing(colouring, &[Layer::new(columns, rows, Detail::Blocks(block))], 1)?;
+            let request = self.plan_drawing(
+                colouring,
+                &[Layer::new(columns, rows, Detail::Blocks(block))],
+                1,
+            )?;
             let (counts, width) =
                 (self.draw_request(&request).await?.read().await?, request.layers[0].1.width);
             let found = (0..).zip(counts).filter(|&(_, cells)| cells > 0);
@@ -188,7 +200,11 @@ impl Simulation {
 
     /// Also updates the backend's clade colours. While the lineage thread is busy, older ones are
     /// kept, unless they are for another highlight.
-    pub(crate) async fn colouring(&mut self, view: View, highlight: &Highlight) -> Result<Colouring> {
+    pub(crate) async fn colouring(
+        &mut self,
+        view: View,
+        highlight: &Highlight,
+    ) -> Result<Colouring> {
         let winter = self.tick_context(self.elapsed).tick.winter;
         let mut colouring = Colouring { winter, ..view.colouring(&self.parameters) };
         let mut highlighted_clade = None;
@@ -211,17 +227,28 @@ impl Simulation {
         if tick.is_none() || self.lineage_worker.is_idle() {
             let tracker = self.lineage_worker.tracker().await;
             if tick.replace(tracker.collected_at) != Some(tracker.collected_at) {
-                self.stepper.set_clade_colours(&tracker.clade_colours(&self.scenario, highlighted_clade)).await?;
+                self.stepper
+                    .set_clade_colours(&tracker.clade_colours(&self.scenario, highlighted_clade))
+                    .await?;
                 (self.cached_clade_colours, self.cached_pyramid) =
                     (Some((tracker.collected_at, highlight.clone())), None);
             }
         }
         let tick = tick.unwrap_or_default();
-        Ok(Colouring { coloured_at_low: tick as u32, coloured_at_high: (tick >> 32) as u32, ..colouring })
+        Ok(Colouring {
+            coloured_at_low: tick as u32,
+            coloured_at_high: (tick >> 32) as u32,
+            ..colouring
+        })
     }
 
     /// Checks the layers, and lays them out with rows padded to `alignment` pixels.
-    pub(super) fn plan_drawing(&self, colouring: Colouring, layers: &[Layer], alignment: u32) -> Result<DrawRequest> {
+    pub(super) fn plan_drawing(
+        &self,
+        colouring: Colouring,
+        layers: &[Layer],
+        alignment: u32,
+    ) -> Result<DrawRequest> {
         if layers.len() > MOST_LAYERS {
             return Err(Error::input(format!("a drawing has at most {MOST_LAYERS} layers")));
         }

@@ -6,9 +6,9 @@ use crate::model::layout::Species;
 use crate::model::quantities::QUANTITIES;
 use crate::model::quantity::{Probe, Quantity};
 use crate::model::region::Region;
-use crate::statistics::census::SurveyMode;
 use crate::model::rules::stencil::{Bounds, Stencil};
 use crate::scenario::Scenario;
+use crate::statistics::census::SurveyMode;
 
 /// Positions copied to the host at a time.
 const BAND: u32 = 1 << 20;

@@ -28,6 +28,7 @@ impl Simulation {
 
     /// Splits each pass on a GPU into this many slices and waits after each, so that a window on
     /// the same device can draw in between. Results do not change.
+    #[doc(hidden)]
     pub fn slice_work(&mut self, slices: u32) {
         if let Stepper::Gpu(gpu) = &mut self.stepper {
             gpu.slices = slices.max(1);

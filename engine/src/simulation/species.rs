@@ -6,8 +6,8 @@ use crate::lineage::Collection;
 use crate::model::genome::Genome;
 use crate::model::layout::{Origin, RESERVED_SLOTS};
 use crate::model::region::Region;
-use crate::statistics::census::SurveyMode;
 use crate::statistics::Leader;
+use crate::statistics::census::SurveyMode;
 
 /// The reserved slots, and then those that have cells, in the order of their species' ids.
 pub fn slots_by_id(populations: &[u32], origins: &[Origin]) -> Vec<u32> {

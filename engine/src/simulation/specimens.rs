@@ -5,9 +5,9 @@ use super::state::position_chunks;
 use crate::common::error::Result;
 use crate::model::genome::Genome;
 use crate::model::rates::DEGREE;
-use crate::statistics::census::SurveyMode;
 use crate::model::species_id::SpeciesId;
 use crate::scenario::Organism;
+use crate::statistics::census::SurveyMode;
 
 /// The most species in one call.
 const MAX_SPECIMENS: usize = 255;

@@ -11,10 +11,10 @@ use crate::model::layout::{NO_PARENT, Origin, Species};
 use crate::model::maps::Maps;
 use crate::model::parameters::Parameters;
 use crate::model::rates::ExactRates;
-use crate::statistics::census::SurveyMode;
 use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::statistics::Totals;
+use crate::statistics::census::SurveyMode;
 
 /// Positions copied to or from a backend at a time. Natively that is 32 MiB, enough to keep many
 /// cores busy. A browser has one thread, which must soon draw again, so there it is 2 MiB.

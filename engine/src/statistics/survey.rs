@@ -3,6 +3,7 @@
 //! A backend adds up the sums of the table below, and each trait's levels and their squares, in
 //! the tallies from [`FIRST_SURVEYED`] on.
 
+use super::census::CellCounts;
 use super::figure::Figure;
 use super::sum::Sum;
 use super::traits::{CELL_WORDS, TRAIT_COUNT, TRAITS, trait_levels, trait_levels_wgsl};
@@ -12,7 +13,6 @@ use crate::model::genome::Genome;
 use crate::model::layout::HUNTER_DIET;
 use crate::model::quantities;
 use crate::model::quantity::{PackedWords, Quantity};
-use super::census::CellCounts;
 use crate::model::rules::tally::{FIRST_SURVEYED, TALLIES, Tallies};
 use crate::model::species_id::SpeciesId;
 

@@ -6,7 +6,7 @@ pub mod device;
 mod file_contents;
 mod screenshots;
 
-use gigaplate_engine::Highlight;
+use gigaplate_engine::viewing::Highlight;
 
 use self::file_contents::FileContents;
 use self::screenshots::Screenshots;

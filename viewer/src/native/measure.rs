@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use eframe::wgpu;
 use gigaplate_engine::runtime::{self, Gpu, GpuOptions, interop};
-use gigaplate_engine::{Backend, Highlight, Simulation, Size};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{Backend, Simulation, Size};
 
 use super::driver_thread::start_driver;
 use super::error::Error;

@@ -3,7 +3,7 @@
 //! A layer is an image of part of the world, which the engine draws at one level of detail.
 
 use egui::emath::{ease_in_ease_out, remap_clamp};
-use gigaplate_engine::{Detail, Layer};
+use gigaplate_engine::viewing::{Detail, Layer};
 
 use super::camera::Camera;
 

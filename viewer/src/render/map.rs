@@ -8,7 +8,7 @@ use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use eframe::wgpu::{self, util::DeviceExt as _};
 use egui::PaintCallbackInfo;
 use gigaplate_engine::runtime::interop;
-use gigaplate_engine::{Detail, Pixels};
+use gigaplate_engine::viewing::{Detail, Pixels};
 
 use super::camera::Camera;
 use super::layers::ZoomBlend;

@@ -1,7 +1,8 @@
 //! What the panels show is correct, and a first visit works on any screen.
 
 use egui::{Key, vec2};
-use gigaplate_engine::{BUILT_IN, Highlight, Size, Stop, View};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{BUILT_IN, Size, Stop, View};
 
 use super::*;
 use crate::storage::link::{self, Viewpoint};
@@ -111,7 +112,11 @@ fn the_legend_has_the_colours_on_the_map_and_marks_what_is_painted() {
         test.wait_for_text(text);
     }
     let (_, mut world) = test.replayed();
-    let layer = gigaplate_engine::Layer::new(0..96, 0..64, gigaplate_engine::Detail::Cells);
+    let layer = gigaplate_engine::viewing::Layer::new(
+        0..96,
+        0..64,
+        gigaplate_engine::viewing::Detail::Cells,
+    );
     let drawing = world.draw(View::Life, &Highlight::Everything, &[layer]).block_on().unwrap();
     let pixels = drawing.pixels.read().block_on().unwrap();
     let [red, green, blue, _] =

@@ -2,7 +2,8 @@
 
 use egui::{Event, Key, Pos2, TouchPhase, vec2};
 use egui_kittest::kittest::Queryable as _;
-use gigaplate_engine::{Highlight, Organism, PARAMETERS, Scenario, View};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{Organism, PARAMETERS, Scenario, View};
 use pollster::FutureExt as _;
 
 use super::{TestApp, small, stroke_events};

@@ -5,7 +5,8 @@ use std::thread::JoinHandle;
 
 use egui::{Pos2, Rect, vec2};
 use gigaplate_engine::runtime::{Gpu, GpuOptions};
-use gigaplate_engine::{Backend, Highlight, Scenario, Size, View};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{Backend, Scenario, Size, View};
 use pollster::FutureExt as _;
 
 use super::simulation;

@@ -1,9 +1,10 @@
 //! One cell: its state, its genome and its ancestors.
 
 use egui::{Color32, Grid, RichText, Ui};
-use gigaplate_engine::{Action, Ancestor, Cell, Highlight, Inspection, Organism};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{Ancestor, Inspection, Organism, Reading};
 
-use super::format::{grouped, short};
+use super::format::grouped;
 use super::species_widgets::{clade_swatch, genome};
 use super::state::UiState;
 use super::theme::{self, ACCENT, WARNING};
@@ -18,7 +19,7 @@ pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
     let (Some(cell), Some(species)) = (&site.cell, ancestry.first()) else {
         theme::heading(ui, if site.wall { "A wall" } else { "Empty ground" });
         ui.weak(place);
-        return ground_table(ui, inspection);
+        return table(ui, "position", &inspection.position_readings);
     };
     ui.horizontal(|ui| {
         clade_swatch(ui, world, species);
@@ -50,7 +51,7 @@ pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
             state.open_in_lab(&organism);
         }
     });
-    cell_table(ui, cell);
+    table(ui, "cell", &inspection.cell_readings);
     theme::heading(ui, "Genome");
     genome(ui, &cell.genome, inspection.rule, &inspection.passed_over);
     ui.weak(match inspection.rule {
@@ -60,51 +61,22 @@ pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
         None => "No rule both holds and is possible, so it rests next.",
     });
     theme::heading(ui, "Surroundings");
-    ground_table(ui, inspection);
+    table(ui, "position", &inspection.position_readings);
     theme::heading(ui, "Ancestry");
     ancestry_list(ui, world, ancestry);
 }
 
-/// A grid of names and values, two pairs to a row.
-fn table(ui: &mut Ui, name: &str, pairs: &[(&str, String)]) {
+/// A grid of quantities and their values, two to a row.
+fn table(ui: &mut Ui, name: &str, readings: &[Reading]) {
     Grid::new(name).min_col_width(ui.available_width() / 4.0 - 8.0).show(ui, |ui| {
-        for row in pairs.chunks(2) {
-            for (name, value) in row {
-                ui.weak(*name);
-                ui.label(value);
+        for row in readings.chunks(2) {
+            for reading in row {
+                ui.weak(&reading.label).on_hover_text(&reading.meaning);
+                ui.label(&reading.text);
             }
             ui.end_row();
         }
     });
-}
-
-fn cell_table(ui: &mut Ui, cell: &Cell) {
-    let pairs = [
-        ("energy", cell.energy.to_string()),
-        ("age", cell.age.to_string()),
-        ("last action", cell.last_action.map_or("none", Action::name).to_owned()),
-        ("heading", Cell::HEADINGS[cell.heading as usize].to_owned()),
-        ("diet", cell.diet.to_string()),
-        ("armour", format!("{}%", cell.armour)),
-        ("tag", cell.tag.to_string()),
-        ("key", cell.key.to_string()),
-        ("optimum", format!("{} °C", cell.optimum)),
-        ("marker", cell.marker.to_string()),
-        ("memory", if cell.memory { "set" } else { "clear" }.to_owned()),
-    ];
-    table(ui, "state", &pairs);
-}
-
-fn ground_table(ui: &mut Ui, Inspection { site, light, temperature, antibiotic, .. }: &Inspection) {
-    let pairs = [
-        ("nutrient", site.nutrient.to_string()),
-        ("light", format!("{:.0}%", 100.0 * light)),
-        ("detritus", site.detritus.to_string()),
-        ("temperature", format!("{} °C", short(*temperature))),
-        ("toxin", site.toxin.to_string()),
-        ("antibiotic", format!("{} × MIC", short(*antibiotic))),
-    ];
-    table(ui, "ground", &pairs);
 }
 
 /// Each species, with the lines of its genome that differ from the next ancestor's.

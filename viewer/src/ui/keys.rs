@@ -1,7 +1,8 @@
 //! Keyboard shortcuts.
 
 use egui::{Event, Key, Modifiers, Ui, Vec2, vec2};
-use gigaplate_engine::{Highlight, View};
+use gigaplate_engine::View;
+use gigaplate_engine::viewing::Highlight;
 
 use super::brush::{RADII, TOOLS, Tool};
 use super::state::{MAX_SPEED, MIN_SPEED, UiState};

@@ -1,7 +1,8 @@
 //! What the colours and the shapes on the map mean.
 
 use egui::{Align2, Context, FontId, Mesh, Sense, TextureHandle, Ui, pos2, vec2};
-use gigaplate_engine::{Action, Highlight, View};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{Action, View};
 
 use super::format::grouped;
 use super::paint_overlay::TINTS;
@@ -88,7 +89,7 @@ impl Legend {
     }
 }
 
-fn scale(ui: &mut Ui, legend: &gigaplate_engine::Legend) {
+fn scale(ui: &mut Ui, legend: &gigaplate_engine::viewing::Legend) {
     let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 26.0), Sense::hover());
     let x_of =
         |index: usize, count: usize| egui::lerp(rect.x_range(), index as f32 / (count - 1) as f32);

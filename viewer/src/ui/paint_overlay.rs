@@ -1,7 +1,8 @@
 //! Hatching over the view of life, where a brush has painted a map.
 
 use egui::{Color32, ColorImage, Painter, Rect, TextureHandle, TextureOptions, pos2};
-use gigaplate_engine::{PaintedDisc, Size, View};
+use gigaplate_engine::viewing::PaintedDisc;
+use gigaplate_engine::{Size, View};
 
 use super::theme::{ORANGE, PINK, SKY, YELLOW};
 

@@ -1,7 +1,8 @@
 //! The table of leading species.
 
 use egui::{Grid, RichText, Ui};
-use gigaplate_engine::{Ancestor, Highlight};
+use gigaplate_engine::Ancestor;
+use gigaplate_engine::viewing::Highlight;
 
 use super::format::{grouped, percent, short};
 use super::species_widgets::{clade_swatch, genome};

@@ -1,6 +1,7 @@
 //! The state that the panels share and change.
 
-use gigaplate_engine::{Command, Error, Highlight, Organism, Parameter, Size, View};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{Command, Error, Organism, Parameter, Size, View};
 
 use super::brush::{Brush, Tool};
 use super::double_click::DoubleClick;

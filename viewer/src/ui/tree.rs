@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
-use gigaplate_engine::{CladeLayout, Highlight, LineageSummary, View};
+use gigaplate_engine::viewing::{Highlight, LineageSummary};
+use gigaplate_engine::{CladeLayout, View};
 
 use super::format::{grouped, percent};
 use super::state::UiState;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use gigaplate_engine::{Inspection, Legend, LineageSummary, PaintedDisc, TraitHistogram};
+use gigaplate_engine::viewing::{Legend, LineageSummary, PaintedDisc};
+use gigaplate_engine::{Inspection, TraitHistogram};
 
 use crate::world::messages::{PictureSpec, Status, Summary, WorldInfo};
 

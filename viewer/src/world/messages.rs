@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use async_channel::{Receiver, Sender};
+use gigaplate_engine::viewing::{Drawing, Highlight, Layer, Legend, LineageSummary, PaintedDisc};
 use gigaplate_engine::{
-    Command, Drawing, Highlight, Inspection, Layer, Legend, LineageSummary, PaintedDisc, Scenario,
-    Size, Statistics, Stop, TraitHistogram, View,
+    Command, Inspection, Scenario, Size, Statistics, Stop, TraitHistogram, View,
 };
 
 use super::opening::Start;

@@ -3,8 +3,8 @@
 use std::io::Cursor;
 
 use gigaplate_engine::{
-    Backend, Error, FileKind, Recording, Result, Scenario, ScenarioBuilder, Simulation, Size,
-    Snapshot, file_kind,
+    Backend, Command, Error, FileKind, Recording, Result, Scenario, ScenarioBuilder, Simulation,
+    Size, Snapshot, file_kind,
 };
 
 use super::sizing;
@@ -19,7 +19,7 @@ use crate::storage::link::Viewpoint;
 #[cfg_attr(target_arch = "wasm32", derive(serde::Serialize, serde::Deserialize))]
 pub struct Start {
     source: Source,
-    pub(super) commands: Vec<String>,
+    pub(super) commands: Vec<Command>,
     /// Set for a link, whose recording is replayed to its end.
     pub(super) viewpoint: Option<Viewpoint>,
     running: Option<bool>,
@@ -79,10 +79,10 @@ impl Start {
         Self::saved(File::new(name.to_owned(), bytes))
     }
 
-    /// Adds a [command](Simulation::command) to apply once the world is open.
+    /// Adds a command to apply once the world is open.
     #[must_use]
     #[doc(hidden)]
-    pub fn then(mut self, command: String) -> Self {
+    pub fn then(mut self, command: Command) -> Self {
         self.commands.push(command);
         self
     }

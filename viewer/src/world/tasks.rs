@@ -4,7 +4,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use gigaplate_engine::{Highlight, PARAMETERS, Result, Simulation};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{PARAMETERS, Result, Simulation};
 use web_time::Instant;
 
 use super::autosaver::Autosaver;

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::CpuStepper;
 use crate::model::rates::HALF;
+use crate::pictures::clade_colours::clade_colour;
 use crate::pictures::colour::{block_pixel, cell_pixel, ground_pixel, position_node};
 use crate::pictures::colouring::Colouring;
-use crate::pictures::clade_colours::clade_colour;
-use crate::pictures::{self, BASE_BLOCK, Viewport, DrawRequest, Level, Node, Pixels};
+use crate::pictures::{self, BASE_BLOCK, DrawRequest, Level, Node, Pixels, Viewport};
 
 /// The rows or columns of the nth block. The world's edge may cut the last one short.
 fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
@@ -66,7 +66,13 @@ impl CpuStepper {
         self.pyramid = pyramid;
     }
 
-    fn pixel(&self, colouring: &Colouring, level: &Level, viewport: &Viewport, [x, y]: [u32; 2]) -> u32 {
+    fn pixel(
+        &self,
+        colouring: &Colouring,
+        level: &Level,
+        viewport: &Viewport,
+        [x, y]: [u32; 2],
+    ) -> u32 {
         let (world, block) = (&self.cx.world, level.block);
         let environment = self.maps.environment([x * block, y * block], colouring.winter, HALF);
         let area = span(x, block, world.width).len() * span(y, block, world.height).len();

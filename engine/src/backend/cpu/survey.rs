@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use super::rows::{CHUNK, SpeciesLanes, load_and_prefetch, physiologies, species_lanes};
 use super::{CpuStepper, Table};
 use crate::model::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL, marker};
-use crate::statistics::census::{CellCounts, SurveyMode};
 use crate::model::rules::collection::{free_extinct, list_new_species};
 use crate::model::rules::hash::{Digest, add, position_digest, species_digest};
 use crate::model::rules::stencil::Bounds;
 use crate::model::rules::tally::{FIRST_SURVEYED, HASH_HIGH, HASH_LOW, Tallies};
 use crate::pictures::Viewport;
+use crate::statistics::census::{CellCounts, SurveyMode};
 use crate::statistics::survey::survey_position;
 use crate::statistics::traits::trait_bins;
 

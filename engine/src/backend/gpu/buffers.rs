@@ -16,7 +16,7 @@ use crate::model::rules::tally::SLOT_COUNTERS;
 use crate::model::world::World;
 use crate::pictures::colour::FIRST_CLADE_COLOUR;
 use crate::pictures::colouring::Colouring;
-use crate::pictures::{self, Viewport, Level, MOST_LAYERS, Node};
+use crate::pictures::{self, Level, MOST_LAYERS, Node, Viewport};
 
 /// The most ticks in one submission.
 pub const MAX_BATCH: usize = 64;
@@ -105,7 +105,9 @@ impl Buffers {
             counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
             mask: gpu.buffer("the brush mask", mask_words).await?,
             pyramid: gpu.buffer("the pyramid", pictures::node_count(world.size())).await?,
-            clade_colours: gpu.buffer("the clade colours", FIRST_CLADE_COLOUR as usize + slots).await?,
+            clade_colours: gpu
+                .buffer("the clade colours", FIRST_CLADE_COLOUR as usize + slots)
+                .await?,
             blocks: [blocks().await?, blocks().await?],
             patches,
             world: gpu.uniforms("the dimensions", 1).await?,
@@ -125,7 +127,14 @@ impl Buffers {
     /// afterwards.
     pub async fn grow_table(&mut self, slots: usize) -> Result<()> {
         let gpu = &self.gpu;
-        (self.species, self.origins, self.new_species, self.free, self.clade_colours, self.counters) = (
+        (
+            self.species,
+            self.origins,
+            self.new_species,
+            self.free,
+            self.clade_colours,
+            self.counters,
+        ) = (
             lengthened(gpu, &self.species, slots).await?,
             lengthened(gpu, &self.origins, slots).await?,
             gpu.buffer("the list of new species", slots).await?,

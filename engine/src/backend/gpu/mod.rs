@@ -20,11 +20,11 @@ use self::table::{SlotBudget, slot_workgroups};
 use crate::common::error::Result;
 use crate::model::layout::{NewSpecies, RESERVED_SLOTS};
 use crate::model::maps::{Map, Maps};
-use crate::statistics::census::{CellCounts, SurveyMode};
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::{Bounds, Stencil};
 use crate::model::rules::tally::*;
 use crate::model::world::World;
+use crate::statistics::census::{CellCounts, SurveyMode};
 
 pub(crate) struct GpuStepper {
     world: World,

@@ -8,7 +8,7 @@ use super::shaders::{Shader, THREADS, TILE_ROWS};
 use super::table::slot_workgroups;
 use super::{GpuStepper, tiles};
 use crate::pictures::colour::{DIET_COLOURS, FIRST_CLADE_COLOUR};
-use crate::pictures::{self, Viewport, DrawRequest, Pixels};
+use crate::pictures::{self, DrawRequest, Pixels, Viewport};
 use crate::statistics::traits::TRAIT_COUNT;
 
 /// The pixel buffer and kernels for drawing. Made on first use, and again for a larger drawing.
@@ -25,7 +25,9 @@ fn groups(width: u32, height: u32) -> [u32; 3] {
 
 impl GpuStepper {
     pub async fn set_clade_colours(&mut self, clade_colours: &[u32]) -> Result<()> {
-        self.gpu().upload(&self.buffers.clade_colours, FIRST_CLADE_COLOUR as usize, clade_colours).await
+        self.gpu()
+            .upload(&self.buffers.clade_colours, FIRST_CLADE_COLOUR as usize, clade_colours)
+            .await
     }
 
     async fn resources_for(&mut self, len: usize) -> Result<Painter> {

@@ -93,7 +93,8 @@ impl Shader {
         generated: trait_bins_wgsl,
         ..Self::main("trait_bins", files!["statistics/trait_bins"])
     };
-    pub const INHERIT_CLADE_COLOURS: Self = Self::main("clade_colours", files!["pictures/clade_colours"]);
+    pub const INHERIT_CLADE_COLOURS: Self =
+        Self::main("clade_colours", files!["pictures/clade_colours"]);
     pub const SURVEY: Self = Self { generated: survey_wgsl, ..Self::named("survey", CENSUS) };
     pub const FREE_EXTINCT: Self = Self::named("free_extinct", COLLECTION);
     pub const LIST_FREE: Self = Self::named("list_free", COLLECTION);

@@ -69,8 +69,9 @@ fn write_patches(page: &mut impl Write, Patches { correlation, size, .. }: &Patc
     )?;
     let chart = chart(correlation.len() as u64 - 1, 100.0);
     chart.open(page, "Patch size", Some("%"))?;
-    let points = chart
-        .points((0..).zip(correlation.iter().map(|&alike| 100.0 * f64::from(alike).clamp(0.0, 1.0))));
+    let points = chart.points(
+        (0..).zip(correlation.iter().map(|&alike| 100.0 * f64::from(alike).clamp(0.0, 1.0))),
+    );
     writeln!(
         page,
         "<polyline fill=none stroke='{BLUE}' stroke-width=1.5 points='{points}' /></svg></div>"

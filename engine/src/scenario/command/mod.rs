@@ -98,7 +98,7 @@ impl Inoculation {
     }
 }
 
-/// Resolves to a [`Paint`](crate::model::climate::Paint).
+/// Resolves to a [`Paint`](crate::model::maps::Paint).
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 struct Painting {
@@ -207,6 +207,13 @@ impl Command {
     /// Changes one of the [`PARAMETERS`](crate::PARAMETERS) that is a switch.
     pub fn set_switch(key: &str, on: bool) -> Result<Self> {
         Self::set_parameter(&InputValue::argument("key", key), &InputValue::argument("value", on))
+    }
+
+    /// Changes a parameter to a value that is written as for [`ScenarioBuilder::set`](super::ScenarioBuilder::set).
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn set_override(key: &str, value: &str) -> Result<Self> {
+        let value = InputValue::parse_override(key, value)?;
+        Self::set_parameter(&InputValue::argument("key", key.trim()), &value)
     }
 
     fn set_parameter(key: &InputValue, value: &InputValue) -> Result<Self> {

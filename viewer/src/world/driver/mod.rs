@@ -7,7 +7,8 @@ use std::time::Duration;
 use async_channel::{Receiver, TryRecvError};
 use futures_lite::future;
 use futures_timer::Delay;
-use gigaplate_engine::{Backend, Error, Highlight, Result, Simulation, Size, runtime};
+use gigaplate_engine::viewing::Highlight;
+use gigaplate_engine::{Backend, Error, Result, Simulation, Size, runtime};
 use web_time::Instant;
 
 use super::autosaver::{Autosaver, TimelineState};

@@ -172,7 +172,7 @@ impl Driver {
         }
         self.timeline = Some(timeline);
         for command in start.commands {
-            self.execute(&Command::parse(&command)?).await?;
+            self.execute(&command).await?;
         }
         Ok(())
     }

@@ -2,9 +2,9 @@
 
 use super::{LineageTracker, SlotEntry, names};
 use crate::model::layout::RESERVED_SLOTS;
+use crate::pictures::clade_colours::UNKNOWN_CLADE_COLOUR;
 use crate::pictures::colour::hex;
 use crate::pictures::colouring::HIGHLIGHTED;
-use crate::pictures::clade_colours::UNKNOWN_CLADE_COLOUR;
 use crate::scenario::Scenario;
 
 impl LineageTracker {
