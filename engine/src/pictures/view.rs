@@ -32,7 +32,7 @@ macro_rules! views {
         pub enum View {
             $(
                 $(#[$meta])*
-                $(#[doc = concat!("The [quantity](crate::QUANTITIES) ", stringify!($quantity), ".")])?
+                $(#[doc = concat!("The quantity `", stringify!($quantity), "`.")])?
                 $(#[doc = $meaning])?
                 $view,
             )*
