@@ -18,7 +18,7 @@ const SAMPLE_TIME: Duration = Duration::from_millis(50);
 /// holds. The rate for a larger world is scaled from planes of this length. An H100 copied gigabytes at
 /// half that rate, which would make the tick look closer to the floor than it is.
 const BUFFER_QUADS: usize = 1 << 23;
-const COPIES_A_BATCH: usize = 16;
+const COPIES_PER_BATCH: usize = 16;
 const THREADS: usize = 256;
 const COPY: &str = "
     @group(0) @binding(0) var<storage, read> source: array<vec4<u32>>;
@@ -75,9 +75,9 @@ async fn on_gpu(gpu: &Gpu, quads: usize) -> anyhow::Result<f64> {
         buffers.push((gpu.bind(&kernel, &[source.resource(), copy.resource()]).await?, copy));
     }
     let rate = rate(async |repeats| {
-        for done in (0..repeats as usize).step_by(COPIES_A_BATCH) {
+        for done in (0..repeats as usize).step_by(COPIES_PER_BATCH) {
             let mut batch = gpu.batch();
-            let copies = COPIES_A_BATCH.min(repeats as usize - done);
+            let copies = COPIES_PER_BATCH.min(repeats as usize - done);
             for (bound, copy) in buffers.iter().cycle().take(copies * buffers.len()) {
                 batch.dispatch(bound, [copy.len().div_ceil(THREADS) as u32, 1, 1]);
             }

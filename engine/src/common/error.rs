@@ -101,7 +101,7 @@ pub(crate) fn from_kernels(error: gigaplate_kernels::Error) -> Error {
     })
 }
 
-const MOST_LISTED: usize = 30;
+const MAX_LISTED: usize = 30;
 
 /// The end of an error message about an unknown word: the nearest of `known`, or a list of them.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
@@ -110,8 +110,8 @@ pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str
     match known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
         Some(nearest) if similarity(nearest) >= 0.5 => format!("did you mean \"{nearest}\"?"),
         None => "there are none".to_owned(),
-        Some(_) if known.len() > MOST_LISTED => {
-            format!("the choices include {}", known[..MOST_LISTED].join(", "))
+        Some(_) if known.len() > MAX_LISTED => {
+            format!("the choices include {}", known[..MAX_LISTED].join(", "))
         }
         Some(_) => format!("the choices are {}", known.join(", ")),
     }

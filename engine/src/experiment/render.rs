@@ -12,7 +12,7 @@ use crate::common::size::Size;
 use crate::pictures::View;
 use crate::simulation::{Layer, Picture, Simulation};
 
-const MOST_PIXELS: f64 = Layer::MOST_PIXELS as f64;
+const MAX_PIXELS: f64 = Layer::MAX_PIXELS as f64;
 
 /// What a picture shows. The default is the whole world, in its scenario's view.
 #[derive(Debug, Clone, Default)]
@@ -61,8 +61,8 @@ impl PictureFile {
             return Err(Error::input(format!("the zoom {zoom} is not from {least:.3} to {most}")));
         }
         let zoom = options.zoom.unwrap_or(fitting_zoom(size, PICTURE_SIDE));
-        if size.area() as f64 * zoom * zoom > MOST_PIXELS {
-            return Err(Error::TooManyPixels { size, zoom, most: MOST_PIXELS as u64 });
+        if size.area() as f64 * zoom * zoom > MAX_PIXELS {
+            return Err(Error::TooManyPixels { size, zoom, most: MAX_PIXELS as u64 });
         }
         let [horizontal, vertical] = [columns, rows].map(|positions| Axis {
             pixels: ((positions.len() as f64 * zoom).round() as u32).max(1),
@@ -86,7 +86,7 @@ impl PictureFile {
         // The engine averages square blocks whose side is a power of two. Those no larger than a
         // pixel keep all the detail, and larger ones are taken only if there would be too many.
         let mut block = 1 << ((1.0 / self.zoom) as u32).max(1).ilog2();
-        while horizontal.block_count(block) * vertical.block_count(block) > MOST_PIXELS {
+        while horizontal.block_count(block) * vertical.block_count(block) > MAX_PIXELS {
             block *= 2;
         }
         let view = self.view.unwrap_or(world.scenario().view());

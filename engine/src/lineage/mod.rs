@@ -73,13 +73,13 @@ impl LineageTracker {
         &mut self,
         scenario: &Scenario,
         collection: &Collection,
-        newcomers: &[NewSpecies],
+        new_species: &[NewSpecies],
     ) {
         let Pruning { established, budget } = scenario.lineage;
         let populations = &collection.populations[..];
         self.collected_at = collection.tick;
         self.by_slot.resize(populations.len(), SlotEntry::FREE);
-        self.add_newcomers(scenario, populations, newcomers);
+        self.add_new_species(scenario, populations, new_species);
         let Some(census) = &collection.census else {
             let next_census = (collection.tick + 1).next_multiple_of(scenario.census_interval);
             return self.mark_extinct_mutants(populations, next_census, established);
@@ -119,19 +119,19 @@ impl LineageTracker {
         self.tree.mark_extinct(nodes, tick, established);
     }
 
-    /// The order of `newcomers` affects only the indices of nodes, which are never shown or stored.
-    fn add_newcomers(
+    /// The order of `new_species` affects only the indices of nodes, which are never shown or stored.
+    fn add_new_species(
         &mut self,
         scenario: &Scenario,
         populations: &[u32],
-        newcomers: &[NewSpecies],
+        new_species: &[NewSpecies],
     ) {
-        let is_founder = |newcomer: &&NewSpecies| newcomer.origin.parent == NO_PARENT;
-        let mut founders: Vec<_> = newcomers.iter().filter(is_founder).collect();
+        let is_founder = |species: &&NewSpecies| species.origin.parent == NO_PARENT;
+        let mut founders: Vec<_> = new_species.iter().filter(is_founder).collect();
         founders.sort_unstable_by_key(|new| (new.origin.born(), new.origin.position, new.slot));
         founders.into_iter().for_each(|founder| self.add_founder(scenario, founder));
 
-        let mutants = || newcomers.iter().filter(|newcomer| !is_founder(newcomer));
+        let mutants = || new_species.iter().filter(|species| !is_founder(species));
         // About half have already died out with no descendant, and would be pruned at once.
         let mut is_needed: Vec<_> = populations.iter().map(|&cells| cells > 0).collect();
         mutants().for_each(|mutant| is_needed[mutant.origin.parent as usize] = true);

@@ -9,9 +9,8 @@ use super::{Collection, LineageTracker};
 use crate::model::layout::NewSpecies;
 use crate::scenario::Scenario;
 
-/// With fewer newcomers than this, a thread is not worth starting.
-const MIN_NEWCOMERS_FOR_THREAD: usize =
-    if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };
+/// With fewer new species than this, a thread is not worth starting.
+const MIN_SPECIES_FOR_THREAD: usize = if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };
 
 pub(crate) struct LineageWorker {
     tracker: LineageTracker,
@@ -47,17 +46,17 @@ impl LineageWorker {
         &mut self,
         scenario: &Scenario,
         collection: Collection,
-        newcomers: Vec<NewSpecies>,
+        new_species: Vec<NewSpecies>,
     ) {
         let tracker = self.tracker().await;
-        if newcomers.len() < MIN_NEWCOMERS_FOR_THREAD {
-            return tracker.update(scenario, &collection, &newcomers);
+        if new_species.len() < MIN_SPECIES_FOR_THREAD {
+            return tracker.update(scenario, &collection, &new_species);
         }
         let mut tracker = std::mem::take(tracker);
         let (scenario, (sender, receiver)) = (scenario.clone(), oneshot::channel());
         self.in_progress = Some(receiver);
         std::thread::spawn(move || {
-            tracker.update(&scenario, &collection, &newcomers);
+            tracker.update(&scenario, &collection, &new_species);
             // The simulation may have been dropped.
             let _ = sender.send(tracker);
         });

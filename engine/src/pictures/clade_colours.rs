@@ -7,7 +7,7 @@ use crate::model::layout::{Origin, RESERVED_SLOTS};
 
 constants! { constants_wgsl:
     /// How far back a species looks for an ancestor with a colour.
-    MOST_GENERATIONS = 8;
+    MAX_GENERATIONS = 8;
     /// For the few species whose parent has died out and lost its slot.
     UNKNOWN_CLADE_COLOUR = 0x808080;
 }
@@ -20,7 +20,7 @@ fn inherited_colour(
 ) -> u32 {
     let coloured_at =
         u64::from(colouring.coloured_at_high) << 32 | u64::from(colouring.coloured_at_low);
-    for _ in 0..MOST_GENERATIONS {
+    for _ in 0..MAX_GENERATIONS {
         let origin = origins[slot as usize];
         if slot < RESERVED_SLOTS || origin.born() <= coloured_at {
             return clade_colours[slot as usize];

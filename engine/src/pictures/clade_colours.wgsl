@@ -13,7 +13,7 @@ fn was_coloured_by_host(slot: u32) -> bool {
 
 fn inherited_colour(first: u32) -> u32 {
     var slot = first;
-    for (var generation = 0u; generation < MOST_GENERATIONS; generation++) {
+    for (var generation = 0u; generation < MAX_GENERATIONS; generation++) {
         if was_coloured_by_host(slot) {
             return atomicLoad(&clade_colours[FIRST_CLADE_COLOUR + slot]);
         }

@@ -31,7 +31,7 @@ constants! { constants_wgsl:
     DETAIL_GROUND = 2;
 }
 
-pub const MOST_LAYERS: usize = 4;
+pub const MAX_LAYERS: usize = 4;
 
 shared_struct! {
     /// The blocks of a level that a layer shows, and where among the pixels they go.

@@ -179,8 +179,8 @@ impl Scenario {
 
     /// The name of each [figure](Statistics::figures) that its world has.
     pub(crate) fn figure_names(&self) -> impl Iterator<Item = String> + use<> {
-        let heads = CellCounts { markers: Vec::new(), founders: Vec::new(), slots: Vec::new() };
-        let (whole, _) = Survey::new(&self.markers, &self.organisms, &Tallies::default(), &heads);
+        let counts = CellCounts { markers: Vec::new(), founders: Vec::new(), slots: Vec::new() };
+        let (whole, _) = Survey::new(&self.markers, &self.organisms, &Tallies::default(), &counts);
         let regions = self.regions.iter().map(|(name, _)| (name.clone(), whole.clone())).collect();
         let totals = Totals::default();
         let empty = Statistics { tick: 0, whole, regions, totals, recent: totals };

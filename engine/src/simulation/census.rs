@@ -51,11 +51,11 @@ impl Simulation {
     pub async fn lineage(&mut self) -> Result<Lineage> {
         self.submit_collection().await?;
         let (statistics, populations) = self.count(SurveyMode::ListNewSpecies).await?;
-        let newcomers = self.stepper.take_new_species().await?;
+        let new_species = self.stepper.take_new_species().await?;
         // Update a copy, so that asking does not affect later censuses.
         let mut tracker = self.lineage_worker.tracker().await.clone();
         let collection = Collection { tick: self.elapsed, populations, census: Some(statistics) };
-        tracker.update(&self.scenario, &collection, &newcomers);
+        tracker.update(&self.scenario, &collection, &new_species);
         Ok(tracker.into_lineage(&self.scenario, &collection.populations))
     }
 
@@ -98,8 +98,8 @@ impl Simulation {
     /// Hands the pending collection to the lineage, without waiting for it to be taken in.
     pub(super) async fn submit_collection(&mut self) -> Result<()> {
         if let Some(collection) = self.pending_collection.take() {
-            let newcomers = self.stepper.take_new_species().await?;
-            self.lineage_worker.submit(&self.scenario, collection, newcomers).await;
+            let new_species = self.stepper.take_new_species().await?;
+            self.lineage_worker.submit(&self.scenario, collection, new_species).await;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::pictures::colouring::{
     COUNT_HIGHLIGHTED, Colouring, HIGHLIGHT_CLADE, HIGHLIGHT_SPECIES,
 };
 use crate::pictures::{
-    self, BASE_BLOCK, DrawRequest, Legend, MOST_LAYERS, Pixels, TOP_BLOCK, View, Viewport,
+    self, BASE_BLOCK, DrawRequest, Legend, MAX_LAYERS, Pixels, TOP_BLOCK, View, Viewport,
 };
 use crate::simulation::journal::Entry;
 
@@ -64,7 +64,7 @@ pub struct Layer {
 impl Layer {
     /// The limit for one drawing. It is the full world's positions, and WebGPU's largest buffer.
     #[doc(hidden)]
-    pub const MOST_PIXELS: u64 = 1 << 25;
+    pub const MAX_PIXELS: u64 = 1 << 25;
     #[doc(hidden)]
     pub const LARGEST_BLOCK: u32 = TOP_BLOCK;
 
@@ -249,8 +249,8 @@ impl Simulation {
         layers: &[Layer],
         alignment: u32,
     ) -> Result<DrawRequest> {
-        if layers.len() > MOST_LAYERS {
-            return Err(Error::input(format!("a drawing has at most {MOST_LAYERS} layers")));
+        if layers.len() > MAX_LAYERS {
+            return Err(Error::input(format!("a drawing has at most {MAX_LAYERS} layers")));
         }
         let (mut placed, mut start) = (Vec::new(), 0);
         for layer in layers {
@@ -267,10 +267,10 @@ impl Simulation {
             let size = Size::new(across.len() as u32, down.len() as u32)?;
             let (width, height) = (size.width(), size.height());
             let pitch = width.next_multiple_of(alignment);
-            if u64::from(start) + u64::from(pitch) * u64::from(height) > Layer::MOST_PIXELS {
+            if u64::from(start) + u64::from(pitch) * u64::from(height) > Layer::MAX_PIXELS {
                 return Err(Error::input(format!(
                     "a picture may have {} pixels, and {size} is more",
-                    Layer::MOST_PIXELS
+                    Layer::MAX_PIXELS
                 )));
             }
             let detail = match layer.detail {

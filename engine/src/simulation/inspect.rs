@@ -21,7 +21,7 @@ use crate::model::rules_1::RulesVersion;
 use crate::model::site::Site;
 
 /// The most ancestors that an inspection lists, apart from the founder.
-const MOST_ANCESTORS: usize = 24;
+const MAX_ANCESTORS: usize = 24;
 
 /// What [`Simulation::inspect`] finds.
 #[derive(Debug, Clone, PartialEq)]
@@ -131,7 +131,7 @@ impl Simulation {
     async fn ancestry(&mut self, mut slot: u32) -> Result<Vec<Ancestor>> {
         self.submit_collection().await?;
         let mut young = Vec::new();
-        while slot != NO_PARENT && young.len() < MOST_ANCESTORS {
+        while slot != NO_PARENT && young.len() < MAX_ANCESTORS {
             let (species, origins) =
                 self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
             if species[0].taken != UNLISTED {
@@ -141,7 +141,7 @@ impl Simulation {
             slot = origins[0].parent;
         }
         let tracker = self.lineage_worker.tracker().await;
-        Ok(tracker.ancestry(&self.scenario, &young, slot, MOST_ANCESTORS))
+        Ok(tracker.ancestry(&self.scenario, &young, slot, MAX_ANCESTORS))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::statistics::Statistics;
 use crate::storage::Snapshot;
 
 const WRAP: u64 = 1 << 32;
-/// Between two censuses, so that newcomers are born on both sides of the wrap.
+/// Between two censuses, so that new species are born on both sides of the wrap.
 const START: u64 = WRAP - 146;
 
 async fn run_across_the_wrap(backend: &Backend) -> Result<(Statistics, Lineage, Picture, Vec<u8>)> {

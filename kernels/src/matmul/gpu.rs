@@ -39,6 +39,7 @@ pub(super) fn multiply(
     let a_is_vec4 = !is_direct && transpose_a && m.is_multiple_of(4);
     let b_is_vec4 = !is_direct && !transpose_b && n.is_multiple_of(4);
     let element = |is_vec4| if is_vec4 { "vec4f" } else { "f32" };
+    // On an H100, larger tiles and deeper slices are no faster.
     // Without padding, the slices fill the 16 KiB of workgroup memory that every device has.
     let has_room_for_padding = builder.planner.workgroup_words() > 16 * THREADS;
     for first in (0..k.max(1)).step_by(DEPTH_PER_PASS) {

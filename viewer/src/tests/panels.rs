@@ -225,9 +225,9 @@ fn a_stroke_is_whole_however_few_frames_it_spans() {
     test.click("Wall");
     test.app().state.brush.radius = 2;
     let strokes = [(20, 5), (40, 2), (60, 3)];
-    for (x, events_a_frame) in strokes {
+    for (x, events_per_frame) in strokes {
         let points = [[x, 20], [x, 30], [x, 40]].map(|at| test.screen_point(at));
-        for events in stroke_events(&points).chunks(events_a_frame) {
+        for events in stroke_events(&points).chunks(events_per_frame) {
             test.window.input_mut().events.extend_from_slice(events);
             test.window.step();
         }

@@ -1,4 +1,4 @@
-//! Drawing the world: the twin of `pictures/pyramid.wgsl`.
+//! Drawing the world on the CPU, as a GPU does in `pictures/pyramid.wgsl`.
 
 use std::ops::Range;
 

@@ -16,7 +16,7 @@ use crate::model::rules::tally::SLOT_COUNTERS;
 use crate::model::world::World;
 use crate::pictures::colour::FIRST_CLADE_COLOUR;
 use crate::pictures::colouring::Colouring;
-use crate::pictures::{self, Level, MOST_LAYERS, Node, Viewport};
+use crate::pictures::{self, Level, MAX_LAYERS, Node, Viewport};
 
 /// The most ticks in one submission.
 pub const MAX_BATCH: usize = 64;
@@ -80,7 +80,7 @@ async fn lengthened<T: Pod>(gpu: &Gpu, buffer: &Buffer<T>, len: usize) -> Result
 impl Buffers {
     pub async fn new(gpu: &Gpu, world: &World, slots: usize) -> Result<Self> {
         let area = world.padded_area as usize;
-        let steps = pictures::stored_levels(world.size()).count() + MOST_LAYERS;
+        let steps = pictures::stored_levels(world.size()).count() + MAX_LAYERS;
         let mask_words = world.width.div_ceil(32) as usize * world.height as usize;
         let (size, mut patches) = (world.map_size(), Vec::new());
         for _ in Map::ALL {

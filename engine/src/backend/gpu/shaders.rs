@@ -16,6 +16,7 @@ use crate::statistics::survey::survey_wgsl;
 use crate::statistics::traits::trait_bins_wgsl;
 
 constants! { constants_wgsl:
+    /// On an H100, 32, 64 and 256 are no faster.
     THREADS = 128;
     /// A tile is the positions of one workgroup. It is as tall as a block of the maps, so that a
     /// thread usually looks up their levels once.

@@ -18,7 +18,7 @@ use crate::experiment::files::planes::plane_file;
 use crate::scenario::Scenario;
 use crate::simulation::Export;
 
-const MOST_FRAMES: u64 = 10_000;
+const MAX_FRAMES: u64 = 10_000;
 
 /// What a run writes besides its report, statistics, picture, snapshot, recording and tree of life.
 #[derive(Debug, Clone, Default)]
@@ -92,8 +92,8 @@ impl RunFolder {
 
 fn timelapse_files(ticks: RangeInclusive<u64>, interval: u64) -> Result<Vec<String>> {
     let (start, end) = ticks.into_inner();
-    if end.saturating_sub(start) / interval > MOST_FRAMES {
-        return Err(Error::TooManyFrames { most: MOST_FRAMES });
+    if end.saturating_sub(start) / interval > MAX_FRAMES {
+        return Err(Error::TooManyFrames { most: MAX_FRAMES });
     }
     let frames = (start.div_ceil(interval)..=end / interval).map(|nth| frame_file(nth * interval));
     Ok(frames.chain([ANIMATION.to_owned()]).collect())

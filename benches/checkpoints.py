@@ -1,6 +1,6 @@
 """Measures the time and host memory of snapshots, and a long run's memory and ledger. Linux only.
 
-python3 benches/notebook.py snapshot|endurance [--binary FILE] [FLAGS FOR gigaplate run]
+python3 benches/checkpoints.py snapshot|endurance [--binary FILE] [FLAGS FOR gigaplate run]
 """
 
 import argparse
