@@ -10,6 +10,10 @@ use crate::pictures::{self, Node};
 
 /// Four planes, and a byte each of intent, amount and claim.
 const BYTES_PER_POSITION: u64 = 4 * 4 + 3;
+/// A word of each of the four maps, and one of their levels in this tick.
+const BYTES_PER_MAP_BLOCK: u64 = 5 * 4;
+/// Three words beside a species and its origin, such as its count of cells and its colour.
+const EXTRA_BYTES_PER_SLOT: u64 = 3 * 4;
 /// Memory set aside for pictures, snapshots, the lineage and the like.
 const SPARE_BYTES: u64 = 32 << 20;
 /// More of the same for each position, up to [`MAX_SPARE_AREA`] of them.
@@ -95,11 +99,12 @@ fn bytes_needed(size: Size, slots: InitialSlots) -> (u64, u64) {
     let pyramid = pictures::node_count(size) as u64 * size_of::<Node>() as u64;
     let table = slots * size_of::<NewSpecies>() as u64;
     let largest_buffer = (4 * u64::from(world.padded_area)).max(pyramid).max(table);
-    let mask_and_maps = u64::from(world.padded_area) / 8 + 20 * world.map_size().area();
+    let mask_and_maps =
+        u64::from(world.padded_area) / 8 + BYTES_PER_MAP_BLOCK * world.map_size().area();
     let spare = SPARE_BYTES + SPARE_BYTES_PER_POSITION * size.area().min(MAX_SPARE_AREA);
     let total = BYTES_PER_POSITION * u64::from(world.padded_area)
         + (pyramid + table + mask_and_maps + spare)
-        + slots * (size_of::<(Species, Origin)>() as u64 + 12);
+        + slots * (size_of::<(Species, Origin)>() as u64 + EXTRA_BYTES_PER_SLOT);
     (largest_buffer, total)
 }
 

@@ -30,7 +30,7 @@ pub(crate) enum ResolvedCommand {
     Stir(Region, u32),
     /// Draws all later randomness from this seed.
     Reseed(u64),
-    /// Ends the stop conditions of this name, or with none all of them.
+    /// Ends the stop conditions of this name. With `None`, it ends all of them.
     Lift(Option<String>),
 }
 

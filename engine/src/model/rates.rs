@@ -78,6 +78,7 @@ shared_struct! {
         division_chance: u32,
         division_energy: u32,
         diagonal_division: u32,
+        /// The chance that a diagonal action, other than a division, goes ahead.
         diagonal_chance: u32,
         gift: u32,
         attack_diet: u32,
@@ -105,7 +106,9 @@ shared_struct! {
         immunity_cost: u32,
         affinity_cost: u32,
         growth_cost: u32,
+        /// Nonzero if a cell that cannot pay its upkeep dies.
         starvation: u32,
+        /// Nonzero if a cell dies when a bite takes all its energy.
         predation: u32,
         lifespan: u32,
         age_hazard: u32,
@@ -150,7 +153,8 @@ impl ExactRates {
         let [whole, fractions] = [self.whole, self.fractions].map(bytemuck::cast::<_, Words>);
         let carry = |nth: usize| u32::from(fractions[nth].overflowing_add(dither.for_rates).1);
         let words: Words = std::array::from_fn(|nth| whole[nth] + carry(nth));
-        // Full inhibition overshoots by up to a unit for each step of the ramp, and must not carry.
+        // Full inhibition overshoots by up to a unit for each step of the ramp. The dither is capped,
+        // so that adding it cannot round that up past 100%.
         let [first, second, third] = dither.for_products.map(|fixed| fixed.min(FRACTION_MASK - 63));
         Rates { dither: [first, second, third, 0], ..bytemuck::cast(words) }
     }

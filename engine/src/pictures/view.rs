@@ -55,7 +55,7 @@ macro_rules! views {
 }
 
 // A view of a quantity takes its name, meaning and colour scale from `model/quantities.rs`. The
-// variant must spell that name, since files store the variant.
+// variant in snake case must equal that name, since files store the variant.
 views! {
     #[default]
     Life "life" BY_LIFE "What each cell lives on. Kin share a shade.";

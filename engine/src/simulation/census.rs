@@ -43,7 +43,7 @@ impl Simulation {
     pub async fn next_row(&mut self) -> Result<Statistics> {
         let statistics = self.statistics().await?;
         let earlier = std::mem::replace(&mut self.row_totals, statistics.totals);
-        self.gives_rows = true;
+        self.row_was_requested = true;
         Ok(Statistics { recent: statistics.totals.since(&earlier), ..statistics })
     }
 

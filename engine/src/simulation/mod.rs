@@ -98,7 +98,7 @@ pub struct Simulation {
     /// The totals at the last [row](Self::next_row).
     row_totals: Totals,
     /// Whether a row has been asked for since the world was started or loaded.
-    gives_rows: bool,
+    row_was_requested: bool,
     /// The last statistics, until the world changes.
     cached_statistics: Option<Statistics>,
     stop: Option<Stop>,
@@ -164,7 +164,7 @@ impl Simulation {
             totals: Totals::default(),
             census_totals: Default::default(),
             row_totals: Totals::default(),
-            gives_rows: false,
+            row_was_requested: false,
             cached_statistics: None,
             stop: None,
             lifted_stops: BTreeSet::new(),

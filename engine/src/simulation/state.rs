@@ -56,7 +56,7 @@ impl Simulation {
             maps: self.maps.clone(),
             totals: self.totals,
             census_totals: self.census_totals,
-            since_last_row: if self.gives_rows {
+            since_last_row: if self.row_was_requested {
                 self.totals.since(&self.row_totals)
             } else {
                 Totals::default()

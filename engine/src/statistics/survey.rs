@@ -40,7 +40,7 @@ macro_rules! sums {
 
         const SUMS: &[(&str, Sum)] = &[$((stringify!($field), $sum)),*];
 
-        /// Spelled out, so that the loop over positions around it vectorises.
+        /// Expanded by the macro, and not a loop over `SUMS`, so that the caller's loop vectorises.
         #[inline(always)]
         fn terms(is_alive: bool, words: PackedWords) -> [u32; SUMS.len()] {
             [$(const { $sum }.term(is_alive, words)),*]

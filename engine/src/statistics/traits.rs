@@ -42,7 +42,7 @@ const FIELDS: [BitField; TRAIT_COUNT] = {
     fields
 };
 
-/// The first bin of each trait, and then the number of bins. Each has at least those of a byte.
+/// The first bin of each trait, and then the number of bins. Each has at least 256.
 const FIRST_BINS: [u32; TRAIT_COUNT + 1] = {
     let (mut first, mut nth) = ([0; TRAIT_COUNT + 1], 0);
     while nth < TRAIT_COUNT {

@@ -49,7 +49,7 @@ pub enum Family {
 }
 
 impl Family {
-    /// The work from which an H100 beats 16 cores, as measured by `benches/crossover.rs`. A call
+    /// The least work at which an H100 beats 16 cores, as measured by `benches/crossover.rs`. A call
     /// pays for an upload and a readback, so kernels that only pass over their data a few times
     /// never win.
     pub(super) fn default_threshold(self) -> u64 {

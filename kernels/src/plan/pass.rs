@@ -176,6 +176,7 @@ impl Pass {
         for (name, ty, _) in self.all_fields(shared) {
             _ = write!(wgsl, "{name}: {ty}, ");
         }
+        // `zero` is always 0, which the compiler cannot know. See `is_finite` in `prelude.wgsl`.
         wgsl +=
             "first_group: u32, zero: u32 }\n@group(0) @binding(0) var<uniform> params: Params;\n";
         let mut bindings = vec![Binding::UNIFORM.dynamic_offset()];

@@ -21,7 +21,7 @@ pub(super) struct Bands {
     pub order: Vec<u32>,
 }
 
-/// Whether over a quarter of the nonzeros lie in another band than most of their neighbours.
+/// Whether over a quarter of the nonzeros lie in another band than most of those stored near them.
 fn is_scattered(columns: &[u32], band_width: usize) -> bool {
     let (mut sampled, mut outliers) = (0, 0);
     for sample in columns.chunks(SAMPLE_LEN).step_by(columns.len().div_ceil(SAMPLE_LEN * SAMPLES)) {

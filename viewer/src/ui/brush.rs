@@ -1,4 +1,5 @@
-//! The brush and its tools. A stroke is a row of dabs, and [`Brush::command`] turns each into a command.
+//! The brush and its tools. `stroke.rs` cuts a stroke into dabs, and [`Brush::command`] turns each into
+//! a command.
 
 use std::ops::RangeInclusive;
 

@@ -64,7 +64,7 @@ pub struct UiState {
     pub show_size_note: bool,
     pub show_end_card: bool,
     /// Whether the next located cell only decides which part of the world fills the canvas.
-    is_framing: bool,
+    awaits_first_view: bool,
     /// Whether the last autosave of the timeline failed.
     pub autosave_failed: bool,
     pub lacks_webgpu: bool,
@@ -101,7 +101,7 @@ impl UiState {
             show_hint: storage.autosaves().is_empty(),
             show_size_note: true,
             show_end_card: true,
-            is_framing: false,
+            awaits_first_view: false,
             autosave_failed: false,
             lacks_webgpu: false,
             wants_screenshot: false,
@@ -155,9 +155,9 @@ impl UiState {
         let canvas = self.camera.canvas;
         (self.camera, self.view) = (Camera::new(scenario.size()), scenario.view());
         // On a phone the whole world would be a thin strip, so it starts on a part with cells.
-        self.is_framing = canvas.aspect_ratio() < PORTRAIT_ASPECT
+        self.awaits_first_view = canvas.aspect_ratio() < PORTRAIT_ASPECT
             && viewpoint.is_none_or(|viewpoint| viewpoint.camera.is_none());
-        if self.is_framing {
+        if self.awaits_first_view {
             self.requests.push(Request::Locate(Highlight::Everything));
         }
         (self.highlight, self.show_size_note, self.fallback) = (Highlight::Everything, true, None);
@@ -172,7 +172,7 @@ impl UiState {
     /// Handles the driver's answer to [`Request::Locate`].
     pub fn fly_to_located(&mut self, found: Option<[u32; 2]>) {
         let (bounds, camera) = (self.camera.bounds(), &mut self.camera);
-        match (std::mem::take(&mut self.is_framing), found.map(centre_of)) {
+        match (std::mem::take(&mut self.awaits_first_view), found.map(centre_of)) {
             (true, found) => {
                 let zoom = (camera.canvas.size() / bounds.size()).max_elem();
                 let margin = (camera.canvas.size() / zoom).min(bounds.size()) / 2.0;

@@ -12,8 +12,8 @@ use web_time::Instant;
 pub const FRAME_PERIOD: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// How long a batch should take, on a device with no latency.
 const BATCH_SECONDS: f64 = 0.004;
-/// A tick longer than this many batches is sliced. Each of its three passes then holds the GPU for
-/// a third of that time at once.
+/// A tick that takes over this many times a batch's target time is sliced. Each of its three passes
+/// then holds the GPU for a third of that time at once.
 const BATCHES_PER_SLICE: f64 = 4.5;
 const MAX_BATCH_TICKS: f64 = 200.0;
 const TIMING_PERIOD: Duration = Duration::from_millis(500);
@@ -106,7 +106,7 @@ impl Pacer {
         } else {
             MAX_BATCH_TICKS
         };
-        // Only a little lost time is made up.
+        // It catches up by at most a tenth of a second of ticks, plus 1.5 ticks.
         self.ticks_due =
             (self.ticks_due + accrued).min(1.5 + self.speed / 10.0).min(2.0 * MAX_BATCH_TICKS);
         if self.speed == 0.0 { 0 } else { (self.ticks_due as u64).min(self.batch_ticks()) }

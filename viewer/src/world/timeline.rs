@@ -59,7 +59,7 @@ impl Timeline {
     }
 
     /// Whether running on from `now` reaches `tick` sooner than loading a keyframe would.
-    pub fn is_nearest_start(&self, now: u64, tick: u64) -> bool {
+    pub fn is_faster_to_run_on(&self, now: u64, tick: u64) -> bool {
         now <= tick && !self.keyframe_ticks().any(|kept| now < kept && kept <= tick)
     }
 

@@ -115,13 +115,15 @@ impl Shader {
     }
 
     /// The whole source, and its resources in the order of their bindings.
-    /// `varies` says which maps have patches.
-    pub fn assemble(&self, varies: [bool; 4]) -> (String, Vec<(&'static str, Binding)>) {
+    /// `has_patches` says which maps have patches.
+    pub fn assemble(&self, has_patches: [bool; 4]) -> (String, Vec<(&'static str, Binding)>) {
         let mut source = prelude() + &(self.generated)();
-        for (map, varies) in ["LIGHT", "TEMPERATURE", "SUPPLY", "DOSE"].into_iter().zip(varies) {
+        for (map, has_patches) in
+            ["LIGHT", "TEMPERATURE", "SUPPLY", "DOSE"].into_iter().zip(has_patches)
+        {
             // A kernel that never reads the flag keeps the same source, and so is compiled once.
             let reads_flag = self.parts.iter().any(|part| part.contains(&format!("{map}_VARIES")));
-            source += &format!("const {map}_VARIES = {};\n", varies && reads_flag);
+            source += &format!("const {map}_VARIES = {};\n", has_patches && reads_flag);
         }
         let mut resources = Vec::new();
         for line in COMMON.iter().chain(self.parts).flat_map(|part| part.lines()) {

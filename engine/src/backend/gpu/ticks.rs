@@ -44,6 +44,7 @@ impl GpuStepper {
             let wanted = if done == 0 { length.min(most.div_ceil(4)) } else { length };
             let count = self.reserve_for_ticks(cx, wanted.min(ticks.len() - done)).await?;
             match count {
+                // No whole tick is sure to fit, so one runs by passes, with its mutants counted first.
                 0 => drop(self.run_passes(cx, &Pass::TICK).await?),
                 _ => self.submit(&ticks[done..done + count]).await?,
             }

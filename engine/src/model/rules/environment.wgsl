@@ -40,9 +40,9 @@ fn load_seasons(patches: texture_2d<u32>, index: u32) -> u32 {
     return select(pair.x, pair.y, index % 2u != 0u);
 }
 
-// `word` is the block's, and `varies` says whether the map has any patch.
-fn seasons_at(word: u32, varies: bool, patches: texture_2d<u32>, at: vec2<u32>) -> u32 {
-    if varies && word >= FIRST_PATCH {
+// `word` is the block's, and `has_patches` says whether the map has any patch.
+fn seasons_at(word: u32, has_patches: bool, patches: texture_2d<u32>, at: vec2<u32>) -> u32 {
+    if has_patches && word >= FIRST_PATCH {
         return load_seasons(patches, patch_index(word, at));
     }
     return word;

@@ -53,10 +53,10 @@ pub fn live(
     environment: Environment,
     draw: u32,
 ) -> Outcome {
-    let done = select(intent.action(), IDLE, exchange.attacked);
+    let action = select(intent.action(), IDLE, exchange.attacked);
     let light =
-        select(0, round_randomly(photosynthesis(rates, cell, environment), draw), done == REST);
-    let uptake = select(0, mouthful(rates, cell, draw), done == FEED);
+        select(0, round_randomly(photosynthesis(rates, cell, environment), draw), action == REST);
+    let uptake = select(0, mouthful(rates, cell, draw), action == FEED);
     let kept = cell.vitals.energy() - exchange.bitten - exchange.given;
     let income = kept + exchange.received + exchange.digested + light + uptake;
     let cost = round_randomly(
@@ -79,10 +79,11 @@ pub fn live(
     let remains =
         cell.ground.detritus() + (exchange.eaten - exchange.digested) + select(0, energy, dead);
     let detritus = remains.min(MAX_DETRITUS);
-    let toxin = (cell.ground.toxin() + select(0, rates.secretion, done == SECRETE)).min(MAX_TOXIN);
+    let toxin =
+        (cell.ground.toxin() + select(0, rates.secretion, action == SECRETE)).min(MAX_TOXIN);
     let nutrient = cell.ground.nutrient() - uptake;
     let memory = cell.vitals.memory() ^ select(intent.toggle(), 0, exchange.attacked);
-    let heading = select(cell.vitals.heading(), intent.direction(), done >= MOVE);
+    let heading = select(cell.vitals.heading(), intent.direction(), action >= MOVE);
     let age = (cell.vitals.age() + 1).min(MAX_AGE);
     Outcome {
         occupancy: Occupancy(select(cell.occupancy.0, 0, dead)),
@@ -90,7 +91,7 @@ pub fn live(
             .vitals
             .with_energy(energy)
             .with_age(age)
-            .with_last_action(done)
+            .with_last_action(action)
             .with_heading(heading)
             .with_memory(memory),
         ground: Ground(0).with_nutrient(nutrient).with_detritus(detritus).with_toxin(toxin),

@@ -37,20 +37,20 @@ struct Outcome {
 //
 // What few cells do is behind branches, which most warps skip.
 fn live(cell: CellState, intent: u32, exchange: Exchange, environment: u32, drawn: u32) -> Outcome {
-    let done = select(action_of(intent), IDLE, exchange.attacked);
+    let action = select(action_of(intent), IDLE, exchange.attacked);
     let flip = with_memory(0u, select(toggle_of(intent), 0u, exchange.attacked));
     var outcome = Outcome(cell.occupancy, cell.vitals ^ flip, cell.ground, SURVIVED, 0u, 0u, 0u);
     var upkeep_and_action = upkeep(cell, environment);
-    if done == REST {
+    if action == REST {
         outcome.light = round_randomly(photosynthesis(cell, environment), drawn);
     } else {
         upkeep_and_action += action_cost(action_of(intent));
-        if done == FEED {
+        if action == FEED {
             outcome.uptake = mouthful(cell, drawn);
             outcome.ground -= with_nutrient(0u, outcome.uptake);
-        } else if done == SECRETE {
+        } else if action == SECRETE {
             outcome.ground = with_toxin(cell.ground, min(toxin_of(cell.ground) + rates.secretion, MAX_TOXIN));
-        } else if done >= MOVE {
+        } else if action >= MOVE {
             outcome.vitals = with_heading(outcome.vitals, direction_of(intent));
         }
     }
@@ -59,7 +59,7 @@ fn live(cell: CellState, intent: u32, exchange: Exchange, environment: u32, draw
     let cost = round_randomly(upkeep_and_action, drawn);
     let energy = min(income - min(cost, income), rates.capacity);
     let age = min(age_of(cell.vitals) + 1u, MAX_AGE);
-    outcome.vitals = with_last_action(with_age(with_energy(outcome.vitals, energy), age), done);
+    outcome.vitals = with_last_action(with_age(with_energy(outcome.vitals, energy), age), action);
     outcome.heat = income - energy;
 
     let hazard = hazards(cell, environment);

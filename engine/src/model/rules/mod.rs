@@ -6,10 +6,12 @@
 //! | sensing, and choosing an action | `intent`, `neighbours` |
 //! | conflicts over a position | `resolve` |
 //! | supply, decay and diffusion | `ground` |
+//! | seasons, and the dose of antibiotic | `environment` |
 //! | bites, gifts, moves and divisions | `apply` |
 //! | a cell's energy, and its death | `life`, `metabolism`, `death` |
 //! | inheritance, mutation and new species | `heredity`, `speciate` |
 //! | commands between ticks | `edit`, `stir` |
+//! | random numbers, the state hash, freeing extinct species | `random`, `hash`, `collection` |
 //!
 //! Each rule is written twice, in `name.rs` for the CPU and `name.wgsl` for the GPU, and both give
 //! the same bits. A function that does the same job in both has the same name. The Rust version

@@ -41,7 +41,8 @@ constants! { constants_wgsl:
     FIRST_SURVEYED = 33;
     TALLIES = 64;
 
-    // The layout of a GPU's buffer of counters. It starts with the stripes, at two words a tally.
+    // The layout of a GPU's buffer of counters. It starts with `STRIPES` copies of the tallies,
+    // each tally in two words.
     /// Workgroups spread their additions over this many copies of the tallies, to contend less.
     STRIPES = 64;
     /// The length of the list of free slots.

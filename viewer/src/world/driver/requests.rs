@@ -92,7 +92,7 @@ impl Driver {
         let Some(timeline) = &mut self.timeline else { return Ok(()) };
         (timeline.position, self.pauses_at_target) = (tick, true);
         match &self.world {
-            Some((world, _)) if timeline.is_nearest_start(world.tick(), tick) => {
+            Some((world, _)) if timeline.is_faster_to_run_on(world.tick(), tick) => {
                 self.target = (tick > world.tick()).then_some(tick);
                 Ok(())
             }
