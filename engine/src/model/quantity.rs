@@ -76,8 +76,13 @@ pub(crate) struct BitField {
 
 impl BitField {
     #[inline(always)]
+    pub fn extract(self, word: u32) -> u32 {
+        (word >> self.shift) & self.mask
+    }
+
+    #[inline(always)]
     pub fn read(self, words: PackedWords) -> u32 {
-        (words[self.word as usize] >> self.shift) & self.mask
+        self.extract(words[self.word as usize])
     }
 
     /// The same as a WGSL expression, over variables such as `traits_word`.

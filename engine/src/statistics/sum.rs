@@ -1,8 +1,38 @@
 //! The kinds of sum that a survey can take over positions, in Rust and in WGSL.
 
-use crate::common::wgsl::select;
 use crate::model::quantities::ALIVE;
-use crate::model::quantity::{BitField, PackedWords, Quantity};
+use crate::model::quantity::{BitField, Quantity};
+
+/// A run of positions on the CPU. Each sum takes its own simple loop over them, which vectorises.
+pub struct PositionRun<'a, const N: usize> {
+    /// In the order of [`Word`](crate::model::quantity::Word).
+    words: [&'a [u32; N]; 5],
+    /// All ones where a cell lives, and else zero.
+    alive_masks: [u32; N],
+}
+
+impl<'a, const N: usize> PositionRun<'a, N> {
+    #[inline(always)]
+    pub fn new(words: [&'a [u32; N]; 5]) -> Self {
+        let mut run = Self { words, alive_masks: [0; N] };
+        let alive = const { ALIVE.bit_field() };
+        for (mask, &word) in run.alive_masks.iter_mut().zip(words[alive.word as usize]) {
+            *mask = alive.extract(word).wrapping_neg();
+        }
+        run
+    }
+
+    /// Sums `term` of a field's level, over the living cells or over all positions.
+    #[inline(always)]
+    pub fn sum(&self, field: BitField, over_cells: bool, term: impl Fn(u32) -> u32) -> u32 {
+        let always = if over_cells { 0 } else { u32::MAX };
+        let mut sum = 0;
+        for (&word, &alive) in self.words[field.word as usize].iter().zip(&self.alive_masks) {
+            sum += term(field.extract(word)) & (alive | always);
+        }
+        sum
+    }
+}
 
 /// A sum over the living cells if its quantity needs a cell, and otherwise over all positions.
 #[derive(Clone, Copy)]
@@ -47,20 +77,18 @@ impl Sum {
         Self { over_cells: quantity.needs_cell(), field: quantity.bit_field(), term }
     }
 
-    /// What one position adds.
     #[inline(always)]
-    pub fn term(self, is_alive: bool, words: PackedWords) -> u32 {
-        let level = self.field.read(words);
-        let term = match self.term {
-            Term::One => 1,
-            Term::Level => level,
-            Term::Not => 1 - level,
-            Term::AtLeast(least) => u32::from(level >= least),
-        };
-        if self.over_cells { select(0, term, is_alive) } else { term }
+    pub fn over<const N: usize>(self, run: &PositionRun<'_, N>) -> u32 {
+        let Self { field, over_cells, term } = self;
+        match term {
+            Term::One => run.sum(field, over_cells, |_| 1),
+            Term::Level => run.sum(field, over_cells, |level| level),
+            Term::Not => run.sum(field, over_cells, |level| 1 - level),
+            Term::AtLeast(least) => run.sum(field, over_cells, |level| u32::from(level >= least)),
+        }
     }
 
-    /// The same as a WGSL expression. The shader itself skips positions with no cell.
+    /// What one position adds, as a WGSL expression. The shader itself skips those with no cell.
     pub fn term_wgsl(self) -> String {
         let level = self.field.wgsl();
         match self.term {

@@ -5,14 +5,13 @@
 
 use super::census::CellCounts;
 use super::figure::Figure;
-use super::sum::Sum;
-use super::traits::{CELL_WORDS, TRAIT_COUNT, TRAITS, trait_levels, trait_levels_wgsl};
-use crate::common::wgsl::select;
+use super::sum::{PositionRun, Sum};
+use super::traits::{CELL_WORDS, FIELDS, TRAIT_COUNT, TRAITS, trait_levels_wgsl};
 use crate::model::command::PackedOrganism;
 use crate::model::genome::Genome;
 use crate::model::layout::HUNTER_DIET;
 use crate::model::quantities;
-use crate::model::quantity::{PackedWords, Quantity};
+use crate::model::quantity::Quantity;
 use crate::model::rules::tally::{FIRST_SURVEYED, TALLIES, Tallies};
 use crate::model::species_id::SpeciesId;
 
@@ -39,12 +38,6 @@ macro_rules! sums {
         }
 
         const SUMS: &[(&str, Sum)] = &[$((stringify!($field), $sum)),*];
-
-        /// Expanded by the macro, and not a loop over `SUMS`, so that the caller's loop vectorises.
-        #[inline(always)]
-        fn terms(is_alive: bool, words: PackedWords) -> [u32; SUMS.len()] {
-            [$(const { $sum }.term(is_alive, words)),*]
-        }
 
         impl Survey {
             /// Only the sums are filled in.
@@ -97,16 +90,18 @@ fn surveyed(tallies: &Tallies, offset: usize) -> u64 {
     tallies.get(FIRST_SURVEYED + offset as u32)
 }
 
-/// Adds one position to the sums, which stand for the tallies from [`FIRST_SURVEYED`] on.
+/// Adds a run of positions to the tallies. `words` is in the order of
+/// [`Word`](crate::model::quantity::Word).
 #[inline(always)]
-pub fn survey_position(is_alive: bool, words: PackedWords, sums: &mut [u32; SURVEYED]) {
-    for (nth, term) in terms(is_alive, words).into_iter().enumerate() {
-        sums[nth] += term;
+pub fn survey_positions<const N: usize>(words: [&[u32; N]; 5], tallies: &mut Tallies) {
+    let run = PositionRun::new(words);
+    let mut count = |offset: usize, sum| tallies.count(FIRST_SURVEYED + offset as u32, sum);
+    for (nth, (_, sum)) in SUMS.iter().enumerate() {
+        count(nth, sum.over(&run));
     }
-    let levels = trait_levels(words.map(|word| select(0, word, is_alive)));
-    for (nth, level) in levels.into_iter().enumerate() {
-        sums[TRAIT_SUMS + nth] += level;
-        sums[TRAIT_SQUARES + nth] += level * level;
+    for (nth, &field) in FIELDS.iter().enumerate() {
+        count(TRAIT_SUMS + nth, run.sum(field, true, |level| level));
+        count(TRAIT_SQUARES + nth, run.sum(field, true, |level| level * level));
     }
 }
 

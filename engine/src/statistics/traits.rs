@@ -32,7 +32,7 @@ pub const TRAITS: [&Quantity; TRAIT_COUNT] = {
 /// A workgroup sums the squares of 1,024 cells in 32 bits.
 const MAX_TRAIT_LEVEL: u32 = (u32::MAX / 1024).isqrt();
 
-const FIELDS: [BitField; TRAIT_COUNT] = {
+pub(super) const FIELDS: [BitField; TRAIT_COUNT] = {
     let (mut fields, mut nth) = ([TRAITS[0].bit_field(); TRAIT_COUNT], 0);
     while nth < TRAIT_COUNT {
         fields[nth] = TRAITS[nth].bit_field();
@@ -58,19 +58,11 @@ pub fn bins_of(nth: usize) -> Range<usize> {
     FIRST_BINS[nth] as usize..FIRST_BINS[nth + 1] as usize
 }
 
-#[inline(always)]
-pub fn trait_levels(words: PackedWords) -> [u32; TRAIT_COUNT] {
-    let mut levels = [0; TRAIT_COUNT];
-    for nth in 0..TRAIT_COUNT {
-        levels[nth] = FIELDS[nth].read(words);
-    }
-    levels
-}
-
 /// As input for the histogram kernel. Where no cell lives, they lie below every bin.
 pub fn trait_bins(is_alive: bool, words: PackedWords) -> [f32; TRAIT_COUNT] {
-    let levels = trait_levels(words);
-    std::array::from_fn(|nth| if is_alive { (FIRST_BINS[nth] + levels[nth]) as f32 } else { -1.0 })
+    std::array::from_fn(|nth| {
+        if is_alive { (FIRST_BINS[nth] + FIELDS[nth].read(words)) as f32 } else { -1.0 }
+    })
 }
 
 /// The parameters of a generated WGSL function that reads a cell.

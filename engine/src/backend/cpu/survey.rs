@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use bytemuck::cast_ref;
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
@@ -11,10 +12,10 @@ use crate::model::layout::{Ground, MARKERS, Occupancy, RESERVED_SLOTS, WALL, mar
 use crate::model::rules::collection::{free_extinct, list_new_species};
 use crate::model::rules::hash::{Digest, add, position_digest, species_digest};
 use crate::model::rules::stencil::Bounds;
-use crate::model::rules::tally::{FIRST_SURVEYED, HASH_HIGH, HASH_LOW, Tallies};
+use crate::model::rules::tally::{HASH_HIGH, HASH_LOW, Tallies};
 use crate::pictures::Viewport;
 use crate::statistics::census::{CellCounts, SurveyMode};
-use crate::statistics::survey::survey_position;
+use crate::statistics::survey::survey_positions;
 use crate::statistics::traits::trait_bins;
 
 /// Entries in a row's cache of cell counts.
@@ -87,18 +88,14 @@ impl CpuStepper {
                 markers[marker(vitals[nth], traits[nth]) as usize] += occupancy[nth].alive();
             }
             let physiology = physiologies(&self.table.physiologies, &occupancy);
-            let mut sums = [0; _];
-            for nth in 0..CHUNK {
-                let words = [
-                    occupancy[nth].0,
-                    vitals[nth].0,
-                    traits[nth].0,
-                    physiology[nth].0,
-                    ground[nth].0,
-                ];
-                survey_position(occupancy[nth].alive() != 0, words, &mut sums);
-            }
-            (FIRST_SURVEYED..).zip(sums).for_each(|(tally, sum)| tallies.count(tally, sum));
+            let words: [&[u32; CHUNK]; 5] = [
+                cast_ref(&occupancy.0),
+                cast_ref(&vitals.0),
+                cast_ref(&traits.0),
+                cast_ref(&physiology.0),
+                cast_ref(&ground.0),
+            ];
+            survey_positions(words, &mut tallies);
             for SpeciesLanes { slot, kin, .. } in species_lanes(simd, &occupancy) {
                 let entry = &mut cache[slot % CACHED_SPECIES];
                 if entry.0 != slot {
