@@ -24,4 +24,6 @@ def test_every_shader_compiles_and_every_kernel_agrees_with_its_cpu_path(page):
         if re.match(r"\s*(fn|let) ", line) and line.strip() not in compiled
     }
     # Only the viewer's Traits tab uses this shader, and test_site.py covers that tab.
-    assert {line.split(":")[0] for line in missed} == {"engine/src/statistics/trait_bins.wgsl"}, missed
+    assert {line.split(":")[0] for line in missed} == {"engine/src/statistics/trait_bins.wgsl"}, (
+        missed
+    )
