@@ -153,7 +153,8 @@ fn flags_on_a_snapshot_become_commands_and_mistakes_in_them_write_nothing() {
     ] {
         let cause = error_line(command(path, &format!("run {rest} --out c")).output().unwrap(), 2);
         assert!(cause.contains(expected), "{rest}: {cause}");
-        assert!(names_in(&path.join("c")).is_empty());
+        let out = path.join("c");
+        assert!(!out.exists() || names_in(&out).is_empty(), "{rest}");
     }
 }
 
