@@ -24,13 +24,25 @@ impl<'a, const N: usize> PositionRun<'a, N> {
 
     /// Sums `term` of a field's level, over the living cells or over all positions.
     #[inline(always)]
-    pub fn sum(&self, field: BitField, over_cells: bool, term: impl Fn(u32) -> u32) -> u32 {
+    fn sum(&self, field: BitField, over_cells: bool, term: impl Fn(u32) -> u32) -> u32 {
         let always = if over_cells { 0 } else { u32::MAX };
         let mut sum = 0;
         for (&word, &alive) in self.words[field.word as usize].iter().zip(&self.alive_masks) {
             sum += term(field.extract(word)) & (alive | always);
         }
         sum
+    }
+
+    /// Sums a field's level, and its square, over the living cells.
+    #[inline(always)]
+    pub fn sum_and_squares(&self, field: BitField) -> (u32, u32) {
+        let (mut sum, mut squares) = (0, 0);
+        for (&word, &alive) in self.words[field.word as usize].iter().zip(&self.alive_masks) {
+            let level = field.extract(word) & alive;
+            sum += level;
+            squares += level * level;
+        }
+        (sum, squares)
     }
 }
 

@@ -39,6 +39,12 @@ macro_rules! sums {
 
         const SUMS: &[(&str, Sum)] = &[$((stringify!($field), $sum)),*];
 
+        /// Expanded by the macro, so that each loop is compiled for its own constant field.
+        #[inline(always)]
+        fn take_sums<const N: usize>(run: &PositionRun<'_, N>) -> [u32; SUMS.len()] {
+            [$(const { $sum }.over(run)),*]
+        }
+
         impl Survey {
             /// Only the sums are filled in.
             fn of_sums(tallies: &Tallies) -> Self {
@@ -96,12 +102,13 @@ fn surveyed(tallies: &Tallies, offset: usize) -> u64 {
 pub fn survey_positions<const N: usize>(words: [&[u32; N]; 5], tallies: &mut Tallies) {
     let run = PositionRun::new(words);
     let mut count = |offset: usize, sum| tallies.count(FIRST_SURVEYED + offset as u32, sum);
-    for (nth, (_, sum)) in SUMS.iter().enumerate() {
-        count(nth, sum.over(&run));
+    for (nth, sum) in take_sums(&run).into_iter().enumerate() {
+        count(nth, sum);
     }
     for (nth, &field) in FIELDS.iter().enumerate() {
-        count(TRAIT_SUMS + nth, run.sum(field, true, |level| level));
-        count(TRAIT_SQUARES + nth, run.sum(field, true, |level| level * level));
+        let (sum, squares) = run.sum_and_squares(field);
+        count(TRAIT_SUMS + nth, sum);
+        count(TRAIT_SQUARES + nth, squares);
     }
 }
 
