@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 from built import BINARY
+from controls import point_in
 from PIL import Image
 
 SMALL = ["crowded", "--size=160x96", "--backend=gpu"]
@@ -61,14 +62,19 @@ def test_zoom_inspect_paint_rewind_save_and_open(open_window):
     window.click_at(window.on_map(150, 206))
     window.key("period", "period", "period", "Escape")
     window.click("Rules")
-    window.click("light.rate", role="Slider", along=0)
+    left, top, right, bottom = window.control("light.rate value")
+    rate = window.screen()[top:bottom, left:right]
+    slider = window.control("light.rate", role="Slider")
+    window.drag(point_in(slider, 0.1), point_in(slider, 0.5))
     window.key("period", "period")
+    assert differs(rate, window.screen()[top:bottom, left:right]) > 0
+    # Before saving, since the notices of saved files can reach this part of the map.
+    window.move_to(window.on_map(300, 466))
+    before = window.map()
     painted = window.save("ctrl+s", "painted.gplate")
     recorded = window.save("ctrl+e", "painted.gprec")
     assert (recorded["tick"], recorded["hash"]) == (painted["tick"], painted["hash"])
     assert recorded["commands"] > 10
-    window.move_to(window.on_map(300, 466))
-    before = window.map()
 
     # Back to the start of the timeline, and on from there with a kill.
     window.click("Timeline", along=0)
