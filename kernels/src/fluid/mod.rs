@@ -54,7 +54,7 @@ impl Kernels {
 }
 
 impl Planner {
-    /// Plans [`Kernels::fluid`], in place. [`Plan::segment`] and [`Plan::finished`] report divergence.
+    /// Plans [`Kernels::fluid`], in place. [`Plan::run`] and [`Plan::finished`] report divergence.
     /// An odd number of steps costs a copy of the state.
     pub async fn fluid(&self, fluid: &Fluid, state: &Buffer<f32>, steps: usize) -> Result<Plan> {
         gpu::advance(self, &fluid.lattice(state.len())?, state, steps).await
