@@ -44,7 +44,9 @@ def dose_overrides(dose: int) -> list[str]:
 
 def check(runner: Runner) -> Iterator[Finding]:
     quick = ["seeds=3", "size=320x96", "ticks=16000", "set.mutation.resistance=0.0002"]
-    graded = runner.sweep("megaplate", quick=quick)
+    # The wait for a mutant varies widely, so its mean needs more seeds. These runs end early.
+    quick_timed = [*quick[1:], "seeds=16"]
+    graded = runner.sweep("megaplate", quick=quick_timed)
     yield on_most_seeds(
         [crossed_by_mutants(run) for run in graded],
         0.9,
@@ -52,7 +54,7 @@ def check(runner: Runner) -> Iterator[Finding]:
     )
     stalled, free = (
         crossing_times(graded),
-        crossing_times(runner.sweep("megaplate", *dose_overrides(0), quick=quick)),
+        crossing_times(runner.sweep("megaplate", *dose_overrides(0), quick=quick_timed)),
     )
     yield Finding(
         all(slow > 2 * fast for slow, fast in zip(stalled, free, strict=True)),
