@@ -4,7 +4,7 @@ import base64
 import html
 import io
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -14,6 +14,8 @@ from PIL.Image import Image
 PICTURE_WIDTH = 964
 PICTURE_HEIGHT = 540
 CHARTS_SHOWN = 4
+# These say less about a world than its traits and its own statistics do.
+CHARTS_LAST = ("energy", "deaths")
 SECONDS_A_FRAME = 1 / 30
 
 
@@ -51,8 +53,9 @@ def image_tag(kind: str, content: bytes, title: str) -> str:
     return f'<img src="{source}" alt="{html.escape(title)}" style="{style}">'
 
 
-def world_html(caption: str, picture: Image, charts: Iterable[Chart]) -> str:
-    tags = [image_tag("svg+xml", chart.svg.encode(), chart.title) for chart in charts]
+def world_html(caption: str, picture: Image, charts: Mapping[str, Chart]) -> str:
+    shown = [charts[name] for name in sorted(charts, key=lambda name: name in CHARTS_LAST)]
+    tags = [image_tag("svg+xml", chart.svg.encode(), chart.title) for chart in shown]
     figures = image_tag("png", encode(picture, "png"), caption) + "".join(tags[:CHARTS_SHOWN])
     style = f"max-width:{PICTURE_WIDTH + 8}px"
     return f'<div style="{style}"><p>{html.escape(caption)}</p>{figures}</div>'

@@ -14,10 +14,14 @@ SECONDS_BEFORE_BAR = 0.5
 @contextmanager
 def progress_bar(total: int, unit: str, shown: bool | None) -> Iterator[Callable[[int], object]]:
     """Gives a function that takes how much is done. By default a log gets no bar."""
+    in_notebook = "ipykernel" in sys.modules
     if shown is None:
-        shown = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
-    options = {"unit": unit, "delay": SECONDS_BEFORE_BAR, "leave": False, "disable": not shown}
-    with tqdm(total=total, **options) as bar:  # type: ignore[call-overload]
+        shown = in_notebook or bool(sys.stderr and sys.stderr.isatty())
+    # A notebook colours standard error as a warning.
+    file = sys.stdout if in_notebook else sys.stderr
+    with tqdm(
+        total=total, unit=unit, file=file, delay=SECONDS_BEFORE_BAR, leave=False, disable=not shown
+    ) as bar:
         yield lambda done: bar.update(done - bar.n)
 
 

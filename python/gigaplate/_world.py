@@ -342,7 +342,7 @@ class World(Events):
 
     def _repr_html_(self) -> str:
         picture = self.image(width=_notebook.picture_width(self.size), annotate=True)
-        return _notebook.world_html(str(self), picture, self.charts().values())
+        return _notebook.world_html(str(self), picture, self.charts())
 
 
 def load(path: Path, *, backend: str = "auto", progress: bool | None = None) -> World:

@@ -25,7 +25,7 @@ assert last["generations"].between(250, 350).all()
 """,
     "own-model": """
 sick = table.groupby("values.spread")["sick"].mean()
-assert sick[:1.5].max() < 0.005 and sick[1.75:].min() > 0.15 and sick[3] < 2 / 3
+assert sick[:1.5].max() < 0.005 and sick[1.75:].min() > 0.15 and sick.max() < 2 / 3
 """,
 }
 

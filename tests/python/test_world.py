@@ -89,6 +89,29 @@ def test_a_wide_variable_keeps_every_bit(tmp_path):
     assert np.nanmax(np.load(tmp_path / "loci.npy")) == top - 1
 
 
+@pytest.mark.parametrize(
+    "domain",
+    [
+        {"max": 2**32 - 1},
+        {"min": -(2**31), "max": 2**31 - 1},
+        {"max": 400, "step": 1e-7},
+        {"max": 2**32 - 1, "scale": [1000, 1004]},
+        {"min": 2, "max": 6, "scale": [2, 6]},
+    ],
+)
+def test_any_variable_is_drawn_along_its_whole_scale(domain):
+    def colours(domain):
+        ends = domain.get("scale", [domain.get("min", 0), domain["max"]])
+        values = np.linspace(*ends, 5)
+        model = {"world": {"biology": "blank"}, "variables": {"v": domain}, "founders": [{}]}
+        world = small(model, size=(5, 1)).set_plane("v", [values])
+        return np.asarray(world.image("v", zoom=1), int)
+
+    plain = colours({"max": 4})
+    assert len(np.unique(plain, axis=1)[0]) == 5
+    np.testing.assert_allclose(colours(domain), plain, atol=4)
+
+
 GRID = np.arange(32 * 48).reshape(32, 48) % 120
 ARRAYS = {
     "list": GRID.tolist(),
@@ -102,7 +125,7 @@ ARRAYS = {
 
 @pytest.mark.parametrize("form", ARRAYS)
 def test_an_array_works_in_any_form(form):
-    world = small().set_plane("nutrient", ARRAYS[form])
+    world = small("sectors").set_plane("nutrient", ARRAYS[form])
     np.testing.assert_array_equal(world.plane("nutrient"), GRID)
 
 

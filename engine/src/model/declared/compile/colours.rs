@@ -72,6 +72,24 @@ fn gradient(b: &mut Builder<Input>, stops: &[u32; 9], share: &Number) -> Outcome
     Ok(mix(b, ends, weight))
 }
 
+/// How far a level lies along its quantity's colour scale. It is worked out from the part of the scale
+/// that the quantity can reach, and without low bits that no colour shows, so that 32 bits fit.
+fn share_of_scale(b: &mut Builder<Input>, domain: &Domain, level: Node) -> Outcome {
+    const KEPT_BITS: u32 = 20;
+    let [low, high] = domain.scale.map(|end| end / domain.step - f64::from(domain.least));
+    let (from, to) = (low.round() as i128, high.ceil() as i128);
+    let [least, most] = [from, to].map(|end| end.clamp(0, domain.max_level.into()));
+    let dropped = Interval::new(0, to - from).bits().saturating_sub(KEPT_BITS);
+    let unreached = (least - from).clamp(0, to - from) >> dropped;
+    let level = b.clamp(level, Interval::new(least, most));
+    let [least, count, unreached] = [least, dropped.into(), unreached].map(|word| b.constant(word));
+    let above = b.subtract(level, least);
+    let above = b.shift_right(above, count);
+    let [low, high] = domain.scale.map(typed);
+    let unit = ratio(1 << dropped) * typed(domain.step) / (high - low);
+    Number::whole(b.add(above, unreached)).times(b, &unit)
+}
+
 impl Compiler<'_> {
     pub(super) fn colour_function(&mut self, call: &Call) -> Result<Number> {
         let span = &call.function.span;
@@ -122,10 +140,8 @@ impl Compiler<'_> {
         let Some(slot) = self.slot(domain.name.as_str()) else { return Ok([agar; 2]) };
         let level = self.level(&slot, Place::Here);
         let colour = if domain.states.is_empty() {
-            let (value, [low, high]) = (self.value_of(&slot, level), domain.scale.map(typed));
             self.compute(&(0..0), |b| {
-                let bottom = Number::constant(b, &((&low / &slot.step).round() * &slot.step));
-                let share = value.subtract(b, &bottom)?.times(b, &(high - low).recip())?;
+                let share = share_of_scale(b, domain, level)?;
                 gradient(b, &SCALE, &share)
             })?
         } else {
