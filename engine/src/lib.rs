@@ -33,13 +33,14 @@ pub use model::description::Description;
 pub use model::genome::{Action, Genome};
 pub use model::parameters::{PARAMETERS, Parameter, ParameterKind};
 pub use model::quantities::QUANTITIES;
-pub use model::quantity::Quantity;
+pub use model::quantity::{NumberType, Quantity};
 pub use model::rules::{Pass, RULES_VERSION};
 pub use model::site::{Cell, DeclaredValue, Site};
 pub use model::species_id::SpeciesId;
 pub use pictures::View;
 pub use scenario::{
-    Area, BUILT_IN, BuiltIn, Command, ORGANISMS, Organism, Scenario, ScenarioBuilder, decode_text,
+    Area, Array, BUILT_IN, BuiltIn, Command, Files, ORGANISMS, Organism, Scenario, ScenarioBuilder,
+    decode_text,
 };
 pub use simulation::parity;
 pub use simulation::{

@@ -23,7 +23,7 @@ use crate::experiment::files::phylogeny::save_tree;
 use crate::experiment::files::pictures::save_png;
 use crate::experiment::files::planes::{plane_file, save_plane};
 use crate::experiment::files::scheduled::{Content, SNAPSHOT_EXTENSION};
-use crate::experiment::files::table::{Table, write_rows};
+use crate::experiment::files::table::{Entry, Table, write_rows};
 use crate::simulation::Simulation;
 
 /// A folder that belongs to one plan, with the lock of one shard.
@@ -139,12 +139,7 @@ impl SweepFolder {
     }
 
     /// Writes a run's results. Its rows come last, since their file marks it as finished.
-    pub async fn save_run(
-        &self,
-        run: u64,
-        world: &mut Simulation,
-        rows: Vec<Vec<String>>,
-    ) -> Result<()> {
+    pub async fn save_run(&self, run: u64, world: &mut Simulation, rows: Table) -> Result<()> {
         self.check_still_claimed()?;
         let (output, settings) = (&self.output, &self.plan.settings);
         if settings.final_snapshot {
@@ -163,7 +158,7 @@ impl SweepFolder {
         }
         output.write(&rows_file(run), |file| {
             file.write_all(self.fingerprint_line(run).as_bytes())?;
-            Ok(write_rows(file, rows)?)
+            Ok(rows.write_csv(file)?)
         })
     }
 
@@ -195,12 +190,24 @@ impl SweepFolder {
 
     fn join_rows(
         &self,
-        runs: impl Iterator<Item = u64>,
+        runs: impl Iterator<Item = u64> + Clone,
         file: &mut impl Write,
     ) -> Result<(), WriteError> {
-        write_rows(&mut *file, [header(&self.plan)])?;
+        let mut names = header(&self.plan);
+        let shared = names.len();
+        for run in runs.clone() {
+            for name in
+                csv::Reader::from_reader(self.open_rows(run)?).headers()?.iter().skip(shared)
+            {
+                if !names[shared..].iter().any(|known| known == name) {
+                    names.push(name.to_owned());
+                }
+            }
+        }
+        write_rows(&mut *file, [&names])?;
         for run in runs {
-            io::copy(&mut self.open_rows(run)?, file)?;
+            let table = Table::read_csv(self.open_rows(run)?, |_, cell| Entry::parse_text(cell))?;
+            write_rows(&mut *file, table.select(&names, shared))?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The columns of a sweep's table, and one run from its start to its rows.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -16,6 +16,8 @@ use crate::experiment::schedule::Schedule;
 use crate::scenario::Command;
 use crate::simulation::Stop;
 
+/// The columns that are known before any run. A run can have more, such as the founders that its
+/// seed draws from a snapshot.
 pub fn header(plan: &SweepPlan) -> Vec<String> {
     let [run, others @ ..] = OWN_COLUMNS;
     let settings = [run].into_iter().chain(plan.varied_keys()).chain(others);
@@ -69,7 +71,7 @@ pub async fn do_run(
     run.run_to(run.world().tick(), |_| flow()).await?;
     let summary = run.summary().await?;
     let ending = [stop_reason(&run, &summary), summary.hash.to_string()];
-    let rows = rows(plan, nth, &values, ending, &run.table().await?);
+    let rows = run_table(plan, nth, &values, ending, &run.table().await?);
     folder.save_run(nth, run.world_mut(), rows).await.map(ControlFlow::Continue)
 }
 
@@ -83,26 +85,23 @@ fn choose_rows(run: &mut Run, plan: &SweepPlan) -> Result<()> {
     run.keep_rows(KeptRows::default())
 }
 
-/// A run's rows, in the columns of the [`header`]. Only the last has the `ending`.
-fn rows(
+/// A run's table: the [`header`], and then any columns of its own. Only the last row has the `ending`.
+fn run_table(
     plan: &SweepPlan,
     nth: u64,
     values: &[String],
     ending: [String; 2],
     table: &Table,
-) -> Vec<Vec<String>> {
-    let places: HashMap<_, _> = table.names.iter().zip(0..).collect();
-    let places: Vec<Option<&usize>> = plan.statistics.iter().map(|name| places.get(name)).collect();
-    let row = |(count, entries): (usize, &Vec<Entry>)| {
-        let mut row = vec![(nth + 1).to_string()];
-        row.extend_from_slice(values);
-        row.extend(if count == table.len() { ending.clone() } else { Default::default() });
-        row.extend(
-            places.iter().map(|place| place.map_or(String::new(), |&at| entries[at].to_string())),
-        );
-        row
+) -> Table {
+    let known: HashSet<_> = plan.statistics.iter().collect();
+    let own: Vec<_> = table.names.iter().filter(|name| !known.contains(name)).cloned().collect();
+    let statistics = table.select(&[&plan.statistics[..], &own].concat(), 0);
+    let row = |(count, entries): (usize, Vec<Entry>)| {
+        let ending = if count == table.len() { ending.clone() } else { Default::default() };
+        let settings = values.iter().cloned().chain(ending).map(Entry::Text);
+        [Entry::Whole(nth + 1)].into_iter().chain(settings).chain(entries).collect()
     };
-    (1..).zip(&table.rows).map(row).collect()
+    Table { names: [header(plan), own].concat(), rows: (1..).zip(statistics).map(row).collect() }
 }
 
 /// The column `stopped`: why a run ended early, or why it has no cells.

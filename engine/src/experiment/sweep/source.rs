@@ -13,7 +13,7 @@ use crate::experiment::error;
 use crate::experiment::source::kind_of;
 use crate::model::command::ResolvedCommand;
 use crate::model::rules::random::hash_combine;
-use crate::scenario::{Command, InputValue, Scenario, ScenarioBuilder};
+use crate::scenario::{Command, Files, InputValue, Scenario, ScenarioBuilder};
 use crate::simulation::{Simulation, Stop};
 use crate::storage::{FileKind, Snapshot};
 
@@ -36,6 +36,8 @@ struct SavedWorld {
     bytes: Vec<u8>,
     scenario: Scenario,
     tick: u64,
+    /// Where its events find the files that they name.
+    files: Files,
 }
 
 impl fmt::Debug for SavedWorld {
@@ -50,9 +52,8 @@ pub(super) struct Start {
     pub scenario: Scenario,
     /// For a snapshot, what changes its parameters and values, then its seed, and then its events.
     pub commands: Vec<Command>,
-    /// The commands as they will be recorded, without that of the seed.
+    /// The commands as they would be recorded, but with any sample drawn from a fixed key.
     pub resolved: Vec<ResolvedCommand>,
-    first_event: usize,
 }
 
 impl SweepSource {
@@ -68,7 +69,7 @@ impl SweepSource {
 
     /// The bytes of a `.gplate` file. Errors call it `name`.
     pub fn snapshot(name: &str, bytes: Vec<u8>) -> error::Result<Self> {
-        Ok(Self::read_snapshot(name, bytes)?)
+        Ok(Self::read_snapshot(name, bytes, Path::new(""))?)
     }
 
     pub(super) fn open_from(folder: &Path, source: &str) -> Result<Self> {
@@ -79,7 +80,7 @@ impl SweepSource {
             Some(FileKind::Snapshot) => {
                 let bytes =
                     fs::read(&path).map_err(|error| Error::input(format!("{name}: {error}")));
-                Self::read_snapshot(&name, bytes?)
+                Self::read_snapshot(&name, bytes?, folder)
             }
             Some(other) => {
                 Err(Error::input(format!("{name}: this is {other}, not a scenario or a snapshot")))
@@ -87,11 +88,18 @@ impl SweepSource {
         }
     }
 
-    fn read_snapshot(name: &str, bytes: Vec<u8>) -> Result<Self> {
+    fn read_snapshot(name: &str, bytes: Vec<u8>, folder: &Path) -> Result<Self> {
         let recording = Snapshot::open(name, Cursor::new(&bytes))?.recording().clone();
         let (scenario, tick) = (recording.scenario().clone(), recording.tick());
         Ok(Self(Source::Snapshot(
-            SavedWorld { name: name.to_owned(), bytes, scenario, tick }.into(),
+            SavedWorld {
+                name: name.to_owned(),
+                bytes,
+                scenario,
+                tick,
+                files: Files::in_folder(folder),
+            }
+            .into(),
         )))
     }
 
@@ -114,22 +122,15 @@ impl SweepSource {
 
     /// Applies keys in order, and then any seed.
     pub(super) fn with(&self, keys: &[(&str, &InputValue)], seed: Option<u64>) -> Result<Start> {
-        let mut start = match &self.0 {
+        match &self.0 {
             Source::Scenario(builder) => {
                 let set = |builder: ScenarioBuilder, &(key, value)| builder.set_parsed(key, value);
-                let scenario = keys.iter().fold(builder.clone(), set).build()?;
-                Start { scenario, commands: Vec::new(), resolved: Vec::new(), first_event: 0 }
+                let builder = keys.iter().fold(builder.clone(), set);
+                let scenario = seed.into_iter().fold(builder, ScenarioBuilder::seed).build()?;
+                Ok(Start { scenario, commands: Vec::new(), resolved: Vec::new() })
             }
-            Source::Snapshot(saved) => {
-                let mut start = saved.with(keys)?;
-                if let Some(seed) = seed {
-                    start.commands.insert(start.first_event, Command::reseed(seed));
-                }
-                start
-            }
-        };
-        start.scenario.seed = seed.unwrap_or(start.scenario.seed);
-        Ok(start)
+            Source::Snapshot(saved) => saved.with(keys, seed),
+        }
     }
 
     /// The world, and the commands to give it before its first tick.
@@ -153,7 +154,7 @@ impl SweepSource {
 }
 
 impl SavedWorld {
-    fn with(&self, keys: &[(&str, &InputValue)]) -> Result<Start> {
+    fn with(&self, keys: &[(&str, &InputValue)], seed: Option<u64>) -> Result<Start> {
         let mut scenario = self.scenario.clone();
         let (mut commands, mut document) = (Vec::new(), InputValue::arguments("", []));
         for &(key, value) in keys {
@@ -170,13 +171,16 @@ impl SavedWorld {
                 return Err(value.error(format!("the snapshot's world is {}", scenario.size)));
             }
         }
-        let first_event = commands.len();
+        commands.extend(seed.map(Command::reseed));
+        scenario.seed = seed.unwrap_or(scenario.seed);
         for event in document.get(EVENTS_KEY).map_or(&[][..], InputValue::items) {
-            commands.push(Command::from_table(event)?);
+            commands.push(Command::from_table(event, &self.files)?);
         }
         let model = scenario.compile(scenario.first_values(), true)?;
-        let resolve = |command| scenario.admit_command(command, &model, self.tick);
+        let resolve = |command| {
+            scenario.admit_command((command, [0; 4]), (&model, self.tick), [].into_iter())
+        };
         let resolved = commands.iter().map(resolve).collect::<Result<_>>()?;
-        Ok(Start { scenario, commands, resolved, first_event })
+        Ok(Start { scenario, commands, resolved })
     }
 }
