@@ -1,5 +1,6 @@
 //! Sweeps from snapshots and from memory, with more seeds, and with a genome's numbers as keys.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::ops::ControlFlow;
 
@@ -72,6 +73,27 @@ fn a_run_from_a_snapshot_matches_the_command_line() {
     fs::write(path.join("plan.toml"), "scenario = 'flask.toml'\nticks = 1").unwrap();
     run_ok(&mut command(path, "sweep plan.toml --backend cpu --out sweep --overwrite"));
     assert_eq!(names_in(&path.join("sweep")), ["runs", "sweep.csv"]);
+}
+
+#[test]
+fn each_seed_draws_its_own_sample_of_a_snapshot_and_loses_no_column() {
+    let folder = folder_with("scenario = 'sown.toml'\nticks = 5\nseeds = 6");
+    let path = folder.path();
+    let sown = "world.size = '8x8'\nfounders = [{ from = 'home/final.gplate', count = 1 }]";
+    fs::write(path.join("sown.toml"), sown).unwrap();
+    json(
+        path,
+        "run flask.toml --backend cpu --ticks 0 --set founders.1.marker=[1,9] --json --out home",
+    );
+    run_ok(&mut command(path, "sweep plan.toml --backend cpu --out sweep"));
+    let rows = table(&path.join("sweep/sweep.csv"));
+    let marker_of = |row: &HashMap<String, String>| {
+        let mut markers = row.iter().filter(|(name, _)| name.starts_with("marker_"));
+        markers.find(|(_, cells)| **cells == row["population"]).unwrap().0.clone()
+    };
+    assert!(rows.iter().map(marker_of).collect::<HashSet<_>>().len() > 1);
+    let alone = json(path, "run sown.toml --backend cpu --ticks 5 --seed 6 --json");
+    assert_eq!(alone["hash"], rows[5]["hash"]);
 }
 
 #[test]

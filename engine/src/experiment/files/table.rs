@@ -1,5 +1,6 @@
 //! Tables of results, as data and as CSV files that are safe to open in a spreadsheet.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, Read, Write};
 
@@ -148,6 +149,18 @@ impl Table {
         };
         let rows = reader.records().map(|cells| cells.map(row)).collect::<Result<_, _>>()?;
         Ok(Self { names, rows })
+    }
+
+    /// Its rows in other columns: the first `kept` as they are, and the rest by name.
+    pub(crate) fn select(&self, names: &[String], kept: usize) -> Vec<Vec<Entry>> {
+        let places: HashMap<_, _> = self.names.iter().zip(0..).skip(kept).collect();
+        let by_name = names[kept..].iter().map(|name| places.get(name).copied());
+        let places: Vec<_> = (0..kept).map(Some).chain(by_name).collect();
+        let entry = |row: &[Entry], place: Option<usize>| row.get(place?).cloned();
+        let select = |row: &Vec<Entry>| {
+            places.iter().map(|&place| entry(row, place).unwrap_or(Entry::Missing)).collect()
+        };
+        self.rows.iter().map(select).collect()
     }
 
     /// Adds a row of statistics. Only counts can come and go during a run, such as that of an organism

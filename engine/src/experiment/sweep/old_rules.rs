@@ -22,7 +22,7 @@ fn old_rules(folder: &Path) -> Option<u32> {
 /// Whether the last of these rows has the values, seed and length of this run of the plan. The
 /// fingerprint cannot tell, since it changes with the rules.
 fn rows_match_plan(rows: &[u8], plan: &SweepPlan, run: u64) -> Result<bool> {
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(rows);
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(rows);
     let Some(Ok(row)) = reader.records().last() else { return Ok(false) };
     let expected: Vec<_> = plan.run(run)?.values.into_iter().map(escape_formula).collect();
     let row: Vec<_> = row.iter().skip(1).collect();

@@ -51,9 +51,8 @@ pub(super) struct Start {
     pub scenario: Scenario,
     /// For a snapshot, what changes its parameters and values, then its seed, and then its events.
     pub commands: Vec<Command>,
-    /// The commands as they will be recorded, without that of the seed.
+    /// The commands as they would be recorded, but with any sample drawn from a fixed key.
     pub resolved: Vec<ResolvedCommand>,
-    first_event: usize,
 }
 
 impl SweepSource {
@@ -124,22 +123,15 @@ impl SweepSource {
 
     /// Applies keys in order, and then any seed.
     pub(super) fn with(&self, keys: &[(&str, &InputValue)], seed: Option<u64>) -> Result<Start> {
-        let mut start = match &self.0 {
+        match &self.0 {
             Source::Scenario(builder) => {
                 let set = |builder: ScenarioBuilder, &(key, value)| builder.set_parsed(key, value);
-                let scenario = keys.iter().fold(builder.clone(), set).build()?;
-                Start { scenario, commands: Vec::new(), resolved: Vec::new(), first_event: 0 }
+                let builder = keys.iter().fold(builder.clone(), set);
+                let scenario = seed.into_iter().fold(builder, ScenarioBuilder::seed).build()?;
+                Ok(Start { scenario, commands: Vec::new(), resolved: Vec::new() })
             }
-            Source::Snapshot(saved, files) => {
-                let mut start = saved.with(keys, files)?;
-                if let Some(seed) = seed {
-                    start.commands.insert(start.first_event, Command::reseed(seed));
-                }
-                start
-            }
-        };
-        start.scenario.seed = seed.unwrap_or(start.scenario.seed);
-        Ok(start)
+            Source::Snapshot(saved, files) => saved.with(keys, seed, files),
+        }
     }
 
     /// The world, and the commands to give it before its first tick.
@@ -163,7 +155,12 @@ impl SweepSource {
 }
 
 impl SavedWorld {
-    fn with(&self, keys: &[(&str, &InputValue)], files: &Files) -> Result<Start> {
+    fn with(
+        &self,
+        keys: &[(&str, &InputValue)],
+        seed: Option<u64>,
+        files: &Files,
+    ) -> Result<Start> {
         let mut scenario = self.scenario.clone();
         let (mut commands, mut document) = (Vec::new(), InputValue::arguments("", []));
         for &(key, value) in keys {
@@ -180,7 +177,8 @@ impl SavedWorld {
                 return Err(value.error(format!("the snapshot's world is {}", scenario.size)));
             }
         }
-        let first_event = commands.len();
+        commands.extend(seed.map(Command::reseed));
+        scenario.seed = seed.unwrap_or(scenario.seed);
         for event in document.get(EVENTS_KEY).map_or(&[][..], InputValue::items) {
             commands.push(Command::from_table(event, files)?);
         }
@@ -191,6 +189,6 @@ impl SavedWorld {
             let (command, world) = ((command, [0; 4]), (&model, self.tick));
             resolved.push(scenario.admit_command(command, world, resolved.iter())?);
         }
-        Ok(Start { scenario, commands, resolved, first_event })
+        Ok(Start { scenario, commands, resolved })
     }
 }
