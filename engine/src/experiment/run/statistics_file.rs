@@ -29,9 +29,12 @@ impl StatisticsFile {
                 .map_err(failed);
         }
         // The first row brings columns, and so may a command. The file is then written again.
-        let written = File::open(folder.partial_path(STATISTICS))
-            .and_then(|file| Table::read_csv(file, |_, cell| Entry::parse_text(cell)));
-        let mut table = written.map_err(failed)?;
+        let mut table = Table::default();
+        if !self.columns.is_empty() {
+            let written = File::open(folder.partial_path(STATISTICS))
+                .and_then(|file| Table::read_csv(file, |_, cell| Entry::parse_text(cell)));
+            table = written.map_err(failed)?;
+        }
         table.push(row);
         *self = Self::begin(folder, &table)?;
         Ok(())
