@@ -185,9 +185,15 @@ impl BackendFlags {
         })
     }
 
-    pub async fn open(&self) -> anyhow::Result<Backend> {
+    /// The backend for one world of this size.
+    pub async fn open_for(&self, size: Size) -> anyhow::Result<Backend> {
+        self.open(Backend::cpu_is_faster(size, 1, u64::MAX)).await
+    }
+
+    pub async fn open(&self, cpu_is_faster: bool) -> anyhow::Result<Backend> {
         match self.kind()? {
             BackendKind::Cpu => Ok(Backend::Cpu),
+            BackendKind::Auto if cpu_is_faster => Ok(Backend::Cpu),
             BackendKind::Auto => Ok(auto_backend().await),
             BackendKind::Gpu => {
                 let options = GpuOptions::default()

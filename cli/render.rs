@@ -71,7 +71,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     });
     let end = source.first_tick().saturating_add(ticks);
 
-    let backend = arguments.backend.open().await?;
+    let backend = arguments.backend.open_for(source.scenario().size()).await?;
     let mut run = Run::new(source.start(&backend).await?, None)?;
     note_start(run.world(), &backend);
     run.run_to(end, show_run(run.world(), end, || false)).await?;

@@ -38,7 +38,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     }
     let folder =
         arguments.output.claim_folder(recording.scenario(), 0..=end, Checkpoints::Never)?;
-    let backend = arguments.backend.open().await?;
+    let backend = arguments.backend.open_for(recording.scenario().size()).await?;
     note_rules(&recording, "It replays under them, on the CPU.");
     let world = Simulation::replay(&recording, &backend).await?;
     let mut run = Run::new(world, folder)?;

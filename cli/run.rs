@@ -57,7 +57,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     let (first, end) = (source.first_tick(), source.first_tick().saturating_add(arguments.ticks));
     let checkpoints = arguments.checkpoint.clone().map_or(Checkpoints::default(), Checkpoints::At);
     let folder = arguments.output.claim_folder(source.scenario(), first..=end, checkpoints)?;
-    let backend = arguments.backend.open().await?;
+    let backend = arguments.backend.open_for(source.scenario().size()).await?;
     if let WorldSource::Snapshot(snapshot, _) = &source {
         note_rules(
             snapshot.recording(),

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use gigaplate_engine::RULES_VERSION;
 use gigaplate_engine::experiment::{Shard, SweepEvent, SweepOptions, SweepPlan, run_sweep};
+use gigaplate_engine::{Backend, RULES_VERSION};
 use indicatif::HumanCount;
 
 use crate::messages::note;
@@ -42,7 +42,8 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
 
 pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
     let plan = &SweepPlan::from_file(&arguments.plan, &arguments.set)?;
-    let backend = &arguments.backend.open().await?;
+    let cpu_is_faster = Backend::cpu_is_faster(plan.largest_size(), plan.run_count(), plan.ticks());
+    let backend = &arguments.backend.open(cpu_is_faster).await?;
     let mut options = SweepOptions::default();
     options.shard = arguments.shard.unwrap_or_default();
     options.overwrite = arguments.overwrite;

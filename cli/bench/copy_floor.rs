@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use gigaplate_engine::{Backend, Size};
+use gigaplate_engine::Backend;
 use gigaplate_runtime::{Binding, Gpu, KernelDescriptor};
 use rayon::prelude::*;
 
@@ -31,8 +31,8 @@ const COPY: &str = "
     }";
 
 /// Whole copies of the four planes a second.
-pub async fn ticks_per_second(backend: &Backend, size: Size) -> anyhow::Result<f64> {
-    let quads = size.area().div_ceil(4) as usize;
+pub async fn ticks_per_second(backend: &Backend, area: u64) -> anyhow::Result<f64> {
+    let quads = area.div_ceil(4) as usize;
     match backend {
         Backend::Gpu(gpu) => {
             let copied = quads.min(BUFFER_QUADS);

@@ -2,22 +2,28 @@
 
 mod copy_floor;
 mod median;
+mod workload;
+mod worlds;
 
+use std::fmt::Display;
 use std::io::Write;
 use std::num::NonZeroU64;
 use std::time::Instant;
 
 use anyhow::ensure;
-use gigaplate_engine::{Backend, Pass, Scenario, Simulation, Size, Statistics};
+use gigaplate_engine::{Backend, Pass, Scenario, Size, Statistics};
 use gigaplate_runtime::AdapterKind;
 use indicatif::HumanCount;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use self::median::median;
+use self::workload::{Workload, shares};
+use self::worlds::Worlds;
 use crate::doctor::{
     SELF_TEST_SCENARIO, SELF_TEST_SIZE, SELF_TEST_TICKS, check_energy_balance, self_test,
 };
+use crate::failure::BadInput;
 use crate::messages::note;
 use crate::options::{BackendFlags, ScenarioFlags};
 
@@ -35,6 +41,10 @@ pub struct Arguments {
     /// Ticks to run first, while species arise [default: half as many]
     #[arg(long, value_name = "N", value_parser = crate::options::whole)]
     warm_up: Option<u64>,
+    /// Time this many worlds at once, with consecutive seeds; one tick advances them all
+    #[arg(long, value_name = "N", value_parser = crate::options::positive)]
+    #[cfg_attr(feature = "window", arg(conflicts_with = "window"))]
+    ensemble: Option<NonZeroU64>,
     #[command(flatten)]
     backend: BackendFlags,
     /// Time the window instead, offscreen: its frames, its cost in ticks, and how soon input shows
@@ -49,11 +59,14 @@ pub struct Arguments {
 
 /// Ticks that are timed pass by pass, after the main measurement.
 const PROFILED_TICKS: u64 = 21;
+const MAX_WORLDS: u64 = 1 << 14;
 
 #[derive(Serialize)]
 struct Report {
     scenario: String,
     size: String,
+    /// The worlds that each tick advances. The counts below are sums over them.
+    ensemble: u64,
     backend: &'static str,
     adapter: String,
     browser_conditions: bool,
@@ -78,57 +91,79 @@ struct Report {
     gpu_bytes: Option<u64>,
 }
 
-fn default_ticks(backend: &Backend, size: Size) -> u64 {
+fn default_ticks(backend: &Backend, area: u64) -> u64 {
     let positions = match backend {
         Backend::Gpu(gpu) if gpu.report().kind == AdapterKind::Software => 1 << 27,
         Backend::Gpu(_) => u64::MAX,
         _ => (rayon::current_num_threads() as u64) << 30,
     };
-    (positions / size.area()).clamp(10, 2000)
+    (positions / area).clamp(10, 2000)
 }
 
 pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
-    let scenario = arguments.scenario.overrides().open_scenario(&arguments.source)?.build()?;
-    let (size, backend) = (scenario.size(), arguments.backend.open().await?);
-    let ticks = arguments.ticks.map_or_else(|| default_ticks(&backend, size), NonZeroU64::get);
+    let builder = arguments.scenario.overrides().open_scenario(&arguments.source)?;
+    let (scenario, count) = (builder.build()?, arguments.ensemble.map_or(1, NonZeroU64::get));
+    let (size, area) = (scenario.size(), scenario.size().area().saturating_mul(count));
+    if count > 1 && (count > MAX_WORLDS || area > Size::MAX_AREA) {
+        let cause = format!(
+            "an ensemble has at most {MAX_WORLDS} worlds, and {} positions in all",
+            Size::MAX_AREA
+        );
+        return Err(BadInput(cause).into());
+    }
+    let backend = arguments.backend.open(Backend::cpu_is_faster(size, count, u64::MAX)).await?;
+    let ticks = arguments.ticks.map_or_else(|| default_ticks(&backend, area), NonZeroU64::get);
     let warm_up = arguments.warm_up.unwrap_or(ticks / 2);
-    let mut world = Simulation::new(&scenario, &backend).await?;
+    let mut worlds = Worlds::new(&builder, count as usize, &backend).await?;
     note(&format!(
-        "{}, {size}, on {backend}: {warm_up} ticks to warm up, then {ticks}",
-        scenario.name()
+        "{}, {}, on {backend}: {warm_up} ticks to warm up, then {ticks}",
+        scenario.name(),
+        sizes(count, size)
     ));
     let small = Scenario::built_in(SELF_TEST_SCENARIO)?.size(SELF_TEST_SIZE.parse()?).build()?;
     self_test(&small, &backend, SELF_TEST_TICKS).await?;
+    if count > 1 {
+        worlds::self_test(&backend).await?;
+    }
 
-    world.step(warm_up).await?;
+    let before = worlds.each(async |world| {
+        world.step(warm_up).await?;
+        Ok(world.statistics().await?)
+    })?;
     #[cfg(feature = "window")]
     if let Some(screen) = arguments.window {
-        return crate::view::bench(world, &backend, screen, ticks, arguments.json, out);
+        return crate::view::bench(
+            worlds.into_world(),
+            &backend,
+            screen,
+            ticks,
+            arguments.json,
+            out,
+        );
     }
-    let (rows, seconds) = time_spans(&mut world, ticks).await?;
-    let span_rate =
-        |(pair, seconds): (&[Statistics], &f64)| (pair[1].tick - pair[0].tick) as f64 / seconds;
-    let (pass_milliseconds, census_milliseconds) =
-        profile(&mut world, ticks.min(PROFILED_TICKS)).await?;
+    let (spans, workload) = time_spans(&mut worlds, ticks, before)?;
+    let (pass_milliseconds, census_milliseconds) = profile(&mut worlds, ticks.min(PROFILED_TICKS))?;
     let gpu_bytes = if let Backend::Gpu(gpu) = &backend { Some(gpu.memory().peak) } else { None };
-    drop(world);
+    drop(worlds);
 
     let report = Report {
         scenario: scenario.name().to_owned(),
         size: size.to_string(),
+        ensemble: count,
         backend: backend.kind(),
         adapter: backend.to_string(),
         browser_conditions: arguments.backend.browser_conditions,
         warm_up,
         ticks,
-        ticks_per_second: ticks as f64 / seconds.iter().sum::<f64>(),
-        median_ticks_per_second: median(rows.windows(2).zip(&seconds).map(span_rate).collect()),
-        floor_ticks_per_second: copy_floor::ticks_per_second(&backend, size).await?,
-        occupancy: rows.iter().map(|row| row.population).min().unwrap_or(0) as f64
-            / size.area() as f64,
-        species: rows.iter().map(|row| row.species).min().unwrap_or(0),
-        rates: rates(&rows),
-        firings: firing_rates(&rows, size),
+        ticks_per_second: ticks as f64 / spans.iter().map(|&(_, seconds)| seconds).sum::<f64>(),
+        median_ticks_per_second: median(
+            spans.iter().map(|&(ticks, seconds)| ticks as f64 / seconds).collect(),
+        ),
+        floor_ticks_per_second: copy_floor::ticks_per_second(&backend, area).await?,
+        occupancy: workload.fewest_cells as f64 / area as f64,
+        species: workload.fewest_species,
+        rates: shares(&workload.events, workload.cell_ticks),
+        firings: shares(&workload.firings, area.saturating_mul(ticks)),
         pass_milliseconds,
         census_milliseconds,
         gpu_bytes,
@@ -139,36 +174,46 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     print(&report, &scenario, out)
 }
 
-/// The statistics before and after each span between censuses, and the seconds that each took.
-async fn time_spans(
-    world: &mut Simulation,
-    ticks: u64,
-) -> anyhow::Result<(Vec<Statistics>, Vec<f64>)> {
-    let end = world.tick().saturating_add(ticks);
-    let (mut rows, mut seconds) = (vec![world.statistics().await?], Vec::new());
-    while world.tick() < end {
-        ensure!(
-            world.stopped().is_none(),
-            "the world stopped at tick {}, too early to time",
-            world.tick()
-        );
-        let start = Instant::now();
-        world.step(world.ticks_to_census().min(end - world.tick())).await?;
-        let row = world.statistics().await?;
-        seconds.push(start.elapsed().as_secs_f64());
-        check_energy_balance(&row)?;
-        rows.push(row);
-    }
-    Ok((rows, seconds))
+fn sizes(worlds: u64, size: impl Display) -> String {
+    if worlds == 1 { size.to_string() } else { format!("{} worlds of {size}", HumanCount(worlds)) }
 }
 
-/// The median milliseconds of each pass, and of the survey that a census makes.
-async fn profile(world: &mut Simulation, ticks: u64) -> anyhow::Result<(Map<String, Value>, f64)> {
+/// The ticks and the seconds of each span between censuses, and what happened in them. `before` has
+/// the statistics of each world.
+fn time_spans(
+    worlds: &mut Worlds,
+    ticks: u64,
+    mut before: Vec<Statistics>,
+) -> anyhow::Result<(Vec<(u64, f64)>, Workload)> {
+    let (end, mut workload) = (before[0].tick.saturating_add(ticks), Workload::new(&before));
+    let mut spans = Vec::new();
+    while before[0].tick < end {
+        let start = Instant::now();
+        let after = worlds.each(async |world| {
+            let tick = world.tick();
+            ensure!(
+                world.stopped().is_none(),
+                "the world stopped at tick {tick}, too early to time"
+            );
+            world.step(world.ticks_to_census().min(end - tick)).await?;
+            Ok(world.statistics().await?)
+        })?;
+        spans.push((after[0].tick - before[0].tick, start.elapsed().as_secs_f64()));
+        after.iter().try_for_each(check_energy_balance)?;
+        workload.add(&before, &after);
+        before = after;
+    }
+    Ok((spans, workload))
+}
+
+/// The median milliseconds of each pass, and of the survey that a census makes. In an ensemble a pass
+/// is timed as one world sees it.
+fn profile(worlds: &mut Worlds, ticks: u64) -> anyhow::Result<(Map<String, Value>, f64)> {
     let (mut passes, mut surveys) = (Vec::new(), Vec::new());
     for _ in 0..ticks {
-        passes.extend(world.step_timed().await?);
+        passes.extend(worlds.each(async |world| Ok(world.step_timed().await?))?.concat());
         let start = Instant::now();
-        world.statistics().await?;
+        worlds.each(async |world| Ok(world.statistics().await.map(drop)?))?;
         surveys.push(1e3 * start.elapsed().as_secs_f64());
     }
     let typical = |pass: Pass| {
@@ -181,25 +226,6 @@ async fn profile(world: &mut Simulation, ticks: u64) -> anyhow::Result<(Map<Stri
     Ok((Pass::TICK.into_iter().map(typical).collect(), median(surveys)))
 }
 
-fn rates(rows: &[Statistics]) -> Map<String, Value> {
-    let cell_ticks = |pair: &[Statistics]| {
-        (pair[0].population + pair[1].population) * (pair[1].tick - pair[0].tick) / 2
-    };
-    let cell_ticks = rows.windows(2).map(cell_ticks).sum::<u64>().max(1);
-    let totals = rows[rows.len() - 1].totals.since(&rows[0].totals);
-    let events = totals.named().filter(|(name, _)| !name.starts_with("energy_"));
-    let rate =
-        |(name, count): (&str, u64)| (name.to_owned(), (count as f64 / cell_ticks as f64).into());
-    events.chain([("deaths", totals.deaths())]).map(rate).collect()
-}
-
-fn firing_rates(rows: &[Statistics], size: Size) -> Map<String, Value> {
-    let (first, last) = (&rows[0], &rows[rows.len() - 1]);
-    let chances = size.area() as f64 * (last.tick - first.tick) as f64;
-    let rate = |(rule, count): (&str, u64)| (rule.to_owned(), (count as f64 / chances).into());
-    last.firings(&last.totals.since(&first.totals)).into_iter().map(rate).collect()
-}
-
 fn print(report: &Report, scenario: &Scenario, out: &mut impl Write) -> anyhow::Result<()> {
     let Report { ticks_per_second: rate, floor_ticks_per_second: floor, .. } = *report;
     let figure =
@@ -209,7 +235,13 @@ fn print(report: &Report, scenario: &Scenario, out: &mut impl Write) -> anyhow::
         names.iter().map(percent).collect::<Vec<_>>().join(", ")
     };
     let conditions = if report.browser_conditions { ", under a browser's conditions" } else { "" };
-    writeln!(out, "{} at {} on {}{conditions}", report.scenario, report.size, report.adapter)?;
+    writeln!(
+        out,
+        "{} at {} on {}{conditions}",
+        report.scenario,
+        sizes(report.ensemble, &report.size),
+        report.adapter
+    )?;
     writeln!(
         out,
         "  speed     {rate:.1} ticks/s over {} ticks (median {:.1})",

@@ -23,6 +23,8 @@ mod storage;
 pub mod experiment;
 
 pub use backend::Backend;
+#[doc(hidden)]
+pub use backend::ensemble::Ensemble;
 pub use common::error::{Error, Result};
 pub use common::name::Name;
 pub use common::size::Size;
@@ -58,3 +60,6 @@ pub mod viewing {
     pub use crate::pictures::{Legend, Pixels};
     pub use crate::simulation::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
 }
+// LAB
+mod lab;
+use lab::*;

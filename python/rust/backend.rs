@@ -17,9 +17,9 @@ static OPENED: Mutex<BTreeMap<String, Backend>> = Mutex::new(BTreeMap::new());
 static LOADED_BY: OnceLock<u32> = OnceLock::new();
 
 /// Takes `auto`, `cpu`, `gpu`, or a part of an adapter's name or PCI address.
-pub fn open(py: Python<'_>, name: &str) -> Result<Backend> {
+pub fn open(py: Python<'_>, name: &str, cpu_is_faster: bool) -> Result<Backend> {
     let name = name.trim().to_lowercase();
-    if name == "cpu" {
+    if name == "cpu" || (name == "auto" && cpu_is_faster) {
         return Ok(Backend::Cpu);
     }
     match threads::run(py, async || Ok(find_or_open(&name).await))? {

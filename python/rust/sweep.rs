@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use gigaplate_engine::Backend;
 use gigaplate_engine::experiment::{
     Schedule, SweepEvent, SweepOptions, SweepPlan, SweepSettings, sweep_table,
 };
@@ -80,7 +81,9 @@ impl Sweep {
         backend: &str,
         on_progress: &Bound<'py, PyAny>,
     ) -> Result<Bound<'py, PyDict>> {
-        let backend = backend::open(on_progress.py(), backend)?;
+        let (size, runs, ticks) = (self.0.largest_size(), self.0.run_count(), self.0.ticks());
+        let backend =
+            backend::open(on_progress.py(), backend, Backend::cpu_is_faster(size, runs, ticks))?;
         let mut options = SweepOptions::default();
         options.overwrite = overwrite;
         let table = threads::run_with_progress(on_progress, async |progress| {

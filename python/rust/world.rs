@@ -99,7 +99,8 @@ impl World {
         (options.before_events, options.before_commands) = (before_events, before_events);
 
         let source = threads::run(py, async || source.for_world(&overrides))?;
-        let backend = backend::open(py, backend)?;
+        let cpu_is_faster = Backend::cpu_is_faster(source.scenario().size(), 1, u64::MAX);
+        let backend = backend::open(py, backend, cpu_is_faster)?;
         threads::run(py, async || {
             let recorded_ticks = match &source {
                 WorldSource::Recording(recording) => Some(recording.tick()),
@@ -114,7 +115,10 @@ impl World {
     /// Undoes `pickle`.
     #[staticmethod]
     fn unpickle(py: Python<'_>, snapshot: &[u8], rows: &[u8], backend: &str) -> Result<Self> {
-        let (rows, backend) = (KeptRows::from_bytes(rows)?, backend::open(py, backend)?);
+        let size =
+            Snapshot::open("the pickle", Cursor::new(snapshot))?.recording().scenario().size();
+        let backend = backend::open(py, backend, Backend::cpu_is_faster(size, 1, u64::MAX))?;
+        let rows = KeptRows::from_bytes(rows)?;
         threads::run(py, async || Self::load(snapshot, rows, &backend).await)
     }
 

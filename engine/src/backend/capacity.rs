@@ -53,17 +53,16 @@ pub(crate) struct MemoryLimits {
 impl MemoryLimits {
     /// The limits of a GPU, or with `None` of the CPU.
     pub fn on(gpu: Option<&Gpu>) -> Self {
-        let host = Self { buffer_bytes: u64::MAX, memory: host_memory(), memory_name: "memory" };
-        let Some(gpu) = gpu else { return host };
+        let host =
+            |buffer_bytes| Self { buffer_bytes, memory: host_memory(), memory_name: "memory" };
+        let Some(gpu) = gpu else { return host(u64::MAX) };
         let buffer_bytes = gpu.report().limits.buffer_bytes;
         let budget =
             gpu.memory().budget.map_or(u64::MAX, |all| all.saturating_sub(gpu.memory().in_use));
-        match gpu.report().kind {
-            AdapterKind::Software | AdapterKind::Integrated if host.memory < budget => {
-                Self { buffer_bytes, ..host }
-            }
-            _ => Self { buffer_bytes, memory: budget, memory_name: "GPU memory" },
-        }
+        let shares_memory =
+            matches!(gpu.report().kind, AdapterKind::Software | AdapterKind::Integrated);
+        let host = shares_memory.then(|| host(buffer_bytes)).filter(|host| host.memory < budget);
+        host.unwrap_or(Self { buffer_bytes, memory: budget, memory_name: "GPU memory" })
     }
 
     /// A GPU does not report its memory, so this takes what it held when an allocation failed.

@@ -2,6 +2,7 @@
 
 pub(crate) mod capacity;
 pub(crate) mod cpu;
+pub(crate) mod ensemble;
 pub(crate) mod gpu;
 #[cfg(test)]
 pub(crate) mod oracle;
@@ -18,6 +19,7 @@ use std::fmt;
 use gigaplate_runtime::Gpu;
 
 use crate::backend::capacity::{Contents, MemoryLimits};
+use crate::backend::gpu::ensemble::member::Member;
 use crate::common::error::Result;
 use crate::common::size::Size;
 
@@ -29,14 +31,22 @@ pub enum Backend {
     Cpu,
     /// On a device.
     Gpu(Gpu),
+    /// On a device, in a place of an ensemble.
+    #[doc(hidden)]
+    Member(Member),
 }
 
 impl Backend {
     /// `"gpu"` or `"cpu"`.
     pub fn kind(&self) -> &'static str {
+        self.gpu().map_or("cpu", |_| "gpu")
+    }
+
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
         match self {
-            Self::Cpu => "cpu",
-            Self::Gpu(_) => "gpu",
+            Self::Cpu => None,
+            Self::Gpu(gpu) => Some(gpu),
+            Self::Member(member) => Some(member.gpu()),
         }
     }
 
@@ -53,7 +63,7 @@ impl Backend {
     }
 
     pub(crate) fn memory_limits(&self) -> MemoryLimits {
-        MemoryLimits::on(if let Self::Gpu(gpu) = self { Some(gpu) } else { None })
+        MemoryLimits::on(self.gpu())
     }
 }
 
@@ -69,10 +79,10 @@ impl Backend {
 /// The adapter's name, or the number of threads.
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self, rayon::current_num_threads()) {
-            (Self::Gpu(gpu), _) => f.write_str(&gpu.report().name),
-            (Self::Cpu, 1) => f.write_str("CPU, 1 thread"),
-            (Self::Cpu, threads) => write!(f, "CPU, {threads} threads"),
+        match (self.gpu(), rayon::current_num_threads()) {
+            (Some(gpu), _) => f.write_str(&gpu.report().name),
+            (None, 1) => f.write_str("CPU, 1 thread"),
+            (None, threads) => write!(f, "CPU, {threads} threads"),
         }
     }
 }

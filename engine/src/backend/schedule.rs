@@ -37,7 +37,7 @@ impl Schedule {
         let area = cx.world.padded_area;
         let founders = self.0.as_ref().map_or(0.0, |model| f64::from(area) * model.founding_chance);
         // At most half of all positions have a birth.
-        let mutants = f64::from(area / 2) * cx.rates.mutation_chance();
+        let mutants = f64::from(area / 2) * cx.heredity.mutation_chance();
         let mutates = self.steps().contains(&Step::Standard(Pass::Speciate));
         founders + if mutates { mutants } else { 0.0 }
     }

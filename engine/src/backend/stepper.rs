@@ -10,6 +10,7 @@ use crate::backend::Backend;
 use crate::backend::capacity::{Contents, MemoryLimits, exceeds_limits};
 use crate::backend::cpu::CpuStepper;
 use crate::backend::gpu::GpuStepper;
+use crate::backend::gpu::device::Device;
 use crate::backend::schedule::Schedule;
 use crate::common::error::{Error, Result};
 use crate::model::declared::declarations::Declarations;
@@ -58,39 +59,48 @@ fn spares_needed(declarations: &Arc<Declarations>, world: World) -> Result<u32> 
 }
 
 impl Stepper {
-    /// An empty world, if it fits.
-    pub async fn new(
-        scenario: &Scenario,
-        backend: &Backend,
-        rules_version: RulesVersion,
-    ) -> Result<Self> {
-        let Scenario { size, walled, species_slots, .. } = *scenario;
-        let declarations = &scenario.declarations;
+    /// Fails if a world of this scenario is known not to fit.
+    pub fn check_room(scenario: &Scenario, backend: &Backend) -> Result<Contents> {
+        let Scenario { size, species_slots, ref declarations, .. } = *scenario;
         let (layout, extends_genomes) =
             (declarations.plane_layout(), declarations.extends_genomes());
         // A `World`, and so a model, needs a size within the limits.
-        let make_world = || World::new(size, walled).with_genome_words(declarations);
         let spares =
-            if exceeds_limits(size) { 0 } else { spares_needed(declarations, make_world())? };
+            if exceeds_limits(size) { 0 } else { spares_needed(declarations, scenario.world())? };
         let contents = Contents { slots: species_slots, layout, spares, extends_genomes };
         backend.memory_limits().check(size, contents)?;
-        let world = make_world();
-        let slots = species_slots.for_size(size);
-        match backend {
-            Backend::Cpu => {
-                if cfg!(target_arch = "wasm32") {
-                    MemoryLimits::by_reserving(size, contents).check(size, contents)?;
-                }
-                Ok(Self::Cpu(Box::new(CpuStepper::new(world, layout, slots, rules_version))))
-            }
-            Backend::Gpu(gpu) => {
-                let stepper = GpuStepper::new(gpu, world, layout, slots).await;
-                if let Err(Error::Gpu(runtime::Error::OutOfMemory { in_use, .. })) = stepper {
-                    MemoryLimits::after_failed_allocation(gpu, in_use).check(size, contents)?;
-                }
-                Ok(Self::Gpu(Box::new(stepper?)))
-            }
+        if cfg!(target_arch = "wasm32") && matches!(backend, Backend::Cpu) {
+            MemoryLimits::by_reserving(size, contents).check(size, contents)?;
         }
+        Ok(contents)
+    }
+
+    /// An empty world, with the contents that [`Self::check_room`] gave.
+    pub async fn new(
+        scenario: &Scenario,
+        contents: Contents,
+        backend: &Backend,
+        rules_version: RulesVersion,
+    ) -> Result<Self> {
+        let (world, size, layout) = (scenario.world(), scenario.size, contents.layout);
+        let slots = contents.slots.for_size(size);
+        let device = match backend {
+            Backend::Cpu => {
+                return Ok(Self::Cpu(Box::new(CpuStepper::new(
+                    world,
+                    layout,
+                    slots,
+                    rules_version,
+                ))));
+            }
+            Backend::Gpu(gpu) => Device::Whole(gpu.clone()),
+            Backend::Member(member) => Device::Shared(member.clone()),
+        };
+        let stepper = GpuStepper::new(&device, world, layout, slots).await;
+        if let Err(Error::Gpu(runtime::Error::OutOfMemory { in_use, .. })) = stepper {
+            MemoryLimits::after_failed_allocation(device.gpu(), in_use).check(size, contents)?;
+        }
+        Ok(Self::Gpu(Box::new(stepper?)))
     }
 
     /// Sets what later ticks run. Until then a tick is the four standard passes. The model must have
@@ -187,6 +197,10 @@ forward_to_backend! {
     fn write_positions(start: usize, excerpt: &Planes) -> ();
     /// Sets the positions that later edits, stirring and surveys act on.
     fn set_stencil(stencil: &Stencil) -> ();
+    /// Keeps the stencils of the scenario's named regions, which every census counts.
+    fn set_regions(stencils: &Arc<[Stencil]>) -> ();
+    /// [`Self::set_stencil`] with the nth of those.
+    fn select_region(nth: usize) -> ();
     fn edit(edit: &Edit) -> ();
     /// The stencil's mask, without the positions that the edit would not act on.
     fn narrow_mask(edit: &Edit) -> Vec<u32>;

@@ -9,6 +9,7 @@ use rand_pcg::rand_core::Rng;
 
 use super::cpu::CpuStepper;
 use super::gpu::GpuStepper;
+use super::gpu::device::Device;
 use super::oracle::Oracle;
 use super::random_kernels::{KernelMaker, Purpose, layout, random_steps};
 use super::stepper::Stepper;
@@ -90,7 +91,9 @@ async fn random_world(
 ) -> Result<(Stepper, Maps)> {
     let slots = RESERVED_SLOTS + 4;
     let mut stepper = match gpu {
-        Some(gpu) => Stepper::Gpu(Box::new(GpuStepper::new(gpu, world, layout(), slots).await?)),
+        Some(gpu) => Stepper::Gpu(Box::new(
+            GpuStepper::new(&Device::Whole(gpu.clone()), world, layout(), slots).await?,
+        )),
         None => {
             Stepper::Cpu(Box::new(CpuStepper::new(world, layout(), slots, RulesVersion::CURRENT)))
         }
@@ -137,7 +140,7 @@ async fn run_beside_oracle(
 
     let context = |elapsed| {
         let tick = Tick { map_dither: 12_345, ..Tick::after(elapsed, seed, &world, 7) };
-        Context { world, tick, rates: random_value::<Rates>(random) }
+        Context { world, tick, rates: random_value::<Rates>(random), ..Context::default() }
     };
     let ticks: Vec<_> = (0..=TICKS).map(context).collect();
     ticks.iter().for_each(|cx| oracle.run_tick(stepper.steps(), cx));

@@ -1,5 +1,6 @@
 //! Small types and macros that every layer uses. They know nothing of cells.
 
+pub mod cache;
 pub mod error;
 pub mod excerpt;
 pub mod name;

@@ -2,6 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use crate::common::size::Size;
+
+/// Positions times ticks that any backend does within an interval.
+const QUICK_WORK: u64 = 1 << 16;
 /// The time to aim for between two calls of a progress callback.
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -29,8 +33,10 @@ impl Pace {
         per_second(tick - self.first_tick, self.elapsed())
     }
 
-    /// How many ticks that world does in one [`PROGRESS_INTERVAL`], and at least one.
-    pub fn ticks_per_interval(&self, tick: u64) -> u64 {
-        ((self.ticks_per_second(tick) * PROGRESS_INTERVAL.as_secs_f64()) as u64).max(1)
+    /// How many ticks that world does within one [`PROGRESS_INTERVAL`]. It is a power of two, so that
+    /// the worlds of an ensemble, whose speeds differ a little, take the same steps.
+    pub fn ticks_per_interval(&self, tick: u64, size: Size) -> u64 {
+        let by_speed = (self.ticks_per_second(tick) * PROGRESS_INTERVAL.as_secs_f64()) as u64;
+        1 << by_speed.max(QUICK_WORK / size.area()).max(1).ilog2()
     }
 }

@@ -13,7 +13,7 @@ use crate::model::parameters::{Decimal, Parameters};
 constants! { constants_wgsl:
     HALF = 1 << (FRACTION_BITS - 1);
 
-    // The order of `Rates::drift`.
+    // The order of `Heredity::drift`.
     DRIFT_DIET = 0;
     DRIFT_ARMOUR = 1;
     DRIFT_OPTIMUM = 2;
@@ -21,7 +21,7 @@ constants! { constants_wgsl:
     DRIFT_TAG = 4;
     DRIFTS = 5;
 
-    // The order of `Rates::mutation`. The first four are the bytes of `Physiology`.
+    // The order of `Heredity::mutation`. The first four are the bytes of `Physiology`.
     MUTATE_POINT = 4;
     MUTATE_INSERT = 5;
     MUTATE_DELETE = 6;
@@ -36,14 +36,20 @@ pub(crate) const DEGREE: u64 = 4;
 pub(crate) const DOUBLING: u64 = 10;
 
 shared_struct! {
-    /// The rates of one tick. Costs and shares are in fixed point, hazards are out of [`CERTAIN`],
-    /// and the rest are whole numbers unless they say otherwise.
-    Rates {
+    /// How often, and how far, a child differs from its parent.
+    Heredity {
         /// For each drifting trait: the high and low words of its 64-bit probability of mutating,
         /// the largest step, and the largest value.
         drift: [[u32; 4]; DRIFTS as usize],
         /// The same for each kind of genome mutation, with cumulative probabilities.
         mutation: [[u32; 4]; MUTATIONS as usize],
+    }
+}
+
+shared_struct! {
+    /// The rates of one tick. Costs and shares are in fixed point, hazards are out of [`CERTAIN`],
+    /// and the rest are whole numbers unless they say otherwise.
+    Rates {
         /// The [`Dither::for_products`] of this tick.
         first_dither: u32,
         second_dither: u32,
@@ -132,16 +138,18 @@ pub(crate) struct Dither {
 pub(crate) struct ExactRates {
     whole: Rates,
     fractions: Rates,
+    /// It needs no rounding.
+    pub heredity: Heredity,
 }
 
 type Words = [u32; size_of::<Rates>() / 4];
 
 impl ExactRates {
     pub fn new(p: &Parameters) -> Self {
-        let whole = Rates::convert(p, |exact| (exact >> 32) as u32);
         Self {
-            whole: Rates { drift: drift(p), mutation: mutation(p), ..whole },
+            whole: Rates::convert(p, |exact| (exact >> 32) as u32),
             fractions: Rates::convert(p, |exact| exact as u32),
+            heredity: Heredity { drift: drift(p), mutation: mutation(p) },
         }
     }
 
@@ -158,13 +166,15 @@ impl ExactRates {
     }
 }
 
-impl Rates {
+impl Heredity {
     /// The chance that a birth has a mutation of the genome.
     pub fn mutation_chance(&self) -> f64 {
         let [high, low, ..] = self.mutation[MUTATIONS as usize - 1];
         (f64::from(high) + f64::from(low) / 2_f64.powi(32)) / 2_f64.powi(32)
     }
+}
 
+impl Rates {
     /// Converts each parameter with 32 more fractional bits, and keeps the word that `part`
     /// selects.
     fn convert(p: &Parameters, part: fn(u64) -> u32) -> Self {
@@ -247,7 +257,7 @@ fn scaled(p: &Parameters, probability: Decimal) -> u128 {
     u128::from(probability.0) * u128::from(p.mutation_scale.0)
 }
 
-/// An entry of [`Rates::drift`] or [`Rates::mutation`], for a probability of `part / whole`.
+/// An entry of [`Heredity::drift`] or [`Heredity::mutation`], for a probability of `part / whole`.
 fn mutation_entry(part: u128, whole: u128, step: u32, limit: u32) -> [u32; 4] {
     // Long division, since shifting by 64 at once would overflow.
     let digit = |(quotient, rest): (u128, u128), _| {
@@ -301,7 +311,7 @@ mod tests {
             diet_mutation: Decimal::of(1e-9),
             ..Parameters::default()
         };
-        let rates = ExactRates::new(&parameters).whole;
+        let rates = ExactRates::new(&parameters).heredity;
         let threshold = |[high, low, ..]: [u32; 4]| u64::from(high) << 32 | u64::from(low);
         for rare in
             [threshold(rates.drift[0]), threshold(rates.mutation[1]) - threshold(rates.mutation[0])]

@@ -106,11 +106,8 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
         *value = value.times(p.mutation_scale);
     }
     scaled.mutation_scale = Decimal::ONE;
-    let nearest = ExactRates::new(&scaled).round(&Dither {
-        for_rates: 1 << 31,
-        for_products: [0; 3],
-        for_maps: 0,
-    });
+    let exact = ExactRates::new(&scaled);
+    let nearest = exact.round(&Dither { for_rates: 1 << 31, for_products: [0; 3], for_maps: 0 });
     let up = |amount: Decimal, times: u32, over: u32| {
         (u128::from(amount.0) * u128::from(times)).div_ceil(u128::from(over) * one) as u32
     };
@@ -124,7 +121,7 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
         weakest_bite,
         ..nearest
     };
-    Context { rates, tick: Tick { map_dither: HALF, ..cx.tick }, ..cx }
+    Context { heredity: exact.heredity, rates, tick: Tick { map_dither: HALF, ..cx.tick }, ..cx }
 }
 
 /// Paints as rules 1 do: a whole block takes one whole level, if the region contains its middle.

@@ -6,6 +6,10 @@ use crate::common::size::Size;
 use crate::common::wgsl::shared_struct;
 use crate::model::layout::{MAP_BLOCK, RESERVED_SLOTS};
 use crate::model::parameters::Decimal;
+use crate::model::rules::tally::STRIPES;
+
+/// A small world has few workgroups to contend, and each copy of the tallies must be read back.
+const POSITIONS_PER_STRIPE: u32 = 1 << 15;
 
 shared_struct! {
     /// A world's dimensions, as the rules see them.
@@ -22,6 +26,11 @@ shared_struct! {
         /// How many senses and actions the scenario adds to those that genomes have.
         declared_senses: u32,
         declared_actions: u32,
+        /// How many of a GPU's copies of the tallies it uses: a power of two.
+        stripes: u32,
+        padding_a: u32,
+        padding_b: u32,
+        padding_c: u32,
         /// The highest threshold of each such sense, by its number in a `RuleExtension`.
         threshold_limits: [[u32; 4]; 4],
     }
@@ -37,6 +46,9 @@ impl World {
             pitch,
             padded_area: pitch * size.height(),
             walled: walled.into(),
+            stripes: (pitch * size.height() / POSITIONS_PER_STRIPE)
+                .next_power_of_two()
+                .min(STRIPES),
             ..Self::default()
         }
     }

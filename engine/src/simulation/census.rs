@@ -1,5 +1,6 @@
 //! The census: counting a world, updating its lineage, and checking whether it stops.
 
+use std::cell::LazyCell;
 use std::fmt;
 
 use super::Simulation;
@@ -126,8 +127,8 @@ impl Simulation {
         self.select_whole_world().await?;
         let (whole, populations) = self.survey(mode).await?;
         let mut regions = Vec::new();
-        for nth in 0..self.region_stencils.len() {
-            self.stepper.set_stencil(&self.region_stencils[nth]).await?;
+        for nth in 0..self.scenario.regions.len() {
+            self.stepper.select_region(nth).await?;
             let (survey, _) = self.survey(SurveyMode::Count).await?;
             regions.push((self.scenario.regions[nth].0.clone(), survey));
         }
@@ -185,7 +186,7 @@ impl Simulation {
         if census.population == 0 && census.totals.inoculated > 0 && !will_inoculate {
             return Some(Stop::Extinction);
         }
-        let figures = census.figures(&census.totals);
+        let figures = LazyCell::new(|| census.figures(&census.totals));
         let in_force = self
             .scenario
             .stops

@@ -7,7 +7,6 @@ use crate::model::command::{Operation, SampleSize, Selection, Strain, founder_hu
 use crate::model::layout::{
     NO_PARENT, Occupancy, Origin, RESERVED_SLOTS, Species, Traits, UNLISTED,
 };
-use crate::model::maps::Maps;
 use crate::model::rates::ExactRates;
 use crate::model::region::Region;
 use crate::model::rules::edit::Edit;
@@ -99,9 +98,10 @@ impl Simulation {
             }
             ResolvedCommand::SetPlane(update) => self.set_plane(update, key).await,
             ResolvedCommand::Paint(paint) => {
-                let apply =
-                    if self.rules_version.is_current() { Maps::paint } else { rules_1::paint };
-                apply(&mut self.maps, paint, self.scenario.terrain());
+                match self.rules_version.is_current() {
+                    true => self.set_up.paint(&self.scenario, &mut self.maps, paint),
+                    false => rules_1::paint(&mut self.maps, paint, self.scenario.terrain()),
+                }
                 self.stepper.set_map(&self.maps, paint.map).await
             }
             ResolvedCommand::Set(name, value) => {
@@ -138,12 +138,14 @@ impl Simulation {
         // Under rules 1, a wall may leave gaps in a thin line, and a count is drawn from the whole region,
         // including positions that the operation cannot act on.
         let is_current = self.rules_version.is_current();
-        let mut footprint = selection.region.footprint(self.scenario.terrain());
-        footprint.keeps_lines = *operation == Operation::Wall && is_current;
-        if let (SampleSize::Share(_), None) = (selection.sample, &selection.filter) {
-            return Ok(footprint.stencil());
+        let keeps_lines = *operation == Operation::Wall && is_current;
+        let is_narrowed =
+            !matches!((selection.sample, &selection.filter), (SampleSize::Share(_), None));
+        let mut stencil =
+            self.set_up.stencil(&self.scenario, &selection.region, [keeps_lines, is_narrowed]);
+        if !is_narrowed {
+            return Ok(stencil);
         }
-        let mut stencil = footprint.masked_stencil();
         if is_current {
             self.stepper.set_stencil(&stencil).await?;
             if let Some(filter) = &selection.filter {
@@ -206,7 +208,7 @@ impl Simulation {
     }
 
     async fn stir(&mut self, region: &Region, rounds: u32, key: [u32; 4]) -> Result<()> {
-        self.stepper.set_stencil(&self.scenario.stencil(region)).await?;
+        self.stepper.set_stencil(&self.set_up.stencil(&self.scenario, region, [false; 2])).await?;
         for round in 0..rounds {
             self.stepper.stir(random::round_key(key, round)).await?;
         }

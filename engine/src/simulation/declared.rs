@@ -1,7 +1,5 @@
 //! Keeping a world's model compiled, and running its kernels between ticks.
 
-use std::sync::Arc;
-
 use super::Simulation;
 use crate::common::error::Result;
 use crate::common::name::Name;
@@ -32,7 +30,7 @@ impl Simulation {
     pub(super) fn specialise(&mut self, values: Vec<f64>, has_walls: bool) -> Result<()> {
         let conditions = &self.model.conditions;
         if values != conditions.values || has_walls != conditions.has_walls {
-            self.model = Arc::new(self.scenario.compile(values, has_walls)?);
+            self.model = self.set_up.model(&self.scenario, values, has_walls)?;
             self.stepper.set_model(self.model.clone());
         }
         Ok(())

@@ -29,6 +29,7 @@ mod picture;
 #[cfg(test)]
 mod random_models;
 mod replay;
+pub(crate) mod replicates;
 #[cfg(not(target_arch = "wasm32"))]
 mod self_test;
 mod set_plane;
@@ -54,6 +55,7 @@ pub use self::inspect::{Inspection, Reading};
 use self::journal::{Entry, Journal};
 pub use self::patches::Patches;
 pub use self::picture::Picture;
+use self::replicates::SharedSetUp;
 pub use self::specimens::Specimen;
 use crate::backend::Backend;
 use crate::backend::stepper::Stepper;
@@ -65,7 +67,6 @@ use crate::model::layout::{Origin, RESERVED_SLOTS};
 use crate::model::maps::{Map, Maps};
 use crate::model::parameters::Parameters;
 use crate::model::rates::ExactRates;
-use crate::model::rules::stencil::Stencil;
 use crate::model::rules::{Context, Tick, random};
 use crate::model::rules_1::{self, RulesVersion};
 use crate::model::world::World;
@@ -99,8 +100,7 @@ pub struct Simulation {
     elapsed: u64,
     /// The scenario's seed, until a command changes it.
     seed: u64,
-    /// One for each of the scenario's named regions.
-    region_stencils: Vec<Stencil>,
+    set_up: Arc<SharedSetUp>,
     parameters: Parameters,
     // The large fields are boxed, since each future that makes a simulation holds several copies.
     rates: Box<ExactRates>,
@@ -153,7 +153,17 @@ impl Simulation {
         backend: &Backend,
         rules_version: RulesVersion,
     ) -> Result<Self> {
-        let mut simulation = Self::empty(scenario, backend, rules_version).await?;
+        Self::start_sharing(scenario, backend, rules_version, SharedSetUp::none()).await
+    }
+
+    /// Like [`Self::start`], for one of several replicates.
+    pub(crate) async fn start_sharing(
+        scenario: &Scenario,
+        backend: &Backend,
+        rules_version: RulesVersion,
+        set_up: Arc<SharedSetUp>,
+    ) -> Result<Self> {
+        let mut simulation = Self::empty(scenario, backend, rules_version, set_up).await?;
         simulation.send_maps().await?;
         simulation.start_fields().await?;
         simulation.finish_tick(0).await?;
@@ -165,11 +175,14 @@ impl Simulation {
         scenario: &Scenario,
         backend: &Backend,
         rules_version: RulesVersion,
+        set_up: Arc<SharedSetUp>,
     ) -> Result<Self> {
         let in_use = if rules_version.is_current() { backend } else { &Backend::Cpu };
-        let mut stepper = Stepper::new(scenario, in_use, rules_version).await?;
-        let model = Arc::new(scenario.compile(scenario.first_values(), false)?);
+        let contents = set_up.check_room(scenario, in_use)?;
+        let mut stepper = Stepper::new(scenario, contents, in_use, rules_version).await?;
+        let model = set_up.model(scenario, scenario.first_values(), false)?;
         stepper.set_model(model.clone());
+        stepper.set_regions(&set_up.regions(scenario)).await?;
         Ok(Self {
             stepper,
             model,
@@ -181,11 +194,7 @@ impl Simulation {
             rules_version,
             elapsed: 0,
             seed: scenario.seed,
-            region_stencils: scenario
-                .regions
-                .iter()
-                .map(|(_, region)| scenario.stencil(region))
-                .collect(),
+            set_up,
             parameters: scenario.parameters.clone(),
             rates: ExactRates::new(&scenario.parameters).into(),
             maps: Maps::new(scenario.size),
@@ -268,6 +277,7 @@ impl Simulation {
         let tick = Tick::after(elapsed, self.seed, &world, season_length);
         let cx = Context {
             world,
+            heredity: self.rates.heredity,
             rates: self.rates.round(&dither),
             tick: Tick { map_dither: dither.for_maps, ..tick },
         };

@@ -16,7 +16,10 @@ impl Simulation {
         }
         self.submit_collection().await?;
         let last_hash = self.hash().await?;
-        let mut next = Stepper::new(&self.scenario, &self.backend, RulesVersion::CURRENT).await?;
+        let Self { scenario, backend, set_up, .. } = &*self;
+        let contents = Stepper::check_room(scenario, backend)?;
+        let mut next = Stepper::new(scenario, contents, backend, RulesVersion::CURRENT).await?;
+        next.set_regions(&set_up.regions(scenario)).await?;
         next.set_model(self.model.clone());
         let (species, origins) = self.stepper.read_table().await?;
         next.set_table(&species, &origins).await?;

@@ -16,6 +16,7 @@ use crate::model::maps::Maps;
 use crate::model::parameters::Parameters;
 use crate::model::rules_1::RulesVersion;
 use crate::model::sample::{Draw, DrawnCells, Reservoir};
+use crate::simulation::replicates::SharedSetUp;
 use crate::simulation::state::{HostState, position_chunks};
 use crate::simulation::{Simulation, Stop};
 use crate::statistics::Totals;
@@ -101,7 +102,8 @@ impl Simulation {
             .last()
             .map_or(RulesVersion::CURRENT, |&(_, version)| RulesVersion(version));
         let RecordingSection { scenario, rules, journal, tick, hash } = recording.0;
-        let mut simulation = Self::empty(&scenario, backend, rules_version).await?;
+        let mut simulation =
+            Self::empty(&scenario, backend, rules_version, SharedSetUp::none()).await?;
         simulation.restore_journal(RulesVersion(rules), journal, tick);
         simulation.read_sections(file, hash).await.map_err(|error| error.in_file(&name))?;
         Ok(simulation)

@@ -34,6 +34,8 @@ impl AdapterKind {
 pub struct Limits {
     /// Bytes in one storage buffer.
     pub buffer_bytes: u64,
+    /// Storage buffers that a kernel may bind.
+    pub storage_buffers: u32,
     /// Texels along one side of a texture.
     pub texture_side: u32,
     /// Workgroups along one axis of a dispatch.
@@ -46,6 +48,7 @@ impl Limits {
     fn of(limits: &wgpu::Limits) -> Self {
         Self {
             buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+            storage_buffers: limits.max_storage_buffers_per_shader_stage,
             texture_side: limits.max_texture_dimension_2d,
             groups_per_axis: limits.max_compute_workgroups_per_dimension,
             workgroup_bytes: limits.max_compute_workgroup_storage_size,

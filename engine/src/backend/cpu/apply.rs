@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::CpuStepper;
 use super::adjusted::{Adjusted, load_into};
 use super::environment::EnvironmentRow;
+use super::lines::{Lanes, Lines, Window};
 use super::rows::*;
 use crate::common::wgsl::select;
 use crate::model::biology::compiled::upkeep;
@@ -23,7 +24,10 @@ use crate::model::rules::tally::*;
 use crate::model::rules_1::RulesVersion;
 
 impl CpuStepper {
-    pub(super) fn apply(&mut self) -> Tallies {
+    pub(super) fn apply(&mut self) {
+        if !self.has_cells.contains(&true) {
+            return;
+        }
         let Self {
             cx,
             rules_version,
@@ -36,16 +40,22 @@ impl CpuStepper {
             amounts,
             claims,
             mutants,
+            lines,
+            has_cells,
+            tallies,
             ..
         } = self;
-        let length = band_length(&cx.world);
-        let results: Vec<_> = (planes.bands(length).with_max_len(1))
-            .map(|band| {
+        let results: Vec<_> = (planes.bands(self.band_length).zip(&*has_cells).with_max_len(1))
+            .map(|(band, &has_cells)| {
+                if !has_cells {
+                    return BandResult::default();
+                }
                 let physiologies = &table.physiologies[..];
                 let pass = ApplyPass {
                     cx: *cx,
                     rules_version: *rules_version,
                     adjusted: *adjusted,
+                    lines,
                     intents,
                     amounts,
                     claims,
@@ -55,15 +65,14 @@ impl CpuStepper {
             })
             .collect();
 
-        let (mut tallies, mut whole) = (Tallies::default(), planes.whole());
+        let mut whole = planes.whole();
         for result in results {
             for (from, arrival) in &result.into_other_bands {
                 settle(&mut whole, *from, cx.world.index_at(arrival.at), arrival);
             }
             mutants.extend(result.mutants);
-            tallies = tallies.plus(result.tallies);
+            tallies.add(&result.tallies);
         }
-        tallies
     }
 }
 
@@ -85,6 +94,7 @@ struct ApplyPass<'a> {
     cx: Context,
     rules_version: RulesVersion,
     adjusted: AdjustedPlanes,
+    lines: &'a Lines,
     intents: &'a [u8],
     amounts: &'a [u8],
     claims: &'a [u8],
@@ -114,9 +124,14 @@ impl ChunkInputs {
     /// Selects among all eight neighbours, since that vectorises and indexing by direction would
     /// not.
     #[inline(always)]
-    fn gather(intents: Chunk<u8>, claims: &RowWindow, amounts: &RowWindow, start: usize) -> Self {
+    fn gather(
+        intents: Chunk<u8>,
+        claims: &Window<'_>,
+        amounts: &Window<'_>,
+        lanes: &Lanes<'_>,
+    ) -> Self {
         let (claims_around, amounts_around, claims) =
-            (claims.rings(start), amounts.rings(start), Chunk(*claims.centre(start)));
+            (claims.rings(lanes), amounts.rings(lanes), Chunk(*claims.centre(lanes)));
         let [mut on_target, mut on_winner, mut of_winner] = [Chunk::of(0); 3];
         for direction in 0..8 {
             let points_there =
@@ -133,7 +148,7 @@ impl ChunkInputs {
         }
         Self {
             intents,
-            amounts: Chunk(*amounts.centre(start)),
+            amounts: Chunk(*amounts.centre(lanes)),
             claims,
             on_target,
             on_winner,
@@ -180,34 +195,33 @@ impl ApplyPass<'_> {
         let world = &self.cx.world;
         let mut environment =
             EnvironmentRow::new(&self.cx, maps, &[Map::Light, Map::Temperature, Map::Antibiotic]);
-        let (mut claims, mut amounts) = (RowWindow::new(world, 0), RowWindow::new(world, 0));
+        let (mut claims, mut amounts) = (Window::new(self.lines, 0), Window::new(self.lines, 0));
         let (mut result, scratch) = (BandResult::default(), std::mem::take(&mut band.scratch));
         let adjusted = Adjusted::new(self.adjusted, &scratch);
-        for y in rows_of(world, band.start, band.occupancy.len()) {
-            claims.centre_on_bytes(world, y, self.claims);
-            amounts.centre_on_bytes(world, y, self.amounts);
-            let environment = environment.at(y);
-            for columns in chunks(world) {
-                let at = [columns.start as u32, y];
-                let intents = load_and_prefetch(&self.intents[world.index_at(at)..], columns.len());
+        for rows in self.lines.within(band.start, band.occupancy.len()) {
+            claims.move_over(&rows, self.claims);
+            amounts.move_over(&rows, self.amounts);
+            let environment = environment.line(&rows, world.pitch);
+            for lanes in self.lines.chunks(&rows) {
+                let intents = load_and_prefetch(&self.intents[lanes.first..], lanes.count);
                 if intents == Chunk::of(0) {
                     continue;
                 }
                 count_actions(simd, &intents, &mut result.tallies);
-                let chunk_inputs = ChunkInputs::gather(intents, &claims, &amounts, columns.start);
-                let offset = world.index_at(at) - band.start;
+                let chunk_inputs = ChunkInputs::gather(intents, &claims, &amounts, &lanes);
+                let offset = lanes.first - band.start;
                 let follow_ups = self.live_chunk(
-                    at,
+                    lanes,
                     &chunk_inputs,
                     &mut band,
                     &adjusted,
-                    adjusted.environment(offset, &environment[columns]),
+                    adjusted.environment(offset, lanes.of(environment)),
                     &mut result.tallies,
                 );
                 for nth in nonzero_indices(simd, &follow_ups) {
                     match follow_ups[nth] {
                         MOVES_OR_DIVIDES => self.move_or_divide(
-                            [at[0] + nth as u32, y],
+                            lanes.coordinates(world, nth),
                             Intent(intents[nth].into()),
                             &mut band,
                             &mut result,
@@ -225,7 +239,7 @@ impl ApplyPass<'_> {
     #[inline(always)]
     fn live_chunk(
         &self,
-        at: [u32; 2],
+        lanes: Lanes<'_>,
         chunk_inputs: &ChunkInputs,
         band: &mut Band<'_>,
         adjusted: &Adjusted<'_>,
@@ -234,8 +248,7 @@ impl ApplyPass<'_> {
     ) -> Chunk<u8> {
         // A local copy tells the compiler that the rates do not change within the loop.
         let cx = &{ self.cx };
-        let (offset, position, count) =
-            (cx.world.index_at(at) - band.start, cx.world.position_at(at), environment.len());
+        let (offset, count) = (lanes.first - band.start, lanes.count);
         let mut copies = (None, None, None, None, None);
         prefetch(&band.occupancy[offset..]);
         prefetch(&band.traits[offset..]);
@@ -274,7 +287,7 @@ impl ApplyPass<'_> {
                 environment: environment[nth],
                 upkeep: upkeeps[nth],
             };
-            let life_draw = cx.draw(FOR_LIFE, position + nth as u32);
+            let life_draw = cx.draw(FOR_LIFE, lanes.position(nth));
             let outcome = live(&cx.rates, cell, inputs, life_draw, life_draw & rounding);
             occupancy[nth].0 = select(cell.occupancy.0, outcome.occupancy.0, living);
             vitals[nth].0 = select(cell.vitals.0, outcome.vitals.0, living);

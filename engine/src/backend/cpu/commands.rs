@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::CpuStepper;
+use super::rows::least_rows;
 use crate::model::declared::kernel::Plane;
 use crate::model::planes::{Band, Planes};
 use crate::model::rules::edit::{Edit, acts_on, edit_position};
@@ -20,7 +21,7 @@ fn rows_within<'a>(
     let mut rest = planes.whole();
     rest.take_front(world.index_at([0, bounds.top]));
     let rows = rest.take_front(world.index_at([0, bounds.height])).divided(world.pitch as usize);
-    (0..bounds.height).into_par_iter().zip(rows)
+    (0..bounds.height).into_par_iter().zip(rows).with_min_len(least_rows(world))
 }
 
 impl CpuStepper {
@@ -41,16 +42,17 @@ impl CpuStepper {
     pub fn narrow_mask(&mut self, edit: &Edit) -> Vec<u32> {
         let Bounds { left, top, width, .. } = self.stencil.bounds;
         let mut mask = self.stencil.mask.clone();
-        mask.par_chunks_mut(width.div_ceil(32).max(1) as usize).enumerate().for_each(
-            |(y, words)| {
+        mask.par_chunks_mut(width.div_ceil(32).max(1) as usize)
+            .enumerate()
+            .with_min_len(least_rows(&self.cx.world))
+            .for_each(|(y, words)| {
                 let row = &self.planes.occupancy[self.cx.world.index_at([left, top + y as u32])..];
                 for (word, cells) in words.iter_mut().zip(row[..width as usize].chunks(32)) {
                     *word &= cells
                         .iter()
                         .rfold(0, |bits, &cell| bits << 1 | u32::from(acts_on(edit, cell)));
                 }
-            },
-        );
+            });
         mask
     }
 
@@ -84,7 +86,7 @@ impl CpuStepper {
                 row_pairs.push(([y, mirror_y], row, rows[mirror_y as usize].take()));
             }
         }
-        let row_pairs = row_pairs.into_par_iter().with_min_len(1 + 4096 / cx.world.width as usize);
+        let row_pairs = row_pairs.into_par_iter().with_min_len(least_rows(&cx.world) / 2);
         row_pairs.for_each(|([y, mirror_y], mut row, mut mirror_row)| {
             // The columns whose cells swap, and those whose ground does. Each pair is written, and
             // kept only if it swaps, since no branch on a coin could be predicted.

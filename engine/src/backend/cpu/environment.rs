@@ -1,5 +1,7 @@
 //! The levels of the maps along a row.
 
+use std::ops::Range;
+
 use crate::model::biology::compiled::map_level;
 use crate::model::layout::{Environment, MAP_BLOCK, Seasons};
 use crate::model::maps::{Block, Map, Maps, Patch};
@@ -15,6 +17,8 @@ pub struct EnvironmentRow<'a> {
     winter: u32,
     dither: u32,
     row: Vec<[Environment; SIDE]>,
+    /// Several rows, end to end.
+    joined: Vec<Environment>,
     /// The levels of each uniform block, before they are copied to its positions.
     uniform: Vec<u32>,
     block_row: Option<u32>,
@@ -32,10 +36,25 @@ impl<'a> EnvironmentRow<'a> {
             winter: cx.tick.winter,
             dither: cx.tick.map_dither,
             row: vec![[Environment(0); SIDE]; blocks],
+            joined: Vec::new(),
             uniform: vec![0; blocks],
             block_row: None,
             patches: Vec::new(),
         }
+    }
+
+    /// The levels of these rows, which start `pitch` apart.
+    #[inline(always)]
+    pub fn line(&mut self, rows: &Range<u32>, pitch: u32) -> &[Environment] {
+        self.joined.clear();
+        for y in rows.clone() {
+            self.at(y);
+            if rows.len() == 1 {
+                return self.row.as_flattened();
+            }
+            self.joined.extend_from_slice(&self.row.as_flattened()[..pitch as usize]);
+        }
+        &self.joined
     }
 
     #[inline(always)]
@@ -62,9 +81,12 @@ impl<'a> EnvironmentRow<'a> {
                 .for_each(|(row, &uniform)| *row = [Environment(uniform); _]);
         }
         for &(x, shift, patch) in &self.patches {
-            let (line, old) = (patch.as_chunks::<SIDE>().0[y as usize % SIDE], self.row[x]);
-            let with_level = |nth: usize| old[nth].0 & !(255 << shift) | level(line[nth]) << shift;
-            self.row[x] = std::array::from_fn(|nth| Environment(with_level(nth)));
+            let (line, mut row) = (patch.as_chunks::<SIDE>().0[y as usize % SIDE], self.row[x]);
+            for nth in 0..SIDE {
+                row[nth].0 =
+                    row[nth].0 & !(255 << shift) | map_level(line[nth], winter, dither) << shift;
+            }
+            self.row[x] = row;
         }
         self.row.as_flattened()
     }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::CpuStepper;
 use super::adjusted::{Adjusted, load_into};
 use super::environment::EnvironmentRow;
+use super::lines::{Lanes, Lines, Window};
 use super::rows::*;
 use crate::common::wgsl::select;
 use crate::model::biology::compiled::{bite_or_gift, division_chance};
@@ -17,30 +18,35 @@ use crate::model::rules::directions::neighbour;
 use crate::model::rules::intent::{aim, first_matching_rule, senses, unmet_requirements};
 use crate::model::rules::neighbours::{Neighbourhood, block_diagonals, classify_neighbours};
 use crate::model::rules::random::{FOR_AIM, FOR_BITE, FOR_DECISION};
-use crate::model::rules::tally::Tallies;
 use crate::model::rules_1::RulesVersion;
 
 impl CpuStepper {
-    pub(super) fn intent(&mut self) -> Tallies {
-        let Self {
-            cx, rules_version, simd, planes, adjusted, table, maps, intents, amounts, ..
-        } = self;
-        let length = band_length(&cx.world);
+    pub(super) fn intent(&mut self) {
+        self.band_length = band_length(&self.cx.world);
+        let Self { cx, simd, lines, planes, table, maps, intents, amounts, .. } = self;
+        let (length, rules_version, adjusted) =
+            (self.band_length, self.rules_version, self.adjusted);
         let bands = intents.par_chunks_mut(length).zip(amounts.par_chunks_mut(length));
-        bands.enumerate().with_max_len(1).for_each(|(nth, (intents, amounts))| {
-            let (species, physiologies) = (&table.species[..], &table.physiologies[..]);
+        let has_cells = bands.enumerate().with_max_len(1).map(|(nth, (intents, amounts))| {
+            let cells = &planes.occupancy[nth * length..][..intents.len()];
+            if !any_has_bits(bytemuck::cast_slice(cells), Occupancy(0).with_alive(1).0) {
+                intents.fill(0);
+                return false;
+            }
             let pass = IntentPass {
                 cx: *cx,
-                rules_version: *rules_version,
+                rules_version,
+                lines,
                 planes,
-                adjusted: Adjusted::new(*adjusted, &planes.scratch),
-                species,
-                physiologies,
+                adjusted: Adjusted::new(adjusted, &planes.scratch),
+                species: &table.species,
+                physiologies: &table.physiologies,
                 maps,
             };
             dispatch!(*simd, simd => pass.intent_band(simd, nth * length, intents, amounts));
+            true
         });
-        Tallies::default()
+        has_cells.collect_into_vec(&mut self.has_cells);
     }
 }
 
@@ -48,6 +54,7 @@ impl CpuStepper {
 struct IntentPass<'a> {
     cx: Context,
     rules_version: RulesVersion,
+    lines: &'a Lines,
     planes: &'a Planes,
     adjusted: Adjusted<'a>,
     species: &'a [Species],
@@ -76,14 +83,13 @@ impl IntentPass<'_> {
     #[inline(always)]
     fn intent_band<S: Simd>(&self, simd: S, start: usize, intents: &mut [u8], amounts: &mut [u8]) {
         let world = &self.cx.world;
-        let mut window = RowWindow::new(world, SURFACE_WALL as u8);
+        let mut window = Window::new(self.lines, SURFACE_WALL as u8);
         let mut environment =
             EnvironmentRow::new(&self.cx, self.maps, &[Map::Light, Map::Antibiotic]);
         let [mut transfers, mut earlier] = [Vec::new(), Vec::new()];
-        for y in rows_of(world, start, intents.len()) {
-            window.centre_on(
-                world,
-                y,
+        for rows in self.lines.within(start, intents.len()) {
+            window.move_to(
+                &rows,
                 #[inline(always)]
                 |first, surfaces| {
                     for (surface, cell) in surfaces.iter_mut().zip(&self.planes.occupancy[first..])
@@ -92,29 +98,26 @@ impl IntentPass<'_> {
                     }
                 },
             );
-            let environment = environment.at(y);
-            for columns in chunks(world) {
-                let at = [columns.start as u32, y];
-                let offset = world.index_at(at) - start;
-                let surfaces = load(window.centre(columns.start), columns.len());
+            let environment = environment.line(&rows, world.pitch);
+            for lanes @ Lanes { first, count, .. } in self.lines.chunks(&rows) {
+                let (offset, surfaces) = (first - start, load(window.centre(&lanes), count));
                 if surfaces.iter().fold(0, |all, surface| all | surface) & SURFACE_ALIVE as u8 == 0
                 {
-                    store(&mut intents[offset..], columns.len(), &Chunk::of(0));
+                    store(&mut intents[offset..], count, &Chunk::of(0));
                     continue;
                 }
-                let (first, count, mut copies) =
-                    (world.index_at(at), columns.len(), (None, None, None));
+                let mut copies = (None, None, None);
                 let traits = chunk_ref(&self.planes.traits[first..], count, &mut copies.0);
                 let occupancy = chunk_ref(&self.planes.occupancy[first..], count, &mut copies.1);
                 let vitals = chunk_ref(&self.planes.vitals[first..], count, &mut copies.2);
                 prefetch(traits);
-                let masks = self.classify_chunk(at, &window, traits);
+                let masks = self.classify_chunk(&lanes, &window, traits);
                 let rules = self.choose_rules(
                     simd,
-                    at,
+                    &lanes,
                     (occupancy, traits),
                     &masks,
-                    self.adjusted.environment(first, &environment[columns.clone()]),
+                    self.adjusted.environment(first, lanes.of(environment)),
                 );
                 if self.adjusted.blocked_rules.is_some() {
                     for (amount, &rule) in amounts[offset..][..count].iter_mut().zip(&rules.0) {
@@ -128,8 +131,8 @@ impl IntentPass<'_> {
                         .get(first + 2 * world.pitch as usize..)
                         .unwrap_or_default(),
                 );
-                let chosen_intents = self.aim(at, (occupancy, vitals), &masks, &rules);
-                store(&mut intents[offset..], columns.len(), &chosen_intents);
+                let chosen_intents = self.aim(&lanes, (occupancy, vitals), &masks, &rules);
+                store(&mut intents[offset..], count, &chosen_intents);
 
                 let mut transferring = Chunk::of(0);
                 for nth in 0..CHUNK {
@@ -138,13 +141,13 @@ impl IntentPass<'_> {
                 }
                 for nth in nonzero_indices(simd, &transferring) {
                     transfers.push((
-                        [at[0] + nth as u32, y],
+                        lanes.coordinates(world, nth),
                         Intent(chosen_intents[nth].into()),
                         near_at(&masks, nth).prey,
                     ));
                 }
             }
-            // Amounts are worked out a row late, when the rows that they read are in the cache.
+            // Amounts are worked out a line late, when the rows that they read are in the cache.
             self.write_amounts(&mut earlier, start, amounts);
             std::mem::swap(&mut transfers, &mut earlier);
         }
@@ -159,8 +162,13 @@ impl IntentPass<'_> {
     }
 
     #[inline(always)]
-    fn classify_chunk(&self, at: [u32; 2], window: &RowWindow, traits: &[Traits; CHUNK]) -> Masks {
-        let (rings, surfaces) = (window.rings(at[0] as usize), window.centre(at[0] as usize));
+    fn classify_chunk(
+        &self,
+        lanes: &Lanes<'_>,
+        window: &Window<'_>,
+        traits: &[Traits; CHUNK],
+    ) -> Masks {
+        let (rings, surfaces) = (window.rings(lanes), window.centre(lanes));
         let mut keys = Chunk::of(0);
         for (key, traits) in keys.iter_mut().zip(traits) {
             *key = traits.key() as u8;
@@ -183,15 +191,14 @@ impl IntentPass<'_> {
     fn choose_rules<S: Simd>(
         &self,
         simd: S,
-        at: [u32; 2],
+        lanes: &Lanes<'_>,
         (occupancy, traits): (&[Occupancy; CHUNK], &[Traits; CHUNK]),
         masks: &Masks,
         environment: &[Environment],
     ) -> Chunk<u32> {
         // A local copy tells the compiler that the rates do not change within the loop.
         let cx = &{ self.cx };
-        let (first, position, count) =
-            (cx.world.index_at(at), cx.world.position_at(at), environment.len());
+        let lanes @ Lanes { first, count, .. } = *lanes;
         let mut copies = (None, None, None);
         let vitals = chunk_ref(&self.planes.vitals[first..], count, &mut copies.0);
         let ground = chunk_ref(&self.planes.ground[first..], count, &mut copies.1);
@@ -214,7 +221,7 @@ impl IntentPass<'_> {
         let [a, b, c, d] = &mut sensed;
         for nth in 0..CHUNK {
             let (near, decision_draw) =
-                (near_at(masks, nth), cx.draw(FOR_DECISION, position + nth as u32));
+                (near_at(masks, nth), cx.draw(FOR_DECISION, lanes.position(nth)));
             let words = (vitals[nth], traits[nth], ground[nth]);
             [a[nth], b[nth], c[nth], d[nth]] =
                 senses(vitals[nth], ground[nth], near, environment[nth], decision_draw);
@@ -256,15 +263,15 @@ impl IntentPass<'_> {
     #[inline(always)]
     fn aim(
         &self,
-        at: [u32; 2],
+        lanes: &Lanes<'_>,
         (occupancy, vitals): (&[Occupancy; CHUNK], &[Vitals; CHUNK]),
         masks: &Masks,
         rules: &Chunk<u32>,
     ) -> Chunk<u8> {
-        let cx = &{ self.cx };
+        let (cx, lanes) = (&{ self.cx }, *lanes);
         let mut chosen_intents = Chunk::of(0);
         for nth in 0..CHUNK {
-            let draw = cx.draw(FOR_AIM, cx.world.position_at(at) + nth as u32);
+            let draw = cx.draw(FOR_AIM, lanes.position(nth));
             let intent =
                 aim(&cx.rates, Rule(rules[nth]), vitals[nth].heading(), near_at(masks, nth), draw);
             chosen_intents[nth] = select(0, intent.0, occupancy[nth].alive() != 0) as u8;

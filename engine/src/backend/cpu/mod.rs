@@ -14,6 +14,7 @@ mod everywhere;
 mod ground;
 mod intent;
 mod interpreter;
+mod lines;
 mod picture;
 mod resolve;
 mod rows;
@@ -31,6 +32,8 @@ use web_time::Instant;
 use self::bytecode::{Access, Bytecode};
 use self::everywhere::Selection;
 use self::interpreter::Findings;
+use self::lines::Lines;
+use self::rows::band_length;
 pub(crate) use self::table::Table;
 use crate::backend::schedule::Schedule;
 use crate::common::error::Result;
@@ -39,14 +42,13 @@ use crate::model::declared::plane_layout::{AdjustedPlanes, PlaneLayout};
 use crate::model::layout::{NewSpecies, Origin, Species};
 use crate::model::maps::{Map, Maps};
 use crate::model::planes::{Planes, Scratch};
-use crate::model::rates::Rates;
 use crate::model::rules::founding::founded_species;
 use crate::model::rules::speciate::{mutate, origin};
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::{
     DECLARED_TALLIES, MUTANTS, SILENT_MUTANTS, SPECIATIONS, TALLIES, Tallies,
 };
-use crate::model::rules::{Context, Pass, Tick};
+use crate::model::rules::{Context, Pass};
 use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::pictures::Node;
@@ -54,7 +56,12 @@ use crate::pictures::Node;
 pub(crate) struct CpuStepper {
     pub cx: Context,
     pub rules_version: RulesVersion,
-    simd: SimdLevel,
+    pub simd: SimdLevel,
+    lines: Lines,
+    /// The positions in a band at the last intent pass. The later passes keep to it.
+    band_length: usize,
+    /// Whether each band had a cell at the last intent pass.
+    has_cells: Vec<bool>,
     pub planes: Planes,
     adjusted: AdjustedPlanes,
     /// Planes for kernels that cannot store in place.
@@ -72,6 +79,7 @@ pub(crate) struct CpuStepper {
     new_species: Vec<NewSpecies>,
     maps: Maps,
     stencil: Stencil,
+    regions: Arc<[Stencil]>,
     tallies: Tallies,
     declared_tallies: Vec<u64>,
     clade_colours: Vec<u32>,
@@ -83,9 +91,12 @@ impl CpuStepper {
     pub fn new(world: World, layout: PlaneLayout, slots: u32, rules_version: RulesVersion) -> Self {
         let area = world.padded_area as usize;
         Self {
-            cx: Context { world, rates: Rates::default(), tick: Tick::default() },
+            cx: Context { world, ..Context::default() },
             rules_version,
             simd: SimdLevel::new(),
+            lines: Lines::new(world),
+            band_length: area,
+            has_cells: vec![true],
             planes: Planes::new(area, layout),
             adjusted: layout.adjusted,
             spares: Vec::new(),
@@ -99,6 +110,7 @@ impl CpuStepper {
             new_species: Vec::new(),
             maps: Maps::new(world.size()),
             stencil: Stencil::default(),
+            regions: Arc::default(),
             tallies: Tallies::default(),
             declared_tallies: vec![0; DECLARED_TALLIES as usize],
             clade_colours: Vec::new(),
@@ -144,6 +156,14 @@ impl CpuStepper {
         self.stencil.clone_from(stencil);
     }
 
+    pub fn set_regions(&mut self, stencils: &Arc<[Stencil]>) {
+        self.regions = stencils.clone();
+    }
+
+    pub fn select_region(&mut self, nth: usize) {
+        self.stencil.clone_from(&self.regions[nth]);
+    }
+
     pub fn slots(&self) -> usize {
         self.table.species.len()
     }
@@ -153,57 +173,62 @@ impl CpuStepper {
     }
 
     pub fn run(&mut self, ticks: &[Context]) -> Result<usize> {
-        // Running inside the thread pool saves waking it for each pass.
-        rayon::scope(|_| {
+        let is_one_band = band_length(&self.cx.world) >= self.intents.len();
+        let (schedule, bytecode) = (self.schedule.clone(), self.bytecode.clone());
+        let mut run_all = || {
             for (done, cx) in (1..).zip(ticks) {
                 self.cx = *cx;
-                (0..self.schedule.steps().len()).try_for_each(|nth| self.run_step(nth))?;
+                for (nth, step) in schedule.steps().iter().enumerate() {
+                    self.run_step(step, bytecode.get(nth))?;
+                }
                 if self.collection_due() {
                     return Ok(done);
                 }
             }
             Ok(ticks.len())
-        })
+        };
+        // Running inside the thread pool saves waking it for each pass.
+        if is_one_band { run_all() } else { rayon::scope(|_| run_all()) }
     }
 
     pub fn run_steps(&mut self, cx: &Context, steps: Range<usize>) -> Result<Vec<Duration>> {
         self.cx = *cx;
-        let time = |nth| {
+        let (schedule, bytecode) = (self.schedule.clone(), self.bytecode.clone());
+        let time = |nth: usize| {
             let start = Instant::now();
-            self.run_step(nth).map(|()| start.elapsed())
+            self.run_step(&schedule.steps()[nth], bytecode.get(nth)).map(|()| start.elapsed())
         };
         steps.map(time).collect()
     }
 
-    fn run_step(&mut self, nth: usize) -> Result<()> {
-        let (schedule, bytecode) = (self.schedule.clone(), self.bytecode.clone());
-        match &schedule.steps()[nth] {
+    fn run_step(&mut self, step: &Step, bytecode: Option<&Vec<Bytecode>>) -> Result<()> {
+        let bytecode = bytecode.map_or(&[][..], Vec::as_slice);
+        match step {
             Step::Standard(pass) => self.run_pass(*pass)?,
             Step::Everywhere(_, kernel) => {
-                self.run_everywhere(kernel, &bytecode[nth][0], Selection::All)
+                self.run_everywhere(kernel, &bytecode[0], Selection::All)
             }
-            Step::Contacts { claims, kernels } => {
-                self.run_contacts(*claims, kernels, &bytecode[nth])
-            }
+            Step::Contacts { claims, kernels } => self.run_contacts(*claims, kernels, bytecode),
             Step::FoundSpecies => self.found_species()?,
         }
         Ok(())
     }
 
     fn run_pass(&mut self, pass: Pass) -> Result<()> {
-        let tallied = match pass {
+        match pass {
             Pass::Intent => self.intent(),
-            Pass::Resolve => self.resolve().plus(self.update_ground()),
+            Pass::Resolve => {
+                self.resolve();
+                self.update_ground();
+            }
             Pass::Apply => self.apply(),
             Pass::Speciate => self.speciate()?,
-        };
-        self.tallies = self.tallies.plus(tallied);
+        }
         Ok(())
     }
 
-    fn speciate(&mut self) -> Result<Tallies> {
-        let Self { cx, rules_version, planes, table, mutants, .. } = self;
-        let mut tallies = Tallies::default();
+    fn speciate(&mut self) -> Result<()> {
+        let Self { cx, rules_version, planes, table, mutants, tallies, .. } = self;
         for (position, fixed_slot) in
             rules_version.assign_slots(cx, &table.species, std::mem::take(mutants))
         {
@@ -219,7 +244,7 @@ impl CpuStepper {
             *mutant = mutant.with_slot(slot);
             tallies.count(SPECIATIONS, 1);
         }
-        Ok(tallies)
+        Ok(())
     }
 
     fn found_species(&mut self) -> Result<()> {

@@ -7,12 +7,14 @@ use bytemuck::Pod;
 use fearless_simd::{prelude::*, u8x64};
 
 use crate::model::layout::{MAP_BLOCK, MAX_SLOTS, Occupancy, Physiology};
-use crate::model::rules::directions::{offsets, wrapped_step};
 use crate::model::world::World;
 
 /// Columns worked on at a time. Every stage of a pass then finds its input in the L1 cache, and
 /// its loop has a fixed length, which is what the compiler vectorises reliably.
 pub const CHUNK: usize = 128;
+
+/// The fewest positions that are worth a task.
+const TASK_POSITIONS: u32 = 8192;
 
 /// A value for each column of a chunk, aligned so that no vector spans two cache lines.
 #[derive(Clone, Copy, PartialEq)]
@@ -125,8 +127,19 @@ pub fn store<T: Pod>(values: &mut [T], count: usize, chunk: &Chunk<T>) {
 
 /// The chunk from column `start` of a row that is padded at its end.
 #[inline(always)]
-fn chunk_at<T>(row: &[T], start: usize) -> &[T; CHUNK] {
+pub fn chunk_at<T>(row: &[T], start: usize) -> &[T; CHUNK] {
     &row[start..][..CHUNK].as_chunks().0[0]
+}
+
+/// Whether any word has any of these bits. It stops at the first chunk that has.
+pub fn any_has_bits(words: &[u32], bits: u32) -> bool {
+    words.chunks(CHUNK).any(|chunk| {
+        let mut all = 0;
+        for word in chunk {
+            all |= word;
+        }
+        all & bits != 0
+    })
 }
 
 /// Finds the physiology of each position's species. Empty ones read slot 0.
@@ -184,7 +197,12 @@ pub fn species_lanes<S: Simd>(
 /// Rows in one thread's task: whole blocks of the maps, and enough positions to be worth a task.
 pub fn band_rows(world: &World) -> u32 {
     let for_balance = world.height / (8 * rayon::current_num_threads() as u32);
-    for_balance.min(16).max(8192 / world.pitch).max(1).next_multiple_of(MAP_BLOCK)
+    for_balance.min(16).max(TASK_POSITIONS / world.pitch).max(1).next_multiple_of(MAP_BLOCK)
+}
+
+/// The fewest rows that are worth a task, in a pass that takes them one by one.
+pub fn least_rows(world: &World) -> usize {
+    1 + TASK_POSITIONS as usize / world.pitch as usize
 }
 
 /// The positions in one band, with the padding of its rows.
@@ -202,78 +220,6 @@ pub fn rows_of(world: &World, start: usize, length: usize) -> Range<u32> {
 pub fn chunks(world: &World) -> impl Iterator<Item = Range<usize>> + use<> {
     let width = world.width as usize;
     (0..width).step_by(CHUNK).map(move |start| start..width.min(start + CHUNK))
-}
-
-/// A sliding window of three rows of bytes. Each has an extra byte at either end, for the neighbour
-/// across the edge.
-pub struct RowWindow {
-    rows: [Vec<u8>; 3],
-    /// What lies beyond a walled edge.
-    outside: u8,
-    centre: Option<u32>,
-}
-
-impl RowWindow {
-    pub fn new(world: &World, outside: u8) -> Self {
-        Self {
-            rows: std::array::from_fn(|_| vec![0; world.width as usize + 2 + CHUNK]),
-            outside,
-            centre: None,
-        }
-    }
-
-    /// Moves to row `y`. `fill` writes the bytes of the row that starts at a given index.
-    #[inline(always)]
-    pub fn centre_on(&mut self, world: &World, y: u32, fill: impl Fn(usize, &mut [u8])) {
-        let slides = self.centre.replace(y).is_some_and(|last| last + 1 == y);
-        self.rows.rotate_left(1);
-        let (width, walled) = (world.width as usize, world.walled != 0);
-        for step in if slides { 2..3 } else { 0..3 } {
-            let (row, source) =
-                (&mut self.rows[step as usize], wrapped_step(y, step, world.height));
-            if walled && source + 1 != y + step {
-                row.fill(self.outside);
-                continue;
-            }
-            fill(world.index_at([0, source]), &mut row[1..=width]);
-            (row[0], row[width + 1]) =
-                if walled { (self.outside, self.outside) } else { (row[width], row[1]) };
-        }
-    }
-
-    /// Moves to row `y` of a plane of bytes.
-    #[inline(always)]
-    pub fn centre_on_bytes(&mut self, world: &World, y: u32, plane: &[u8]) {
-        self.centre_on(world, y, |first, row| row.copy_from_slice(&plane[first..][..row.len()]));
-    }
-
-    #[inline(always)]
-    pub fn centre(&self, start: usize) -> &[u8; CHUNK] {
-        chunk_at(&self.rows[1], start + 1)
-    }
-
-    /// The eight neighbours of each position of the chunk from column `start`, by direction.
-    #[inline(always)]
-    pub fn rings(&self, start: usize) -> Rings<'_> {
-        let mut rings = [self.centre(start); 8];
-        for (direction, ring) in (0..).zip(&mut rings) {
-            let [x, y] = offsets(direction);
-            *ring = chunk_at(&self.rows[y as usize], start + x as usize);
-        }
-        Rings(rings)
-    }
-}
-
-/// A chunk of neighbours for each direction.
-pub struct Rings<'a>([&'a [u8; CHUNK]; 8]);
-
-impl Rings<'_> {
-    /// The neighbour in each direction. It is a closure, since the compiler would treat an array as
-    /// one wide integer and not vectorise.
-    #[inline(always)]
-    pub fn at(&self, nth: usize) -> impl Fn(usize) -> u8 {
-        move |direction| self.0[direction][nth]
-    }
 }
 
 /// The indices of the bytes that are not zero.

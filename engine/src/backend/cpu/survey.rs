@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::rows::{
-    CHUNK, Chunk, SpeciesLanes, load_and_prefetch, look_up_physiologies, species_lanes,
+    CHUNK, Chunk, SpeciesLanes, least_rows, load_and_prefetch, look_up_physiologies, species_lanes,
 };
 use super::{CpuStepper, Table};
 use crate::model::layout::{Ground, MARKERS, Occupancy, Physiology, RESERVED_SLOTS, WALL, marker};
@@ -37,11 +37,19 @@ impl CpuStepper {
 
     pub fn survey(&mut self, mode: SurveyMode) -> (Tallies, CellCounts) {
         let by_slot: Vec<_> = self.table.species.iter().map(|_| AtomicU32::new(0)).collect();
-        let rows = (0..self.stencil.bounds.height).into_par_iter();
+        let rows = (0..self.stencil.bounds.height)
+            .into_par_iter()
+            .with_min_len(least_rows(&self.cx.world));
         let rows = rows.map(|y| dispatch!(self.simd, simd => self.survey_row(simd, y, &by_slot)));
         let (tallies, markers) = rows.reduce(
             || (Tallies::default(), [0; _]),
-            |a, b| (a.0.plus(b.0), std::array::from_fn(|marker| a.1[marker] + b.1[marker])),
+            |mut sums, more| {
+                sums.0.add(&more.0);
+                for marker in 0..MARKERS as usize {
+                    sums.1[marker] += more.1[marker];
+                }
+                sums
+            },
         );
         let slots: Vec<_> = by_slot.into_iter().map(AtomicU32::into_inner).collect();
         let mut founders = vec![0; RESERVED_SLOTS as usize];
@@ -133,7 +141,8 @@ impl CpuStepper {
 
     /// Sums the digests of all positions. `by_slot` holds the digest of each slot's species.
     pub fn sum_digests(&self, by_slot: &[u32]) -> Digest {
-        let rows = (0..self.cx.world.height).into_par_iter();
+        let rows =
+            (0..self.cx.world.height).into_par_iter().with_min_len(least_rows(&self.cx.world));
         rows.map(|y| dispatch!(self.simd, _simd => self.hash_row(y, by_slot)))
             .reduce(|| [0, 0], add)
     }

@@ -22,6 +22,9 @@ pub struct BatchLength {
 }
 
 impl BatchLength {
+    /// For a member of an ensemble, whose rounds cut batches as they need to.
+    pub const LONGEST: Self = Self { ticks: MAX_BATCH, most: MAX_BATCH, cost: 1 };
+
     pub fn new(kind: AdapterKind, area: u32) -> Self {
         let ticks_for = |work: u32| ((work / area) as usize).clamp(1, MAX_BATCH);
         let most_work = match kind {

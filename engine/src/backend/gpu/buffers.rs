@@ -1,17 +1,17 @@
 //! The world's buffers on the device, and kernels bound to them.
 
 use bytemuck::Pod;
-use gigaplate_runtime::{
-    BoundKernel, Buffer, Gpu, KernelDescriptor, Resource, Result, Texture, Uniforms,
-};
+use gigaplate_runtime::{Buffer, Result};
 
+use super::activity::{areas, list_words};
+use super::device::{BoundKernel, Device, Resource, Texture, Uniforms};
 use super::planes::{Location, PLANE_BUFFERS, home, planes_in_buffers};
-use super::shaders::{PATCH_TEXELS_PER_ROW, Shader};
+use super::shaders::{PATCH_TEXELS_PER_ROW, Shader, Specialisation};
 use crate::model::declared::kernel::Plane;
 use crate::model::declared::plane_layout::PlaneLayout;
 use crate::model::layout::{NewSpecies, Origin, Species};
 use crate::model::maps::{Map, Maps};
-use crate::model::rates::Rates;
+use crate::model::rates::{Heredity, Rates};
 use crate::model::rules::Tick;
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::Bounds;
@@ -25,7 +25,7 @@ use crate::pictures::{self, Level, MAX_LAYERS, Node, Viewport};
 pub const MAX_BATCH: usize = 64;
 
 pub struct Buffers {
-    pub gpu: Gpu,
+    pub device: Device,
     pub layout: PlaneLayout,
     /// Each of these four also holds the planes that `planes.rs` puts behind it.
     pub occupancy: Buffer<u32>,
@@ -43,12 +43,14 @@ pub struct Buffers {
     pub free: Buffer<u32>,
     pub counters: Buffer<u32>,
     pub mask: Buffer<u32>,
+    pub activity: Buffer<u32>,
     pub pyramid: Buffer<Node>,
     pub clade_colours: Buffer<u32>,
     /// In the order of [`PAIRS`], and of [`Map::ALL`].
     blocks: [Texture; 2],
     patches: Vec<Patches>,
     pub world: Uniforms<World>,
+    pub heredity: Uniforms<Heredity>,
     pub rates: Uniforms<Rates>,
     pub tick: Uniforms<Tick>,
     pub edit: Buffer<Edit>,
@@ -65,86 +67,97 @@ const PAIRS: [[Map; 2]; 2] = [[Map::Light, Map::Antibiotic], [Map::Temperature, 
 
 struct Patches {
     texture: Texture,
-    /// Zero until the map has had a patch.
-    rows: u32,
+    /// A power of two, or zero until the map has had a patch.
+    texels: usize,
 }
 
 impl Patches {
-    async fn new(gpu: &Gpu, rows: u32) -> Result<Self> {
-        let [width, height] = if rows == 0 { [1, 1] } else { [PATCH_TEXELS_PER_ROW, rows] };
-        Ok(Self { texture: gpu.texture("the details of a map", width, height).await?, rows })
+    async fn new(device: &Device, map: Map, texels: usize) -> Result<Self> {
+        let width = (texels as u32).clamp(1, PATCH_TEXELS_PER_ROW);
+        let label =
+            ["the light map", "the temperature map", "the supply map", "the antibiotic map"];
+        let sides = [width, (texels as u32 / width).max(1)];
+        Ok(Self { texture: device.texture(label[map as usize], sides).await?, texels })
     }
 }
 
 /// A longer buffer that starts with a copy of this one.
-async fn lengthened<T: Pod>(gpu: &Gpu, buffer: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
-    let longer = gpu.buffer("the species table", len.max(buffer.len())).await?;
-    let mut batch = gpu.batch();
+async fn lengthened<T: Pod>(device: &Device, buffer: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
+    let longer = device.buffer("the species table", len.max(buffer.len())).await?;
+    let mut batch = device.batch();
     batch.copy(buffer, &longer);
     batch.submit().await?;
     Ok(longer)
 }
 
 impl Buffers {
-    pub async fn new(gpu: &Gpu, world: &World, layout: PlaneLayout, slots: usize) -> Result<Self> {
+    pub async fn new(
+        device: &Device,
+        world: &World,
+        layout: PlaneLayout,
+        slots: usize,
+    ) -> Result<Self> {
         let area = world.padded_area as usize;
         let steps = pictures::stored_levels(world.size()).count() + MAX_LAYERS;
         let mask_words = world.width.div_ceil(32) as usize * world.height as usize;
         let (size, mut patches) = (world.map_size(), Vec::new());
-        for _ in Map::ALL {
-            patches.push(Patches::new(gpu, 0).await?);
+        for map in Map::ALL {
+            patches.push(Patches::new(device, map, 0).await?);
         }
-        let blocks =
-            async || gpu.texture("the environment maps", size.width(), size.height()).await;
+        let blocks = async |label| device.texture(label, [size.width(), size.height()]).await;
         let [occupancy, vitals, traits, ground] =
             planes_in_buffers(layout).map(|planes| planes as usize * area);
-        let buffers = Self {
-            gpu: gpu.clone(),
+        Ok(Self {
+            device: device.clone(),
             layout,
-            occupancy: gpu.buffer("the occupancy plane", occupancy).await?,
-            vitals: gpu.buffer("the energy plane", vitals).await?,
-            traits: gpu.buffer("the traits plane", traits).await?,
-            ground: gpu.buffer("the ground plane", ground).await?,
-            spares: gpu.buffer("the spare planes", 0).await?,
+            occupancy: device.buffer("the occupancy plane", occupancy).await?,
+            vitals: device.buffer("the energy plane", vitals).await?,
+            traits: device.buffer("the traits plane", traits).await?,
+            ground: device.buffer("the ground plane", ground).await?,
+            spares: device.buffer("the spare planes", 0).await?,
             spared: Vec::new(),
-            intents: gpu.buffer("the intents", area / 4).await?,
-            claims: gpu
-                .buffer("the claims and amounts", 2 * area / 4 + size.area() as usize)
-                .await?,
-            species: gpu.buffer("the species table", slots).await?,
-            origins: gpu.buffer("the species' origins", slots).await?,
-            new_species: gpu
+            intents: device.buffer("the intents", area / 4).await?,
+            claims: device.buffer("the claims and amounts", list_words(world).end).await?,
+            species: device.buffer("the species table", slots).await?,
+            origins: device.buffer("the species' origins", slots).await?,
+            new_species: device
                 .buffer(
                     "the list of new species",
                     slots * NewSpecies::most_entries(world.extends_genomes()),
                 )
                 .await?,
-            free: gpu.buffer("the list of free slots", slots).await?,
-            counters: gpu.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
-            mask: gpu.buffer("the brush mask", mask_words).await?,
-            pyramid: gpu.buffer("the pyramid", pictures::node_count(world.size())).await?,
-            clade_colours: gpu
+            free: device.buffer("the list of free slots", slots).await?,
+            counters: device.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
+            mask: device.buffer("the brush mask", mask_words).await?,
+            activity: device
+                .buffer("the active areas", areas(world).iter().product::<u32>() as usize)
+                .await?,
+            pyramid: device.buffer("the pyramid", pictures::node_count(world.size())).await?,
+            clade_colours: device
                 .buffer("the clade colours", FIRST_CLADE_COLOUR as usize + slots)
                 .await?,
-            blocks: [blocks().await?, blocks().await?],
+            blocks: [
+                blocks("the maps of light and antibiotic").await?,
+                blocks("the maps of temperature and supply").await?,
+            ],
             patches,
-            world: gpu.uniforms("the dimensions", 1).await?,
-            rates: gpu.uniforms("the rates", MAX_BATCH).await?,
-            tick: gpu.uniforms("the ticks", MAX_BATCH).await?,
-            edit: gpu.buffer("the edit", 1).await?,
-            bounds: gpu.uniforms("the bounds", 1).await?,
-            colouring: gpu.uniforms("the colouring", 1).await?,
-            viewport: gpu.uniforms("the viewports", steps).await?,
-            level: gpu.uniforms("the levels", steps).await?,
-        };
-        gpu.set_uniforms(&buffers.world, &[*world]).await?;
-        Ok(buffers)
+            world: device.constant("the dimensions", *world).await?,
+            heredity: device.uniforms("the rates of mutation", 1).await?,
+            rates: device.uniforms("the rates", MAX_BATCH).await?,
+            tick: device.uniforms("the ticks", MAX_BATCH).await?,
+            edit: device.buffer("the edit", 1).await?,
+            bounds: device.uniforms("the bounds", 1).await?,
+            colouring: device.uniforms("the colouring", 1).await?,
+            viewport: device.uniforms("the viewports", steps).await?,
+            level: device.uniforms("the levels", steps).await?,
+        })
     }
 
     /// Lengthens the species table, or fails and changes nothing. Kernels must be bound again
     /// afterwards.
     pub async fn grow_table(&mut self, slots: usize) -> Result<()> {
-        let (gpu, entries_per_slot) = (&self.gpu, self.new_species.len() / self.species.len());
+        let (device, entries_per_slot) =
+            (&self.device, self.new_species.len() / self.species.len());
         (
             self.species,
             self.origins,
@@ -153,12 +166,12 @@ impl Buffers {
             self.clade_colours,
             self.counters,
         ) = (
-            lengthened(gpu, &self.species, slots).await?,
-            lengthened(gpu, &self.origins, slots).await?,
-            gpu.buffer("the list of new species", slots * entries_per_slot).await?,
-            lengthened(gpu, &self.free, slots).await?,
-            lengthened(gpu, &self.clade_colours, FIRST_CLADE_COLOUR as usize + slots).await?,
-            lengthened(gpu, &self.counters, SLOT_COUNTERS as usize + slots).await?,
+            lengthened(device, &self.species, slots).await?,
+            lengthened(device, &self.origins, slots).await?,
+            device.buffer("the list of new species", slots * entries_per_slot).await?,
+            lengthened(device, &self.free, slots).await?,
+            lengthened(device, &self.clade_colours, FIRST_CLADE_COLOUR as usize + slots).await?,
+            lengthened(device, &self.counters, SLOT_COUNTERS as usize + slots).await?,
         );
         Ok(())
     }
@@ -166,39 +179,36 @@ impl Buffers {
     /// Kernels must be bound again afterwards.
     pub async fn grow_counters(&mut self, slots: usize) -> Result<()> {
         self.counters =
-            lengthened(&self.gpu, &self.counters, SLOT_COUNTERS as usize + slots).await?;
+            lengthened(&self.device, &self.counters, SLOT_COUNTERS as usize + slots).await?;
         Ok(())
     }
 
     /// Replaces the spares with more. Kernels that use them must be bound again afterwards.
     pub async fn add_spares(&mut self, planes: Vec<Plane>, world: &World) -> Result<()> {
         let words = (self.spared.len() + planes.len()).saturating_mul(world.padded_area as usize);
-        self.spares = self.gpu.buffer("the spare planes", words).await?;
+        self.spares = self.device.buffer("the spare planes", words).await?;
         self.spared.extend(planes);
         Ok(())
     }
 
     /// Uploads a map, and returns whether kernels must be bound again.
     pub async fn set_map(&mut self, maps: &Maps, map: Map) -> Result<bool> {
-        let (gpu, parts) = (&self.gpu, |map: Map| maps.0[map as usize].parts());
+        let (device, parts) = (&self.device, |map: Map| maps.0[map as usize].parts());
         let pair = usize::from(PAIRS[1].contains(&map));
         let [first, second] = PAIRS[pair].map(|map| parts(map).0);
         let blocks: Vec<_> =
             first.iter().zip(second).map(|(&first, &second)| [first, second]).collect();
-        gpu.set_texture(&self.blocks[pair], &blocks).await?;
+        device.set_texture(&self.blocks[pair], &blocks).await?;
 
         let mut texels: Vec<[u32; 2]> = bytemuck::cast_slice(parts(map).1).to_vec();
-        let (patches, rows) = (
-            &mut self.patches[map as usize],
-            texels.len().div_ceil(PATCH_TEXELS_PER_ROW as usize) as u32,
-        );
-        let grows = rows > patches.rows;
+        let patches = &mut self.patches[map as usize];
+        let grows = texels.len() > patches.texels;
         if grows {
-            *patches = Patches::new(gpu, rows.next_power_of_two()).await?;
+            *patches = Patches::new(device, map, texels.len().next_power_of_two()).await?;
         }
-        if rows > 0 {
-            texels.resize((patches.rows * PATCH_TEXELS_PER_ROW) as usize, [0; 2]);
-            gpu.set_texture(&patches.texture, &texels).await?;
+        if !texels.is_empty() {
+            texels.resize(patches.texels, [0; 2]);
+            device.set_texture(&patches.texture, &texels).await?;
         }
         Ok(grows)
     }
@@ -213,22 +223,11 @@ impl Buffers {
         shader: &Shader<'_>,
         pixels: &Buffer<u32>,
     ) -> Result<BoundKernel> {
-        let (source, resources) =
-            shader.assemble(self.layout, Map::ALL.map(|map| self.patches[map as usize].rows > 0));
-        let (names, bindings): (Vec<_>, Vec<_>) = resources.into_iter().unzip();
-        let descriptor =
-            KernelDescriptor::new(shader.label, &source, &bindings).entry_point(shader.entry_point);
-        // SAFETY: these are the engine's own shaders, over buffers that `new` sized for the same
-        // `World`. Coordinates are compared with its sides or wrapped into them, rectangles are
-        // clipped by the host, slots come only from the table's range (a snapshot's are checked),
-        // no divisor can be zero, every loop is bounded, and workgroup memory is set before
-        // its first barrier. A generated kernel indexes only by position and by slot, and the
-        // compiler lets a model copy a slot but never compute one.
-        // The parity tests run the same shaders with the checks on.
-        #[expect(unsafe_code)]
-        let descriptor = unsafe { descriptor.unchecked() };
-        let resources: Vec<_> = names.iter().map(|name| self.resource(name, pixels)).collect();
-        self.gpu.bind(&self.gpu.kernel(&descriptor).await?, &resources).await
+        let has_patches = Map::ALL.map(|map| self.patches[map as usize].texels > 0);
+        let resources = shader.resources().map(|(name, _)| self.resource(name, pixels)).collect();
+        self.device
+            .bind(shader, Specialisation { layout: self.layout, has_patches }, resources)
+            .await
     }
 
     /// The buffer that holds a plane, and the index of the plane's first word in it.
@@ -240,22 +239,23 @@ impl Buffers {
     }
 
     fn resource<'a>(&'a self, name: &str, pixels: &'a Buffer<u32>) -> Resource<'a> {
+        let device = &self.device;
         match name {
-            "occupancy" => self.occupancy.resource(),
-            "vitals" => self.vitals.resource(),
-            "traits" => self.traits.resource(),
-            "ground" => self.ground.resource(),
-            "spares" => self.spares.resource(),
-            "intents" => self.intents.resource(),
-            "claims" => self.claims.resource(),
-            "species" => self.species.resource(),
-            "origins" => self.origins.resource(),
-            "new_species" => self.new_species.resource(),
-            "free" => self.free.resource(),
-            "counters" => self.counters.resource(),
-            "mask" => self.mask.resource(),
-            "pyramid" => self.pyramid.resource(),
-            "clade_colours" => self.clade_colours.resource(),
+            "occupancy" => device.resource(&self.occupancy),
+            "vitals" => device.resource(&self.vitals),
+            "traits" => device.resource(&self.traits),
+            "ground" => device.resource(&self.ground),
+            "spares" => device.resource(&self.spares),
+            "intents" => device.resource(&self.intents),
+            "claims" => device.resource(&self.claims),
+            "species" => device.resource(&self.species),
+            "origins" => device.resource(&self.origins),
+            "new_species" => device.resource(&self.new_species),
+            "free" => device.resource(&self.free),
+            "counters" => device.resource(&self.counters),
+            "mask" => device.resource(&self.mask),
+            "pyramid" => device.resource(&self.pyramid),
+            "clade_colours" => device.resource(&self.clade_colours),
             "colouring" => self.colouring.resource(),
             "light_and_dose" => self.blocks[0].resource(),
             "temperature_and_supply" => self.blocks[1].resource(),
@@ -264,13 +264,15 @@ impl Buffers {
             "supply_patches" => self.patches[Map::Supply as usize].texture.resource(),
             "dose_patches" => self.patches[Map::Antibiotic as usize].texture.resource(),
             "world" => self.world.resource(),
+            "activity" => device.resource(&self.activity),
+            "heredity" => self.heredity.resource(),
             "rates" => self.rates.resource(),
             "tick" => self.tick.resource(),
-            "edit" => self.edit.resource(),
+            "edit" => device.resource(&self.edit),
             "bounds" => self.bounds.resource(),
             "viewport" => self.viewport.resource(),
             "level" => self.level.resource(),
-            "pixels" => pixels.resource(),
+            "pixels" => device.resource(pixels),
             _ => unreachable!("a built-in shader declares the unknown resource {name}"),
         }
     }

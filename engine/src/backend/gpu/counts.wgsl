@@ -24,7 +24,7 @@ fn close_counts(group: vec3<u32>, thread: u32) {
         if amount != 0u {
             let tally = COUNT_TARGETS[nth].x;
             let shift = COUNT_TARGETS[nth].y;
-            let declared = 2u * (((group.x + group.y) % DECLARED_STRIPES) * DECLARED_TALLIES + tally - TALLIES);
+            let declared = 2u * ((stripe_of(group) % DECLARED_STRIPES) * DECLARED_TALLIES + tally - TALLIES);
             let low = select(declared, total_of(group, tally), tally < TALLIES);
             add_to_total(low, amount << shift);
             if shift != 0u {

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use gigaplate_language::ir::{Builder, Interval};
-use gigaplate_runtime::{Batch, BoundKernel};
 
+use super::device::{Batch, BoundKernel};
 use super::generate::{self, Occasion, Source};
 use super::planes::Placement;
-use super::shaders::{Shader, THREADS, TILE_ROWS};
+use super::shaders::{Shader, THREADS, TILE_ROWS, tile_width};
 use super::table::upper_bound;
+use super::ticks::creates_species;
 use super::{GpuStepper, tiles};
 use crate::common::error::Result;
 use crate::model::declared::kernel::{Effect, Input, Kernel, Place, Plane, Step};
@@ -101,17 +102,20 @@ impl GpuStepper {
         Ok(())
     }
 
+    /// A step that can do nothing has no workgroups.
     fn step_workgroups(&self, cx: &Context, step: &Step) -> [u32; 3] {
         match step {
-            Step::Standard(Pass::Intent) => self.world_workgroups(2),
-            Step::Standard(Pass::Apply) => self.world_workgroups(1),
-            Step::Standard(Pass::Resolve) | Step::Everywhere(..) | Step::Contacts { .. } => {
-                self.world_workgroups(4)
+            _ if creates_species(step) => {
+                let mut most = upper_bound(self.schedule.expected_species(cx));
+                if most > 0 && self.device().member().is_some() {
+                    // The same for any rate of mutation, so that members can share the dispatch.
+                    most = self.world.padded_area.div_ceil(256);
+                }
+                [most.div_ceil(THREADS).min(MAX_SPECIATE_GROUPS), 1, 1]
             }
-            Step::Standard(Pass::Speciate) | Step::FoundSpecies => {
-                let most = upper_bound(self.schedule.expected_species(cx));
-                [most.div_ceil(THREADS).clamp(1, MAX_SPECIATE_GROUPS), 1, 1]
-            }
+            &Step::Standard(pass) => (self.activity.workgroups(pass))
+                .unwrap_or_else(|| tiles(self.world.width, self.world.height, tile_width(pass))),
+            _ => self.world_workgroups(4),
         }
     }
 
@@ -128,14 +132,16 @@ impl GpuStepper {
     ) -> Result<Vec<Dispatch>> {
         self.make_spares(self.schedule.spared()).await?;
         let steps = &self.schedule.steps()[range.clone()];
-        let uses: Vec<_> = steps.iter().map(|step| PlaneUse::of(step, self.placement(0))).collect();
-        let (mut dispatches, mut away) = (Vec::new(), 0);
-        for (slot, cx) in (0..).zip(ticks) {
-            for ((nth, step), planes) in range.clone().zip(steps).zip(&uses) {
+        let needs =
+            |step| (PlaneUse::of(step, self.placement(0)), self.step_workgroups(&ticks[0], step));
+        let mut uses: Vec<_> = range.clone().zip(steps.iter().map(needs)).collect();
+        uses.retain(|(_, (_, groups))| !groups.contains(&0));
+        let (mut dispatches, mut away) = (Vec::with_capacity(ticks.len() * uses.len()), 0);
+        for slot in 0..ticks.len() as u32 {
+            for &(nth, (ref planes, groups)) in &uses {
                 dispatches.extend(self.bring_home(away & planes.needs_home, nth));
                 away &= !planes.needs_home;
                 let job = Job::Step { nth, away: away & planes.touched };
-                let groups = self.step_workgroups(cx, step);
                 dispatches.push(Dispatch { job, step: nth, slot, groups });
                 away ^= planes.moved;
             }
@@ -156,6 +162,9 @@ impl GpuStepper {
             self.kernels.jobs.retain(|job, _| !matches!(job, Job::Single(..)));
         }
         self.make_spares(kernel.spared()).await?;
+        if kernel.stores().any(|(_, plane, _)| matches!(plane, Plane::Occupancy | Plane::Ground)) {
+            self.activity.forget();
+        }
         let Bounds { left, top, width, height, .. } = self.bounds;
         let groups = match kernel.keeps_to_stencil() {
             true => tiles(left % 4 + width, top % TILE_ROWS + height, 4 * THREADS),
@@ -169,7 +178,7 @@ impl GpuStepper {
 
         self.set_ticks(&[*cx]).await?;
         if let Some(edit) = edit {
-            self.gpu().upload(&self.buffers.edit, 0, &[*edit]).await?;
+            self.device().upload(&self.buffers.edit, 0, &[*edit]).await?;
         }
         self.totals.has_unread_declared |= counts_declared_tallies(kernel);
         Ok(self.record(&dispatches).await?.submit().await?)
@@ -177,7 +186,7 @@ impl GpuStepper {
 
     /// A batch with these dispatches, or with the last of them if work is sliced.
     pub(super) async fn record(&self, dispatches: &[Dispatch]) -> Result<Batch<'_>> {
-        let mut batch = self.gpu().batch();
+        let mut batch = self.device().batch();
         for Dispatch { job, slot, groups, .. } in dispatches {
             self.dispatch_sliced(&mut batch, self.bound(job), *slot, *groups).await?;
         }
@@ -192,15 +201,18 @@ impl GpuStepper {
 
     pub(super) fn bound(&self, job: &Job) -> &BoundKernel {
         match self.standard_pass(job) {
-            Some(pass) => &self.kernels.passes[pass as usize],
+            Some(pass) => self.kernels.get(&Shader::PASSES[pass as usize]),
             None => &self.kernels.jobs[job],
         }
     }
 
     async fn bind_jobs(&mut self, dispatches: &[Dispatch]) -> Result<()> {
+        let mut is_bound = [false; Pass::TICK.len()];
         for Dispatch { job, .. } in dispatches {
-            if self.standard_pass(job).is_some() {
-                self.kernels.bind_passes(&self.buffers).await?;
+            if let Some(pass) = self.standard_pass(job) {
+                if !std::mem::replace(&mut is_bound[pass as usize], true) {
+                    self.bind(&[Shader::PASSES[pass as usize]]).await?;
+                }
             } else if !self.kernels.jobs.contains_key(job) {
                 let bound = match self.generate(job) {
                     Some(Source { files, text, .. }) => {

@@ -2,8 +2,9 @@
 
 use gigaplate_kernels::Planner;
 use gigaplate_kernels::histogram::Bins;
-use gigaplate_runtime::{BoundKernel, Buffer, Result};
+use gigaplate_runtime::{Buffer, Result};
 
+use super::device::BoundKernel;
 use super::shaders::{Shader, THREADS, TILE_ROWS};
 use super::table::slot_workgroups;
 use super::{GpuStepper, tiles};
@@ -25,7 +26,7 @@ fn groups(width: u32, height: u32) -> [u32; 3] {
 
 impl GpuStepper {
     pub async fn set_clade_colours(&mut self, clade_colours: &[u32]) -> Result<()> {
-        self.gpu()
+        self.device()
             .upload(&self.buffers.clade_colours, FIRST_CLADE_COLOUR as usize, clade_colours)
             .await
     }
@@ -36,7 +37,7 @@ impl GpuStepper {
         {
             return Ok(resources);
         }
-        self.gpu().upload(&self.buffers.clade_colours, 0, &DIET_COLOURS).await?;
+        self.device().upload(&self.buffers.clade_colours, 0, &DIET_COLOURS).await?;
         // With room to spare, since a zoom asks for a little more each time.
         let pixels = self.gpu().buffer("a picture", len.next_power_of_two()).await?;
         Ok(Painter {
@@ -56,11 +57,11 @@ impl GpuStepper {
         };
         let (levels, viewports): (Vec<_>, Vec<_>) =
             built.map(whole).chain(request.layers.clone()).unzip();
-        self.gpu().set_uniforms(&self.buffers.colouring, &[request.colouring]).await?;
-        self.gpu().set_uniforms(&self.buffers.level, &levels).await?;
-        self.gpu().set_uniforms(&self.buffers.viewport, &viewports).await?;
+        self.device().set_uniforms(&self.buffers.colouring, &[request.colouring]).await?;
+        self.device().set_uniforms(&self.buffers.level, &levels).await?;
+        self.device().set_uniforms(&self.buffers.viewport, &viewports).await?;
 
-        let mut batch = self.gpu().batch();
+        let mut batch = self.device().batch();
         if request.colouring.needs_clade_colours() {
             batch.dispatch(&resources.inherit_colours, slot_workgroups(self.slots()));
         }
@@ -94,8 +95,10 @@ impl GpuStepper {
         let histogram = Planner::new(gpu.clone()).histogram(bins, &values, &counts).await?;
         let mut readbacks = Vec::new();
         for band in bands {
-            gpu.set_uniforms(&self.buffers.viewport, &[Viewport { height, ..*band }]).await?;
-            let mut batch = gpu.batch();
+            self.device()
+                .set_uniforms(&self.buffers.viewport, &[Viewport { height, ..*band }])
+                .await?;
+            let mut batch = self.device().batch();
             batch.dispatch(&write_bins, groups(width, height));
             batch.submit().await?;
             histogram.submit().await?;

@@ -3,14 +3,16 @@
 //! The files declare their resources without binding numbers. They are numbered here, and
 //! `buffers.rs` binds them by name.
 
-use gigaplate_runtime::Binding;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use gigaplate_runtime::{Binding, Gpu, Kernel, KernelDescriptor, Result};
 
 use super::planes::planes_wgsl;
 use crate::common::wgsl::constants;
 use crate::model::declared::plane_layout::PlaneLayout;
 use crate::model::layout::MAP_BLOCK;
 use crate::model::rules::edit::Edit;
-use crate::model::rules::{self, Tick};
+use crate::model::rules::{self, Pass, Tick};
 use crate::model::world::World;
 use crate::model::{biology, layout, rates};
 use crate::pictures;
@@ -28,7 +30,25 @@ constants! { constants_wgsl:
     SLOTS_PER_ROW = 1024 * THREADS;
 }
 
+/// The columns of the tile that a workgroup of a pass over the world takes.
+pub fn tile_width(pass: Pass) -> u32 {
+    match pass {
+        Pass::Intent => 2 * THREADS,
+        Pass::Resolve => 4 * THREADS,
+        Pass::Apply | Pass::Speciate => THREADS,
+    }
+}
+
+/// What a shader's source depends on, beside its files.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Specialisation {
+    pub layout: PlaneLayout,
+    /// Which maps have patches.
+    pub has_patches: [bool; 4],
+}
+
 /// One entry point, and the files that it needs beyond [`COMMON`].
+#[derive(Clone, Copy)]
 pub struct Shader<'a> {
     pub label: &'static str,
     pub entry_point: &'static str,
@@ -57,6 +77,7 @@ impl<'a> Shader<'a> {
         files![
             "model/rules/quad",
             "model/rules/queue",
+            "model/rules/tiles",
             "model/rules/neighbours",
             "model/rules/environment",
             "model/rules/intent"
@@ -69,6 +90,7 @@ impl<'a> Shader<'a> {
             "model/rules/queue",
             "model/rules/tally",
             "model/rules/environment",
+            "model/rules/tiles",
             "model/rules/ground",
             "model/rules/resolve"
         ],
@@ -81,6 +103,7 @@ impl<'a> Shader<'a> {
             "model/rules/tally",
             "model/rules/environment",
             "model/rules/life",
+            "model/rules/tiles",
             "model/rules/heredity",
             "model/rules/apply"
         ],
@@ -89,6 +112,8 @@ impl<'a> Shader<'a> {
         "speciate",
         files!["model/rules/tally", "model/rules/heredity", "model/rules/speciate"],
     );
+    /// In the order of [`Pass::TICK`].
+    pub const PASSES: [Self; 4] = [Self::INTENT, Self::RESOLVE, Self::APPLY, Self::SPECIATE];
     pub const FOUND_SPECIES: Self = Self::named(
         "found_species",
         files![
@@ -98,6 +123,8 @@ impl<'a> Shader<'a> {
             "model/rules/founding"
         ],
     );
+    pub const FIND_ACTIVITY: Self =
+        Self::main("activity", files!["model/rules/environment", "backend/gpu/activity"]);
     pub const EDIT: Self = Self::main("edit", EDIT);
     pub const NARROW_MASK: Self = Self::named("narrow_mask", EDIT);
     pub const STIR: Self = Self::main("stir", files!["model/rules/stencil", "model/rules/stir"]);
@@ -125,13 +152,26 @@ impl<'a> Shader<'a> {
         Self { label: entry_point, entry_point, parts, generated: String::new }
     }
 
-    /// The whole source, and its resources in the order of their bindings.
-    /// `has_patches` says which maps have patches.
-    pub fn assemble(
-        &self,
-        layout: PlaneLayout,
-        has_patches: [bool; 4],
-    ) -> (String, Vec<(&'a str, Binding)>) {
+    fn lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        COMMON.iter().chain(self.parts).flat_map(|part| part.lines())
+    }
+
+    /// Its resources, in the order of their bindings.
+    pub fn resources(&self) -> impl Iterator<Item = (&'a str, Binding)> + use<'a> {
+        self.lines().filter_map(resource_in)
+    }
+
+    /// Equal for equal shaders.
+    pub fn digest(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((
+            self.label,
+            self.entry_point,
+            self.parts,
+        ))
+    }
+
+    /// The whole source.
+    pub fn assemble(&self, Specialisation { layout, has_patches }: Specialisation) -> String {
         let mut source = prelude() + &(self.generated)();
         source += &biology::wgsl(&(COMMON.concat() + &self.parts.concat() + &source));
         source += &planes_wgsl(layout, &(self.parts.concat() + &source));
@@ -142,20 +182,42 @@ impl<'a> Shader<'a> {
             let reads_flag = self.parts.iter().any(|part| part.contains(&format!("{map}_VARIES")));
             source += &format!("const {map}_VARIES = {};\n", has_patches && reads_flag);
         }
-        let mut resources = Vec::new();
-        for line in COMMON.iter().chain(self.parts).flat_map(|part| part.lines()) {
-            if let Some(resource) = resource_in(line) {
-                source += &format!("@group(0) @binding({}) ", resources.len());
-                resources.push(resource);
+        let mut bindings = 0..;
+        for line in self.lines() {
+            if let Some(binding) = resource_in(line).and_then(|_| bindings.next()) {
+                source += &format!("@group(0) @binding({binding}) ");
             }
             source += line;
             source.push('\n');
         }
-        (source, resources)
+        source
     }
 }
 
+/// Compiles an assembled shader, which has this label and entry point.
+pub async fn compile(
+    gpu: &Gpu,
+    [label, entry_point]: [&'static str; 2],
+    source: &str,
+    bindings: &[Binding],
+) -> Result<Kernel> {
+    let source = &crate::lab_source(source);
+    let descriptor = KernelDescriptor::new(label, source, bindings).entry_point(entry_point);
+    // SAFETY: these are the engine's own shaders, over buffers that `Buffers::new` sized for the same
+    // `World`. Coordinates are compared with its sides or wrapped into them, rectangles and lists
+    // of tiles are clipped by the host, slots come only from the table's range (a snapshot's are
+    // checked), no divisor can be zero, every loop is bounded, and workgroup memory is set before
+    // its first barrier. A generated kernel indexes only by position and by slot, and the
+    // compiler lets a model copy a slot but never compute one. A member of an ensemble makes the
+    // same accesses, within its own part of each buffer.
+    // The parity tests run the same shaders with the checks on.
+    #[expect(unsafe_code)]
+    let descriptor = unsafe { descriptor.unchecked() };
+    gpu.kernel(&descriptor).await
+}
+
 fn resource_in(line: &str) -> Option<(&str, Binding)> {
+    let line = Some(line).filter(|line| line.starts_with("var"))?;
     let (declaration, name) = line.split_once(':')?.0.rsplit_once(' ')?;
     let binding = match declaration {
         "var<uniform>" if matches!(name, "tick" | "rates" | "level" | "viewport") => {
@@ -180,7 +242,9 @@ fn prelude() -> String {
         Edit::wgsl(),
         rules::stencil::Bounds::wgsl(),
         rates::constants_wgsl(),
+        rates::Heredity::wgsl(),
         rates::Rates::wgsl(),
+        super::activity::constants_wgsl(),
         rules::directions::constants_wgsl(),
         rules::edit::constants_wgsl(),
         rules::random::constants_wgsl(),
@@ -213,6 +277,7 @@ mod tests {
             S::APPLY,
             S::SPECIATE,
             S::FOUND_SPECIES,
+            S::FIND_ACTIVITY,
             S::EDIT,
             S::STIR,
             S::TRAIT_BINS,
@@ -229,14 +294,14 @@ mod tests {
         for (shader, layout) in
             one_of_each_source.iter().flat_map(|shader| layouts.map(|layout| (shader, layout)))
         {
-            let (source, resources) = shader.assemble(layout, [true; 4]);
+            let source = shader.assemble(Specialisation { layout, has_patches: [true; 4] });
             let module = naga::front::wgsl::parse_str(&source)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
             Validator::new(ValidationFlags::all(), Capabilities::empty())
                 .validate(&module)
                 .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-            let storage = |(_, kind): &&_| [Binding::READ, Binding::READ_WRITE].contains(kind);
-            assert!(resources.iter().filter(storage).count() <= 8, "{}", shader.label);
+            let storage = |(_, kind): &(_, _)| [Binding::READ, Binding::READ_WRITE].contains(kind);
+            assert!(shader.resources().filter(storage).count() <= 8, "{}", shader.label);
         }
     }
 }

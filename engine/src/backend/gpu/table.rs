@@ -7,11 +7,13 @@
 
 use std::collections::VecDeque;
 
-use gigaplate_runtime::{self as runtime, Batch, Readback};
+use gigaplate_runtime as runtime;
 
 use super::GpuStepper;
 use super::buffers::Buffers;
-use super::shaders::{SLOTS_PER_ROW, THREADS};
+use super::device::{Batch, Readback};
+use super::ensemble::member::Member;
+use super::shaders::{SLOTS_PER_ROW, Shader, THREADS};
 use crate::backend::table::TableUse;
 use crate::common::error::{Error, Result};
 use crate::model::layout::{MAX_SLOTS, NewSpecies, Origin, RESERVED_SLOTS, Species};
@@ -22,6 +24,8 @@ use crate::model::world::World;
 
 /// The most batches that are unfinished at once: those in flight, and the next.
 const MAX_UNFINISHED_BATCHES: usize = 4;
+/// The most slots that a world, or a group of them, keeps free just so that it need not wait.
+const MOST_RESERVED: u32 = 1 << 21;
 
 /// What the host knows of the free slots.
 pub struct SlotBudget {
@@ -110,8 +114,8 @@ impl GpuStepper {
 
     pub async fn set_founder(&mut self, species: &Species, origin: &Origin) -> Result<()> {
         let slot = species.founder as usize;
-        self.gpu().upload(&self.buffers.species, slot, &[*species]).await?;
-        Ok(self.gpu().upload(&self.buffers.origins, slot, &[*origin]).await?)
+        self.device().upload(&self.buffers.species, slot, &[*species]).await?;
+        Ok(self.device().upload(&self.buffers.origins, slot, &[*origin]).await?)
     }
 
     pub async fn set_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
@@ -136,15 +140,24 @@ impl GpuStepper {
     }
 
     async fn write_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
-        self.gpu().upload(&self.buffers.species, 0, species).await?;
-        self.gpu().upload(&self.buffers.origins, 0, origins).await?;
+        self.device().upload(&self.buffers.species, 0, species).await?;
+        self.device().upload(&self.buffers.origins, 0, origins).await?;
         self.list_free(species.iter().map(|species| species.taken)).await
+    }
+
+    /// For a member of an ensemble, a power of two. Only members with equal tables and batches share
+    /// their dispatches.
+    fn round_down(&self, number: u32) -> u32 {
+        self.device().member().map_or(number, |_| 1 << number.ilog2())
     }
 
     /// Grows the table for this many more species, as far as limits and memory allow.
     async fn grow_for(&mut self, more: u32) -> Result<()> {
         loop {
-            let (slots, wanted) = (self.slots() as u32, self.budget.used.length_for(more));
+            let (slots, mut wanted) = (self.slots() as u32, self.budget.used.length_for(more));
+            if wanted < self.budget.used.most {
+                wanted = self.round_down(wanted);
+            }
             if wanted <= slots {
                 return Ok(());
             }
@@ -155,7 +168,8 @@ impl GpuStepper {
                 grown => {
                     grown?;
                     self.budget.free += wanted - slots;
-                    return self.rebind().await;
+                    self.unbind();
+                    return Ok(());
                 }
             }
         }
@@ -175,20 +189,23 @@ impl GpuStepper {
         &mut self,
         taken: impl ExactSizeIterator<Item = u32>,
     ) -> Result<()> {
+        self.bind(&[Shader::LIST_FREE]).await?;
         let unused = taken.len() as u32;
         let living = taken.skip(RESERVED_SLOTS as usize).map(|word| u32::from(word != 0)).sum();
         self.budget.used = TableUse { living, born: 0, ..self.budget.used };
         (self.budget.free, self.budget.unused) =
             (self.slots() as u32 - self.budget.used.taken(), unused);
-        self.gpu().upload(&self.buffers.counters, FREE_COUNTER as usize, &[0, unused, 0]).await?;
-        let mut batch = self.gpu().batch();
-        batch.dispatch(&self.kernels.list_free, slot_workgroups(unused as usize));
+        self.device()
+            .upload(&self.buffers.counters, FREE_COUNTER as usize, &[0, unused, 0])
+            .await?;
+        let mut batch = self.device().batch();
+        batch.dispatch(self.kernels.get(&Shader::LIST_FREE), slot_workgroups(self.slots()));
         Ok(batch.submit().await?)
     }
 
     /// Waits for all work, and returns the number of mutants that have yet to speciate.
     async fn count_now(&mut self) -> Result<u32> {
-        let mut batch = self.gpu().batch();
+        let mut batch = self.device().batch();
         let count = read_count(&self.buffers, &mut batch);
         batch.submit().await?;
         let counters = count.collect().await?;
@@ -201,8 +218,8 @@ impl GpuStepper {
         let longest =
             upper_bound(self.schedule.expected_species(cx)).min(self.world.padded_area) as usize;
         if SLOT_COUNTERS as usize + longest > self.buffers.counters.len() {
-            self.buffers.grow_counters(longest).await?;
-            self.rebind().await?;
+            self.buffers.grow_counters(longest.next_power_of_two()).await?;
+            self.unbind();
         }
         Ok(())
     }
@@ -220,7 +237,9 @@ impl GpuStepper {
     pub(super) async fn reserve_for_ticks(&mut self, cx: &Context, wanted: usize) -> Result<usize> {
         let per_tick = self.schedule.expected_species(cx);
         // Enough for full batches where that is cheap, and otherwise for a few ticks.
-        let affordable = upper_bound(4.0 * per_tick).clamp(1 << 18, 1 << 21);
+        let cheap =
+            (MOST_RESERVED / self.device().member().map_or(1, Member::group_size)).min(1 << 18);
+        let affordable = upper_bound(4.0 * per_tick).clamp(cheap, MOST_RESERVED);
         let reserve =
             upper_bound((MAX_UNFINISHED_BATCHES * self.batch_length.most) as f64 * per_tick)
                 .min(affordable);
@@ -230,7 +249,7 @@ impl GpuStepper {
         }
         // With two batches in flight, the device has one to run while the host waits for the other.
         let share = 0.45 * f64::from(self.budget.free) / per_tick;
-        let ticks = wanted.min(share.max(1.0) as usize);
+        let ticks = wanted.min(self.round_down(share.max(1.0) as u32) as usize);
         while self.budget.counts.len() >= MAX_UNFINISHED_BATCHES
             || !self.budget.fits(ticks as f64 * per_tick)
         {

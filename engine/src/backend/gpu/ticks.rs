@@ -6,15 +6,19 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::GpuStepper;
+use super::activity::list_words;
 use super::batch_length::BatchLength;
+use super::buffers::Buffers;
+use super::device::Batch;
+use super::ensemble::member::Turn;
 use super::jobs::{Dispatch, Job};
 use super::table::read_count;
 use crate::backend::schedule::Schedule;
 use crate::common::error::Result;
 use crate::model::declared::kernel::Step;
-use crate::model::rules::{Context, Pass};
+use crate::model::rules::{Context, Pass, Tick};
 
-fn creates_species(step: &Step) -> bool {
+pub fn creates_species(step: &Step) -> bool {
     matches!(step, Step::Standard(Pass::Speciate) | Step::FoundSpecies)
 }
 
@@ -23,46 +27,57 @@ impl GpuStepper {
         if schedule.steps() != self.schedule.steps() {
             self.kernels.jobs.retain(|job, _| !matches!(job, Job::Step { .. }));
         }
-        self.batch_length
-            .allow_for(schedule.kernels().map(|kernel| kernel.program.ops.len()).sum());
+        let operations = schedule.kernels().map(|kernel| kernel.program.ops.len()).sum();
+        match self.buffers.device.member() {
+            Some(member) => member.allow_for(operations),
+            None => self.batch_length.allow_for(operations),
+        }
+        self.activity.forget();
         self.schedule = schedule;
     }
 
-    /// Uploads the uniforms of these ticks.
+    /// Uploads the uniforms of these ticks, which have the same parameters.
     pub(super) async fn set_ticks(&self, ticks: &[Context]) -> Result<()> {
-        let (rates, ticks): (Vec<_>, Vec<_>) = ticks.iter().map(|cx| (cx.rates, cx.tick)).unzip();
-        self.gpu().set_uniforms(&self.buffers.rates, &rates).await?;
-        Ok(self.gpu().set_uniforms(&self.buffers.tick, &ticks).await?)
+        let lists = if self.activity.is_listed() { list_words(&self.world).start } else { 0 };
+        let uniforms = |cx: &Context| (cx.rates, Tick { tile_lists: lists as u32, ..cx.tick });
+        let (device, Buffers { heredity, rates, tick, .. }) = (self.device(), &self.buffers);
+        let values: (Vec<_>, Vec<_>) = ticks.iter().map(uniforms).unzip();
+        device.set_uniforms(heredity, &[ticks[0].heredity]).await?;
+        device.set_uniforms(rates, &values.0).await?;
+        Ok(device.set_uniforms(tick, &values.1).await?)
     }
 
     pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
+        self.list_active_tiles(ticks.len()).await?;
         let mut done = 0;
         while let Some(cx) = ticks.get(done).filter(|_| done == 0 || !self.collection_due()) {
             // A short first batch is quick to record, so an idle device starts sooner.
             let BatchLength { ticks: length, most, .. } = self.batch_length;
             let wanted = if done == 0 { length.min(most.div_ceil(4)) } else { length };
             let count = self.reserve_for_ticks(cx, wanted.min(ticks.len() - done)).await?;
+            let turn = if done == 0 { Turn::FirstTicks } else { Turn::LaterTicks };
             match count {
                 // No whole tick is sure to fit.
                 0 => self.run_counting(cx, 0..self.schedule.steps().len(), None).await?,
-                _ => self.submit(&ticks[done..done + count]).await?,
+                _ => self.submit(&ticks[done..done + count], turn).await?,
             }
             done += count.max(1);
         }
         Ok(done)
     }
 
-    async fn submit(&mut self, ticks: &[Context]) -> Result<()> {
+    async fn submit(&mut self, ticks: &[Context], turn: Turn) -> Result<()> {
+        self.activity.begin_ticks(ticks.len());
         let dispatches = self.plan(ticks, 0..self.schedule.steps().len()).await?;
         self.set_ticks(ticks).await?;
         let timing = self.batch_length.wants_timing(ticks.len()).then(Instant::now);
         let mut batch = self.record(&dispatches).await?;
-        let species = ticks.iter().map(|cx| self.schedule.expected_species(cx)).sum();
+        let species = ticks.len() as f64 * self.schedule.expected_species(&ticks[0]);
         let count = self.budget.wants_count(species).then(|| read_count(&self.buffers, &mut batch));
-        batch.submit().await?;
+        batch.submit_in(turn).await?;
         self.budget.record_batch(species, count);
         if let Some(start) = timing {
-            self.gpu().finished().await?;
+            self.device().finished().await?;
             self.batch_length.took(start.elapsed());
         }
         Ok(())
@@ -82,6 +97,7 @@ impl GpuStepper {
         steps: Range<usize>,
         mut times: Option<&mut [Duration]>,
     ) -> Result<()> {
+        self.activity.begin_ticks(1);
         self.reserve_mutant_list(cx).await?;
         self.set_ticks(&[*cx]).await?;
         let (schedule, mut start) = (self.schedule.clone(), steps.start);
@@ -106,22 +122,24 @@ impl GpuStepper {
     /// time includes a round trip.
     async fn time(&self, dispatches: &[Dispatch]) -> Result<Vec<Duration>> {
         let record = |dispatches: &[Dispatch]| {
-            let mut batch = self.gpu().batch();
+            let mut batch = self.device().batch();
             for Dispatch { job, groups, .. } in dispatches {
                 batch.dispatch(self.bound(job), *groups);
             }
             batch
         };
-        if self.gpu().report().timestamps {
-            let times = record(dispatches).submit_timed().await?.collect().await?;
+        if let (Batch::Own(batch), true) = (record(dispatches), self.gpu().report().timestamps)
+            && !dispatches.is_empty()
+        {
+            let times = batch.submit_timed().await?.collect().await?;
             return Ok(times.iter().map(|time| time.duration).collect());
         }
-        self.gpu().finished().await?;
+        self.device().finished().await?;
         let mut times = Vec::new();
         for dispatch in dispatches.chunks(1) {
             let start = Instant::now();
             record(dispatch).submit().await?;
-            self.gpu().finished().await?;
+            self.device().finished().await?;
             times.push(start.elapsed());
         }
         Ok(times)

@@ -1,6 +1,7 @@
 //! Reading tallies from the device, whose counters hold totals since the world was made.
 
 use super::GpuStepper;
+use super::device::{Batch, Readback};
 use crate::common::error::Result;
 use crate::model::rules::tally::*;
 
@@ -34,48 +35,66 @@ impl DeviceTotals {
             has_unread_declared: false,
         }
     }
+}
 
-    /// The counter at which a reading starts.
-    pub fn first_counter(&self) -> usize {
-        if self.has_unread_declared { 0 } else { TALLY_COUNTERS as usize }
-    }
-
-    /// Takes the counters from [`Self::first_counter`] to [`FREE_COUNTER`], and returns what has been
-    /// tallied since the last such reading.
-    pub fn take_reading(&mut self, counters: &[u32]) -> Tallies {
-        let (declared, standard) =
-            counters.split_at(TALLY_COUNTERS as usize - self.first_counter());
-        self.take_declared_reading(declared);
-        let before = self.standard;
-        sum_stripes(standard, &mut self.standard.0);
-        self.standard.minus(before)
-    }
-
-    fn take_declared_reading(&mut self, stripes: &[u32]) {
-        if std::mem::take(&mut self.has_unread_declared) {
-            sum_stripes(stripes, &mut self.declared);
-        }
-    }
+/// Counters on their way from the device.
+pub struct Reading {
+    declared: Option<Readback<u32>>,
+    /// The standard tallies, and what follows them.
+    standard: Readback<u32>,
 }
 
 impl GpuStepper {
-    async fn read_counters_to(&self, end: u32) -> Result<Vec<u32>> {
-        let mut batch = self.gpu().batch();
-        let counters =
-            batch.read(&self.buffers.counters, self.totals.first_counter()..end as usize);
-        batch.submit().await?;
-        Ok(counters.collect().await?)
+    fn standard_words(&self) -> usize {
+        (2 * TALLIES * self.world.stripes) as usize
+    }
+
+    /// Asks for the tallies, and for the counters from [`FREE_COUNTER`] to `end`.
+    pub(super) fn request_reading<'a>(&'a self, batch: &mut Batch<'a>, end: u32) -> Reading {
+        let standard = FREE_COUNTER as usize - self.standard_words()..end as usize;
+        Reading {
+            declared: self.request_declared(batch),
+            standard: batch.read(&self.buffers.counters, standard),
+        }
+    }
+
+    fn request_declared<'a>(&'a self, batch: &mut Batch<'a>) -> Option<Readback<u32>> {
+        let words = 2 * DECLARED_TALLIES * DECLARED_STRIPES.min(self.world.stripes);
+        self.totals
+            .has_unread_declared
+            .then(|| batch.read(&self.buffers.counters, 0..words as usize))
+    }
+
+    /// What has been tallied since the last reading, and the other counters.
+    pub(super) async fn take_reading(&mut self, reading: Reading) -> Result<(Tallies, Vec<u32>)> {
+        self.take_declared(reading.declared).await?;
+        let (mut stripes, before) = (reading.standard.collect().await?, self.totals.standard);
+        let others = stripes.split_off(self.standard_words());
+        sum_stripes(&stripes, &mut self.totals.standard.0);
+        Ok((self.totals.standard.minus(before), others))
+    }
+
+    async fn take_declared(&mut self, stripes: Option<Readback<u32>>) -> Result<()> {
+        if let Some(stripes) = stripes {
+            sum_stripes(&stripes.collect().await?, &mut self.totals.declared);
+            self.totals.has_unread_declared = false;
+        }
+        Ok(())
     }
 
     pub async fn take_tallies(&mut self) -> Result<Tallies> {
-        let counters = self.read_counters_to(FREE_COUNTER).await?;
-        Ok(self.totals.take_reading(&counters))
+        let mut batch = self.device().batch();
+        let reading = self.request_reading(&mut batch, FREE_COUNTER);
+        batch.submit().await?;
+        Ok(self.take_reading(reading).await?.0)
     }
 
     pub async fn take_declared_tallies(&mut self) -> Result<Vec<u64>> {
         if self.totals.has_unread_declared {
-            let stripes = self.read_counters_to(TALLY_COUNTERS).await?;
-            self.totals.take_declared_reading(&stripes);
+            let mut batch = self.device().batch();
+            let stripes = self.request_declared(&mut batch);
+            batch.submit().await?;
+            self.take_declared(stripes).await?;
         }
         let DeviceTotals { declared, declared_taken, .. } = &mut self.totals;
         let since = |(&total, taken)| u64::wrapping_sub(total, std::mem::replace(taken, total));
@@ -86,7 +105,7 @@ impl GpuStepper {
     #[cfg(test)]
     pub async fn fill_low_words(&mut self) -> Result<()> {
         let stripes = [u32::MAX - 3, 0].repeat(FREE_COUNTER as usize / 2);
-        self.gpu().upload(&self.buffers.counters, 0, &stripes).await?;
+        self.device().upload(&self.buffers.counters, 0, &stripes).await?;
         self.totals.has_unread_declared = true;
         self.take_tallies().await?;
         self.take_declared_tallies().await.map(drop)

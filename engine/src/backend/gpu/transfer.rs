@@ -68,6 +68,7 @@ impl GpuStepper {
     }
 
     pub async fn write_positions(&mut self, start: usize, excerpt: &Planes) -> Result<()> {
+        self.activity.forget();
         let gpu = self.gpu();
         for plane in excerpt.state_planes() {
             let (buffer, first) = self.buffers.plane(plane, &self.world);
@@ -94,7 +95,7 @@ impl GpuStepper {
     }
 
     pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
-        let mut batch = self.gpu().batch();
+        let mut batch = self.device().batch();
         let species = batch.read(&self.buffers.species, slots.clone());
         let origins = batch.read(&self.buffers.origins, slots);
         batch.submit().await?;
@@ -102,6 +103,9 @@ impl GpuStepper {
     }
 
     pub async fn read_origins(&mut self, slots: Range<usize>) -> Result<Vec<Origin>> {
-        self.gpu().read(&self.buffers.origins.slice(slots)?).await
+        let mut batch = self.device().batch();
+        let origins = batch.read(&self.buffers.origins, slots);
+        batch.submit().await?;
+        origins.collect().await
     }
 }

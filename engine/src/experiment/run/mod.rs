@@ -218,7 +218,8 @@ impl Run {
             let file = self.writer.as_ref().and_then(|writer| writer.next_file_after(tick));
             let edit = self.world.next_count_before_edit();
             let next = [row, file, edit].into_iter().flatten().fold(end.min(census), u64::min);
-            let ticks = (next - tick).min(pace.ticks_per_interval(tick));
+            let ticks =
+                (next - tick).min(pace.ticks_per_interval(tick, self.world.scenario().size));
             self.world_mut().step(ticks).await?;
             self.ticks_run += self.world.tick() - tick;
 

@@ -1,7 +1,5 @@
 //! The names of the files in a sweep's folder. Runs count from 0 here, and from 1 in the names.
 
-use std::ops::Range;
-
 use super::plan::SweepPlan;
 use crate::experiment::error::Result;
 use crate::experiment::files::phylogeny::tree_files;
@@ -35,6 +33,22 @@ pub fn rows_file(run: u64) -> String {
     format!("{RUNS_FOLDER}{}.csv", run + 1)
 }
 
+/// The file of the rows of several runs, by the first of them and their number.
+pub fn shared_rows_file(first: u64, runs: usize) -> String {
+    match runs {
+        1 => rows_file(first),
+        _ => format!("{RUNS_FOLDER}{}+{}.csv", first + 1, runs - 1),
+    }
+}
+
+/// The first run in a file of rows, if this is the name of one.
+pub fn first_run_in(name: &str) -> Option<u64> {
+    let stem = name.strip_prefix(RUNS_FOLDER)?.strip_suffix(".csv")?;
+    let (first, more) = stem.split_once('+').unwrap_or((stem, "0"));
+    let (first, more) = (first.parse::<u64>().ok()?.checked_sub(1)?, more.parse::<usize>().ok()?);
+    (name == shared_rows_file(first, more.checked_add(1)?)).then_some(first)
+}
+
 /// A run's picture, plane, snapshot or tree.
 pub fn attachment_file(run: u64, ending: &str) -> String {
     format!("{ATTACHMENT_PREFIX}{}.{ending}", run + 1)
@@ -57,11 +71,6 @@ pub fn attachments(plan: &SweepPlan, run: u64) -> impl Iterator<Item = String> {
     plan.attachments.iter().map(move |ending| attachment_file(run, ending))
 }
 
-/// Every file of these runs.
-pub fn run_files(plan: &SweepPlan, runs: Range<u64>) -> impl Iterator<Item = String> {
-    runs.flat_map(|run| attachments(plan, run).chain([rows_file(run)]))
-}
-
 /// Whether a run of any plan could have written a file of this name.
 pub fn is_run_file(scenario: &Scenario, name: &str) -> bool {
     fn after_number(text: &str) -> Option<&str> {
@@ -75,6 +84,6 @@ pub fn is_run_file(scenario: &Scenario, name: &str) -> bool {
             || tree_files().any(|tree| tree == ending)
             || is_plane_file(scenario, ending)
     };
-    name.strip_prefix(RUNS_FOLDER).and_then(after_number) == Some("csv")
+    first_run_in(name).is_some()
         || name.strip_prefix(ATTACHMENT_PREFIX).and_then(after_number).is_some_and(is_attachment)
 }

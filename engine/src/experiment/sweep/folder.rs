@@ -1,22 +1,25 @@
-//! A sweep's folder: a file of rows for each finished run, and the table that joins them.
+//! A sweep's folder: the files of finished runs, and the table that joins them.
 //!
 //! Several processes can share it, since files appear whole or not at all, and each file of rows
-//! starts with the fingerprint of its run.
+//! starts with the fingerprints of its runs.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use super::claim::{claim_text, read_claims, seeds_of, write_claim};
 use super::file_names::{
-    PICTURE_EXTENSION, RUNS_FOLDER, TABLE, attachment_file, claim_file, is_lock_file, is_run_file,
-    lock_file, rows_file, run_files,
+    PICTURE_EXTENSION, RUNS_FOLDER, TABLE, attachment_file, attachments, claim_file, first_run_in,
+    is_lock_file, is_run_file, lock_file, rows_file,
 };
+use super::finished::{self, FinishedRuns, RunRows};
 use super::old_rules::move_old_runs;
 use super::options::{SweepEvent, SweepOptions};
 use super::plan::SweepPlan;
-use super::rows::{header, parse_cell};
-use crate::experiment::error::{Error, Result, WriteError};
+use super::rows::parse_cell;
+use crate::experiment::error::{Error, Result};
 use crate::experiment::figures::painter::Image;
 use crate::experiment::files::folder::OutputFolder;
 use crate::experiment::files::lock::LockFile;
@@ -24,8 +27,11 @@ use crate::experiment::files::phylogeny::save_tree;
 use crate::experiment::files::pictures::save_png;
 use crate::experiment::files::planes::{plane_file, save_plane};
 use crate::experiment::files::scheduled::{Content, SNAPSHOT_EXTENSION};
-use crate::experiment::files::table::{Entry, Table, write_rows};
+use crate::experiment::files::table::Table;
 use crate::simulation::Simulation;
+
+/// In a plan of more runs than this, a file for each could take longer to write than the run to do.
+const MAX_OWN_FILES: u64 = 256;
 
 /// A folder that belongs to one plan, with the lock of one shard.
 pub struct SweepFolder {
@@ -57,7 +63,7 @@ impl SweepFolder {
             let others = output.names_in("").into_iter();
             let others = others.filter(|name| is_lock_file(name) && *name != own_lock);
             let _locks = others.map(|name| output.lock(&name)).collect::<Result<Vec<_>>>()?;
-            let files = run_files(plan, 0..plan.run_count());
+            let files = folder.files_of(0..plan.run_count());
             output.check_writable([TABLE.to_owned()].into_iter().chain(files), true)?;
             folder.clear()?;
         }
@@ -86,8 +92,7 @@ impl SweepFolder {
         let (name, all) = (claim_file(nth), self.plan.run_count());
         let first = if nth == 0 { 0 } else { all - seeds.len() as u64 * self.plan.combinations() };
         let files = (nth == 0).then(|| TABLE.to_owned()).into_iter();
-        let checked =
-            self.output.check_writable(files.chain(run_files(&self.plan, first..all)), false);
+        let checked = self.output.check_writable(files.chain(self.files_of(first..all)), false);
         // Existing results are no error if another shard has just claimed them and written them.
         if !self.output.path(&name).exists() {
             checked?;
@@ -109,9 +114,12 @@ impl SweepFolder {
         self.check_claim(read_claims(&self.path).first())
     }
 
-    /// The first line of a run's file of rows.
-    fn fingerprint_line(&self, run: u64) -> String {
-        format!("{:016x}\n", self.plan.run_fingerprint(run))
+    /// The files that these runs would write, but of those of rows only the first and any that exist.
+    fn files_of(&self, runs: Range<u64>) -> impl Iterator<Item = String> {
+        let mut rows = self.output.names_in(RUNS_FOLDER);
+        rows.retain(|name| first_run_in(name).is_some_and(|run| runs.contains(&run)));
+        rows.push(rows_file(runs.start));
+        rows.into_iter().chain(runs.flat_map(|run| attachments(&self.plan, run)))
     }
 
     /// Removes all that any sweep has written here, and nothing else.
@@ -139,8 +147,11 @@ impl SweepFolder {
             .await
     }
 
-    /// Writes a run's results. Its rows come last, since their file marks it as finished.
-    pub async fn save_run(&self, run: u64, world: &mut Simulation, rows: Table) -> Result<()> {
+    /// Writes the files of a run that has ended, other than its rows.
+    pub async fn save_attachments(&self, run: u64, world: &mut Simulation) -> Result<()> {
+        if self.plan.attachments.is_empty() {
+            return Ok(());
+        }
         self.check_still_claimed()?;
         let (output, settings) = (&self.output, &self.plan.settings);
         if settings.final_snapshot {
@@ -158,73 +169,38 @@ impl SweepFolder {
         if settings.trees {
             save_tree(output, &attachment_file(run, ""), &world.lineage().await?)?;
         }
-        output.write(&rows_file(run), |file| {
-            file.write_all(self.fingerprint_line(run).as_bytes())?;
-            Ok(rows.write_csv(file)?)
-        })
-    }
-
-    /// Opens a finished run's rows. Their plan is checked, since users merge folders by hand.
-    fn open_rows(&self, run: u64) -> Result<impl Read> {
-        let (path, mut first_line) = (self.output.path(&rows_file(run)), String::new());
-        let mut rows = BufReader::new(File::open(&path)?);
-        rows.read_line(&mut first_line)?;
-        if first_line != self.fingerprint_line(run) {
-            return Err(Error::input(format!(
-                "{} is a run of another plan; remove it, and this run is done again",
-                path.display()
-            )));
-        }
-        Ok(rows)
-    }
-
-    fn is_finished(&self, run: u64) -> bool {
-        self.output.path(&rows_file(run)).exists()
-    }
-
-    /// The runs of all shards that have no rows yet. It fails if a finished run is of another plan.
-    pub fn unfinished_runs(&self) -> Result<Vec<u64>> {
-        let (finished, unfinished): (Vec<_>, _) =
-            (0..self.plan.run_count()).partition(|&run| self.is_finished(run));
-        finished.into_iter().try_for_each(|run| self.open_rows(run).map(drop))?;
-        Ok(unfinished)
-    }
-
-    fn join_rows(
-        &self,
-        runs: impl Iterator<Item = u64> + Clone,
-        file: &mut impl Write,
-    ) -> Result<(), WriteError> {
-        let mut names = header(&self.plan);
-        let shared = names.len();
-        for run in runs.clone() {
-            for name in
-                csv::Reader::from_reader(self.open_rows(run)?).headers()?.iter().skip(shared)
-            {
-                if !names[shared..].iter().any(|known| known == name) {
-                    names.push(name.to_owned());
-                }
-            }
-        }
-        write_rows(&mut *file, [&names])?;
-        for run in runs {
-            let table = Table::read_csv(self.open_rows(run)?, |_, cell| Entry::parse_text(cell))?;
-            write_rows(&mut *file, table.select(&names, shared))?;
-        }
         Ok(())
     }
 
-    /// Joins the rows of all runs in the order of their numbers, and gives the table's path.
-    pub fn write_table(&self) -> Result<PathBuf> {
-        self.output.write(TABLE, |file| self.join_rows(0..self.plan.run_count(), file))?;
+    /// Writes the rows of runs, which marks those as finished.
+    pub fn save_rows(&self, runs: &mut [RunRows]) -> Result<()> {
+        self.check_still_claimed()?;
+        runs.sort_by_key(|rows| rows.run);
+        let shares = self.shares_files();
+        let files = runs.par_chunk_by(|ours, next| shares && ours.header == next.header);
+        files.try_for_each(|runs| finished::write(&self.output, &self.plan, runs))
+    }
+
+    /// Whether runs that finish together share a file.
+    pub fn shares_files(&self) -> bool {
+        self.plan.run_count() > MAX_OWN_FILES
+    }
+
+    /// The runs of all shards that have their rows. It fails if one is of another plan.
+    pub fn finished_runs(&self) -> Result<FinishedRuns> {
+        FinishedRuns::find(&self.output, &self.plan)
+    }
+
+    /// Joins the rows of these runs, and gives the table's path.
+    pub fn write_table(&self, finished: &FinishedRuns) -> Result<PathBuf> {
+        self.output.write(TABLE, |file| finished.join(&self.plan, file))?;
         Ok(self.output.path(TABLE))
     }
 
     /// The rows of the runs that have finished.
     pub fn read_table(&self) -> Result<Table> {
         let mut text = Vec::new();
-        let finished = (0..self.plan.run_count()).filter(|&run| self.is_finished(run));
-        self.join_rows(finished, &mut text).map_err(io::Error::other)?;
+        self.finished_runs()?.join(&self.plan, &mut text).map_err(io::Error::other)?;
         Ok(Table::read_csv(&text[..], parse_cell)?)
     }
 }

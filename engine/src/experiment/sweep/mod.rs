@@ -1,31 +1,28 @@
-//! Sweeps: doing the runs of a plan on worker threads, and joining their rows into one table.
+//! Sweeps: doing the runs of a plan, and joining their rows into one table.
 
 mod claim;
 mod file_names;
+mod finished;
 mod folder;
 mod old_rules;
 pub mod options;
 pub mod plan;
+mod queue;
 mod rows;
 pub mod settings;
 pub mod source;
 
-use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use self::folder::SweepFolder;
 use self::options::{Shard, SweepEvent, SweepOptions};
 use self::plan::SweepPlan;
+use self::queue::RunQueue;
 use crate::backend::Backend;
 use crate::experiment::error::{Error, Result};
 use crate::experiment::files::table::Table;
-use crate::experiment::pace::PROGRESS_INTERVAL;
-
-/// Up to this many positions, CPU threads do better with a world each than with a share of one.
-const SMALL_WORLD: u64 = 1 << 19;
 
 /// Where a sweep stands when [`run_sweep`] returns.
 #[derive(Debug, Clone)]
@@ -91,71 +88,19 @@ fn sweep(
     let mut report = |event: SweepEvent| {
         cancelled.fetch_or(on_event(event).is_break(), Relaxed);
     };
-    let folder = SweepFolder::claim(folder, plan, options, &mut report)?;
-    let mut runs = folder.unfinished_runs()?;
-    runs.retain(|&run| options.shard.contains(run));
+    let folder = crate::timed(7, || SweepFolder::claim(folder, plan, options, &mut report))?;
+    let mut finished = folder.finished_runs()?;
+    let runs =
+        (0..plan.run_count()).filter(|&run| options.shard.contains(run) && !finished.contains(run));
+    let runs: Vec<_> = runs.collect();
     report(SweepEvent::Started { runs: runs.len() as u64 });
-    RunQueue { folder: &folder, backend, runs, next: AtomicUsize::new(0), cancelled }
-        .run_all(report)?;
+    crate::timed(8, || RunQueue::new(&folder, backend, runs, cancelled).run_all(report))?;
 
-    let unfinished = folder.unfinished_runs()?.len() as u64;
-    let table = (unfinished == 0).then(|| folder.write_table()).transpose()?;
+    let t = crate::Timer::new(10);
+    finished = folder.finished_runs()?;
+    let unfinished = plan.run_count() - finished.len();
+    let table = (unfinished == 0).then(|| folder.write_table(&finished)).transpose()?;
+    drop(t);
+    crate::lab_report();
     Ok((folder, SweepSummary { table, unfinished }))
-}
-
-/// The runs that the worker threads share.
-struct RunQueue<'a> {
-    folder: &'a SweepFolder,
-    backend: &'a Backend,
-    runs: Vec<u64>,
-    /// The index in `runs` of the first that no worker has taken.
-    next: AtomicUsize,
-    cancelled: &'a AtomicBool,
-}
-
-impl RunQueue<'_> {
-    fn run_all(&self, mut report: impl FnMut(SweepEvent)) -> Result<()> {
-        let threads = rayon::current_num_threads();
-        let side_by_side = matches!(self.backend, Backend::Cpu)
-            && self.folder.plan.largest_size.area() <= SMALL_WORLD;
-        let workers = self.runs.len().min(if side_by_side { threads } else { 1 });
-        std::thread::scope(|scope| {
-            // An error drops the receiver, so each worker ends once it has saved its current run.
-            let (sender, outcomes) = mpsc::channel();
-            for sender in vec![sender; workers] {
-                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads / workers).build();
-                let pool = pool.map_err(io::Error::other)?;
-                scope.spawn(move || pool.install(move || self.work(&sender)));
-            }
-            let mut done = 0;
-            loop {
-                match outcomes.recv_timeout(PROGRESS_INTERVAL) {
-                    Ok(outcome) => {
-                        outcome?;
-                        done += 1;
-                        report(SweepEvent::RunFinished { done });
-                    }
-                    Err(RecvTimeoutError::Timeout) => report(SweepEvent::Running),
-                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                }
-            }
-        })
-    }
-
-    /// Takes runs until none is left, the sweep is cancelled, or the receiver is gone.
-    fn work(&self, outcomes: &mpsc::Sender<Result<()>>) {
-        while !self.cancelled.load(Relaxed)
-            && let Some(&run) = self.runs.get(self.next.fetch_add(1, Relaxed))
-        {
-            let running = rows::do_run(self.folder, run, self.backend, self.cancelled);
-            let outcome = match pollster::block_on(Box::pin(running)) {
-                Ok(ControlFlow::Break(())) => return,
-                Ok(ControlFlow::Continue(())) => Ok(()),
-                Err(error) => Err(Error::SweepRun { number: run + 1, source: Box::new(error) }),
-            };
-            if outcomes.send(outcome).is_err() {
-                return;
-            }
-        }
-    }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::file_names::attachment_endings;
 use super::settings::SweepSettings;
 use super::source::{Start, SweepSource};
+use crate::common::cache::Cache;
 use crate::common::size::Size;
 use crate::experiment::error::{Error, Result};
 use crate::experiment::files::scheduled::ScheduledFiles;
@@ -20,8 +22,10 @@ use crate::simulation::Export;
 /// The columns before the statistics. Those of the varied keys come after the first.
 pub(super) const OWN_COLUMNS: [&str; 4] = ["run", "seed", "stopped", "hash"];
 
-/// Limited because each run leaves a file.
+/// Limited because a sweep keeps a list of its runs, and each may leave files.
 const MAX_RUNS: u64 = 1_000_000;
+/// Replicates follow one another, so few combinations are being started at once.
+const KEPT_COMBINATIONS: usize = 8;
 
 /// The runs of a sweep: every combination of the values given for some keys of a scenario, each with
 /// the same seeds.
@@ -45,6 +49,8 @@ pub struct SweepPlan {
     /// A hash that is equal for plans with the same results for each seed, however their files are
     /// written or placed.
     pub(super) fingerprint: u64,
+    /// A run of each of the latest combinations.
+    recent: Arc<Cache<u64, Arc<SweepRun>>>,
 }
 
 /// What only a scenario can check, with the places that an error names.
@@ -62,6 +68,7 @@ impl Keys {
 }
 
 /// One run of a [`SweepPlan`].
+#[derive(Clone)]
 pub(super) struct SweepRun {
     pub start: Start,
     /// The value of each of the plan's [varied keys](SweepPlan::varied_keys), and then the seed.
@@ -85,6 +92,7 @@ impl SweepPlan {
             attachments: Vec::new(),
             statistics: Vec::new(),
             cautions: Vec::new(),
+            recent: Arc::new(Cache::new(KEPT_COMBINATIONS)),
             largest_size: Size::new(1, 1)?,
         };
         if plan.run_count() > MAX_RUNS {
@@ -176,7 +184,16 @@ impl SweepPlan {
 
     pub(super) fn run(&self, nth: u64) -> Result<SweepRun> {
         let (combination, seed) = self.locate(nth);
-        self.combination(combination, seed)
+        let build = || self.combination(combination, seed);
+        let first = self.recent.get_or_try(combination, |_| build().map(Arc::new))?;
+        let mut values = first.values.clone();
+        match seed.filter(|&seed| seed != first.start.scenario.seed) {
+            None => Ok(SweepRun { start: first.start.clone(), values }),
+            Some(seed) => first.start.with_seed(seed).map_or_else(build, |start| {
+                values.splice(self.keys.varied.len().., [seed.to_string()]);
+                Ok(SweepRun { start, values })
+            }),
+        }
     }
 
     /// A hash that is equal for runs with the same number and results.
@@ -215,6 +232,11 @@ impl SweepPlan {
     /// The [cautions](Scenario::cautions) of its scenarios.
     pub fn cautions(&self) -> &[String] {
         &self.cautions
+    }
+
+    /// The size of its largest world.
+    pub fn largest_size(&self) -> Size {
+        self.largest_size
     }
 
     /// The length of a run that does not stop by itself.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::finished::RunRows;
 use super::folder::SweepFolder;
 use super::plan::{OWN_COLUMNS, SweepPlan, SweepRun};
 use crate::backend::Backend;
@@ -30,13 +31,13 @@ pub fn parse_cell(column: &str, cell: &str) -> Entry {
     if text.contains(&column) { Entry::parse_text(cell) } else { Entry::parse(cell) }
 }
 
-/// Does the nth run, and saves it. If it is cancelled first, it breaks and saves no rows.
+/// Does the nth run, saves its other files, and gives its rows, unless it is cancelled first.
 pub async fn do_run(
     folder: &SweepFolder,
     nth: u64,
     backend: &Backend,
     cancelled: &AtomicBool,
-) -> Result<ControlFlow<()>> {
+) -> Result<Option<RunRows>> {
     let (plan, end) = (&folder.plan, *folder.plan.span().end());
     let SweepRun { start, values } = plan.run(nth)?;
     let (world, commands) = plan.source.open_world(start, backend).await?;
@@ -51,7 +52,7 @@ pub async fn do_run(
     loop {
         run.advance(next, |_| flow()).await?;
         if flow().is_break() {
-            return Ok(flow());
+            return Ok(None);
         }
         let tick = run.world().tick();
         for content in plan.scheduled.due_at(tick) {
@@ -72,7 +73,8 @@ pub async fn do_run(
     let summary = run.summary().await?;
     let ending = [stop_reason(&run, &summary), summary.hash.to_string()];
     let rows = run_table(plan, nth, &values, ending, &run.table().await?);
-    folder.save_run(nth, run.world_mut(), rows).await.map(ControlFlow::Continue)
+    folder.save_attachments(nth, run.world_mut()).await?;
+    Ok(Some(RunRows::new(nth, &rows)?))
 }
 
 fn choose_rows(run: &mut Run, plan: &SweepPlan) -> Result<()> {

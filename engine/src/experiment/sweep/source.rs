@@ -13,7 +13,9 @@ use crate::experiment::error;
 use crate::experiment::source::kind_of;
 use crate::model::command::ResolvedCommand;
 use crate::model::rules::random::hash_combine;
+use crate::model::rules_1::RulesVersion;
 use crate::scenario::{Command, Files, InputValue, Scenario, ScenarioBuilder};
+use crate::simulation::replicates::SharedSetUp;
 use crate::simulation::{Simulation, Stop};
 use crate::storage::{FileKind, Snapshot};
 
@@ -46,6 +48,7 @@ impl fmt::Debug for SavedWorld {
 }
 
 /// A source with one combination of values.
+#[derive(Clone)]
 pub(super) struct Start {
     /// A snapshot's has the organisms and markers that its commands will bring.
     pub scenario: Scenario,
@@ -53,6 +56,21 @@ pub(super) struct Start {
     pub commands: Vec<Command>,
     /// The commands as they would be recorded, but with any sample drawn from a fixed key.
     pub resolved: Vec<ResolvedCommand>,
+    /// None if another seed needs a start of its own.
+    set_up: Option<Arc<SharedSetUp>>,
+}
+
+impl Start {
+    /// The start of a replicate, if it differs only in its seed.
+    pub fn with_seed(&self, seed: u64) -> Option<Self> {
+        let scenario = self.set_up.as_ref().map(|_| Scenario { seed, ..self.scenario.clone() })?;
+        Some(Self {
+            scenario,
+            commands: Vec::new(),
+            resolved: Vec::new(),
+            set_up: self.set_up.clone(),
+        })
+    }
 }
 
 impl SweepSource {
@@ -128,7 +146,10 @@ impl SweepSource {
                 let set = |builder: ScenarioBuilder, &(key, value)| builder.set_parsed(key, value);
                 let builder = keys.iter().fold(builder.clone(), set);
                 let scenario = seed.into_iter().fold(builder, ScenarioBuilder::seed).build()?;
-                Ok(Start { scenario, commands: Vec::new(), resolved: Vec::new() })
+                // A sample of a snapshot is drawn when the scenario is read.
+                let draws = scenario.events.iter().any(|event| event.command.sample().is_some());
+                let set_up = (!draws).then(|| SharedSetUp::for_replicates_of(&scenario));
+                Ok(Start { scenario, commands: Vec::new(), resolved: Vec::new(), set_up })
             }
             Source::Snapshot(saved, files) => saved.with(keys, seed, files),
         }
@@ -137,11 +158,14 @@ impl SweepSource {
     /// The world, and the commands to give it before its first tick.
     pub(super) async fn open_world(
         &self,
-        Start { scenario, mut commands, .. }: Start,
+        Start { scenario, mut commands, set_up, .. }: Start,
         backend: &Backend,
     ) -> Result<(Simulation, Vec<Command>)> {
         let world = match &self.0 {
-            Source::Scenario(_) => Simulation::new(&scenario, backend).await?,
+            Source::Scenario(_) => {
+                let set_up = set_up.unwrap_or_else(SharedSetUp::none);
+                Simulation::start_sharing(&scenario, backend, RulesVersion::CURRENT, set_up).await?
+            }
             Source::Snapshot(saved, _) => {
                 let snapshot = Snapshot::open(&saved.name, Cursor::new(&saved.bytes))?;
                 Simulation::load(snapshot, backend).await?
@@ -189,6 +213,6 @@ impl SavedWorld {
             let (command, world) = ((command, [0; 4]), (&model, self.tick));
             resolved.push(scenario.admit_command(command, world, resolved.iter())?);
         }
-        Ok(Start { scenario, commands, resolved })
+        Ok(Start { scenario, commands, resolved, set_up: None })
     }
 }

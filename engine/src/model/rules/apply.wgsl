@@ -12,8 +12,8 @@ var<storage, read_write> traits: array<u32>;
 var<storage, read_write> ground: array<u32>;
 var<storage, read> species: array<Species>;
 var<storage, read> intents: array<u32>;
-// Three arrays: a byte of claim for each position, a byte of amount for each, and a word for each
-// block of the maps. See `block_environment_index`.
+// A byte of claim for each position, a byte of amount for each, a word for each block of the maps
+// (see `block_environment_index`), and any lists of tiles.
 var<storage, read> claims: array<u32>;
 
 const TILE_QUADS = THREADS / 4u * TILE_ROWS;
@@ -314,11 +314,15 @@ fn live_four_solitary(tile: vec2<u32>, row: u32, thread: u32, block_levels: u32)
     live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, lane_environment(block_levels, column, 3u));
 }
 
+fn claim_word(index: u32) -> u32 {
+    return claims[index];
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     clear_queue(thread);
     open_tallies(thread);
-    let tile = vec2(group.x, tile_row(group, 2u)) * vec2(THREADS, TILE_ROWS);
+    let tile = tile_of(group, 2u) * vec2(THREADS, TILE_ROWS);
     let block_levels = claims[block_environment_index(vec2(min(tile.x + thread, world.width - 1u), tile.y))];
     var marks = 0u;
     for (var nth = 0u; nth < TILE_QUADS / THREADS; nth++) {

@@ -2,13 +2,14 @@
 
 use super::random;
 use super::tick::Tick;
-use crate::model::rates::Rates;
+use crate::model::rates::{Heredity, Rates};
 use crate::model::world::World;
 
-/// The world, rates and tick. In WGSL they are the uniforms of the same names.
-#[derive(Clone, Copy)]
+/// In WGSL its fields are the uniforms of the same names.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Context {
     pub world: World,
+    pub heredity: Heredity,
     pub rates: Rates,
     pub tick: Tick,
 }

@@ -21,7 +21,7 @@ pub fn happens(cx: &Context, rate: [u32; 4], purpose: u32, position: u32) -> boo
 /// A child's value of one drifting trait.
 #[inline(always)]
 fn drift(cx: &Context, which: u32, value: u32, position: u32) -> u32 {
-    let rate @ [_, _, largest_step, limit] = cx.rates.drift[which as usize];
+    let rate @ [_, _, largest_step, limit] = cx.heredity.drift[which as usize];
     let purpose = FOR_DRIFT + 3 * which;
     if !happens(cx, rate, purpose, position) {
         return value;
@@ -53,5 +53,5 @@ pub fn inherit(
 /// the last covers every kind.
 #[inline(always)]
 pub fn mutates(cx: &Context, position: u32) -> bool {
-    happens(cx, cx.rates.mutation[MUTATIONS as usize - 1], FOR_MUTATION, position)
+    happens(cx, cx.heredity.mutation[MUTATIONS as usize - 1], FOR_MUTATION, position)
 }

@@ -1,5 +1,7 @@
 // What a child inherits: traits that drift, and perhaps a mutation of its genome.
 
+var<uniform> heredity: Heredity;
+
 // Whether an event happens, whose 64-bit probability is the first two words of `rate`. That keeps
 // even one in a billion accurate.
 fn happens(rate: vec4<u32>, purpose: u32, position: u32) -> bool {
@@ -12,7 +14,7 @@ fn happens(rate: vec4<u32>, purpose: u32, position: u32) -> bool {
 
 // A child's value of one drifting trait.
 fn drift(which: u32, value: u32, position: u32) -> u32 {
-    let rate = rates.drift[which];
+    let rate = heredity.drift[which];
     let purpose = FOR_DRIFT + 3u * which;
     if !happens(rate, purpose, position) {
         return value;
@@ -36,5 +38,5 @@ fn inherit(parent: u32, traits_word: u32, position: u32) -> vec2<u32> {
 // Whether the child born at `position` has a genome mutation. The probabilities are cumulative, so
 // the last covers every kind.
 fn mutates(position: u32) -> bool {
-    return happens(rates.mutation[MUTATIONS - 1u], FOR_MUTATION, position);
+    return happens(heredity.mutation[MUTATIONS - 1u], FOR_MUTATION, position);
 }

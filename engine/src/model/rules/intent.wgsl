@@ -390,11 +390,15 @@ fn aim_entry(tile: vec2<u32>, entry: QueueEntry) {
     atomicOr(&tile_amounts[quad], aimed.amount << (8u * entry.lane));
 }
 
+fn claim_word(index: u32) -> u32 {
+    return claims[index];
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     clear_queue(thread);
     workgroupBarrier();
-    let tile = vec2(group.x, tile_row(group, 0u)) * vec2(4u * QUADS_ACROSS, TILE_ROWS);
+    let tile = tile_of(group, 0u) * vec2(4u * QUADS_ACROSS, TILE_ROWS);
     let corner = tile + start_of(thread);
     let rows = select(
         0u,

@@ -17,7 +17,7 @@
 //! here unpack words for it, and deal with neighbours, genomes and species. They come in pairs,
 //! `name.rs` for the CPU and `name.wgsl` for the GPU, and both give the same bits. The Rust version
 //! handles one position, and `backend/cpu` runs it over rows. The WGSL version also has the code
-//! that runs it over a tile, with help from `quad.wgsl` and `queue.wgsl`.
+//! that runs it over a tile, with help from `quad.wgsl`, `queue.wgsl` and `tiles.wgsl`.
 
 pub mod apply;
 pub mod collection;

@@ -84,11 +84,15 @@ fn store_block_environment(corner: vec2<u32>) {
     atomicStore(&claims[block_environment_index(corner)], with_supply(environment, u32(any(patches))));
 }
 
+fn claim_word(index: u32) -> u32 {
+    return atomicLoad(&claims[index]);
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     clear_queue(thread);
     open_tallies(thread);
-    let tile = vec2(group.x, tile_row(group, 1u)) * vec2(4u * THREADS, TILE_ROWS);
+    let tile = tile_of(group, 1u) * vec2(4u * THREADS, TILE_ROWS);
     if thread < 4u * THREADS / MAP_BLOCK && tile.x + MAP_BLOCK * thread < world.width {
         store_block_environment(tile + vec2(MAP_BLOCK * thread, 0u));
     }

@@ -87,7 +87,7 @@ fn shift_threshold(
 }
 
 fn step_trait(cx: &Context, physiology: u32, which: u32, draw: u32) -> u32 {
-    let [_, _, step, limit] = cx.rates.mutation[which as usize];
+    let [_, _, step, limit] = cx.heredity.mutation[which as usize];
     let value = (physiology >> (8 * which)) & 255;
     physiology ^ ((value ^ step_within(value, step, limit, draw)) << (8 * which))
 }
@@ -96,7 +96,7 @@ fn step_trait(cx: &Context, physiology: u32, which: u32, draw: u32) -> u32 {
 pub fn mutate(cx: &Context, parent: &Species, position: u32) -> Option<Species> {
     // Repeats the draw that made it a mutant, against each cumulative probability.
     let kind = (0..MUTATIONS - 1)
-        .find(|&kind| happens(cx, cx.rates.mutation[kind as usize], FOR_MUTATION, position))
+        .find(|&kind| happens(cx, cx.heredity.mutation[kind as usize], FOR_MUTATION, position))
         .unwrap_or(MUTATIONS - 1);
     let [index_draw, first, second] =
         [0, 1, 2].map(|nth| cx.draw(FOR_GENOME_CHANGE + nth, position));

@@ -90,7 +90,7 @@ fn shift_threshold(thresholds: vec4<u32>, first: u32, second: u32) -> vec4<u32> 
 }
 
 fn step_trait(physiology: u32, which: u32, drawn: u32) -> u32 {
-    let rate = rates.mutation[which];
+    let rate = heredity.mutation[which];
     let value = (physiology >> (8u * which)) & 255u;
     return physiology ^ ((value ^ step_within(value, rate.z, rate.w, drawn)) << (8u * which));
 }
@@ -99,7 +99,7 @@ fn step_trait(physiology: u32, which: u32, drawn: u32) -> u32 {
 fn mutate(parent: Species, position: u32) -> Species {
     // Repeats the draw that made it a mutant, against each cumulative probability.
     var kind = 0u;
-    while kind < MUTATIONS - 1u && !happens(rates.mutation[kind], FOR_MUTATION, position) {
+    while kind < MUTATIONS - 1u && !happens(heredity.mutation[kind], FOR_MUTATION, position) {
         kind++;
     }
     let index_draw = draw(FOR_GENOME_CHANGE, position);

@@ -46,7 +46,7 @@ constants! { constants_wgsl:
 
     // The layout of a GPU's buffer of counters. It starts with copies of the tallies, each tally in
     // two words. Those of declared models come first, so that other worlds need not read them.
-    /// Workgroups spread their additions over this many copies of the tallies, to contend less.
+    /// Workgroups spread their additions over up to this many copies of the tallies, to contend less.
     STRIPES = 64;
     DECLARED_TALLIES = ALL_TALLIES - TALLIES;
     DECLARED_STRIPES = 16;
@@ -98,9 +98,16 @@ impl Tallies {
         self.0[tally as usize]
     }
 
+    pub fn add(&mut self, other: &Self) {
+        for tally in 0..TALLIES as usize {
+            self.0[tally] = self.0[tally].wrapping_add(other.0[tally]);
+        }
+    }
+
     #[must_use]
-    pub fn plus(self, other: Self) -> Self {
-        Self(std::array::from_fn(|tally| self.0[tally].wrapping_add(other.0[tally])))
+    pub fn plus(mut self, other: Self) -> Self {
+        self.add(&other);
+        self
     }
 
     #[must_use]

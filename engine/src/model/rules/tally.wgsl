@@ -27,9 +27,14 @@ fn close_tallies(group: vec3<u32>, thread: u32) {
     }
 }
 
-// The index of the low word of a standard tally, in the copy that a workgroup adds to.
+// The index of the low word of a standard tally, in the copy that a workgroup adds to. A world
+// uses the last copies, so that the host reads them and the counters that follow at once.
 fn total_of(group: vec3<u32>, tally: u32) -> u32 {
-    return TALLY_COUNTERS + 2u * (((group.x + group.y) % STRIPES) * TALLIES + tally);
+    return TALLY_COUNTERS + 2u * ((STRIPES - 1u - stripe_of(group)) * TALLIES + tally);
+}
+
+fn stripe_of(group: vec3<u32>) -> u32 {
+    return (group.x + group.y) & (world.stripes - 1u);
 }
 
 fn add_to_total(low: u32, amount: u32) {

@@ -54,7 +54,8 @@ shared_struct! {
         transposed: u32,
         /// Added to a map's blend before it is rounded down to a level.
         map_dither: u32,
-        padding: u32,
+        /// A GPU sets this if the standard passes take only listed tiles. It is where the lists start.
+        tile_lists: u32,
     }
 }
 

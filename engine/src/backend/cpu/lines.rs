@@ -1,0 +1,218 @@
+//! The order in which the standard passes cross a band: line by line, and a chunk at a time.
+//!
+//! A line is usually one row. In a narrow world it is several rows end to end, with their padding, so
+//! that chunks are still full.
+
+use std::ops::Range;
+
+use super::rows::{CHUNK, chunk_at, rows_of};
+use crate::model::layout::MAP_BLOCK;
+use crate::model::rules::directions::{offsets, wrapped_step};
+use crate::model::world::World;
+
+pub struct Lines {
+    world: World,
+    is_narrow: bool,
+    /// How far each position of a narrow line, or of a chunk of a row, is from the first in number.
+    offsets: Vec<u32>,
+}
+
+/// One chunk of a line.
+#[derive(Clone, Copy)]
+pub struct Lanes<'a> {
+    /// The index of its first position in the planes, and in its line.
+    pub first: usize,
+    pub start: usize,
+    pub count: usize,
+    top: u32,
+    position: u32,
+    offsets: &'a [u32; CHUNK],
+}
+
+impl Lines {
+    pub fn new(world: World) -> Self {
+        let is_narrow = world.width < 4 * CHUNK as u32 && !world.width.is_multiple_of(CHUNK as u32);
+        let lanes = 0..CHUNK as u32 + if is_narrow { MAP_BLOCK * world.pitch } else { 0 };
+        let offset = |nth| world.position_at([nth % world.pitch, nth / world.pitch]);
+        Self { world, is_narrow, offsets: lanes.map(offset).collect() }
+    }
+
+    /// The rows of each line among `length` positions from index `start`.
+    #[inline(always)]
+    pub fn within(&self, start: usize, length: usize) -> impl Iterator<Item = Range<u32>> + use<> {
+        let (rows, step) =
+            (rows_of(&self.world, start, length), if self.is_narrow { MAP_BLOCK } else { 1 });
+        rows.clone().step_by(step as usize).map(move |top| top..rows.end.min(top + step))
+    }
+
+    #[inline(always)]
+    pub fn chunks(&self, rows: &Range<u32>) -> impl Iterator<Item = Lanes<'_>> + use<'_> {
+        let (world, top) = (&self.world, rows.start);
+        let length = (rows.len() - 1) * world.pitch as usize + world.width as usize;
+        (0..length).step_by(CHUNK).map(
+            #[inline(always)]
+            move |start| {
+                let skipped = if self.is_narrow { 0 } else { start };
+                Lanes {
+                    first: world.index_at([0, top]) + start,
+                    start,
+                    count: CHUNK.min(length - start),
+                    top,
+                    position: world.position_at([skipped as u32, top]),
+                    offsets: chunk_at(&self.offsets, start - skipped),
+                }
+            },
+        )
+    }
+}
+
+impl Lanes<'_> {
+    #[inline(always)]
+    pub fn position(&self, nth: usize) -> u32 {
+        self.position + self.offsets[nth]
+    }
+
+    #[inline(always)]
+    pub fn coordinates(&self, world: &World, nth: usize) -> [u32; 2] {
+        match (self.start + nth) as u32 {
+            x if x < world.pitch => [x, self.top],
+            along => [along % world.pitch, self.top + along / world.pitch],
+        }
+    }
+
+    /// Its part of a line's values.
+    #[inline(always)]
+    pub fn of<'a, T>(&self, line: &'a [T]) -> &'a [T] {
+        &line[self.start..][..self.count]
+    }
+}
+
+/// A byte for each position of a line, and for each of its neighbours.
+pub struct Window<'a> {
+    lines: &'a Lines,
+    /// For a row: the rows above, at and below it, each with an extra byte at either end. For a narrow
+    /// line: its rows and the two beside them, as seen from the east, as they are, and from the west.
+    bytes: [Vec<u8>; 3],
+    /// What lies beyond a walled edge.
+    outside: u8,
+    centre: Option<u32>,
+}
+
+impl<'a> Window<'a> {
+    #[inline(always)]
+    pub fn new(lines: &'a Lines, outside: u8) -> Self {
+        let rows = if lines.is_narrow { MAP_BLOCK + 2 } else { 1 };
+        let bytes = vec![0; (rows * lines.world.pitch) as usize + 2 + CHUNK];
+        Self { lines, bytes: [bytes.clone(), bytes.clone(), bytes], outside, centre: None }
+    }
+
+    /// The index of the row before, at or after `y`, unless it is beyond a walled edge.
+    #[inline(always)]
+    fn row(&self, y: u32, step: u32) -> Option<usize> {
+        let world = &self.lines.world;
+        let source = wrapped_step(y, step, world.height);
+        (world.walled == 0 || source + 1 == y + step).then(|| world.index_at([0, source]))
+    }
+
+    /// The neighbours to the west and the east of a row that has these two ends.
+    #[inline(always)]
+    fn beyond(&self, [first, last]: [u8; 2]) -> [u8; 2] {
+        if self.lines.world.walled != 0 { [self.outside; 2] } else { [last, first] }
+    }
+
+    /// Moves to a line. `fill` writes the bytes of the positions from a given index on.
+    #[inline(always)]
+    pub fn move_to(&mut self, rows: &Range<u32>, fill: impl Fn(usize, &mut [u8])) {
+        if self.lines.is_narrow {
+            return self.move_to_narrow(rows, fill);
+        }
+        let slides = self.centre.replace(rows.start).is_some_and(|last| last + 1 == rows.start);
+        self.bytes.swap(0, 1);
+        self.bytes.swap(1, 2);
+        let width = self.lines.world.width as usize;
+        for step in if slides { 2..3 } else { 0..3 } {
+            let Some(first) = self.row(rows.start, step as u32) else {
+                self.bytes[step].fill(self.outside);
+                continue;
+            };
+            fill(first, &mut self.bytes[step][1..=width]);
+            let ends = self.beyond([self.bytes[step][1], self.bytes[step][width]]);
+            let row = &mut self.bytes[step];
+            [row[0], row[width + 1]] = ends;
+        }
+    }
+
+    #[inline(always)]
+    fn move_to_narrow(&mut self, rows: &Range<u32>, fill: impl Fn(usize, &mut [u8])) {
+        let world = &self.lines.world;
+        let (width, pitch) = (world.width as usize, world.pitch as usize);
+        let length = (rows.len() + 2) * pitch;
+        for (source, part) in [
+            (self.row(rows.start, 0), 0..pitch),
+            (self.row(rows.start, 1), pitch..length - pitch),
+            (self.row(rows.end - 1, 2), length - pitch..length),
+        ] {
+            match source {
+                Some(first) => fill(first, &mut self.bytes[1][part]),
+                None => self.bytes[1][part].fill(self.outside),
+            }
+        }
+        let [west, centre, east] = &mut self.bytes;
+        west[1..length].copy_from_slice(&centre[..length - 1]);
+        east[..length - 1].copy_from_slice(&centre[1..length]);
+        for start in (0..length).step_by(pitch) {
+            let ends = self.beyond([self.bytes[1][start], self.bytes[1][start + width - 1]]);
+            let [west, _, east] = &mut self.bytes;
+            // The padding has no neighbours, so that nothing claims it.
+            if width < pitch {
+                (west[start + width], east[start + pitch - 1]) = (0, 0);
+            }
+            [west[start], east[start + width - 1]] = ends;
+        }
+    }
+
+    /// Moves to a line of a plane of bytes.
+    #[inline(always)]
+    pub fn move_over(&mut self, rows: &Range<u32>, plane: &[u8]) {
+        self.move_to(
+            rows,
+            #[inline(always)]
+            |first, bytes| bytes.copy_from_slice(&plane[first..][..bytes.len()]),
+        );
+    }
+
+    /// The chunk's neighbours in this column and row of a 3×3 neighbourhood.
+    #[inline(always)]
+    fn stepped(&self, lanes: &Lanes<'_>, [x, y]: [u32; 2]) -> &[u8; CHUNK] {
+        let (bytes, offset) =
+            if self.lines.is_narrow { (x, y * self.lines.world.pitch) } else { (y, x) };
+        chunk_at(&self.bytes[bytes as usize], lanes.start + offset as usize)
+    }
+
+    #[inline(always)]
+    pub fn centre(&self, lanes: &Lanes<'_>) -> &[u8; CHUNK] {
+        self.stepped(lanes, [1, 1])
+    }
+
+    /// The eight neighbours of each position of a chunk, by direction.
+    #[inline(always)]
+    pub fn rings(&self, lanes: &Lanes<'_>) -> Rings<'_> {
+        let mut rings = [self.centre(lanes); 8];
+        for (direction, ring) in (0..).zip(&mut rings) {
+            *ring = self.stepped(lanes, offsets(direction));
+        }
+        Rings(rings)
+    }
+}
+
+/// A chunk of neighbours for each direction.
+pub struct Rings<'a>([&'a [u8; CHUNK]; 8]);
+
+impl Rings<'_> {
+    /// The neighbour in each direction. It is a closure, since the compiler would treat an array as
+    /// one wide integer and not vectorise.
+    #[inline(always)]
+    pub fn at(&self, nth: usize) -> impl Fn(usize) -> u8 {
+        move |direction| self.0[direction][nth]
+    }
+}

@@ -1,0 +1,105 @@
+//! Running many worlds at once, on either backend.
+
+use std::sync::{Mutex, PoisonError};
+use std::{io, panic, thread};
+
+use super::Backend;
+use super::gpu::ensemble::Group;
+use crate::common::error::Result;
+use crate::common::size::Size;
+
+/// Up to this many positions, CPU threads do better with a world each than with a share of one.
+const SMALL_WORLD: u64 = 1 << 19;
+
+/// Places for worlds that run at once. On a GPU they share buffers and dispatches, and on the CPU they
+/// share the threads. Each has the history that it would have alone.
+#[doc(hidden)]
+pub struct Ensemble {
+    backend: Backend,
+    /// Without groups, how many worlds run at a time.
+    at_a_time: usize,
+    groups: Vec<Group>,
+}
+
+fn join_all<T>(threads: Vec<thread::ScopedJoinHandle<'_, Vec<T>>>) -> Vec<T> {
+    let outputs = threads.into_iter().map(thread::ScopedJoinHandle::join);
+    outputs
+        .flat_map(|outputs| outputs.unwrap_or_else(|cause| panic::resume_unwind(cause)))
+        .collect()
+}
+
+impl Ensemble {
+    /// How many worlds of this size keep a backend busy.
+    pub fn enough_worlds(backend: &Backend, size: Size) -> usize {
+        match backend.gpu().map(|gpu| Group::most_members(gpu, size)) {
+            None if size.area() <= SMALL_WORLD => rayon::current_num_threads(),
+            None | Some(1) => 1,
+            // The device works for one group while the host does for another.
+            Some(members) => crate::lab("GP_GROUPS", 2) * members,
+        }
+    }
+
+    /// Places for this many worlds, of up to this size.
+    pub async fn new(backend: &Backend, size: Size, worlds: usize) -> Result<Self> {
+        let (mut groups, mut at_a_time) = (Vec::new(), Self::enough_worlds(backend, size));
+        if let (Some(gpu), 2..) = (backend.gpu(), at_a_time.min(worlds)) {
+            let count = worlds.div_ceil(Group::most_members(gpu, size));
+            for nth in 0..count {
+                groups.push(Group::new(gpu, size, (worlds + nth) / count).await?);
+            }
+        }
+        at_a_time = at_a_time.min(worlds);
+        Ok(Self { backend: backend.clone(), at_a_time, groups })
+    }
+
+    /// Runs `task` on each item, with the backend of the place that has the same index, and gives the
+    /// results in order. It blocks until all are done.
+    ///
+    /// A place holds one world at a time, and only a task in that place may use the world.
+    pub fn run<I: Send, T: Send>(
+        &mut self,
+        items: Vec<I>,
+        task: impl AsyncFn(I, &Backend) -> T + Sync,
+    ) -> io::Result<Vec<T>> {
+        let threads = rayon::current_num_threads();
+        if self.groups.is_empty() {
+            return self.run_apart(items, threads, &task);
+        }
+        let (mut items, task) = (items.into_iter(), &task);
+        Ok(thread::scope(|scope| {
+            let running = self.groups.iter_mut().map(|group| {
+                let items = items.by_ref().take(group.len()).collect();
+                scope.spawn(move || {
+                    group.run(items, crate::lab("GP_THREADS", threads), &async |item, member| {
+                        task(item, &Backend::Member(member.clone())).await
+                    })
+                })
+            });
+            join_all(running.collect())
+        }))
+    }
+
+    /// Gives each world that runs its own share of the threads.
+    fn run_apart<I: Send, T: Send>(
+        &self,
+        items: Vec<I>,
+        threads: usize,
+        task: &(impl AsyncFn(I, &Backend) -> T + Sync),
+    ) -> io::Result<Vec<T>> {
+        let (items, backend) = (Mutex::new(items.into_iter().enumerate()), &self.backend);
+        let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let work = || {
+            let run = |(nth, item)| (nth, pollster::block_on(Box::pin(task(item, backend))));
+            std::iter::from_fn(next).map(run).collect::<Vec<_>>()
+        };
+        let pool =
+            |_| rayon::ThreadPoolBuilder::new().num_threads(threads / self.at_a_time).build();
+        let pools = (0..self.at_a_time).map(pool).collect::<Result<Vec<_>, _>>();
+        let pools = pools.map_err(io::Error::other)?;
+        let mut outputs = thread::scope(|scope| {
+            join_all(pools.iter().map(|pool| scope.spawn(|| pool.install(work))).collect())
+        });
+        outputs.sort_by_key(|&(nth, _)| nth);
+        Ok(outputs.into_iter().map(|(_, output)| output).collect())
+    }
+}
