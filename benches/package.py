@@ -20,15 +20,31 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-command = [sys.executable, "-m", "gigaplate", "run", "crowded", "--size", SIZE, "--json"]
-rates: dict[str, list[float]] = {"the command line": [], "World.run": []}
-for _ in range(REPEATS):
-    said = json.loads(subprocess.check_output([*command, f"--ticks={TICKS}"]))
-    rates["the command line"].append(said["ticks_per_second"])
+def in_python() -> str:
     world = gp.World("crowded", size=SIZE)
     # It ends with a row of statistics, and so waits for the GPU.
-    rates["World.run"].append(TICKS / seconds(world.run, TICKS))
-    assert world.hash == said["hash"]
+    rate = TICKS / seconds(world.run, TICKS)
+    return json.dumps({"ticks_per_second": rate, "hash": world.hash})
+
+
+if sys.argv[2:]:
+    print(in_python())
+    sys.exit()
+
+# Each run has a new process, so that both load their shaders.
+flags = ["crowded", "--size", SIZE, "--ticks", str(TICKS), "--json"]
+commands = {
+    "the command line": [sys.executable, "-m", "gigaplate", "run", *flags],
+    "World.run": [sys.executable, __file__, SIZE, "once"],
+}
+world = gp.World("crowded", size=SIZE)
+world.run(TICKS)
+rates: dict[str, list[float]] = {name: [] for name in commands}
+for _ in range(REPEATS):
+    for name, command in commands.items():
+        said = json.loads(subprocess.check_output(command))
+        assert said["hash"] == world.hash
+        rates[name].append(said["ticks_per_second"])
 
 print(f"crowded, {SIZE}, on {world.backend}; medians of {REPEATS}")
 for name, samples in rates.items():

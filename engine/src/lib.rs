@@ -60,6 +60,3 @@ pub mod viewing {
     pub use crate::pictures::{Legend, Pixels};
     pub use crate::simulation::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
 }
-// LAB
-mod lab;
-use lab::*;

@@ -190,8 +190,8 @@ class World(Events):
             values, missing = native.plane(name)
         if missing is None:
             return values
-        mask = np.isnan(values) if np.isnan(missing) else values == int(missing)
-        return np.ma.MaskedArray(values, mask, fill_value=missing)
+        mask, fill_value = missing
+        return np.ma.MaskedArray(values, mask, fill_value=fill_value)
 
     @property
     def stats(self) -> pd.DataFrame:

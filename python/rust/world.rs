@@ -193,7 +193,7 @@ impl World {
         &mut self,
         py: Python<'py>,
         name: &str,
-    ) -> Result<(Bound<'py, PyAny>, Option<f64>)> {
+    ) -> Result<(Bound<'py, PyAny>, Option<plane::Missing<'py>>)> {
         plane::read(py, self.run()?.world_mut(), name)
     }
 

@@ -10,6 +10,7 @@ mod conflicts;
 mod declared_genomes;
 mod declared_outputs;
 mod declared_worlds;
+mod ensembles;
 mod events;
 mod figures;
 mod fixtures;

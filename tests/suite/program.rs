@@ -1,6 +1,7 @@
 //! Helpers that run the `gigaplate` program and read its output.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -56,4 +57,19 @@ pub fn wait_for(file: &Path) {
         assert!(start.elapsed() < Duration::from_secs(120), "{} never came", file.display());
         std::thread::sleep(Duration::from_micros(200));
     }
+}
+
+/// Every file under a folder, by its path from there.
+pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for name in names_in(folder) {
+        let path = folder.join(&name);
+        if path.is_dir() {
+            let inner = files_in(&path).into_iter();
+            files.extend(inner.map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
+        } else {
+            files.insert(name, fs::read(path).unwrap());
+        }
+    }
+    files
 }

@@ -4,10 +4,8 @@
 #[path = "../../engine/examples/sweep.rs"]
 mod example;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use gigaplate_engine::Backend;
 use gigaplate_engine::experiment::{
@@ -15,7 +13,9 @@ use gigaplate_engine::experiment::{
     WorldSource, run_sweep,
 };
 
-use crate::program::{command, error_line, json, names_in, run_ok, spawn, table, wait_for};
+use crate::program::{
+    command, error_line, files_in, json, names_in, run_ok, spawn, table, wait_for,
+};
 
 const PLAN: &str = "
 scenario = 'crowded'
@@ -149,20 +149,6 @@ fn three_shards_with_one_killed_and_started_again_give_the_table_of_a_straight_r
 }
 
 /// Every file in a folder and its subfolders, with its content.
-fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let mut files = BTreeMap::new();
-    for name in names_in(folder) {
-        let path = folder.join(&name);
-        if path.is_dir() {
-            let inner = files_in(&path).into_iter();
-            files.extend(inner.map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)));
-        } else {
-            files.insert(name, fs::read(path).unwrap());
-        }
-    }
-    files
-}
-
 #[test]
 fn the_example_writes_the_same_folder_as_the_command_line() {
     let folder = folder_with(PLAN);

@@ -10,6 +10,7 @@ use crate::common::size::Size;
 
 /// Up to this many positions, CPU threads do better with a world each than with a share of one.
 const SMALL_WORLD: u64 = 1 << 19;
+const MANY_MEMBERS: usize = 512;
 
 /// Places for worlds that run at once. On a GPU they share buffers and dispatches, and on the CPU they
 /// share the threads. Each has the history that it would have alone.
@@ -34,8 +35,9 @@ impl Ensemble {
         match backend.gpu().map(|gpu| Group::most_members(gpu, size)) {
             None if size.area() <= SMALL_WORLD => rayon::current_num_threads(),
             None | Some(1) => 1,
-            // The device works for one group while the host does for another.
-            Some(members) => crate::lab("GP_GROUPS", 2) * members,
+            // The device works for one group while the host does for another. With many members, the
+            // host has more to do than the device.
+            Some(members) => members * if members > MANY_MEMBERS { 4 } else { 2 },
         }
     }
 
@@ -65,12 +67,14 @@ impl Ensemble {
         if self.groups.is_empty() {
             return self.run_apart(items, threads, &task);
         }
+        // Groups often wait, so together they may have more threads than there are cores.
+        let threads = threads.min((3 * threads).div_ceil(2 * self.groups.len()));
         let (mut items, task) = (items.into_iter(), &task);
         Ok(thread::scope(|scope| {
             let running = self.groups.iter_mut().map(|group| {
                 let items = items.by_ref().take(group.len()).collect();
                 scope.spawn(move || {
-                    group.run(items, crate::lab("GP_THREADS", threads), &async |item, member| {
+                    group.run(items, threads, &async |item, member| {
                         task(item, &Backend::Member(member.clone())).await
                     })
                 })

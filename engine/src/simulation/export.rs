@@ -14,7 +14,7 @@ use crate::scenario::Scenario;
 use crate::statistics::census::SurveyMode;
 
 /// Positions copied to the host at a time.
-const BAND: u32 = 1 << 20;
+const BAND: u32 = 1 << 21;
 /// Species copied to the host at a time.
 const SPECIES_CHUNK: usize = 1 << 15;
 

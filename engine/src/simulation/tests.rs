@@ -97,3 +97,76 @@ fn a_table_at_its_limit_is_used_to_the_end_and_then_fails_the_run() {
         );
     }
 }
+
+/// Fronts that move at full speed start at the edges of areas, and lists are used to their last tick.
+#[test]
+fn skipping_idle_tiles_changes_nothing() {
+    let text = "
+        world.census_interval = 1000
+        light.rate = 60
+        aim.diagonal = 1
+        death = { age = 0, background = 0 }
+        toxin = { decay = 0, diffusion = 0.25 }
+        mutation.scale = 0
+        organisms.runner.genome = 'otherwise: move'
+        organisms.poisoner.genome = 'otherwise: secrete'
+        cost = { move = 0, upkeep = 0 }";
+    let [_, gpu] = Backend::both();
+    for (size, along, headings) in [("1300x16", "x", [0, 4]), ("24x1001", "y", [2, 6])] {
+        let at = |line: u32| format!("where = {{ {along} = {line} }}");
+        let events = format!(
+            "[{{ do = 'inoculate', organism = 'runner', heading = {}, {} }},
+              {{ do = 'inoculate', organism = 'runner', heading = {}, {} }},
+              {{ do = 'inoculate', organism = 'poisoner', count = 3, at = 130, {} }},
+              {{ do = 'kill', at = 200 }}]",
+            headings[0],
+            at(127),
+            headings[1],
+            at(96),
+            at(640)
+        );
+        let scenario = Scenario::from_toml("fronts", text).size(size.parse().unwrap());
+        let scenario = scenario.set("events", &events).build().unwrap();
+        let run = async |backend| {
+            let (mut world, mut seen) = (Simulation::new(&scenario, backend).await?, Vec::new());
+            for (ticks, is_listed) in [(100, true), (23, true), (6, true), (31, false), (80, true)]
+            {
+                world.step(ticks).await?;
+                if let Stepper::Gpu(gpu) = &world.stepper {
+                    assert_eq!(gpu.activity.is_listed(), is_listed, "{size}, {}", world.elapsed);
+                }
+                seen.push((world.hash().await?, world.statistics().await?));
+            }
+            Result::<_>::Ok(seen)
+        };
+        let [ours, theirs] = [&gpu, &Backend::Cpu].map(|backend| run(backend).block_on().unwrap());
+        assert!(ours == theirs && ours[4].1.toxin > 0 && ours[0].1.totals.moves > 3000, "{size}");
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn every_vector_width_gives_one_history() {
+    use fearless_simd::{Level, Simd as _};
+    let best = Level::new();
+    let narrower =
+        [best.as_avx2().map(|simd| simd.level()), best.as_sse4_2().map(|simd| simd.level())];
+    let levels: Vec<_> =
+        [best, Level::baseline()].into_iter().chain(narrower.into_iter().flatten()).collect();
+    for (name, size) in
+        [("crowded", "530x19"), ("crowded", "37x29"), ("plasmid", "70x20"), ("phage", "300x9")]
+    {
+        let scenario =
+            Scenario::built_in(name).unwrap().size(size.parse().unwrap()).build().unwrap();
+        let run = async |simd| {
+            let mut world = Simulation::new(&scenario, &Backend::Cpu).await?;
+            if let Stepper::Cpu(cpu) = &mut world.stepper {
+                cpu.simd = simd;
+            }
+            world.step(60).await?;
+            Result::<_>::Ok((world.hash().await?, world.statistics().await?))
+        };
+        let results: Vec<_> = levels.iter().map(|&simd| run(simd).block_on().unwrap()).collect();
+        assert!(results.iter().all(|result| *result == results[0]), "{name} at {size}");
+    }
+}

@@ -96,8 +96,7 @@ fn list_tiles(world: &World, found: &[u32], flags: u32, [width, height]: [u32; 2
 impl Activity {
     pub fn new(kind: AdapterKind, world: &World, is_alone: bool) -> Self {
         let least_area = if kind == AdapterKind::Software { 1 << 14 } else { 1 << 21 };
-        let is_worthwhile =
-            is_alone && world.padded_area >= least_area && crate::lab("GP_SKIP", 1) == 1;
+        let is_worthwhile = is_alone && world.padded_area >= least_area;
         Self { is_worthwhile, workgroups: Default::default(), valid_for: 0, ask_in: 0 }
     }
 

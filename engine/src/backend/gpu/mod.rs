@@ -50,7 +50,7 @@ pub(crate) struct GpuStepper {
     bounds: Bounds,
     /// The bounds and the mask of each named region.
     regions: Vec<(Bounds, Buffer<u32>)>,
-    activity: Activity,
+    pub activity: Activity,
     batch_length: BatchLength,
     /// How many slices each dispatch over the world is cut into.
     pub slices: u32,

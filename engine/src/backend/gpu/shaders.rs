@@ -3,8 +3,6 @@
 //! The files declare their resources without binding numbers. They are numbered here, and
 //! `buffers.rs` binds them by name.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use gigaplate_runtime::{Binding, Gpu, Kernel, KernelDescriptor, Result};
 
 use super::planes::planes_wgsl;
@@ -40,7 +38,7 @@ pub fn tile_width(pass: Pass) -> u32 {
 }
 
 /// What a shader's source depends on, beside its files.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Specialisation {
     pub layout: PlaneLayout,
     /// Which maps have patches.
@@ -158,16 +156,16 @@ impl<'a> Shader<'a> {
 
     /// Its resources, in the order of their bindings.
     pub fn resources(&self) -> impl Iterator<Item = (&'a str, Binding)> + use<'a> {
-        self.lines().filter_map(resource_in)
+        let parts = COMMON.iter().chain(self.parts);
+        let starts =
+            parts.flat_map(|part| part.match_indices("var").map(|(at, _)| part.split_at(at)));
+        let lines = starts.filter(|(before, _)| before.is_empty() || before.ends_with('\n'));
+        lines.filter_map(|(_, rest)| resource_in(rest.lines().next()?))
     }
 
-    /// Equal for equal shaders.
-    pub fn digest(&self) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one((
-            self.label,
-            self.entry_point,
-            self.parts,
-        ))
+    /// All that its source is made of. The generated part follows from the entry point.
+    pub fn texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        [self.label, self.entry_point].into_iter().chain(self.parts.iter().copied())
     }
 
     /// The whole source.
@@ -201,7 +199,6 @@ pub async fn compile(
     source: &str,
     bindings: &[Binding],
 ) -> Result<Kernel> {
-    let source = &crate::lab_source(source);
     let descriptor = KernelDescriptor::new(label, source, bindings).entry_point(entry_point);
     // SAFETY: these are the engine's own shaders, over buffers that `Buffers::new` sized for the same
     // `World`. Coordinates are compared with its sides or wrapped into them, rectangles and lists
@@ -266,6 +263,7 @@ mod tests {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
 
     use super::*;
+    use crate::backend::gpu::ensemble::rewrite::{Sharing, for_members};
     use crate::model::declared::plane_layout::AdjustedPlanes;
 
     #[test]
@@ -295,11 +293,22 @@ mod tests {
             one_of_each_source.iter().flat_map(|shader| layouts.map(|layout| (shader, layout)))
         {
             let source = shader.assemble(Specialisation { layout, has_patches: [true; 4] });
-            let module = naga::front::wgsl::parse_str(&source)
-                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-            Validator::new(ValidationFlags::all(), Capabilities::empty())
-                .validate(&module)
-                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            let for_an_ensemble = |uniforms| {
+                let sharing = |(name, binding)| match binding {
+                    Binding::TEXTURE => (name, Sharing::Unchanged),
+                    Binding::READ | Binding::READ_WRITE => (name, Sharing::Storage),
+                    _ => (name, uniforms),
+                };
+                for_members(&source, &shader.resources().map(sharing).collect::<Vec<_>>(), 8)
+            };
+            let uniforms = if layout.scratch == 0 { Sharing::Uniform } else { Sharing::Storage };
+            for source in [&source, &for_an_ensemble(uniforms)] {
+                let module = naga::front::wgsl::parse_str(source)
+                    .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+                Validator::new(ValidationFlags::all(), Capabilities::empty())
+                    .validate(&module)
+                    .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+            }
             let storage = |(_, kind): &(_, _)| [Binding::READ, Binding::READ_WRITE].contains(kind);
             assert!(shader.resources().filter(storage).count() <= 8, "{}", shader.label);
         }

@@ -10,7 +10,7 @@ use super::activity::list_words;
 use super::batch_length::BatchLength;
 use super::buffers::Buffers;
 use super::device::Batch;
-use super::ensemble::member::Turn;
+use super::ensemble::member::{Operation, Turn};
 use super::jobs::{Dispatch, Job};
 use super::table::read_count;
 use crate::backend::schedule::Schedule;
@@ -68,10 +68,16 @@ impl GpuStepper {
 
     async fn submit(&mut self, ticks: &[Context], turn: Turn) -> Result<()> {
         self.activity.begin_ticks(ticks.len());
-        let dispatches = self.plan(ticks, 0..self.schedule.steps().len()).await?;
+        // In a small world, recording a tick would take longer than the device's share of running it.
+        let repeats = self.device().member().is_some() && self.schedule.spared().is_empty();
+        let planned = if repeats { &ticks[..1] } else { ticks };
+        let dispatches = self.plan(planned, 0..self.schedule.steps().len()).await?;
         self.set_ticks(ticks).await?;
         let timing = self.batch_length.wants_timing(ticks.len()).then(Instant::now);
         let mut batch = self.record(&dispatches).await?;
+        if let (Batch::Shared(_, operations), true) = (&mut batch, repeats) {
+            operations.push(Operation::Repeat(ticks.len() as u32));
+        }
         let species = ticks.len() as f64 * self.schedule.expected_species(&ticks[0]);
         let count = self.budget.wants_count(species).then(|| read_count(&self.buffers, &mut batch));
         batch.submit_in(turn).await?;

@@ -88,19 +88,16 @@ fn sweep(
     let mut report = |event: SweepEvent| {
         cancelled.fetch_or(on_event(event).is_break(), Relaxed);
     };
-    let folder = crate::timed(7, || SweepFolder::claim(folder, plan, options, &mut report))?;
+    let folder = SweepFolder::claim(folder, plan, options, &mut report)?;
     let mut finished = folder.finished_runs()?;
     let runs =
         (0..plan.run_count()).filter(|&run| options.shard.contains(run) && !finished.contains(run));
     let runs: Vec<_> = runs.collect();
     report(SweepEvent::Started { runs: runs.len() as u64 });
-    crate::timed(8, || RunQueue::new(&folder, backend, runs, cancelled).run_all(report))?;
+    RunQueue::new(&folder, backend, runs, cancelled).run_all(report)?;
 
-    let t = crate::Timer::new(10);
     finished = folder.finished_runs()?;
     let unfinished = plan.run_count() - finished.len();
     let table = (unfinished == 0).then(|| folder.write_table(&finished)).transpose()?;
-    drop(t);
-    crate::lab_report();
     Ok((folder, SweepSummary { table, unfinished }))
 }

@@ -83,7 +83,7 @@ impl<'a> RunQueue<'a> {
             match runs.len() {
                 0 if !is_over => report(SweepEvent::Running),
                 0 => {}
-                _ => crate::timed(9, || self.folder.save_rows(&mut runs))?,
+                _ => self.folder.save_rows(&mut runs)?,
             }
             for _ in runs {
                 done += 1;

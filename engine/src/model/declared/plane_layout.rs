@@ -5,7 +5,7 @@ use super::declarations::{Declarations, Domain};
 use super::kernel::Plane;
 
 /// It follows from the declarations alone, so it never changes during a run.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct PlaneLayout {
     pub variables: u8,
     pub fields: u8,
@@ -15,7 +15,7 @@ pub(crate) struct PlaneLayout {
 
 /// The scratch planes in which a kernel leaves words for the standard passes, which use them in
 /// place of their own. They are valid where a cell lives at the start of the tick.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct AdjustedPlanes {
     /// A `Physiology`, for the species'.
     pub physiology: Option<u8>,

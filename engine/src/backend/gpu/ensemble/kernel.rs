@@ -23,6 +23,9 @@ pub struct SharedKernel {
     pub id: u32,
     /// Its label and entry point.
     names: [&'static str; 2],
+    /// What its source was made from.
+    texts: Vec<String>,
+    specialisation: Specialisation,
     source: String,
     bindings: Vec<Binding>,
     pub(super) resources: Vec<SharedResource>,
@@ -31,22 +34,19 @@ pub struct SharedKernel {
     pub(super) bound: OnceLock<Result<BoundKernel>>,
 }
 
-/// A shader's digest, what it is specialised to, and the address of each resource.
-type Key = (u64, Specialisation, Vec<usize>);
-
 #[derive(Default)]
 pub struct SharedKernels {
-    by_key: HashMap<Key, Arc<SharedKernel>>,
+    all: Vec<Arc<SharedKernel>>,
     made: u32,
 }
 
 impl SharedKernels {
     pub fn forget_unused(&mut self) {
-        self.by_key.retain(|_, kernel| Arc::strong_count(kernel) > 1);
+        self.all.retain(|kernel| Arc::strong_count(kernel) > 1);
     }
 
     pub fn by_id(&self) -> HashMap<u32, Arc<SharedKernel>> {
-        self.by_key.values().map(|kernel| (kernel.id, kernel.clone())).collect()
+        self.all.iter().map(|kernel| (kernel.id, kernel.clone())).collect()
     }
 }
 
@@ -77,10 +77,14 @@ impl Shared {
         specialisation: Specialisation,
         resources: Vec<SharedResource>,
     ) -> Arc<SharedKernel> {
-        let addresses = resources.iter().map(SharedResource::address).collect();
-        let key = (shader.digest(), specialisation, addresses);
+        let is_same = |known: &&Arc<SharedKernel>| {
+            let address = SharedResource::address;
+            known.resources.iter().map(address).eq(resources.iter().map(address))
+                && known.specialisation == specialisation
+                && known.texts.iter().eq(shader.texts())
+        };
         let mut kernels = lock(&self.kernels);
-        if let Some(known) = kernels.by_key.get(&key) {
+        if let Some(known) = kernels.all.iter().find(is_same) {
             return known.clone();
         }
         let (mut bindings, mut slot_strides, mut sharings) = (Vec::new(), Vec::new(), Vec::new());
@@ -97,20 +101,22 @@ impl Shared {
             sharings.push((name, resource.sharing()));
         }
         bindings.push(Binding::UNIFORM.dynamic_offset());
-        if kernels.by_key.len() > MAX_UNUSED {
+        if kernels.all.len() > MAX_UNUSED {
             kernels.forget_unused();
         }
         kernels.made += 1;
         let kernel = Arc::new(SharedKernel {
             id: kernels.made,
             names: [shader.label, shader.entry_point],
+            texts: shader.texts().map(str::to_owned).collect(),
+            specialisation,
             source: for_members(&shader.assemble(specialisation), &sharings, self.mailboxes.len()),
             bindings,
             resources,
             slot_strides,
             bound: OnceLock::new(),
         });
-        kernels.by_key.insert(key, kernel.clone());
+        kernels.all.push(kernel.clone());
         kernel
     }
 

@@ -53,6 +53,8 @@ pub enum Turn {
 
 pub enum Operation {
     Dispatch(Dispatch),
+    /// Does the dispatches so far again in each later slot, until they have run this many times.
+    Repeat(u32),
     Copy(Box<(Source, Target)>),
 }
 

@@ -11,7 +11,7 @@
 pub mod kernel;
 pub mod member;
 mod pool;
-mod rewrite;
+pub mod rewrite;
 mod round;
 pub mod values;
 
@@ -89,7 +89,7 @@ impl Group {
     pub fn most_members(gpu: &Gpu, size: Size) -> usize {
         let (report, world) = (gpu.report(), World::new(size, false));
         let positions: u64 = match report.kind {
-            AdapterKind::Discrete => crate::lab("GP_POS", 1 << 24) as u64,
+            AdapterKind::Discrete => 1 << 24,
             AdapterKind::Software => 1 << 20,
             _ => 1 << 22,
         };
@@ -165,7 +165,7 @@ impl Group {
                 workers.iter().all(|(start, ..)| start.send(()).is_ok())
                     && workers.iter().all(|(_, stopped, _)| stopped.recv().is_ok())
             };
-            while crate::timed(0, advance_all) && pollster::block_on(self.rounds.serve()) {}
+            while advance_all() && pollster::block_on(self.rounds.serve()) {}
             let workers: Vec<_> = workers.into_iter().map(|(.., worker)| worker).collect();
             let outputs = workers.into_iter().map(|worker| worker.join());
             outputs

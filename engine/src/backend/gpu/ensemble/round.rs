@@ -74,6 +74,7 @@ fn are_alike(ours: &[Operation], theirs: &[Operation]) -> bool {
     ours.len() == theirs.len()
         && ours.iter().zip(theirs).all(|pair| match pair {
             (Operation::Dispatch(ours), Operation::Dispatch(theirs)) => ours == theirs,
+            (Operation::Repeat(ours), Operation::Repeat(theirs)) => ours == theirs,
             (Operation::Copy(ours), Operation::Copy(theirs)) => {
                 addresses(ours) == addresses(theirs)
             }
@@ -104,17 +105,30 @@ impl<'a> Plan<'a> {
                 let maps = lock(&shared.mailboxes[nth]).maps;
                 (*by_maps.entry(maps).or_insert(nth) << 16 | nth) as u32
             }));
-            for (nth, operation) in class[0].1.iter().enumerate() {
-                let step = match operation {
-                    &Operation::Dispatch(dispatch) => {
-                        Merged::Dispatch { dispatch, list, members: class.len() }
+            let (operations, members) = (class[0].1, class.len());
+            for (nth, operation) in operations.iter().enumerate() {
+                match *operation {
+                    Operation::Dispatch(dispatch) => {
+                        plan.steps.push(Merged::Dispatch { dispatch, list, members });
                     }
-                    Operation::Copy(first) => {
+                    Operation::Repeat(times) => {
+                        let again = |slot| {
+                            operations[..nth].iter().filter_map(move |earlier| {
+                                let Operation::Dispatch(dispatch) = *earlier else { return None };
+                                Some(Merged::Dispatch {
+                                    dispatch: Dispatch { slot, ..dispatch },
+                                    list,
+                                    members,
+                                })
+                            })
+                        };
+                        plan.steps.extend((1..times).flat_map(again));
+                    }
+                    Operation::Copy(ref first) => {
                         let stretches = plan.add_copies(class.iter().map(|(_, own)| &own[nth]));
-                        Merged::Copy { pools: pools(first), stretches }
+                        plan.steps.push(Merged::Copy { pools: pools(first), stretches });
                     }
-                };
-                plan.steps.push(step);
+                }
             }
         }
         plan
@@ -197,11 +211,10 @@ impl Rounds {
             Request::Submit(operations, _) => Some((*nth, &operations[..])),
             _ => None,
         });
-        let plan = crate::timed(1, || Plan::new(&self.shared, submissions));
+        let plan = Plan::new(&self.shared, submissions);
         if !plan.steps.is_empty() {
             self.submit(&plan, turn).await?;
         }
-        let _t = crate::Timer::new(5);
         for (_, request) in requests {
             let Request::Collect(reads) = request else { continue };
             let pending = lock(&reads.pending).take();
@@ -228,7 +241,6 @@ impl Rounds {
         });
         let kernels: HashMap<_, _> = used.collect();
         let new: Vec<_> = kernels.values().filter(|kernel| kernel.bound.get().is_none()).collect();
-        let t = crate::Timer::new(2);
         for kernels in new.chunks(rayon::current_num_threads()) {
             thread::scope(|scope| {
                 for kernel in kernels {
@@ -238,8 +250,6 @@ impl Rounds {
                 }
             });
         }
-        drop(t);
-        let _t = crate::Timer::new(3);
         for resource in kernels.values().flat_map(|kernel| &kernel.resources) {
             if let SharedResource::Values(values) = resource {
                 values.send_changes(&shared.gpu, &mut self.interleaved).await?;
@@ -250,7 +260,6 @@ impl Rounds {
 
     async fn submit(&mut self, plan: &Plan<'_>, turn: Turn) -> Result<()> {
         let kernels = self.prepare_kernels(plan).await?;
-        let _t = crate::Timer::new(if turn == Turn::Now { 4 } else { 6 });
         let Self { shared, batch_length, outgoing, incoming, .. } = self;
         let gpu = &shared.gpu;
         reserve(gpu, outgoing, plan.outgoing.len()).await?;

@@ -80,7 +80,7 @@ impl Values {
     }
 
     pub fn fits_a_uniform(&self) -> bool {
-        4 * self.stride <= UNIFORM_BYTES.min(crate::lab("GP_UNI", 1 << 16))
+        4 * self.stride <= UNIFORM_BYTES
     }
 
     pub fn resource(&self) -> Resource<'_> {

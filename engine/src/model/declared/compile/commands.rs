@@ -60,6 +60,9 @@ impl Compiler<'_> {
 }
 
 pub fn start(declarations: &Declarations, conditions: &Conditions) -> Result<Option<Kernel>> {
+    if declarations.fields.is_empty() {
+        return Ok(None);
+    }
     let mut compiler = Compiler::new(declarations, conditions, Context::Command);
     let domains = declarations.fields.iter().map(|field| &field.domain);
     for domain in domains.filter(|domain| domain.start.is_some() || domain.least != 0) {
@@ -81,6 +84,9 @@ pub fn inoculation(
         let hint = suggestion(name.as_str(), domains().map(|domain| domain.name.as_str()));
         return Err(code.error(format!("no variable is called \"{name}\"; {hint}")));
     }
+    if declarations.variables.is_empty() {
+        return Ok(None);
+    }
     Compiler::new(declarations, conditions, Context::Inoculation).for_selection(None, |compiler| {
         let zero = compiler.constant(0);
         for plane in 0..declarations.plane_layout().variables {
@@ -95,6 +101,9 @@ pub fn inoculation(
 }
 
 pub fn walls(declarations: &Declarations, conditions: &Conditions) -> Result<Option<Kernel>> {
+    if declarations.fields.is_empty() {
+        return Ok(None);
+    }
     Compiler::new(declarations, conditions, Context::Command).for_selection(None, |compiler| {
         let zero = compiler.constant(0);
         for field in &declarations.fields {
