@@ -182,6 +182,15 @@ impl Stepper {
         self.read_slots(0..self.slots()).await
     }
 
+    pub async fn read_planes(
+        &mut self,
+        planes: &[Plane],
+        indices: Range<usize>,
+    ) -> Result<Vec<Vec<u32>>> {
+        let mut copies = vec![Vec::new(); planes.len()];
+        self.read_planes_into(planes, indices, &mut copies).await.map(|()| copies)
+    }
+
     pub async fn read_positions(&mut self, indices: Range<usize>) -> Result<Planes> {
         self.read_ranges(&[indices]).await
     }
@@ -223,8 +232,8 @@ forward_to_backend! {
     fn draw(request: &DrawRequest) -> Pixels;
     /// Copies these ranges of the planes, joined end to end.
     fn read_ranges(ranges: &[Range<usize>]) -> Planes;
-    /// Copies this range of each of these planes.
-    fn read_planes(planes: &[Plane], indices: Range<usize>) -> Vec<Vec<u32>>;
+    /// Copies this range of each of these planes into a vector of `copies`, whose memory it reuses.
+    fn read_planes_into(planes: &[Plane], indices: Range<usize>, copies: &mut [Vec<u32>]) -> ();
     /// Copies the last tick's intents, amounts and claims. Both ends of `indices` must be multiples
     /// of four.
     fn read_scratch(indices: Range<usize>) -> Scratch;

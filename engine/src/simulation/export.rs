@@ -62,6 +62,8 @@ pub struct Rows<'a> {
     /// By slot. It is empty unless the quantity is of species.
     species: Vec<SpeciesWords>,
     next_row: u32,
+    /// The planes of the last band. Filling new memory would take longer than the transfer.
+    copies: Vec<Vec<u32>>,
 }
 
 impl Simulation {
@@ -73,7 +75,7 @@ impl Simulation {
             export.region.as_ref().map_or(Ok(&everywhere), |name| self.scenario.region(name))?;
         let stencil = self.scenario.stencil(region);
         let species = self.species_words(&quantity).await?;
-        Ok(Rows { simulation: self, quantity, stencil, species, next_row: 0 })
+        Ok(Rows { simulation: self, quantity, stencil, species, next_row: 0, copies: Vec::new() })
     }
 
     async fn species_words(&mut self, quantity: &Quantity) -> Result<Vec<SpeciesWords>> {
@@ -151,13 +153,14 @@ impl Rows<'_> {
         values: &mut [T],
         convert: &(impl Fn(Option<f64>) -> T + Sync),
     ) -> Result<()> {
-        let Self { simulation, quantity, stencil, species, .. } = self;
+        let Self { simulation, quantity, stencil, species, copies, .. } = self;
         let (Bounds { left, top, width, .. }, world) = (stencil.bounds, simulation.world);
         let indices = world.index_at([0, top + rows.start])..world.index_at([0, top + rows.end]);
         let wanted = quantity.planes();
         let mut planes = Planes::new(0, simulation.scenario.declarations.plane_layout());
-        let copies = simulation.stepper.read_planes(&wanted, indices.clone()).await?;
-        for (plane, words) in wanted.into_iter().zip(copies) {
+        copies.resize(wanted.len(), Vec::new());
+        simulation.stepper.read_planes_into(&wanted, indices.clone(), copies).await?;
+        for (&plane, words) in wanted.iter().zip(copies.drain(..)) {
             planes.replace(plane, words);
         }
         let winter = simulation.tick_context(simulation.elapsed).tick.winter;
@@ -174,6 +177,7 @@ impl Rows<'_> {
                 *value = convert(quantity.value(&probe).filter(|_| stencil.covers([x, y])));
             }
         });
+        copies.extend(wanted.into_iter().map(|plane| planes.replace(plane, Vec::new())));
         Ok(())
     }
 }

@@ -112,11 +112,13 @@ fn skipping_idle_tiles_changes_nothing() {
         organisms.poisoner.genome = 'otherwise: secrete'
         cost = { move = 0, upkeep = 0 }";
     let [_, gpu] = Backend::both();
-    for (size, along, headings) in [("1300x16", "x", [0, 4]), ("24x1001", "y", [2, 6])] {
+    for (size, along, headings) in
+        [("1300x16", "x", ["east", "west"]), ("24x1001", "y", ["south", "north"])]
+    {
         let at = |line: u32| format!("where = {{ {along} = {line} }}");
         let events = format!(
-            "[{{ do = 'inoculate', organism = 'runner', heading = {}, {} }},
-              {{ do = 'inoculate', organism = 'runner', heading = {}, {} }},
+            "[{{ do = 'inoculate', organism = 'runner', heading = '{}', {} }},
+              {{ do = 'inoculate', organism = 'runner', heading = '{}', {} }},
               {{ do = 'inoculate', organism = 'poisoner', count = 3, at = 130, {} }},
               {{ do = 'kill', at = 200 }}]",
             headings[0],

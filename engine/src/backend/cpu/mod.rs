@@ -288,8 +288,15 @@ impl CpuStepper {
         std::mem::take(&mut self.new_species)
     }
 
-    pub fn read_planes(&self, planes: &[Plane], indices: Range<usize>) -> Vec<Vec<u32>> {
-        planes.iter().map(|&plane| self.planes.plane(plane)[indices.clone()].to_vec()).collect()
+    pub fn read_planes_into(
+        &self,
+        planes: &[Plane],
+        indices: Range<usize>,
+        copies: &mut [Vec<u32>],
+    ) {
+        for (&plane, copy) in planes.iter().zip(copies) {
+            self.planes.plane(plane)[indices.clone()].clone_into(copy);
+        }
     }
 
     pub fn read_ranges(&self, ranges: &[Range<usize>]) -> Planes {

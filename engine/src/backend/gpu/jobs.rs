@@ -201,7 +201,7 @@ impl GpuStepper {
 
     pub(super) fn bound(&self, job: &Job) -> &BoundKernel {
         match self.standard_pass(job) {
-            Some(pass) => self.kernels.get(&Shader::PASSES[pass as usize]),
+            Some(pass) => self.kernels.get(&Shader::of_pass(pass, self.activity.is_listed())),
             None => &self.kernels.jobs[job],
         }
     }
@@ -211,7 +211,7 @@ impl GpuStepper {
         for Dispatch { job, .. } in dispatches {
             if let Some(pass) = self.standard_pass(job) {
                 if !std::mem::replace(&mut is_bound[pass as usize], true) {
-                    self.bind(&[Shader::PASSES[pass as usize]]).await?;
+                    self.bind(&[Shader::of_pass(pass, self.activity.is_listed())]).await?;
                 }
             } else if !self.kernels.jobs.contains_key(job) {
                 let bound = match self.generate(job) {

@@ -239,6 +239,8 @@ impl GpuStepper {
             batch.dispatch(self.kernels.get(&Shader::FREE_EXTINCT), slot_workgroups(self.slots()));
         }
         let reading = self.request_reading(&mut batch, SLOT_COUNTERS);
+        // Unless species may have been born since the last count, that saves a second wait.
+        let early = self.budget.is_current().then(|| self.take_cell_counts(&mut batch));
         batch.submit().await?;
         let (tallies, mut counters) = self.take_reading(reading).await?;
         let mut split_off = |counter: u32| counters.split_off((counter - FREE_COUNTER) as usize);
@@ -247,11 +249,14 @@ impl GpuStepper {
         let listed = split_off(NEW_SPECIES_COUNTER)[0];
         self.budget.take_last_count(&split_off(FREE_COUNTER))?;
 
-        let mut batch = self.device().batch();
-        let used = SLOT_COUNTERS as usize..(SLOT_COUNTERS + self.budget.unused) as usize;
-        let cell_counts = batch.read(&self.buffers.counters, used);
-        self.clear_cell_counts(&mut batch);
-        batch.submit().await?;
+        let cell_counts = match early {
+            Some(cell_counts) => cell_counts,
+            None => {
+                let mut batch = self.device().batch();
+                let cell_counts = self.take_cell_counts(&mut batch);
+                batch.submit().await.map(|()| cell_counts)?
+            }
+        };
         if mode != SurveyMode::Count {
             let mut batch = self.buffers.device.batch();
             self.new_species = Some(batch.read(&self.buffers.new_species, 0..listed as usize));
@@ -262,6 +267,13 @@ impl GpuStepper {
             self.list_free(cell_counts.slots.iter().copied()).await?;
         }
         Ok((tallies, cell_counts))
+    }
+
+    fn take_cell_counts<'a>(&'a self, batch: &mut Batch<'a>) -> Readback<u32> {
+        let used = SLOT_COUNTERS as usize..(SLOT_COUNTERS + self.budget.unused) as usize;
+        let cell_counts = batch.read(&self.buffers.counters, used);
+        self.clear_cell_counts(batch);
+        cell_counts
     }
 
     fn clear_cell_counts<'a>(&'a self, batch: &mut Batch<'a>) {

@@ -70,7 +70,7 @@ const HASH: &[&str] = files!["model/rules/tally", "model/rules/hash"];
 const PYRAMID: &[&str] = files!["model/rules/environment", "pictures/colour", "pictures/pyramid"];
 
 impl<'a> Shader<'a> {
-    pub const INTENT: Self = Self::main(
+    pub const INTENT: Self = Self::over_tiles(
         "intent",
         files![
             "model/rules/quad",
@@ -81,7 +81,7 @@ impl<'a> Shader<'a> {
             "model/rules/intent"
         ],
     );
-    pub const RESOLVE: Self = Self::main(
+    pub const RESOLVE: Self = Self::over_tiles(
         "resolve",
         files![
             "model/rules/quad",
@@ -93,7 +93,7 @@ impl<'a> Shader<'a> {
             "model/rules/resolve"
         ],
     );
-    pub const APPLY: Self = Self::main(
+    pub const APPLY: Self = Self::over_tiles(
         "apply",
         files![
             "model/rules/quad",
@@ -110,8 +110,6 @@ impl<'a> Shader<'a> {
         "speciate",
         files!["model/rules/tally", "model/rules/heredity", "model/rules/speciate"],
     );
-    /// In the order of [`Pass::TICK`].
-    pub const PASSES: [Self; 4] = [Self::INTENT, Self::RESOLVE, Self::APPLY, Self::SPECIATE];
     pub const FOUND_SPECIES: Self = Self::named(
         "found_species",
         files![
@@ -146,6 +144,22 @@ impl<'a> Shader<'a> {
         Self { label, entry_point: "main", parts, generated: String::new }
     }
 
+    const fn over_tiles(label: &'static str, parts: &'a [&'a str]) -> Self {
+        Self { generated: || "const IS_LISTED = false;\n".into(), ..Self::main(label, parts) }
+    }
+
+    /// A standard pass, over all tiles or over those that are listed.
+    pub fn of_pass(pass: Pass, is_listed: bool) -> Self {
+        let (shader, label) = match pass {
+            Pass::Intent => (Self::INTENT, "listed_intent"),
+            Pass::Resolve => (Self::RESOLVE, "listed_resolve"),
+            Pass::Apply => (Self::APPLY, "listed_apply"),
+            Pass::Speciate => return Self::SPECIATE,
+        };
+        let generated = || "const IS_LISTED = true;\n".into();
+        if is_listed { Self { label, generated, ..shader } } else { shader }
+    }
+
     const fn named(entry_point: &'static str, parts: &'a [&'a str]) -> Self {
         Self { label: entry_point, entry_point, parts, generated: String::new }
     }
@@ -163,7 +177,7 @@ impl<'a> Shader<'a> {
         lines.filter_map(|(_, rest)| resource_in(rest.lines().next()?))
     }
 
-    /// All that its source is made of. The generated part follows from the entry point.
+    /// All that its source is made of. The generated part follows from the label.
     pub fn texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         [self.label, self.entry_point].into_iter().chain(self.parts.iter().copied())
     }

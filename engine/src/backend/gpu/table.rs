@@ -65,6 +65,11 @@ impl SlotBudget {
         }
     }
 
+    /// Whether no species can have been born since the latest count.
+    pub fn is_current(&self) -> bool {
+        self.counts.is_empty() && self.uncounted == 0.0
+    }
+
     fn fits(&self, more: f64) -> bool {
         let in_flight: f64 = self.counts.iter().map(|(_, mean)| mean).sum();
         upper_bound(in_flight + self.uncounted + more) <= self.free

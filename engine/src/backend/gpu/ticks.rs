@@ -6,7 +6,6 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::GpuStepper;
-use super::activity::list_words;
 use super::batch_length::BatchLength;
 use super::buffers::Buffers;
 use super::device::Batch;
@@ -16,7 +15,7 @@ use super::table::read_count;
 use crate::backend::schedule::Schedule;
 use crate::common::error::Result;
 use crate::model::declared::kernel::Step;
-use crate::model::rules::{Context, Pass, Tick};
+use crate::model::rules::{Context, Pass};
 
 pub fn creates_species(step: &Step) -> bool {
     matches!(step, Step::Standard(Pass::Speciate) | Step::FoundSpecies)
@@ -38,10 +37,8 @@ impl GpuStepper {
 
     /// Uploads the uniforms of these ticks, which have the same parameters.
     pub(super) async fn set_ticks(&self, ticks: &[Context]) -> Result<()> {
-        let lists = if self.activity.is_listed() { list_words(&self.world).start } else { 0 };
-        let uniforms = |cx: &Context| (cx.rates, Tick { tile_lists: lists as u32, ..cx.tick });
         let (device, Buffers { heredity, rates, tick, .. }) = (self.device(), &self.buffers);
-        let values: (Vec<_>, Vec<_>) = ticks.iter().map(uniforms).unzip();
+        let values: (Vec<_>, Vec<_>) = ticks.iter().map(|cx| (cx.rates, cx.tick)).unzip();
         device.set_uniforms(heredity, &[ticks[0].heredity]).await?;
         device.set_uniforms(rates, &values.0).await?;
         Ok(device.set_uniforms(tick, &values.1).await?)

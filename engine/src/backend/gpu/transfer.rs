@@ -59,12 +59,26 @@ impl GpuStepper {
         })
     }
 
-    pub async fn read_planes(
+    pub async fn read_planes_into(
         &mut self,
         planes: &[Plane],
         indices: Range<usize>,
-    ) -> Result<Vec<Vec<u32>>> {
-        self.read_joined(planes.iter().copied(), &[indices]).await
+        copies: &mut [Vec<u32>],
+    ) -> Result<()> {
+        let mut batch = self.gpu().batch();
+        let read = |&plane| {
+            let (buffer, first) = self.buffers.plane(plane, &self.world);
+            batch.read(buffer, first + indices.start..first + indices.end)
+        };
+        let readbacks: Vec<_> = planes.iter().map(read).collect();
+        batch.submit().await?;
+        for (readback, copy) in readbacks.into_iter().zip(copies) {
+            if copy.len() != indices.len() {
+                *copy = vec![0; indices.len()];
+            }
+            readback.collect_into(copy).await?;
+        }
+        Ok(())
     }
 
     pub async fn write_positions(&mut self, start: usize, excerpt: &Planes) -> Result<()> {

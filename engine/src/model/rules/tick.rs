@@ -54,8 +54,7 @@ shared_struct! {
         transposed: u32,
         /// Added to a map's blend before it is rounded down to a level.
         map_dither: u32,
-        /// A GPU sets this if the standard passes take only listed tiles. It is where the lists start.
-        tile_lists: u32,
+        padding: u32,
     }
 }
 
