@@ -42,6 +42,8 @@ pub struct Limits {
     pub groups_per_axis: u32,
     /// Bytes of memory that the threads of a workgroup share.
     pub workgroup_bytes: u32,
+    /// Threads in a workgroup that is one row.
+    pub workgroup_threads: u32,
 }
 
 impl Limits {
@@ -52,6 +54,8 @@ impl Limits {
             texture_side: limits.max_texture_dimension_2d,
             groups_per_axis: limits.max_compute_workgroups_per_dimension,
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            workgroup_threads: (limits.max_compute_invocations_per_workgroup)
+                .min(limits.max_compute_workgroup_size_x),
         }
     }
 }

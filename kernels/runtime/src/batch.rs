@@ -26,9 +26,26 @@ pub struct Batch<'a> {
 }
 
 enum Step<'a> {
-    Dispatch { kernel: &'a BoundKernel, offsets: Vec<u32>, groups: [u32; 3] },
-    Read { source: &'a wgpu::Buffer, offset: u64, staging: Staging },
-    Copy { buffers: [&'a wgpu::Buffer; 2], offsets: [u64; 2], bytes: u64 },
+    Dispatch {
+        kernel: &'a BoundKernel,
+        offsets: Vec<u32>,
+        groups: [u32; 3],
+    },
+    Read {
+        source: &'a wgpu::Buffer,
+        offset: u64,
+        staging: Staging,
+    },
+    #[cfg(not(target_arch = "wasm32"))]
+    Write {
+        staging: Staging,
+        target: &'a Buffer<u32>,
+    },
+    Copy {
+        buffers: [&'a wgpu::Buffer; 2],
+        offsets: [u64; 2],
+        bytes: u64,
+    },
 }
 
 impl Gpu {
@@ -107,6 +124,12 @@ impl<'a> Batch<'a> {
         readback
     }
 
+    /// Fills `target` from the start of an upload's staging buffer.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn write(&mut self, staging: Staging, target: &'a Buffer<u32>) {
+        self.steps.push(Step::Write { staging, target });
+    }
+
     /// Copies all of `source` to the start of `target`, which is another buffer.
     pub fn copy<T: Pod>(&mut self, source: &'a Buffer<T>, target: &'a Buffer<T>) {
         let (buffers, bytes) = ([&source.raw, &target.raw], bytes_of::<T>(source.len()));
@@ -148,7 +171,7 @@ impl<'a> Batch<'a> {
         }
         let labels = self.steps.iter().filter_map(|step| match step {
             Step::Dispatch { kernel, .. } => Some(kernel.label),
-            Step::Read { .. } | Step::Copy { .. } => None,
+            _ => None,
         });
         let (queries, timings) = TimestampQueries::new(self.gpu, labels.collect()).await?;
         self.submit_with(Some(queries)).await?;
@@ -209,6 +232,12 @@ fn encode(
             Step::Read { source, offset, staging } => {
                 open_pass = None;
                 staging.copy_from(gpu, encoder, source, offset);
+                reads.push(staging);
+            }
+            #[cfg(not(target_arch = "wasm32"))]
+            Step::Write { staging, target } => {
+                open_pass = None;
+                staging.copy_to(encoder, target);
                 reads.push(staging);
             }
             Step::Copy { buffers: [source, target], offsets: [from, to], bytes } => {

@@ -25,6 +25,8 @@ pub(crate) struct GpuState {
     pub health: Arc<Health>,
     pub in_flight: Mutex<VecDeque<Pending>>,
     pub staging: StagingPool,
+    #[cfg(not(target_arch = "wasm32"))]
+    pub uploads: crate::upload_ring::UploadRing,
     pub kernels: Mutex<HashMap<KernelKey, Kernel>>,
     #[cfg(not(target_arch = "wasm32"))]
     pub waiter: crate::wait::Waiter,
@@ -50,6 +52,8 @@ impl Gpu {
             options,
             in_flight: Mutex::default(),
             staging: StagingPool::default(),
+            #[cfg(not(target_arch = "wasm32"))]
+            uploads: Default::default(),
             kernels: Mutex::default(),
             #[cfg(not(target_arch = "wasm32"))]
             waiter: crate::wait::Waiter::start(device.clone(), Arc::clone(&health)),

@@ -41,6 +41,7 @@ mod device_pool;
 mod diagnostic;
 mod error;
 mod health;
+mod host_copy;
 pub mod interop;
 mod kernel;
 mod lock;
@@ -54,6 +55,8 @@ mod staging_pool;
 mod texture;
 mod timing;
 mod transfer;
+#[cfg(not(target_arch = "wasm32"))]
+mod upload_ring;
 mod usage;
 mod visible_devices;
 #[cfg(not(target_arch = "wasm32"))]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use crate::error::{Error, Result};
 
 /// Bytes held by buffers, textures and readbacks. The driver's own overhead is not included, nor
-/// up to 64 MiB of the host's memory that is kept for later readbacks.
+/// up to 64 MiB that is kept for later readbacks and 24 MiB for uploads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryUse {

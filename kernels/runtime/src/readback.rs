@@ -13,6 +13,7 @@ use crate::buffer::bytes_of;
 use crate::device::Gpu;
 use crate::error::{Error, Result};
 use crate::health::{Pending, Signal};
+use crate::host_copy;
 use crate::memory::Allocation;
 
 /// A pending read from the device.
@@ -29,15 +30,30 @@ pub struct Readback<T> {
 impl<T: Pod> Readback<T> {
     /// The data, once its batch has run.
     pub async fn collect(self) -> Result<Vec<T>> {
+        let mut values = bytemuck::zeroed_vec(self.len);
+        self.collect_into(&mut values).await.map(|()| values)
+    }
+
+    /// Like [`Readback::collect`], into a slice of the read's length.
+    pub async fn collect_into(self, values: &mut [T]) -> Result<()> {
+        check_room(self.len, values.len())?;
         self.mapped.wait().await?;
         let buffer = self.buffer.get().ok_or(Error::NotSubmitted)?;
         let bytes = bytes_of::<T>(self.len);
         let view = (buffer.get_mapped_range(..mapped_bytes(bytes)))
             .map_err(|e| Error::DeviceLost(e.to_string()))?;
-        let values = bytemuck::pod_collect_to_vec(&view[..bytes as usize]);
+        host_copy::from_mapped(&view[..bytes as usize], bytemuck::cast_slice_mut(values));
         drop(view);
-        self.gpu.catch_errors("a readback", |_| self.gpu.0.staging.put_back(buffer)).await?;
-        Ok(values)
+        self.gpu.catch_errors("a readback", |_| self.gpu.0.staging.put_back(buffer)).await
+    }
+}
+
+pub(crate) fn check_room(elements: usize, room: usize) -> Result<()> {
+    let message = || format!("it has {elements} elements, and the slice for them has {room}");
+    if elements == room {
+        Ok(())
+    } else {
+        Err(Error::Invalid { label: "a read", message: message() })
     }
 }
 
@@ -45,10 +61,11 @@ fn mapped_bytes(bytes: u64) -> u64 {
     bytes.max(wgpu::MAP_ALIGNMENT)
 }
 
-/// The batch's side of a [`Readback`]: it copies the data to a staging buffer, and maps that.
+/// The batch's side of a transfer: it copies to or from a staging buffer, and then maps that.
 pub(crate) struct Staging {
     buffer: Arc<OnceLock<wgpu::Buffer>>,
     bytes: u64,
+    mode: wgpu::MapMode,
     mapped: Signal,
 }
 
@@ -56,7 +73,8 @@ impl Staging {
     pub fn new<T>(gpu: &Gpu, len: usize) -> (Self, Readback<T>) {
         let (signal, mapped) = gpu.0.health.channel();
         let (buffer, bytes) = (Arc::<OnceLock<_>>::default(), bytes_of::<T>(len));
-        let staging = Self { buffer: Arc::clone(&buffer), bytes, mapped: signal };
+        let staging =
+            Self { buffer: Arc::clone(&buffer), bytes, mode: wgpu::MapMode::Read, mapped: signal };
         gpu.0.memory.read_back.fetch_add(bytes, Relaxed);
         let _allocation = gpu.0.memory.track(bytes);
         (
@@ -65,7 +83,24 @@ impl Staging {
         )
     }
 
-    /// Records the copy. The staging buffer is allocated here, so that the batch's error scopes
+    /// For a filled `buffer`. The `Pending` resolves when it can be filled again.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn for_upload(gpu: &Gpu, buffer: &wgpu::Buffer) -> (Self, Pending) {
+        let (signal, mapped) = gpu.0.health.channel();
+        let (buffer, bytes) = (Arc::new(buffer.clone().into()), buffer.size());
+        (Self { buffer, bytes, mode: wgpu::MapMode::Write, mapped: signal }, mapped)
+    }
+
+    /// Records the copy of an upload.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, target: &crate::Buffer<u32>) {
+        if let Some(buffer) = self.buffer.get() {
+            let bytes = bytes_of::<u32>(target.len);
+            encoder.copy_buffer_to_buffer(buffer, 0, &target.raw, target.offset, bytes);
+        }
+    }
+
+    /// Records the copy of a read. The staging buffer is allocated here, so that the batch's error scopes
     /// cover it.
     pub fn copy_from(
         &self,
@@ -84,10 +119,10 @@ impl Staging {
         // If the `Readback` is dropped, the buffer would be freed while it is being mapped, and
         // that failure looks like a lost device.
         let keep_alive = buffer.clone();
-        buffer.map_async(wgpu::MapMode::Read, ..mapped_bytes(self.bytes), move |outcome| {
+        buffer.map_async(self.mode, ..mapped_bytes(self.bytes), move |outcome| {
             match outcome {
                 Ok(()) => self.mapped.done(),
-                Err(_) => self.mapped.lost("it failed to deliver a read"),
+                Err(_) => self.mapped.lost("it failed to finish a transfer"),
             }
             drop(keep_alive);
         });

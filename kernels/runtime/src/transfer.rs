@@ -1,14 +1,18 @@
 //! Uploading to buffers, and reading a whole one back.
 
+use std::collections::VecDeque;
+
 use bytemuck::Pod;
 
 use crate::buffer::{Buffer, Uniforms, bytes_of};
 use crate::device::Gpu;
 use crate::error::{Error, Result};
+use crate::readback::check_room;
 
-/// An upload is staged in chunks of this size, so the host never holds a second copy of a large
-/// one.
-const UPLOAD_CHUNK_BYTES: usize = 16 << 20;
+/// A transfer is staged in chunks of this size, so the host never holds a second copy of a large
+/// one, and copies one chunk while the bus carries another.
+pub(crate) const CHUNK_BYTES: usize = 8 << 20;
+pub(crate) const CHUNKS_IN_FLIGHT: usize = 3;
 
 impl Gpu {
     /// Allocates a copy of `data`.
@@ -25,12 +29,18 @@ impl Gpu {
             let message = format!("{} elements at {start} overrun its {}", data.len(), buffer.len);
             return Err(Error::Invalid { label: buffer.label, message });
         }
+        let bytes = bytemuck::cast_slice::<T, u8>(data);
+        #[cfg(not(target_arch = "wasm32"))]
+        if bytes.len() >= crate::host_copy::MIN_PARALLEL_BYTES {
+            let target = buffer.slice(start..start + data.len())?.cast();
+            return self.upload_by_ring(&target, bytes).await;
+        }
         let mut offset = buffer.offset + bytes_of::<T>(start);
-        for chunk in bytemuck::cast_slice::<T, u8>(data).chunks(UPLOAD_CHUNK_BYTES) {
+        for chunk in bytes.chunks(CHUNK_BYTES) {
             let write = |_: &_| self.0.queue.write_buffer(&buffer.raw, offset, chunk);
             self.catch_errors(buffer.label, write).await?;
             offset += chunk.len() as u64;
-            if chunk.len() == UPLOAD_CHUNK_BYTES {
+            if chunk.len() == CHUNK_BYTES {
                 self.batch().submit().await?;
             }
         }
@@ -53,6 +63,32 @@ impl Gpu {
         let contents = batch.read(buffer, 0..buffer.len());
         batch.submit().await?;
         contents.collect().await
+    }
+
+    /// Reads the whole of `buffer` into `values`, which has its length. For a large buffer this is
+    /// much faster than [`Gpu::read`]. It takes several submissions, so nothing may write the
+    /// buffer until it ends.
+    pub async fn read_into<T: Pod>(&self, buffer: &Buffer<T>, values: &mut [T]) -> Result<()> {
+        check_room(buffer.len(), values.len())?;
+        let (words, mut in_flight) = (buffer.cast::<u32>(), VecDeque::new());
+        let chunks = bytemuck::cast_slice_mut::<T, u8>(values).chunks_mut(CHUNK_BYTES);
+        for (first, chunk) in (0..).step_by(CHUNK_BYTES / 4).zip(chunks) {
+            // As bytes, since `T` may be less aligned than a word.
+            let (chunk, _) = chunk.as_chunks_mut::<4>();
+            let part = words.slice(first..first + chunk.len())?.cast();
+            let mut batch = self.batch();
+            in_flight.push_back((batch.read(&part, 0..part.len()), chunk));
+            batch.submit().await?;
+            if in_flight.len() == CHUNKS_IN_FLIGHT
+                && let Some((readback, chunk)) = in_flight.pop_front()
+            {
+                readback.collect_into(chunk).await?;
+            }
+        }
+        for (readback, chunk) in in_flight {
+            readback.collect_into(chunk).await?;
+        }
+        Ok(())
     }
 
     /// Sends a word to the device and back, to learn whether it still works.

@@ -73,6 +73,28 @@ fn an_upload_of_several_chunks_arrives_whole() {
     let back = read(&gpu, &buffer).unwrap();
     assert!(back[1..=data.len()] == data && back[0] == 0 && back[data.len() + 1] == 0);
     assert!(matches!(gpu.upload(&buffer, 3, &data).block_on(), Err(Error::Invalid { .. })));
+
+    let (part, mut values) = (buffer.slice(1..data.len() + 1).unwrap(), vec![0; data.len()]);
+    gpu.read_into(&part, &mut values).block_on().unwrap();
+    assert!(values == data);
+    assert!(matches!(gpu.read_into(&buffer, &mut values).block_on(), Err(Error::Invalid { .. })));
+}
+
+#[test]
+fn uploads_large_and_small_land_in_order_from_several_threads() {
+    let gpu = open(options());
+    let upload_often = |thread: u32| {
+        let buffer = gpu.buffer::<u32>("values", 300_000).block_on().unwrap();
+        for round in 8 * thread..8 * (thread + 1) {
+            gpu.upload(&buffer, 0, &[u32::MAX; 2]).block_on().unwrap();
+            gpu.upload(&buffer, 1, &vec![round; buffer.len() - 1]).block_on().unwrap();
+            gpu.upload(&buffer, 2, &[u32::MAX]).block_on().unwrap();
+            let back = read(&gpu, &buffer).unwrap();
+            assert_eq!(back[..3], [u32::MAX, round, u32::MAX]);
+            assert!(back[3..].iter().all(|&value| value == round));
+        }
+    };
+    std::thread::scope(|scope| (0..4).for_each(|nth| drop(scope.spawn(move || upload_often(nth)))));
 }
 
 #[test]
@@ -143,10 +165,13 @@ fn an_unknown_adapter_name_lists_the_known_ones() {
 fn a_lost_device_is_an_error() {
     let gpu = open(options());
     let (values, _) = adder(&gpu);
+    let large = gpu.buffer_from("large", &vec![0_u32; 7 << 20]).block_on().unwrap();
     gpu.finished().block_on().unwrap();
     interop::device(&gpu).destroy();
     interop::device(&gpu).poll(wgpu::PollType::Poll).unwrap();
     assert!(matches!(read(&gpu, &values), Err(Error::DeviceLost(_))));
+    let upload = gpu.upload(&large, 0, &vec![1; large.len()]).block_on();
+    assert!(matches!(upload, Err(Error::DeviceLost(_))));
     assert!(matches!(gpu.buffer::<u32>("more", 1).block_on(), Err(Error::DeviceLost(_))));
 }
 
