@@ -9,12 +9,14 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from .bench_process import BenchProcess
 from .measure import copy_rate, measure
 from .tables import tables
+from .transfers import transfers
 from .workloads import BROWSER_WORDS, MEBI, WORKLOADS
 
 CARGO = ["cargo", "bench", "--quiet", "-p", "gigaplate-kernels", "--bench", "speed"]
@@ -28,8 +30,9 @@ def main() -> None:
     options = parser.parse_args()
     words = [name.lower() for name in options.names] or [""]
     chosen = [each for each in WORKLOADS if any(word in each.name.lower() for word in words)]
-    if not chosen:
-        parser.error(f"the workloads are {'; '.join(each.name for each in WORKLOADS)}")
+    times_transfers = any(word in "transfers" for word in words)
+    if not (chosen or times_transfers):
+        parser.error(f"the workloads are Transfers; {'; '.join(each.name for each in WORKLOADS)}")
     if not torch.cuda.is_available():
         parser.error("the peers need an NVIDIA GPU, and PyTorch finds none")
     options.json.parent.mkdir(parents=True, exist_ok=True)
@@ -37,10 +40,13 @@ def main() -> None:
     torch.set_default_device("cuda")
     torch.set_float32_matmul_precision("highest")
     warnings.filterwarnings("ignore", "Sparse")
-    rows = []
+    rows: list[dict[str, Any]] = []
     with tempfile.TemporaryDirectory() as folder:
         bench = BenchProcess([options.program] if options.program else CARGO, Path(folder))
         copy = copy_rate(256 * MEBI)
+        results = {**bench.machine, "torch": torch.__version__, "copy": copy, "workloads": rows}
+        results["transfers"] = transfers(bench) if times_transfers else None
+        options.json.write_text(json.dumps(results, indent=1))
         for workload in chosen:
             print(workload.name, end="... ", flush=True, file=sys.stderr)
             torch.manual_seed(1)
@@ -49,7 +55,6 @@ def main() -> None:
                 row[on] = measure(bench, workload.make(most_words), on, copy)
             rows.append(row)
             torch.cuda.empty_cache()
-            results = {**bench.machine, "torch": torch.__version__, "copy": copy, "workloads": rows}
             options.json.write_text(json.dumps(results, indent=1))
         bench.close()
     print(f"\n{tables(results)}")

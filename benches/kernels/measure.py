@@ -66,13 +66,17 @@ def measure(bench: BenchProcess, trial: Trial, on: str, copy: float) -> dict[str
     """In the result, `share` is our speed relative to the peer or a copy, or else pairs/s."""
     bench.load(trial.inputs)
     expected = None
-    if not trial.compare:
+    if trial.own_peer:
+        peer_times, expected = bench.run(trial.own_peer, on, call=False)
+    elif not trial.compare:
         expected = trial.peer() if trial.peer else bench.run(trial.kernel, "cpu", True)[1]
     times, found = bench.run(trial.kernel, on, call=on == "gpu")
     row = {"size": trial.size, "difference": check(trial, found, expected), **times}
     row["run"] /= trial.steps
     if trial.peer:
         row["peer"] = time_on_device(trial.peer) / trial.steps
+    elif trial.own_peer:
+        row["peer"] = peer_times["run"] / trial.steps
     elif trial.least_bytes:
         row["peer"] = trial.least_bytes / copy
     row["share"] = row.get("peer", trial.pairs) / row["run"]

@@ -42,6 +42,16 @@ def call_row(row: Row) -> list[str]:
     return [row["name"], ms(ours["first_plan"]), ms(ours["plan"]), ms(ours["call"]), *cpu]
 
 
+def transfer_table(times: Row) -> str:
+    size, ways = times["bytes"], [times[way] for way in ("gpu", "pageable", "pinned")]
+    rows = [
+        [f"{size >> 20} MiB {name}, in GB/s", *(f"{size / way[key] / 1e9:.1f}" for way in ways), ""]
+        for name, key in (("up", "upload"), ("down", "download"))
+    ]
+    rows.append(["Their FFTs of 1,024, in ms", *(ms(way["call"]) for way in [*ways, times["cpu"]])])
+    return table(["Between slices", "GPU", "PyTorch", "PyTorch, pinned", "CPU"], rows)
+
+
 def tables(results: Row) -> str:
     machine = (
         f"{results['adapter']}, driver {results['driver']}, {results['threads']} CPU threads, "
@@ -51,4 +61,6 @@ def tables(results: Row) -> str:
     calls = ["Kernel", "First plan", "Next plan", "GPU call", "CPU call", "CPU peer", "Speed"]
     rows = results["workloads"]
     parts = [table(device, [*map(device_row, rows)]), table(calls, [*map(call_row, rows)])]
+    if results["transfers"]:
+        parts.append(transfer_table(results["transfers"]))
     return "\n\n".join([machine, *parts])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -28,6 +28,8 @@ class Trial:
     inputs: list[Tensor]
     # The same computation in the library that we compare with.
     peer: Callable[[], Any] | None = None
+    # Or another kernel of our own.
+    own_peer: dict[str, Any] | None = None
     # Maps our result to a pair of found and expected values. Without it, the expected result is
     # the peer's, or else our CPU path's.
     compare: Callable[[Tensor], tuple[Tensor, Tensor]] | None = None
@@ -46,7 +48,7 @@ class Workload:
     name: str
     # Takes the most words that an array may have.
     make: Callable[[int], Trial]
-    # A library, "copy" or "pairs/s".
+    # A library, another of our kernels, "copy" or "pairs/s".
     against: str
     goal: float
     cpu_against: str = ""
@@ -60,18 +62,30 @@ def noise(*shape: int) -> Tensor:
     return torch.rand(shape) * 2 - 1
 
 
-def fft(rows: int, columns: int, points: int, words: int) -> Trial:
-    while 2 * rows * columns > words:
-        columns //= 2
-    batch = min(points, words // 2) // (rows * columns)
-    data = torch.view_as_complex(noise(batch, rows, columns, 2))
-    axes = (-1,) if rows == 1 else (-2, -1)
+def fft(shape: tuple[int, ...], points: int, words: int) -> Trial:
+    while 2 * math.prod(shape) > words:
+        shape = (*shape[:-1], shape[-1] // 2)
+    batch = min(points, words // 2) // math.prod(shape)
+    data = torch.view_as_complex(noise(batch, *shape, 2))
+    axes = tuple(range(1, data.dim()))
     return Trial(
-        f"{batch:,} × {columns:,}" if rows == 1 else f"{rows}×{columns}",
-        {"name": "fft", "rows": rows, "columns": columns},
+        f"{batch:,} × {shape[0]:,}" if len(shape) == 1 else "×".join(map(str, shape)),
+        {"name": "fft", "shape": shape},
         [data],
         lambda: torch.fft.fftn(data, dim=axes),
         cpu_peer=partial(scipy.fft.fftn, axes=axes, workers=-1),
+    )
+
+
+def dct(length: int, words: int) -> Trial:
+    """cuFFT has no cosine transform."""
+    data = noise(min(64 * MEBI, words) // length, length)
+    return Trial(
+        f"{len(data):,} × {length:,}",
+        {"name": "dct", "len": length},
+        [data],
+        least_bytes=2 * data.nbytes,
+        cpu_peer=partial(scipy.fft.dct, workers=-1),
     )
 
 
@@ -155,6 +169,19 @@ def grid(name: str, width: int, height: int, planes: int, moved: int, words: int
         least_bytes=moved * width * height,
         steps=STEPS,
     )
+
+
+def fluid(words: int) -> Trial:
+    trial = grid("fluid", 4096, 2048, 9, 72, words)
+    return replace(trial, kernel={**trial.kernel, "half": False})
+
+
+def half_fluid(words: int) -> Trial:
+    """A run packs and unpacks the state, which is timed too, so it is longer than the others."""
+    trial, steps = fluid(words), 100
+    full = {**trial.kernel, "steps": steps}
+    # Each step rounds to 11 bits.
+    return replace(trial, kernel={**full, "half": True}, own_peer=full, steps=steps, tolerance=5e-3)
 
 
 def particles(words: int) -> Trial:
@@ -263,7 +290,7 @@ def kmeans(words: int) -> Trial:
 
 
 def batched(length: int, goal: float) -> Workload:
-    return Workload(f"FFT {length:,}", partial(fft, 1, length, 64 * MEBI), "cuFFT", goal, "SciPy")
+    return Workload(f"FFT {length:,}", partial(fft, (length,), 64 * MEBI), "cuFFT", goal, "SciPy")
 
 
 WORKLOADS = [
@@ -271,19 +298,22 @@ WORKLOADS = [
     batched(1000, 0.7),
     Workload("FFT real 4,096", partial(rfft, 4096), "cuFFT", 0.7, "SciPy"),
     *(batched(length, 0.6) for length in (1 << 16, 1 << 20)),
-    Workload("FFT 2-D", partial(fft, 4096, 8192, 32 * MEBI), "cuFFT", 0.6, "SciPy"),
+    Workload("FFT 2-D", partial(fft, (4096, 8192), 32 * MEBI), "cuFFT", 0.9, "SciPy"),
+    Workload("FFT 3-D", partial(fft, (256,) * 3, 16 * MEBI), "cuFFT", 0.8, "SciPy"),
     batched(4099, 0.5),
-    Workload("Matmul", partial(matmul, 4096, 4096, 4096), "cuBLAS", 0.8, "NumPy"),
+    Workload("DCT 1,024", partial(dct, 1024), "copy", 0.5, "SciPy"),
+    Workload("Matmul", partial(matmul, 4096, 4096, 4096), "cuBLAS", 0.95, "NumPy"),
     Workload("Matmul, odd sides", partial(matmul, 4097, 4095, 4099), "cuBLAS", 0.65, "NumPy"),
     Workload("SpMV, Laplacian", laplacian, "cuSPARSE", 0.8),
     Workload("SpMV, power law", power_law, "cuSPARSE", 0.8),
     Workload("N-body", nbody, "pairs/s", 1.8e12),
-    Workload("Fluid", partial(grid, "fluid", 4096, 2048, 9, 72), "copy", 0.85),
+    Workload("Fluid", fluid, "copy", 0.85),
+    Workload("Fluid in 16 bits", half_fluid, "32 bits", 1.6),
     Workload("Wave", partial(grid, "wave", 8192, 8192, 2, 12), "copy", 0.85),
     Workload("Particles", particles, "copy", 0.85),
     Workload("Heatmap", heatmap, "copy", 0.85),
     Workload("Reduce", reduce, "copy", 0.85),
-    Workload("Scan", scan, "copy", 0.6),
+    Workload("Scan", scan, "copy", 0.8),
     Workload("Histogram, uniform", partial(histogram, False), "PyTorch", 1),
     Workload("Histogram, all equal", partial(histogram, True), "PyTorch", 1),
     Workload("Binning, uniform", partial(binning, False), "PyTorch", 1),

@@ -23,6 +23,7 @@ use gigaplate_kernels::wave::Wave;
 use gigaplate_kernels::{Backend, Done, Family, Gpu, GpuOptions, Kernels};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng as _;
+use rayon::prelude::*;
 
 const SAMPLES: usize = 5;
 const STEPS: usize = 64;
@@ -48,11 +49,11 @@ const WORK_RANGES: [(Family, u32, u32); 14] = [
 /// A call's time, and the sum of squares of its result, by which the backends are compared.
 type Measurement = (Duration, f64);
 
-fn measure<T, N: Into<f64>, I: IntoIterator<Item = N>>(
+fn measure<T, N: Into<f64> + Send, I: IntoParallelIterator<Item = N>>(
     done: Done<T>,
     numbers: impl FnOnce(T) -> I,
 ) -> Measurement {
-    let squares = numbers(done.value).into_iter().map(|number| number.into().powi(2));
+    let squares = numbers(done.value).into_par_iter().map(|number| number.into().powi(2));
     (done.report.elapsed, squares.sum())
 }
 
@@ -66,13 +67,13 @@ async fn call(
     let measure_floats = |done: Done<Vec<f32>>| measure(done, |values| values);
     let side = (work / STEPS).isqrt();
     let keys = |len: usize, end: usize| -> Vec<u32> {
-        noise[..len].iter().map(|value| (value * end as f32) as u32 % end as u32).collect()
+        noise[..len].par_iter().map(|value| (value * end as f32) as u32 % end as u32).collect()
     };
     Ok(match family {
         Family::Fft => {
             let points = bytemuck::cast_slice(&noise[..2 * work]);
             measure(kernels.fft(&Fft::new(1024), points).await?, |bins| {
-                bins.into_iter().map(|bin| bin.re)
+                bins.into_par_iter().map(|bin| bin.re)
             })
         }
         Family::Signal => {
@@ -103,13 +104,13 @@ async fn call(
             let body = |&position| Body { position, mass: 1e-6, velocity: [0.0; 3] };
             let bodies: Vec<_> = positions.map(body).collect();
             let done = kernels.nbody(&Gravity::new(1e-3), &bodies, 1).await?;
-            measure(done, |bodies| bodies.into_iter().map(|body| body.position[0]))
+            measure(done, |bodies| bodies.into_par_iter().map(|body| body.position[0]))
         }
         Family::Particles => {
             let particles: &[[[f32; 2]; 2]] = bytemuck::cast_slice(&noise[..4 * work / STEPS]);
             let motion = Motion::new([0.0; 2], [1.0; 2], 0.01);
             let done = kernels.particles(&motion, particles, STEPS).await?;
-            measure(done, |particles| particles.into_iter().map(|particle| particle[0][0]))
+            measure(done, |particles| particles.into_par_iter().map(|particle| particle[0][0]))
         }
         Family::KMeans => {
             let done = kernels.kmeans(&KMeans::new(16, 16), &noise[..work / 16]).await?;
@@ -122,11 +123,11 @@ async fn call(
         Family::Binning => {
             let done =
                 kernels.binning(&Binning::new(256), &keys(work, 256), &noise[..work]).await?;
-            measure(done, |bins| bins.into_iter().map(|bin| bin.sum))
+            measure(done, |bins| bins.into_par_iter().map(|bin| bin.sum))
         }
         Family::Heatmap => {
             let done = kernels.heatmap(ColourMap::Viridis, Span::new(0.0, 1.0), &noise[..work]);
-            measure(done.await?, |pixels| pixels.into_iter().map(|pixel| pixel[1]))
+            measure(done.await?, |pixels| pixels.into_par_iter().map(|pixel| pixel[1]))
         }
         Family::Points => {
             let camera = Camera::new(std::array::from_fn(|at| f32::from(at % 5 == 0)));

@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 from built import BINARY
-from scipy import signal
+from scipy import fft, signal
 
 EXAMPLES = BINARY.parent / "examples"
 WINDOWS = ["boxcar", "hann", "hamming", "blackman", "flattop"]
@@ -43,6 +43,12 @@ def ours(request, tmp_path):
     return run
 
 
+# A software driver takes a second to start and compile, and Rust's tests cover the same shaders.
+gpu_if_full = pytest.mark.parametrize(
+    "ours", ["cpu", pytest.param("gpu", marks=pytest.mark.full)], indirect=True
+)
+
+
 @pytest.mark.parametrize("operation", ["fft", "ifft", "rfft", "irfft"])
 @pytest.mark.parametrize(("n", "norm"), [(None, None), (17, "ortho"), (64, "forward")])
 def test_transforms_of_the_last_axis(ours, operation, n, norm):
@@ -55,6 +61,25 @@ def test_transforms_of_the_last_axis(ours, operation, n, norm):
 def test_transforms_of_grids(ours, operation):
     x = real(2, 17, 30) if operation == "rfft2" else complex_(2, 17, 30)
     assert_close(ours(operation, x), getattr(np.fft, operation)(x.astype(np.result_type(x, float))))
+
+
+@gpu_if_full
+@pytest.mark.parametrize("operation", ["fftn", "ifftn", "rfftn", "irfftn"])
+@pytest.mark.parametrize(("axes", "norm"), [(None, None), ((2, -3), "ortho")])
+def test_transforms_of_any_axes(ours, operation, axes, norm):
+    x = real(5, 3, 4) if operation == "rfftn" else complex_(5, 3, 4)
+    expected = getattr(fft, operation)(x.astype(np.result_type(x, float)), axes=axes, norm=norm)
+    assert_close(ours(operation, x, axes=axes and ",".join(map(str, axes)), norm=norm), expected)
+
+
+@gpu_if_full
+@pytest.mark.parametrize("operation", ["dctn", "idctn", "dstn", "idstn"])
+@pytest.mark.parametrize("kind", [2, 3])
+@pytest.mark.parametrize("norm", ["backward", "ortho", "forward"])
+def test_cosine_and_sine_transforms(ours, operation, kind, norm):
+    x = real(2, 5, 1, 4)
+    expected = getattr(fft, operation)(x.astype(float), kind, axes=(1, 2, 3), norm=norm)
+    assert_close(ours(operation, x, type=kind, axes="1,2,3", norm=norm), expected)
 
 
 def test_matmul(ours):

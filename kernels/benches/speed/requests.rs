@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use bytemuck::Pod;
 use gigaplate_kernels::binning::Binning;
-use gigaplate_kernels::fft::Fft;
+use gigaplate_kernels::fft::{Fft, Type};
 use gigaplate_kernels::fluid::{Fluid, Side};
 use gigaplate_kernels::heatmap::{ColourMap, Span};
 use gigaplate_kernels::histogram::Bins;
@@ -31,15 +31,17 @@ pub enum Target {
     Cpu,
 }
 
-#[derive(Deserialize, Clone, Copy)]
+#[derive(Deserialize)]
 #[serde(tag = "name", rename_all = "snake_case")]
 enum Kernel {
-    Fft { rows: usize, columns: usize },
+    Transfers { len: usize },
+    Fft { shape: Vec<usize> },
+    Dct { len: usize },
     Rfft { len: usize },
     Matmul { m: usize, n: usize, k: usize },
     Spmv,
     Nbody { time_step: f32, softening: f32 },
-    Fluid { size: [usize; 2], steps: usize },
+    Fluid { size: [usize; 2], steps: usize, half: bool },
     Wave { size: [usize; 2], steps: usize },
     Particles,
     Heatmap,
@@ -143,8 +145,24 @@ impl Request {
         let benchmark = Benchmark { request: self, kernels };
         let same = |len| len;
         match self.kernel {
-            Kernel::Fft { rows, columns } => {
-                let fft = &Fft::grid(rows, columns);
+            Kernel::Transfers { len } => {
+                let (times, spectra) =
+                    Times::of_transfers(kernels, &Fft::new(len), &benchmark.input(0)?).await?;
+                std::fs::write(&self.output, bytemuck::cast_slice(&spectra))?;
+                Ok(times)
+            }
+            Kernel::Dct { len } => {
+                let fft = &Fft::new(len);
+                benchmark
+                    .map(
+                        same,
+                        async |k, x| k.dct(fft, Type::Two, x).await,
+                        async |p, x, y| p.dct(fft, Type::Two, x, y).await,
+                    )
+                    .await
+            }
+            Kernel::Fft { ref shape } => {
+                let fft = &Fft::shape(shape);
                 benchmark
                     .map(
                         same,
@@ -206,8 +224,9 @@ impl Request {
                     )
                     .await
             }
-            Kernel::Fluid { size, steps } => {
-                let fluid = &cylinder_in_channel(size);
+            Kernel::Fluid { size, steps, half } => {
+                let fluid = cylinder_in_channel(size);
+                let fluid = &if half { fluid.half_precision() } else { fluid };
                 benchmark
                     .update(
                         async |k, s| k.fluid(fluid, s, steps).await,

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bytemuck::Pod;
+use gigaplate_kernels::fft::Fft;
 use gigaplate_kernels::interop::wgpu::PollType;
-use gigaplate_kernels::{Buffer, Done, Gpu, Plan, interop};
+use gigaplate_kernels::{Buffer, Complex32, Done, Gpu, Kernels, Plan, Planner, interop};
 use serde::Serialize;
 
 const SAMPLES: usize = 7;
@@ -25,6 +26,8 @@ pub struct Times {
     /// The time of each dispatch, if the device has timestamps.
     dispatches: Vec<(&'static str, f64)>,
     call: Option<f64>,
+    upload: Option<f64>,
+    download: Option<f64>,
 }
 
 fn median(mut times: Vec<f64>) -> f64 {
@@ -55,7 +58,41 @@ async fn sample<P>(gpu: &Gpu, plan: &Plan<P>, runs: usize) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64() / runs as f64)
 }
 
+/// The median time of `work`, after one run to warm up.
+async fn time_on_host(mut work: impl AsyncFnMut() -> Result<()>) -> Result<Option<f64>> {
+    let mut times = Vec::new();
+    for _ in 0..=SAMPLES {
+        let start = Instant::now();
+        work().await?;
+        times.push(start.elapsed().as_secs_f64());
+    }
+    Ok(Some(median(times.split_off(1))))
+}
+
 impl Times {
+    /// Times an upload, a download and a transform, all between slices. Returns the spectra.
+    pub async fn of_transfers(
+        kernels: &Kernels,
+        fft: &Fft,
+        input: &[Complex32],
+    ) -> Result<(Self, Vec<Complex32>)> {
+        let (mut times, mut output) = (Self::default(), bytemuck::zeroed_vec(input.len()));
+        if let Some(gpu) = kernels.planner().map(Planner::gpu) {
+            let buffer = gpu.buffer("an array", input.len()).await?;
+            let upload = async || {
+                gpu.upload(&buffer, 0, input).await?;
+                Ok(gpu.finished().await?)
+            };
+            times.upload = time_on_host(upload).await?;
+            times.download =
+                time_on_host(async || Ok(gpu.read_into(&buffer, &mut output).await?)).await?;
+            ensure!(output == input, "the download is not what was uploaded");
+        }
+        let call = async || Ok(kernels.fft_into(fft, input, &mut output).await.map(drop)?);
+        times.call = time_on_host(call).await?;
+        Ok((times, output))
+    }
+
     /// Times planning and running. Returns `output` as the first run left it.
     pub async fn time_plan<P, T: Pod>(
         &mut self,

@@ -1,8 +1,8 @@
-//! Each operation, with the shapes that NumPy's function of that name takes and gives.
+//! Each operation, with the shapes that the function of that name in NumPy or SciPy takes and gives.
 
-use anyhow::ensure;
+use anyhow::{Context as _, ensure};
 use clap::ValueEnum;
-use gigaplate_kernels::fft::{Fft, Norm};
+use gigaplate_kernels::fft::{self, Norm, Type};
 use gigaplate_kernels::histogram::Bins;
 use gigaplate_kernels::matmul::Matmul;
 use gigaplate_kernels::signal::{Analyser, Extent, Window};
@@ -23,6 +23,14 @@ pub enum Operation {
     Ifft2,
     Rfft2,
     Irfft2,
+    Fftn,
+    Ifftn,
+    Rfftn,
+    Irfftn,
+    Dctn,
+    Idctn,
+    Dstn,
+    Idstn,
     Matmul,
     Histogram,
     Window,
@@ -60,6 +68,12 @@ pub struct Settings {
     n: Option<usize>,
     #[arg(long, default_value = "backward")]
     norm: NormName,
+    /// Of a transform [default: the last, the last two, or all, as in NumPy]
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
+    axes: Option<Vec<isize>>,
+    /// Of a cosine or sine transform
+    #[arg(long = "type", default_value = "2", value_parser = clap::value_parser!(u8).range(2..=3))]
+    kind: u8,
     /// Of a histogram
     #[arg(long, default_value = "10")]
     bins: usize,
@@ -97,7 +111,7 @@ fn outcome<T>(shape: [&[usize]; 2], values: impl FnOnce(T) -> Values, done: Done
 
 /// Cuts each row short, or pads it with zeros.
 fn resize_rows<T: Copy + Default>(values: &[T], row: usize, len: usize) -> anyhow::Result<Vec<T>> {
-    ensure!(row > 0, "its last axis is empty");
+    ensure!(row > 0, "an axis of the transform is empty");
     ensure!(
         len <= row || (values.len() / row).saturating_mul(len) <= MAX_PADDED,
         "--n is too large"
@@ -153,35 +167,61 @@ impl Operation {
         }
     }
 
+    /// The axes that a transform runs along.
+    fn axes(self, input: &Array, settings: &Settings) -> anyhow::Result<Vec<usize>> {
+        let dimensions = input.shape.len();
+        let last = |count: usize| (dimensions - count..dimensions).collect();
+        let from_either_end = |&axis: &isize| {
+            let index = (if axis < 0 { dimensions } else { 0 }).checked_add_signed(axis);
+            index
+                .filter(|&index| index < dimensions)
+                .with_context(|| format!("it has no axis {axis}"))
+        };
+        match (self, &settings.axes) {
+            (Self::Fft | Self::Ifft | Self::Rfft | Self::Irfft, None) => {
+                input.axes::<1>().map(|_| last(1))
+            }
+            (Self::Fft2 | Self::Ifft2 | Self::Rfft2 | Self::Irfft2, None) => {
+                input.axes::<2>().map(|_| last(2))
+            }
+            (_, None) => input.axes::<1>().map(|_| last(dimensions)),
+            (_, Some(axes)) => axes.iter().map(from_either_end).collect(),
+        }
+    }
+
     async fn transform(self, kernels: &Kernels, input: &Array, settings: &Settings) -> Outcome {
-        let (before, [last]) = input.axes()?;
-        let is_grid = matches!(self, Self::Fft2 | Self::Ifft2 | Self::Rfft2 | Self::Irfft2);
-        let rows = if is_grid { input.axes::<2>()?.1[0] } else { 1 };
-        let from_half = matches!(self, Self::Irfft | Self::Irfft2);
-        let n = settings.n.unwrap_or(if from_half { 2 * last.saturating_sub(1) } else { last });
+        use Operation::*;
+        let axes = self.axes(input, settings)?;
+        let last = *axes.last().context("--axes is empty")?;
+        let (len, inner) = (input.shape[last], input.shape[last + 1..].iter().product::<usize>());
+        let from_half = matches!(self, Irfft | Irfft2 | Irfftn);
+        let n = settings.n.unwrap_or(if from_half { 2 * len.saturating_sub(1) } else { len });
+        let with_last = |len| [&input.shape[..last], &[len], &input.shape[last + 1..]].concat();
+        let (shape, bins) = (with_last(n), n / 2 + 1);
+
+        // The axes before the first that is transformed make a batch.
+        let first = axes.iter().fold(last, |first, &axis| first.min(axis));
+        let axes: Vec<_> = axes.iter().map(|axis| axis - first).collect();
         let norm = [Norm::Backward, Norm::Ortho, Norm::Forward][settings.norm as usize];
-        let (fft, bins) = (Fft::grid(rows, n).norm(norm), n / 2 + 1);
+        let fft = &fft::Fft::shape(&shape[first..]).axes(&axes).norm(norm);
+        let kind = if settings.kind == 2 { Type::Two } else { Type::Three };
+
+        let (row, resized) = (len * inner, inner.saturating_mul(if from_half { bins } else { n }));
+        let real = || resize_rows(input.real()?, row, resized);
+        let complex = || resize_rows(&input.complex()?, row, resized);
+        let to_real = |done| outcome([&shape, &[]], Values::Real, done);
+        let to_complex = |shape: &[_], done| outcome([shape, &[]], Values::Complex, done);
         match self {
-            Self::Rfft | Self::Rfft2 => outcome(
-                [before, &[bins]],
-                Values::Complex,
-                kernels.rfft(&fft, &resize_rows(input.real()?, last, n)?).await?,
-            ),
-            Self::Irfft | Self::Irfft2 => outcome(
-                [before, &[n]],
-                Values::Real,
-                kernels.irfft(&fft, &resize_rows(&input.complex()?, last, bins)?).await?,
-            ),
-            Self::Ifft | Self::Ifft2 => outcome(
-                [before, &[n]],
-                Values::Complex,
-                kernels.ifft(&fft, &resize_rows(&input.complex()?, last, n)?).await?,
-            ),
-            _ => outcome(
-                [before, &[n]],
-                Values::Complex,
-                kernels.fft(&fft, &resize_rows(&input.complex()?, last, n)?).await?,
-            ),
+            Rfft | Rfft2 | Rfftn => {
+                to_complex(&with_last(bins), kernels.rfft(fft, &real()?).await?)
+            }
+            Irfft | Irfft2 | Irfftn => to_real(kernels.irfft(fft, &complex()?).await?),
+            Ifft | Ifft2 | Ifftn => to_complex(&shape, kernels.ifft(fft, &complex()?).await?),
+            Dctn => to_real(kernels.dct(fft, kind, &real()?).await?),
+            Idctn => to_real(kernels.idct(fft, kind, &real()?).await?),
+            Dstn => to_real(kernels.dst(fft, kind, &real()?).await?),
+            Idstn => to_real(kernels.idst(fft, kind, &real()?).await?),
+            _ => to_complex(&shape, kernels.fft(fft, &complex()?).await?),
         }
     }
 }

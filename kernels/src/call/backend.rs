@@ -50,21 +50,15 @@ pub enum Family {
 
 impl Family {
     /// The least work at which an H100 beats 16 cores, as measured by `benches/crossover.rs`. A call
-    /// pays for an upload and a readback, so kernels that only pass over their data a few times
-    /// never win.
+    /// pays for an upload and a readback, so the lightest kernels never win.
     pub(super) fn default_threshold(self) -> u64 {
         match self {
-            Self::Fluid | Self::Particles | Self::Points => 1 << 18,
-            Self::Wave => 1 << 20,
+            Self::Fluid | Self::Points => 1 << 16,
+            Self::Signal | Self::Wave => 1 << 18,
+            Self::Histogram | Self::Particles => 1 << 20,
             Self::NBody | Self::KMeans => 1 << 22,
-            Self::Matmul => 1 << 34,
-            Self::Fft
-            | Self::Signal
-            | Self::Spmv
-            | Self::Histogram
-            | Self::Binning
-            | Self::Heatmap
-            | Self::Reduce => u64::MAX,
+            Self::Matmul => 1 << 32,
+            Self::Fft | Self::Spmv | Self::Binning | Self::Heatmap | Self::Reduce => u64::MAX,
         }
     }
 }
@@ -98,6 +92,12 @@ pub struct Report {
     pub reason: Reason,
     /// The whole call, with planning and transfers.
     pub elapsed: Duration,
+}
+
+impl Report {
+    pub(crate) fn with<T>(self, value: T) -> Done<T> {
+        Done { value, report: self }
+    }
 }
 
 impl fmt::Display for Report {

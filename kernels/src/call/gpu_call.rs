@@ -1,17 +1,18 @@
 //! One call on the GPU: its uploads, its plans and its readback, on buffers from the planner's
 //! pool.
 
+use std::collections::VecDeque;
+
 use bytemuck::Pod;
 use gigaplate_runtime::Buffer;
-use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::plan::{Plan, Planner};
 
-/// A large result is read in chunks of this size, which reuse one staging buffer. A driver takes
-/// longer to allocate a staging buffer for the whole result than to fill it.
-const READ_CHUNK_BYTES: usize = 8 << 20;
-const BYTES_PER_TASK: usize = 1 << 18;
+/// A batch goes through the device in pieces of about this size. They need only small buffers,
+/// and the device works on some while the host copies others.
+const PIECE_BYTES: usize = 8 << 20;
+const PIECES_IN_FLIGHT: usize = 3;
 
 pub(crate) struct GpuCall {
     planner: Planner,
@@ -50,21 +51,67 @@ impl GpuCall {
         Ok(())
     }
 
+    /// Runs a kernel with one input, and returns its output on the device.
+    pub async fn run_unary<A: Pod, B: Pod, P>(
+        &mut self,
+        input: &[A],
+        output_len: usize,
+        plan: impl AsyncFnOnce(&Planner, &Buffer<A>, &Buffer<B>) -> Result<Plan<P>>,
+    ) -> Result<Buffer<B>> {
+        let (input, output) = (self.input(input).await?, self.output(output_len).await?);
+        self.run(plan(&self.planner, &input, &output).await?).await?;
+        Ok(output)
+    }
+
     pub async fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        let (gpu, chunk_len) = (self.planner.gpu(), READ_CHUNK_BYTES / size_of::<T>());
-        if buffer.len() <= chunk_len {
-            return Ok(gpu.read(buffer).await?);
+        let mut values = bytemuck::zeroed_vec(buffer.len());
+        self.read_into(buffer, &mut values).await.map(|()| values)
+    }
+
+    pub async fn read_into<T: Pod>(&self, buffer: &Buffer<T>, values: &mut [T]) -> Result<()> {
+        Ok(self.planner.gpu().read_into(buffer, values).await?)
+    }
+
+    /// Runs a kernel that turns each `from` elements of `input` into `to` elements of `output`,
+    /// whatever the others are.
+    pub async fn run_in_pieces<A: Pod, B: Pod, P>(
+        &mut self,
+        [from, to]: [usize; 2],
+        input: &[A],
+        output: &mut [B],
+        plan: impl AsyncFnOnce(&Planner, &Buffer<A>, &Buffer<B>) -> Result<Plan<P>>,
+    ) -> Result<()> {
+        if output.is_empty() {
+            return Ok(());
         }
-        let mut whole = bytemuck::zeroed_vec(buffer.len());
-        for (first, part) in (0..).step_by(chunk_len).zip(whole.chunks_mut(chunk_len)) {
-            let chunk = gpu.read(&buffer.slice(first..first + part.len())?).await?;
-            // Page faults in the new vector cost more than the copy, so both are spread over
-            // threads.
-            let pages = bytemuck::cast_slice_mut::<T, u8>(part).par_chunks_mut(BYTES_PER_TASK);
-            let sources = bytemuck::cast_slice::<T, u8>(&chunk).par_chunks(BYTES_PER_TASK);
-            pages.zip(sources).for_each(|(to, from)| to.copy_from_slice(from));
+        let item_bytes = (from * size_of::<A>()).max(to * size_of::<B>());
+        let items = (PIECE_BYTES / item_bytes).clamp(1, output.len() / to);
+        let (source, target) =
+            (self.borrow("an input", items * from).await?, self.output(items * to).await?);
+        let (gpu, mut in_flight) = (self.planner.gpu(), VecDeque::new());
+        let whole = plan(&self.planner, &source, &target).await?;
+        // The last piece may be short. The plan then also runs on what the one before left.
+        for (input, output) in input.chunks(items * from).zip(output.chunks_mut(items * to)) {
+            gpu.upload(&source, 0, input).await?;
+            whole.submit().await?;
+            if item_bytes > PIECE_BYTES {
+                gpu.read_into(&target, output).await?;
+                continue;
+            }
+            let mut batch = gpu.batch();
+            in_flight.push_back((batch.read(&target, 0..output.len()), output));
+            batch.submit().await?;
+            if in_flight.len() == PIECES_IN_FLIGHT
+                && let Some((readback, output)) = in_flight.pop_front()
+            {
+                readback.collect_into(output).await?;
+            }
         }
-        Ok(whole)
+        for (readback, output) in in_flight {
+            readback.collect_into(output).await?;
+        }
+        self.planner.release_buffers(whole.into_scratch());
+        Ok(())
     }
 }
 

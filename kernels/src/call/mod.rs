@@ -97,12 +97,39 @@ impl Kernels {
         cpu: impl FnOnce() -> Result<T>,
         gpu: impl AsyncFnOnce(&mut GpuCall) -> Result<T>,
     ) -> Result<Done<T>> {
+        self.call_on(&mut (), family, work, |()| cpu(), async |call, ()| gpu(call).await).await
+    }
+
+    /// Like [`Self::call`], for a result that goes into `output`.
+    pub(crate) async fn fill<B>(
+        &self,
+        output: &mut [B],
+        family: Family,
+        work: &[usize],
+        cpu: impl FnOnce(&mut [B]),
+        gpu: impl AsyncFnOnce(&mut GpuCall, &mut [B]) -> Result<()>,
+    ) -> Result<Report> {
+        let cpu = |output: &mut [B]| {
+            cpu(output);
+            Ok(())
+        };
+        Ok(self.call_on(output, family, work, cpu, gpu).await?.report)
+    }
+
+    async fn call_on<O: ?Sized, T>(
+        &self,
+        output: &mut O,
+        family: Family,
+        work: &[usize],
+        cpu: impl FnOnce(&mut O) -> Result<T>,
+        gpu: impl AsyncFnOnce(&mut GpuCall, &mut O) -> Result<T>,
+    ) -> Result<Done<T>> {
         let start = Instant::now();
         let work = saturating_product(work);
         let (backend, reason) = self.choose(family, work);
         let value = match backend {
-            Backend::Cpu => cpu()?,
-            Backend::Gpu => gpu(&mut GpuCall::new(self.planner.clone()?)).await?,
+            Backend::Cpu => cpu(output)?,
+            Backend::Gpu => gpu(&mut GpuCall::new(self.planner.clone()?), output).await?,
         };
         Ok(Done { value, report: Report { backend, reason, elapsed: start.elapsed() } })
     }
@@ -117,11 +144,43 @@ impl Kernels {
         plan: impl AsyncFnOnce(&Planner, &Buffer<A>, &Buffer<B>) -> Result<Plan<P>>,
     ) -> Result<Done<Vec<B>>> {
         let gpu = async |call: &mut GpuCall| {
-            let (input, output) = (call.input(input).await?, call.output(output_len).await?);
-            call.run(plan(call.planner(), &input, &output).await?).await?;
+            let output = call.run_unary(input, output_len, plan).await?;
             call.read(&output).await
         };
         self.call(family, &[input.len()], || Ok(cpu()), gpu).await
+    }
+
+    /// A call with one input array, which fills `output`.
+    pub(crate) async fn call_into<A: Pod, B: Pod, P>(
+        &self,
+        family: Family,
+        input: &[A],
+        output: &mut [B],
+        cpu: impl FnOnce(&mut [B]),
+        plan: impl AsyncFnOnce(&Planner, &Buffer<A>, &Buffer<B>) -> Result<Plan<P>>,
+    ) -> Result<Report> {
+        let gpu = async |call: &mut GpuCall, output: &mut [B]| {
+            let result = call.run_unary(input, output.len(), plan).await?;
+            call.read_into(&result, output).await
+        };
+        self.fill(output, family, &[input.len()], cpu, gpu).await
+    }
+
+    /// Like [`Self::call_into`], for a kernel that turns each `lens[0]` elements of `input` into
+    /// `lens[1]` of `output`, whatever the others are.
+    pub(crate) async fn call_batch<A: Pod, B: Pod, P>(
+        &self,
+        family: Family,
+        lens: [usize; 2],
+        input: &[A],
+        output: &mut [B],
+        cpu: impl FnOnce(&mut [B]),
+        plan: impl AsyncFnOnce(&Planner, &Buffer<A>, &Buffer<B>) -> Result<Plan<P>>,
+    ) -> Result<Report> {
+        let gpu = async |call: &mut GpuCall, output: &mut [B]| {
+            call.run_in_pieces(lens, input, output, plan).await
+        };
+        self.fill(output, family, &[input.len()], cpu, gpu).await
     }
 
     /// A call whose kernel works in place. It runs on a copy of `state`, and returns that.

@@ -7,6 +7,7 @@
 //! memory, real parts first and then imaginary ones, which halves the memory needed.
 
 use std::fmt::Write as _;
+use std::ops::Range;
 
 use num_complex::Complex32;
 
@@ -28,10 +29,21 @@ pub(super) const MAX_STRIDED_LEN: usize = STRIDED_POINTS_PER_GROUP / 4;
 /// A longer row would not fit the threads' registers.
 pub(super) const MAX_ROW_LEN: usize = 8192;
 
+/// A large block has a workgroup of this many threads. It is a row of [`MAX_ROW_LEN`], or columns
+/// of a length among [`LARGE_COLUMNS`], which would otherwise take two passes.
+pub(super) const LARGE_THREADS: usize = 512;
+pub(super) const LARGE_COLUMNS: [usize; 2] = [2048, 4096];
+/// A large block of columns has this many points, and needs half as many words of workgroup memory.
+pub(super) const LARGE_POINTS: usize = 1 << 14;
+/// A large block loads the twiddle factors for powers up to this and for its multiples, and makes
+/// the rest from those.
+const TWIDDLE_STEP: usize = 4;
+
 pub(super) struct Block {
     pub len: usize,
     /// How many lines a workgroup takes.
     lines: usize,
+    is_large: bool,
     /// Whether a line's points are strided, so that adjacent elements belong to adjacent lines.
     reads_strided: bool,
     writes_strided: bool,
@@ -54,10 +66,19 @@ impl Round {
     /// For each butterfly that a thread computes: the suffix of its WGSL variables, and the WGSL
     /// condition under which the thread has it.
     fn thread_butterflies(&self) -> impl Iterator<Item = (String, String)> {
-        (0..self.butterflies).step_by(self.threads).enumerate().map(|(id, first)| {
-            let exists = format!("thread < {}u", self.butterflies - first);
-            let is_full = first + self.threads <= self.butterflies;
-            (format!("{}_{id}", self.nth), if is_full { "true".into() } else { exists })
+        self.thread_butterflies_in(0..self.butterflies)
+    }
+
+    /// The same, for those of the workgroup's butterflies that are in `range`.
+    fn thread_butterflies_in(&self, range: Range<usize>) -> impl Iterator<Item = (String, String)> {
+        (0..range.end).step_by(self.threads).enumerate().filter_map(move |(id, first)| {
+            let [start, end] = [range.start.saturating_sub(first), range.end - first];
+            let exists = match (start, end >= self.threads) {
+                (0, true) => "true".into(),
+                (0, false) => format!("thread < {end}u"),
+                _ => format!("thread >= {start}u && thread < {end}u"),
+            };
+            (start < self.threads).then(|| (format!("{}_{id}", self.nth), exists))
         })
     }
 
@@ -72,21 +93,39 @@ impl Block {
         let points = if reads_strided { STRIDED_POINTS_PER_GROUP } else { ROW_POINTS_PER_GROUP };
         // A power of two uses whole sectors. The cap leaves each thread only a few butterflies.
         let lines = (1 << (points / len).max(1).ilog2()).min(THREADS);
-        Self { len, lines, reads_strided, writes_strided, mirrors: false }
+        Self { len, lines, is_large: false, reads_strided, writes_strided, mirrors: false }
+    }
+
+    pub fn large(len: usize, is_strided: bool) -> Self {
+        let lines = if is_strided { LARGE_POINTS / len } else { 1 };
+        Self { lines, is_large: true, ..Self::new(len, is_strided, is_strided) }
+    }
+
+    /// The points pass through workgroup memory in this many slices of each line. Less workgroup
+    /// memory leaves more for the cache.
+    fn slices(&self) -> usize {
+        if self.is_large { 2 } else { 1 }
+    }
+
+    fn max_threads(&self) -> usize {
+        if self.is_large { LARGE_THREADS } else { THREADS }
     }
 
     pub fn mirrors(self, mirrors: bool) -> Self {
         Self { mirrors, ..self }
     }
 
-    fn rounds(&self) -> Vec<Round> {
+    pub fn radices(&self) -> Vec<usize> {
         // A thread should have about one butterfly in each round.
-        let max = self.len.div_ceil(THREADS).next_power_of_two().max(DEFAULT_RADIX);
-        let radices = balanced_factors(self.len, max).expect("a block has only small primes");
-        let (points, mut sub_len) = (self.lines * self.len, 1);
+        let max = self.len.div_ceil(self.max_threads()).next_power_of_two().max(DEFAULT_RADIX);
+        balanced_factors(self.len, max).expect("a block has only small primes")
+    }
+
+    fn rounds(&self) -> Vec<Round> {
+        let (radices, points, mut sub_len) = (self.radices(), self.lines * self.len, 1);
         let min_butterflies = points / radices[0];
-        let threads =
-            min_butterflies.div_ceil(min_butterflies.div_ceil(THREADS)).next_multiple_of(WARP);
+        let per_thread = min_butterflies.div_ceil(self.max_threads());
+        let threads = min_butterflies.div_ceil(per_thread).next_multiple_of(WARP);
         let round = |(nth, radix)| {
             sub_len *= radix;
             Round { nth, radix, sub_len: sub_len / radix, butterflies: points / radix, threads }
@@ -96,7 +135,7 @@ impl Block {
 
     /// The twiddle factors of each round in turn, with those of adjacent threads adjacent. A
     /// round's factors start at `sub_len - 1`, since a butterfly's first point needs none.
-    /// On an H100, computing them in the shader is no faster than this table.
+    /// On an H100, computing them all in the shader is no faster than this table.
     pub fn twiddles(&self) -> Vec<Complex32> {
         let of_round = |Round { radix, sub_len, .. }| {
             (sub_len..sub_len * radix).map(move |at| {
@@ -115,7 +154,7 @@ impl Block {
             run += &match round.nth {
                 0 => self.load(round),
                 nth => self.exchange(&rounds[nth - 1], round, |id, q| {
-                    format!("j{id} + {}u", q * self.len / round.radix)
+                    format!("j{id} + {}u", q * self.len / round.radix % (self.len / self.slices()))
                 }),
             };
             for (id, _) in round.thread_butterflies() {
@@ -132,14 +171,20 @@ impl Block {
             .cost(points * 128)
             .constant("BLOCK", self.len)
             .constant("LINES", self.lines)
-            .constant("TILE", points.next_multiple_of(WARP))
+            .constant("TILE", (points / self.slices()).next_multiple_of(WARP))
             .flag("READS_STRIDED", self.reads_strided)
             .flag("WRITES_STRIDED", self.writes_strided)
             .count("lines", lines)
     }
 
     fn butterfly(&self, &Round { nth, radix, sub_len, .. }: &Round) -> String {
-        let twiddle = |q: usize| format!("twiddles[j % {sub_len}u + {}u]", q * sub_len - 1);
+        let loaded = |q: usize| format!("twiddles[j % {sub_len}u + {}u]", q * sub_len - 1);
+        let twiddle = |q: usize| match q % TWIDDLE_STEP {
+            rest if self.is_large && rest > 0 && rest < q => {
+                format!("complex_mul({}, {})", loaded(rest), loaded(q - rest))
+            }
+            _ => loaded(q),
+        };
         let point = |q: usize| match (nth, q) {
             (0, _) | (_, 0) => format!("points[{q}]"),
             _ => format!("complex_mul(points[{q}], {})", twiddle(q)),
@@ -193,21 +238,26 @@ impl Block {
         for (id, _) in to.thread_butterflies() {
             _ = writeln!(wgsl, "var {name}{id}: array<vec2f, {}>;", to.radix);
         }
-        for part in ['x', 'y'] {
-            if from.nth > 0 || part == 'y' {
+        // A slice takes the results of a run of butterflies, and holds a run of the points of
+        // each butterfly of the next round.
+        let [slice_len, writers, reads] =
+            [self.len, from.butterflies, to.radix].map(|whole| whole / self.slices());
+        let turns = (0..self.slices()).flat_map(|slice| [(slice, 'x'), (slice, 'y')]);
+        for (turn, (slice, part)) in turns.enumerate() {
+            if from.nth > 0 || turn > 0 {
                 wgsl += "workgroupBarrier();\n";
             }
-            for (id, exists) in from.thread_butterflies() {
+            for (id, exists) in from.thread_butterflies_in(slice * writers..(slice + 1) * writers) {
                 _ = writeln!(wgsl, "if {exists} {{");
                 for q in 0..from.radix {
-                    let point = from.destination(&id, q);
+                    let point = format!("{} - {}u", from.destination(&id, q), slice * slice_len);
                     _ = writeln!(wgsl, "tile[slot(line{id}, {point})] = out{id}[{q}].{part};");
                 }
                 wgsl += "}\n";
             }
             wgsl += "workgroupBarrier();\n";
             for (id, _) in to.thread_butterflies() {
-                for q in 0..to.radix {
+                for q in slice * reads..(slice + 1) * reads {
                     let point = wanted_point(&id, q);
                     _ = writeln!(wgsl, "{name}{id}[{q}].{part} = tile[slot(line{id}, {point})];");
                 }

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::factors::padded_len;
 use super::roots::root;
-use super::stockham::{Axis, ComplexBuffer};
+use super::shape::{Axis, Transform};
+use super::stockham::ComplexBuffer;
 use super::{Direction, Fft};
 use crate::call::CpuFft;
 use crate::error::Result;
@@ -30,7 +31,8 @@ fn response(len: usize, padded: usize, is_odd: bool) -> Vec<Complex32> {
         true => (tap(k) - tap(padded - k)) * root(k as u64, 2 * padded as u64),
         false => tap(k) + tap(padded - k),
     });
-    CpuFft::default().fft(&Fft::new(padded), Direction::Forward, &folded.collect::<Vec<_>>())
+    let forward = Transform::Complex(Direction::Forward);
+    CpuFft::default().to_vec(&Fft::new(padded), forward, &folded.collect::<Vec<_>>())
 }
 
 impl PlanBuilder<'_> {

@@ -1,116 +1,113 @@
-//! Rows are transformed in parallel by `rustfft` and `realfft`. Columns are first copied into rows.
+//! Transforms on the CPU, an axis at a time, by `rustfft` and `realfft`.
 
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_complex::Complex32;
-use rayon::prelude::*;
 
+use super::cpu_lines::{change_lines, convert_lines};
+use super::shape::{Axis, Step, Transform};
 use super::{Direction, Fft};
 use crate::call::CpuFft;
-use crate::grid::column_bands;
 
-/// Fewer points than this are not worth another thread.
-const POINTS_PER_TASK: usize = 1 << 14;
-/// This many columns are copied at once, which is two cache lines of each row.
-const STRIP: usize = 16;
-
-fn scale<T: Send + std::ops::MulAssign<f32>>(values: &mut [T], factor: f32) {
+fn scale<T: std::ops::MulAssign<f32>>(values: &mut [T], factor: f32) {
     if factor != 1.0 {
-        values.par_iter_mut().with_min_len(POINTS_PER_TASK * 8).for_each(|value| *value *= factor);
+        values.iter_mut().for_each(|value| *value *= factor);
     }
 }
 
 impl CpuFft {
-    pub fn fft(&self, fft: &Fft, direction: Direction, input: &[Complex32]) -> Vec<Complex32> {
-        // The input is copied in parallel, since page faults in the output cost as much as the
-        // transform.
-        let mut output = bytemuck::zeroed_vec(input.len());
-        if !output.is_empty() {
-            let plan = self.complex(fft.columns, direction);
-            let points = POINTS_PER_TASK.next_multiple_of(fft.columns);
-            let scratch = || bytemuck::zeroed_vec(plan.get_inplace_scratch_len());
-            let tasks = input.par_chunks(points).zip(output.par_chunks_mut(points));
-            tasks.for_each_init(scratch, |scratch, (input, rows)| {
-                rows.copy_from_slice(input);
-                plan.process_with_scratch(rows, scratch);
-            });
-            self.columns(&mut output, fft.rows, fft.columns, direction);
-            scale(&mut output, fft.scale(direction));
-        }
-        output
-    }
-
     pub fn rfft(&self, fft: &Fft, input: &[f32]) -> Vec<Complex32> {
-        let (len, bins) = (fft.columns, fft.row_bins());
-        let mut output = bytemuck::zeroed_vec(input.len() / len * bins);
-        if !output.is_empty() {
-            let ((plan, _), rows) = (self.real(len), POINTS_PER_TASK.div_ceil(len));
-            let tasks = input.par_chunks(rows * len).zip(output.par_chunks_mut(rows * bins));
-            tasks.for_each(|(input, output)| {
-                let (mut input, mut scratch) = (input.to_vec(), plan.make_scratch_vec());
-                for (row, spectrum) in input.chunks_mut(len).zip(output.chunks_mut(bins)) {
-                    plan.process_with_scratch(row, spectrum, &mut scratch)
-                        .expect("the lengths fit");
-                }
-            });
-            self.columns(&mut output, fft.rows, bins, Direction::Forward);
-            scale(&mut output, fft.scale(Direction::Forward));
-        }
+        self.to_vec(fft, Transform::Real(Direction::Forward), input)
+    }
+
+    pub fn irfft(&self, fft: &Fft, input: &[Complex32], output: &mut [f32]) {
+        self.transform(fft, Transform::Real(Direction::Inverse), input, output);
+    }
+
+    pub(super) fn to_vec<A: Pod, B: Pod>(
+        &self,
+        fft: &Fft,
+        transform: Transform,
+        input: &[A],
+    ) -> Vec<B> {
+        let [from, to] = fft.unchecked_array_lens(transform);
+        let mut output = bytemuck::zeroed_vec(input.len() / from * to);
+        self.transform(fft, transform, input, &mut output);
         output
     }
 
-    pub fn irfft(&self, fft: &Fft, mut input: Vec<Complex32>) -> Vec<f32> {
-        let (len, bins) = (fft.columns, fft.row_bins());
-        let mut output = vec![0.0; input.len() / bins * len];
-        if !output.is_empty() {
-            self.columns(&mut input, fft.rows, bins, Direction::Inverse);
-            let ((_, plan), rows) = (self.real(len), POINTS_PER_TASK.div_ceil(len));
-            let tasks = input.par_chunks_mut(rows * bins).zip(output.par_chunks_mut(rows * len));
-            tasks.for_each(|(input, output)| {
-                let mut scratch = plan.make_scratch_vec();
-                for (spectrum, row) in input.chunks_mut(bins).zip(output.chunks_mut(len)) {
-                    spectrum[0].im = 0.0;
-                    if len.is_multiple_of(2) {
-                        spectrum[bins - 1].im = 0.0;
-                    }
-                    plan.process_with_scratch(spectrum, row, &mut scratch)
-                        .expect("both ends are real");
-                }
-            });
-            scale(&mut output, fft.scale(Direction::Inverse));
-        }
-        output
-    }
-
-    fn columns(&self, data: &mut [Complex32], rows: usize, columns: usize, direction: Direction) {
-        if rows == 1 {
+    pub(super) fn transform<A: Pod, B: Pod>(
+        &self,
+        fft: &Fft,
+        transform: Transform,
+        input: &[A],
+        output: &mut [B],
+    ) {
+        if input.is_empty() {
             return;
         }
-        let plan = self.complex(rows, direction);
-        let bands =
-            (rows * columns).div_ceil(POINTS_PER_TASK).min(4 * rayon::current_num_threads());
-        let width = columns.div_ceil(bands).next_multiple_of(STRIP);
-        data.par_chunks_mut(rows * columns).for_each(|grid| {
-            let bands = column_bands(grid, columns, width);
-            bands.into_par_iter().for_each(|mut band| transform_band(&*plan, &mut band));
+        let (input, output) = (cast_slice(input), cast_slice_mut(output));
+        match &fft.steps(transform)[..] {
+            &[(Step::Real, axis), ref rest @ ..] if axis.direction == Direction::Forward => {
+                self.to_bins(axis, input, cast_slice_mut(output));
+                self.in_place(rest, None, output);
+            }
+            &[(Step::Real, axis)] => self.to_samples(axis, cast_slice(input), output),
+            &[ref first @ .., (Step::Real, axis)] => {
+                let mut spectra = vec![0.0; input.len()];
+                self.in_place(first, Some(input), &mut spectra);
+                self.to_samples(axis, cast_slice(&spectra), output);
+            }
+            steps => self.in_place(steps, Some(input), output),
+        }
+    }
+
+    /// Takes steps that keep the length. The first copies `input`, if there is one, to `data`.
+    fn in_place(&self, steps: &[(Step, Axis)], mut input: Option<&[f32]>, data: &mut [f32]) {
+        for &(step, axis) in steps {
+            match step {
+                Step::Cosine(cosine) => self.cosine(axis, cosine, input.take(), data),
+                _ => self.fourier(axis, input.take().map(cast_slice), cast_slice_mut(data)),
+            }
+        }
+    }
+
+    fn fourier(&self, axis: Axis, input: Option<&[Complex32]>, data: &mut [Complex32]) {
+        let plan = self.complex(axis.len, axis.direction);
+        let scratch = || vec![Complex32::ZERO; plan.get_inplace_scratch_len()];
+        change_lines(axis, input, data, scratch, |lines, scratch| {
+            plan.process_with_scratch(lines, scratch);
+            scale(lines, axis.scale);
+        });
+    }
+
+    fn to_bins(&self, axis: Axis, input: &[f32], output: &mut [Complex32]) {
+        let ((plan, _), len, bins) = (self.real(axis.len), axis.len, axis.bins());
+        convert_lines(axis.stride, (input, len), (output, bins), |input, output| {
+            let mut scratch = plan.make_scratch_vec();
+            for (row, spectrum) in input.chunks_mut(len).zip(output.chunks_mut(bins)) {
+                plan.process_with_scratch(row, spectrum, &mut scratch).expect("the lengths fit");
+            }
+            scale(output, axis.scale);
+        });
+    }
+
+    fn to_samples(&self, axis: Axis, input: &[Complex32], output: &mut [f32]) {
+        let ((_, plan), len, bins) = (self.real(axis.len), axis.len, axis.bins());
+        convert_lines(axis.stride, (input, bins), (output, len), |input, output| {
+            let mut scratch = plan.make_scratch_vec();
+            for (spectrum, row) in input.chunks_mut(bins).zip(output.chunks_mut(len)) {
+                make_ends_real(spectrum, len);
+                plan.process_with_scratch(spectrum, row, &mut scratch).expect("both ends are real");
+            }
+            scale(output, axis.scale);
         });
     }
 }
 
-/// Transforms the columns of `band`, a strip at a time.
-fn transform_band(plan: &dyn rustfft::Fft<f32>, band: &mut [&mut [Complex32]]) {
-    // `pitch` is a little longer than a column, so that the columns fall in different cache sets.
-    let (rows, columns, pitch) = (band.len(), band[0].len(), band.len() + 8);
-    let mut strip: Vec<Complex32> = bytemuck::zeroed_vec(STRIP.min(columns) * pitch);
-    let mut scratch = bytemuck::zeroed_vec(plan.get_inplace_scratch_len());
-    for first in (0..columns).step_by(STRIP) {
-        let strip = &mut strip[..STRIP.min(columns - first) * pitch];
-        for (y, row) in band.iter().enumerate() {
-            strip.chunks_exact_mut(pitch).zip(&row[first..]).for_each(|(to, from)| to[y] = *from);
-        }
-        for column in strip.chunks_exact_mut(pitch) {
-            plan.process_with_scratch(&mut column[..rows], &mut scratch);
-        }
-        for (y, row) in band.iter_mut().enumerate() {
-            strip.chunks_exact(pitch).zip(&mut row[first..]).for_each(|(from, to)| *to = from[y]);
-        }
+/// Drops the imaginary parts that the spectrum of `len` real samples cannot have.
+pub(super) fn make_ends_real(spectrum: &mut [Complex32], len: usize) {
+    spectrum[0].im = 0.0;
+    if len.is_multiple_of(2) {
+        spectrum[len / 2].im = 0.0;
     }
 }

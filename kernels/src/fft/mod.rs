@@ -1,11 +1,11 @@
-//! Fourier transforms of any length, in one or two dimensions, as `numpy.fft` defines them.
+//! Fourier, cosine and sine transforms of any length, over any axes, as `scipy.fft` defines them.
 //!
-//! An input that holds several transforms' worth, one after another, is a batch. Lengths with no
+//! An input that holds several arrays of the shape, one after another, is a batch. Lengths with no
 //! prime factor above 13 are the fastest.
 //!
 //! ```
 //! use gigaplate_kernels::Kernels;
-//! use gigaplate_kernels::fft::{Fft, rfftfreq};
+//! use gigaplate_kernels::fft::{Fft, Type, rfftfreq};
 //!
 //! # pollster::block_on(async {
 //! let kernels = Kernels::auto().await?;
@@ -16,6 +16,10 @@
 //! assert_eq!(rfftfreq(101, 1.0 / 101.0)?[7], 7.0);
 //! let again = kernels.irfft(&fft, &spectrum).await?.value;
 //! assert!((again[100] - tone[100]).abs() < 1e-5);
+//!
+//! let down_columns = Fft::shape(&[3, 2]).axes(&[0]);
+//! let cosines = kernels.dct(&down_columns, Type::Two, &[1.0, 5.0, 1.0, 5.0, 1.0, 5.0]).await?.value;
+//! assert!((cosines[0] - 6.0).abs() < 1e-5 && (cosines[1] - 30.0).abs() < 1e-5);
 //! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
 //! ```
 
@@ -23,197 +27,115 @@ mod block;
 mod bluestein;
 mod butterfly;
 mod cpu;
+mod cpu_cosine;
+mod cpu_lines;
 mod factors;
 mod frequencies;
 mod gpu;
 mod real;
 mod roots;
+mod shape;
 mod stockham;
+mod wrapped;
 
+use bytemuck::Pod;
 use gigaplate_runtime::Buffer;
 use num_complex::Complex32;
 use rustfft::FftDirection as Direction;
+use rustfft::FftDirection::{Forward, Inverse};
 
 pub(crate) use self::factors::padded_len;
 pub use self::frequencies::{fftfreq, fftshift, fftshift2, ifftshift, ifftshift2, rfftfreq};
-use crate::call::{Done, Family, Kernels};
-use crate::error::{Result, at_least_one, elements, whole_rows};
+use self::shape::Transform;
+pub use self::shape::{Fft, Norm};
+use crate::call::{Done, Family, Kernels, Report};
+use crate::error::{Result, check_len};
 use crate::plan::{Plan, Planner};
 
-/// Which direction of transform is divided by the number of points, under NumPy's names.
+/// The type of a cosine or sine transform. Each is the inverse of the other, up to a factor.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub enum Norm {
-    /// The inverse.
+#[non_exhaustive]
+pub enum Type {
+    /// Type II, which is the usual one.
     #[default]
-    Backward,
-    /// Both, by its square root.
-    Ortho,
-    /// The forward transform.
-    Forward,
+    Two,
+    /// Type III.
+    Three,
 }
 
-/// The shape of a transform. For a real one that is the shape of the real array, whose spectrum
-/// has `columns / 2 + 1` bins to a row.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Fft {
-    rows: usize,
-    columns: usize,
-    norm: Norm,
-}
-
-impl Fft {
-    /// Over `len` points.
-    pub fn new(len: usize) -> Self {
-        Self::grid(1, len)
-    }
-
-    /// Over both axes of a grid, as `fft2`.
-    pub fn grid(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, norm: Norm::default() }
-    }
-
-    /// Sets the scaling.
-    #[must_use]
-    pub fn norm(self, norm: Norm) -> Self {
-        Self { norm, ..self }
-    }
-
-    /// The length of one real transform's spectrum.
-    pub fn real_bins(&self) -> usize {
-        self.rows.saturating_mul(self.row_bins())
-    }
-
-    fn row_bins(&self) -> usize {
-        self.columns / 2 + 1
-    }
-
-    fn points(&self) -> usize {
-        self.rows.saturating_mul(self.columns)
-    }
-
-    /// Checks the input's length, and returns the output's. Each transform of the batch reads
-    /// `input_points` elements and writes `output_points`.
-    fn output_len(&self, input: usize, input_points: usize, output_points: usize) -> Result<usize> {
-        let points = elements("a transform", &[self.rows, self.columns])?;
-        at_least_one("the number of points of a transform", points)?;
-        elements("the output", &[whole_rows("the input", input, input_points)?, output_points])
-    }
-
-    fn scale(&self, direction: Direction) -> f32 {
-        let points = self.points() as f64;
-        match (self.norm, direction) {
-            (Norm::Ortho, _) => points.sqrt().recip() as f32,
-            (Norm::Backward, Direction::Inverse) | (Norm::Forward, Direction::Forward) => {
-                points.recip() as f32
+/// Declares each transform as a call that gives a vector, a call that fills a slice, and a plan.
+macro_rules! transforms {
+    ($($(#[$doc:meta])* $name:ident, $into:ident($($kind:ident)?): $from:ty => $to:ty = $transform:expr;)*) => {
+        impl Kernels {$(
+            $(#[$doc])*
+            pub async fn $name(&self, fft: &Fft, $($kind: Type,)? input: &[$from]) -> Result<Done<Vec<$to>>> {
+                let mut output = bytemuck::zeroed_vec(fft.output_len($transform, input.len())?);
+                Ok(self.transform(fft, $transform, input, &mut output).await?.with(output))
             }
-            _ => 1.0,
-        }
-    }
+
+            #[doc = concat!("[`Kernels::", stringify!($name), "`], into the caller's slice.")]
+            pub async fn $into(&self, fft: &Fft, $($kind: Type,)? input: &[$from], output: &mut [$to]) -> Result<Report> {
+                self.transform(fft, $transform, input, output).await
+            }
+        )*}
+
+        impl Planner {$(
+            #[doc = concat!("Plans [`Kernels::", stringify!($name), "`]. It leaves the input as it is.")]
+            pub async fn $name(&self, fft: &Fft, $($kind: Type,)? input: &Buffer<$from>, output: &Buffer<$to>) -> Result<Plan> {
+                self.transform(fft, $transform, input, output).await
+            }
+        )*}
+    };
+}
+
+transforms! {
+    /// The forward transform.
+    fft, fft_into(): Complex32 => Complex32 = Transform::Complex(Forward);
+    /// The inverse transform.
+    ifft, ifft_into(): Complex32 => Complex32 = Transform::Complex(Inverse);
+    /// The forward transform of real input, without the negative frequencies of its last axis.
+    rfft, rfft_into(): f32 => Complex32 = Transform::Real(Forward);
+    /// The inverse of [`Kernels::rfft`], to the length that `fft` gives. The imaginary parts at
+    /// zero frequency and at Nyquist's are ignored.
+    irfft, irfft_into(): Complex32 => f32 = Transform::Real(Inverse);
+    /// The discrete cosine transform, as SciPy's `dctn`.
+    dct, dct_into(kind): f32 => f32 = Transform::Cosine(Forward, kind);
+    /// The inverse of [`Kernels::dct`] of the same type.
+    idct, idct_into(kind): f32 => f32 = Transform::Cosine(Inverse, kind);
+    /// The discrete sine transform, as SciPy's `dstn`.
+    dst, dst_into(kind): f32 => f32 = Transform::Sine(Forward, kind);
+    /// The inverse of [`Kernels::dst`] of the same type.
+    idst, idst_into(kind): f32 => f32 = Transform::Sine(Inverse, kind);
 }
 
 impl Kernels {
-    /// The forward transform.
-    pub async fn fft(&self, fft: &Fft, input: &[Complex32]) -> Result<Done<Vec<Complex32>>> {
-        self.complex_fft(fft, Direction::Forward, input).await
-    }
-
-    /// The inverse transform.
-    pub async fn ifft(&self, fft: &Fft, input: &[Complex32]) -> Result<Done<Vec<Complex32>>> {
-        self.complex_fft(fft, Direction::Inverse, input).await
-    }
-
-    /// The forward transform of real input, without the negative frequencies of its rows.
-    pub async fn rfft(&self, fft: &Fft, input: &[f32]) -> Result<Done<Vec<Complex32>>> {
-        let len = fft.output_len(input.len(), fft.points(), fft.real_bins())?;
-        let cpu = || self.cpu_fft.rfft(fft, input);
-        let plan =
-            async |planner: &Planner, input: &_, output: &_| planner.rfft(fft, input, output).await;
-        self.call_unary(Family::Fft, input, len, cpu, plan).await
-    }
-
-    /// The inverse of [`Kernels::rfft`], to the length that `fft` gives. The imaginary parts at
-    /// zero frequency and at Nyquist's are ignored.
-    pub async fn irfft(&self, fft: &Fft, input: &[Complex32]) -> Result<Done<Vec<f32>>> {
-        let len = fft.output_len(input.len(), fft.real_bins(), fft.points())?;
-        let cpu = || self.cpu_fft.irfft(fft, input.to_vec());
-        let plan = async |planner: &Planner, input: &_, output: &_| {
-            planner.irfft(fft, input, output).await
-        };
-        self.call_unary(Family::Fft, input, len, cpu, plan).await
-    }
-
-    async fn complex_fft(
+    async fn transform<A: Pod, B: Pod>(
         &self,
         fft: &Fft,
-        direction: Direction,
-        input: &[Complex32],
-    ) -> Result<Done<Vec<Complex32>>> {
-        let len = fft.output_len(input.len(), fft.points(), fft.points())?;
-        let cpu = || self.cpu_fft.fft(fft, direction, input);
+        transform: Transform,
+        input: &[A],
+        output: &mut [B],
+    ) -> Result<Report> {
+        check_len("the output", output.len(), fft.output_len(transform, input.len())?)?;
+        let cpu = |output: &mut [B]| self.cpu_fft.transform(fft, transform, input, output);
         let plan = async |planner: &Planner, input: &_, output: &_| {
-            planner.complex_fft(fft, direction, input, output).await
+            planner.transform(fft, transform, input, output).await
         };
-        self.call_unary(Family::Fft, input, len, cpu, plan).await
+        self.call_batch(Family::Fft, fft.array_lens(transform)?, input, output, cpu, plan).await
     }
 }
 
 impl Planner {
-    /// Plans [`Kernels::fft`]. No transform changes its input.
-    pub async fn fft(
+    async fn transform<A: Pod, B: Pod>(
         &self,
         fft: &Fft,
-        input: &Buffer<Complex32>,
-        output: &Buffer<Complex32>,
+        transform: Transform,
+        input: &Buffer<A>,
+        output: &Buffer<B>,
     ) -> Result<Plan> {
-        self.complex_fft(fft, Direction::Forward, input, output).await
-    }
-
-    /// Plans [`Kernels::ifft`].
-    pub async fn ifft(
-        &self,
-        fft: &Fft,
-        input: &Buffer<Complex32>,
-        output: &Buffer<Complex32>,
-    ) -> Result<Plan> {
-        self.complex_fft(fft, Direction::Inverse, input, output).await
-    }
-
-    /// Plans [`Kernels::rfft`].
-    pub async fn rfft(
-        &self,
-        fft: &Fft,
-        input: &Buffer<f32>,
-        output: &Buffer<Complex32>,
-    ) -> Result<Plan> {
-        let len = fft.output_len(input.len(), fft.points(), fft.real_bins())?;
+        let len = fft.output_len(transform, input.len())?;
         let mut builder = self.unary_builder(input, output, len)?;
-        builder.rfft(fft, input, output).await?;
-        builder.build().await
-    }
-
-    /// Plans [`Kernels::irfft`].
-    pub async fn irfft(
-        &self,
-        fft: &Fft,
-        input: &Buffer<Complex32>,
-        output: &Buffer<f32>,
-    ) -> Result<Plan> {
-        let len = fft.output_len(input.len(), fft.real_bins(), fft.points())?;
-        let mut builder = self.unary_builder(input, output, len)?;
-        builder.irfft(fft, input, output).await?;
-        builder.build().await
-    }
-
-    async fn complex_fft(
-        &self,
-        fft: &Fft,
-        direction: Direction,
-        input: &Buffer<Complex32>,
-        output: &Buffer<Complex32>,
-    ) -> Result<Plan> {
-        let len = fft.output_len(input.len(), fft.points(), fft.points())?;
-        let mut builder = self.unary_builder(input, output, len)?;
-        builder.fft(fft, direction, input, output).await?;
+        builder.steps(fft, transform, &input.cast(), &output.cast()).await?;
         builder.build().await
     }
 }

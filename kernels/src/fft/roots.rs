@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use gigaplate_runtime::Buffer;
 use num_complex::Complex32;
 
 use crate::error::Result;
@@ -17,13 +18,25 @@ pub(super) fn root(power: u64, order: u64) -> Complex32 {
     Complex32::new(cos as f32, sin as f32)
 }
 
+/// The roots of one order, on the device.
+pub(super) struct Roots(Buffer<Complex32>);
+
+impl Roots {
+    /// Gives `pass` a function `root(power)`, for powers up to the order.
+    pub fn give_to(&self, pass: Pass) -> Pass {
+        let pass = pass.include(include_str!("roots.wgsl")).constant("FINE_ROOTS", FINE_ROOTS);
+        pass.reads("roots", "vec2f", &self.0)
+    }
+}
+
 impl Planner {
-    /// Gives `pass` a function `root(power)`, for powers up to `order`.
-    pub(super) async fn with_roots(&self, pass: Pass, order: usize) -> Result<Pass> {
+    pub(super) async fn roots(&self, order: usize) -> Result<Roots> {
         let powers = (0..FINE_ROOTS).chain((0..=order).step_by(FINE_ROOTS));
         let roots = || powers.map(|power| root(power as u64, order as u64)).collect();
-        let roots = self.table("roots", &[order], roots).await?;
-        let pass = pass.include(include_str!("roots.wgsl")).constant("FINE_ROOTS", FINE_ROOTS);
-        Ok(pass.reads("roots", "vec2f", &roots))
+        Ok(Roots(self.table("roots", &[order], roots).await?))
+    }
+
+    pub(super) async fn with_roots(&self, pass: Pass, order: usize) -> Result<Pass> {
+        Ok(self.roots(order).await?.give_to(pass))
     }
 }

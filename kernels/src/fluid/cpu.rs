@@ -3,6 +3,8 @@
 
 use rayon::prelude::*;
 
+use super::collision::{Collision, stabilised, two_rates};
+use super::half;
 use super::lattice::{Lattice, SOLID, VELOCITIES};
 use crate::error::{Error, Result};
 use crate::grid::column_bands;
@@ -12,8 +14,11 @@ const SEGMENT: usize = 128;
 const CELLS_PER_TASK: usize = 1 << 13;
 
 pub(super) fn advance(lattice: &Lattice, state: &mut Vec<f32>, steps: usize) -> Result<()> {
-    if state.is_empty() {
+    if state.is_empty() || steps == 0 {
         return Ok(());
+    }
+    if lattice.is_half && !state.par_chunks_mut(CELLS_PER_TASK).all(half::round) {
+        return Err(Error::Diverged);
     }
     let (width, cells) = (lattice.size[0], lattice.cells());
     let rows = CELLS_PER_TASK.div_ceil(width);
@@ -39,20 +44,41 @@ fn step_band(lattice: &Lattice, state: &[f32], first_row: usize, band: &mut [&mu
         for first in (0..width).step_by(SEGMENT) {
             let len = SEGMENT.min(width - first);
             stream(lattice, state, [first, y], len, &mut segment);
-            #[expect(clippy::needless_range_loop, reason = "`x` is the inner index")]
-            for x in 0..len {
-                let mut f = std::array::from_fn(|direction| segment[direction][x]);
-                is_stable &= lattice.collide(&mut f);
-                (0..9).for_each(|direction| segment[direction][x] = f[direction]);
-            }
+            let force = lattice.force;
+            is_stable &= match lattice.collision {
+                Collision::TwoRates(rates) => {
+                    collide(&mut segment, len, |f| two_rates(rates, force, f))
+                }
+                Collision::Stabilised(time) => {
+                    collide(&mut segment, len, |f| stabilised(time, force, f))
+                }
+            };
             let links = &lattice.links[lattice.cell([first, y])..][..len];
             for (x, _) in links.iter().enumerate().filter(|(_, links)| **links == SOLID) {
                 segment.iter_mut().for_each(|populations| populations[x] = 0.0);
             }
-            for (grid, populations) in band.iter_mut().zip(&segment) {
+            for (grid, populations) in band.iter_mut().zip(&mut segment) {
+                is_stable &= !lattice.is_half || half::round(&mut populations[..len]);
                 grid[(y - first_row) * width + first..][..len].copy_from_slice(&populations[..len]);
             }
         }
+    }
+    is_stable
+}
+
+/// Applies `collision` to the first `len` cells, and returns whether all are still stable.
+#[inline(always)]
+fn collide(
+    segment: &mut [[f32; SEGMENT]; 9],
+    len: usize,
+    collision: impl Fn(&mut [f32; 9]) -> bool,
+) -> bool {
+    let mut is_stable = true;
+    #[expect(clippy::needless_range_loop, reason = "`x` is the inner index")]
+    for x in 0..len.min(SEGMENT) {
+        let mut f = std::array::from_fn(|direction| segment[direction][x]);
+        is_stable &= collision(&mut f);
+        (0..9).for_each(|direction| segment[direction][x] = f[direction]);
     }
     is_stable
 }

@@ -1,10 +1,12 @@
-//! One thread per cell. Steps alternate between two copies of the state.
+//! One thread per cell, or per two in half precision. Steps alternate between two copies of the state.
 
 use gigaplate_runtime::{Buffer, Gpu};
 
+use super::collision::{Collision, MAX_EXCESS, MAX_SPEED, MAX_STRESS, SMAGORINSKY, SMOOTH_SPEED};
+use super::half::{DROPPED_BITS, MAX_POPULATION, SCALE};
 use super::lattice::{Edge, Lattice, SOLID, VELOCITIES, weight};
 use crate::error::{Error, Result};
-use crate::plan::{Pass, Plan, Planner};
+use crate::plan::{Pass, Plan, PlanBuilder, Planner};
 
 const PERIODIC: f32 = 0.0;
 const OPEN: f32 = 1.0;
@@ -24,6 +26,15 @@ impl<'a> DeviceLattice<'a> {
 
     /// A pass over the cells of `state`, with all of `lattice.wgsl`.
     pub fn pass(&self, label: &'static str, wgsl: &str, state: &Buffer<f32>) -> Pass {
+        let population = "fn population(direction: u32, cell: u32) -> f32 {
+            return state[direction * params.items + cell];
+        }";
+        let pass = self.over_items(label, wgsl, self.lattice.cells());
+        pass.include(population).reads("state", "f32", state)
+    }
+
+    /// The caller defines `population`.
+    fn over_items(&self, label: &'static str, wgsl: &str, items: usize) -> Pass {
         let Lattice { size: [width, height], edges, force, .. } = *self.lattice;
         let edge = |edge| match edge {
             Edge::Periodic => [0.0, 0.0, 0.0, PERIODIC],
@@ -32,7 +43,7 @@ impl<'a> DeviceLattice<'a> {
         };
         let velocities = VELOCITIES.map(|[x, y]| format!("vec2i({x}, {y})")).join(", ");
         let weights: [_; 9] = std::array::from_fn(|direction| format!("{:?}f", weight(direction)));
-        Pass::each_with_cost(label, wgsl, width * height, 512)
+        Pass::each_with_cost(label, wgsl, items, 512)
             .include(include_str!("lattice.wgsl"))
             .include(&format!(
                 "const VELOCITIES = array({velocities});\nconst WEIGHTS = array({});",
@@ -50,7 +61,23 @@ impl<'a> DeviceLattice<'a> {
             .float("force_x", force[0])
             .float("force_y", force[1])
             .reads("links", "u32", &self.links)
-            .reads("state", "f32", state)
+    }
+
+    /// Gives `pass` the streaming and the collision.
+    fn with_step(&self, pass: Pass) -> Pass {
+        let pass = pass.include(include_str!("stream.wgsl"));
+        match self.lattice.collision {
+            Collision::TwoRates([even, odd]) => (pass.include(include_str!("two_rates.wgsl")))
+                .float("even_rate", even)
+                .float("odd_rate", odd),
+            Collision::Stabilised(time) => (pass.include(include_str!("stabilised.wgsl")))
+                .float("time", time)
+                .float("smagorinsky", SMAGORINSKY)
+                .float("smooth_speed", SMOOTH_SPEED)
+                .float("max_speed", MAX_SPEED)
+                .float("max_excess", MAX_EXCESS)
+                .float("max_stress", MAX_STRESS),
+        }
     }
 }
 
@@ -61,24 +88,59 @@ pub(super) async fn advance(
     steps: usize,
 ) -> Result<Plan> {
     let mut builder = planner.builder(&[], &[])?;
-    let device_lattice = DeviceLattice::new(planner.gpu(), lattice).await?;
-    let (other, error_flag) =
-        (builder.scratch(state.len()).await?, builder.error_flag(Error::Diverged).await?);
-    let step = |from, to: &Buffer<f32>| {
-        (device_lattice.pass("fluid", include_str!("step.wgsl"), from))
-            .float("even_rate", lattice.rates[0])
-            .float("odd_rate", lattice.rates[1])
-            .writes("next", "f32", to)
-            .writes("error_flag", "atomic<u32>", &error_flag)
-    };
+    let device = DeviceLattice::new(planner.gpu(), lattice).await?;
+    let error_flag = builder.error_flag(Error::Diverged).await?;
+    let flagged = |pass: Pass| pass.writes("error_flag", "atomic<u32>", &error_flag);
+    if !lattice.is_half {
+        let other = builder.scratch(state.len()).await?;
+        let last = alternate(&mut builder, [state, &other], steps, |from, to| {
+            let pass = device.pass("fluid", include_str!("step.wgsl"), from);
+            flagged(device.with_step(pass).writes("next", "f32", to))
+        });
+        if !steps.is_multiple_of(2) {
+            builder.copy(last, 0, state);
+        }
+    } else if steps > 0 {
+        let [width, height] = lattice.size;
+        let (pitch, words) = (width.div_ceil(2), width.div_ceil(2) * height);
+        let halves = |pass: Pass| {
+            (pass.include(include_str!("half.wgsl")).count("pitch", pitch))
+                .constant("DROPPED_BITS", DROPPED_BITS)
+                .float("scale", SCALE)
+                .float("unscale", SCALE.recip())
+                .float("max_population", MAX_POPULATION)
+        };
+        let convert =
+            |label, wgsl| halves(Pass::prefetching(label, wgsl, 9 * words).count("width", width));
+        let copies =
+            [&builder.scratch::<u32>(9 * words).await?, &builder.scratch(9 * words).await?];
+        let pack = convert("pack a fluid", include_str!("pack.wgsl"));
+        builder.add(flagged(pack.reads("state", "f32", state).writes("packed", "u32", copies[0])));
+        let last = alternate(&mut builder, copies, steps, |from, to| {
+            let pass = halves(device.over_items("fluid", include_str!("half_step.wgsl"), words));
+            flagged(device.with_step(pass).reads("state", "u32", from).writes("next", "u32", to))
+        });
+        let unpack = convert("unpack a fluid", include_str!("unpack.wgsl"));
+        builder.add(unpack.reads("packed", "u32", last).writes("state", "f32", state));
+    }
+    builder.build().await
+}
+
+/// Adds steps from each copy of the state to the other, and returns the copy that is written last.
+fn alternate<'a, T>(
+    builder: &mut PlanBuilder<'_>,
+    copies @ [first, second]: [&'a Buffer<T>; 2],
+    steps: usize,
+    step: impl Fn(&Buffer<T>, &Buffer<T>) -> Pass,
+) -> &'a Buffer<T> {
+    builder.repeat(1);
     if steps > 1 {
-        builder.add(step(state, &other));
-        builder.add(step(&other, state));
+        builder.add(step(first, second));
+        builder.add(step(second, first));
         builder.repeat(steps / 2);
     }
     if !steps.is_multiple_of(2) {
-        builder.add(step(state, &other));
-        builder.copy(&other, 0, state);
+        builder.add(step(first, second));
     }
-    builder.build().await
+    copies[steps % 2]
 }

@@ -1,14 +1,12 @@
-//! The D2Q9 lattice: its directions, streaming and collision. `lattice.wgsl` and `step.wgsl` do the
-//! same on the GPU.
+//! The D2Q9 lattice: its directions and streaming. `lattice.wgsl` and `stream.wgsl` do the same on
+//! the GPU.
 
+use super::collision::Collision;
 use crate::mask::Mask;
 
 /// The lattice velocity of each direction. Direction `d` from 1 to 4 is opposite to `d + 4`.
 pub(super) const VELOCITIES: [[i32; 2]; 9] =
     [[0, 0], [1, 0], [0, 1], [1, 1], [-1, 1], [-1, 0], [0, -1], [-1, -1], [1, -1]];
-/// The "magic parameter" of two-relaxation-time collisions, (τ⁺ − ½)(τ⁻ − ½). This value puts a
-/// wall exactly half way between two cells.
-const MAGIC: f64 = 3.0 / 16.0;
 /// The links of a solid cell, or of one with obstacles on all eight sides.
 pub(super) const SOLID: u8 = u8::MAX;
 
@@ -59,8 +57,9 @@ pub(super) struct Lattice {
     /// Indexed by axis, and then by its low or high end.
     pub edges: [[Edge; 2]; 2],
     pub force: [f32; 2],
-    /// The relaxation rates of the even and the odd parts.
-    pub rates: [f32; 2],
+    pub collision: Collision,
+    /// Whether populations are kept in 16 bits between steps.
+    pub is_half: bool,
     /// For each cell, bit `d - 1` is set if direction `d` would stream in from an obstacle.
     pub links: Vec<u8>,
 }
@@ -69,15 +68,13 @@ impl Lattice {
     pub fn new(
         size: [usize; 2],
         edges: [[Edge; 2]; 2],
-        viscosity: f32,
+        collision: Collision,
         force: [f32; 2],
+        is_half: bool,
         solid: &Mask,
     ) -> Self {
-        let tau_less_half = 3.0 * f64::from(viscosity);
-        let rates = [tau_less_half, MAGIC / tau_less_half]
-            .map(|tau_less_half| (tau_less_half + 0.5).recip() as f32);
         let links = vec![0; (size[0] * size[1]).next_multiple_of(4)];
-        let mut lattice = Self { size, edges, force, rates, links };
+        let mut lattice = Self { size, edges, force, collision, is_half, links };
         for cell in solid.cells() {
             lattice.links[cell] = SOLID;
             for direction in 1..9 {
@@ -160,21 +157,5 @@ impl Lattice {
         let source = self.cell(source);
         let excess = if is_open { moments(self.populations(state, source)).0 } else { 0.0 };
         state[direction * self.cells() + source] - weight(direction) * excess
-    }
-
-    /// Relaxes `f` towards equilibrium, and returns whether the cell is still stable.
-    #[inline(always)]
-    pub fn collide(&self, f: &mut [f32; 9]) -> bool {
-        let (excess, u) = moments(*f);
-        f[0] += self.rates[0] * (equilibrium(0, excess, u).0 - f[0]);
-        for d in 1..5 {
-            let (even, odd) = equilibrium(d, excess, u);
-            let even = self.rates[0] * (even - 0.5 * (f[d] + f[d + 4]));
-            let odd = self.rates[1] * (odd - 0.5 * (f[d] - f[d + 4]))
-                + 3.0 * weight(d) * dot_velocity(d, self.force);
-            f[d] += even + odd;
-            f[d + 4] += even - odd;
-        }
-        excess.is_finite() & (u[0] * u[0] + u[1] * u[1] < 1.0)
     }
 }

@@ -37,10 +37,6 @@ fn is_blocked(blocked: u32, direction: u32) -> bool {
     return (((blocked << 1u) >> direction) & 1u) != 0u;
 }
 
-fn population(direction: u32, cell: u32) -> f32 {
-    return state[direction * params.items + cell];
-}
-
 fn populations(cell: u32) -> array<f32, 9> {
     return array(
         population(0u, cell), population(1u, cell), population(2u, cell),
@@ -61,4 +57,10 @@ fn upstream(position: vec2u, direction: u32) -> Upstream {
     let wraps = vec2(params.edges[0].w, params.edges[2].w) == vec2(PERIODIC);
     let beyond = select(position, size - 1u - position, wraps);
     return Upstream(select(beyond, back, back < size), (back >= size) & !wraps);
+}
+
+// The equilibrium population, as its parts that are even and odd under reversal of the direction.
+fn equilibrium(direction: u32, excess: f32, u: vec2f) -> vec2f {
+    let speed = dot_velocity(direction, u);
+    return weight(direction) * vec2(excess + 4.5 * speed * speed - 1.5 * dot(u, u), 3.0 * speed);
 }

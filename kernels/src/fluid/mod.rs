@@ -7,6 +7,9 @@
 //! so that a wall lies exactly half a cell out at any viscosity. The state is nine grids, each a
 //! population minus its value at rest, so a state of zeros is fluid at rest.
 //!
+//! [`Fluid::stabilised`] suits flows that the grid cannot resolve, and [`Fluid::half_precision`]
+//! trades accuracy for speed on a GPU.
+//!
 //! ```
 //! use gigaplate_kernels::Kernels;
 //! use gigaplate_kernels::fluid::{Field, Fluid, Side};
@@ -21,8 +24,10 @@
 //! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
 //! ```
 
+mod collision;
 mod cpu;
 mod gpu;
+mod half;
 mod lattice;
 mod measure;
 mod setup;
@@ -55,7 +60,8 @@ impl Kernels {
 
 impl Planner {
     /// Plans [`Kernels::fluid`], in place. [`Plan::run`] and [`Plan::finished`] report divergence.
-    /// An odd number of steps costs a copy of the state.
+    /// An odd number of steps costs a copy of the state, and so does each end of a run in half
+    /// precision.
     pub async fn fluid(&self, fluid: &Fluid, state: &Buffer<f32>, steps: usize) -> Result<Plan> {
         gpu::advance(self, &fluid.lattice(state.len())?, state, steps).await
     }

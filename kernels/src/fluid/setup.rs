@@ -1,5 +1,6 @@
 //! Describing a fluid: its size, viscosity, sides and obstacles.
 
+use super::collision::Collision;
 use super::lattice::{Edge, Lattice, equilibrium};
 use crate::error::{Error, Result, check_len, elements, finite, positive, require};
 use crate::mask::Mask;
@@ -53,6 +54,8 @@ pub struct Fluid {
     sides: [[Side; 2]; 2],
     force: [f32; 2],
     obstacles: Mask,
+    is_stabilised: bool,
+    is_half: bool,
 }
 
 impl Fluid {
@@ -65,6 +68,8 @@ impl Fluid {
             sides: [[Side::Wall; 2]; 2],
             force: [0.0; 2],
             obstacles: Mask::default(),
+            is_stabilised: false,
+            is_half: false,
         }
     }
 
@@ -90,6 +95,27 @@ impl Fluid {
     #[must_use]
     pub fn obstacles(self, is_solid: impl Fn([usize; 2]) -> bool) -> Self {
         Self { obstacles: Mask::new(self.size, is_solid), ..self }
+    }
+
+    /// Keeps any finite flow from diverging, whatever its viscosity and obstacles.
+    ///
+    /// Eddies smaller than a cell add viscosity, by Smagorinsky's model with a constant of 0.15,
+    /// and so does a speed above 0.2. Sound is damped. A cell's speed is held to 0.4, and its
+    /// density to within 0.5 of 1. Where it meets those bounds, mass and momentum are lost, and the
+    /// flow only looks plausible. With a viscosity near zero, a fast flow also ripples.
+    #[must_use]
+    pub fn stabilised(self) -> Self {
+        Self { is_stabilised: true, ..self }
+    }
+
+    /// Keeps the populations in 16 bits between the steps of a run, which halves what a GPU must
+    /// move. Arithmetic stays in 32 bits, and so does the state before and after.
+    ///
+    /// Each step then rounds to about three digits, so a change smaller than that is lost, such as
+    /// that of a weak [force](Fluid::force). The CPU rounds alike, and gains nothing.
+    #[must_use]
+    pub fn half_precision(self) -> Self {
+        Self { is_half: true, ..self }
     }
 
     /// The length of a state.
@@ -130,6 +156,7 @@ impl Fluid {
             [left.edge([1.0, 0.0])?, right.edge([-1.0, 0.0])?],
             [bottom.edge([0.0, 1.0])?, top.edge([0.0, -1.0])?],
         ];
-        Ok(Lattice::new(self.size, edges, self.viscosity, self.force, &self.obstacles))
+        let collision = Collision::new(self.viscosity, self.is_stabilised);
+        Ok(Lattice::new(self.size, edges, collision, self.force, self.is_half, &self.obstacles))
     }
 }

@@ -17,8 +17,8 @@
 use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::call::{Done, Family, Kernels};
-use crate::error::{Result, elements, require};
+use crate::call::{Done, Family, Kernels, Report};
+use crate::error::{Result, check_len, elements, require};
 use crate::plan::{Pass, Plan, Planner, UniformFields};
 
 const STEPS: usize = 256;
@@ -99,20 +99,36 @@ impl Kernels {
         span: Span,
         values: &[f32],
     ) -> Result<Done<Vec<Pixel>>> {
-        let len = elements("the input", &[values.len()])?;
+        let mut pixels = bytemuck::zeroed_vec(values.len());
+        Ok(self.heatmap_into(map, span, values, &mut pixels).await?.with(pixels))
+    }
+
+    /// [`Kernels::heatmap`], into the caller's slice.
+    pub async fn heatmap_into(
+        &self,
+        map: ColourMap,
+        span: Span,
+        values: &[f32],
+        pixels: &mut [Pixel],
+    ) -> Result<Report> {
+        check_len("the output", pixels.len(), elements("the input", &[values.len()])?)?;
         let scale = span.steps_per_unit()?;
-        let cpu = || {
+        let cpu = |pixels: &mut [Pixel]| {
             let colours = map.colours();
             let pixel = |&value: &f32| match value.is_nan() {
                 true => [0; 4],
                 false => colours[(((value - span.first) * scale) as usize).min(STEPS - 1)],
             };
-            values.par_iter().with_min_len(1 << 14).map(pixel).collect()
+            pixels
+                .par_iter_mut()
+                .zip(values)
+                .with_min_len(1 << 14)
+                .for_each(|(to, from)| *to = pixel(from));
         };
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.heatmap(map, span, input, output).await
         };
-        self.call_unary(Family::Heatmap, values, len, cpu, plan).await
+        self.call_batch(Family::Heatmap, [1, 1], values, pixels, cpu, plan).await
     }
 }
 

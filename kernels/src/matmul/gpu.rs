@@ -1,8 +1,10 @@
 //! Each workgroup computes a square tile of C, and each thread one or four 4×4 blocks of that.
+//! Large products whose sides allow it have a shader of their own, in `aligned.rs`.
 
 use gigaplate_runtime::Buffer;
 
 use super::Matmul;
+use super::aligned::Tile;
 use crate::plan::{Pass, PlanBuilder, THREADS};
 
 /// How much of k one pass covers, which bounds a thread's loop.
@@ -34,16 +36,28 @@ pub(super) fn multiply(
     }
     let tiles = |side: usize| batch * m.div_ceil(side) * n.div_ceil(side);
     let blocks = if m.min(n) > 64 && tiles(128) >= MIN_LARGE_TILES { 2 } else { 1 };
+    let aligned = Tile::choose(builder.planner, shape);
     let (side, is_direct) = (64 * blocks, m * n <= MAX_DIRECT_ELEMENTS);
     // Four elements are loaded as one `vec4f` where they are adjacent and aligned.
     let a_is_vec4 = !is_direct && transpose_a && m.is_multiple_of(4);
     let b_is_vec4 = !is_direct && !transpose_b && n.is_multiple_of(4);
     let element = |is_vec4| if is_vec4 { "vec4f" } else { "f32" };
-    // On an H100, larger tiles and deeper slices are no faster.
     // Without padding, the slices fill the 16 KiB of workgroup memory that every device has.
     let has_room_for_padding = builder.planner.workgroup_words() > 16 * THREADS;
     for first in (0..k.max(1)).step_by(DEPTH_PER_PASS) {
         let end = k.min(first + DEPTH_PER_PASS);
+        let with_range = |pass: Pass| {
+            (pass.flag("A_ALONG_K", !transpose_a).flag("B_ALONG_K", transpose_b))
+                .count("m", m)
+                .count("n", n)
+                .count("k", k)
+                .count("first", first)
+                .count("end", end)
+        };
+        if let Some(tile) = aligned {
+            builder.add(with_range(tile.pass(shape, end - first, [a, b, c])));
+            continue;
+        }
         let pass = if is_direct {
             Pass::each_with_cost("matmul", include_str!("direct.wgsl"), c.len(), 8 * (end - first))
         } else {
@@ -56,14 +70,7 @@ pub(super) fn multiply(
                 .constant("PADDING", has_room_for_padding.into())
         };
         builder.add(
-            pass.include(include_str!("output.wgsl"))
-                .flag("A_ALONG_K", !transpose_a)
-                .flag("B_ALONG_K", transpose_b)
-                .count("m", m)
-                .count("n", n)
-                .count("k", k)
-                .count("first", first)
-                .count("end", end)
+            with_range(pass.include(include_str!("output.wgsl")))
                 .reads("a", element(a_is_vec4), a)
                 .reads("b", element(b_is_vec4), b)
                 .writes("c", "f32", c),

@@ -10,12 +10,13 @@
 //! # Ok::<(), gigaplate_kernels::Error>(()) }).unwrap();
 //! ```
 
+mod aligned;
 mod cpu;
 mod gpu;
 
 use gigaplate_runtime::Buffer;
 
-use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::call::{Done, Family, GpuCall, Kernels, Report};
 use crate::error::{Result, check_len, elements, finite};
 use crate::plan::{Plan, Planner, UniformFields};
 
@@ -90,7 +91,8 @@ impl Weights {
 impl Kernels {
     /// A · B.
     pub async fn matmul(&self, shape: &Matmul, a: &[f32], b: &[f32]) -> Result<Done<Vec<f32>>> {
-        self.multiply(shape, Weights::PLAIN, [a, b], None).await
+        let mut c = vec![0.0; shape.check(a.len(), b.len())?];
+        Ok(self.matmul_into(shape, Weights::PLAIN, a, b, &mut c).await?.with(c))
     }
 
     /// alpha · A · B + beta · C.
@@ -102,34 +104,31 @@ impl Kernels {
         b: &[f32],
         c: &[f32],
     ) -> Result<Done<Vec<f32>>> {
-        self.multiply(shape, weights, [a, b], Some(c)).await
+        let mut c = c.to_vec();
+        Ok(self.matmul_into(shape, weights, a, b, &mut c).await?.with(c))
     }
 
-    async fn multiply(
+    /// [`Kernels::matmul_add`], with C in place.
+    pub async fn matmul_into(
         &self,
         shape: &Matmul,
         weights: Weights,
-        [a, b]: [&[f32]; 2],
-        c: Option<&[f32]>,
-    ) -> Result<Done<Vec<f32>>> {
+        a: &[f32],
+        b: &[f32],
+        c: &mut [f32],
+    ) -> Result<Report> {
         let len = shape.check(a.len(), b.len())?;
-        check_len("C", c.map_or(len, <[_]>::len), len)?;
+        check_len("C", c.len(), len)?;
         weights.uniform_fields()?;
-        let cpu = || {
-            let mut c = c.map_or_else(|| vec![0.0; len], <[_]>::to_vec);
-            cpu::multiply(shape, weights, a, b, &mut c);
-            Ok(c)
-        };
-        let gpu = async |call: &mut GpuCall| {
+        let cpu = |c: &mut [f32]| cpu::multiply(shape, weights, a, b, c);
+        let gpu = async |call: &mut GpuCall, c: &mut [f32]| {
             let (a, b) = (call.input(a).await?, call.input(b).await?);
-            let c = match c {
-                Some(c) => call.input(c).await?,
-                None => call.output(len).await?,
-            };
-            call.run(call.planner().matmul(shape, weights, &a, &b, &c).await?).await?;
-            call.read(&c).await
+            let result =
+                if weights.beta == 0.0 { call.output(len).await } else { call.input(c).await }?;
+            call.run(call.planner().matmul(shape, weights, &a, &b, &result).await?).await?;
+            call.read_into(&result, c).await
         };
-        self.call(Family::Matmul, &[len, shape.k], cpu, gpu).await
+        self.fill(c, Family::Matmul, &[len, shape.k], cpu, gpu).await
     }
 }
 

@@ -54,6 +54,8 @@ pub(crate) struct Pass {
     pub(super) label: &'static str,
     wgsl: String,
     pub(super) groups: usize,
+    /// The most workgroups in one dispatch.
+    pub(super) max_groups: usize,
     threads: usize,
     pub(super) cost: u64,
     fields: UniformFields,
@@ -66,7 +68,8 @@ impl Pass {
     pub fn groups(label: &'static str, wgsl: &str, groups: usize) -> Self {
         let (fields, arrays) = Default::default();
         let (wgsl, threads) = (wgsl.to_owned(), THREADS);
-        Self { label, wgsl, groups, threads, cost: MIN_COST, fields, arrays, checked: false }
+        let (max_groups, cost) = (usize::MAX, MIN_COST);
+        Self { label, wgsl, groups, max_groups, threads, cost, fields, arrays, checked: false }
     }
 
     /// `wgsl` defines `each(item)`, which does little.
@@ -102,6 +105,12 @@ impl Pass {
     /// For workgroups of fewer than [`THREADS`].
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// For a shader that is faster if its workgroups start in order. Each dispatch is then one row,
+    /// since NVIDIA's devices start several rows side by side.
+    pub fn in_order(self) -> Self {
+        Self { max_groups: 2 * GROUPS_PER_ROW - 1, ..self }
     }
 
     /// Sets the cost of a workgroup, roughly in multiplications.

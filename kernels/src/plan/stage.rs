@@ -71,7 +71,8 @@ impl Stage {
             let offsets = vec![(slot * size_of::<ParamBlock>()) as u32];
             Dispatch { offsets, groups, cost: u64::from(groups[0] * groups[1]) * pass.cost }
         };
-        let grids = split_into_grids(pass.groups, (cost_budget(gpu) / pass.cost).max(1) as usize);
+        let affordable = (cost_budget(gpu) / pass.cost).max(1) as usize;
+        let grids = split_into_grids(pass.groups, affordable.min(pass.max_groups));
         let dispatches = (first_slot..).zip(grids).map(dispatch).collect();
         Ok(Self { shader: Shader::BuiltIn(Arc::new(pass), kernel), dispatches })
     }

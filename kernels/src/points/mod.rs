@@ -20,8 +20,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::call::{Done, Family, Kernels};
-use crate::error::{Result, elements, finite, require};
+use crate::call::{Done, Family, Kernels, Report};
+use crate::error::{Result, check_len, elements, finite, require};
 use crate::plan::{Pass, Plan, Planner, UniformFields};
 
 /// Past this a pixel's coordinate no longer fits an `f32`.
@@ -80,13 +80,29 @@ impl Kernels {
         size: [usize; 2],
         points: &[Point],
     ) -> Result<Done<Vec<Point>>> {
+        let mut projected = bytemuck::zeroed_vec(points.len());
+        Ok(self.project_into(camera, size, points, &mut projected).await?.with(projected))
+    }
+
+    /// [`Kernels::project`], into the caller's slice.
+    pub async fn project_into(
+        &self,
+        camera: &Camera,
+        size: [usize; 2],
+        points: &[Point],
+        projected: &mut [Point],
+    ) -> Result<Report> {
+        check_len("the output", projected.len(), points.len())?;
         check(camera, size, points.len())?;
         let project = |&point: &Point| camera.project(size, point).unwrap_or([f32::NAN; 3]);
-        let cpu = || points.par_iter().with_min_len(POINTS_PER_TASK).map(project).collect();
+        let cpu = |projected: &mut [Point]| {
+            let tasks = projected.par_iter_mut().zip(points).with_min_len(POINTS_PER_TASK);
+            tasks.for_each(|(to, from)| *to = project(from));
+        };
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.project(camera, size, input, output).await
         };
-        self.call_unary(Family::Points, points, points.len(), cpu, plan).await
+        self.call_batch(Family::Points, [1, 1], points, projected, cpu, plan).await
     }
 
     /// How many points fall in each pixel of an image of `size`, which is its width and height.

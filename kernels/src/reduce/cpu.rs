@@ -102,13 +102,12 @@ pub(super) fn reduce<T: Number>(reduction: Reduction, values: &[T]) -> T {
     best(&values.par_chunks(BLOCK).map(best).collect::<Vec<_>>())
 }
 
-pub(super) fn scan<T: Number>(scan: Scan, values: &[T]) -> Vec<T> {
+pub(super) fn scan<T: Number>(scan: Scan, values: &[T], sums: &mut [T]) {
     let mut starts = block_totals(values);
     let mut running_sum = Zeroable::zeroed();
     for start in &mut starts {
         (*start, running_sum) = (running_sum, T::add(running_sum, *start));
     }
-    let mut sums = bytemuck::zeroed_vec(values.len());
     let blocks = sums.par_chunks_mut(BLOCK).zip(values.par_chunks(BLOCK)).zip(starts);
     blocks.for_each(|((sums, values), mut before)| {
         for (sum, value) in sums.iter_mut().zip(values) {
@@ -117,5 +116,4 @@ pub(super) fn scan<T: Number>(scan: Scan, values: &[T]) -> Vec<T> {
             before = after;
         }
     });
-    sums
 }

@@ -19,8 +19,8 @@ mod gpu;
 use gigaplate_runtime::Buffer;
 
 pub(crate) use self::cpu::sum;
-use crate::call::{Done, Family, Kernels};
-use crate::error::{Error, Result, elements};
+use crate::call::{Done, Family, Kernels, Report};
+use crate::error::{Error, Result, check_len, elements};
 use crate::plan::{Plan, Planner};
 
 /// `f32`, `u32` or `i32`.
@@ -73,12 +73,23 @@ impl Kernels {
 
     /// The prefix sums of `values`.
     pub async fn scan<T: Number>(&self, scan: Scan, values: &[T]) -> Result<Done<Vec<T>>> {
-        let len = elements("the input", &[values.len()])?;
-        let cpu = || cpu::scan(scan, values);
+        let mut sums = bytemuck::zeroed_vec(values.len());
+        Ok(self.scan_into(scan, values, &mut sums).await?.with(sums))
+    }
+
+    /// [`Kernels::scan`], into the caller's slice.
+    pub async fn scan_into<T: Number>(
+        &self,
+        scan: Scan,
+        values: &[T],
+        sums: &mut [T],
+    ) -> Result<Report> {
+        check_len("the output", sums.len(), elements("the input", &[values.len()])?)?;
+        let cpu = |sums: &mut [T]| cpu::scan(scan, values, sums);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.scan(scan, input, output).await
         };
-        self.call_unary(Family::Reduce, values, len, cpu, plan).await
+        self.call_into(Family::Reduce, values, sums, cpu, plan).await
     }
 }
 

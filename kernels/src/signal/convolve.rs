@@ -53,8 +53,10 @@ impl Kernels {
                 cpu_fft.rfft(&fft, &[signal, &vec![0.0; padded - signal.len()]].concat())
             };
             let (a, b) = rayon::join(|| spectrum(a), || spectrum(b));
-            let product = a.iter().zip(b).map(|(a, b)| a * b).collect();
-            Ok(cpu_fft.irfft(&fft, product)[kept.clone()].to_vec())
+            let product: Vec<_> = a.iter().zip(b).map(|(a, b)| a * b).collect();
+            let mut whole = vec![0.0; padded];
+            cpu_fft.irfft(&fft, &product, &mut whole);
+            Ok(whole[kept.clone()].to_vec())
         };
         let gpu = async |call: &mut GpuCall| {
             let (a, b) = (call.input(a).await?, call.input(b).await?);

@@ -3,8 +3,8 @@
 use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::call::{Done, Family, Kernels};
-use crate::error::{Result, elements, positive, require, whole_rows};
+use crate::call::{Done, Family, Kernels, Report};
+use crate::error::{Result, check_len, elements, positive, require, whole_rows};
 use crate::fft::Fft;
 use crate::plan::{Pass, Plan, Planner};
 
@@ -77,22 +77,35 @@ impl ImageFilter {
 impl Kernels {
     /// The filtered images.
     pub async fn filter(&self, filter: &ImageFilter, images: &[f32]) -> Result<Done<Vec<f32>>> {
+        let mut output = bytemuck::zeroed_vec(images.len());
+        Ok(self.filter_into(filter, images, &mut output).await?.with(output))
+    }
+
+    /// [`Kernels::filter`], into the caller's slice.
+    pub async fn filter_into(
+        &self,
+        filter: &ImageFilter,
+        images: &[f32],
+        output: &mut [f32],
+    ) -> Result<Report> {
+        check_len("the output", output.len(), images.len())?;
         let fft = filter.check(images.len())?;
-        let cpu = || {
+        let cpu = |output: &mut [f32]| {
             if images.is_empty() {
-                return Vec::new();
+                return;
             }
             let mut spectra = self.cpu_fft.rfft(&fft, images);
             spectra
                 .iter_mut()
                 .zip(filter.gains().iter().cycle())
                 .for_each(|(bin, gain)| *bin *= gain);
-            self.cpu_fft.irfft(&fft, spectra)
+            self.cpu_fft.irfft(&fft, &spectra, output);
         };
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.filter(filter, input, output).await
         };
-        self.call_unary(Family::Signal, images, images.len(), cpu, plan).await
+        let pixels = filter.size[0] * filter.size[1];
+        self.call_batch(Family::Signal, [pixels; 2], images, output, cpu, plan).await
     }
 }
 

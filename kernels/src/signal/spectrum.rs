@@ -4,8 +4,8 @@ use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
 use super::{Taper, Window};
-use crate::call::{Done, Family, Kernels};
-use crate::error::{Result, at_least_one, elements, positive};
+use crate::call::{Done, Family, Kernels, Report};
+use crate::error::{Result, at_least_one, check_len, elements, positive};
 use crate::fft::{Fft, rfftfreq};
 use crate::plan::{Pass, Plan, Planner};
 
@@ -76,13 +76,24 @@ impl Analyser {
 impl Kernels {
     /// The level of each bin of each frame.
     pub async fn spectrum(&self, analyser: &Analyser, signal: &[f32]) -> Result<Done<Vec<f32>>> {
-        let len = analyser.check(signal.len())?;
-        let cpu = || {
-            if signal.len() < analyser.frame {
-                return Vec::new();
+        let mut levels = bytemuck::zeroed_vec(analyser.check(signal.len())?);
+        Ok(self.spectrum_into(analyser, signal, &mut levels).await?.with(levels))
+    }
+
+    /// [`Kernels::spectrum`], into the caller's slice.
+    pub async fn spectrum_into(
+        &self,
+        analyser: &Analyser,
+        signal: &[f32],
+        levels: &mut [f32],
+    ) -> Result<Report> {
+        check_len("the output", levels.len(), analyser.check(signal.len())?)?;
+        let cpu = |levels: &mut [f32]| {
+            if levels.is_empty() {
+                return;
             }
-            let frames =
-                analyser.taper().frames(signal, analyser.hop, analyser.frames(signal.len()));
+            let mut frames = vec![0.0; analyser.frames(signal.len()) * analyser.frame];
+            analyser.taper().frames(signal, analyser.hop, &mut frames);
             let spectra = self.cpu_fft.rfft(&Fft::new(analyser.frame), &frames);
             let gain = analyser.gain();
             let level = |(nth, value): (usize, &num_complex::Complex32)| {
@@ -90,12 +101,13 @@ impl Kernels {
                 let sides = if bin == 0 || 2 * bin == analyser.frame { 1.0 } else { 2.0 };
                 10.0 * (value * (gain * sides)).norm_sqr().clamp(MIN_POWER, f32::INFINITY).log10()
             };
-            spectra.par_iter().enumerate().with_min_len(1 << 12).map(level).collect()
+            let bins = spectra.par_iter().enumerate().zip(levels).with_min_len(1 << 12);
+            bins.for_each(|(bin, to)| *to = level(bin));
         };
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.spectrum(analyser, input, output).await
         };
-        self.call_unary(Family::Signal, signal, len, cpu, plan).await
+        self.call_into(Family::Signal, signal, levels, cpu, plan).await
     }
 }
 

@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::call::{Done, Family, Kernels};
-use crate::error::{Result, at_least_one, elements, whole_rows};
+use crate::call::{Done, Family, Kernels, Report};
+use crate::error::{Result, at_least_one, check_len, elements, whole_rows};
 use crate::plan::{Pass, Plan, PlanBuilder, Planner};
 
 /// The shape of a window.
@@ -80,10 +80,9 @@ impl Taper {
         elements("a window", &[self.len])
     }
 
-    /// `count` frames that start `hop` apart, each times the weights.
-    pub(super) fn frames(&self, signal: &[f32], hop: usize, count: usize) -> Vec<f32> {
-        let mut frames = vec![0.0; count * self.len];
-        if count > 0 {
+    /// Fills `frames` with frames that start `hop` apart, each times the weights.
+    pub(super) fn frames(&self, signal: &[f32], hop: usize, frames: &mut [f32]) {
+        if !frames.is_empty() {
             let (weights, min_frames) =
                 (self.unchecked_weights(), (1_usize << 14).div_ceil(self.len));
             frames.par_chunks_mut(self.len).enumerate().with_min_len(min_frames).for_each(
@@ -96,7 +95,6 @@ impl Taper {
                 },
             );
         }
-        frames
     }
 }
 
@@ -124,12 +122,24 @@ impl PlanBuilder<'_> {
 impl Kernels {
     /// Multiplies each frame of `frames` by the window.
     pub async fn window(&self, taper: &Taper, frames: &[f32]) -> Result<Done<Vec<f32>>> {
-        let count = whole_rows("the input", frames.len(), taper.check()?)?;
-        let cpu = || taper.frames(frames, taper.len, count);
+        let mut output = bytemuck::zeroed_vec(frames.len());
+        Ok(self.window_into(taper, frames, &mut output).await?.with(output))
+    }
+
+    /// [`Kernels::window`], into the caller's slice.
+    pub async fn window_into(
+        &self,
+        taper: &Taper,
+        frames: &[f32],
+        output: &mut [f32],
+    ) -> Result<Report> {
+        check_len("the output", output.len(), frames.len())?;
+        whole_rows("the input", frames.len(), taper.check()?)?;
+        let cpu = |output: &mut [f32]| taper.frames(frames, taper.len, output);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.window(taper, input, output).await
         };
-        self.call_unary(Family::Signal, frames, frames.len(), cpu, plan).await
+        self.call_batch(Family::Signal, [taper.len; 2], frames, output, cpu, plan).await
     }
 }
 

@@ -7,14 +7,12 @@ use super::Csr;
 /// Fewer blocks than this are not worth another thread.
 const BLOCKS_PER_TASK: usize = 16;
 
-pub(super) fn multiply(matrix: &Csr<'_>, x: &[f32]) -> Vec<f32> {
+pub(super) fn multiply(matrix: &Csr<'_>, x: &[f32], y: &mut [f32]) {
     let dot = |first: u32, end: u32| {
         let range = first as usize..end as usize;
         let terms = matrix.columns[range.clone()].iter().zip(&matrix.values[range]);
         terms.fold(0.0, |sum, (&column, &value)| sum + f64::from(value * x[column as usize]))
     };
-    let mut y = vec![0.0; matrix.offsets.len() - 1];
-
     let (mut rest, mut done, mut chunks) = (&mut y[..], 0, Vec::new());
     for &[first, end, ..] in &matrix.blocks.short {
         let (first, end) = (first as usize, end as usize);
@@ -34,5 +32,4 @@ pub(super) fn multiply(matrix: &Csr<'_>, x: &[f32]) -> Vec<f32> {
     for &[row, first, end] in &matrix.blocks.long {
         y[row as usize] = partials[first as usize..end as usize].iter().sum::<f64>() as f32;
     }
-    y
 }

@@ -22,7 +22,7 @@ mod gpu;
 
 use self::blocks::Blocks;
 pub use self::gpu::DeviceCsr;
-use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::call::{Done, Family, GpuCall, Kernels, Report};
 use crate::error::{Error, Result, check_len, elements};
 
 /// A matrix whose indices have been checked. It borrows SciPy's three arrays.
@@ -76,13 +76,21 @@ impl<'a> Csr<'a> {
 impl Kernels {
     /// `matrix` times `x`.
     pub async fn spmv(&self, matrix: &Csr<'_>, x: &[f32]) -> Result<Done<Vec<f32>>> {
+        let mut y = bytemuck::zeroed_vec(matrix.size()[0]);
+        Ok(self.spmv_into(matrix, x, &mut y).await?.with(y))
+    }
+
+    /// [`Kernels::spmv`], into the caller's slice.
+    pub async fn spmv_into(&self, matrix: &Csr<'_>, x: &[f32], y: &mut [f32]) -> Result<Report> {
+        check_len("the output", y.len(), matrix.size()[0])?;
         check_len("x", x.len(), matrix.width)?;
-        let gpu = async |call: &mut GpuCall| {
-            let (x, y) = (call.input(x).await?, call.output(matrix.size()[0]).await?);
+        let gpu = async |call: &mut GpuCall, y: &mut [f32]| {
+            let (x, product) = (call.input(x).await?, call.output(y.len()).await?);
             let matrix = matrix.upload_unbanded(call.planner().gpu()).await?;
-            call.run(call.planner().spmv(&matrix, &x, &y).await?).await?;
-            call.read(&y).await
+            call.run(call.planner().spmv(&matrix, &x, &product).await?).await?;
+            call.read_into(&product, y).await
         };
-        self.call(Family::Spmv, &[matrix.values.len()], || Ok(cpu::multiply(matrix, x)), gpu).await
+        self.fill(y, Family::Spmv, &[matrix.values.len()], |y| cpu::multiply(matrix, x, y), gpu)
+            .await
     }
 }

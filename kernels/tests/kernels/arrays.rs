@@ -10,9 +10,9 @@ use gigaplate_kernels::reduce::{Reduction, Scan};
 use crate::checker::{EXACT, MAX_WORDS, Numbers, ROUNDING, Random, check, flat};
 
 /// The elements per workgroup of a scan and of a reduction.
-const SCAN_BLOCK: usize = 3840;
+const SCAN_BLOCK: usize = 11_264;
 const REDUCE_BLOCK: usize = 8192;
-const LENGTHS: [usize; 6] = [0, 1, SCAN_BLOCK, SCAN_BLOCK + 1, REDUCE_BLOCK + 1, 4_200_001];
+const LENGTHS: [usize; 7] = [0, 1, 3, REDUCE_BLOCK + 1, SCAN_BLOCK, SCAN_BLOCK + 6, 4_200_001];
 const NAN: f32 = f32::NAN;
 const INFINITY: f32 = f32::INFINITY;
 
@@ -60,10 +60,25 @@ fn reductions_and_scans_of_integers_wrap() {
 }
 
 #[test]
-fn a_scan_through_three_levels_of_blocks() {
-    let ones = vec![1_u32; SCAN_BLOCK * SCAN_BLOCK + 1];
+fn a_scan_through_many_sections_of_blocks() {
+    let ones = vec![1_u32; 15_000_001];
     let sums: Vec<_> = (1..=ones.len()).map(|sum| sum as f64).collect();
     check("large: a scan", &sums, EXACT, async |k| k.scan(Scan::Inclusive, &ones).await);
+}
+
+/// A block's total that has the bits of `UNLIKELY` in `scan.wgsl` is never seen to arrive, so the
+/// blocks after it are all left for the later dispatches, on any device.
+#[test]
+fn a_scan_whose_blocks_give_up_waiting() {
+    let mut values = vec![0_u32; 2 * 256 * SCAN_BLOCK + 9];
+    values[0] = 0xffd3_a5c7;
+    values[256 * SCAN_BLOCK..].fill(3);
+    let add = |sum: &mut u32, value: &u32| {
+        *sum = sum.wrapping_add(*value);
+        Some(f64::from(*sum))
+    };
+    let sums: Vec<_> = values.iter().scan(0, add).collect();
+    check("large: a late scan", &sums, EXACT, async |k| k.scan(Scan::Inclusive, &values).await);
 }
 
 #[test]

@@ -54,6 +54,20 @@ fn both_backends_refuse_bad_input_with_its_cause() {
                 Error::TooLarge(_),
                 "a transform"
             );
+            let grid = Fft::grid(2, 3);
+            for axes in [&[2][..], &[1, 1]] {
+                let refused = k.rfft(&grid.axes(axes), &six).await;
+                assert_error!(refused, Error::Parameter { .. }, "each at most once");
+            }
+            assert_error!(
+                k.rfft(&grid.axes(&[]), &six).await,
+                Error::Parameter { .. },
+                "axes is 0"
+            );
+            let refused = k.rfft(&Fft::shape(&[1; 9]), &six).await;
+            assert_error!(refused, Error::Parameter { .. }, "dimensions is 9");
+            let refused = k.rfft_into(&grid, &six, &mut [Complex32::ZERO; 6]).await;
+            assert_error!(refused, Error::Shape { .. }, "6 elements, and the shape needs 4");
             assert_error!(
                 k.matmul(&Matmul::new(2, 2, 3), &six, &six[1..]).await,
                 Error::Shape { .. },

@@ -5,12 +5,13 @@ use std::f64::consts::TAU;
 use gigaplate_kernels::Complex32;
 use gigaplate_kernels::fft::{self, Fft, Norm};
 use num_complex::Complex64;
+use pollster::FutureExt as _;
 use rayon::prelude::*;
 
-use crate::checker::{LARGE, ROUNDING, Random, check, flat, is_full, size_prefix};
+use crate::checker::{BACKENDS, LARGE, ROUNDING, Random, check, flat, is_full, size_prefix};
 
-const FORWARD: f64 = -1.0;
-const INVERSE: f64 = 1.0;
+pub const FORWARD: f64 = -1.0;
+pub const INVERSE: f64 = 1.0;
 
 fn root(sign: f64, power: usize, len: usize) -> Complex64 {
     Complex64::cis(sign * TAU * (power % len) as f64 / len as f64)
@@ -47,11 +48,11 @@ pub fn dft2(points: &[Complex64], [rows, columns]: [usize; 2], sign: f64) -> Vec
     all
 }
 
-fn to_f64(points: &[Complex32]) -> Vec<Complex64> {
+pub fn to_f64(points: &[Complex32]) -> Vec<Complex64> {
     points.iter().map(|point| Complex64::new(point.re.into(), point.im.into())).collect()
 }
 
-fn to_f32(points: &[Complex64]) -> Vec<Complex32> {
+pub fn to_f32(points: &[Complex64]) -> Vec<Complex32> {
     points.iter().map(|point| Complex32::new(point.re as f32, point.im as f32)).collect()
 }
 
@@ -59,7 +60,7 @@ pub fn real(samples: &[f32]) -> Vec<Complex64> {
     samples.iter().map(|&sample| f64::from(sample).into()).collect()
 }
 
-fn parts(points: &[Complex64], scale: f64) -> Vec<f64> {
+pub fn parts(points: &[Complex64], scale: f64) -> Vec<f64> {
     points.iter().flat_map(|point| [point.re * scale, point.im * scale]).collect()
 }
 
@@ -144,6 +145,19 @@ fn norms_and_empty_batches() {
 fn a_batch_of_more_than_65535() {
     check_shape([1, 3], 70_001, Norm::Backward);
     check_shape([2, 17], 66_000, Norm::Backward);
+}
+
+/// A call sends a batch through the device in pieces of 8 MiB, of which the last here is short.
+#[test]
+fn a_batch_of_many_pieces_fills_the_callers_slice() {
+    let input = Random::new(3).floats(2 * 2_500_001);
+    let bins = |pair: &[f32]| [pair[0] + pair[1], 0.0, pair[0] - pair[1], 0.0];
+    let expected: Vec<_> = input.chunks(2).flat_map(bins).collect();
+    for (backend, kernels) in &BACKENDS[..2] {
+        let mut output = vec![Complex32::new(f32::NAN, f32::NAN); input.len()];
+        kernels.rfft_into(&Fft::new(2), &input, &mut output).block_on().unwrap();
+        assert!(bytemuck::cast_slice::<_, f32>(&output) == expected, "on {backend}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The fluid against published flows.
 
 use gigaplate_kernels::fluid::{Field, Fluid, Side};
-use gigaplate_kernels::{Kernels, Result};
+use gigaplate_kernels::{Error, Kernels, Result};
 use pollster::FutureExt as _;
 
 use crate::checker::{BACKENDS, is_full};
@@ -34,10 +34,21 @@ const GHIA: [(u8, f32); 15] = [
 
 #[test]
 fn the_cavity_matches_ghia() {
+    check_cavity(false, 0.01, |cavity| cavity);
+}
+
+#[test]
+fn the_cavity_matches_ghia_in_half_precision_and_stabilised() {
+    check_cavity(true, 0.02, Fluid::half_precision);
+    check_cavity(true, 0.01, Fluid::stabilised);
+}
+
+fn check_cavity(is_long: bool, bound: f32, with_options: fn(Fluid) -> Fluid) {
     let (side, lid) = (49, 0.1);
     let cavity =
         Fluid::new([side; 2], lid * side as f32 / 100.0).bottom_top(Side::Wall, Side::Moving(lid));
-    on_backends(false, async |backend, k| {
+    let cavity = with_options(cavity);
+    on_backends(is_long, async |backend, k| {
         let state = k.fluid(&cavity, &vec![0.0; cavity.state_len()], 10_000).await?.value;
         let speeds = k.fluid_field(&cavity, Field::VelocityX, &state).await?.value;
         let deviation = |(height, expected): (u8, f32)| {
@@ -47,7 +58,7 @@ fn the_cavity_matches_ghia() {
         };
         let worst = GHIA.map(deviation).into_iter().fold(0.0, f32::max);
         println!("cavity on {backend}: within {worst}");
-        assert!(worst < 0.01, "{worst} on {backend}");
+        assert!(worst < bound, "{worst} on {backend}");
         Ok(())
     });
 }
@@ -72,6 +83,74 @@ fn poiseuille_flow_is_a_parabola() {
             let worst = (0..height).map(deviation).fold(0.0, f32::max);
             println!("Poiseuille on {backend}: within {worst}");
             assert!(worst < 0.01, "{worst} on {backend}");
+        }
+        Ok(())
+    });
+}
+
+/// A shear wave of amplitude A and wavenumber k loses a share 8 C² k³ A / 3π of itself a step to
+/// Smagorinsky's eddies. Every other loss is the same share of a faint wave as of a strong one.
+#[test]
+fn a_shear_wave_decays_as_smagorinsky_says() {
+    let (height, steps) = (64, 4000);
+    let wavenumber = std::f32::consts::TAU / height as f32;
+    let mode = |y: usize| (wavenumber * y as f32).sin();
+    let fluid = (Fluid::new([1, height], 2e-3).left_right(Side::Periodic, Side::Periodic))
+        .bottom_top(Side::Periodic, Side::Periodic)
+        .stabilised();
+    on_backends(true, async |backend, k| {
+        let amplitude = async |state: &[f32]| -> Result<f32> {
+            let speeds = k.fluid_field(&fluid, Field::VelocityX, state).await?.value;
+            Ok((0..height).map(|y| speeds[y] * mode(y)).sum::<f32>() * 2.0 / height as f32)
+        };
+        let mean_and_decay = async |start: f32| -> Result<[f32; 2]> {
+            // The stress starts at zero, and takes a while to settle.
+            let state = fluid.state(|[_, y]| (1.0, [start * mode(y), 0.0]))?;
+            let settled = k.fluid(&fluid, &state, 500).await?.value;
+            let first = amplitude(&settled).await?;
+            let last = amplitude(&k.fluid(&fluid, &settled, steps).await?.value).await?;
+            Ok([(first + last) / 2.0, (first / last).ln() / steps as f32])
+        };
+        let (strong, faint) = (mean_and_decay(0.1).await?, mean_and_decay(1e-3).await?);
+        let found = (strong[1] - faint[1]) / (strong[0] - faint[0]);
+        let expected = 8.0 * 0.15 * 0.15 * wavenumber.powi(3) / (3.0 * std::f32::consts::PI);
+        println!("shear wave on {backend}: {found} for {expected}");
+        assert!((found / expected - 1.0).abs() < 0.03, "{found} on {backend}");
+        Ok(())
+    });
+}
+
+/// The gallery's vortex street, with a wall across part of it, and at a quarter of its size outside
+/// the full tests.
+#[test]
+fn a_stabilised_fluid_keeps_flowing_past_any_wall() {
+    const SAMPLES: usize = 40;
+    let [width, height] = if is_full() { [320, 160] } else { [80, 40] };
+    let street = |viscosity: f32, share: f32| {
+        (Fluid::new([width, height], viscosity).left_right(Side::Inflow(0.1), Side::Outflow))
+            .bottom_top(Side::Periodic, Side::Periodic)
+            .obstacles(|[x, y]| x.abs_diff(width / 3) < 3 && (y as f32) < share * height as f32)
+    };
+    on_backends(true, async |backend, k| {
+        let run = async |fluid: &Fluid| {
+            k.fluid(fluid, &fluid.state(|_| (1.0, [0.1, 0.02]))?, 10 * width).await
+        };
+        assert_eq!(run(&street(0.003, 0.56)).await.err(), Some(Error::Diverged));
+        // The share of the inflow that must get past. A narrow gap meets the bound on speed.
+        for (share, least) in [(0.56, 0.9), (0.9, 0.2), (1.0, 0.0)] {
+            for fluid in [street(0.012, share), street(1e-6, share).half_precision()] {
+                let fluid = fluid.stabilised();
+                // The flow surges as each vortex leaves, so this is a mean over time.
+                let (mut state, mut through) = (run(&fluid).await?.value, 0.0);
+                for _ in 0..SAMPLES {
+                    state = k.fluid(&fluid, &state, width / 2).await?.value;
+                    let speeds = k.fluid_field(&fluid, Field::VelocityX, &state).await?.value;
+                    let flux = speeds[width / 3..].iter().step_by(width).sum::<f32>();
+                    through += flux / (0.1 * (height * SAMPLES) as f32);
+                }
+                println!("{through} of the inflow passes a wall of {share} on {backend}");
+                assert!((least..1.1).contains(&through), "{through} past {share} on {backend}");
+            }
         }
         Ok(())
     });

@@ -1,9 +1,10 @@
 //! Dense and sparse products.
 
 use gigaplate_kernels::matmul::{Matmul, Weights};
+use gigaplate_kernels::runtime::AdapterKind;
 use gigaplate_kernels::spmv::Csr;
 
-use crate::checker::{EXACT, Random, check, check_on_gpus, is_full, size_prefix};
+use crate::checker::{EXACT, Random, check, check_on_gpus, checked_gpu, is_full, size_prefix};
 
 /// For a sum of `terms` products, added in any order.
 fn bound(terms: usize) -> f64 {
@@ -61,6 +62,37 @@ fn matmul_on_large_tiles() {
     check_product([32, 129, 131, 21], [false, false]);
     check_product([32, 132, 136, 21], [true, false]);
     check_product([32, 129, 131, 21], [true, true]);
+}
+
+/// A software driver takes the aligned shader at any size, and a card only for a large product.
+fn is_software() -> bool {
+    checked_gpu().planner().unwrap().gpu().report().kind == AdapterKind::Software
+}
+
+#[test]
+fn matmul_on_aligned_tiles() {
+    let shape = if is_software() { [2, 116, 252, 32] } else { [256, 116, 500, 32] };
+    let transposes = [[false, false], [true, true], [true, false], [false, true]];
+    for &transposes in &transposes[..if is_full() { 4 } else { 1 }] {
+        check_product(shape, transposes);
+    }
+}
+
+/// Its entries repeat, so that the reference is quick, and they are integers, so that it is exact.
+#[test]
+#[ignore = "takes a software driver seconds; tests/run --full runs it"]
+fn matmul_on_aligned_tiles_in_two_passes() {
+    let side = if is_software() { 128 } else { 4096 };
+    let [m, n, k] = [side, side, 8192 + 32];
+    let (a_entry, b_entry) =
+        (|row: usize, i: usize| (row + i) % 3, |i: usize, column: usize| (i * i + column) % 7);
+    let a: Vec<_> = (0..m * k).map(|at| a_entry(at / k, at % k) as f32).collect();
+    let b: Vec<_> = (0..k * n).map(|at| b_entry(at / n, at % n) as f32).collect();
+    let sum = |at: usize| (0..k).map(|i| a_entry(at / 7, i) * b_entry(i, at % 7)).sum::<usize>();
+    let sums: [_; 21] = std::array::from_fn(sum);
+    let expected: Vec<_> = (0..m * n).map(|at| sums[at / n % 3 * 7 + at % n % 7] as f64).collect();
+    let shape = Matmul::new(m, n, k);
+    check("a deep product", &expected, EXACT, async |kernels| kernels.matmul(&shape, &a, &b).await);
 }
 
 #[test]

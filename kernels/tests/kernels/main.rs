@@ -1,6 +1,7 @@
 //! Every kernel on both backends, against references in `f64` that share no code with them.
 
 mod arrays;
+mod axes;
 mod checker;
 mod clustering;
 mod errors;

@@ -6,9 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use gigaplate_kernels::custom::{Binding, Dispatch, KernelDescriptor, Severity, Usage};
 use gigaplate_kernels::fft::Fft;
 use gigaplate_kernels::fluid::{Field, Fluid};
+use gigaplate_kernels::heatmap::{ColourMap, Span};
 use gigaplate_kernels::interop::{self, wgpu};
 use gigaplate_kernels::matmul::{Matmul, Weights};
+use gigaplate_kernels::points::Camera;
 use gigaplate_kernels::reduce::{Reduction, Scan};
+use gigaplate_kernels::signal::{Analyser, ImageFilter, Window};
+use gigaplate_kernels::spmv::Csr;
 use gigaplate_kernels::wave::Wave;
 use gigaplate_kernels::{Backend, Complex32, Error, Kernels, Planner, Result, runtime};
 use pollster::FutureExt as _;
@@ -257,9 +261,41 @@ fn a_profile_runs_the_plan_and_names_its_dispatches() -> Result<()> {
         let sums = gpu.buffer("sums", 5000).await?;
         let times = planner.scan(Scan::Inclusive, &ones, &sums).await?.profile().await?;
         let labels: Vec<_> = times.iter().map(|time| time.label).collect();
-        assert_eq!(labels, ["reduce", "scan", "scan"]);
+        assert_eq!(labels, ["fill", "scan", "scan"]);
         assert_eq!(gpu.read(&sums).await?[4999], 5000);
         Ok(())
     }
     .block_on()
+}
+
+/// Each must overwrite whatever its slice held, and refuse a slice of another length.
+#[test]
+fn calls_into_a_slice_give_what_calls_for_a_vector_do() {
+    macro_rules! same {
+        ($k:ident.$name:ident($($argument:expr),*), $into:ident($($other:expr),*)) => {
+            let expected = $k.$name($($argument),*).block_on().unwrap().value;
+            let mut found = expected.clone();
+            bytemuck::cast_slice_mut(&mut found).fill(u8::MAX);
+            $k.$into($($other,)* &mut found).block_on().unwrap();
+            assert_eq!(bytemuck::cast_slice::<_, u8>(&found), bytemuck::cast_slice(&expected));
+            let refused = $k.$into($($other,)* &mut found[1..]).block_on();
+            assert!(matches!(refused, Err(Error::Shape { .. })), stringify!($into));
+        };
+        ($k:ident.$name:ident($($argument:expr),*), $into:ident) => {
+            same!($k.$name($($argument),*), $into($($argument),*));
+        };
+    }
+    let (x, shape) = (&Random::new(6).floats(6), &Matmul::new(2, 2, 3));
+    let matrix = &Csr::new(3, 6, &[0, 2, 2, 3], &[0, 5, 1], &x[..3]).unwrap();
+    let camera = &Camera::new(std::array::from_fn(|at| f32::from(at % 5 == 0)));
+    for k in [&Kernels::cpu(), checked_gpu()] {
+        same!(k.scan(Scan::Exclusive, x), scan_into);
+        same!(k.heatmap(ColourMap::Viridis, Span::new(0.0, 1.0), x), heatmap_into);
+        same!(k.project(camera, [4, 4], x.as_chunks().0), project_into);
+        same!(k.window(&Window::Hann.periodic(3), x), window_into);
+        same!(k.spectrum(&Analyser::new(2), x), spectrum_into);
+        same!(k.filter(&ImageFilter::low_pass([2, 3], 0.4), x), filter_into);
+        same!(k.spmv(matrix, x), spmv_into);
+        same!(k.matmul(shape, x, x), matmul_into(shape, Weights::PLAIN, x, x));
+    }
 }

@@ -3,7 +3,7 @@
 use gigaplate_kernels::fluid::{Field, Fluid, Side};
 use gigaplate_kernels::wave::Wave;
 
-use crate::checker::{ROUNDING, Random, check, flat};
+use crate::checker::{ROUNDING, Random, check, flat, is_full};
 
 fn is_solid([x, y]: [usize; 2]) -> bool {
     (x * 7 + y * 3) % 23 == 5
@@ -88,6 +88,23 @@ struct Reference {
     size: [usize; 2],
     sides: [[Side; 2]; 2],
     cells: Vec<[f64; 9]>,
+    is_stabilised: bool,
+}
+
+/// The part of a regularised population that is out of equilibrium, after a collision with
+/// Smagorinsky's viscosity.
+fn regularised(departures: [f64; 9], speed: f64, d: usize) -> f64 {
+    let pairs = [[0, 0], [0, 1], [1, 0], [1, 1]];
+    let product = |d: usize, [a, b]: [usize; 2]| (DIRECTIONS[d][a] * DIRECTIONS[d][b]) as f64;
+    let moment = |pair| (0..9).map(|d| departures[d] * product(d, pair)).sum::<f64>();
+    let mean = (moment([0, 0]) + moment([1, 1])) / 2.0;
+    let stress = |pair @ [a, b]: [usize; 2]| moment(pair) - if a == b { mean } else { 0.0 };
+    let size = (2.0 * pairs.map(|pair| stress(pair).powi(2)).iter().sum::<f64>()).sqrt();
+    let viscosity = VISCOSITY + (speed - 0.2).max(0.0).powi(2);
+    let with_eddies = |time: f64, _| 3.0 * (viscosity + 0.15 * 0.15 * 1.5 * size / time) + 0.5;
+    let time = (0..20).fold(1.0, with_eddies);
+    let projected = pairs.map(|pair| product(d, pair) * stress(pair)).iter().sum::<f64>();
+    (1.0 - 1.0 / time) * 4.5 * weight(d) * projected
 }
 
 fn weight(d: usize) -> f64 {
@@ -171,8 +188,16 @@ impl Reference {
             };
             std::array::from_fn(|d| {
                 let (own, other) = (f[d] - equilibrium(d), f[reverse(d)] - equilibrium(reverse(d)));
-                let relaxed =
-                    f[d] - (own + other) / 2.0 / even_time - (own - other) / 2.0 / odd_time;
+                let relaxed = if self.is_stabilised {
+                    equilibrium(d)
+                        + regularised(
+                            std::array::from_fn(|d| f[d] - equilibrium(d)),
+                            u[0].hypot(u[1]),
+                            d,
+                        )
+                } else {
+                    f[d] - (own + other) / 2.0 / even_time - (own - other) / 2.0 / odd_time
+                };
                 if is_solid(position) {
                     weight(d)
                 } else {
@@ -227,8 +252,8 @@ impl Reference {
     }
 }
 
-#[test]
-fn fluid_steps_fields_and_forces() {
+/// Fluids of these sizes within every kind of side, each with its reference in a random state.
+fn fluids(sizes: &[[usize; 2]]) -> impl Iterator<Item = (Fluid, Reference)> {
     use Side::*;
     let all_sides = [
         [[Periodic, Periodic], [Periodic, Periodic]],
@@ -236,22 +261,56 @@ fn fluid_steps_fields_and_forces() {
         [[Periodic, Periodic], [Outflow, Inflow(0.07)]],
         [[Outflow, Moving(0.1)], [ParabolicInflow(0.05), Outflow]],
     ];
-    for (size, sides) in [[0, 2], [1, 1], [2, 3], [131, 70]]
-        .into_iter()
-        .flat_map(|size| all_sides.map(|sides| (size, sides)))
-    {
+    sizes.iter().flat_map(move |&size| all_sides.map(|sides| (size, sides))).map(|(size, sides)| {
         let fluid = Fluid::new(size, VISCOSITY as f32)
             .force(FORCE.map(|part| part as f32))
             .obstacles(is_solid);
         let fluid = fluid.left_right(sides[0][0], sides[0][1]).bottom_top(sides[1][0], sides[1][1]);
-        let (mut random, mut reference) =
-            (Random::new(size[0]), Reference { size, sides, cells: Vec::new() });
+        let mut reference = Reference { size, sides, cells: Vec::new(), is_stabilised: false };
+        let mut random = Random::new(size[0]);
         let mut cell = |position| {
             std::array::from_fn(|d| {
                 weight(d) + if is_solid(position) { 0.0 } else { f64::from(random.float() / 128.0) }
             })
         };
         reference.cells = reference.positions().map(&mut cell).collect();
+        (fluid, reference)
+    })
+}
+
+#[test]
+fn stabilised_steps_and_steps_in_half_precision() {
+    // Each rounding to 11 bits is out by at most 2⁻¹¹, and by about half of that in the mean.
+    const HALF_ROUNDING: f64 = 1e-3;
+    let options = [(true, false), (false, true), (true, true)];
+    for &(is_stabilised, is_half) in &options[..if is_full() { 3 } else { 2 }] {
+        for (fluid, reference) in fluids(&[[0, 2], [1, 1], [2, 3], [35, 6], [36, 5]]) {
+            let mut reference = Reference { is_stabilised, ..reference };
+            let fluid = if is_stabilised { fluid.stabilised() } else { fluid };
+            let (fluid, bound) =
+                if is_half { (fluid.half_precision(), HALF_ROUNDING) } else { (fluid, ROUNDING) };
+            // The cells are fast enough for their speed to add viscosity.
+            for position in reference.positions().filter(|&position| !is_solid(position)) {
+                let cell = &mut reference.cells[position[1] * reference.size[0] + position[0]];
+                (cell[1], cell[5]) = (cell[1] + 0.11, cell[5] - 0.11);
+            }
+            let state: Vec<_> = reference.state().iter().map(|&x| x as f32).collect();
+            for steps in 0..4 {
+                let Reference { size, sides, .. } = reference;
+                let case = format!("{steps} steps of {size:?} in {sides:?}, half: {is_half}");
+                check(&case, &reference.state(), bound, async |k| {
+                    k.fluid(&fluid, &state, steps).await
+                });
+                reference.step();
+            }
+        }
+    }
+}
+
+#[test]
+fn fluid_steps_fields_and_forces() {
+    for (fluid, mut reference) in fluids(&[[0, 2], [1, 1], [2, 3], [131, 70]]) {
+        let Reference { size, sides, .. } = reference;
         let state: Vec<_> = reference.state().iter().map(|&x| x as f32).collect();
         let case = format!("a {size:?} fluid in {sides:?}");
 
