@@ -52,6 +52,13 @@ const box = (side) => ({ low: side.map(() => -1), high: side, timeStep: 0.1, gra
 const CASES = [
   ...[1, 2, 15, 17, 154, 1000, 1024, 4096, 4099, 16384].flatMap((length) => transforms(length)),
   ...transforms(26, 48),
+  ["fft", { shape: [3, 4, 5] }, noise(120)],
+  ["rfft", { shape: [6, 4, 5], axes: [-1, 0] }, noise(240)],
+  ["irfft", { shape: [17, 3], axes: [0] }, noise(54)],
+  ...["dct", "idct", "dst", "idst"].flatMap((name) => [
+    [name, { shape: [6, 17] }, noise(102)],
+    [name, { length: 8, type: 3, norm: "ortho" }, noise(24)],
+  ]),
   ["window", { window: "blackman", length: 33, periodic: true }, noise(99)],
   ["spectrum", { frame: 64, hop: 20 }, noise(500)],
   ["convolve", { extent: "same" }, noise(300), noise(21)],
@@ -61,9 +68,12 @@ const CASES = [
   ...products(68, 72, 19),
   ...products(129, 130, 3, 32),
   ...products(132, 136, 3, 32),
+  ...products(116, 120, 16),
   sparse(50, [3, 0, 700, 3000, 1]),
   sparse(3_200_000, Array(300).fill(12)),
   ["fluid", fluid, noise(2700, 1e-3), 3],
+  ["fluid", { ...fluid, stabilised: true }, noise(2700, 1e-3), 3],
+  ["fluid", { ...fluid, halfPrecision: true }, noise(2700, 1e-3), 3],
   ...["density", "velocityX", "velocityY", "speed", "vorticity"].map((field) => [
     "fluidField",
     fluid,
@@ -87,7 +97,7 @@ const CASES = [
   ["project", camera, noise(900)],
   ["density", camera, noise(900)],
   ["downsample", noise(900), 50],
-  ...[noise(9000).map(Math.abs), randomIntegers(9000, 2 ** 32), signed(9000)].flatMap((values) => [
+  ...[noise(9003).map(Math.abs), randomIntegers(9000, 2 ** 32), signed(9000)].flatMap((values) => [
     ...["sum", "min", "max"].map((how) => ["reduce", how, values]),
     ...["inclusive", "exclusive"].map((kind) => ["scan", kind, values]),
   ]),
@@ -152,7 +162,8 @@ export async function run() {
         name,
         case: JSON.stringify(parts[0]).slice(0, 80),
         error: relativeError(value, expected.value),
-        bound: isExact ? 0 : 4e-6,
+        // The backends may round a number to different halves.
+        bound: isExact ? 0 : parts[0].halfPrecision ? 2 ** -11 : 4e-6,
       });
     }
   }

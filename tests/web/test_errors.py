@@ -32,6 +32,10 @@ CPU_CASES = [
     ("kernels.fft({ length: 8 }, floats(15))", "input", "15 elements"),
     ("kernels.fft({ length: 8 }, new Float64Array(16))", "input", "Float32Array"),
     ("kernels.fft({ length: 8, norm: 'both' }, floats(16))", "input", "norm"),
+    ("kernels.fft({ length: 8, shape: [8] }, floats(16))", "input", "either a length or a shape"),
+    ("kernels.fft({ shape: [2, 4], axes: [-3] }, floats(16))", "input", "no axis -3"),
+    ("kernels.fft({ shape: [2, 4], axes: [1, -1] }, floats(16))", "input", "at most once"),
+    ("kernels.dct({ length: 8, type: 4 }, floats(8))", "input", "must be 2 or 3"),
     ("kernels.matmul({ m: 2, n: 2, k: 2 }, floats(4), floats(3))", "input", "3 elements"),
     ("kernels.matmul({ m: 3e4, n: 3e4, k: 1 }, floats(3e4), floats(3e4))", "too-large", "elements"),
     (
@@ -61,6 +65,17 @@ GPU_CASES = [
         ".run()",
         "disposed",
         "plan",
+    ),
+    (
+        "(await device.plan.fft({ length: 2 }, four, await device.upload(floats(4)))).with({})",
+        "input",
+        "no options",
+    ),
+    (
+        "(await device.plan.heatmap({ min: 0, max: 1 }, four, await device.zeros(Uint32Array, 4)))"
+        ".with({ colours: 'grey' })",
+        "input",
+        "min, max, and not colours",
     ),
     (
         "device.compile({ wgsl: '@compute @workgroup_size(1) fn main() {}', "

@@ -1,9 +1,12 @@
 """Every shader compiles in Chromium, and every kernel agrees there with its CPU path."""
 
 import re
+from functools import partial
 
+import numpy as np
 import pytest
 from built import ROOT
+from scipy import fft
 
 
 @pytest.mark.full
@@ -27,3 +30,44 @@ def test_every_shader_compiles_and_every_kernel_agrees_with_its_cpu_path(page):
     assert {line.split(":")[0] for line in missed} == {"engine/src/statistics/trait_bins.wgsl"}, (
         missed
     )
+
+
+def test_a_plan_takes_other_parameters_and_stays_as_it_was(page):
+    found = page.evaluate(
+        """async () => {
+          const device = await g.Device.request({ allowSoftware: true });
+          const upload = (value) => device.upload(Float32Array.of(value));
+          const [a, b, c] = [await upload(2), await upload(3), await upload(0)];
+          const plain = await device.plan.matmul({ m: 1, n: 1, k: 1 }, a, b, c);
+          const tenfold = await plain.with({ alpha: 10 });
+          const adding = await tenfold.with({ beta: 1 });
+          const results = [];
+          for (const plan of [tenfold, plain, adding]) {
+            await plan.run();
+            results.push(...(await c.read()));
+          }
+          return results;
+        }"""
+    )
+    assert found == [60, 6, 66]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "reference"),
+    [
+        ("dct", {"axes": [0, -1], "norm": "ortho"}, partial(fft.dctn, axes=[0, -1], norm="ortho")),
+        ("idst", {"type": 3}, partial(fft.idstn, type=3)),
+        ("rfft", {"axes": [2, 0]}, partial(fft.rfftn, axes=[2, 0])),
+    ],
+)
+def test_transforms_agree_with_scipy(plain_page, name, options, reference):
+    x = np.random.default_rng(1).standard_normal((5, 3, 4), np.float32)
+    found = plain_page.evaluate(
+        """async ([name, options, x]) => {
+          const kernels = await g.Kernels.create();
+          return [...(await kernels[name](options, Float32Array.from(x))).value];
+        }""",
+        [name, {"shape": list(x.shape), **options}, x.ravel().tolist()],
+    )
+    expected = reference(x.astype(float)).ravel().view(float)
+    assert np.linalg.norm(found - expected) < 2e-6 * np.linalg.norm(expected)

@@ -66,10 +66,22 @@ async fn reduce<T: Number>(
 
 async fn call(k: &Kernels, job: Job, a: &HostArrays) -> Result<Done<Vec<Uint32Array>>> {
     Ok(match job {
-        Job::Fft(options) => array_result(k.fft(&options.build(), a.get(0)?).await?),
-        Job::Ifft(options) => array_result(k.ifft(&options.build(), a.get(0)?).await?),
-        Job::Rfft(options) => array_result(k.rfft(&options.build(), a.get(0)?).await?),
-        Job::Irfft(options) => array_result(k.irfft(&options.build(), a.get(0)?).await?),
+        Job::Fft(options) => array_result(k.fft(&options.build()?, a.get(0)?).await?),
+        Job::Ifft(options) => array_result(k.ifft(&options.build()?, a.get(0)?).await?),
+        Job::Rfft(options) => array_result(k.rfft(&options.build()?, a.get(0)?).await?),
+        Job::Irfft(options) => array_result(k.irfft(&options.build()?, a.get(0)?).await?),
+        Job::Dct { options, r#type } => {
+            array_result(k.dct(&options.build()?, r#type.0, a.get(0)?).await?)
+        }
+        Job::Idct { options, r#type } => {
+            array_result(k.idct(&options.build()?, r#type.0, a.get(0)?).await?)
+        }
+        Job::Dst { options, r#type } => {
+            array_result(k.dst(&options.build()?, r#type.0, a.get(0)?).await?)
+        }
+        Job::Idst { options, r#type } => {
+            array_result(k.idst(&options.build()?, r#type.0, a.get(0)?).await?)
+        }
         Job::Window(options) => array_result(k.window(&options.build(), a.get(0)?).await?),
         Job::Spectrum(options) => array_result(k.spectrum(&options.build(), a.get(0)?).await?),
         Job::Convolve(options) => {

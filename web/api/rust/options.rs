@@ -1,7 +1,7 @@
 //! Each kernel's options, from JSON to the library's types. `src/options.ts` describes them.
 
 use gigaplate_kernels::binning::Binning;
-use gigaplate_kernels::fft::{Fft, Norm};
+use gigaplate_kernels::fft::{Fft, Norm, Type};
 use gigaplate_kernels::fluid::{Field, Fluid, Side};
 use gigaplate_kernels::heatmap::{ColourMap, Span};
 use gigaplate_kernels::histogram::Bins;
@@ -61,7 +61,10 @@ macro_rules! options {
 }
 
 options! {
-    FftOptions { length: usize, rows: Option<usize>, norm: Option<NormName> }
+    FftOptions {
+        length: Option<usize>, rows: Option<usize>,
+        shape: Option<Vec<usize>>, axes: Option<Vec<isize>>, norm: Option<NormName>,
+    }
     WindowOptions { window: WindowName, length: usize, periodic: Option<bool> }
     SpectrumOptions { frame: usize, hop: Option<usize>, window: Option<WindowName> }
     ConvolveOptions { extent: ExtentName }
@@ -74,6 +77,7 @@ options! {
     FluidOptions {
         width: usize, height: usize, viscosity: f32, force: Option<[f32; 2]>,
         left: Option<SideName>, right: Option<SideName>, bottom: Option<SideName>, top: Option<SideName>,
+        stabilised: Option<bool>, half_precision: Option<bool>,
     }
     Source { x: usize, y: usize, signal: Vec<f32>, repeats: Option<bool> }
     WaveOptions {
@@ -99,6 +103,23 @@ pub enum Element {
     Int32Array,
 }
 
+/// The type of a cosine or sine transform, by its number.
+#[derive(Deserialize)]
+#[serde(try_from = "usize")]
+pub struct TypeNumber(pub Type);
+
+impl TryFrom<usize> for TypeNumber {
+    type Error = String;
+
+    fn try_from(number: usize) -> std::result::Result<Self, String> {
+        match number {
+            2 => Ok(Self(Type::Two)),
+            3 => Ok(Self(Type::Three)),
+            _ => Err(format!("it is {number}, and must be 2 or 3")),
+        }
+    }
+}
+
 /// A kernel, with its arguments that are not arrays.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -107,6 +128,10 @@ pub enum Job {
     Ifft(FftOptions),
     Rfft(FftOptions),
     Irfft(FftOptions),
+    Dct { options: FftOptions, r#type: TypeNumber },
+    Idct { options: FftOptions, r#type: TypeNumber },
+    Dst { options: FftOptions, r#type: TypeNumber },
+    Idst { options: FftOptions, r#type: TypeNumber },
     Window(WindowOptions),
     Spectrum(SpectrumOptions),
     Convolve(ConvolveOptions),
@@ -164,9 +189,20 @@ fn mask<'a>(
 }
 
 impl FftOptions {
-    pub fn build(&self) -> Fft {
-        Fft::grid(self.rows.unwrap_or(1), self.length)
-            .set_some(self.norm.map(Into::into), Fft::norm)
+    pub fn build(&self) -> Result<Fft> {
+        let sides = match (&self.shape, self.rows, self.length) {
+            (Some(shape), None, None) => shape.clone(),
+            (None, rows, Some(length)) => rows.into_iter().chain([length]).collect(),
+            _ => return Err(ApiError::input("a transform needs either a length or a shape")),
+        };
+        let from_either_end = |&axis: &isize| {
+            let index = (if axis < 0 { sides.len() } else { 0 }).checked_add_signed(axis);
+            index.ok_or_else(|| ApiError::input(format!("the shape has no axis {axis}")))
+        };
+        let axes = self.axes.as_ref().map(|axes| axes.iter().map(from_either_end).collect());
+        let axes: Option<Vec<_>> = axes.transpose()?;
+        let fft = Fft::shape(&sides).set_some(axes.as_deref(), Fft::axes);
+        Ok(fft.set_some(self.norm.map(Into::into), Fft::norm))
     }
 }
 
@@ -214,6 +250,8 @@ impl FluidOptions {
             .left_right(side(self.left), side(self.right))
             .bottom_top(side(self.bottom), side(self.top))
             .set_some(self.force, Fluid::force)
+            .set_if(self.stabilised, Fluid::stabilised)
+            .set_if(self.half_precision, Fluid::half_precision)
             .set_some(mask("obstacles", obstacles, size)?, Fluid::obstacles))
     }
 }

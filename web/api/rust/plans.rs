@@ -2,6 +2,11 @@
 
 use std::pin::Pin;
 
+use gigaplate_kernels::heatmap::Span;
+use gigaplate_kernels::matmul::Weights;
+use gigaplate_kernels::nbody::Gravity;
+use gigaplate_kernels::particles::Motion;
+use gigaplate_kernels::points::Camera;
 use gigaplate_kernels::{self as kernels, Planner};
 use js_sys::Uint32Array;
 use serde_json::{Value, json};
@@ -9,18 +14,75 @@ use wasm_bindgen::prelude::*;
 
 use crate::arrays::{DeviceArrays, HostArrays};
 use crate::device::{Device, DeviceArray};
-use crate::error::Result;
+use crate::error::{ApiError, Result};
 use crate::options::{Element, Job, parse_json};
 use crate::to_js;
 
-/// A plan with its parameter type erased.
-trait AnyPlan {
-    fn submit(&self, wait: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>>;
+type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
+
+/// What a plan can change without compiling again.
+trait Parameters: Sized + 'static {
+    /// Those among the options of a job like the plan's.
+    fn of(job: Job) -> Option<Result<Self>>;
 }
 
-impl<P> AnyPlan for kernels::Plan<P> {
-    fn submit(&self, wait: bool) -> Pin<Box<dyn Future<Output = kernels::Result<()>> + '_>> {
-        if wait { Box::pin(self.run()) } else { Box::pin(kernels::Plan::submit(self)) }
+impl Parameters for () {
+    fn of(_: Job) -> Option<Result<Self>> {
+        None
+    }
+}
+
+impl Parameters for Weights {
+    fn of(job: Job) -> Option<Result<Self>> {
+        let Job::Matmul(options) = job else { return None };
+        Some(Ok(options.build().1))
+    }
+}
+
+impl Parameters for Gravity {
+    fn of(job: Job) -> Option<Result<Self>> {
+        let (Job::Nbody { options, .. } | Job::NbodyEnergy(options)) = job else { return None };
+        Some(Ok(options.build()))
+    }
+}
+
+impl<const D: usize> Parameters for Motion<D> {
+    fn of(job: Job) -> Option<Result<Self>> {
+        let Job::Particles { options, .. } = job else { return None };
+        Some(options.build())
+    }
+}
+
+impl Parameters for Span {
+    fn of(job: Job) -> Option<Result<Self>> {
+        let Job::Heatmap(options) = job else { return None };
+        Some(Ok(options.build().1))
+    }
+}
+
+impl Parameters for Camera {
+    fn of(job: Job) -> Option<Result<Self>> {
+        let (Job::Project(options) | Job::Density(options)) = job else { return None };
+        Some(Ok(options.build().0))
+    }
+}
+
+/// A plan with its parameter type erased.
+trait AnyPlan {
+    fn submit(&self, wait: bool) -> Pending<'_, ()>;
+    fn with(&self, job: Job) -> Pending<'_, Plan>;
+}
+
+impl<P: Parameters> AnyPlan for kernels::Plan<P> {
+    fn submit(&self, wait: bool) -> Pending<'_, ()> {
+        Box::pin(async move { Ok(if wait { self.run().await } else { Self::submit(self).await }?) })
+    }
+
+    fn with(&self, job: Job) -> Pending<'_, Plan> {
+        Box::pin(async move {
+            let fixed = || ApiError::input("this plan has no parameters to change");
+            Ok(Self::with(self, &P::of(job).ok_or_else(fixed)??).await?.into())
+        })
     }
 }
 
@@ -30,7 +92,7 @@ pub struct Plan {
     warnings: Value,
 }
 
-impl<P: 'static> From<kernels::Plan<P>> for Plan {
+impl<P: Parameters> From<kernels::Plan<P>> for Plan {
     fn from(plan: kernels::Plan<P>) -> Self {
         Self { plan: Box::new(plan), warnings: json!([]) }
     }
@@ -45,7 +107,13 @@ impl Plan {
 #[wasm_bindgen]
 impl Plan {
     pub async fn submit(&self, wait: bool) -> Result<()> {
-        Ok(self.plan.submit(wait).await?)
+        self.plan.submit(wait).await
+    }
+
+    /// `job` is the plan's own, with other parameters.
+    #[wasm_bindgen(js_name = withParameters)]
+    pub async fn with_parameters(&self, job: String) -> Result<Plan> {
+        self.plan.with(parse_json(&job)?).await
     }
 
     pub fn warnings(&self) -> JsValue {
@@ -68,10 +136,22 @@ impl Device {
 
 async fn plan(p: &Planner, job: Job, host: &HostArrays, b: &DeviceArrays) -> Result<Plan> {
     Ok(match job {
-        Job::Fft(options) => p.fft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
-        Job::Ifft(options) => p.ifft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
-        Job::Rfft(options) => p.rfft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
-        Job::Irfft(options) => p.irfft(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Fft(options) => p.fft(&options.build()?, &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Ifft(options) => p.ifft(&options.build()?, &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Rfft(options) => p.rfft(&options.build()?, &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Irfft(options) => p.irfft(&options.build()?, &b.get(0)?, &b.get(1)?).await?.into(),
+        Job::Dct { options, r#type } => {
+            p.dct(&options.build()?, r#type.0, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Idct { options, r#type } => {
+            p.idct(&options.build()?, r#type.0, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Dst { options, r#type } => {
+            p.dst(&options.build()?, r#type.0, &b.get(0)?, &b.get(1)?).await?.into()
+        }
+        Job::Idst { options, r#type } => {
+            p.idst(&options.build()?, r#type.0, &b.get(0)?, &b.get(1)?).await?.into()
+        }
         Job::Window(options) => p.window(&options.build(), &b.get(0)?, &b.get(1)?).await?.into(),
         Job::Spectrum(options) => {
             p.spectrum(&options.build(), &b.get(0)?, &b.get(1)?).await?.into()

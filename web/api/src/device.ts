@@ -2,7 +2,7 @@ import { toJson, typeOf, toWords } from "./arrays.js";
 import { checkCount, GigaplateError } from "./error.js";
 import { callWasm, Handle, wasm } from "./module.js";
 import type { Numbers, NumbersType } from "./options.js";
-import { Plan } from "./plan.js";
+import { Plan, type PlanOptions } from "./plan.js";
 import { Planner, type PlanArray } from "./planner.js";
 
 export interface DeviceReport {
@@ -85,8 +85,8 @@ export class Device {
   }
 
   /** @internal */
-  async createPlan(make: (device: wasm.Device) => Promise<wasm.Plan>): Promise<Plan> {
-    return new Plan(this.handle, new Handle("plan", await this.handle.use(make), this.handle.queue));
+  async createPlan<P>(make: (device: wasm.Device) => Promise<wasm.Plan>, parameters?: PlanOptions): Promise<Plan<P>> {
+    return new Plan(this.handle, await this.handle.use(make), parameters);
   }
 }
 

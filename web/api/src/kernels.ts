@@ -47,6 +47,22 @@ export class Kernels {
     return this.#call({ irfft: options }, [toWords("input", input)], floats);
   }
 
+  async dct({ type = 2, ...options }: o.CosineOptions, input: Floats): Promise<Done<Floats>> {
+    return this.#call({ dct: { options, type } }, [toWords("input", input)], floats);
+  }
+
+  async idct({ type = 2, ...options }: o.CosineOptions, input: Floats): Promise<Done<Floats>> {
+    return this.#call({ idct: { options, type } }, [toWords("input", input)], floats);
+  }
+
+  async dst({ type = 2, ...options }: o.CosineOptions, input: Floats): Promise<Done<Floats>> {
+    return this.#call({ dst: { options, type } }, [toWords("input", input)], floats);
+  }
+
+  async idst({ type = 2, ...options }: o.CosineOptions, input: Floats): Promise<Done<Floats>> {
+    return this.#call({ idst: { options, type } }, [toWords("input", input)], floats);
+  }
+
   async window(options: o.WindowOptions, frames: Floats): Promise<Done<Floats>> {
     return this.#call({ window: options }, [toWords("frames", frames)], floats);
   }

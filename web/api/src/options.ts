@@ -14,13 +14,26 @@ export interface Rectangle {
   height: number;
 }
 
-/** An input that holds several transforms is run as a batch. A real row has `length / 2 + 1` bins. */
+/**
+ * Give a `length` or a `shape`. An input that holds several such arrays is run as a batch.
+ * The spectrum of a real array has `n / 2 + 1` bins along the last of the axes.
+ */
 export interface FftOptions {
-  length: number;
-  /** Makes it a 2-D transform. */
+  length?: number;
+  /** With `length`, makes it a 2-D transform. */
   rows?: number;
-  /** Which direction is divided by the number of points, as in NumPy. */
+  /** Up to eight sides, of which the last varies fastest. */
+  shape?: number[];
+  /** The axes to transform, which count from the end if negative. All by default. */
+  axes?: number[];
+  /** Which direction is divided by the number of points, as in SciPy. */
   norm?: "backward" | "ortho" | "forward";
+}
+
+/** A cosine or sine transform, as SciPy's `dctn` and `dstn`. */
+export interface CosineOptions extends FftOptions {
+  /** 2 by default. */
+  type?: 2 | 3;
 }
 
 export type WindowName = "rectangular" | "hann" | "hamming" | "blackman" | "flatTop";
@@ -88,6 +101,10 @@ export interface FluidOptions {
   top?: Side;
   /** Not zero for each solid cell. */
   obstacles?: ArrayLike<number>;
+  /** Adds an eddy viscosity and bounds the speed and the density, so that no finite flow diverges. */
+  stabilised?: boolean;
+  /** Keeps 16 bits between the steps of a run, which is faster on a GPU and good to about three digits. */
+  halfPrecision?: boolean;
 }
 
 export type FluidField = "density" | "velocityX" | "velocityY" | "speed" | "vorticity";

@@ -1,7 +1,7 @@
 import { toJson, maskToWords, splitSparse } from "./arrays.js";
 import type { wasm } from "./module.js";
 import type * as o from "./options.js";
-import type { Plan } from "./plan.js";
+import type { Plan, PlanOptions } from "./plan.js";
 
 /** A `DeviceArray`, as an argument of a plan. It must be on the planner's own device. */
 export interface PlanArray<T extends o.Numbers = o.Numbers> {
@@ -12,7 +12,7 @@ export interface PlanArray<T extends o.Numbers = o.Numbers> {
 /** What the planner needs of its `Device`. */
 interface PlanDevice {
   checkArray(name: string, array: PlanArray, type?: o.NumbersType<o.Numbers>): wasm.DeviceArray;
-  createPlan(make: (device: wasm.Device) => Promise<wasm.Plan>): Promise<Plan>;
+  createPlan<P>(make: (device: wasm.Device) => Promise<wasm.Plan>, parameters?: PlanOptions): Promise<Plan<P>>;
 }
 
 type Floats = PlanArray<Float32Array>;
@@ -20,6 +20,8 @@ type Counts = PlanArray<Uint32Array>;
 
 /** The arguments that are `Uint32Array`s. The rest hold floats. */
 const INTEGER_ARGUMENTS = new Set(["keys", "labels", "counts", "pixels"]);
+const GRAVITY = ["timeStep", "constant", "softening"];
+const MOTION = ["low", "high", "timeStep", "gravity", "restitution"];
 
 /** The kernels of `Kernels` on device arrays. Outputs come last, and a state changes in place. */
 export class Planner {
@@ -46,6 +48,22 @@ export class Planner {
     return this.#plan({ irfft: options }, { input, output });
   }
 
+  dct({ type = 2, ...options }: o.CosineOptions, input: Floats, output: Floats): Promise<Plan> {
+    return this.#plan({ dct: { options, type } }, { input, output });
+  }
+
+  idct({ type = 2, ...options }: o.CosineOptions, input: Floats, output: Floats): Promise<Plan> {
+    return this.#plan({ idct: { options, type } }, { input, output });
+  }
+
+  dst({ type = 2, ...options }: o.CosineOptions, input: Floats, output: Floats): Promise<Plan> {
+    return this.#plan({ dst: { options, type } }, { input, output });
+  }
+
+  idst({ type = 2, ...options }: o.CosineOptions, input: Floats, output: Floats): Promise<Plan> {
+    return this.#plan({ idst: { options, type } }, { input, output });
+  }
+
   window(options: o.WindowOptions, frames: Floats, output: Floats): Promise<Plan> {
     return this.#plan({ window: options }, { frames, output });
   }
@@ -62,8 +80,13 @@ export class Planner {
     return this.#plan({ filter: options }, { images, output });
   }
 
-  matmul(options: o.MatmulOptions, a: Floats, b: Floats, c: Floats): Promise<Plan> {
-    return this.#plan({ matmul: options }, { a, b, c });
+  matmul(
+    options: o.MatmulOptions,
+    a: Floats,
+    b: Floats,
+    c: Floats,
+  ): Promise<Plan<Pick<o.MatmulOptions, "alpha" | "beta">>> {
+    return this.#changeable(options, ["alpha", "beta"], (matmul) => ({ matmul }), { a, b, c });
   }
 
   /** The plan keeps a copy of the matrix on the device. */
@@ -99,17 +122,17 @@ export class Planner {
     return this.#plan({ wave: { options, steps } }, { state }, [maskToWords(barriers)]);
   }
 
-  nbody(options: o.GravityOptions, bodies: Floats, steps: number): Promise<Plan> {
-    return this.#plan({ nbody: { options, steps } }, { bodies });
+  nbody(options: o.GravityOptions, bodies: Floats, steps: number): Promise<Plan<Partial<o.GravityOptions>>> {
+    return this.#changeable(options, GRAVITY, (options) => ({ nbody: { options, steps } }), { bodies });
   }
 
   /** Writes the kinetic energy and then the potential energy to `energy`. */
-  nbodyEnergy(options: o.GravityOptions, bodies: Floats, energy: Floats): Promise<Plan> {
-    return this.#plan({ nbodyEnergy: options }, { bodies, energy });
+  nbodyEnergy(options: o.GravityOptions, bodies: Floats, energy: Floats): Promise<Plan<Partial<o.GravityOptions>>> {
+    return this.#changeable(options, GRAVITY, (nbodyEnergy) => ({ nbodyEnergy }), { bodies, energy });
   }
 
-  particles(options: o.ParticleOptions, particles: Floats, steps: number): Promise<Plan> {
-    return this.#plan({ particles: { options, steps } }, { particles });
+  particles(options: o.ParticleOptions, particles: Floats, steps: number): Promise<Plan<Partial<o.ParticleOptions>>> {
+    return this.#changeable(options, MOTION, (options) => ({ particles: { options, steps } }), { particles });
   }
 
   /** Chooses the first centres, by k-means++. */
@@ -131,16 +154,28 @@ export class Planner {
     return this.#plan({ binning: options }, { keys, values, bins });
   }
 
-  heatmap(options: o.HeatmapOptions, values: Floats, pixels: Counts): Promise<Plan> {
-    return this.#plan({ heatmap: options }, { values, pixels });
+  heatmap(
+    options: o.HeatmapOptions,
+    values: Floats,
+    pixels: Counts,
+  ): Promise<Plan<Partial<Pick<o.HeatmapOptions, "min" | "max">>>> {
+    return this.#changeable(options, ["min", "max"], (heatmap) => ({ heatmap }), { values, pixels });
   }
 
-  project(options: o.CameraOptions, points: Floats, projected: Floats): Promise<Plan> {
-    return this.#plan({ project: options }, { points, projected });
+  project(
+    options: o.CameraOptions,
+    points: Floats,
+    projected: Floats,
+  ): Promise<Plan<Partial<Pick<o.CameraOptions, "matrix">>>> {
+    return this.#changeable(options, ["matrix"], (project) => ({ project }), { points, projected });
   }
 
-  density(options: o.CameraOptions, points: Floats, counts: Counts): Promise<Plan> {
-    return this.#plan({ density: options }, { points, counts });
+  density(
+    options: o.CameraOptions,
+    points: Floats,
+    counts: Counts,
+  ): Promise<Plan<Partial<Pick<o.CameraOptions, "matrix">>>> {
+    return this.#changeable(options, ["matrix"], (density) => ({ density }), { points, counts });
   }
 
   /** Keeps as many points as `kept` holds. */
@@ -158,22 +193,36 @@ export class Planner {
     return this.#plan({ scan: { kind, element: values.type.name } }, { values, sums }, [], values.type);
   }
 
-  async #plan(
+  /** A plan whose options of these `names` can be changed. */
+  async #changeable<P>(
+    options: object,
+    names: string[],
+    job: (options: object) => object,
+    named: Record<string, PlanArray>,
+  ): Promise<Plan<P>> {
+    const parameters = { options: JSON.parse(toJson(options)) as object, names, job };
+    return this.#plan(job(options), named, [], Float32Array, parameters);
+  }
+
+  async #plan<P = never>(
     job: object,
     named: Record<string, PlanArray>,
     host: Uint32Array[] = [],
     type: o.NumbersType<o.Numbers> = Float32Array,
-  ): Promise<Plan> {
+    parameters?: PlanOptions,
+  ): Promise<Plan<P>> {
     const text = toJson(job);
     const check = ([name, array]: [string, PlanArray]) =>
       this.#device.checkArray(name, array, INTEGER_ARGUMENTS.has(name) ? Uint32Array : type);
     const arrays = Object.entries(named).map(check);
-    return this.#device.createPlan((device) =>
-      device.plan(
-        text,
-        host,
-        arrays.map((array) => array.cloneHandle()),
-      ),
+    return this.#device.createPlan(
+      (device) =>
+        device.plan(
+          text,
+          host,
+          arrays.map((array) => array.cloneHandle()),
+        ),
+      parameters,
     );
   }
 }

@@ -9,7 +9,7 @@ export const vortices: Exhibit = {
   name: "Vortex street",
   caption:
     "A fluid flows past a cylinder, and sheds vortices that turn one way (red) and the other (blue). Drag to draw more obstacles.",
-  code: `const flow = { width, height, viscosity, left: { inflow: 0.1 }, right: "outflow", obstacles };
+  code: `const flow = { width, height, viscosity, left: { inflow: 0.1 }, right: "outflow", obstacles, stabilised: true };
 state = (await kernels.fluid(flow, state, 30)).value;`,
   sliderLabel: "Viscosity",
   width,
@@ -23,6 +23,7 @@ state = (await kernels.fluid(flow, state, 30)).value;`,
       height,
       viscosity: 0.012 + 0.03 * stage.slider ** 2,
       obstacles,
+      stabilised: true,
       ...sides,
     });
     // The flow starts a little sideways, or the wake would stay symmetric for a long time.
