@@ -49,6 +49,8 @@ pub use simulation::{
     Export, Inspection, Patches, Picture, Reading, Rows, Simulation, Specimen, Stop, TraitHistogram,
 };
 pub use statistics::{Figure, Leader, Spread, Statistics, Survey, Totals};
+#[cfg(not(target_arch = "wasm32"))]
+pub use storage::{Capture, Draining};
 pub use storage::{FileKind, Recording, Snapshot, file_kind};
 
 /// What Gigaplate's own viewer needs beyond the API. It may change in any release.

@@ -3,6 +3,7 @@
 mod adjustments;
 mod arrays;
 mod bad_files;
+mod captures;
 mod cells;
 mod cli;
 mod commands;

@@ -46,7 +46,7 @@ impl Contents {
 /// The memory that a world may use: in one buffer, and in all.
 pub(crate) struct MemoryLimits {
     buffer_bytes: u64,
-    memory: u64,
+    pub memory: u64,
     memory_name: &'static str,
 }
 

@@ -11,6 +11,7 @@ use crate::scenario::Scenario;
 
 /// With fewer new species than this, a thread is not worth starting.
 const MIN_SPECIES_FOR_THREAD: usize = if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };
+const PANICKED: &str = "the lineage thread panicked";
 
 pub(crate) struct LineageWorker {
     tracker: LineageTracker,
@@ -35,7 +36,7 @@ impl LineageWorker {
     /// Waits until every submitted collection has been taken in.
     pub async fn tracker(&mut self) -> &mut LineageTracker {
         if let Some(in_progress) = &mut self.in_progress {
-            self.tracker = in_progress.await.expect("the lineage thread panicked");
+            self.tracker = in_progress.await.expect(PANICKED);
             self.in_progress = None;
         }
         &mut self.tracker
@@ -52,11 +53,19 @@ impl LineageWorker {
         if new_species.len() < MIN_SPECIES_FOR_THREAD {
             return tracker.update(scenario, &collection, &new_species);
         }
-        let mut tracker = std::mem::take(tracker);
-        let (scenario, (sender, receiver)) = (scenario.clone(), oneshot::channel());
-        self.in_progress = Some(receiver);
+        let scenario = scenario.clone();
+        self.queue(move |tracker| tracker.update(&scenario, &collection, &new_species));
+    }
+
+    /// Does `work` on a thread, after all that was submitted before, and waits for neither.
+    pub fn queue(&mut self, work: impl FnOnce(&mut LineageTracker) + Send + 'static) {
+        let (sender, receiver) = oneshot::channel();
+        let (earlier, idle) =
+            (self.in_progress.replace(receiver), std::mem::take(&mut self.tracker));
         std::thread::spawn(move || {
-            tracker.update(&scenario, &collection, &new_species);
+            let updated = earlier.map(|earlier| pollster::block_on(earlier).expect(PANICKED));
+            let mut tracker = updated.unwrap_or(idle);
+            work(&mut tracker);
             // The simulation may have been dropped.
             let _ = sender.send(tracker);
         });

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use super::journal::Journal;
 use super::{Simulation, Stop, species};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::backend::{gpu::copy::WorldCopy, stepper::Stepper};
 use crate::common::error::{Result, ensure_valid};
 use crate::lineage::{LineageTracker, LineageWorker};
 use crate::model::declared::declarations::MAX_VALUE;
@@ -54,6 +56,40 @@ pub(crate) struct SortedTable {
     pub new_slots: Vec<u32>,
 }
 
+impl SortedTable {
+    /// The living species in the order of their ids. Parents are left out, since the lineage has
+    /// them. Under earlier rules slots are part of the history, so there the table stays as it is.
+    pub fn new(
+        populations: &[u32],
+        (species, origins): (&[Species], &[Origin]),
+        rules: RulesVersion,
+    ) -> Self {
+        let renumbers = rules.is_current();
+        let order = match renumbers {
+            true => species::slots_by_id(populations, origins),
+            false => (0..species.len() as u32).collect(),
+        };
+        let entry = |&slot: &u32| {
+            let origin = origins[slot as usize];
+            let parent = if renumbers { NO_PARENT } else { origin.parent };
+            (species[slot as usize], Origin { parent, ..origin })
+        };
+        Self {
+            entries: order.iter().map(entry).collect(),
+            new_slots: species::invert_order(&order, species.len()),
+        }
+    }
+}
+
+/// What [`Simulation::sorted_table`] and the planes and the lineage would give, as copies that do
+/// not change as the world runs on.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) struct FrozenState {
+    pub populations: Vec<u32>,
+    pub on_device: WorldCopy,
+    pub tracker: futures_channel::oneshot::Receiver<LineageTracker>,
+}
+
 impl Simulation {
     pub(crate) async fn host_state(&mut self) -> Result<HostState> {
         if self.scenario.rule_names().next().is_some() {
@@ -77,27 +113,34 @@ impl Simulation {
         })
     }
 
-    /// Makes a collection, and gives the living species in the order of their ids. Parents are
-    /// left out, since the lineage has them. Under earlier rules slots are part of the history,
-    /// so there the table stays as it is.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn is_on_gpu(&self) -> bool {
+        matches!(self.stepper, Stepper::Gpu(_))
+    }
+
+    /// Makes a collection, and copies the world on its GPU, if it is on one that has room. It does
+    /// not wait for the lineage.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) async fn freeze(&mut self) -> Result<Option<FrozenState>> {
+        let populations = self.collect().await?;
+        if let Some(collection) = self.pending_collection.take() {
+            let (new, scenario) = (self.stepper.take_new_species().await?, self.scenario.clone());
+            self.lineage_worker.queue(move |tracker| tracker.update(&scenario, &collection, &new));
+        }
+        let Stepper::Gpu(gpu) = &self.stepper else { return Ok(None) };
+        let Some(on_device) = gpu.copy_world().await? else { return Ok(None) };
+        let (sender, tracker) = futures_channel::oneshot::channel();
+        // The copy may not be wanted by then.
+        self.lineage_worker.queue(move |tracker| drop(sender.send(tracker.clone())));
+        Ok(Some(FrozenState { populations, on_device, tracker }))
+    }
+
+    /// Makes a collection, and sorts what is left.
     pub(crate) async fn sorted_table(&mut self) -> Result<SortedTable> {
         let populations = self.collect().await?;
         self.submit_collection().await?;
         let (species, origins) = self.stepper.read_table().await?;
-        let renumbers = self.rules_version.is_current();
-        let order = match renumbers {
-            true => species::slots_by_id(&populations, &origins),
-            false => (0..species.len() as u32).collect(),
-        };
-        let entry = |&slot: &u32| {
-            let origin = origins[slot as usize];
-            let parent = if renumbers { NO_PARENT } else { origin.parent };
-            (species[slot as usize], Origin { parent, ..origin })
-        };
-        Ok(SortedTable {
-            entries: order.iter().map(entry).collect(),
-            new_slots: species::invert_order(&order, species.len()),
-        })
+        Ok(SortedTable::new(&populations, (&species, &origins), self.rules_version))
     }
 
     /// Puts an empty world at `tick` of a run that started under `first_rules_version`.

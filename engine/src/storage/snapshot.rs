@@ -12,12 +12,14 @@ use crate::backend::Backend;
 use crate::backend::capacity::exceeds_limits;
 use crate::common::error::{Result, ensure_valid};
 use crate::common::state_hash::StateHash;
+use crate::lineage::LineageTracker;
 use crate::model::maps::Maps;
 use crate::model::parameters::Parameters;
+use crate::model::planes::Planes;
 use crate::model::rules_1::RulesVersion;
 use crate::model::sample::{Draw, DrawnCells, Reservoir};
 use crate::simulation::replicates::SharedSetUp;
-use crate::simulation::state::{HostState, position_chunks};
+use crate::simulation::state::{HostState, SortedTable, position_chunks};
 use crate::simulation::{Simulation, Stop};
 use crate::statistics::Totals;
 use crate::statistics::generations::Generations;
@@ -67,6 +69,38 @@ impl<R: Read + Seek> Snapshot<R> {
     }
 }
 
+impl<W: Write> Writer<W> {
+    /// Starts a snapshot, and writes all that comes before the first position.
+    pub(super) fn up_to_planes(
+        sink: W,
+        recording: &Recording,
+        state: &HostState,
+        tracker: &LineageTracker,
+        table: &SortedTable,
+    ) -> Result<Self> {
+        let (mut file, scenario) = (Self::start(Kind::Snapshot, sink)?, recording.scenario());
+        file.json(Section::Recording, &recording.0)?;
+        file.json(Section::State, &StateSection::of(state))?;
+        file.maps(&state.maps)?;
+        let has_extensions = scenario.declarations.extends_genomes();
+        file.lineage(tracker, has_extensions)?;
+        file.table(&table.entries, has_extensions)?;
+        file.heading(Section::Planes, scenario.world().padded_area as usize)?;
+        Ok(file)
+    }
+
+    pub(super) fn renumbered_positions(
+        &mut self,
+        mut chunk: Planes,
+        table: &SortedTable,
+    ) -> Result<()> {
+        for cell in &mut chunk.occupancy {
+            *cell = cell.with_slot(table.new_slots[cell.slot() as usize]);
+        }
+        self.positions(chunk)
+    }
+}
+
 impl Simulation {
     /// Writes a `.gplate` file: the world, its scenario, its recording and its lineage. The planes
     /// stream through 32 MiB at a time, and equal worlds give equal bytes on every backend.
@@ -75,20 +109,11 @@ impl Simulation {
         let table = self.sorted_table().await?;
         let state = self.host_state().await?;
 
-        let mut file = Writer::start(Kind::Snapshot, sink)?;
-        file.json(Section::Recording, &recording.0)?;
-        file.json(Section::State, &StateSection::of(&state))?;
-        file.maps(&state.maps)?;
-        let has_extensions = self.scenario().declarations.extends_genomes();
-        file.lineage(self.updated_tracker().await?, has_extensions)?;
-        file.table(&table.entries, has_extensions)?;
-        file.heading(Section::Planes, self.world.padded_area as usize)?;
-        for indices in position_chunks(self.world) {
-            let mut chunk = self.stepper.read_positions(indices).await?;
-            for cell in &mut chunk.occupancy {
-                *cell = cell.with_slot(table.new_slots[cell.slot() as usize]);
-            }
-            file.positions(chunk)?;
+        let world = self.world;
+        let tracker = self.updated_tracker().await?;
+        let mut file = Writer::up_to_planes(sink, &recording, &state, tracker, &table)?;
+        for indices in position_chunks(world) {
+            file.renumbered_positions(self.stepper.read_positions(indices).await?, &table)?;
         }
         file.finish()
     }

@@ -4,6 +4,7 @@
 
 mod autosaver;
 pub mod driver;
+mod keyframes;
 pub mod messages;
 pub mod opening;
 pub mod pacer;

@@ -9,6 +9,7 @@ use gigaplate_engine::{PARAMETERS, Result, Simulation};
 use web_time::Instant;
 
 use super::autosaver::Autosaver;
+use super::keyframes::KeyframeMaker;
 use super::messages::{Summary, Update, UpdateSender};
 use super::series::Series;
 use super::timeline::Timeline;
@@ -16,6 +17,10 @@ use crate::target::IN_BROWSER;
 
 /// A first guess at the time that a keyframe takes.
 const KEYFRAME_SECONDS_PER_POSITION: f64 = if IN_BROWSER { 3e-7 } else { 3e-8 };
+/// After a keyframe that was packed beside the ticks, the cores rest this many times as long.
+const REST_AFTER_PACKING: u32 = 10;
+/// How often an idle driver looks for a keyframe that is being packed.
+const PACKING_POLL: Duration = Duration::from_millis(100);
 /// Above this many ticks per second an inspected cell would be unreadable, so it is not refreshed.
 const MAX_INSPECTION_SPEED: f64 = 12.0;
 
@@ -52,6 +57,7 @@ pub struct PeriodicTasks {
     histograms: Throttle,
     recording: Throttle,
     keyframe: Throttle,
+    keyframe_maker: KeyframeMaker,
     is_inspection_stale: bool,
     /// How many painted discs the window has been sent. None after a jump in time.
     discs: Option<usize>,
@@ -85,6 +91,7 @@ impl PeriodicTasks {
             histograms: Throttle::new(1.0, 30.0),
             recording: Throttle::new(2.0, 20.0),
             keyframe,
+            keyframe_maker: KeyframeMaker::default(),
             is_inspection_stale: true,
             discs: None,
             changed: Instant::now(),
@@ -116,6 +123,11 @@ impl PeriodicTasks {
     pub fn snapshot_wait(&self) -> Option<Duration> {
         let idle_time = (5 * self.keyframe.cost).max(Duration::from_secs(2));
         IN_BROWSER.then(|| idle_time.saturating_sub(self.changed.elapsed()))
+    }
+
+    /// The time until the tasks should run again, if a keyframe is being packed.
+    pub fn packing_wait(&self) -> Option<Duration> {
+        self.keyframe_maker.is_busy().then_some(PACKING_POLL)
     }
 
     pub async fn run(
@@ -198,18 +210,25 @@ impl PeriodicTasks {
         self.keyframe.stale |= autosaver.is_some();
         let is_idle_snapshot_due =
             idle && autosaver.is_some() && self.snapshot_wait() == Some(Duration::ZERO);
+        let mut added = self.keyframe_maker.collect(timeline).await?;
+        let may_start = added.is_none() && !self.keyframe_maker.is_busy();
         if let Some(start) = self
             .keyframe
             .start_if_due(is_idle_snapshot_due)
-            .filter(|_| !idle || is_idle_snapshot_due)
+            .filter(|_| may_start && (!idle || is_idle_snapshot_due))
         {
-            let bytes = timeline.add_keyframe(world).await?;
+            added = self.keyframe_maker.start(world, timeline).await?;
             self.keyframe.record_run(start.elapsed());
-            if let Some(autosaver) =
-                autosaver.filter(|saver| is_idle_snapshot_due || saver.wants_snapshot())
-            {
-                autosaver.store_snapshot(timeline, world.tick(), bytes, updates);
-            }
+        }
+        let Some(added) = added else { return Ok(()) };
+        let rested = Instant::now() + REST_AFTER_PACKING * added.in_background;
+        self.keyframe.next = self.keyframe.next.max(rested);
+        if let Some(autosaver) =
+            autosaver.filter(|saver| is_idle_snapshot_due || saver.wants_snapshot())
+        {
+            autosaver.store_snapshot(timeline, added.tick, added.bytes, updates);
+            // The world may have changed while it was packed.
+            autosaver.snapshot_is_stale = self.keyframe.stale;
         }
         Ok(())
     }

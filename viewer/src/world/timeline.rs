@@ -15,7 +15,7 @@ use crate::storage::file::Bytes;
 use crate::target::IN_BROWSER;
 
 /// The memory for keyframes. The newest is kept even if it is larger.
-const BUDGET_BYTES: usize = if IN_BROWSER { 256 << 20 } else { 1 << 30 };
+pub const BUDGET_BYTES: usize = if IN_BROWSER { 256 << 20 } else { 1 << 30 };
 const MAX_KEYFRAMES: usize = 64;
 pub const MAX_SET_ASIDE: usize = 100;
 

@@ -3,6 +3,8 @@
 mod activity;
 mod batch_length;
 mod buffers;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod copy;
 pub mod device;
 pub mod ensemble;
 mod generate;

@@ -175,13 +175,18 @@ impl Run {
 
     /// Steps until tick `end`, until the world [stops](Simulation::stopped), or until `on_progress`
     /// breaks. That is called before the first tick, and then a few times a second.
+    ///
+    /// On a GPU a checkpoint is written while the world runs on. This returns once it is whole.
     pub async fn run_to(
         &mut self,
         end: u64,
         on_progress: impl FnMut(RunProgress) -> ControlFlow<()>,
     ) -> Result<()> {
         let pace = Pace::start(self.world.tick());
-        self.advance(end, on_progress).await?;
+        let advanced = self.advance(end, on_progress).await;
+        // After a failure too, since the run may go on from that checkpoint.
+        let saved = self.with_writer(async |writer, _| writer.finish_checkpoint().await).await;
+        advanced.and(saved)?;
         self.is_row_due = true;
         self.count().await?;
         self.time_running += pace.elapsed();
@@ -272,8 +277,9 @@ impl Run {
         command: Option<&str>,
     ) -> Result<()> {
         // The snapshot comes first, since all the other files can be made again from it.
-        let path = writer.save_snapshot(file_names::SNAPSHOT, &mut self.world).await?;
-        self.last_snapshot = Some((self.world.tick(), path));
+        let saved = writer.save_snapshot(file_names::SNAPSHOT, &mut self.world).await;
+        self.last_snapshot = writer.new_snapshot.take().or(self.last_snapshot.take());
+        saved?;
         summary.film_failure = writer.finish_film();
         summary.report = Some(writer.finish(&mut self.world, summary, command).await?);
         Ok(())
@@ -303,10 +309,17 @@ impl Run {
     }
 
     async fn write_due_files(&mut self) -> Result<()> {
+        self.with_writer(async |writer, world| writer.write_due_files(world).await).await
+    }
+
+    /// Lets any writer work, and notes a snapshot that it completes, even if it then fails.
+    async fn with_writer(
+        &mut self,
+        work: impl AsyncFnOnce(&mut RunWriter, &mut Simulation) -> Result<()>,
+    ) -> Result<()> {
         let Some(writer) = &mut self.writer else { return Ok(()) };
-        if let Some(snapshot) = writer.write_due_files(&mut self.world).await? {
-            self.last_snapshot = Some((self.world.tick(), snapshot));
-        }
-        Ok(())
+        let outcome = work(writer, &mut self.world).await;
+        self.last_snapshot = writer.new_snapshot.take().or(self.last_snapshot.take());
+        outcome
     }
 }

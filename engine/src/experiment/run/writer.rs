@@ -23,7 +23,7 @@ use crate::experiment::files::scheduled::Content;
 use crate::experiment::files::table::{NamedRow, Table};
 use crate::experiment::report::Report;
 use crate::simulation::{Simulation, Specimen};
-use crate::storage::Recording;
+use crate::storage::{Draining, Recording};
 
 /// How many of the most numerous species have their genomes written out.
 const GENOMES_WRITTEN: usize = 20;
@@ -34,6 +34,10 @@ pub struct RunWriter {
     /// The last tick whose files were written.
     written_at: Option<u64>,
     last_saved: Instant,
+    /// A checkpoint that is being written while the world runs on, with its tick.
+    draining: Option<(u64, Draining<Result<()>>)>,
+    /// The tick and path of the latest snapshot that has become whole, until the run takes it.
+    pub new_snapshot: Option<(u64, PathBuf)>,
     /// Last, so that the open files are closed before the lock is released.
     folder: RunFolder,
 }
@@ -49,6 +53,8 @@ impl RunWriter {
             table: StatisticsFile::begin(&folder.output, rows)?,
             written_at: None,
             last_saved: Instant::now(),
+            draining: None,
+            new_snapshot: None,
             folder,
         })
     }
@@ -75,13 +81,15 @@ impl RunWriter {
         self.table.add_row(&self.folder.output, row)
     }
 
-    /// Writes the files of this tick, once, and gives the path of any snapshot among them. The first
-    /// tick needs no checkpoint.
-    pub async fn write_due_files(&mut self, world: &mut Simulation) -> Result<Option<PathBuf>> {
+    /// Writes the files of this tick, once. The first tick needs no checkpoint.
+    pub async fn write_due_files(&mut self, world: &mut Simulation) -> Result<()> {
+        if self.draining.as_ref().is_some_and(|(_, draining)| draining.is_finished()) {
+            self.finish_checkpoint().await?;
+        }
         let (tick, mut snapshot) = (world.tick(), None);
         let last_written = self.written_at.replace(tick);
         if last_written == Some(tick) {
-            return Ok(None);
+            return Ok(());
         }
         if self.folder.options.frames.as_ref().is_some_and(|ticks| ticks.contains(tick))
             && let Some(timelapse) = &mut self.folder.timelapse
@@ -94,24 +102,52 @@ impl RunWriter {
             content.save(&self.folder.output, &name, world).await?;
             self.folder.previous_files.remove(&name);
             if matches!(content, Content::Snapshot) {
-                snapshot = Some(self.folder.output.path(&name));
+                snapshot = Some(name);
             }
         }
-        if snapshot.is_some() {
-            self.retire_previous_run()?;
+        if let Some(name) = snapshot {
+            self.finish_checkpoint().await?;
+            self.note_snapshot(tick, &name)?;
         }
         if last_written.is_some() && self.is_checkpoint_due(tick) {
-            snapshot = Some(self.save_snapshot(CHECKPOINT, world).await?);
+            self.start_checkpoint(world).await?;
         }
-        Ok(snapshot)
+        Ok(())
     }
 
-    pub async fn save_snapshot(&mut self, name: &str, world: &mut Simulation) -> Result<PathBuf> {
-        Content::Snapshot.save(&self.folder.output, name, world).await?;
-        self.folder.previous_files.remove(name);
-        self.retire_previous_run()?;
+    async fn start_checkpoint(&mut self, world: &mut Simulation) -> Result<()> {
+        self.finish_checkpoint().await?;
+        match world.capture().await? {
+            Some(capture) => {
+                let output = self.folder.output.clone();
+                let draining = capture.drain(async move |capture| {
+                    output.write_async(CHECKPOINT, async |file| Ok(capture.save(file).await?)).await
+                });
+                self.draining = Some((world.tick(), draining));
+            }
+            None => self.save_snapshot(CHECKPOINT, world).await?,
+        }
         self.last_saved = Instant::now();
-        Ok(self.folder.output.path(name))
+        Ok(())
+    }
+
+    /// Waits for a checkpoint that is being written.
+    pub async fn finish_checkpoint(&mut self) -> Result<()> {
+        let Some((tick, draining)) = self.draining.take() else { return Ok(()) };
+        draining.finish().await?;
+        self.note_snapshot(tick, CHECKPOINT)
+    }
+
+    pub async fn save_snapshot(&mut self, name: &str, world: &mut Simulation) -> Result<()> {
+        self.finish_checkpoint().await?;
+        Content::Snapshot.save(&self.folder.output, name, world).await?;
+        self.note_snapshot(world.tick(), name)
+    }
+
+    fn note_snapshot(&mut self, tick: u64, name: &str) -> Result<()> {
+        self.folder.previous_files.remove(name);
+        self.new_snapshot = Some((tick, self.folder.output.path(name)));
+        self.retire_previous_run()
     }
 
     /// Removes the files of a previous run. Call it only once this one has saved a snapshot, so that

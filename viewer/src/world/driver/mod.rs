@@ -159,7 +159,7 @@ impl Driver {
         let waits = self.world.as_ref().map(|(_, tasks)| {
             let wants_snapshot = self.autosaver.snapshot_is_stale && self.is_idle();
             let snapshot = tasks.snapshot_wait().filter(|_| wants_snapshot);
-            [tick_wait, self.schedule.wait(), self.autosave_wait(), snapshot]
+            [tick_wait, self.schedule.wait(), self.autosave_wait(), snapshot, tasks.packing_wait()]
         });
         let request = async { Some(self.requests.recv().await) };
         let request = match waits.into_iter().flatten().flatten().min() {

@@ -1,0 +1,105 @@
+//! Saving a world while it runs on. Its GPU copies it, and another thread drains the copy.
+
+use std::io::Write;
+use std::thread::{self, JoinHandle};
+
+use futures_channel::oneshot;
+
+use super::container::Writer;
+use super::recording::Recording;
+use crate::common::error::Result;
+use crate::model::rules_1::RulesVersion;
+use crate::simulation::Simulation;
+use crate::simulation::state::{FrozenState, HostState, SortedTable, position_chunks};
+
+const PANICKED: &str = "a thread panicked while it saved a world";
+
+/// A world as it stood at one tick. It holds about as much of the GPU's memory as the world does.
+pub struct Capture {
+    recording: Recording,
+    state: HostState,
+    frozen: FrozenState,
+}
+
+impl Simulation {
+    /// Copies the world on its GPU, which is much quicker than to [save](Self::save) it. `None` on
+    /// the CPU, whose cores the ticks need, and on a GPU that has no room.
+    pub async fn capture(&mut self) -> Result<Option<Capture>> {
+        if !self.is_on_gpu() {
+            return Ok(None);
+        }
+        let recording = self.recording().await?;
+        let Some(frozen) = self.freeze().await? else { return Ok(None) };
+        Ok(Some(Capture { recording, state: self.host_state().await?, frozen }))
+    }
+}
+
+impl Capture {
+    /// The run that led to it.
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    /// Writes the bytes that [`Simulation::save`] would have.
+    pub async fn save(self, sink: impl Write) -> Result<()> {
+        let Self { recording, state, frozen: FrozenState { populations, on_device, tracker } } =
+            self;
+        let table = {
+            let (species, origins) = on_device.read_table().await?;
+            SortedTable::new(&populations, (&species, &origins), RulesVersion::CURRENT)
+        };
+        let tracker = tracker.await.expect(PANICKED);
+        let mut file = Writer::up_to_planes(sink, &recording, &state, &tracker, &table)?;
+        drop(tracker);
+        for indices in position_chunks(recording.scenario().world()) {
+            file.renumbered_positions(on_device.read_positions(indices).await?, &table)?;
+        }
+        file.finish()
+    }
+
+    /// Runs `save` on threads of its own, half as many as the current rayon pool has. In that pool
+    /// it would keep a census waiting.
+    pub fn drain<T: Send + 'static>(
+        self,
+        save: impl AsyncFnOnce(Self) -> T + Send + 'static,
+    ) -> Draining<T> {
+        let (threads, (sender, result)) =
+            (rayon::current_num_threads().div_ceil(2), oneshot::channel());
+        let thread = thread::spawn(move || {
+            let save = || pollster::block_on(save(self));
+            let saved = match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
+                Ok(pool) => pool.install(save),
+                Err(_) => save(),
+            };
+            // The result may not be wanted.
+            let _ = sender.send(saved);
+        });
+        Draining { result, thread: Some(thread) }
+    }
+}
+
+/// A [`Capture`] that is being saved. Dropping it waits for the end, since drivers crash if the
+/// process exits while a thread is inside them.
+pub struct Draining<T> {
+    result: oneshot::Receiver<T>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl<T> Draining<T> {
+    /// Whether [`Self::finish`] would return at once.
+    pub fn is_finished(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// The result, once it is saved.
+    pub async fn finish(mut self) -> T {
+        (&mut self.result).await.expect(PANICKED)
+    }
+}
+
+impl<T> Drop for Draining<T> {
+    fn drop(&mut self) {
+        // A panic there has been printed already.
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
