@@ -28,8 +28,6 @@ class Trial:
     inputs: list[Tensor]
     # The same computation in the library that we compare with.
     peer: Callable[[], Any] | None = None
-    # Or another kernel of our own.
-    own_peer: dict[str, Any] | None = None
     # Maps our result to a pair of found and expected values. Without it, the expected result is
     # the peer's, or else our CPU path's.
     compare: Callable[[Tensor], tuple[Tensor, Tensor]] | None = None
@@ -41,6 +39,8 @@ class Trial:
     # Reported times are per step.
     steps: int = 1
     cpu_peer: Callable[..., Any] | None = None
+    # Another kernel of ours, in place of `peer`.
+    own_peer: dict[str, Any] | None = None
 
 
 @dataclass
