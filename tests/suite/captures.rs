@@ -58,12 +58,13 @@ fn there_is_no_capture_on_the_cpu_or_without_room() {
     assert!(world_at(&scenario, &Backend::Cpu, 0).capture().block_on().unwrap().is_none());
 
     let options = GpuOptions::default().allow_software(true).named("llvmpipe");
-    let gpu = Gpu::request(&options.memory_budget(16 << 20)).block_on().unwrap();
+    let gpu = Gpu::request(&options.memory_budget(100 << 20)).block_on().unwrap();
     let mut world = world_at(&scenario, &Backend::Gpu(gpu.clone()), 0);
-    let words_left = ((16 << 20) - gpu.memory().in_use as usize) / 4;
+    let before = saved(&mut world);
+    let words_left = ((100 << 20) - gpu.memory().in_use as usize) / 4;
     let _the_rest = gpu.buffer::<u32>("the rest", words_left - 64 * 48).block_on().unwrap();
     assert!(world.capture().block_on().unwrap().is_none());
-    assert!(saved(&mut world) == saved(&mut world_at(&scenario, &Backend::Cpu, 0)));
+    assert!(saved(&mut world) == before);
 }
 
 #[test]

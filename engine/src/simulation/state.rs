@@ -6,7 +6,9 @@ use std::ops::Range;
 use super::journal::Journal;
 use super::{Simulation, Stop, species};
 #[cfg(not(target_arch = "wasm32"))]
-use crate::backend::{gpu::copy::WorldCopy, stepper::Stepper};
+use crate::backend::gpu::copy::WorldCopy;
+#[cfg(not(target_arch = "wasm32"))]
+use crate::backend::stepper::Stepper;
 use crate::common::error::{Result, ensure_valid};
 use crate::lineage::{LineageTracker, LineageWorker};
 use crate::model::declared::declarations::MAX_VALUE;

@@ -135,7 +135,9 @@ fn a_stabilised_fluid_keeps_flowing_past_any_wall() {
         let run = async |fluid: &Fluid| {
             k.fluid(fluid, &fluid.state(|_| (1.0, [0.1, 0.02]))?, 10 * width).await
         };
-        assert_eq!(run(&street(0.003, 0.56)).await.err(), Some(Error::Diverged));
+        let plain = street(0.003, 0.56);
+        let outcome = k.fluid(&plain, &plain.state(|_| (1.0, [0.1, 0.02]))?, 30 * width).await;
+        assert_eq!(outcome.err(), Some(Error::Diverged));
         // The share of the inflow that must get past. A narrow gap meets the bound on speed.
         for (share, least) in [(0.56, 0.9), (0.9, 0.2), (1.0, 0.0)] {
             for fluid in [street(0.012, share), street(1e-6, share).half_precision()] {

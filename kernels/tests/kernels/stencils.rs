@@ -92,7 +92,7 @@ struct Reference {
 }
 
 /// The part of a regularised population that is out of equilibrium, after a collision with
-/// Smagorinsky's viscosity.
+/// Smagorinsky's viscosity and a bound on the stress.
 fn regularised(departures: [f64; 9], speed: f64, d: usize) -> f64 {
     let pairs = [[0, 0], [0, 1], [1, 0], [1, 1]];
     let product = |d: usize, [a, b]: [usize; 2]| (DIRECTIONS[d][a] * DIRECTIONS[d][b]) as f64;
@@ -104,7 +104,7 @@ fn regularised(departures: [f64; 9], speed: f64, d: usize) -> f64 {
     let with_eddies = |time: f64, _| 3.0 * (viscosity + 0.15 * 0.15 * 1.5 * size / time) + 0.5;
     let time = (0..20).fold(1.0, with_eddies);
     let projected = pairs.map(|pair| product(d, pair) * stress(pair)).iter().sum::<f64>();
-    (1.0 - 1.0 / time) * 4.5 * weight(d) * projected
+    (1.0 - 1.0 / time) * 4.5 * weight(d) * projected * (0.2 / size).min(1.0)
 }
 
 fn weight(d: usize) -> f64 {
@@ -181,20 +181,19 @@ impl Reference {
         let step = |position| {
             let f: [f64; 9] = std::array::from_fn(|d| self.incoming(position, d));
             let (density, u) = (f.iter().sum::<f64>(), momentum(&f));
-            let equilibrium = |d| {
+            let equilibrium_at = |d, density: f64, u: [f64; 2]| {
                 weight(d)
                     * (density + 3.0 * dot(d, u) + 4.5 * dot(d, u).powi(2)
                         - 1.5 * (u[0] * u[0] + u[1] * u[1]))
             };
+            let (equilibrium, speed) = (|d| equilibrium_at(d, density, u), u[0].hypot(u[1]));
             std::array::from_fn(|d| {
                 let (own, other) = (f[d] - equilibrium(d), f[reverse(d)] - equilibrium(reverse(d)));
                 let relaxed = if self.is_stabilised {
-                    equilibrium(d)
-                        + regularised(
-                            std::array::from_fn(|d| f[d] - equilibrium(d)),
-                            u[0].hypot(u[1]),
-                            d,
-                        )
+                    let bounded = u.map(|part| part * (0.4 / speed).min(1.0));
+                    let departures = std::array::from_fn(|d| f[d] - equilibrium(d));
+                    equilibrium_at(d, density.clamp(0.5, 1.5), bounded)
+                        + regularised(departures, speed, d)
                 } else {
                     f[d] - (own + other) / 2.0 / even_time - (own - other) / 2.0 / odd_time
                 };
