@@ -16,6 +16,7 @@ MODELS = [
     "two-drugs",
     "sex",
     "chemotaxis",
+    "forest",
 ]
 GPU = "--backend=gpu"
 # Small enough that a colony has spread over much of the plate before the timing starts.

@@ -12,6 +12,7 @@ from . import (
     cross_feeding,
     exclusion,
     fixation,
+    forest,
     fronts,
     genesis,
     life,
@@ -40,11 +41,13 @@ DEFAULT_EXPERIMENTS = {
     "two-drugs": two_drugs.check,
     "sex": sex.check,
     "chemotaxis": chemotaxis.check,
+    "forest": forest.check,
 }
-# The extra two take minutes on a large GPU and a day on two cores, so they run only when named.
+# These take minutes on a large GPU and a day on two cores, so they run only when named.
 EXPERIMENTS = DEFAULT_EXPERIMENTS | {
     "genesis-large": genesis.check_large,
     "genesis-whole": genesis.check_whole,
+    "forest-large": forest.check_large,
 }
 
 

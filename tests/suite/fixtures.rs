@@ -152,7 +152,7 @@ fn a_command_during_an_old_replay_switches_to_the_current_rules() {
 }
 
 /// The hash of each scenario at 160×96 after 2,000 ticks.
-const GOLDEN: [(&str, &str); 16] = [
+const GOLDEN: [(&str, &str); 17] = [
     ("genesis", "0550ec9d6530b19a"),
     ("islands", "500668ac13acbc98"),
     ("predator-prey", "98d728e5f0f86854"),
@@ -168,6 +168,7 @@ const GOLDEN: [(&str, &str); 16] = [
     ("two-drugs", "c2f0c7bc2d206749"),
     ("sex", "eebe4491a7063611"),
     ("chemotaxis", "6372fd401ae1c8ca"),
+    ("forest", "244e681e6d4365ce"),
     ("crowded", "f6ad383279e7c873"),
 ];
 

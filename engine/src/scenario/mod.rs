@@ -82,6 +82,7 @@ pub static BUILT_IN: &[BuiltIn] = built_in![
     "two-drugs",
     "sex",
     "chemotaxis",
+    "forest",
     "crowded"
 ];
 
