@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use gigaplate_engine::Size;
 use gigaplate_engine::experiment::{PictureFile, PictureOptions, Run, WorldSource};
 
+use crate::figures::{PictureFlags, pixels};
 use crate::messages::note_start;
 use crate::options::{BackendFlags, ScenarioFlags};
 use crate::progress::show_run;
@@ -18,12 +19,14 @@ pub struct Arguments {
     /// The PNG file to write
     #[arg(short, long, value_name = "FILE.png")]
     out: PathBuf,
-    /// What colours show: life, clade, diet, energy, nutrient, light, another view, or a name that the scenario declares [default: the scenario's]
-    #[arg(long)]
-    view: Option<String>,
+    #[command(flatten)]
+    picture: PictureFlags,
     /// Pixels to a position, such as 8 or 0.25 [default: what fits the region in 2048 pixels]
     #[arg(long, value_parser = zoom)]
     zoom: Option<f64>,
+    /// Pixels across the picture, in place of a zoom
+    #[arg(long, value_name = "PIXELS", conflicts_with = "zoom", value_parser = pixels)]
+    width: Option<u32>,
     /// The part to draw, by its top left corner and its size [default: the whole world]
     #[arg(long, value_name = "X,Y,WxH", value_parser = rectangle)]
     region: Option<([u32; 2], Size)>,
@@ -55,11 +58,12 @@ fn rectangle(text: &str) -> Result<([u32; 2], Size), &'static str> {
 
 pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
     let source = WorldSource::open(&arguments.source, &arguments.scenario.overrides())?;
-    let mut options = PictureOptions::default();
-    options.view = arguments.view.map(|name| source.scenario().view_named(&name)).transpose()?;
+    let mut options = arguments.picture.options(source.scenario())?;
+    options.width = arguments.width;
     options.zoom = arguments.zoom;
     options.region = arguments.region;
     options.overwrite = arguments.overwrite;
+    options.check(source.scenario())?;
     let picture = PictureFile::prepare(&arguments.out, source.scenario().size(), &options)?;
     let ticks = arguments.ticks.unwrap_or(match &source {
         WorldSource::Recording(recording) => recording.tick(),

@@ -1,6 +1,7 @@
 //! The tests that cross crates, in one binary so that they link once.
 
 mod adjustments;
+mod arrays;
 mod bad_files;
 mod cells;
 mod cli;
@@ -10,8 +11,10 @@ mod declared_genomes;
 mod declared_outputs;
 mod declared_worlds;
 mod events;
+mod figures;
 mod fixtures;
 mod folders;
+mod generations;
 mod ground;
 mod histograms;
 mod input_syntax;
@@ -32,6 +35,9 @@ mod shapes;
 mod snapshots;
 mod species;
 mod statistics;
+mod steered_runs;
 mod sweep;
+mod sweep_plans;
 mod tables;
+mod transfers;
 mod viewing;

@@ -1,10 +1,17 @@
 //! Seeded random scenarios that use every mechanism at once.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
-use gigaplate_engine::{PARAMETERS, Parameter, ParameterKind, Scenario, ScenarioBuilder};
+use gigaplate_engine::{PARAMETERS, Parameter, ParameterKind, Scenario, ScenarioBuilder, Size};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
+
+use crate::arrays::{npy, saved};
+use crate::transfers::evolved;
+
+/// A snapshot to draw cells from.
+static DONOR: LazyLock<Vec<u8>> = LazyLock::new(|| saved(&mut evolved("24x16")));
 
 struct Random(Pcg32);
 
@@ -28,6 +35,12 @@ impl Random {
             3 => format!("where = {{ y = ['{a}%', '{b}%'], invert = true }}"),
             _ => String::new(),
         }
+    }
+
+    /// A `.npy` file that sets one position in ten.
+    fn plane(&mut self, size: Size, most: u32) -> Vec<u8> {
+        let value = |_| if self.below(10) == 0 { self.below(most + 1).into() } else { f64::NAN };
+        npy([size.height(), size.width()], (0..size.width() * size.height()).map(value))
     }
 
     fn genome(&mut self) -> String {
@@ -135,4 +148,26 @@ pub fn random_scenario(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
         builder = builder.set(parameter.key, &format_value(parameter, value));
     }
     builder
+}
+
+/// A random scenario that also selects by a condition, sets planes and sows cells from a snapshot.
+pub fn random_experiment(seed: u64, size: &str, edges: &str) -> ScenarioBuilder {
+    let mut random = Random(Pcg32::new(seed, 1));
+    let mut builder = random_scenario(seed, size, edges).picture("donor.gplate", DONOR.clone());
+    let filter = "strain = ['o1', 200]\nwhen = 'energy > 40 or neighbours > 6'";
+    let mut events = vec![
+        format!("do = 'kill'\nkeep = 60\n{filter}\n{}", random.region()),
+        format!("do = 'inoculate'\nfrom = 'donor.gplate'\ncount = 50\n{}", random.region()),
+    ];
+    for (name, most) in
+        [("alive", 1), ("wall", 1), ("nutrient", 999), ("energy", 200), ("light", 1)]
+    {
+        builder = builder.picture(name, random.plane(size.parse().unwrap(), most));
+        events.push(format!("do = 'set_plane'\nquantity = '{name}'\narray = '{name}'"));
+    }
+    let mut toml = builder.text().to_owned();
+    for event in events {
+        toml += &format!("[[events]]\nevery = {}\n{event}\n", 15 + random.below(30));
+    }
+    builder.with_text(&toml)
 }

@@ -28,6 +28,8 @@ constants! { constants_wgsl:
     TOLERANT = 0xd9468f;
     RESISTANT = 0xff9a3c;
     MOST_RESISTANT = 0xfff6b8;
+    /// Species of one resistance are darkened by up to this much, out of 256.
+    SPECIES_SHADING = 80;
     TOP_RESISTANCE = quantities::TOP_RESISTANCE;
     BOTTOM_DOSE = quantities::BOTTOM_DOSE;
 
@@ -108,7 +110,7 @@ pub fn resistance_colour(resistance: u32, hue: u32) -> Colour {
     let colour = mix_colours(rgb(SENSITIVE), rgb(TOLERANT), leg(0));
     let colour =
         mix_colours(mix_colours(colour, rgb(RESISTANT), leg(1)), rgb(MOST_RESISTANT), leg(2));
-    mix_colours(colour, rgb(AGAR), hue * 29 % 80)
+    mix_colours(colour, rgb(AGAR), hue * 29 % SPECIES_SHADING)
 }
 
 #[inline(always)]
@@ -127,7 +129,10 @@ fn cell_colour(
         BY_FOUNDER => label_colour(genome.founder),
         BY_MARKER => label_colour(marker(vitals, traits)),
         BY_SPECIES => label_colour(genome.hue),
-        BY_RESISTANCE => resistance_colour(Physiology(genome.physiology).resistance(), genome.hue),
+        BY_RESISTANCE => {
+            let above = field().saturating_sub(colouring.low);
+            resistance_colour(above * TOP_RESISTANCE / colouring.span, genome.hue)
+        }
         BY_CELL_FIELD => scale_colour(ramp(field(), colouring.low, colouring.span)),
         BY_COLOUR_PLANES => rgb(traits.0),
         _ => [0; 3],
@@ -184,6 +189,9 @@ fn ground_colour(colouring: &Colouring, node: Node, open: u32, environment: Envi
     let mean = |nth: u32| node.terrain[nth as usize] / open;
     match colouring.kind {
         BY_DENSITY => scale_colour(256 * node.life[0] / open),
+        BY_GROUND_FIELD if colouring.has_range != 0 => {
+            scale_colour(ramp(mean(colouring.word), colouring.low, colouring.span))
+        }
         BY_GROUND_FIELD => scale_colour(saturation(mean(colouring.word), colouring.span)),
         BY_MAP => {
             scale_colour(ramp(colouring.field_in(environment.0), colouring.low, colouring.span))

@@ -43,7 +43,10 @@ impl Scenario {
     /// Compiles the model at its largest, with walls, and its views.
     pub(crate) fn compile_with_views(&self, values: Vec<f64>) -> Result<Model> {
         let model = self.compile(values, true)?;
-        self.declarations.views.iter().try_for_each(|view| model.view(view.name).map(drop))?;
+        self.declarations
+            .views
+            .iter()
+            .try_for_each(|view| model.view(view.name, None).map(drop))?;
         Ok(model)
     }
 
@@ -140,8 +143,14 @@ fn check_edit(
     command: &ResolvedCommand,
 ) -> Result<()> {
     match command {
-        ResolvedCommand::Edit(_, operation) => operation.kernel(model, organisms).map(drop),
-        _ => Ok(()),
+        ResolvedCommand::Edit(selection, operation) => {
+            selection
+                .filter
+                .iter()
+                .try_for_each(|filter| model.filter(filter, |_| None).map(drop))?;
+            operation.kernel(model, organisms).map(drop)
+        }
+        _ => command.inoculum().map_or(Ok(()), |sown| sown.kernel(model, organisms).map(drop)),
     }
 }
 

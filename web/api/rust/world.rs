@@ -3,10 +3,10 @@
 use std::io::Cursor;
 
 use gigaplate_engine::{
-    Area, Backend, Cell, Command, DeclaredValue, Export, FileKind, Recording, Scenario, Simulation,
-    Size, Snapshot, View, file_kind,
+    Area, Backend, Cell, Command, DeclaredValue, Export, FileKind, Files, Recording, Scenario,
+    Simulation, Size, Snapshot, View, file_kind,
 };
-use js_sys::{Float32Array, Uint8Array};
+use js_sys::{Float32Array, Float64Array, Uint8Array};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use wasm_bindgen::prelude::*;
@@ -168,8 +168,17 @@ impl World {
         Ok(())
     }
 
-    pub async fn command(&mut self, toml: String) -> Result<()> {
-        Ok(self.simulation.command(&toml).await?)
+    /// It takes the names of the files that it may use, and then their bytes.
+    pub async fn command(
+        &mut self,
+        toml: String,
+        names: Vec<String>,
+        contents: Vec<Uint8Array>,
+    ) -> Result<()> {
+        let add =
+            |files: Files, (name, bytes): (&String, &Uint8Array)| files.with(name, bytes.to_vec());
+        let files = names.iter().zip(&contents).fold(Files::default(), add);
+        Ok(self.simulation.execute(&Command::parse_with(&toml, &files)?).await?)
     }
 
     pub async fn set(&mut self, key: String, value: f64) -> Result<()> {
@@ -250,13 +259,17 @@ impl World {
         let export = Export::new(self.simulation.scenario(), &name)?;
         let mut rows = self.simulation.export(&export).await?;
         let [height, width] = rows.shape();
-        let (values, mut filled) = (Float32Array::new_with_length(width * height), 0);
-        while let Some(band) = rows.next_band().await? {
-            let end = filled + band.len() as u32;
-            values.subarray(filled, end).copy_from(&band);
-            filled = end;
+        let values = match rows.quantity().fits_f32() {
+            true => Float32Array::new_with_length(width * height).into(),
+            false => Float64Array::new_with_length(width * height).into(),
+        };
+        // `set` is the same method for both types of array, and converts what it is given.
+        let (target, mut filled) = (JsValue::unchecked_ref::<Float64Array>(&values), 0);
+        while let Some(band) = rows.next_band_as(|value| value.unwrap_or(f64::NAN)).await? {
+            target.set(&Float64Array::from(&band[..]), filled);
+            filled += band.len() as u32;
         }
-        Ok(vec![width.into(), height.into(), values.into()])
+        Ok(vec![width.into(), height.into(), values])
     }
 
     fn view_named(&self, name: Option<String>) -> Result<View> {

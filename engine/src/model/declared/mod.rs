@@ -17,6 +17,8 @@ use self::kernel::{Kernel, Step};
 use self::plane_layout::PlaneLayout;
 use crate::common::error::Result;
 use crate::common::name::Name;
+use crate::model::command::Filter;
+use crate::model::species_id::SpeciesId;
 use crate::model::world::World;
 
 /// What kernels are specialised to, beside the declarations.
@@ -92,6 +94,16 @@ impl Model {
         commands::statements(&self.declarations, &self.conditions, statements)
     }
 
+    /// Takes the positions that fail a filter out of those that an edit selects. `slot_of` finds a
+    /// species in the backend's table.
+    pub fn filter(
+        &self,
+        filter: &Filter,
+        slot_of: impl Fn(SpeciesId) -> Option<u32>,
+    ) -> Result<Option<Kernel>> {
+        commands::filter(&self.declarations, &self.conditions, filter, slot_of)
+    }
+
     /// Counts what lies under the stencil, in the tallies from `DECLARED_SUMS` on.
     pub fn survey(&self) -> Option<&Kernel> {
         self.survey.kernel.as_ref()
@@ -108,7 +120,8 @@ impl Model {
     }
 
     /// Fills the `COLOUR_PLANES` for the declared view, field or variable of this name, everywhere.
-    pub fn view(&self, name: Name) -> Result<Kernel> {
-        compile::view(&self.declarations, &self.conditions, name)
+    /// `levels` replace the ends of a field's or a variable's colour scale.
+    pub fn view(&self, name: Name, levels: Option<[u32; 2]>) -> Result<Kernel> {
+        compile::view(&self.declarations, &self.conditions, name, levels)
     }
 }

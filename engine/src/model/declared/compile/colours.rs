@@ -14,6 +14,7 @@ use crate::model::declared::declarations::{Declarations, Domain};
 use crate::model::declared::kernel::{Input, Kernel, Place, Plane};
 use crate::model::declared::plane_layout::COLOUR_PLANES;
 use crate::model::palette::{AGAR, SCALE, bytes, hex, label_colour};
+use crate::model::quantity::Unit;
 
 pub(super) const COLOUR_FUNCTIONS: [&str; 4] = ["rgb", "mix", "scale", "rainbow"];
 const WHITE: u32 = 0xff_ffff;
@@ -71,6 +72,24 @@ fn gradient(b: &mut Builder<Input>, stops: &[u32; 9], share: &Number) -> Outcome
     Ok(mix(b, ends, weight))
 }
 
+/// How far a level lies along its quantity's colour scale. It is worked out from the part of the scale
+/// that the quantity can reach, and without low bits that no colour shows, so that 32 bits fit.
+fn share_of_scale(b: &mut Builder<Input>, domain: &Domain, level: Node) -> Outcome {
+    const KEPT_BITS: u32 = 20;
+    let [low, high] = domain.scale.map(|end| end / domain.step - f64::from(domain.least));
+    let (from, to) = (low.round() as i128, high.ceil() as i128);
+    let [least, most] = [from, to].map(|end| end.clamp(0, domain.max_level.into()));
+    let dropped = Interval::new(0, to - from).bits().saturating_sub(KEPT_BITS);
+    let unreached = (least - from).clamp(0, to - from) >> dropped;
+    let level = b.clamp(level, Interval::new(least, most));
+    let [least, count, unreached] = [least, dropped.into(), unreached].map(|word| b.constant(word));
+    let above = b.subtract(level, least);
+    let above = b.shift_right(above, count);
+    let [low, high] = domain.scale.map(typed);
+    let unit = ratio(1 << dropped) * typed(domain.step) / (high - low);
+    Number::whole(b.add(above, unreached)).times(b, &unit)
+}
+
 impl Compiler<'_> {
     pub(super) fn colour_function(&mut self, call: &Call) -> Result<Number> {
         let span = &call.function.span;
@@ -121,10 +140,8 @@ impl Compiler<'_> {
         let Some(slot) = self.slot(domain.name.as_str()) else { return Ok([agar; 2]) };
         let level = self.level(&slot, Place::Here);
         let colour = if domain.states.is_empty() {
-            let (value, [low, high]) = (self.value_of(&slot, level), domain.scale.map(typed));
             self.compute(&(0..0), |b| {
-                let bottom = Number::constant(b, &((&low / &slot.step).round() * &slot.step));
-                let share = value.subtract(b, &bottom)?.times(b, &(high - low).recip())?;
+                let share = share_of_scale(b, domain, level)?;
                 gradient(b, &SCALE, &share)
             })?
         } else {
@@ -137,7 +154,12 @@ impl Compiler<'_> {
     }
 }
 
-pub fn view(declarations: &Declarations, conditions: &Conditions, name: Name) -> Result<Kernel> {
+pub fn view(
+    declarations: &Declarations,
+    conditions: &Conditions,
+    name: Name,
+    levels: Option<[u32; 2]>,
+) -> Result<Kernel> {
     let mut compiler = Compiler::new(declarations, conditions, Context::View);
     let unknown = || Error::input(format!("no view is called \"{name}\""));
     let view = declarations.views.iter().find(|view| view.name == name);
@@ -147,9 +169,13 @@ pub fn view(declarations: &Declarations, conditions: &Conditions, name: Name) ->
             compiler.known_cells.push(Place::Here);
             [compiler.colour(view.cells.as_ref(), PLAIN_CELL)?, ground]
         }
-        None => compiler.quantity_colours(
-            declarations.domains().find(|domain| domain.name == name).ok_or_else(unknown)?,
-        )?,
+        None => {
+            let domain = declarations.domains().find(|domain| domain.name == name);
+            let domain = domain.ok_or_else(unknown)?;
+            let value = |level: u32| Unit::of(domain).value(level.into());
+            let scale = levels.map_or(domain.scale, |levels| levels.map(value));
+            compiler.quantity_colours(&Domain { scale, ..domain.clone() })?
+        }
     };
     for (plane, colour) in COLOUR_PLANES.into_iter().zip(colours) {
         compiler.set_word(Plane::Scratch(plane), Place::Here, colour);
