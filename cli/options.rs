@@ -81,6 +81,9 @@ pub struct OutputFlags {
     /// Also give it a row just before and just after each event or command that edits cells, such as a transfer
     #[arg(long, requires = "out")]
     before_events: bool,
+    /// Also measure open-ended evolution (MODES) every N ticks, for modes.csv and the report
+    #[arg(long, value_name = "N", requires = "out", value_parser = whole)]
+    modes: Option<u64>,
     /// Replace earlier results in that folder
     #[arg(long, requires = "out")]
     overwrite: bool,
@@ -105,7 +108,8 @@ impl OutputFlags {
         ];
         let flags =
             flags.into_iter().filter_map(|(flag, at)| Some((flag, at.as_ref()?.to_string())));
-        flags.chain(self.before_events.then(|| ("--before-events", String::new())))
+        let modes = self.modes.map(|interval| ("--modes", interval.to_string()));
+        flags.chain(modes).chain(self.before_events.then(|| ("--before-events", String::new())))
     }
 
     /// Claims the folder of `--out`, if there is one.
@@ -123,6 +127,7 @@ impl OutputFlags {
         options.frames = self.frames.clone();
         options.picture = self.picture.options(scenario)?;
         options.film = self.film.options();
+        options.modes = self.modes;
         options.checkpoints = checkpoints;
         options.overwrite = self.overwrite;
         Ok(Some(RunFolder::claim(path, scenario, ticks, &options)?))

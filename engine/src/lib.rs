@@ -28,7 +28,7 @@ pub use common::name::Name;
 pub use common::size::Size;
 pub use common::state_hash::StateHash;
 pub use gigaplate_runtime as runtime;
-pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Sample, Taxon};
+pub use lineage::{Ancestor, Band, Clade, CladeLayout, Lineage, Measures, Modes, Sample, Taxon};
 pub use model::description::Description;
 pub use model::genome::{Action, Genome};
 pub use model::parameters::{PARAMETERS, Parameter, ParameterKind};
@@ -44,7 +44,8 @@ pub use scenario::{
 };
 pub use simulation::parity;
 pub use simulation::{
-    Export, Inspection, Patches, Picture, Reading, Rows, Simulation, Specimen, Stop, TraitHistogram,
+    Body, BodyCell, Export, Form, Inspection, Patches, Picture, Portrait, Reading, Rows,
+    Simulation, Specimen, Stop, TraitHistogram,
 };
 pub use statistics::{Figure, Leader, Spread, Statistics, Survey, Totals};
 pub use storage::{FileKind, Recording, Snapshot, file_kind};
@@ -55,6 +56,7 @@ pub mod viewing {
     #[cfg(feature = "wire")]
     pub use crate::common::wire;
     pub use crate::lineage::LineageSummary;
+    pub use crate::pictures::bodies::BodySprites;
     pub use crate::pictures::{Legend, Pixels};
     pub use crate::simulation::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
 }

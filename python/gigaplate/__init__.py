@@ -15,12 +15,13 @@ from typing import TYPE_CHECKING
 from . import _native
 
 if TYPE_CHECKING:
+    from ._bodies import Body, Form, Portrait
     from ._notebook import Chart
     from ._scenarios import scenario, scenarios
     from ._sweep import sweep
     from ._world import World, load
 
-__all__ = ["RULES_VERSION", "Chart", "World", "load", "scenario", "scenarios", "sweep"]
+__all__ = ["RULES_VERSION", "Body", "Chart", "Form", "Portrait", "World", "load", "scenario", "scenarios", "sweep"]
 __version__: str = _native.VERSION
 
 RULES_VERSION: int = _native.RULES
@@ -28,7 +29,10 @@ RULES_VERSION: int = _native.RULES
 
 # These are imported on first use, so that the `gigaplate` command does not wait for pandas.
 _MODULES = {
+    "Body": "_bodies",
     "Chart": "_notebook",
+    "Form": "_bodies",
+    "Portrait": "_bodies",
     "World": "_world",
     "load": "_world",
     "scenario": "_scenarios",

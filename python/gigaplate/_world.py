@@ -14,6 +14,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from . import _native, _notebook
+from ._bodies import Body, Form
 from ._events import Events
 from ._notebook import Chart
 from ._pictures import Picture, picture_options
@@ -226,6 +227,35 @@ class World(Events):
         with self._borrow() as native:
             found = tomllib.loads(native.organisms(whole("count", count, 8)))
         return [{"name": name, **keys} for name, keys in found.get("organisms", {}).items()]
+
+    def body(self, x: int, y: int) -> Body | None:
+        """The body that has a cell at this position, in a scenario that declares `[body]`."""
+        with self._borrow() as native:
+            found = native.body(whole("x", x, 32), whole("y", y, 32))
+        return None if found is None else Body._of(found)
+
+    def forms(self, count: int = 9) -> list[Form]:
+        """The forms that have the most cells, in a scenario that declares `[body]`."""
+        with self._borrow() as native:
+            return [Form._of(found) for found in native.forms(whole("count", count, 8))]
+
+    def track_modes(self, every: int) -> Self:
+        """Measures open-ended evolution from here on, for `modes`, `charts` and `report`.
+
+        `every` is a multiple of the census interval. A fork or a snapshot does not keep them.
+        """
+        with self._borrow() as native:
+            native.track_modes(whole("every", every))
+        return self
+
+    @property
+    def modes(self) -> pd.DataFrame:
+        """The rows of `modes.csv`: change, novelty, complexity and ecology, and their control."""
+        with self._borrow() as native:
+            columns = native.modes()
+        if columns is None:
+            raise ValueError("nothing has been measured; call track_modes before run")
+        return pd.DataFrame(columns)
 
     def image(self, view: str | None = None, **picture: Unpack[Picture]) -> PIL.Image.Image:
         """Its picture, in one of its `views`.

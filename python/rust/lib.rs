@@ -2,6 +2,7 @@
 //! beside that give it Python's conventions.
 
 mod backend;
+mod bodies;
 mod error;
 mod pictures;
 mod plane;

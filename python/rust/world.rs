@@ -17,7 +17,7 @@ use crate::pictures::PictureOptions;
 use crate::source::{NamedFiles, Source};
 use crate::sweep::schedule;
 use crate::threads::{self, ProcessBound};
-use crate::{backend, plane, source, table};
+use crate::{backend, bodies, plane, source, table};
 
 /// What a world keeps from start to end.
 #[derive(IntoPyObject)]
@@ -224,6 +224,28 @@ impl World {
     fn organisms(&mut self, py: Python<'_>, count: usize) -> Result<String> {
         let specimens = self.with_world(py, async |world| Ok(world.specimens(count).await?))?;
         Ok(specimens.iter().map(|specimen| specimen.organism.to_string()).collect())
+    }
+
+    fn body(&mut self, py: Python<'_>, x: u32, y: u32) -> Result<Option<bodies::Body>> {
+        self.with_world(py, async |world| {
+            Ok(world.body([x, y]).await?.zip(world.portrait([x, y]).await?).map(Into::into))
+        })
+    }
+
+    fn forms(&mut self, py: Python<'_>, count: usize) -> Result<Vec<bodies::Form>> {
+        let forms = self.with_world(py, async |world| Ok(world.forms(count).await?))?;
+        Ok(forms.into_iter().map(Into::into).collect())
+    }
+
+    fn track_modes(&mut self, interval: u64) -> Result<()> {
+        Ok(self.run()?.world_mut().track_modes(interval)?)
+    }
+
+    /// None unless they are tracked.
+    fn modes<'py>(&mut self, py: Python<'py>) -> Result<Option<Bound<'py, PyDict>>> {
+        let world = self.run()?.world();
+        let table = world.modes_interval().map(|_| experiment::modes_table(&world.modes()));
+        table.map(|table| table::columns(py, &table)).transpose()
     }
 
     /// The width and height, and three bytes for each pixel.

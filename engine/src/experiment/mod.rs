@@ -51,6 +51,7 @@ pub use self::error::{Error, Result};
 pub use self::figures::film::{Film, FilmFormat};
 pub use self::figures::options::{ColourRange, PictureOptions};
 pub use self::figures::painter::Image;
+pub use self::files::modes::modes_table;
 pub use self::files::phylogeny::{clades_table, newick, phylogeny_table, species_table};
 pub use self::files::table::{Column, Table};
 pub use self::render::PictureFile;

@@ -8,6 +8,7 @@ mod clade_colours;
 mod clades;
 mod history;
 mod layout;
+mod modes;
 mod names;
 mod restore;
 mod summary;
@@ -21,6 +22,8 @@ pub(crate) use self::clades::{CladeRecord, MAX_CLADES};
 pub(crate) use self::history::History;
 pub use self::history::Sample;
 pub use self::layout::{Band, CladeLayout};
+pub(crate) use self::modes::{CountedSpecies, ModesTracker};
+pub use self::modes::{Measures, Modes};
 pub use self::summary::LineageSummary;
 use self::summary::Ranking;
 use self::tree::{LIVING, NONE, Node, Tree};
@@ -40,10 +43,12 @@ struct SlotEntry {
     peak: u32,
     clade: u32,
     site: u32,
+    /// What [`LineageTracker::mark_living`] last gave it or its ancestor, or [`NONE`].
+    mark: u32,
 }
 
 impl SlotEntry {
-    const FREE: Self = Self { node: NONE, peak: 0, clade: NONE, site: NONE };
+    const FREE: Self = Self { node: NONE, peak: 0, clade: NONE, site: NONE, mark: NONE };
 }
 
 /// The counts of one [collection](crate::backend::table). Its new species are read back later.
@@ -96,6 +101,17 @@ impl LineageTracker {
         self.update_leaders(scenario, census.tick, populations);
         let cells = self.count_clades(populations);
         self.history.add(Sample::of(census, cells), scenario.census_interval);
+    }
+
+    /// Marks the species in each of these slots with its index among them, which its descendants
+    /// inherit. It gives the marks that they had.
+    pub fn mark_living(&mut self, slots: &[usize]) -> Vec<Option<u32>> {
+        let earlier =
+            slots.iter().map(|&slot| Some(self.by_slot[slot].mark).filter(|&it| it != NONE));
+        let earlier = earlier.collect();
+        self.by_slot.iter_mut().for_each(|entry| entry.mark = NONE);
+        (0..).zip(slots).for_each(|(mark, &slot)| self.by_slot[slot].mark = mark);
+        earlier
     }
 
     fn mark_extinct_founders(&mut self, populations: &[u32], tick: u64) {
@@ -178,8 +194,7 @@ impl LineageTracker {
             ..Node::default()
         });
         self.tree.set_extensions(node, species.extensions);
-        self.by_slot[slot as usize] =
-            SlotEntry { node, peak: 0, clade: parent.clade, site: origin.site };
+        self.by_slot[slot as usize] = SlotEntry { node, peak: 0, site: origin.site, ..parent };
     }
 
     /// Every node, with its index in the tree, and its slot if it has one. Parents come before

@@ -108,7 +108,7 @@ impl LineageTracker {
                 _ => continue,
             };
             let Some(slot) = slot else { return false };
-            self.by_slot[slot] = SlotEntry { node: index, peak, clade, site };
+            self.by_slot[slot] = SlotEntry { node: index, peak, clade, site, mark: NONE };
         }
         true
     }

@@ -134,7 +134,7 @@ fn cell_colour(
             resistance_colour(above * TOP_RESISTANCE / colouring.span, genome.hue)
         }
         BY_CELL_FIELD => scale_colour(ramp(field(), colouring.low, colouring.span)),
-        BY_COLOUR_PLANES => rgb(traits.0),
+        BY_COLOUR_PLANES => rgb(traits.0 & 0xff_ffff),
         _ => [0; 3],
     }
 }
@@ -259,4 +259,10 @@ pub fn ground_pixel(
     let node = Node { life: [0; 4], terrain: position_terrain(colouring, vacated, ground) };
     let pixel = block_pixel(colouring, node, 1, environment);
     with_alpha(pixel, (8 * vitals.last_action() + vitals.heading()) * cell.alive())
+}
+
+/// The same, with the pose that lies above a cell's colour in alpha.
+#[inline(always)]
+pub fn pose_pixel(beneath: u32, colour_word: u32) -> u32 {
+    with_alpha(beneath, colour_word >> 24)
 }

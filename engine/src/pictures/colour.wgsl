@@ -66,7 +66,7 @@ fn cell_colour(cell: u32, vitals_word: u32, traits_word: u32) -> vec3<u32> {
             let word = vec4(cell, vitals_word, traits_word, genome.physiology)[colouring.word];
             return scale_colour(ramp(field_in(word), colouring.low, colouring.span));
         }
-        case BY_COLOUR_PLANES: { return rgb(traits_word); }
+        case BY_COLOUR_PLANES: { return rgb(traits_word & 0xffffffu); }
         default: { return vec3(0u); }
     }
 }
@@ -148,4 +148,9 @@ fn ground_pixel(cell: u32, vitals_word: u32, ground_word: u32, environment: u32)
     let vacated = cell * wall_of(cell);
     let ground = block_pixel(Node(vec4(0u), position_terrain(vacated, ground_word)), 1u, environment);
     return with_alpha(ground, (8u * last_action_of(vitals_word) + heading_of(vitals_word)) * alive_of(cell));
+}
+
+// The same, with the pose that lies above a cell's colour in alpha.
+fn pose_pixel(beneath: u32, colour_word: u32) -> u32 {
+    return with_alpha(beneath, colour_word >> 24u);
 }

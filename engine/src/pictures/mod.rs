@@ -3,6 +3,7 @@
 //!
 //! Its base sums 4×4 positions, and each level above sums 2×2 nodes of the one beneath.
 
+pub mod bodies;
 pub mod clade_colours;
 pub mod colour;
 pub mod colouring;
@@ -30,6 +31,7 @@ constants! { constants_wgsl:
     DETAIL_BLOCKS = 0;
     DETAIL_CELLS = 1;
     DETAIL_GROUND = 2;
+    DETAIL_POSES = 3;
 }
 
 pub const MAX_LAYERS: usize = 4;

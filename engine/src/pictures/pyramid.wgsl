@@ -112,7 +112,11 @@ fn pixel(at: vec2<u32>) -> u32 {
     if viewport.detail == DETAIL_CELLS {
         return cell_pixel(node, vitals_word, environment);
     }
-    return ground_pixel(occupancy[quad][lane], vitals_word, ground_or_colours(quad)[lane], environment);
+    let beneath = ground_pixel(occupancy[quad][lane], vitals_word, ground_or_colours(quad)[lane], environment);
+    if HAS_DECLARED_CELL_COLOUR && viewport.detail == DETAIL_POSES {
+        return pose_pixel(beneath, declared_cell_colour(index_at(at)));
+    }
+    return beneath;
 }
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)

@@ -7,6 +7,7 @@ use crate::common::error::{Error, Result};
 use crate::common::name::Name;
 use crate::common::size::Size;
 use crate::model::command::{Event, PackedOrganism, ResolvedCommand};
+use crate::model::declared::declarations::Nursery;
 use crate::model::declared::{Conditions, Model};
 use crate::model::world::World;
 
@@ -40,6 +41,12 @@ impl Scenario {
         named.map(|(&(known, _), &old)| if known == name { value } else { old }).collect()
     }
 
+    /// `values`, as they are in a nursery.
+    pub(crate) fn nursery_values(&self, values: &[f64], nursery: &Nursery) -> Vec<f64> {
+        let change = |values: Vec<f64>, &change| self.with_value(&values, change);
+        nursery.values.iter().fold(values.to_vec(), change)
+    }
+
     /// Compiles the model at its largest, with walls, and its views.
     pub(crate) fn compile_with_views(&self, values: Vec<f64>) -> Result<Model> {
         let model = self.compile(values, true)?;
@@ -53,6 +60,11 @@ impl Scenario {
     pub(super) fn check_code(&self) -> Result<()> {
         let model = self.compile_with_views(self.first_values())?;
         model.start()?;
+        if let Some(nursery) = self.declarations.body.iter().find_map(|body| body.nursery.as_ref())
+        {
+            let model = self.compile(self.nursery_values(&self.first_values(), nursery), false)?;
+            nursery.start.iter().try_for_each(|code| model.command(code).map(drop))?;
+        }
         check_variables(&model, &self.organisms)?;
         self.check_events(model, 0, None)
     }

@@ -9,7 +9,7 @@ use crate::model::declared::code::Code;
 use crate::model::declared::declarations::*;
 use crate::model::rules::edit::{AMONG_ALL, AMONG_CELLS, AMONG_SPACE};
 
-pub const KEYS: [&str; 11] = [
+pub const KEYS: [&str; 13] = [
     "values",
     "definitions",
     "fields",
@@ -21,6 +21,8 @@ pub const KEYS: [&str; 11] = [
     "statistics",
     "views",
     "genome",
+    "genes",
+    "body",
 ];
 /// The choices of the key `among`.
 pub const AMONG: [(&str, u32); 3] =
@@ -57,6 +59,8 @@ pub fn read(document: &InputValue) -> Result<Declarations> {
         views: named(document, "views", MAX_VIEWS, view)?,
         senses: words("senses")?,
         actions: words("actions")?,
+        genes: list("genes").iter().map(gene).collect::<Result<_>>()?,
+        body: document.optional("body", body)?,
     };
     declarations.check().map_err(|(path, cause)| {
         let step = |table: &'_ InputValue, key: &str| -> InputValue {
@@ -192,9 +196,48 @@ fn rule(table: &InputValue, other_keys: &[&str]) -> Result<DeclaredRule> {
 
 fn contact(table: &InputValue) -> Result<Contact> {
     Ok(Contact {
-        rule: rule(table, &["partner", "prefer"])?,
+        rule: rule(table, &["partner", "prefer", "toward"])?,
         partner: optional_code(table, "partner")?,
         prefer: optional_code(table, "prefer")?,
+        toward: optional_code(table, "toward")?,
+    })
+}
+
+fn gene(table: &InputValue) -> Result<DeclaredGene> {
+    table.check_keys(&["when", "text", "copies", "drifts"])?;
+    Ok(DeclaredGene {
+        when: optional_code(table, "when")?,
+        text: table.require("text")?.code()?,
+        copies: table.optional("copies", |input| input.whole(1..=MAX_GENES as u32))?.unwrap_or(1),
+        drifts: table.optional("drifts", InputValue::switch)?.unwrap_or(false),
+    })
+}
+
+fn body(table: &InputValue) -> Result<DeclaredBody> {
+    table.check_keys(&["parent", "birth", "shapes", "nursery"])?;
+    let shapes = |table: &InputValue| {
+        let entries = table.check_keys(&Shape::NAMED.map(|(name, _)| name))?.entries()?;
+        let shape = |(key, input): &(String, InputValue)| {
+            let (_, shape) = Shape::NAMED.into_iter().find(|(name, _)| name == key)?;
+            Some(input.code().map(|code| (shape, code)))
+        };
+        entries.iter().filter_map(shape).collect()
+    };
+    Ok(DeclaredBody {
+        parent: table.require("parent")?.code()?,
+        birth: table.optional("birth", name)?,
+        shapes: table.optional("shapes", shapes)?.unwrap_or_default(),
+        nursery: table.optional("nursery", nursery)?,
+    })
+}
+
+fn nursery(table: &InputValue) -> Result<Nursery> {
+    table.check_keys(&["side", "ticks", "values", "start"])?;
+    Ok(Nursery {
+        side: table.require("side")?.whole(NURSERY_SIDES)?,
+        ticks: table.require("ticks")?.whole(NURSERY_TICKS)?,
+        values: named(table, "values", MAX_VALUES, |name, input| Ok((name, value(input)?)))?,
+        start: optional_code(table, "start")?,
     })
 }
 

@@ -13,6 +13,11 @@ impl Scenario {
         !is_blank || fields.is_empty() || !variables.is_empty() || !self.organisms.is_empty()
     }
 
+    /// Whether it says how its cells make up bodies.
+    pub fn has_bodies(&self) -> bool {
+        self.declarations.body.is_some()
+    }
+
     /// Its declared views, variables and fields, and then the standard views that mean something in
     /// its world. A declared name hides a standard view of that name.
     pub fn views(&self) -> Vec<View> {

@@ -103,7 +103,7 @@ impl Simulation {
         self.cached_statistics = Some(census.clone().into());
         self.pending_collection =
             Some(Collection { tick: census.tick, populations, census: Some(census) }.into());
-        Ok(())
+        self.count_for_modes_if_due().await
     }
 
     /// Hands the pending collection to the lineage, without waiting for it to be taken in.

@@ -46,6 +46,9 @@ pub enum Detail {
     /// The colour of the ground beneath one position. Alpha is 8 times the number of the cell's last
     /// [`Action`](crate::Action), or of none, plus its heading.
     Ground,
+    /// As `Ground`, in a scenario with bodies. Alpha is 0 with no cell. Otherwise it is 128, plus 16
+    /// times the number of its shape, plus 8 if it has a parent, plus the way that it faces.
+    Poses,
 }
 
 /// A rectangle of the world to draw.
@@ -282,6 +285,8 @@ impl Simulation {
                 Detail::Blocks(_) => pictures::DETAIL_BLOCKS,
                 Detail::Cells => pictures::DETAIL_CELLS,
                 Detail::Ground => pictures::DETAIL_GROUND,
+                Detail::Poses if self.scenario.has_bodies() => pictures::DETAIL_POSES,
+                Detail::Poses => return Err(Error::input("the scenario declares no [body]")),
             };
             let (left, top) = (across.start, down.start);
             placed.push((
@@ -297,6 +302,7 @@ impl Simulation {
 
     pub(super) async fn draw_request(&mut self, request: &DrawRequest) -> Result<Pixels> {
         self.fill_colour_planes(request).await?;
+        self.fill_poses(request).await?;
         let pixels = self.stepper.draw(request).await?;
         self.cached_pyramid =
             if request.builds_pyramid { Some(request.colouring) } else { self.cached_pyramid };

@@ -5,7 +5,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::Simulation;
 use super::adjusted::AdjustedWords;
-use crate::common::error::{Error, Result};
+use super::bodies::Body;
+use crate::common::error::Result;
 use crate::lineage::Ancestor;
 use crate::model::biology::compiled::division_chance;
 use crate::model::declared::declarations::Declarations;
@@ -54,6 +55,10 @@ pub struct Inspection {
     pub passed_over: Vec<String>,
     /// The cell's species, and then up to 24 ancestors that the tree has kept, and the founder.
     pub ancestry: Vec<Ancestor>,
+    /// A line for each of the scenario's `[[genes]]` that the cell expresses.
+    pub genes: Vec<String>,
+    /// The body that the cell is a part of, in a scenario with bodies.
+    pub body: Option<Body>,
 }
 
 /// One quantity at one position, ready to show.
@@ -80,12 +85,10 @@ fn readings(scenario: &Scenario, owner: Owner, probe: &Probe<'_>) -> Vec<Reading
 }
 
 impl Simulation {
-    /// Describes one position. Only it and its neighbours are read from the backend.
-    pub async fn inspect(&mut self, at @ [x, y]: [u32; 2]) -> Result<Inspection> {
+    /// Describes one position. Only it, its neighbours and any body are read from the backend.
+    pub async fn inspect(&mut self, at: [u32; 2]) -> Result<Inspection> {
         let world = self.world;
-        if x >= world.width || y >= world.height {
-            return Err(Error::input(format!("{x},{y} is outside the {} world", world.size())));
-        }
+        let body = self.body(at).await?;
         let around = (0..8).map(|direction| neighbour(&world, at, direction)).chain([at]);
         let indices = around.map(|at| world.index_at(at)).map(|index| index..index + 1);
         let positions = self.stepper.read_ranges(&indices.collect::<Vec<_>>()).await?;
@@ -96,7 +99,9 @@ impl Simulation {
 
         let genome = Genome::of(&species[0], &self.scenario.declarations);
         let (mut rule, mut passed_over, mut ancestry) = (None, Vec::new(), Vec::new());
+        let mut genes = Vec::new();
         if words.0.alive() != 0 {
+            genes = self.model.anatomy.gene_lines(&positions, 8);
             let adjusted = self.adjusted_words(&cx, at).await?;
             passed_over = reasons_for_skipping(
                 (&cx, self.rules_version, &self.scenario.declarations),
@@ -132,6 +137,8 @@ impl Simulation {
             rule,
             passed_over,
             ancestry,
+            genes,
+            body,
         })
     }
 

@@ -12,12 +12,14 @@
 mod accessors;
 mod adjusted;
 mod auto_backend;
+mod bodies;
 mod census;
 mod commands;
 mod declared;
 mod drawing;
 pub(crate) mod edit_counts;
 mod export;
+mod genotypes;
 mod hash;
 mod histograms;
 mod inspect;
@@ -26,6 +28,7 @@ pub mod parity;
 mod passes;
 mod patches;
 mod picture;
+mod portraits;
 #[cfg(test)]
 mod random_models;
 mod replay;
@@ -45,6 +48,7 @@ mod view_kernels;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
+pub use self::bodies::{Body, BodyCell};
 pub use self::census::Stop;
 pub use self::drawing::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
 use self::edit_counts::{CountsBeforeEdits, GENERATION_SPAN};
@@ -54,11 +58,12 @@ pub use self::inspect::{Inspection, Reading};
 use self::journal::{Entry, Journal};
 pub use self::patches::Patches;
 pub use self::picture::Picture;
+pub use self::portraits::{Form, Portrait};
 pub use self::specimens::Specimen;
 use crate::backend::Backend;
 use crate::backend::stepper::Stepper;
 use crate::common::error::{Error, Result};
-use crate::lineage::{Collection, LineageTracker, LineageWorker};
+use crate::lineage::{Collection, LineageTracker, LineageWorker, ModesTracker};
 use crate::model::declared::Model;
 use crate::model::declared::kernel::Kernel;
 use crate::model::layout::{Origin, RESERVED_SLOTS};
@@ -129,6 +134,7 @@ pub struct Simulation {
     /// The error that left a tick half done. After one the world cannot continue or be saved.
     failure: Option<Error>,
     lineage_worker: LineageWorker,
+    modes: Option<Box<ModesTracker>>,
     /// The last collection, until it is handed to the lineage.
     pending_collection: Option<Box<Collection>>,
     /// The tick of the collection that the backend's clade colours are from, and their highlight.
@@ -201,6 +207,7 @@ impl Simulation {
             lifted_stops: BTreeSet::new(),
             failure: None,
             lineage_worker: LineageWorker::new(LineageTracker::default()),
+            modes: None,
             pending_collection: None,
             cached_clade_colours: None,
             cached_pyramid: None,

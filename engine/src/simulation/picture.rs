@@ -7,6 +7,7 @@ use super::drawing::{Detail, Highlight, Layer};
 use crate::common::error::Result;
 use crate::common::size::Size;
 use crate::pictures::View;
+use crate::pictures::bodies::CloseUp;
 
 /// An image of a world.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,6 +19,15 @@ pub struct Picture {
     pub block: u32,
     /// Red, green, blue and alpha for each pixel, row by row.
     pub rgba: Vec<u8>,
+}
+
+/// Cuts `count` lines from `first` on at the edges of a side. Each stretch has the lines before it.
+fn stretches(first: i64, count: usize, side: u32) -> impl Iterator<Item = (usize, Range<u32>)> {
+    let from = move |done: usize| {
+        let start = (first + done as i64).rem_euclid(side.into()) as u32;
+        (done < count).then(|| (done, start..side.min(start + (count - done) as u32)))
+    };
+    std::iter::successors(from(0), move |(done, lines)| from(done + lines.len()))
 }
 
 impl Simulation {
@@ -61,5 +71,28 @@ impl Simulation {
             (request.layers[0].1, self.draw_request(&request).await?.read().await?);
         let rgba = pixels.into_iter().flat_map(u32::to_le_bytes).collect();
         Ok(Picture { size: Size::new(viewport.width, viewport.height)?, block, rgba })
+    }
+
+    /// The cells and poses of a rectangle, in a scenario with bodies. It goes on round the edges.
+    pub(crate) async fn close_up(
+        &mut self,
+        view: View,
+        corner: [i64; 2],
+        [width, height]: [usize; 2],
+    ) -> Result<CloseUp> {
+        let mut positions = vec![[0; 2]; width * height];
+        for (top, rows) in stretches(corner[1], height, self.world.height) {
+            for (left, columns) in stretches(corner[0], width, self.world.width) {
+                for (nth, detail) in [Detail::Cells, Detail::Poses].into_iter().enumerate() {
+                    let layer = Layer::new(columns.clone(), rows.clone(), detail);
+                    let picture = self.picture_between(view, None, layer).await?;
+                    for (index, &pixel) in picture.rgba.as_chunks().0.iter().enumerate() {
+                        let [x, y] = [left + index % columns.len(), top + index / columns.len()];
+                        positions[y * width + x][nth] = u32::from_le_bytes(pixel);
+                    }
+                }
+            }
+        }
+        Ok(CloseUp { width, positions })
     }
 }

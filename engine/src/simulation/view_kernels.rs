@@ -1,4 +1,4 @@
-//! Running the kernel of a declared view, which leaves its colours for the backend to draw from.
+//! Running the kernels that leave a declared view's colours, and cells' poses, for the backend to draw.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -10,7 +10,7 @@ use crate::model::declared::Model;
 use crate::model::declared::kernel::Kernel;
 use crate::model::rules::stencil::Stencil;
 use crate::pictures::colouring::BY_COLOUR_PLANES;
-use crate::pictures::{BASE_BLOCK, DrawRequest, Level, Viewport};
+use crate::pictures::{BASE_BLOCK, DETAIL_POSES, DrawRequest, Level, Viewport};
 
 /// The kernel of each view that has been drawn, and the model that they are from.
 #[derive(Default)]
@@ -58,6 +58,19 @@ impl Simulation {
         for stencil in stencils {
             self.stepper.set_stencil(&stencil).await?;
             self.run_kernel(&kernel).await?;
+        }
+        Ok(())
+    }
+
+    /// Works out the poses that a drawing will read. It keeps the colours.
+    pub(super) async fn fill_poses(&mut self, request: &DrawRequest) -> Result<()> {
+        let model = self.model.clone();
+        let Some(kernel) = &model.anatomy.poses else { return Ok(()) };
+        for (_, shown) in request.layers.iter().filter(|(_, shown)| shown.detail == DETAIL_POSES) {
+            let (columns, rows) =
+                (shown.left..shown.left + shown.width, shown.top..shown.top + shown.height);
+            self.stepper.set_stencil(&Stencil::new(&columns, &rows, Vec::new())).await?;
+            self.run_kernel(kernel).await?;
         }
         Ok(())
     }

@@ -137,6 +137,7 @@ impl App {
             Update::Histograms(histograms) => world.histograms = histograms,
             Update::Painted(discs) => world.painted = discs,
             Update::Inspection(inspection) => world.inspection = Some(*inspection),
+            Update::Portrait(portrait) => world.portrait = Some((*portrait, Default::default())),
             Update::Located(found) => state.fly_to_located(found),
             Update::HighlightGone(highlight) if highlight == state.highlight => {
                 state.highlight = Highlight::Everything;

@@ -9,6 +9,16 @@ const MIN_ZOOM: f32 = 1.0 / 256.0;
 /// The rate at which a flight closes in on its target, per second.
 const EASING: f32 = 9.0;
 
+/// What cells look like close in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CellStyle {
+    Squares,
+    /// Each shows a standard action and energy.
+    Sprites,
+    /// Each has a shape, and is linked to its parent.
+    Bodies,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Camera {
     /// The position in the middle of the canvas.
@@ -16,8 +26,7 @@ pub struct Camera {
     /// In points per position.
     pub zoom: f32,
     pub canvas: Rect,
-    /// Whether positions turn from squares into cells on their ground, close in.
-    pub draws_sprites: bool,
+    pub cell_style: CellStyle,
     world_size: Vec2,
     /// While it is set, the whole world stays in view as the canvas changes.
     fitted: bool,
@@ -33,7 +42,7 @@ impl Camera {
             centre,
             zoom: 1.0,
             canvas,
-            draws_sprites: true,
+            cell_style: CellStyle::Sprites,
             world_size: extent,
             fitted: true,
             target: None,

@@ -5,7 +5,7 @@
 use egui::emath::{ease_in_ease_out, remap_clamp};
 use gigaplate_engine::viewing::{Detail, Layer};
 
-use super::camera::Camera;
+use super::camera::{Camera, CellStyle};
 
 /// The most pixels along a side of the overview: the layer of the whole world, which is also the
 /// minimap.
@@ -19,19 +19,26 @@ const ALIGNMENT: u32 = 32;
 const FADE_TEXEL_SIZES: [f32; 2] = [1.0, 0.78];
 /// Squares fade into sprites between these zooms, in points per position.
 const SPRITE_ZOOMS: [f32; 2] = [5.0, 10.0];
+/// And into bodies, which are larger.
+const BODY_ZOOMS: [f32; 2] = [2.0, 3.5];
 
 #[derive(Clone, Copy)]
 pub struct ZoomBlend {
     /// In pixels per position.
     zoom: f32,
-    /// The opacity of the sprites.
+    /// The opacity of the sprites or bodies.
     pub organisms: f32,
 }
 
 impl ZoomBlend {
     pub fn of(camera: &Camera, pixels_per_point: f32) -> Self {
-        let progress = remap_clamp(camera.zoom, SPRITE_ZOOMS[0]..=SPRITE_ZOOMS[1], 0.0..=1.0);
-        let organisms = if camera.draws_sprites { ease_in_ease_out(progress) } else { 0.0 };
+        let fade =
+            |[from, to]: [f32; 2]| ease_in_ease_out(remap_clamp(camera.zoom, from..=to, 0.0..=1.0));
+        let organisms = match camera.cell_style {
+            CellStyle::Squares => 0.0,
+            CellStyle::Sprites => fade(SPRITE_ZOOMS),
+            CellStyle::Bodies => fade(BODY_ZOOMS),
+        };
         Self { zoom: camera.zoom * pixels_per_point, organisms }
     }
 
@@ -70,7 +77,10 @@ pub fn needed(camera: &Camera, pixels_per_point: f32, max_texture_side: u32) -> 
         (visible.min[axis] as u32).min(end - 1) / step * step..end
     });
     let details = match block {
-        1 if blend.organisms > 0.0 => vec![Detail::Cells, Detail::Ground],
+        1 if blend.organisms > 0.0 => match camera.cell_style {
+            CellStyle::Bodies => vec![Detail::Cells, Detail::Poses],
+            _ => vec![Detail::Cells, Detail::Ground],
+        },
         _ if block < Layer::LARGEST_BLOCK && blend.weight_of(2 * block) > 0.0 => {
             vec![Detail::Blocks(block), Detail::Blocks(2 * block)]
         }

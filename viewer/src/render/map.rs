@@ -8,7 +8,7 @@ use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use eframe::wgpu::{self, util::DeviceExt as _};
 use egui::PaintCallbackInfo;
 use gigaplate_engine::runtime::interop;
-use gigaplate_engine::viewing::{Detail, Pixels};
+use gigaplate_engine::viewing::{BodySprites, Detail, Pixels};
 
 use super::camera::Camera;
 use super::layers::ZoomBlend;
@@ -47,7 +47,8 @@ struct Uniforms {
     coarse: f32,
     organisms: f32,
     sprite_level: f32,
-    padding: [f32; 2],
+    body_style: [f32; 5],
+    padding: f32,
     layers: [LayerUniform; LAYERS],
 }
 
@@ -56,7 +57,8 @@ pub struct MapRenderer {
     queue: wgpu::Queue,
     pipelines: Pipelines,
     sampler: wgpu::Sampler,
-    sprites: wgpu::TextureView,
+    /// Those of organisms, and those of the cells of bodies.
+    sprites: [wgpu::TextureView; 2],
     uniform_buffers: [wgpu::Buffer; 2],
     textures: [wgpu::Texture; LAYERS],
     /// One for each pane. They are made again when a texture is replaced.
@@ -90,13 +92,16 @@ impl MapRenderer {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        let shape = [sprites::SIDE, sprites::SIDE, sprites::COUNT];
-        let sprites = device.create_texture_with_data(
-            queue,
-            &texture_descriptor("the sprites", shape, sprites::LEVELS),
-            wgpu::util::TextureDataOrder::LayerMajor,
-            &sprites::atlas(),
-        );
+        let atlas = |side, count, levels, bytes: &[u8]| {
+            let descriptor = texture_descriptor("sprites", [side, side, count], levels);
+            let order = wgpu::util::TextureDataOrder::LayerMajor;
+            let texture = device.create_texture_with_data(queue, &descriptor, order, bytes);
+            texture.create_view(&Default::default())
+        };
+        let sprites = [
+            atlas(sprites::SIDE, sprites::COUNT, sprites::LEVELS, &sprites::atlas()),
+            atlas(BodySprites::SIDE, BodySprites::COUNT, 1, &BodySprites::rgba()),
+        ];
         let uniforms = wgpu::BufferDescriptor {
             label: Some("the map's uniforms"),
             size: size_of::<Uniforms>() as u64,
@@ -108,7 +113,7 @@ impl MapRenderer {
             queue: queue.clone(),
             pipelines: Pipelines::new(device, target),
             sampler,
-            sprites: sprites.create_view(&Default::default()),
+            sprites,
             uniform_buffers: [(); 2].map(|()| device.create_buffer(&uniforms)),
             textures: [(); LAYERS]
                 .map(|()| device.create_texture(&texture_descriptor("a layer", [1; 3], 1))),
@@ -176,7 +181,7 @@ impl MapRenderer {
         let resources =
             [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&self.sampler)]
                 .into_iter()
-                .chain(views.iter().chain([&self.sprites]).map(wgpu::BindingResource::TextureView));
+                .chain(views.iter().chain(&self.sprites).map(wgpu::BindingResource::TextureView));
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("the map"),
@@ -208,9 +213,14 @@ impl MapRenderer {
             } else {
                 0.0
             },
-            organisms: if last == Some(Detail::Ground) { blend.organisms } else { 0.0 },
+            organisms: if matches!(last, Some(Detail::Ground | Detail::Poses)) {
+                blend.organisms
+            } else {
+                0.0
+            },
             sprite_level: (sprites::SIDE as f32 / zoom).log2().max(0.0),
-            padding: [0.0; 2],
+            body_style: BodySprites::STYLE,
+            padding: 0.0,
             layers,
         };
         self.queue.write_buffer(
@@ -223,8 +233,11 @@ impl MapRenderer {
             .take()
             .unwrap_or_else(|| self.uniform_buffers.each_ref().map(|uniforms| self.bind(uniforms)));
         let group = self.groups.insert(groups)[pane as usize].clone();
-        let Pipelines { blocks, organisms, .. } = &self.pipelines;
-        let pipeline = if uniforms.organisms > 0.0 { organisms } else { blocks }.clone();
+        let pipeline = match last {
+            _ if uniforms.organisms == 0.0 => self.pipelines.blocks.clone(),
+            Some(Detail::Poses) => self.pipelines.bodies.clone(),
+            _ => self.pipelines.organisms.clone(),
+        };
         Callback::new_paint_callback(rect, DrawCall { pipeline, group }).into()
     }
 }

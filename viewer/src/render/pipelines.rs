@@ -3,10 +3,11 @@
 use eframe::wgpu::{self, BindingType, TextureViewDimension};
 
 pub struct Pipelines {
-    /// Shared by both pipelines.
+    /// Shared by all pipelines.
     pub layout: wgpu::BindGroupLayout,
     pub blocks: wgpu::RenderPipeline,
     pub organisms: wgpu::RenderPipeline,
+    pub bodies: wgpu::RenderPipeline,
 }
 
 impl Pipelines {
@@ -17,7 +18,8 @@ impl Pipelines {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
-        let [blocks, organisms] = ["paint_blocks", "paint_organisms"].map(|name| {
+        let names = ["paint_blocks", "paint_organisms", "paint_bodies"];
+        let [blocks, organisms, bodies] = names.map(|name| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(name),
                 layout: Some(&pipeline_layout),
@@ -40,7 +42,7 @@ impl Pipelines {
                 cache: None,
             })
         });
-        Self { layout, blocks, organisms }
+        Self { layout, blocks, organisms, bodies }
     }
 }
 
@@ -59,7 +61,7 @@ fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
     let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries: Vec<_> =
-        (0..).zip([uniforms, sampler, layer, layer, layer, sprites]).map(entry).collect();
+        (0..).zip([uniforms, sampler, layer, layer, layer, sprites, sprites]).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some("the map"),
         entries: &entries,

@@ -4,6 +4,7 @@ use egui::{Color32, Grid, RichText, Ui};
 use gigaplate_engine::viewing::Highlight;
 use gigaplate_engine::{Ancestor, Inspection, Organism, Reading};
 
+use super::body;
 use super::format::{grouped, spaced};
 use super::repertoire::Repertoire;
 use super::species_widgets::{clade_swatch, genome};
@@ -57,6 +58,7 @@ pub fn show(ui: &mut Ui, world: &WorldState, state: &mut UiState) {
             state.open_in_lab(&organism);
         }
     });
+    body::show(ui, world, state, inspection);
     table(ui, "cell", &inspection.cell_readings, &state.repertoire);
     if has_standard_biology {
         theme::heading(ui, "Genome");

@@ -9,6 +9,7 @@ use super::paint_overlay::TINTS;
 use super::state::UiState;
 use super::theme::{self, FAINT};
 use super::world_state::WorldState;
+use crate::render::camera::CellStyle;
 use crate::render::layers::ZoomBlend;
 use crate::render::sprites;
 
@@ -45,7 +46,8 @@ impl Legend {
             if is_expanded {
                 terrain(ui, world, view);
             }
-            if is_expanded && ZoomBlend::of(&state.camera, 1.0).organisms > 0.5 {
+            let has_sprites = state.camera.cell_style == CellStyle::Sprites;
+            if is_expanded && has_sprites && ZoomBlend::of(&state.camera, 1.0).organisms > 0.5 {
                 self.shapes(ui);
             }
             let highlighted = match &state.highlight {

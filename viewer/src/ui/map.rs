@@ -5,6 +5,7 @@ use egui::{
 };
 use gigaplate_engine::View;
 
+use super::body;
 use super::brush::Tool;
 use super::paint_overlay::PaintOverlay;
 use super::state::{Tab, UiState};
@@ -19,6 +20,8 @@ use crate::world::messages::Request;
 const ZOOM_PER_SCROLL: f32 = 1.0 / 130.0;
 /// In points per position.
 const DOUBLE_CLICK_ZOOM: f32 = 28.0;
+/// A body is outlined for so many ticks after it was inspected, since it grows and dies.
+const OUTLINE_TICKS: u64 = 50;
 
 #[derive(Default)]
 pub struct Map {
@@ -88,6 +91,10 @@ impl Map {
             painter.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
         };
         if let Some(inspection) = world.inspection.as_ref().filter(|_| state.tab == Tab::Cell) {
+            let is_recent = world.status.tick.abs_diff(inspection.tick) <= OUTLINE_TICKS;
+            if let Some(body) = inspection.body.as_ref().filter(|_| is_recent) {
+                body::outline(&painter, camera, body, inspection.at);
+            }
             ring(camera.to_screen(centre_of(inspection.at)), (0.66 * camera.zoom).max(6.0));
         }
         if let Some(pointer) = response.hover_pos().filter(|_| state.brush.tool != Tool::Look) {

@@ -1,5 +1,6 @@
 //! The panels, one to a file. Each reads the `WorldState`, and changes only the `UiState`.
 
+mod body;
 mod brush;
 mod charts;
 mod double_click;

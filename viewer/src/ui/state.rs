@@ -10,7 +10,7 @@ use super::editor::edits::Edits;
 use super::library::{Library, LibraryChange};
 use super::notices::{Notices, Topic};
 use super::repertoire::Repertoire;
-use crate::render::camera::{Camera, centre_of};
+use crate::render::camera::{Camera, CellStyle, centre_of};
 use crate::storage::link::{self, LinkContent, Viewpoint};
 use crate::storage::requests::{FileRequest, Storage};
 use crate::target::IN_BROWSER;
@@ -176,8 +176,11 @@ impl UiState {
         if !keeps_camera {
             self.camera = camera;
         }
-        // A sprite shows a standard action and energy.
-        self.camera.draws_sprites = self.repertoire.has_standard_biology;
+        self.camera.cell_style = match scenario.has_standard_biology() {
+            _ if scenario.has_bodies() => CellStyle::Bodies,
+            true => CellStyle::Sprites,
+            false => CellStyle::Squares,
+        };
         // On a phone the whole world would be a thin strip, so it starts on a part with cells.
         self.awaits_first_view = canvas.aspect_ratio() < PORTRAIT_ASPECT
             && !is_edit

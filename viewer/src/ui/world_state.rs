@@ -1,9 +1,10 @@
 //! What the driver has reported about the world. Panels only read it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use egui::TextureHandle;
 use gigaplate_engine::viewing::{Legend, LineageSummary, PaintedDisc};
-use gigaplate_engine::{Inspection, TraitHistogram, View};
+use gigaplate_engine::{Inspection, Portrait, TraitHistogram, View};
 
 use crate::world::messages::{PictureSpec, Status, Summary, WorldInfo};
 
@@ -19,6 +20,8 @@ pub struct WorldState {
     pub lineage_summary: Arc<LineageSummary>,
     pub histograms: Vec<TraitHistogram>,
     pub inspection: Option<Inspection>,
+    /// Of the last body that was clicked, with its texture once it has been shown.
+    pub portrait: Option<(Portrait, OnceLock<TextureHandle>)>,
     pub painted: Vec<PaintedDisc>,
 }
 

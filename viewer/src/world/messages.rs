@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_channel::{Receiver, Sender};
 use gigaplate_engine::viewing::{Drawing, Highlight, Layer, Legend, LineageSummary, PaintedDisc};
 use gigaplate_engine::{
-    Command, Inspection, Scenario, Size, Statistics, Stop, TraitHistogram, View,
+    Command, Inspection, Portrait, Scenario, Size, Statistics, Stop, TraitHistogram, View,
 };
 
 use super::opening::Start;
@@ -129,6 +129,8 @@ pub enum Update {
     Histograms(Vec<TraitHistogram>),
     Painted(Vec<PaintedDisc>),
     Inspection(Box<Inspection>),
+    /// What the body that was clicked grows.
+    Portrait(Box<Portrait>),
     Located(Option<[u32; 2]>),
     /// The highlighted species has died out, or the clade has rejoined its parent.
     HighlightGone(Highlight),

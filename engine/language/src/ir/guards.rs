@@ -1,8 +1,10 @@
 //! Finds the stretches of a program that only matter when some condition holds, so that a backend
 //! can skip them where it does not. Skipping changes no output.
 
+use std::hash::Hash;
 use std::ops::Range;
 
+use super::simplify::WHOLE_WORD;
 use super::{Binary, Node, Op, Program};
 
 /// Shorter stretches cost less than the branch around them.
@@ -31,7 +33,7 @@ impl<I> Program<I> {
     /// All of the operations, in order. Inputs and constants are never skipped, even within a
     /// guarded block.
     pub fn blocks(&self) -> Vec<Block> {
-        let guards = self.guards();
+        let guards = self.guards(false);
         let mut blocks: Vec<Block> = Vec::new();
         let mut start = 0;
         while start < self.ops.len() {
@@ -56,8 +58,9 @@ impl<I> Program<I> {
         blocks
     }
 
-    /// For each node, the guards that hold wherever its value matters.
-    fn guards(&self) -> Vec<Vec<Guard>> {
+    /// For each node, the guards that hold wherever its value matters. Those that they imply are
+    /// left out of blocks, since a weaker guard skips less often.
+    fn guards(&self, with_implied: bool) -> Vec<Vec<Guard>> {
         let mut guards: Vec<Option<Vec<Guard>>> = vec![None; self.ops.len()];
         self.outputs.iter().for_each(|output| guards[output.0] = Some(Vec::new()));
         for (nth, op) in self.ops.iter().enumerate().rev() {
@@ -74,18 +77,53 @@ impl<I> Program<I> {
                 Op::Binary(Binary::And, a, b) if self.is_condition(a) && a < b => {
                     vec![(a, None), (b, under(a, true))]
                 }
+                Op::Binary(Binary::And, a, b) if with_implied && self.is_condition(b) && b < a => {
+                    vec![(b, None), (a, under(b, true))]
+                }
                 _ => op.operands().into_iter().map(|operand| (operand, None)).collect(),
             };
             for (operand, guard) in uses {
-                let here: Vec<_> = own.iter().copied().chain(guard).collect();
+                let (mut here, mut pending) = (own.clone(), Vec::from_iter(guard));
+                while let Some(guard) = pending.pop() {
+                    if !here.contains(&guard) {
+                        here.push(guard);
+                        pending.extend(self.conjuncts(guard).filter(|_| with_implied));
+                    }
+                }
                 guards[operand.0].get_or_insert(here.clone()).retain(|guard| here.contains(guard));
             }
         }
         guards.into_iter().map(Option::unwrap_or_default).collect()
     }
 
+    /// The two conditions that must hold, if a guard is that both do.
+    fn conjuncts(&self, Guard { condition, holds }: Guard) -> impl Iterator<Item = Guard> {
+        let both = match self.ops[condition.0] {
+            Op::Binary(Binary::And, a, b) if holds => Some([a, b]),
+            _ => None,
+        };
+        let conditions = both.into_iter().flatten().filter(|&part| self.is_condition(part));
+        conditions.map(move |condition| Guard { condition, holds })
+    }
+
     /// Whether a node is always 0 or 1.
     pub fn is_condition(&self, node: Node) -> bool {
         self.ranges[node.0].least >= 0 && self.ranges[node.0].most <= 1
+    }
+}
+
+impl<I: Clone + Eq + Hash> Program<I> {
+    /// The same outputs, without each selection whose condition is known wherever it matters.
+    #[must_use]
+    pub fn without_settled_selections(mut self) -> Self {
+        let guards = self.guards(true);
+        for (op, guards) in self.ops.iter_mut().zip(guards) {
+            if let Op::Select(condition, a, b) = *op
+                && let Some(known) = guards.iter().find(|guard| guard.condition == condition)
+            {
+                *op = Op::Unary(WHOLE_WORD, if known.holds { a } else { b });
+            }
+        }
+        self.specialised(|_| None)
     }
 }

@@ -9,7 +9,7 @@ use crate::model::declared::plane_layout::COLOUR_PLANES;
 use crate::model::layout::{Ground, Occupancy, Traits, Vitals};
 use crate::model::rates::HALF;
 use crate::pictures::clade_colours::clade_colour;
-use crate::pictures::colour::{block_pixel, cell_pixel, ground_pixel, position_node};
+use crate::pictures::colour::{block_pixel, cell_pixel, ground_pixel, pose_pixel, position_node};
 use crate::pictures::colouring::{BY_COLOUR_PLANES, Colouring};
 use crate::pictures::{self, BASE_BLOCK, DrawRequest, Level, Node, Pixels, Viewport};
 
@@ -104,6 +104,10 @@ impl CpuStepper {
         let words @ (_, vitals, ..) = self.words_to_draw(colouring, [x, y]);
         match viewport.detail {
             pictures::DETAIL_GROUND => ground_pixel(colouring, words, environment),
+            pictures::DETAIL_POSES => pose_pixel(
+                ground_pixel(colouring, words, environment),
+                self.planes.scratch[usize::from(COLOUR_PLANES[0])][world.index_at([x, y])],
+            ),
             pictures::DETAIL_CELLS => cell_pixel(colouring, node, vitals, environment),
             _ => block_pixel(colouring, node, 1, environment),
         }

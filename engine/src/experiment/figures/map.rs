@@ -14,6 +14,8 @@ use crate::simulation::{Detail, Layer, Picture, Simulation};
 const MAX_PIXELS: f64 = Layer::MAX_PIXELS as f64;
 /// A small world is enlarged up to this far, unless a zoom is given.
 const LARGEST_DEFAULT_ZOOM: u32 = 16;
+/// From this zoom on, cells that make up bodies have their shapes.
+const BODY_ZOOM: f32 = 3.0;
 
 /// The positions that a map shows, and its pixels.
 #[derive(Debug)]
@@ -68,9 +70,30 @@ impl Map {
         view: View,
         levels: Option<[u32; 2]>,
     ) -> Result<RgbImage> {
+        // Shading would take a colour off its scale.
+        let has_shapes = world.scenario().has_bodies() && world.legend(view).scale.is_empty();
+        if has_shapes && (1.0 / self.horizontal.step) as f32 >= BODY_ZOOM {
+            return self.draw_bodies(world, view).await;
+        }
         let [columns, rows] = [&self.horizontal, &self.vertical].map(|axis| axis.positions.clone());
         let layer = Layer::new(columns, rows, Detail::Blocks(self.block));
         Ok(self.resample(&world.picture_between(view, levels, layer).await?))
+    }
+
+    async fn draw_bodies(&self, world: &mut Simulation, view: View) -> Result<RgbImage> {
+        // Shapes reach in from one position further.
+        let axes = [&self.horizontal, &self.vertical];
+        let corner = axes.map(|axis| i64::from(axis.positions.start) - 1);
+        let close_up = world.close_up(view, corner, axes.map(|it| it.positions.len() + 2)).await?;
+        let place = |axis: &Axis, pixel: usize| (1.0 + axis.step * (pixel as f64 + 0.5)) as f32;
+        let mut image = RgbImage::new(self.horizontal.pixels, self.vertical.pixels);
+        image.par_chunks_mut(3 * axes[0].pixels as usize).enumerate().for_each(|(y, line)| {
+            for (x, pixel) in line.as_chunks_mut().0.iter_mut().enumerate() {
+                let at = [place(axes[0], x), place(axes[1], y)];
+                *pixel = close_up.colour(at, self.horizontal.step as f32);
+            }
+        });
+        Ok(image)
     }
 
     /// Each pixel is the mean of what it covers, so cells keep their edges and there is no aliasing.

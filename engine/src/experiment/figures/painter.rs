@@ -48,12 +48,16 @@ impl Image {
         if self.rgb.len() as u64 != 3 * u64::from(self.width) * u64::from(self.height) {
             return Err(Error::input("the image's pixels do not match its size"));
         }
-        let (mut png, colours) = (Vec::new(), image::ExtendedColorType::Rgb8);
-        let encoded =
-            PngEncoder::new(&mut png).write_image(&self.rgb, self.width, self.height, colours);
-        encoded.map_err(std::io::Error::other)?;
-        Ok(png)
+        png(&self.rgb, [self.width, self.height])
     }
+}
+
+/// `rgb` has three bytes for each pixel.
+pub fn png(rgb: &[u8], [width, height]: [u32; 2]) -> Result<Vec<u8>> {
+    let (mut png, colours) = (Vec::new(), image::ExtendedColorType::Rgb8);
+    let encoded = PngEncoder::new(&mut png).write_image(rgb, width, height, colours);
+    encoded.map_err(std::io::Error::other)?;
+    Ok(png)
 }
 
 /// Checked options, and what must stay the same from one frame to the next.

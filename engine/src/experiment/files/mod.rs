@@ -2,6 +2,7 @@
 
 pub mod folder;
 pub mod lock;
+pub mod modes;
 pub mod phylogeny;
 pub mod pictures;
 pub mod planes;

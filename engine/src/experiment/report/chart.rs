@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::plot::Plot;
-use super::{clades, declared, distributions, series, traits};
+use super::{clades, declared, distributions, modes, series, traits};
 use crate::experiment::error::Result;
 use crate::experiment::files::table::write_rows;
 use crate::lineage::Lineage;
@@ -79,6 +79,7 @@ pub async fn sections(
     ];
     sections.extend(clades::sections(lineage, is_blank));
     sections.push(distributions::section(scenario, &histograms, &patches));
+    sections.push(modes::section(&world.modes(), samples));
     sections.retain(|section| !section.charts.is_empty());
 
     // A scenario may use a standard chart's name. Its own charts come first, and keep theirs.

@@ -4,7 +4,9 @@ pub mod chart;
 mod clades;
 mod declared;
 mod distributions;
+mod forms;
 mod lines;
+mod modes;
 mod pictures;
 mod plot;
 mod series;
@@ -79,8 +81,10 @@ impl Report<'_> {
         }
         writeln!(page, "</dl>")?;
         pictures::write(page, world, self.picture).await?;
+        forms::write(page, world).await?;
         write_values(page, world)?;
         sections.iter().try_for_each(|section| write_section(page, section))?;
+        modes::write_table(page, &world.modes())?;
         if !is_blank {
             self.write_leaders(page, now.population)?;
         }

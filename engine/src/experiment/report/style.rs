@@ -6,9 +6,9 @@ pub const INK: &str = "currentColor";
 pub const BLUE: &str = "#1f83c6";
 pub const GREEN: &str = "#009e73";
 pub const RED: &str = "#d55e00";
+pub const GREY: &str = "#999999";
 /// For the lines of one chart, in order. They follow the palette of Okabe and Ito.
-pub const LINE_COLOURS: [&str; 8] =
-    ["#e69f00", BLUE, GREEN, "#cc79a7", RED, "#7cc4f0", INK, "#999999"];
+pub const LINE_COLOURS: [&str; 8] = ["#e69f00", BLUE, GREEN, "#cc79a7", RED, "#7cc4f0", INK, GREY];
 
 /// How bright a colour looks, out of 255.
 pub fn brightness([red, green, blue]: [u8; 3]) -> f64 {

@@ -9,6 +9,7 @@ pub const SNAPSHOT: &str = "final.gplate";
 pub const CHECKPOINT: &str = "checkpoint.gplate";
 pub const RECORDING: &str = "run.gprec";
 pub const GENOMES: &str = "genomes.toml";
+pub const MODES: &str = "modes.csv";
 pub const REPORT: &str = "report.html";
 /// The run's result, settings and list of files.
 pub const MANIFEST: &str = "run.json";

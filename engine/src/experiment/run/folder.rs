@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::file_names::{
-    CHECKPOINT, GENOMES, LOCK, MANIFEST, PICTURE, RECORDING, REPORT, SNAPSHOT, STATISTICS,
+    CHECKPOINT, GENOMES, LOCK, MANIFEST, MODES, PICTURE, RECORDING, REPORT, SNAPSHOT, STATISTICS,
     film_file, frame_file, scheduled_file,
 };
 use super::previous_files::previous_files;
@@ -37,6 +37,9 @@ pub struct OutputOptions {
     pub picture: PictureOptions,
     /// The film's format, size and rate.
     pub film: FilmOptions,
+    /// [Measures open-ended evolution](crate::Simulation::track_modes) at this interval, for
+    /// `modes.csv` and the report.
+    pub modes: Option<u64>,
     /// When to save `checkpoint.gplate`.
     pub checkpoints: Checkpoints,
     /// Whether to replace the results of a previous run. Other files in the folder stay.
@@ -95,6 +98,10 @@ impl RunFolder {
         if let Some(frames) = &options.frames {
             own_files.extend(frame_files(ticks, frames)?);
             own_files.push(film_file(options.film.format));
+        }
+        if let Some(interval) = options.modes {
+            scenario.check_modes_interval(interval)?;
+            own_files.push(MODES.to_owned());
         }
         options.picture.check(scenario)?;
         let output = OutputFolder::create(path.as_ref())?;

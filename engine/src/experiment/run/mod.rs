@@ -94,6 +94,7 @@ impl Run {
         if self.writer.is_some() {
             return Err(Error::input("the run has a folder already"));
         }
+        folder.options.modes.map(|interval| self.world.track_modes(interval)).transpose()?;
         let rows = self.rows.kept.clone().unwrap_or_default();
         self.writer = Some(RunWriter::open(folder, &rows)?);
         Ok(())
@@ -258,6 +259,7 @@ impl Run {
         command: Option<&str>,
     ) -> Result<RunSummary> {
         let tick = self.world.tick();
+        let options = &OutputOptions { modes: self.world.modes_interval(), ..options.clone() };
         let folder = RunFolder::claim(path, self.world.scenario(), tick..=tick, options)?;
         let (mut summary, table) = (self.summary().await?, self.table().await?);
         self.write_all(RunWriter::open(folder, &table)?, &mut summary, command).await?;

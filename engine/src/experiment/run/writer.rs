@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::file_names::{
-    CHECKPOINT, GENOMES, LOCK, MANIFEST, PICTURE, RECORDING, REPORT, SUBFOLDERS, frame_file,
+    CHECKPOINT, GENOMES, LOCK, MANIFEST, MODES, PICTURE, RECORDING, REPORT, SUBFOLDERS, frame_file,
     scheduled_file,
 };
 use super::folder::{Checkpoints, RunFolder};
@@ -16,6 +16,7 @@ use super::summary::{RunSummary, quote_large_seeds};
 use crate::experiment::error::{Result, WriteError};
 use crate::experiment::figures::painter::Image;
 use crate::experiment::files::folder::FileWriter;
+use crate::experiment::files::modes::modes_table;
 use crate::experiment::files::phylogeny::save_tree;
 use crate::experiment::files::pictures::save_png;
 use crate::experiment::files::planes::{plane_file, save_plane};
@@ -151,6 +152,9 @@ impl RunWriter {
         let (leaders, lineage) = (world.specimens(GENOMES_WRITTEN).await?, world.lineage().await?);
         save_tree(output, "", &lineage)?;
         output.write(GENOMES, |file| write_genomes(file, world.tick(), &leaders))?;
+        if self.folder.options.modes.is_some() {
+            output.write(MODES, |file| Ok(modes_table(&world.modes()).write_csv(file)?))?;
+        }
         let manifest = manifest(&self.folder, world, summary, &recording, command);
         output.write(MANIFEST, |file| Ok(writeln!(file, "{manifest:#}")?))?;
         let report = Report {

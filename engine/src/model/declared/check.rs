@@ -31,6 +31,11 @@ fn ensure_distinct(names: impl IntoIterator<Item = (String, Name)>) -> Checked {
     Ok(())
 }
 
+fn among(key: String, name: &Name, known: Vec<&str>, kind: &str) -> Checked {
+    let hint = suggestion(name.as_str(), known.iter().copied());
+    ensure(known.contains(&name.as_str()), key, format!("\"{name}\" is not {kind}; {hint}"))
+}
+
 fn keyed<T>(section: &str, entries: &[(Name, T)]) -> Vec<(String, Name)> {
     entries.iter().map(|&(name, _)| (format!("{section}.{name}"), name)).collect()
 }
@@ -74,6 +79,7 @@ impl Domain {
 
 impl Declarations {
     pub fn check(&self) -> Checked {
+        let copies = self.genes.iter().map(|gene| gene.copies.max(1) as usize);
         let lengths = [
             ("values", self.values.len(), MAX_VALUES),
             ("definitions", self.definitions.len(), MAX_DEFINITIONS),
@@ -83,6 +89,7 @@ impl Declarations {
             ("adjust", self.adjustments.len(), MAX_DEFINITIONS),
             ("statistics", self.statistics.len(), MAX_STATISTICS),
             ("views", self.views.len(), MAX_VIEWS),
+            ("genes", copies.fold(0, usize::saturating_add), MAX_GENES),
             ("genome", self.senses.len().max(self.actions.len()), MAX_GENOME_WORDS),
         ];
         for (key, length, most) in lengths {
@@ -101,6 +108,8 @@ impl Declarations {
         self.check_quantities()?;
         self.check_names()?;
         self.check_views()?;
+        self.check_contacts()?;
+        self.check_body()?;
         self.check_standard_biology()
     }
 
@@ -188,14 +197,37 @@ impl Declarations {
         ensure_distinct(self.keyed_domains().map(|(key, domain)| (key, domain.name)).chain(views))
     }
 
+    fn check_contacts(&self) -> Checked {
+        self.contacts.iter().enumerate().try_for_each(|(nth, contact)| {
+            let chooses = contact.partner.is_some() || contact.prefer.is_some();
+            let cause = "this names the partner, so it leaves nothing to \"partner\" or \"prefer\"";
+            ensure(contact.toward.is_none() || !chooses, format!("contacts.{nth}.toward"), cause)
+        })
+    }
+
+    fn check_body(&self) -> Checked {
+        let Some(DeclaredBody { birth, shapes, nursery, .. }) = &self.body else { return Ok(()) };
+        ensure(shapes.len() <= Shape::NAMED.len(), "body.shapes", "a shape comes twice")?;
+        if let Some(name) = birth {
+            let rules = self.rules().map(|rule| rule.name.as_str()).collect();
+            among("body.birth".into(), name, rules, "a reaction or a contact")?;
+        }
+        let Some(Nursery { side, ticks, values, .. }) = nursery else { return Ok(()) };
+        let is_in_range = NURSERY_SIDES.contains(side)
+            && NURSERY_TICKS.contains(ticks)
+            && values.len() <= MAX_VALUES
+            && values.iter().all(|(_, value)| value.abs() <= MAX_VALUE);
+        ensure(is_in_range, "body.nursery", "one of its numbers is out of range")?;
+        values.iter().try_for_each(|(name, _)| {
+            let known = self.values.iter().map(|(known, _)| known.as_str()).collect();
+            among(format!("body.nursery.values.{name}"), name, known, "a value")
+        })
+    }
+
     fn check_standard_biology(&self) -> Checked {
         let cause = "a blank lattice has no standard biology for this to change";
         ensure(!self.is_blank || self.adjustments.is_empty(), "adjust", cause)?;
         ensure(!self.is_blank || self.senses.len() + self.actions.len() == 0, "genome", cause)?;
-        let among = |key: String, name: &Name, known: Vec<&str>, kind: &str| {
-            let hint = suggestion(name.as_str(), known.iter().copied());
-            ensure(known.contains(&name.as_str()), key, format!("\"{name}\" is not {kind}; {hint}"))
-        };
         for (name, _) in &self.adjustments {
             let quantities =
                 OF_PHYSIOLOGY.iter().chain(&OF_ENVIRONMENT).map(|quantity| quantity.key);
@@ -259,7 +291,11 @@ impl Declarations {
             )
             .chain(self.variables.iter().map(|variable| &variable.child))
             .chain(self.rules().map(|rule| &rule.when))
-            .chain(self.contacts.iter().flat_map(|contact| [&contact.partner, &contact.prefer]))
+            .chain(
+                self.contacts
+                    .iter()
+                    .flat_map(|contact| [&contact.partner, &contact.prefer, &contact.toward]),
+            )
             .chain(self.views.iter().flat_map(|view| [&view.cells, &view.ground]))
             .chain([&self.birth]);
         named.chain(optional.flatten()).chain(self.rules().map(|rule| &rule.statements))

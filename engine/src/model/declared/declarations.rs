@@ -1,10 +1,13 @@
 //! What a scenario declares in the model language, as it is read and stored. `docs/language.md`
 //! describes each key.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::code::Code;
 use crate::common::name::Name;
+use crate::common::optional_keys::has_optional_keys;
 
 pub const MAX_VALUES: usize = 256;
 pub const MAX_DEFINITIONS: usize = 256;
@@ -27,10 +30,14 @@ pub const MAX_STATES: usize = 64;
 pub const MAX_VALUE: f64 = 1e15;
 pub const FINEST_STEP: f64 = 1e-9;
 pub const MAX_HELP_BYTES: usize = 400;
+/// With their copies.
+pub const MAX_GENES: usize = 64;
+pub const NURSERY_SIDES: RangeInclusive<u32> = 8..=256;
+pub const NURSERY_TICKS: RangeInclusive<u32> = 1..=2000;
 
 /// The default declares nothing, and so is the standard biology.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 pub(crate) struct Declarations {
     /// Whether the standard biology is off.
     pub is_blank: bool,
@@ -51,7 +58,13 @@ pub(crate) struct Declarations {
     pub senses: Vec<Name>,
     /// The reactions and contacts that happen only when a genome chooses them.
     pub actions: Vec<Name>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub genes: Vec<DeclaredGene>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<DeclaredBody>,
 }
+
+has_optional_keys!(Declarations);
 
 // Neither TOML's reader nor JSON lets a number be NaN.
 impl Eq for Declarations {}
@@ -113,6 +126,9 @@ pub(crate) struct Contact {
     pub partner: Option<Code>,
     /// Among those, only the ones with the highest score.
     pub prefer: Option<Code>,
+    /// The partner's direction, in place of those two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub toward: Option<Code>,
 }
 
 /// A view whose colours are expressions.
@@ -125,6 +141,71 @@ pub(crate) struct DeclaredView {
     pub ground: Option<Code>,
     /// Labels, with their colours as 0xRRGGBB.
     pub legend: Vec<(String, u32)>,
+}
+
+/// A line of a genome that is kept in variables.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DeclaredGene {
+    /// Whether a cell expresses it.
+    pub when: Option<Code>,
+    /// Words, with expressions in braces.
+    pub text: Code,
+    pub copies: u32,
+    /// Whether it varies within a species, and so is no part of a genotype.
+    pub drifts: bool,
+}
+
+/// How cells make up bodies. It changes no history.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DeclaredBody {
+    /// The direction of the cell that a cell hangs on, or `here` for a root.
+    pub parent: Code,
+    /// The rule that makes a new body each time that it fires.
+    pub birth: Option<Name>,
+    /// A cell has the first whose condition holds.
+    pub shapes: Vec<(Shape, Code)>,
+    pub nursery: Option<Nursery>,
+}
+
+/// How a cell of a body is drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Shape {
+    Stem,
+    Twig,
+    Bough,
+    Leaf,
+    Flower,
+    Thorn,
+    Disc,
+    Dot,
+}
+
+impl Shape {
+    pub const NAMED: [(&str, Self); 8] = [
+        ("stem", Self::Stem),
+        ("twig", Self::Twig),
+        ("bough", Self::Bough),
+        ("leaf", Self::Leaf),
+        ("flower", Self::Flower),
+        ("thorn", Self::Thorn),
+        ("disc", Self::Disc),
+        ("dot", Self::Dot),
+    ];
+}
+
+/// A small world in which a root grows alone.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Nursery {
+    pub side: u32,
+    pub ticks: u32,
+    /// Those that differ from the world's.
+    pub values: Vec<(Name, f64)>,
+    /// Statements that make a seedling of the root.
+    pub start: Option<Code>,
 }
 
 impl Declarations {

@@ -1,5 +1,6 @@
 //! What a scenario declares in the model language, and the [`Model`] that it compiles to.
 
+pub mod anatomy;
 mod check;
 pub mod code;
 mod compile;
@@ -9,6 +10,7 @@ pub mod plane_layout;
 
 use std::sync::Arc;
 
+use self::anatomy::Anatomy;
 use self::code::Code;
 use self::compile::survey::{self, DeclaredSurvey};
 use self::compile::{commands, tick};
@@ -42,6 +44,7 @@ pub(crate) struct Model {
     /// A bound on the mean number of cells that a tick lists for [`Step::FoundSpecies`], for each
     /// position.
     pub founding_chance: f64,
+    pub anatomy: Anatomy,
     survey: DeclaredSurvey,
     hash: Option<Kernel>,
 }
@@ -67,6 +70,7 @@ impl Model {
             layout: declarations.plane_layout(),
             steps,
             founding_chance,
+            anatomy: compile::anatomy(declarations, &conditions)?,
             survey: DeclaredSurvey::new(declarations, &conditions)?,
             hash: survey::hash(declarations, &conditions),
             conditions,

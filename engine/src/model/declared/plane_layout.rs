@@ -41,6 +41,9 @@ pub(crate) struct PlaneField {
 /// The scratch planes in which a view's kernel leaves the colours of the cell and of the ground, as
 /// 0xRRGGBB.
 pub(crate) const COLOUR_PLANES: [u8; 2] = [0, 1];
+/// Where the kernel of poses leaves each [`Pose`](super::anatomy::Pose): above the cell's colour.
+pub(crate) const POSES: PlaneField =
+    PlaneField { plane: Plane::Scratch(COLOUR_PLANES[0]), shift: 24, mask: 255 };
 
 /// Puts each quantity in the first word with room for it, the widest first.
 fn pack(max_levels: &[u32], plane: fn(u8) -> Plane) -> (Vec<PlaneField>, u8) {
@@ -101,8 +104,9 @@ impl Declarations {
             division: take(adjusts(&[DIVISION])),
             blocked_rules: take(self.senses.len() + self.actions.len() > 0),
         };
-        // Contacts and views each need two, at times when nothing else needs any.
-        let needs_two = self.domains().count() + self.views.len() + self.contacts.len() > 0;
+        // Contacts and drawings each need two, at times when nothing else needs any.
+        let needs_two = self.domains().count() + self.views.len() + self.contacts.len() > 0
+            || self.body.is_some();
         PlaneLayout {
             variables: self.pack_variables().1,
             fields: self.pack_fields().1,

@@ -4,6 +4,7 @@ mod action;
 mod clause;
 mod extension;
 mod parse;
+mod sites;
 #[cfg(test)]
 mod tests;
 

@@ -77,7 +77,11 @@ impl Driver {
 
     async fn inspect(&mut self, at: [u32; 2]) -> Result<()> {
         let Some((world, tasks)) = &mut self.world else { return Ok(()) };
+        let at = world.clicked_position(at).await?;
         self.updates.send(Update::Inspection(Box::new(world.inspect(at).await?)));
+        if let Some(portrait) = world.portrait(at).await? {
+            self.updates.send(Update::Portrait(Box::new(portrait)));
+        }
         tasks.inspected = Some(at);
         Ok(())
     }

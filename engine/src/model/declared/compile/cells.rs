@@ -137,9 +137,19 @@ impl Compiler<'_> {
     fn mark_founder(&mut self) {
         let (place, one) = (self.frame.subject, self.constant(1));
         self.state.founding_chance += self.lowering.likelihood();
+        self.state.marks_partner |= place != Place::Here;
         if let Some(flag) = self.declarations.founder_flag() {
             self.set_bits(flag, place, one);
         }
+    }
+
+    /// Lists the cell here if it is marked as a founder. It must not move again in this tick.
+    pub(super) fn list_founder(&mut self) {
+        let Some(flag) = self.declarations.founder_flag() else { return };
+        let (alive, is_marked, zero) =
+            (self.is_alive(Place::Here), self.bits(flag, Place::Here), self.constant(0));
+        self.state.founder = Some(self.b().and(alive, is_marked));
+        self.set_bits(flag, Place::Here, zero);
     }
 
     /// Puts a child at the partner, with half of the cell's energy.

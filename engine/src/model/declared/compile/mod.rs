@@ -12,8 +12,10 @@
 //! | statements, and what happens to whole cells | `statements`, `cells` |
 //! | reactions, contacts and fields | `rules`, `diffusion` |
 //! | adjustments, and what genomes sense and trigger | `standard` |
+//! | bodies, and the text of genes | `anatomy` |
 //! | commands, the survey and the hash | `commands`, `survey` |
 
+mod anatomy;
 mod cells;
 mod colours;
 pub mod commands;
@@ -34,6 +36,7 @@ use gigaplate_language::lower::{Lowering, Scope};
 use gigaplate_language::number::Number;
 use gigaplate_language::syntax::{self, Call, Comparison, Expression, Mistake, Reference, Span};
 
+pub use self::anatomy::anatomy;
 pub use self::colours::view;
 use self::state::{Slot, State};
 use super::Conditions;

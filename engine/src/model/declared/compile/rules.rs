@@ -12,6 +12,7 @@ use super::names::HERE;
 use super::neighbours::{are_best, pick};
 use super::{Compiler, Context, Need};
 use crate::common::error::Result;
+use crate::model::declared::code::Code;
 use crate::model::declared::declarations::{Contact, DeclaredRule};
 use crate::model::declared::kernel::{Claim, FIRINGS, Place, Plane};
 use crate::model::rules::directions::opposite;
@@ -31,6 +32,10 @@ impl Compiler<'_> {
         let mut trial = Self::new(self.declarations, self.conditions, Context::Position);
         let ([chosen, there], here) = trial.needing(Place::Here, |trial| {
             let holds = trial.holds(rule.when.as_ref())?;
+            contact
+                .and_then(|it| it.toward.as_ref())
+                .map(|code| trial.formula(code))
+                .transpose()?;
             trial.frame.other = contact.map(|_| Place::Neighbour(0));
             let mut choices =
                 contact.iter().flat_map(|contact| [&contact.partner, &contact.prefer]).flatten();
@@ -102,10 +107,15 @@ impl Compiler<'_> {
     }
 
     /// Whether a contact applies, whether it finds a partner, and that partner's direction.
-    fn aim(&mut self, Contact { rule, partner, prefer }: &Contact) -> Result<[Node; 3]> {
+    fn aim(&mut self, Contact { rule, partner, prefer, toward }: &Contact) -> Result<[Node; 3]> {
         let [here, there] = self.needs_of(rule)?;
         let applies = self.applies(rule, here)?;
         self.draw_for(rule.name.as_str(), "partner");
+        if let Some(code) = toward {
+            let [has_partner, direction] =
+                self.assuming(&[(Place::Here, here)], |this| this.aim_toward(code, there))?;
+            return Ok([applies, has_partner, direction]);
+        }
         let direction = self.assuming(&[(Place::Here, here)], |this| {
             let mut weights = this.at_each_neighbour(this.neighbourhood(), |this, place| {
                 let weight = match partner {
@@ -134,6 +144,22 @@ impl Compiler<'_> {
         })?;
         let none = self.constant(HERE);
         Ok([applies, self.b().less(direction, none), direction])
+    }
+
+    /// Whether the neighbour in a direction meets a need, and that direction.
+    fn aim_toward(&mut self, code: &Code, need: Need) -> Result<[Node; 2]> {
+        let (number, span) = (self.formula(code)?, &code.span());
+        self.in_code(code, |this| {
+            let mut has_partner = this.constant(0);
+            for (place, is_there) in this.places_toward(span, &number)? {
+                if this.neighbourhood().contains(&place) {
+                    let meets = this.meets(place, need);
+                    let suits = this.b().and(is_there, meets);
+                    has_partner = this.b().or(has_partner, suits);
+                }
+            }
+            Ok([has_partner, this.compute(span, |b| number.to_whole(b))?])
+        })
     }
 
     /// Each position tries the first contact that applies and finds a partner.

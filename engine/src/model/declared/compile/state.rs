@@ -81,6 +81,8 @@ pub(super) struct State {
     pub unselected: Option<Node>,
     /// As in `Model`.
     pub founding_chance: f64,
+    /// Whether a contact may have marked the cell at its partner as a founder.
+    pub marks_partner: bool,
 }
 
 impl State {
@@ -309,8 +311,8 @@ impl Compiler<'_> {
         outputs.extend(self.state.unselected.map(|flag| (Effect::Unselect, flag)));
         let (effects, nodes): (Vec<_>, Vec<_>) = outputs.into_iter().unzip();
         let program = self.b().finish(&nodes);
-        (!effects.is_empty())
-            .then(|| Kernel { program: self.without_absent_walls(&program), effects })
+        let program = self.without_absent_walls(&program).without_settled_selections();
+        (!effects.is_empty()).then_some(Kernel { program, effects })
     }
 
     /// Drops the tests for walls that a world cannot have. It is done last, since how a fraction is

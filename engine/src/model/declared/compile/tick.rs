@@ -6,6 +6,7 @@
 use gigaplate_language::ir::Op;
 
 use super::rules::CLAIMS;
+use super::state::State;
 use super::{Compiler, Context};
 use crate::common::error::{Error, Result};
 use crate::model::declared::Conditions;
@@ -43,6 +44,8 @@ struct TickBuilder<'a> {
     steps: Vec<Step>,
     operations: usize,
     founding_chance: f64,
+    /// Whether a finished kernel marks founders, and leaves them to be listed.
+    has_marked_founders: bool,
     /// The code that an error about length points to.
     latest: Option<&'a Code>,
 }
@@ -54,6 +57,8 @@ impl<'a> TickBuilder<'a> {
 
     fn finish(&mut self, compiler: Compiler<'_>) -> Result<Option<Kernel>> {
         self.founding_chance += compiler.state.founding_chance;
+        self.has_marked_founders |=
+            compiler.state.founding_chance > 0.0 && compiler.state.founder.is_none();
         let kernel = compiler.finish();
         self.operations += kernel.as_ref().map_or(0, Kernel::operations);
         check_length(self.operations, self.latest).map(|()| kernel)
@@ -98,6 +103,11 @@ impl<'a> TickBuilder<'a> {
         for (nth, contact) in contacts.iter().enumerate() {
             let mut compiler = self.new_compiler(Context::Pair);
             compiler.contact(nth, contact)?;
+            // A founder that stays here needs no pass over the world to find it.
+            let State { founding_chance, marks_partner, .. } = compiler.state;
+            if founding_chance > 0.0 && !marks_partner && !compiler.has_moved {
+                compiler.list_founder();
+            }
             self.latest = Some(&contact.rule.statements);
             // It always counts its firings, so there is a kernel.
             kernels.extend(self.finish(compiler)?);
@@ -116,6 +126,7 @@ pub fn steps(declarations: &Declarations, conditions: &Conditions) -> Result<(Ve
         steps: Vec::new(),
         operations: 0,
         founding_chance: 0.0,
+        has_marked_founders: false,
         latest: None,
     };
     if !declarations.is_blank {
@@ -134,19 +145,11 @@ pub fn steps(declarations: &Declarations, conditions: &Conditions) -> Result<(Ve
         tick.add_contacts()?;
     }
     let founding_chance = (tick.founding_chance + tick.compiler.state.founding_chance).min(1.0);
-    let flag = declarations.founder_flag().filter(|_| founding_chance > 0.0);
-    if let Some(flag) = flag {
-        let compiler = &mut tick.compiler;
-        let (alive, is_marked, zero) = (
-            compiler.is_alive(Place::Here),
-            compiler.bits(flag, Place::Here),
-            compiler.constant(0),
-        );
-        compiler.state.founder = Some(compiler.b().and(alive, is_marked));
-        compiler.set_bits(flag, Place::Here, zero);
+    if tick.has_marked_founders || tick.compiler.state.founding_chance > 0.0 {
+        tick.compiler.list_founder();
     }
     tick.end_kernel(Pass::Speciate)?;
-    tick.steps.extend(flag.map(|_| Step::FoundSpecies));
+    tick.steps.extend((founding_chance > 0.0).then_some(Step::FoundSpecies));
     Ok((tick.steps, founding_chance))
 }
 
