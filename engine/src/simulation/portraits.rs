@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Simulation;
 use super::bodies::Body;
 use super::genotypes::LivingSpecies;
+use super::replicates::SharedSetUp;
 use crate::backend::Backend;
 use crate::common::error::Result;
 use crate::common::size::Size;
@@ -191,7 +192,7 @@ impl Simulation {
             ..self.scenario.clone()
         };
         let mut small =
-            Box::new(Self::empty(&scenario, &Backend::Cpu, RulesVersion::CURRENT).await?);
+            Box::new(Self::empty(&scenario, &Backend::Cpu, RulesVersion::CURRENT, SharedSetUp::none()).await?);
         small.specialise(scenario.nursery_values(&self.model.conditions.values, nursery), false)?;
         small.maps.0 = self.maps.0.each_ref().map(|grid| {
             Arc::new(Grid::of_blocks(size.in_blocks(MAP_BLOCK), std::iter::repeat(grid.at(root))))

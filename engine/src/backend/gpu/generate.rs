@@ -16,7 +16,7 @@ use crate::model::rules::directions::offsets;
 use crate::model::world::World;
 
 /// A longer program is compiled once, in a loop, and not once for each lane of a quad.
-const LONGEST_UNROLLED: usize = 400;
+const LONGEST_UNROLLED: usize = 600;
 /// The offset of the position `at` into the stencil's rectangle.
 const OFFSET: &str = "at - vec2(bounds.left, bounds.top)";
 

@@ -83,7 +83,7 @@ impl Compiler<'_> {
                 if verb != "move" {
                     return self.only_if(possible, Self::divide);
                 }
-                self.only_if(possible, Self::swap_cells);
+                self.only_if(possible, Self::move_cell);
             }
         }
         Ok(())
@@ -108,6 +108,15 @@ impl Compiler<'_> {
     fn swap_cells(&mut self) {
         self.has_moved = true;
         let [own, theirs] = [Place::Here, Place::Partner].map(|place| self.cell_words(place));
+        self.put_cell(Place::Here, theirs);
+        self.put_cell(Place::Partner, own);
+    }
+
+    /// It leaves its variables behind too, which saves storing any that no rule will read.
+    fn move_cell(&mut self) {
+        self.has_moved = true;
+        let [own, mut theirs] = [Place::Here, Place::Partner].map(|place| self.cell_words(place));
+        theirs.truncate(theirs.len() - usize::from(self.declarations.plane_layout().variables));
         self.put_cell(Place::Here, theirs);
         self.put_cell(Place::Partner, own);
     }
