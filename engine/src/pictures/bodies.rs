@@ -20,6 +20,8 @@ const STEEPNESS: f32 = 40.0;
 const BRIGHTEST: f32 = 1.5;
 /// Positions along the side of a sprite.
 const SPAN: f32 = 4.0;
+/// The directions of three of a flower's five petals. The others mirror them.
+const PETALS: [[f32; 2]; 3] = [[1.0, 0.0], [0.309, 0.951], [-0.809, 0.588]];
 
 /// A shape at one point.
 #[derive(Clone, Copy)]
@@ -39,6 +41,10 @@ impl Surface {
         Self { distance, light: 0.72 + 0.4 * depth * (2.0 - depth), height: height + 0.1 * depth }
     }
 
+    fn shaded(self, share: f32) -> Self {
+        Self { light: share * self.light, ..self }
+    }
+
     fn over(self, beneath: Self) -> Self {
         let shown = if self.distance < beneath.distance.max(0.02) { self } else { beneath };
         Self { distance: self.distance.min(beneath.distance), ..shown }
@@ -56,33 +62,36 @@ fn surface(shape: Shape, link: f32, [x, y]: [f32; 2]) -> Surface {
     };
     let (from_centre, y) = (length(x, y), y.abs());
     match shape {
-        Shape::Twig => stalk(0.11, 0.3),
-        Shape::Stem => stalk(0.17, 0.35),
-        Shape::Bough => stalk(0.26, 0.4),
+        Shape::Twig => stalk(0.13, 0.3),
+        Shape::Stem => stalk(0.19, 0.35),
+        Shape::Bough => stalk(0.29, 0.4),
         Shape::Leaf => {
             // The overlap of two circles.
-            let (half, width) = (0.3 + 0.42 * link.max(1.0), 0.4);
+            let (half, width) = (0.3 + 0.42 * link.max(1.0), 0.44);
             let (along, radius) = (x - 0.66 + half, (half * half / width + width) / 2.0);
             let distance = length(along, y + radius - width) - radius;
             let rib = (1.0 - y / 0.07).max(0.0);
-            let light = 0.9 + 0.2 * along / half + 0.25 * rib + 0.5 * distance.min(0.0);
+            let light = 1.0 + 0.2 * along / half + 0.25 * rib + 0.4 * distance.min(0.0);
             Surface { distance, light, height: 0.1 - 0.3 * distance.min(0.0) }
                 .over(stalk(0.05, 0.0))
         }
         Shape::Flower => {
-            // The cosine of five times the angle.
-            let c = x / from_centre.max(1e-3);
-            let lobes = c * (5.0 + c * c * (16.0 * c * c - 20.0));
-            let distance = 0.8 * (from_centre - 0.24 - 0.26 * (0.5 + 0.5 * lobes).max(0.0).sqrt());
-            let light = 0.6 + 0.5 * ((from_centre - 0.08) / 0.14).clamp(0.0, 1.0);
-            Surface { distance, light, height: 0.7 }.over(Surface { light: 0.7, ..stalk(0.1, 0.2) })
+            let petals = PETALS.map(|[cos, sin]| length(x - 0.31 * cos, y - 0.31 * sin) - 0.2);
+            let distance = petals.into_iter().fold(from_centre - 0.25, f32::min);
+            let petal = 1.0 + 0.7 * from_centre;
+            let light = 0.7 + (petal - 0.7) * ((from_centre - 0.11) / 0.05).clamp(0.0, 1.0);
+            Surface { distance, light, height: 0.7 }.over(stalk(0.08, 0.2).shaded(0.75))
         }
         Shape::Thorn => {
             let along = ((x + link) / (link + 0.6)).clamp(0.0, 1.0);
             let distance = length(x + link - along * (link + 0.6), y) - 0.26 * (1.02 - along);
             Surface::rounded(distance, 0.2, 0.25)
         }
-        Shape::Disc => Surface::rounded(from_centre - 0.62, 0.4, 0.85).over(stalk(0.17, 0.35)),
+        Shape::Disc => {
+            let ring = (1.0 - (from_centre - 0.3).abs() / 0.07).max(0.0);
+            let disc = Surface::rounded(from_centre - 0.62, 0.3, 0.85);
+            disc.shaded(1.0 - 0.3 * ring).over(stalk(0.19, 0.35))
+        }
         Shape::Dot => Surface::rounded(from_centre - 0.2, 0.2, 0.5).over(stalk(0.05, 0.2)),
     }
 }

@@ -27,7 +27,7 @@ const TICKS_BETWEEN_LOOKS: u64 = 20;
 const MARGIN: i32 = 2;
 const POSITIONS_ACROSS: [i32; 2] = [15, 512];
 /// Genotypes are of one form if they have this share of their sites in common.
-const KINDRED_SHARE: f64 = 0.6;
+const KINDRED_SHARE: f64 = 0.75;
 /// The forms that genotypes are sorted into, of which a gallery shows the largest.
 const MAX_FORMS: usize = 128;
 
@@ -191,8 +191,10 @@ impl Simulation {
             parameters: self.parameters.clone(),
             ..self.scenario.clone()
         };
-        let mut small =
-            Box::new(Self::empty(&scenario, &Backend::Cpu, RulesVersion::CURRENT, SharedSetUp::none()).await?);
+        let mut small = Box::new(
+            Self::empty(&scenario, &Backend::Cpu, RulesVersion::CURRENT, SharedSetUp::none())
+                .await?,
+        );
         small.specialise(scenario.nursery_values(&self.model.conditions.values, nursery), false)?;
         small.maps.0 = self.maps.0.each_ref().map(|grid| {
             Arc::new(Grid::of_blocks(size.in_blocks(MAP_BLOCK), std::iter::repeat(grid.at(root))))

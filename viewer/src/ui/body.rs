@@ -1,6 +1,8 @@
 //! The selected body: its outline on the map, and its genes and their picture in the inspector.
 
-use egui::{Color32, ColorImage, Frame, Image, Painter, Pos2, RichText, Shape, Stroke, Ui, Vec2, vec2};
+use egui::{
+    Color32, ColorImage, Frame, Image, Painter, Pos2, RichText, Shape, Stroke, Ui, Vec2, vec2,
+};
 use gigaplate_engine::{Body, BodyCell, Inspection, Portrait};
 
 use super::format::grouped;
@@ -91,7 +93,8 @@ pub fn outline(painter: &Painter, camera: &Camera, body: &Body, at: [u32; 2]) {
     corners.push(root);
     let gap = OUTLINE_GAP.max(4.0 / camera.zoom);
     let around = |corner: Pos2| {
-        (0..24).map(move |nth| corner + gap * Vec2::angled(nth as f32 * std::f32::consts::TAU / 24.0))
+        (0..24)
+            .map(move |nth| corner + gap * Vec2::angled(nth as f32 * std::f32::consts::TAU / 24.0))
     };
     let line = convex_hull(corners.into_iter().flat_map(around).collect());
     let line: Vec<_> = line.into_iter().map(|point| camera.to_screen(point)).collect();
@@ -100,7 +103,10 @@ pub fn outline(painter: &Painter, camera: &Camera, body: &Body, at: [u32; 2]) {
     let trace = Stroke::new((0.08 * camera.zoom).clamp(0.6, 2.0), Color32::from_white_alpha(200));
     for cell in body.cells.iter().filter(|_| camera.zoom >= TRACING_ZOOM) {
         if let Some(parent) = cell.parent {
-            painter.line_segment([cell, &body.cells[parent]].map(|it| camera.to_screen(place(it))), trace);
+            painter.line_segment(
+                [cell, &body.cells[parent]].map(|it| camera.to_screen(place(it))),
+                trace,
+            );
         }
     }
 }

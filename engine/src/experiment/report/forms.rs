@@ -23,7 +23,7 @@ pub async fn write(page: &mut impl Write, world: &mut Simulation) -> Result<(), 
     writeln!(page, "<h2>Leading forms</h2>")?;
     writeln!(
         page,
-        "<p class=note>Each is a common genotype and those much like it. The picture shows {shown}.</p>"
+        "<p class=note>Each is a common genotype and those much like it. The picture shows {shown}. Beneath it are its cells, the positions across it, and where it was found.</p>"
     )?;
     writeln!(page, "<div class=gallery>")?;
     for (rank, Form { cells, species, at: [x, y], portrait }) in (1..).zip(&forms) {
@@ -35,7 +35,7 @@ pub async fn write(page: &mut impl Write, world: &mut Simulation) -> Result<(), 
             1 => "1 cell".to_owned(),
             cells => format!("{} cells", with_commas(cells as u64)),
         };
-        writeln!(page, "<p>{size} · picture {} wide · found at {x}, {y}</p>", portrait.positions)?;
+        writeln!(page, "<p>{size} · {} across · at {x},{y}</p>", portrait.positions)?;
         let lines: String = portrait.genes.iter().map(|it| format!("<li>{}", escape(it))).collect();
         writeln!(page, "<ul>{lines}</ul></article>")?;
     }
