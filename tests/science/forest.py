@@ -36,39 +36,35 @@ def grown_in(habitat: str, run: Run, bodies: Bodies) -> Series:
     return bodies.cells * is_there
 
 
-def sowings(run: Run, marker: int) -> list[str]:
+def sowings(run: Run, tick: int | None, marker: int) -> list[str]:
     """Founders with the genomes of random cells, each sown around the place where it lived."""
-    kind = run.plane("kind")
+    kind = run.plane("kind", tick)
     cells = np.random.default_rng(marker).choice(np.flatnonzero(kind <= LEAF), CONTESTANTS)
-    genomes = np.stack([at(run, name, cells) for name in GENOME], 1).astype(int)
+    genomes = np.stack([run.plane(name, tick).ravel()[cells] for name in GENOME], 1).astype(int)
     founders = []
     for y, x, genome in zip(*np.divmod(cells, kind.shape[1]), genomes, strict=True):
         variables = ", ".join(f"{name}={value}" for name, value in zip(GENOME, genome, strict=True))
         founders.append(
-            f'{{where={{centre=[{x}, {y}], radius="15%"}}, energy=36, marker={marker}, '
+            f'{{where={{centre=[{x}, {y}], radius="15%"}}, energy=30, marker={marker}, '
             f"count={kind.size // POSITIONS_PER_SEED}, "
             f'variables={{kind="seed", top=0, {variables}}}}}'
         )
     return founders
 
 
-def contest(runner: Runner, early: Run, late: Run, *settings: str) -> Series:
-    """The late forms' share of all cells over time, after both are sown on bare ground."""
-    founders = ", ".join(sowings(early, 0) + sowings(late, 1))
-    [run] = runner.sweep(
-        "forest",
-        *settings,
-        *NO_MUTATION,
-        f"set.founders=[{founders}]",
-        f"seeds=[{late.last('seed')}]",
-        f"ticks={int(late.last('tick')) // 10}",
-        "every=100",
-    )
-    shares: Series = run["marker_1"] / run["population"]
-    return shares
+def contests(runner: Runner, runs: list[Run], early: int) -> list[Run]:
+    """For each run, its early and late forms on bare ground. The late ones have marker 1."""
+    height, width = runs[0].plane("kind").shape
+    sown = [", ".join(sowings(run, early, 0) + sowings(run, None, 1)) for run in runs]
+    # They are too long for a command line.
+    plan = runner.results / "contest.toml"
+    plan.write_text(f"[vary]\nfounders = [{', '.join(f'[{each}]' for each in sown)}]\n")
+    ticks = int(runs[0].last("tick")) // 10
+    settings = ["scenario=forest", f"size={width}x{height}", f"ticks={ticks}", "seeds=1"]
+    return runner.sweep(str(plan.with_suffix("")), *settings, f"every={ticks // 20}", *NO_MUTATION)
 
 
-def measures(run: Run, late_share: float) -> dict[str, float]:
+def measures(run: Run) -> dict[str, float]:
     bodies = find_bodies(run)
     large = bodies.cells[bodies.cells >= LARGE_BODY]
 
@@ -85,7 +81,6 @@ def measures(run: Run, late_share: float) -> dict[str, float]:
         "% of cells in large bodies": 100 * large.sum() / run["population"][-1],
         "largest body": bodies.cells.max(),
         "plans": len(find_plans(bodies)),
-        "% late after the contest": 100 * late_share,
         **{
             f"{trait}, {habitat}": mean_in(habitat, values)
             for trait, values in traits.items()
@@ -94,15 +89,17 @@ def measures(run: Run, late_share: float) -> dict[str, float]:
     }
 
 
-def check_flora(runner: Runner, name: str, *settings: str) -> Iterator[Finding]:
-    runs = runner.sweep("forest", *settings)
-    early = runner.sweep("forest", *settings, f"ticks={int(runs[0].last('tick')) // 5}")
-    contests = [contest(runner, *pair, *settings) for pair in zip(early, runs, strict=True)]
-    figures = [measures(run, shares[-1]) for run, shares in zip(runs, contests, strict=True)]
+def listed(name: str, values: Series) -> str:
+    return f"\n        {name}: {', '.join(f'{value:.0f}' for value in values)}"
+
+
+def check_flora(runner: Runner, name: str, ticks: int, *settings: str) -> Iterator[Finding]:
+    early = ticks // 5
+    runs = runner.sweep("forest", *settings, f"ticks={ticks}", f"planes=[{early}]")
+    figures = [measures(run) for run in runs]
     found = {key: np.array([run[key] for run in figures]) for key in figures[0]}
     claims = {
-        f"bodies of {LARGE_BODY} cells hold a tenth": found["% of cells in large bodies"] >= 10,
-        "late forms beat early ones": found["% late after the contest"] > 75,
+        f"bodies of {LARGE_BODY} cells hold a tenth": found["% of cells in large bodies"] >= 10
     }
     # A quick run's habitats are hardly wider than its plants.
     if runner.full:
@@ -113,15 +110,16 @@ def check_flora(runner: Runner, name: str, *settings: str) -> Iterator[Finding]:
     for claim, held in claims.items():
         yield on_most_seeds(list(held), 0.8, claim)
     verdict = on_most_seeds([is_balanced(run) for run in runs], 1, "the ledger is exact")
-    table = "".join(
-        f"\n        {key}: {', '.join(f'{value:.0f}' for value in values)}"
-        for key, values in found.items()
-    )
-    yield Finding(verdict.passed, verdict.text + table)
+    yield Finding(verdict.passed, verdict.text + "".join(map(listed, found, found.values())))
+
+    races = [(it["tick"], it["marker_1"] / it["population"]) for it in contests(runner, runs, early)]
+    late = np.array([100 * shares[-1] for _, shares in races])
+    verdict = on_most_seeds(list(late > 75), 0.8, "late forms beat early ones")
+    yield Finding(verdict.passed, verdict.text + listed("% late after the contest", late))
     with runner.plot(name, 3) as [growth, forms, race]:
-        for run, shares in zip(runs, contests, strict=True):
+        for run, shares in zip(runs, races, strict=True):
             growth.plot(run["tick"], run["canopy_height"], color=GREEN, lw=0.8)
-            race.plot(100 * np.arange(len(shares)), shares, color=GREEN, lw=0.8)
+            race.plot(*shares, color=GREEN, lw=0.8)
         bodies = find_bodies(runs[0])
         for habitat, (_, _, colour) in HABITATS.items():
             there = grown_in(habitat, runs[0], bodies) > 0
@@ -132,16 +130,14 @@ def check_flora(runner: Runner, name: str, *settings: str) -> Iterator[Finding]:
 
 
 def check_large(runner: Runner) -> Iterator[Finding]:
-    yield from check_flora(replace(runner, full=True), "forest-large")
+    yield from check_flora(replace(runner, full=True), "forest-large", 100_000)
 
 
 def check(runner: Runner) -> Iterator[Finding]:
     if runner.full:
-        yield from check_flora(
-            runner, "forest", "size=512x256", "ticks=30000", "seeds=[101, 102, 103]"
-        )
+        yield from check_flora(runner, "forest", 30_000, "size=512x256", "seeds=[101, 102, 103]")
     else:
-        yield from check_flora(runner, "forest", "size=128x64", "ticks=6000", "seeds=[101]")
+        yield from check_flora(runner, "forest", 6000, "size=128x64", "seeds=[101]")
     [control] = runner.sweep("forest", *NO_MUTATION, "size=64x64", "ticks=1000", "seeds=[101]")
     sizes = find_bodies(control).cells
     yield Finding(

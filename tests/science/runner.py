@@ -44,8 +44,10 @@ class Run:
     def last(self, column: str) -> str:
         return self.rows[-1][column]
 
-    def plane(self, name: str) -> Series:
-        values: Series = np.load(self.folder / f"run-{self.last('run')}.{name}.npy")
+    def plane(self, name: str, tick: int | None = None) -> Series:
+        """At the end, or at one of the plan's `planes`."""
+        when = "" if tick is None else f".{tick:09}"
+        values: Series = np.load(self.folder / f"run-{self.last('run')}{when}.{name}.npy")
         return values
 
 

@@ -3,6 +3,7 @@
 mod adjustments;
 mod arrays;
 mod bad_files;
+mod bodies;
 mod cells;
 mod cli;
 mod commands;
@@ -22,6 +23,7 @@ mod interruptions;
 mod language;
 mod layers;
 mod lineage;
+mod modes;
 mod mutation;
 mod outputs;
 mod parameters;

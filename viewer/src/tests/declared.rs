@@ -157,3 +157,27 @@ fn a_mistake_in_a_rule_is_underlined_where_it_is() {
     test.run_text(INFECTION);
     test.wait_for_text("Inoculate");
 }
+
+#[test]
+fn a_click_beside_a_body_selects_it_and_shows_what_it_grows() {
+    let mut test = open(
+        r#"
+        world = { biology = "blank", size = "48x32" }
+        variables.depth = { max = 7 }
+        founders = [{ where = { x = 20, y = 10 } }]
+        events = [{ do = "run", rule = "heading = east" }]
+        contacts = [{ name = "growth", when = "depth < 6", toward = "heading", do = "divide; other.depth += 1" }]
+        body = { parent = "if depth then west else here", nursery = { side = 16, ticks = 20 } }
+        genes = [{ text = "It heads {heading:east|elsewhere}." }]
+        "#,
+    );
+    test.go_to(3);
+    let place = test.screen_point([22, 11]);
+    test.stroke(&[place]);
+    for text in ["4 cells with", "rooted at 20, 10", "It heads east.", "it grows to 7 cells"] {
+        test.wait_for_text(text);
+    }
+    test.go_to(4);
+    test.wait_for_text("5 cells with");
+    test.window.get_by_label("What it grows");
+}

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use egui::{Pos2, Rect, vec2};
+use gigaplate_engine::experiment::{Image, PictureOptions};
 use gigaplate_engine::runtime::{Gpu, GpuOptions};
 use gigaplate_engine::viewing::Highlight;
-use gigaplate_engine::{Backend, Scenario, Size, View};
+use gigaplate_engine::{Backend, Scenario, ScenarioBuilder, Size};
 use pollster::FutureExt as _;
 
 use super::simulation;
@@ -60,6 +61,7 @@ fn keyframes_keep_within_their_budget_and_spread_over_the_run() {
 fn screen(
     backend: &Backend,
     gpu: &Gpu,
+    scenario: ScenarioBuilder,
     drivers: &mut Vec<JoinHandle<Option<Timeline>>>,
 ) -> Offscreen {
     let ctx = egui::Context::default();
@@ -68,8 +70,7 @@ fn screen(
     let mut screen = Offscreen::new(gpu, ctx, connection, Size::new(128, 96).unwrap());
     let state = &mut screen.app.state;
     (state.running, state.panels_hidden) = (false, true);
-    let crowded = Scenario::built_in("crowded").unwrap().size("701x403".parse().unwrap());
-    state.requests.extend([Request::Open(Start::scenario(crowded)), Request::Step]);
+    state.requests.extend([Request::Open(Start::scenario(scenario)), Request::Step]);
     screen
 }
 
@@ -82,7 +83,7 @@ fn frame(screen: &mut Offscreen, zoom: f32) -> Vec<u8> {
         camera.zoom = zoom;
         screen.lay_out(Vec::new());
         let layers = layers::needed(&screen.app.state.camera, 1.0, 8192);
-        let wanted = (View::Life, &Highlight::Everything, &layers);
+        let wanted = (screen.app.state.view, &Highlight::Everything, &layers);
         let shown =
             screen.app.world.picture_spec.as_ref().map(|s| (s.view, &s.highlight, &s.layers));
         if screen.app.world.status.tick == 1 && shown == Some(wanted) {
@@ -93,15 +94,17 @@ fn frame(screen: &mut Offscreen, zoom: f32) -> Vec<u8> {
     }
 }
 
+fn difference(a: &[u8], b: &[u8]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
+}
+
 #[test]
 fn levels_of_detail_fade_smoothly_and_both_backends_show_the_same() {
     let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).block_on().unwrap();
     let mut drivers = Vec::new();
+    let crowded = Scenario::built_in("crowded").unwrap().size("701x403".parse().unwrap());
     let mut screens = [Backend::Gpu(gpu.clone()), Backend::Cpu]
-        .map(|backend| screen(&backend, &gpu, &mut drivers));
-    let difference = |a: &[u8], b: &[u8]| {
-        a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
-    };
+        .map(|backend| screen(&backend, &gpu, crowded.clone(), &mut drivers));
     // Each zoom at which the layers change.
     for zoom in [0.25, 0.39, 0.5, 0.78, 1.0, 5.0, 10.0] {
         let [before, after] = [0.9999, 1.0001].map(|side| frame(&mut screens[0], zoom * side));
@@ -114,5 +117,37 @@ fn levels_of_detail_fade_smoothly_and_both_backends_show_the_same() {
     }
     // A graphics driver may not be in use, or be torn down, while the process exits.
     drop(screens);
+    assert!(drivers.into_iter().all(|driver| driver.join().unwrap().is_some()));
+}
+
+#[test]
+fn the_shader_draws_bodies_as_figures_do() {
+    let text = r#"
+        world = { biology = "blank", size = "360x210" }
+        variables.kind = { max = 7, start = "random(0, 7)" }
+        variables.link = { max = 8, start = "random(0, 8)" }
+        founders = [{ share = 0.5 }]
+        views.all = { cells = "rainbow(link / 9)", ground = "rgb(0, 0, 8 * (x mod 8))" }
+        body.parent = "link"
+        [body.shapes]
+        twig = "kind == 1"
+        bough = "kind == 2"
+        leaf = "kind == 3"
+        flower = "kind == 4"
+        thorn = "kind == 5"
+        disc = "kind == 6"
+        dot = "kind == 7"
+    "#;
+    let gpu = Gpu::request(&GpuOptions::default().allow_software(true)).block_on().unwrap();
+    let (scenario, mut drivers) = (Scenario::from_toml("shapes", text), Vec::new());
+    let mut screen = screen(&Backend::Cpu, &gpu, scenario.clone(), &mut drivers);
+    let shown = frame(&mut screen, 16.0);
+    let shown: Vec<_> = shown.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
+    let mut options = PictureOptions::default();
+    (options.zoom, options.region) = (Some(16.0), Some(([346, 197], Size::new(8, 6).unwrap())));
+    let figure = Image::draw(&mut simulation(&scenario), &options).block_on().unwrap().rgb;
+    let errors = [difference(&shown, &figure), difference(&shown, &figure[6..])];
+    assert!(errors[0] < 1.5 && errors[1] > 10.0, "{errors:?}");
+    drop(screen);
     assert!(drivers.into_iter().all(|driver| driver.join().unwrap().is_some()));
 }
