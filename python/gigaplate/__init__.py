@@ -21,7 +21,18 @@ if TYPE_CHECKING:
     from ._sweep import sweep
     from ._world import World, load
 
-__all__ = ["RULES_VERSION", "Body", "Chart", "Form", "Portrait", "World", "load", "scenario", "scenarios", "sweep"]
+__all__ = [
+    "RULES_VERSION",
+    "Body",
+    "Chart",
+    "Form",
+    "Portrait",
+    "World",
+    "load",
+    "scenario",
+    "scenarios",
+    "sweep",
+]
 __version__: str = _native.VERSION
 
 RULES_VERSION: int = _native.RULES

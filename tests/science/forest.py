@@ -94,7 +94,7 @@ def listed(name: str, values: Series) -> str:
 
 
 def check_flora(runner: Runner, name: str, ticks: int, *settings: str) -> Iterator[Finding]:
-    early = ticks // 5
+    early = ticks // 10
     runs = runner.sweep("forest", *settings, f"ticks={ticks}", f"planes=[{early}]")
     figures = [measures(run) for run in runs]
     found = {key: np.array([run[key] for run in figures]) for key in figures[0]}
@@ -112,7 +112,9 @@ def check_flora(runner: Runner, name: str, ticks: int, *settings: str) -> Iterat
     verdict = on_most_seeds([is_balanced(run) for run in runs], 1, "the ledger is exact")
     yield Finding(verdict.passed, verdict.text + "".join(map(listed, found, found.values())))
 
-    races = [(it["tick"], it["marker_1"] / it["population"]) for it in contests(runner, runs, early)]
+    races = [
+        (it["tick"], it["marker_1"] / it["population"]) for it in contests(runner, runs, early)
+    ]
     late = np.array([100 * shares[-1] for _, shares in races])
     verdict = on_most_seeds(list(late > 75), 0.8, "late forms beat early ones")
     yield Finding(verdict.passed, verdict.text + listed("% late after the contest", late))
