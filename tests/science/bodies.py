@@ -70,7 +70,8 @@ def find_plans(bodies: Bodies) -> list[Indices]:
     shapes = np.stack([size, bodies.leaves / CLEAR_SHARE, bodies.branches / CLEAR_SHARE], 1)[grown]
 
     def near(middle: Series) -> Indices:
-        return grown[abs(shapes - middle).max(1) < 1 / 3]
+        alike: Indices = grown[abs(shapes - middle).max(1) < 1 / 3]
+        return alike
 
     least_cells = LEAST_SHARE * bodies.cells[grown].sum()
     middles: list[Series] = []
