@@ -168,7 +168,7 @@ const GOLDEN: [(&str, &str); 17] = [
     ("two-drugs", "c2f0c7bc2d206749"),
     ("sex", "eebe4491a7063611"),
     ("chemotaxis", "6372fd401ae1c8ca"),
-    ("forest", "244e681e6d4365ce"),
+    ("forest", "46c8209e27892c27"),
     ("crowded", "f6ad383279e7c873"),
 ];
 
