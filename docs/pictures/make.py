@@ -1,8 +1,13 @@
-"""Draws the manual's pictures of worlds: python3 docs/pictures/make.py BINARY
+"""Draws the manual's pictures of worlds: python3 docs/pictures/make.py BINARY [forest]
+
+Those of `forest` are drawn only when named, since they need a large GPU.
 
 The plots come from the commands beside them.
 """
 
+import base64
+import io
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,6 +34,13 @@ MODEL_MOMENTS = {
     "sex": 1100,
     "chemotaxis": 480,
 }
+FOREST_PARTS = {
+    "forest": "--region 750,330,384x160 --zoom 5",
+    "forest-far": "--zoom 0.75",
+    "forest-middle": "--region 900,360,240x120 --zoom 6",
+    "forest-near": "--region 770,340,80x40 --zoom 18",
+}
+FORM_SIDE = 400
 
 
 def gigaplate(*arguments: object) -> None:
@@ -53,6 +65,19 @@ def sheet(name: str, panels: dict[str, Image.Image]) -> None:
         place = (x + panel.width / 2, y + panel.height + CAPTION / 2)
         ImageDraw.Draw(page).text(place, caption, "black", ImageFont.load_default(16), "mm")
     page.save(PICTURES / name, quality=85)
+
+
+def forest() -> None:
+    with tempfile.TemporaryDirectory() as out:
+        gigaplate("run", "forest", "--size=2048x1024", "--seed=202", "--ticks=100000", "--out", out)
+        pictures = {name: render(f"{out}/final.gplate", it) for name, it in FOREST_PARTS.items()}
+        report = Path(out, "report.html").read_text()
+    pictures["forest-forms"] = Image.new("RGB", (3 * FORM_SIDE, 3 * FORM_SIDE))
+    for nth, png in enumerate(re.findall(r"alt='Form \d+' src='[^,]*,([^']*)'", report)):
+        form = Image.open(io.BytesIO(base64.b64decode(png))).resize((FORM_SIDE, FORM_SIDE))
+        pictures["forest-forms"].paste(form, (nth % 3 * FORM_SIDE, nth // 3 * FORM_SIDE))
+    for name, picture in pictures.items():
+        picture.save(PICTURES / f"{name}.jpg", quality=86, subsampling=0)
 
 
 def main() -> None:
@@ -83,4 +108,7 @@ def main() -> None:
         wide.save(PICTURES / "genesis.jpg", quality=86, subsampling=0)
 
 
-main()
+if sys.argv[2:] == ["forest"]:
+    forest()
+else:
+    main()

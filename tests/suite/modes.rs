@@ -34,14 +34,15 @@ fn means(modes: &[Modes], filter: u64, of: fn(&Measures) -> u64) -> [f64; 2] {
 }
 
 #[test]
-fn a_neutral_run_matches_its_control_and_selection_does_not() {
+fn a_neutral_run_keeps_as_many_genotypes_as_its_control_and_selection_fewer() {
     let moran = || Scenario::from_toml("moran", MORAN);
     let neutral = tracked(moran(), &Backend::Cpu, 8000).modes();
     for filter in [100, 400] {
-        for of in [|it: &Measures| it.genotypes, |it: &Measures| it.novelty] {
-            let [run, control] = means(&neutral, filter, of);
-            assert!(run > 3.0 && (run / control - 1.0).abs() < 0.15, "{filter}: {run} {control}");
-        }
+        let [run, control] = means(&neutral, filter, |it| it.genotypes);
+        assert!(run > 3.0 && (run / control - 1.0).abs() < 0.05, "{filter}: {run} {control}");
+        // Each count has a shadow of its own, so the control's survivors differ more between counts.
+        let [run, control] = means(&neutral, filter, |it| it.novelty);
+        assert!(run > 3.0 && (1.0..2.0).contains(&(control / run)), "{filter}: {run} {control}");
     }
     let genes = moran().set("genes", "[{ text = '{allele}' }]").set("values.harm", "0.05");
     let selected = tracked(genes, &Backend::Cpu, 4000).modes();

@@ -5,7 +5,8 @@
 //!
 //! The control is a neutral shadow that starts from each count. It has the run's births and deaths,
 //! but they fall on individuals at random. Only which species survive matters, and the chance of that
-//! is known (Kendall 1948), so the shadow is drawn and not simulated.
+//! is known (Kendall 1948), so the shadow is drawn and not simulated. The shadows of two counts are
+//! independent, so the control has more change and novelty than a neutral run would.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 

@@ -28,7 +28,8 @@ pub fn section(modes: &[Modes], samples: &[Sample]) -> Section {
     let Some(rows) = by_filter(modes).rfind(|rows| rows.len() > 1) else { return section };
     section.note = format!(
         "The MODES measures, of the genotypes that still had descendants {} ticks later. In the \
-         control, the same births and deaths fall on individuals at random.",
+         control, the same births and deaths fall on individuals at random. It is drawn afresh \
+         at each count, which overstates its change and novelty.",
         with_commas(rows[0].filter)
     );
     for ([name, title, y_label], value) in MEASURES {
