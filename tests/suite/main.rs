@@ -3,6 +3,7 @@
 mod adjustments;
 mod arrays;
 mod bad_files;
+mod bodies;
 mod captures;
 mod cells;
 mod cli;
@@ -24,6 +25,7 @@ mod interruptions;
 mod language;
 mod layers;
 mod lineage;
+mod modes;
 mod mutation;
 mod outputs;
 mod parameters;

@@ -85,6 +85,7 @@ pub static BUILT_IN: &[BuiltIn] = built_in![
     "two-drugs",
     "sex",
     "chemotaxis",
+    "forest",
     "crowded"
 ];
 

@@ -83,7 +83,7 @@ impl Compiler<'_> {
                 if verb != "move" {
                     return self.only_if(possible, Self::divide);
                 }
-                self.only_if(possible, Self::swap_cells);
+                self.only_if(possible, Self::move_cell);
             }
         }
         Ok(())
@@ -108,6 +108,15 @@ impl Compiler<'_> {
     fn swap_cells(&mut self) {
         self.has_moved = true;
         let [own, theirs] = [Place::Here, Place::Partner].map(|place| self.cell_words(place));
+        self.put_cell(Place::Here, theirs);
+        self.put_cell(Place::Partner, own);
+    }
+
+    /// It leaves its variables behind too, which saves storing any that no rule will read.
+    fn move_cell(&mut self) {
+        self.has_moved = true;
+        let [own, mut theirs] = [Place::Here, Place::Partner].map(|place| self.cell_words(place));
+        theirs.truncate(theirs.len() - usize::from(self.declarations.plane_layout().variables));
         self.put_cell(Place::Here, theirs);
         self.put_cell(Place::Partner, own);
     }
@@ -137,9 +146,19 @@ impl Compiler<'_> {
     fn mark_founder(&mut self) {
         let (place, one) = (self.frame.subject, self.constant(1));
         self.state.founding_chance += self.lowering.likelihood();
+        self.state.marks_partner |= place != Place::Here;
         if let Some(flag) = self.declarations.founder_flag() {
             self.set_bits(flag, place, one);
         }
+    }
+
+    /// Lists the cell here if it is marked as a founder. It must not move again in this tick.
+    pub(super) fn list_founder(&mut self) {
+        let Some(flag) = self.declarations.founder_flag() else { return };
+        let (alive, is_marked, zero) =
+            (self.is_alive(Place::Here), self.bits(flag, Place::Here), self.constant(0));
+        self.state.founder = Some(self.b().and(alive, is_marked));
+        self.set_bits(flag, Place::Here, zero);
     }
 
     /// Puts a child at the partner, with half of the cell's energy.
