@@ -1,19 +1,21 @@
-"""Draws the manual's pictures of worlds: python3 docs/pictures/make.py BINARY [forest]
+"""Draws the manual's pictures of worlds: python3 docs/pictures/make.py BINARY [forest|notebooks]
 
-Those of `forest` are drawn only when named, since they need a large GPU.
+Those of `forest` are drawn only when named, since they need a large GPU. So is that of the
+notebooks, which needs the Python package.
 
 The plots come from the commands beside them.
 """
 
 import base64
 import io
+import json
 import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 PICTURES = Path(__file__).parent
 MARGIN, CAPTION = 6, 26
@@ -80,6 +82,24 @@ def forest() -> None:
         picture.save(PICTURES / f"{name}.jpg", quality=86, subsampling=0)
 
 
+def notebooks() -> None:
+    """The figure that each notebook ends in, one below the other."""
+    figures = []
+    for name in ["first-look", "serial-transfer", "own-model"]:
+        source = PICTURES.parents[1] / f"examples/notebooks/{name}.ipynb"
+        with tempfile.TemporaryDirectory() as work:
+            subprocess.run(["jupyter", "execute", source, f"--output={work}/run"], check=True)
+            cells = json.loads(Path(work, "run.ipynb").read_text())["cells"]
+        last = [cell for cell in cells if cell.get("outputs")][-1]["outputs"][-1]
+        figure = Image.open(io.BytesIO(base64.b64decode(last["data"]["image/png"])))
+        figures.append(ImageOps.contain(figure.convert("RGB"), (1000, 1000)))
+    page, top = Image.new("RGB", (1000, sum(each.height + CAPTION for each in figures)), "white"), 0
+    for each in figures:
+        page.paste(each, (0, top))
+        top += each.height + CAPTION
+    page.save(PICTURES / "notebooks.png", optimize=True)
+
+
 def main() -> None:
     panels = {
         name: render(name, f"--size 1024x512 --ticks {ticks} --zoom 0.75")
@@ -110,5 +130,7 @@ def main() -> None:
 
 if sys.argv[2:] == ["forest"]:
     forest()
+elif sys.argv[2:] == ["notebooks"]:
+    notebooks()
 else:
     main()
