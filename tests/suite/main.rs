@@ -4,6 +4,7 @@ mod adjustments;
 mod arrays;
 mod bad_files;
 mod bodies;
+mod captures;
 mod cells;
 mod cli;
 mod commands;
