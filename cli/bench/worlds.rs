@@ -24,7 +24,7 @@ impl Worlds {
         let seeds = (0..count as u64).map(|nth| first.seed().wrapping_add(nth)).collect();
         let all = ensemble.run(seeds, async |seed, backend| {
             Simulation::new(&scenario.clone().seed(seed).build()?, backend).await
-        })?;
+        });
         Ok(Self { all: all.into_iter().collect::<Result<_, _>>()?, ensemble })
     }
 
@@ -35,7 +35,7 @@ impl Worlds {
     ) -> anyhow::Result<Vec<T>> {
         let outcomes =
             self.ensemble.run(self.all.iter_mut().collect(), async |world, _| task(world).await);
-        outcomes?.into_iter().collect()
+        outcomes.into_iter().collect()
     }
 
     /// The only one.

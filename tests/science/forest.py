@@ -19,6 +19,9 @@ HABITATS = {
 LARGE_BODY = 20
 # The genomes that each side brings to a contest, and the positions for each seed that is sown.
 CONTESTANTS, POSITIONS_PER_SEED = 32, 4096
+# Each contest takes its early forms from this far through the run, and the late forms must come
+# to hold this percentage of the cells.
+CONTESTS = {"a tenth": (10, 75), "a fifth": (5, 50)}
 
 
 def is_balanced(run: Run) -> bool:
@@ -94,8 +97,8 @@ def listed(name: str, values: Series) -> str:
 
 
 def check_flora(runner: Runner, name: str, ticks: int, *settings: str) -> Iterator[Finding]:
-    early = ticks // 10
-    runs = runner.sweep("forest", *settings, f"ticks={ticks}", f"planes=[{early}]")
+    earlier = [ticks // parts for parts, _ in CONTESTS.values()]
+    runs = runner.sweep("forest", *settings, f"ticks={ticks}", f"planes={earlier}")
     figures = [measures(run) for run in runs]
     found = {key: np.array([run[key] for run in figures]) for key in figures[0]}
     claims = {
@@ -112,14 +115,16 @@ def check_flora(runner: Runner, name: str, ticks: int, *settings: str) -> Iterat
     verdict = on_most_seeds([is_balanced(run) for run in runs], 1, "the ledger is exact")
     yield Finding(verdict.passed, verdict.text + "".join(map(listed, found, found.values())))
 
-    races = [
-        (it["tick"], it["marker_1"] / it["population"]) for it in contests(runner, runs, early)
-    ]
-    late = np.array([100 * shares[-1] for _, shares in races])
-    verdict = on_most_seeds(list(late > 75), 0.8, "late forms beat early ones")
-    yield Finding(verdict.passed, verdict.text + listed("% late after the contest", late))
+    races = {}
+    for part, (parts, target) in CONTESTS.items():
+        held_contests = contests(runner, runs, ticks // parts)
+        races[part] = [(it["tick"], it["marker_1"] / it["population"]) for it in held_contests]
+        late = np.array([100 * shares[-1] for _, shares in races[part]])
+        claim = f"late forms take {target}% from those of {part} of the way through"
+        verdict = on_most_seeds(list(late > target), 0.8, claim)
+        yield Finding(verdict.passed, verdict.text + listed("% late after the contest", late))
     with runner.plot(name, 3) as [growth, forms, race]:
-        for run, shares in zip(runs, races, strict=True):
+        for run, shares in zip(runs, races["a tenth"], strict=True):
             growth.plot(run["tick"], run["canopy_height"], color=GREEN, lw=0.8)
             race.plot(*shares, color=GREEN, lw=0.8)
         bodies = find_bodies(runs[0])

@@ -28,7 +28,7 @@ fn assert_as_alone(backend: &Backend, places: Vec<Vec<(Scenario, u64)>>) {
     let sides = sizes.fold([1, 1], |[x, y], size| [size.width().max(x), size.height().max(y)]);
     let largest = Size::new(sides[0], sides[1]).unwrap();
     let mut ensemble = Ensemble::new(backend, largest, places.len()).block_on().unwrap();
-    let together = ensemble.run(places.clone(), outcomes).unwrap();
+    let together = ensemble.run(places.clone(), outcomes);
     assert_eq!(together.len(), places.len());
     for (nth, (worlds, together)) in places.into_iter().zip(together).enumerate() {
         let alone = outcomes(worlds, &Backend::Cpu).block_on().unwrap();

@@ -1,7 +1,9 @@
 //! Running many worlds at once, on either backend.
 
 use std::sync::{Mutex, PoisonError};
-use std::{io, panic, thread};
+use std::{panic, thread};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Backend;
 use super::gpu::ensemble::Group;
@@ -17,8 +19,8 @@ const MANY_MEMBERS: usize = 512;
 #[doc(hidden)]
 pub struct Ensemble {
     backend: Backend,
-    /// Without groups, how many worlds run at a time.
-    at_a_time: usize,
+    /// Without groups, each world that runs has a share of the threads. With no pools it has them all.
+    pools: Vec<ThreadPool>,
     groups: Vec<Group>,
 }
 
@@ -43,15 +45,24 @@ impl Ensemble {
 
     /// Places for this many worlds, of up to this size.
     pub async fn new(backend: &Backend, size: Size, worlds: usize) -> Result<Self> {
-        let (mut groups, mut at_a_time) = (Vec::new(), Self::enough_worlds(backend, size));
-        if let (Some(gpu), 2..) = (backend.gpu(), at_a_time.min(worlds)) {
-            let count = worlds.div_ceil(Group::most_members(gpu, size));
-            for nth in 0..count {
-                groups.push(Group::new(gpu, size, (worlds + nth) / count).await?);
+        let (mut groups, mut pools) = (Vec::new(), Vec::new());
+        match (backend.gpu(), Self::enough_worlds(backend, size).min(worlds)) {
+            (_, ..2) => {}
+            (Some(gpu), _) => {
+                let count = worlds.div_ceil(Group::most_members(gpu, size));
+                for nth in 0..count {
+                    groups.push(Group::new(gpu, size, (worlds + nth) / count).await?);
+                }
+            }
+            (None, count) => {
+                for _ in 0..count {
+                    let threads = rayon::current_num_threads() / count;
+                    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+                    pools.push(pool.expect("the system refuses to start a thread"));
+                }
             }
         }
-        at_a_time = at_a_time.min(worlds);
-        Ok(Self { backend: backend.clone(), at_a_time, groups })
+        Ok(Self { backend: backend.clone(), pools, groups })
     }
 
     /// Runs `task` on each item, with the backend of the place that has the same index, and gives the
@@ -62,15 +73,15 @@ impl Ensemble {
         &mut self,
         items: Vec<I>,
         task: impl AsyncFn(I, &Backend) -> T + Sync,
-    ) -> io::Result<Vec<T>> {
-        let threads = rayon::current_num_threads();
+    ) -> Vec<T> {
         if self.groups.is_empty() {
-            return self.run_apart(items, threads, &task);
+            return self.run_apart(items, &task);
         }
+        let threads = rayon::current_num_threads();
         // Groups often wait, so together they may have more threads than there are cores.
         let threads = threads.min((3 * threads).div_ceil(2 * self.groups.len()));
         let (mut items, task) = (items.into_iter(), &task);
-        Ok(thread::scope(|scope| {
+        thread::scope(|scope| {
             let running = self.groups.iter_mut().map(|group| {
                 let items = items.by_ref().take(group.len()).collect();
                 scope.spawn(move || {
@@ -80,30 +91,27 @@ impl Ensemble {
                 })
             });
             join_all(running.collect())
-        }))
+        })
     }
 
-    /// Gives each world that runs its own share of the threads.
     fn run_apart<I: Send, T: Send>(
         &self,
         items: Vec<I>,
-        threads: usize,
         task: &(impl AsyncFn(I, &Backend) -> T + Sync),
-    ) -> io::Result<Vec<T>> {
+    ) -> Vec<T> {
         let (items, backend) = (Mutex::new(items.into_iter().enumerate()), &self.backend);
         let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = || {
             let run = |(nth, item)| (nth, pollster::block_on(Box::pin(task(item, backend))));
             std::iter::from_fn(next).map(run).collect::<Vec<_>>()
         };
-        let pool =
-            |_| rayon::ThreadPoolBuilder::new().num_threads(threads / self.at_a_time).build();
-        let pools = (0..self.at_a_time).map(pool).collect::<Result<Vec<_>, _>>();
-        let pools = pools.map_err(io::Error::other)?;
-        let mut outputs = thread::scope(|scope| {
-            join_all(pools.iter().map(|pool| scope.spawn(|| pool.install(work))).collect())
-        });
+        let mut outputs = match &self.pools[..] {
+            [] => work(),
+            pools => thread::scope(|scope| {
+                join_all(pools.iter().map(|pool| scope.spawn(|| pool.install(work))).collect())
+            }),
+        };
         outputs.sort_by_key(|&(nth, _)| nth);
-        Ok(outputs.into_iter().map(|(_, output)| output).collect())
+        outputs.into_iter().map(|(_, output)| output).collect()
     }
 }

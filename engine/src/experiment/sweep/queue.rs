@@ -126,7 +126,7 @@ impl<'a> RunQueue<'a> {
                 }
                 Ok(())
             });
-            outcomes?.into_iter().collect::<Result<()>>()?;
+            outcomes.into_iter().collect::<Result<()>>()?;
             places = places.div_ceil(4);
         }
         Ok(())
