@@ -58,16 +58,16 @@ impl Progress {
         Self { bar: ProgressBar::new(length).with_style(style), unit, logged: Instant::now() }
     }
 
-    /// Units a second.
-    pub fn rate(&self) -> f64 {
-        self.bar.position() as f64 / self.bar.elapsed().as_secs_f64().max(1e-9)
+    /// Units a second, if this many are done.
+    pub fn rate(&self, done: u64) -> f64 {
+        done as f64 / self.bar.elapsed().as_secs_f64().max(1e-9)
     }
 
     pub fn show(&mut self, done: u64, detail: &str) {
         self.bar.set_position(done);
         let length = self.bar.length().unwrap_or(done);
-        let left =
-            Duration::try_from_secs_f64((length - done) as f64 / self.rate()).unwrap_or_default();
+        let left = Duration::try_from_secs_f64((length - done) as f64 / self.rate(done))
+            .unwrap_or_default();
         let (unit, left) = (self.unit, HumanDuration(left));
         let line =
             format!("{unit} {} of {}, {left} left: {detail}", HumanCount(done), HumanCount(length));

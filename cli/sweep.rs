@@ -62,7 +62,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
                 progress = Some(Progress::new("run", runs));
             }
             (SweepEvent::RunFinished { done, .. }, Some(progress)) => {
-                progress.show(done, &format!("{:.1} runs a minute", 60.0 * progress.rate()));
+                progress.show(done, &format!("{:.1} runs a minute", 60.0 * progress.rate(done)));
             }
             _ => {}
         }

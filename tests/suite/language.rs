@@ -325,7 +325,7 @@ fn the_manuals_models_build_and_run() {
     let manual = include_str!("../../docs/language.md");
     let blocks: Vec<_> =
         manual.split("```toml").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    let [first, virus, pairs, mutations, view, adjust, genome] = blocks[..] else {
+    let [first, virus, pairs, mutations, view, adjust, genome, body] = blocks[..] else {
         panic!("{} examples", blocks.len())
     };
     let standard = "[variables.plasmid]\nmax = 1\n[fields.acetate]\nmax = 99\n[[founders]]\norganism = 'leaker'\n\
@@ -339,6 +339,9 @@ fn the_manuals_models_build_and_run() {
             .statistics();
         assert!(now.firings(&now.totals).iter().all(|&(_, firings)| firings > 0), "{now:?}");
     }
+    let forest = include_str!("../../engine/scenarios/forest.toml");
+    let rules = &forest[forest.find("[world]").unwrap()..forest.find("[body]").unwrap()];
+    Scenario::from_toml("manual", &[rules, body].concat()).build().unwrap();
 }
 
 #[test]

@@ -208,7 +208,8 @@ fn every_built_in_scenario_lives_at_the_smallest_size_that_it_is_given() {
         let builder = Scenario::built_in(built_in.name).unwrap();
         let size = fit(&builder.build().unwrap(), SIZES[0].parse().unwrap()).unwrap();
         let mut world = simulation(&builder.size(size));
-        world.step(1200).block_on().unwrap();
+        // Plants cover the ground only once they have evolved bodies.
+        world.step(if built_in.name == "forest" { 2400 } else { 1200 }).block_on().unwrap();
         let statistics = world.statistics().block_on().unwrap();
         let is_alive = match world.scenario().organisms().next() {
             Some(_) => statistics.population as f64 / size.area() as f64 > 0.1,
