@@ -60,7 +60,11 @@ pub mod viewing {
     #[cfg(feature = "wire")]
     pub use crate::common::wire;
     pub use crate::lineage::LineageSummary;
+    #[cfg(feature = "wire")]
+    pub use crate::lineage::helper::{Call, Helper, Reply};
     pub use crate::pictures::bodies::BodySprites;
     pub use crate::pictures::{Legend, Pixels};
     pub use crate::simulation::{Detail, Drawing, Highlight, Layer, PaintedDisc, Placement};
+    #[cfg(feature = "wire")]
+    pub use crate::storage::HelperState;
 }

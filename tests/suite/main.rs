@@ -19,6 +19,7 @@ mod fixtures;
 mod folders;
 mod generations;
 mod ground;
+mod helper;
 mod histograms;
 mod input_syntax;
 mod interruptions;

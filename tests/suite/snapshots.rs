@@ -8,7 +8,7 @@ use pollster::FutureExt as _;
 use crate::plate::{LAVAPIPE, Plate, assert_balanced};
 use crate::random_scenario::{random_experiment, random_scenario};
 
-const COMMANDS: [&str; 5] = [
+pub const COMMANDS: [&str; 5] = [
     "{ do = 'kill', share = 0.1 }",
     "do = 'inoculate'\norganism = 'guest'\ncount = 30\n[organisms.guest]\ngenome = 'otherwise: divide'",
     "{ do = 'set', key = 'light.rate', value = 55 }",

@@ -61,6 +61,7 @@ def test_a_world_is_painted_inspected_saved_and_shared(visit, site, has_webgpu):
     assert page.text_content("#spoken") == ""
 
     viewer.wait_for_autosave(tick, "gplate")
+    assert len(page.workers) == 1
     page.reload()
     viewer.read(f"tick {tick}, paused(.|\n)*as you left it")
     assert native("run", viewer.download("Control+s"), "--ticks=0")["hash"] == expected

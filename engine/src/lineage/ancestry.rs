@@ -41,7 +41,7 @@ impl LineageTracker {
     pub fn ancestry(
         &self,
         scenario: &Scenario,
-        uncollected: &[(SpeciesId, Species)],
+        uncollected: impl DoubleEndedIterator<Item = (SpeciesId, Species)>,
         slot: u32,
         limit: usize,
     ) -> Vec<Ancestor> {
@@ -54,13 +54,13 @@ impl LineageTracker {
         line.drain(limit.min(root)..root);
         let mut ancestry: Vec<_> =
             line.into_iter().map(|index| self.ancestor(scenario, index)).collect();
-        for (id, species) in uncollected.iter().rev() {
+        for (id, species) in uncollected.rev() {
             let founder = || (0, scenario.organisms[species.founder as usize].name.clone());
             let (depth, clade) = (ancestry.first()).map_or_else(founder, |parent| {
                 (parent.depth.saturating_add(1), parent.clade.clone())
             });
-            let genome = Genome::of(species, &scenario.declarations);
-            ancestry.insert(0, Ancestor { id: *id, depth, clade, extinct: false, genome });
+            let genome = Genome::of(&species, &scenario.declarations);
+            ancestry.insert(0, Ancestor { id, depth, clade, extinct: false, genome });
         }
         ancestry
     }

@@ -43,6 +43,22 @@ impl CladeRecord {
 #[derive(Clone, Default)]
 pub struct Clades(pub Vec<CladeRecord>);
 
+/// With their founders, which a file leaves out.
+#[cfg(feature = "wire")]
+impl Serialize for Clades {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.0.iter().map(|record| (record, record.founder)))
+    }
+}
+
+#[cfg(feature = "wire")]
+impl<'de> Deserialize<'de> for Clades {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let records = Vec::<(CladeRecord, u32)>::deserialize(from)?.into_iter();
+        Ok(Self(records.map(|(record, founder)| CladeRecord { founder, ..record }).collect()))
+    }
+}
+
 impl Clades {
     /// The hue and shade nearest to `wanted` that no clade has.
     pub fn colour_near(&self, wanted: (u32, u32)) -> (u32, u32) {

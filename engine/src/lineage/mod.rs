@@ -6,7 +6,10 @@
 mod ancestry;
 mod clade_colours;
 mod clades;
+#[cfg(feature = "wire")]
+pub(crate) mod helper;
 mod history;
+pub(crate) mod jobs;
 mod layout;
 mod modes;
 mod names;
@@ -36,7 +39,8 @@ use crate::statistics::Statistics;
 
 /// The species in one slot of the backend's table. It repeats what every census needs, so that a
 /// census seldom reads the tree. An organism keeps its slot even while it is extinct.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct SlotEntry {
     /// Its index in the tree, or [`NONE`] for a free slot.
     node: u32,
@@ -52,9 +56,11 @@ impl SlotEntry {
 }
 
 /// The counts of one [collection](crate::backend::table). Its new species are read back later.
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Collection {
     pub tick: u64,
     /// The number of cells in each slot.
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     pub populations: Vec<u32>,
     /// Its statistics, if it was a census.
     pub census: Option<Statistics>,
@@ -62,8 +68,10 @@ pub(crate) struct Collection {
 
 /// The working state of the lineage, which each collection updates. Users see it as a [`Lineage`].
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct LineageTracker {
     tree: Tree,
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     by_slot: Vec<SlotEntry>,
     clades: Clades,
     history: History,

@@ -30,6 +30,7 @@ pub struct LineageSummary {
 
 /// The leaders of a [`LineageSummary`], with its tick and population.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Ranking {
     leaders: Vec<(Ancestor, u64)>,
     tick: u64,

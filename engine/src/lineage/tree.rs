@@ -46,10 +46,14 @@ impl Node {
 }
 
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tree {
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     nodes: Vec<Node>,
     /// Those of each node, up to the last that has had any.
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     extensions: Vec<Extensions>,
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     vacant: Vec<u32>,
     living: usize,
     /// Species that thinning has dropped.

@@ -1,45 +1,85 @@
-//! Updating the lineage in the background, so that ticks need not wait for it.
+//! Keeping the lineage in the background, so that ticks need not wait for it.
 //!
 //! A full world gains hundreds of thousands of species between censuses, and adding them takes
-//! about as long as the ticks did. So natively a large collection gets a thread of its own.
+//! about as long as the ticks did. So natively a large collection gets a thread of its own. A page
+//! has no threads, and gives the whole lineage to a [`Helper`].
 
-use futures_channel::oneshot;
+use futures_channel::oneshot::{self, Receiver};
 
+#[cfg(feature = "wire")]
+use super::helper::{Connection, Helper};
+use super::jobs::{Job, Update};
 use super::{Collection, LineageTracker};
 use crate::model::layout::NewSpecies;
 use crate::scenario::Scenario;
 
 /// With fewer new species than this, a thread is not worth starting.
 const MIN_SPECIES_FOR_THREAD: usize = if cfg!(target_arch = "wasm32") { usize::MAX } else { 2000 };
-const PANICKED: &str = "the lineage thread panicked";
+const STOPPED: &str = "the lineage's thread has stopped";
 
 pub(crate) struct LineageWorker {
-    tracker: LineageTracker,
-    /// Set while a thread is updating the tracker. Meanwhile the field above is a placeholder.
-    in_progress: Option<oneshot::Receiver<LineageTracker>>,
+    place: Place,
+    /// The tick of the last collection that was submitted.
+    pub collected_at: u64,
+}
+
+/// Where the tracker is.
+enum Place {
+    Here(Box<LineageTracker>),
+    /// It comes back when the thread's job is done.
+    Thread(Receiver<Box<LineageTracker>>),
+    /// With the end of its last job, until that has been seen.
+    #[cfg(feature = "wire")]
+    Helper(Box<Connection>, Option<Receiver<()>>),
 }
 
 impl LineageWorker {
     pub fn new(tracker: LineageTracker) -> Self {
-        Self { tracker, in_progress: None }
+        Self { collected_at: tracker.collected_at, place: Place::Here(tracker.into()) }
     }
 
-    /// Whether [`Self::tracker`] would return without waiting.
+    /// Hands the tracker over for good.
+    #[cfg(feature = "wire")]
+    pub async fn move_to(&mut self, helper: Helper, scenario: &Scenario) {
+        let new = self.ask(scenario, super::jobs::CopyTracker {}).await;
+        self.place = Place::Helper(Connection::new(helper).into(), None);
+        self.ask(scenario, super::jobs::ReplaceTracker { new }).await;
+    }
+
+    /// Whether every job is done.
     pub fn is_idle(&mut self) -> bool {
-        if let Some(Ok(Some(updated))) = self.in_progress.as_mut().map(oneshot::Receiver::try_recv)
-        {
-            (self.tracker, self.in_progress) = (updated, None);
-        }
-        self.in_progress.is_none()
+        let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+        std::pin::pin!(self.wait()).poll(&mut context).is_ready()
     }
 
-    /// Waits until every submitted collection has been taken in.
-    pub async fn tracker(&mut self) -> &mut LineageTracker {
-        if let Some(in_progress) = &mut self.in_progress {
-            self.tracker = in_progress.await.expect(PANICKED);
-            self.in_progress = None;
+    /// Waits until every job is done.
+    pub async fn wait(&mut self) {
+        match &mut self.place {
+            Place::Here(_) => {}
+            Place::Thread(tracker) => self.place = Place::Here(tracker.await.expect(STOPPED)),
+            #[cfg(feature = "wire")]
+            Place::Helper(_, last) => {
+                if let Some(end) = last {
+                    end.await.expect(STOPPED);
+                }
+                *last = None;
+            }
         }
-        &mut self.tracker
+    }
+
+    /// The output of a job, which is done after all the earlier ones.
+    pub async fn ask<J: Job>(&mut self, scenario: &Scenario, job: J) -> J::Output {
+        self.wait().await;
+        match &mut self.place {
+            Place::Here(tracker) => job.run(tracker, scenario),
+            Place::Thread(_) => unreachable!("it has been waited for"),
+            #[cfg(feature = "wire")]
+            Place::Helper(connection, _) => {
+                let (sender, output) = oneshot::channel();
+                drop(connection.send(scenario, job, |output| drop(sender.send(output))));
+                output.await.expect(STOPPED)
+            }
+        }
     }
 
     /// Starts an update, after waiting for the one before.
@@ -49,25 +89,59 @@ impl LineageWorker {
         collection: Collection,
         new_species: Vec<NewSpecies>,
     ) {
-        let tracker = self.tracker().await;
-        if new_species.len() < MIN_SPECIES_FOR_THREAD {
-            return tracker.update(scenario, &collection, &new_species);
+        self.wait().await;
+        match &mut self.place {
+            Place::Here(tracker) if new_species.len() < MIN_SPECIES_FOR_THREAD => {
+                tracker.update(scenario, &collection, &new_species);
+                self.collected_at = collection.tick;
+            }
+            _ => self.queue_update(scenario, collection, new_species),
         }
-        let scenario = scenario.clone();
-        self.queue(move |tracker| tracker.update(&scenario, &collection, &new_species));
     }
 
-    /// Does `work` on a thread, after all that was submitted before, and waits for neither.
-    pub fn queue(&mut self, work: impl FnOnce(&mut LineageTracker) + Send + 'static) {
-        let (sender, receiver) = oneshot::channel();
-        let (earlier, idle) =
-            (self.in_progress.replace(receiver), std::mem::take(&mut self.tracker));
+    /// Starts an update in the background, and waits for nothing.
+    pub fn queue_update(
+        &mut self,
+        scenario: &Scenario,
+        collection: Collection,
+        new_species: Vec<NewSpecies>,
+    ) {
+        self.collected_at = collection.tick;
+        self.start(scenario, Update { collection, new_species }, drop);
+    }
+
+    /// Starts a job in the background. It is done whether or not its output is waited for.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn queue<J: Job>(
+        &mut self,
+        scenario: &Scenario,
+        job: J,
+    ) -> impl Future<Output = J::Output> + use<J> {
+        let (sender, output) = oneshot::channel();
+        self.start(scenario, job, |output| drop(sender.send(output)));
+        async { output.await.expect(STOPPED) }
+    }
+
+    fn start<J: Job>(
+        &mut self,
+        scenario: &Scenario,
+        job: J,
+        finish: impl FnOnce(J::Output) + Send + 'static,
+    ) {
+        #[cfg(feature = "wire")]
+        if let Place::Helper(connection, last) = &mut self.place {
+            *last = Some(connection.send(scenario, job, finish));
+            return;
+        }
+        let ((sender, receiver), scenario) = (oneshot::channel(), scenario.clone());
+        let mut earlier = Self { place: Place::Thread(receiver), ..*self };
+        std::mem::swap(self, &mut earlier);
         std::thread::spawn(move || {
-            let updated = earlier.map(|earlier| pollster::block_on(earlier).expect(PANICKED));
-            let mut tracker = updated.unwrap_or(idle);
-            work(&mut tracker);
-            // The simulation may have been dropped.
-            let _ = sender.send(tracker);
+            finish(pollster::block_on(earlier.ask(&scenario, job)));
+            if let Place::Here(tracker) = earlier.place {
+                // The simulation may have been dropped.
+                let _ = sender.send(tracker);
+            }
         });
     }
 }

@@ -13,10 +13,15 @@ use crate::model::rules::apply::Arrival;
 use crate::model::rules::edit::WordsMut;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub struct Planes {
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     pub occupancy: Vec<Occupancy>,
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     pub vitals: Vec<Vitals>,
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     pub traits: Vec<Traits>,
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
     pub ground: Vec<Ground>,
     pub variables: Vec<Vec<u32>>,
     pub fields: Vec<Vec<u32>>,

@@ -20,6 +20,7 @@ const FOR_PROBES: std::ops::Range<u32> = 32..48;
 
 /// The version of the rules that a world is under. Each method is a rule that depends on it.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct RulesVersion(pub u32);
 
 impl RulesVersion {

@@ -78,7 +78,7 @@ impl DrawRequest {
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub enum Pixels {
     /// From the CPU backend.
-    Host(#[cfg_attr(feature = "wire", serde(with = "crate::common::wire"))] Vec<u32>),
+    Host(#[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))] Vec<u32>),
     /// From a GPU, in that device's memory.
     #[cfg_attr(feature = "wire", serde(skip))]
     Device(Gpu, Buffer<u32>),

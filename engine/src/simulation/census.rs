@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::Simulation;
 use crate::common::error::Result;
-use crate::lineage::{Collection, Lineage, LineageSummary, LineageTracker};
+use crate::lineage::jobs::{CopyTracker, IsExtinct, Job, Summarise, SummariseAt};
+use crate::lineage::{Collection, Lineage, LineageSummary};
 use crate::model::layout::RESERVED_SLOTS;
 use crate::model::species_id::SpeciesId;
 use crate::statistics::census::SurveyMode;
@@ -61,7 +62,7 @@ impl Simulation {
         let (statistics, populations) = self.count(SurveyMode::ListNewSpecies).await?;
         let new_species = self.stepper.take_new_species().await?;
         // Update a copy, so that asking does not affect later censuses.
-        let mut tracker = self.lineage_worker.tracker().await.clone();
+        let mut tracker = self.ask_lineage(CopyTracker {}).await?;
         let collection = Collection { tick: self.elapsed, populations, census: Some(statistics) };
         tracker.update(&self.scenario, &collection, &new_species);
         Ok(tracker.into_lineage(&self.scenario, &collection.populations))
@@ -70,27 +71,22 @@ impl Simulation {
     /// The clades and leading species as of the last census. It is cheap enough to call often.
     #[doc(hidden)]
     pub async fn lineage_summary(&mut self) -> Result<LineageSummary> {
-        Ok(self.updated_tracker().await?.summary())
+        self.ask_lineage(Summarise {}).await
     }
 
     /// The clades and leading species at this tick. It counts the world, but names no new clades.
     #[doc(hidden)]
     pub async fn current_lineage_summary(&mut self) -> Result<LineageSummary> {
-        let statistics = self.statistics().await?;
+        let now = self.statistics().await?;
         let populations = self.collect().await?;
-        self.submit_collection().await?;
         self.cached_clade_colours = None;
-        Ok(self.lineage_worker.tracker().await.summary_at(
-            &self.scenario,
-            &statistics,
-            &populations,
-        ))
+        self.ask_lineage(SummariseAt { now, populations }).await
     }
 
     /// Whether the last census, or a later count that the engine made, found this species extinct.
     #[doc(hidden)]
     pub async fn is_extinct(&mut self, id: SpeciesId) -> Result<bool> {
-        Ok(self.updated_tracker().await?.is_extinct(id))
+        self.ask_lineage(IsExtinct { id }).await
     }
 
     /// The census at tick 0 never stops a run, since its first events may come later.
@@ -108,7 +104,7 @@ impl Simulation {
     }
 
     /// Hands the pending collection to the lineage, without waiting for it to be taken in.
-    pub(super) async fn submit_collection(&mut self) -> Result<()> {
+    pub(crate) async fn submit_collection(&mut self) -> Result<()> {
         if let Some(collection) = self.pending_collection.take() {
             let new_species = self.stepper.take_new_species().await?;
             self.lineage_worker.submit(&self.scenario, *collection, new_species).await;
@@ -116,10 +112,10 @@ impl Simulation {
         Ok(())
     }
 
-    /// The lineage, once it has taken in every collection so far.
-    pub(crate) async fn updated_tracker(&mut self) -> Result<&LineageTracker> {
+    /// The output of a job, once the lineage has taken in every collection so far.
+    pub(super) async fn ask_lineage<J: Job>(&mut self, job: J) -> Result<J::Output> {
         self.submit_collection().await?;
-        Ok(self.lineage_worker.tracker().await)
+        Ok(self.lineage_worker.ask(&self.scenario, job).await)
     }
 
     /// The statistics, and the number of cells in each slot of the species table.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Simulation;
 use crate::common::error::{Error, Result};
 use crate::common::size::Size;
+use crate::lineage::jobs::CladeColours;
 use crate::model::command::ResolvedCommand;
 use crate::model::maps::Map;
 use crate::model::palette::{bytes, label_colour};
@@ -224,25 +225,25 @@ impl Simulation {
                     (*born as u32, (born >> 32) as u32);
             }
             Highlight::Clade(name) => {
-                (colouring.highlight, highlighted_clade) = (HIGHLIGHT_CLADE, Some(&name[..]))
+                (colouring.highlight, highlighted_clade) = (HIGHLIGHT_CLADE, Some(name.clone()))
             }
         }
         if !colouring.needs_clade_colours() {
             return Ok(colouring);
         }
         let same = self.cached_clade_colours.as_ref().filter(|(_, earlier)| earlier == highlight);
-        let mut tick = same.map(|(tick, _)| *tick);
-        if tick.is_none() || self.lineage_worker.is_idle() {
-            let tracker = self.lineage_worker.tracker().await;
-            if tick.replace(tracker.collected_at) != Some(tracker.collected_at) {
-                self.stepper
-                    .set_clade_colours(&tracker.clade_colours(&self.scenario, highlighted_clade))
-                    .await?;
+        let latest = self.lineage_worker.collected_at;
+        let tick = match same {
+            Some(&(tick, _)) if tick == latest || !self.lineage_worker.is_idle() => tick,
+            _ => {
+                let job = CladeColours { highlighted: highlighted_clade };
+                let colours = self.lineage_worker.ask(&self.scenario, job).await;
+                self.stepper.set_clade_colours(&colours).await?;
                 (self.cached_clade_colours, self.cached_pyramid) =
-                    (Some((tracker.collected_at, highlight.clone())), None);
+                    (Some((latest, highlight.clone())), None);
+                latest
             }
-        }
-        let tick = tick.unwrap_or_default();
+        };
         Ok(Colouring {
             coloured_at_low: tick as u32,
             coloured_at_high: (tick >> 32) as u32,

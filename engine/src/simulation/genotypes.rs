@@ -3,6 +3,7 @@
 use super::Simulation;
 use super::state::position_chunks;
 use crate::common::error::{Error, Result};
+use crate::lineage::jobs::MarkLiving;
 use crate::lineage::{CountedSpecies, Modes, ModesTracker};
 use crate::model::rules::random::hash_combine;
 use crate::model::species_id::SpeciesId;
@@ -72,7 +73,7 @@ impl Simulation {
         self.submit_collection().await?;
         let living = Box::pin(self.living_species(&populations)).await?;
         let slots: Vec<_> = living.iter().map(|species| species.slot).collect();
-        let ancestors = self.lineage_worker.tracker().await.mark_living(&slots);
+        let ancestors = self.ask_lineage(MarkLiving { slots }).await?;
         let counted = living.iter().zip(ancestors).map(|(species, ancestor)| CountedSpecies {
             id: species.id,
             ancestor,

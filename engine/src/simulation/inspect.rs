@@ -8,6 +8,7 @@ use super::adjusted::AdjustedWords;
 use super::bodies::Body;
 use crate::common::error::Result;
 use crate::lineage::Ancestor;
+use crate::lineage::jobs::Ancestry;
 use crate::model::biology::compiled::division_chance;
 use crate::model::declared::declarations::Declarations;
 use crate::model::genome::Genome;
@@ -145,18 +146,18 @@ impl Simulation {
     /// Starts on the backend, since the tree lacks species born since the last collection.
     async fn ancestry(&mut self, mut slot: u32) -> Result<Vec<Ancestor>> {
         self.submit_collection().await?;
-        let mut young = Vec::new();
+        let (mut ids, mut young) = (Vec::new(), Vec::new());
         while slot != NO_PARENT && young.len() < MAX_ANCESTORS {
             let (species, origins) =
                 self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
             if species[0].taken != UNLISTED {
                 break;
             }
-            young.push((origins[0].id(), species[0]));
+            ids.push(origins[0].id());
+            young.push(species[0]);
             slot = origins[0].parent;
         }
-        let tracker = self.lineage_worker.tracker().await;
-        Ok(tracker.ancestry(&self.scenario, &young, slot, MAX_ANCESTORS))
+        self.ask_lineage(Ancestry { ids, young, slot, limit: MAX_ANCESTORS }).await
     }
 }
 

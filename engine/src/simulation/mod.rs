@@ -92,7 +92,7 @@ const LINEAGE_DELAY_TICKS: u64 = 12;
 /// how the ticks are split between calls, on saving and loading, or on what is looked at along the
 /// way. Let each call finish, since a future that is dropped half-way can leave a tick half-counted.
 pub struct Simulation {
-    scenario: Scenario,
+    pub(crate) scenario: Scenario,
     pub(crate) world: World,
     pub(crate) stepper: Stepper,
     /// The backend that was asked for. Under earlier rules the CPU is used instead.
@@ -100,7 +100,7 @@ pub struct Simulation {
     /// The rules at tick 0.
     first_rules_version: RulesVersion,
     /// The rules at this tick.
-    rules_version: RulesVersion,
+    pub(crate) rules_version: RulesVersion,
     /// Ticks done.
     elapsed: u64,
     /// The scenario's seed, until a command changes it.
@@ -133,7 +133,7 @@ pub struct Simulation {
     lifted_stops: BTreeSet<usize>,
     /// The error that left a tick half done. After one the world cannot continue or be saved.
     failure: Option<Error>,
-    lineage_worker: LineageWorker,
+    pub(crate) lineage_worker: LineageWorker,
     modes: Option<Box<ModesTracker>>,
     /// The last collection, until it is handed to the lineage.
     pending_collection: Option<Box<Collection>>,

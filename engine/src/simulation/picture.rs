@@ -62,7 +62,7 @@ impl Simulation {
             self.collect().await?;
         }
         self.submit_collection().await?;
-        self.lineage_worker.tracker().await;
+        self.lineage_worker.wait().await;
         let colouring = self.colouring(view, &Highlight::Everything).await?;
         let colouring = levels.map_or(colouring, |levels| colouring.between(levels));
         let block = layer.block();

@@ -42,7 +42,7 @@ impl Simulation {
 
     /// Makes a [collection](crate::backend::table), and gives the number of cells in each slot.
     /// Under earlier rules a collection would change the history, so there it only counts.
-    pub(super) async fn collect(&mut self) -> Result<Vec<u32>> {
+    pub(crate) async fn collect(&mut self) -> Result<Vec<u32>> {
         self.submit_collection().await?;
         if !self.rules_version.is_current() {
             return self.slot_populations(SurveyMode::Count).await;

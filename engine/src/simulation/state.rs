@@ -10,6 +10,9 @@ use crate::backend::gpu::copy::WorldCopy;
 #[cfg(not(target_arch = "wasm32"))]
 use crate::backend::stepper::Stepper;
 use crate::common::error::{Result, ensure_valid};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::lineage::jobs::CopyTracker;
+use crate::lineage::jobs::UpdateLeaders;
 use crate::lineage::{LineageTracker, LineageWorker};
 use crate::model::declared::declarations::MAX_VALUE;
 use crate::model::layout::{NO_PARENT, Origin, Species};
@@ -83,13 +86,12 @@ impl SortedTable {
     }
 }
 
-/// What [`Simulation::sorted_table`] and the planes and the lineage would give, as copies that do
-/// not change as the world runs on.
+/// The planes, the species and the lineage, as copies that do not change as the world runs on.
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) struct FrozenState {
     pub populations: Vec<u32>,
     pub on_device: WorldCopy,
-    pub tracker: futures_channel::oneshot::Receiver<LineageTracker>,
+    pub tracker: std::pin::Pin<Box<dyn Future<Output = LineageTracker> + Send + Sync>>,
 }
 
 impl Simulation {
@@ -126,23 +128,13 @@ impl Simulation {
     pub(crate) async fn freeze(&mut self) -> Result<Option<FrozenState>> {
         let populations = self.collect().await?;
         if let Some(collection) = self.pending_collection.take() {
-            let (new, scenario) = (self.stepper.take_new_species().await?, self.scenario.clone());
-            self.lineage_worker.queue(move |tracker| tracker.update(&scenario, &collection, &new));
+            let new_species = self.stepper.take_new_species().await?;
+            self.lineage_worker.queue_update(&self.scenario, *collection, new_species);
         }
         let Stepper::Gpu(gpu) = &self.stepper else { return Ok(None) };
         let Some(on_device) = gpu.copy_world().await? else { return Ok(None) };
-        let (sender, tracker) = futures_channel::oneshot::channel();
-        // The copy may not be wanted by then.
-        self.lineage_worker.queue(move |tracker| drop(sender.send(tracker.clone())));
+        let tracker = Box::pin(self.lineage_worker.queue(&self.scenario, CopyTracker {}));
         Ok(Some(FrozenState { populations, on_device, tracker }))
-    }
-
-    /// Makes a collection, and sorts what is left.
-    pub(crate) async fn sorted_table(&mut self) -> Result<SortedTable> {
-        let populations = self.collect().await?;
-        self.submit_collection().await?;
-        let (species, origins) = self.stepper.read_table().await?;
-        Ok(SortedTable::new(&populations, (&species, &origins), self.rules_version))
     }
 
     /// Puts an empty world at `tick` of a run that started under `first_rules_version`.
@@ -182,7 +174,7 @@ impl Simulation {
         species: &[Species],
         origins: &[Origin],
     ) -> Result<()> {
-        // Under the current rules, `sorted_table` made a collection at this tick.
+        // Under the current rules, the save made a collection at this tick.
         if self.rules_version.is_current() {
             tracker.collected_at = self.elapsed;
         }
@@ -198,11 +190,6 @@ impl Simulation {
     /// Counts the leading species again, once the planes have been restored.
     pub(crate) async fn restore_leaders(&mut self) -> Result<()> {
         let populations = self.slot_populations(SurveyMode::Count).await?;
-        self.lineage_worker.tracker().await.update_leaders(
-            &self.scenario,
-            self.elapsed,
-            &populations,
-        );
-        Ok(())
+        self.ask_lineage(UpdateLeaders { tick: self.elapsed, populations }).await
     }
 }

@@ -5,12 +5,13 @@ use std::thread::{self, JoinHandle};
 
 use futures_channel::oneshot;
 
-use super::container::Writer;
+use super::packing::{PackSpecies, SnapshotWriter};
 use super::recording::Recording;
 use crate::common::error::Result;
+use crate::lineage::{LineageTracker, LineageWorker};
 use crate::model::rules_1::RulesVersion;
 use crate::simulation::Simulation;
-use crate::simulation::state::{FrozenState, HostState, SortedTable, position_chunks};
+use crate::simulation::state::{FrozenState, HostState, position_chunks};
 
 const PANICKED: &str = "a thread panicked while it saved a world";
 
@@ -44,15 +45,16 @@ impl Capture {
     pub async fn save(self, sink: impl Write) -> Result<()> {
         let Self { recording, state, frozen: FrozenState { populations, on_device, tracker } } =
             self;
-        let table = {
-            let (species, origins) = on_device.read_table().await?;
-            SortedTable::new(&populations, (&species, &origins), RulesVersion::CURRENT)
-        };
-        let tracker = tracker.await.expect(PANICKED);
-        let mut file = Writer::up_to_planes(sink, &recording, &state, &tracker, &table)?;
-        drop(tracker);
-        for indices in position_chunks(recording.scenario().world()) {
-            file.renumbered_positions(on_device.read_positions(indices).await?, &table)?;
+        let (species, origins) = on_device.read_table().await?;
+        let species = PackSpecies { populations, species, origins, rules: RulesVersion::CURRENT };
+        let (mut worker, scenario) = (LineageWorker::new(tracker.await), recording.scenario());
+        let mut file =
+            SnapshotWriter::start(sink, (&recording, &state), species, (&mut worker, scenario))
+                .await?;
+        // The positions do not need the lineage, which is large.
+        worker = LineageWorker::new(LineageTracker::default());
+        for indices in position_chunks(scenario.world()) {
+            file.positions(on_device.read_positions(indices).await?, &mut worker).await?;
         }
         file.finish()
     }

@@ -20,6 +20,7 @@ pub const FORMAT: u32 = 2;
 pub const BLOCK_BYTES: usize = 2 << 20;
 /// How many blocks of records are compressed or decompressed in parallel.
 const BLOCKS_AT_ONCE: usize = 8;
+pub const BATCH_BYTES: usize = BLOCKS_AT_ONCE * BLOCK_BYTES;
 /// The limit on a JSON section. It is large because a scenario may hold images.
 const MAX_JSON_BYTES: usize = 256 << 20;
 
@@ -100,6 +101,62 @@ fn write_error(error: impl ToString) -> Error {
     Error::Write(error.to_string())
 }
 
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+struct Block(#[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))] Vec<u8>);
+
+/// Compressed blocks, which a [`Writer`] puts in a file.
+#[derive(Default)]
+#[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
+pub struct Blocks(Vec<Block>);
+
+impl Blocks {
+    /// Each may have up to [`BLOCK_BYTES`]. Large ones get the fastest level, since a world is too
+    /// noisy to gain much from a higher one.
+    pub fn of(blocks: impl IndexedParallelIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let compress = |block: &[u8]| {
+            miniz_oxide::deflate::compress_to_vec(block, if block.len() < 1 << 16 { 6 } else { 1 })
+        };
+        Self(blocks.map(|block| Block(compress(block.as_ref()))).collect())
+    }
+
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self::of(bytes.par_chunks(BLOCK_BYTES))
+    }
+
+    fn of_heading(section: Section, count: usize) -> Self {
+        Self::of_bytes(bytemuck::bytes_of(&section.heading(count as u64)))
+    }
+
+    fn append(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
+    /// Adds a section of fixed-size records, with as many whole ones in each block as fit.
+    pub fn records<T: Pod + Sync>(
+        &mut self,
+        section: Section,
+        mut records: impl ExactSizeIterator<Item = T>,
+    ) {
+        self.append(Self::of_heading(section, records.len()));
+        let per_block = BLOCK_BYTES / size_of::<T>();
+        while records.len() > 0 {
+            let batch: Vec<_> = records.by_ref().take(BLOCKS_AT_ONCE * per_block).collect();
+            self.append(Self::of(batch.par_chunks(per_block).map(bytemuck::cast_slice::<T, u8>)));
+        }
+    }
+
+    pub fn json(&mut self, section: Section, value: &impl Serialize) -> Result<(), String> {
+        let text = serde_json::to_vec(value).map_err(|error| error.to_string())?;
+        if text.len() > MAX_JSON_BYTES {
+            let limit = MAX_JSON_BYTES >> 20;
+            return Err(format!("a scenario and its commands may take {limit} MiB"));
+        }
+        self.append(Self::of_heading(section, text.len()));
+        self.append(Self::of_bytes(&text));
+        Ok(())
+    }
+}
+
 pub struct Writer<W> {
     sink: W,
     checksum: u32,
@@ -127,50 +184,18 @@ impl<W: Write> Writer<W> {
         ])
     }
 
-    /// Compresses blocks of up to [`BLOCK_BYTES`] and writes them in order. Large blocks get the
-    /// fastest level, since a world is too noisy to gain much from a higher one.
-    pub fn blocks(
-        &mut self,
-        blocks: impl IndexedParallelIterator<Item = impl AsRef<[u8]>>,
-    ) -> Result<()> {
-        let compress = |block: &[u8]| {
-            miniz_oxide::deflate::compress_to_vec(block, if block.len() < 1 << 16 { 6 } else { 1 })
-        };
-        let compressed: Vec<_> = blocks.map(|block| compress(block.as_ref())).collect();
-        compressed.iter().try_for_each(|block| self.write_block(block))
+    pub fn append(&mut self, blocks: Blocks) -> Result<()> {
+        blocks.0.iter().try_for_each(|block| self.write_block(&block.0))
     }
 
     pub fn heading(&mut self, section: Section, count: usize) -> Result<()> {
-        self.blocks(rayon::iter::once(bytemuck::bytes_of(&section.heading(count as u64))))
-    }
-
-    /// Writes a section of fixed-size records, with as many whole ones in each block as fit.
-    pub fn records<T: Pod + Sync>(
-        &mut self,
-        section: Section,
-        mut records: impl ExactSizeIterator<Item = T>,
-    ) -> Result<()> {
-        self.heading(section, records.len())?;
-        let per_block = BLOCK_BYTES / size_of::<T>();
-        loop {
-            let batch: Vec<_> = records.by_ref().take(BLOCKS_AT_ONCE * per_block).collect();
-            if batch.is_empty() {
-                return Ok(());
-            }
-            self.blocks(batch.par_chunks(per_block).map(bytemuck::cast_slice::<T, u8>))?;
-        }
+        self.append(Blocks::of_heading(section, count))
     }
 
     pub fn json(&mut self, section: Section, value: &impl Serialize) -> Result<()> {
-        let text = serde_json::to_vec(value).map_err(write_error)?;
-        if text.len() > MAX_JSON_BYTES {
-            return Err(Error::Write(format!(
-                "a scenario and its commands may take {} MiB",
-                MAX_JSON_BYTES >> 20
-            )));
-        }
-        self.heading(section, text.len())?;
-        self.blocks(text.par_chunks(BLOCK_BYTES))
+        let mut blocks = Blocks::default();
+        blocks.json(section, value).map_err(Error::Write)?;
+        self.append(blocks)
     }
 
     /// An empty block marks the end.
@@ -313,7 +338,7 @@ impl<R: Read> Reader<R> {
         ensure_valid(self.heading(section, count)? == count, &part)
     }
 
-    /// Reads the records that [`Writer::records`] wrote. The heading must have been read.
+    /// Reads the records that [`Blocks::records`] wrote. The heading must have been read.
     pub fn each_record<T: Pod>(
         &mut self,
         mut count: usize,

@@ -1,10 +1,10 @@
 //! The lineage in a snapshot. Reading checks every index, since later censuses trust them.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
-use super::container::{Reader, Section, Writer};
+use super::container::{Blocks, Reader, Section};
 use crate::common::error::{Result, ensure_valid};
 use crate::lineage::{CladeRecord, History, LineageTracker, MAX_CLADES};
 use crate::model::layout::{Origin, RESERVED_SLOTS, Species};
@@ -20,8 +20,12 @@ struct LineageSection {
     history: History,
 }
 
-impl<W: Write> Writer<W> {
-    pub fn lineage(&mut self, tracker: &LineageTracker, has_extensions: bool) -> Result<()> {
+impl Blocks {
+    pub fn lineage(
+        &mut self,
+        tracker: &LineageTracker,
+        has_extensions: bool,
+    ) -> Result<(), String> {
         let nodes = tracker.nodes();
         let section = LineageSection {
             nodes: nodes.len() as u32,
@@ -30,9 +34,9 @@ impl<W: Write> Writer<W> {
             history: tracker.history().clone(),
         };
         self.json(Section::Lineage, &section)?;
-        self.records(Section::Tree, nodes)?;
+        self.records(Section::Tree, nodes);
         if has_extensions {
-            self.records(Section::TreeExtensions, tracker.extensions())?;
+            self.records(Section::TreeExtensions, tracker.extensions());
         }
         Ok(())
     }

@@ -1,23 +1,14 @@
-//! The environment maps in a snapshot.
+//! Reading the environment maps in a snapshot.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::sync::Arc;
 
-use super::container::{Reader, Section, Writer};
+use super::container::{Reader, Section};
 use super::migration::has_headings;
 use crate::common::error::{Result, ensure_valid};
 use crate::model::layout::FIRST_PATCH;
 use crate::model::maps::{Grid, Map, Maps};
 use crate::model::world::World;
-
-impl<W: Write> Writer<W> {
-    pub fn maps(&mut self, maps: &Maps) -> Result<()> {
-        maps.0.iter().map(|grid| grid.parts()).try_for_each(|(blocks, patches)| {
-            self.records(Section::MapBlocks, blocks.iter().copied())?;
-            self.records(Section::MapPatches, patches.iter().copied())
-        })
-    }
-}
 
 impl<R: Read> Reader<R> {
     pub fn maps(&mut self, world: &World) -> Result<Maps> {

@@ -4,13 +4,13 @@
 //! standard planes, and four for each plane of variables and then of fields. Similar bytes then lie
 //! together, which compresses far better than whole words.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
 use rayon::prelude::*;
 
-use super::container::{BLOCK_BYTES, Reader, Writer};
+use super::container::{BLOCK_BYTES, Blocks, Reader};
 use super::migration;
 use crate::common::error::{Result, ensure_valid};
 use crate::model::declared::declarations::Declarations;
@@ -96,10 +96,10 @@ fn is_valid_position(
     }
 }
 
-impl<W: Write> Writer<W> {
-    pub fn positions(&mut self, mut chunk: Planes) -> Result<()> {
+impl Blocks {
+    pub fn of_positions(mut chunk: Planes) -> Self {
         let (planes, length) = block_shape(&chunk);
-        self.blocks(chunk.bands(length).map(|band| shuffle_bytes(band, &planes)))
+        Self::of(chunk.bands(length).map(|band| shuffle_bytes(band, &planes)))
     }
 }
 

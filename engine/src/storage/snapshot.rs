@@ -1,25 +1,23 @@
-//! Writing a snapshot (`.gplate`), and loading one. The sections are in the order of the file.
+//! Loading a snapshot (`.gplate`). The sections are in the order of the file.
 
 use std::collections::BTreeSet;
-use std::io::{Read, Seek, Write};
+use std::io::{Read, Seek};
 
 use serde::{Deserialize, Serialize};
 
-use super::container::{Kind, Reader, Section, Writer};
+use super::container::{Kind, Reader, Section};
 use super::lineage::assign_slots;
 use super::recording::{Recording, RecordingSection};
 use crate::backend::Backend;
 use crate::backend::capacity::exceeds_limits;
 use crate::common::error::{Result, ensure_valid};
 use crate::common::state_hash::StateHash;
-use crate::lineage::LineageTracker;
 use crate::model::maps::Maps;
 use crate::model::parameters::Parameters;
-use crate::model::planes::Planes;
 use crate::model::rules_1::RulesVersion;
 use crate::model::sample::{Draw, DrawnCells, Reservoir};
 use crate::simulation::replicates::SharedSetUp;
-use crate::simulation::state::{HostState, SortedTable, position_chunks};
+use crate::simulation::state::{HostState, position_chunks};
 use crate::simulation::{Simulation, Stop};
 use crate::statistics::Totals;
 use crate::statistics::generations::Generations;
@@ -69,55 +67,7 @@ impl<R: Read + Seek> Snapshot<R> {
     }
 }
 
-impl<W: Write> Writer<W> {
-    /// Starts a snapshot, and writes all that comes before the first position.
-    pub(super) fn up_to_planes(
-        sink: W,
-        recording: &Recording,
-        state: &HostState,
-        tracker: &LineageTracker,
-        table: &SortedTable,
-    ) -> Result<Self> {
-        let (mut file, scenario) = (Self::start(Kind::Snapshot, sink)?, recording.scenario());
-        file.json(Section::Recording, &recording.0)?;
-        file.json(Section::State, &StateSection::of(state))?;
-        file.maps(&state.maps)?;
-        let has_extensions = scenario.declarations.extends_genomes();
-        file.lineage(tracker, has_extensions)?;
-        file.table(&table.entries, has_extensions)?;
-        file.heading(Section::Planes, scenario.world().padded_area as usize)?;
-        Ok(file)
-    }
-
-    pub(super) fn renumbered_positions(
-        &mut self,
-        mut chunk: Planes,
-        table: &SortedTable,
-    ) -> Result<()> {
-        for cell in &mut chunk.occupancy {
-            *cell = cell.with_slot(table.new_slots[cell.slot() as usize]);
-        }
-        self.positions(chunk)
-    }
-}
-
 impl Simulation {
-    /// Writes a `.gplate` file: the world, its scenario, its recording and its lineage. The planes
-    /// stream through 32 MiB at a time, and equal worlds give equal bytes on every backend.
-    pub async fn save(&mut self, sink: impl Write) -> Result<()> {
-        let recording = self.recording().await?;
-        let table = self.sorted_table().await?;
-        let state = self.host_state().await?;
-
-        let world = self.world;
-        let tracker = self.updated_tracker().await?;
-        let mut file = Writer::up_to_planes(sink, &recording, &state, tracker, &table)?;
-        for indices in position_chunks(world) {
-            file.renumbered_positions(self.stepper.read_positions(indices).await?, &table)?;
-        }
-        file.finish()
-    }
-
     /// Loads a saved world, on any backend. It continues exactly as if it had never been saved.
     /// One from an earlier release continues under the current rules, and its recording says so.
     pub async fn load(snapshot: Snapshot<impl Read>, backend: &Backend) -> Result<Self> {
@@ -167,7 +117,7 @@ impl Simulation {
 /// A [`HostState`] as the section `state` holds it. The maps have sections of their own.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StateSection {
+pub(super) struct StateSection {
     seed: u64,
     parameters: Parameters,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -186,7 +136,7 @@ struct StateSection {
 }
 
 impl StateSection {
-    fn of(state: &HostState) -> Self {
+    pub fn of(state: &HostState) -> Self {
         Self {
             seed: state.seed,
             parameters: state.parameters.clone(),

@@ -1,8 +1,8 @@
 //! The species table in a snapshot.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
-use super::container::{Reader, Section, Writer};
+use super::container::{Blocks, Reader, Section};
 use super::migration::has_headings;
 use crate::common::error::{Result, ensure_valid};
 use crate::model::layout::{
@@ -10,16 +10,16 @@ use crate::model::layout::{
 };
 use crate::scenario::Scenario;
 
-impl<W: Write> Writer<W> {
+impl Blocks {
     /// Free slots become zero, so that equal worlds give equal files.
-    pub fn table(&mut self, table: &[(Species, Origin)], has_extensions: bool) -> Result<()> {
+    pub fn table(&mut self, table: &[(Species, Origin)], has_extensions: bool) {
         let kept =
             || table.iter().map(|&slot| if slot.0.taken == 0 { Default::default() } else { slot });
-        self.records(Section::Species, kept().map(|(species, _)| species.core()))?;
+        self.records(Section::Species, kept().map(|(species, _)| species.core()));
         if has_extensions {
-            self.records(Section::Extensions, kept().map(|(species, _)| species.extensions))?;
+            self.records(Section::Extensions, kept().map(|(species, _)| species.extensions));
         }
-        self.records(Section::Origins, kept().map(|(_, origin)| origin))
+        self.records(Section::Origins, kept().map(|(_, origin)| origin));
     }
 }
 

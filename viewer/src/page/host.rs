@@ -17,7 +17,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn describe(this: &Host, world: &str, notices: &str, has_unsaved_work: bool);
     #[wasm_bindgen(method, js_name = startWorker)]
-    pub fn start_worker(this: &Host, on_message: JsValue);
+    pub fn start_worker(this: &Host, role: &str, on_message: JsValue);
     #[wasm_bindgen(method, js_name = postToWorker)]
     pub fn post_to_worker(this: &Host, request: js_sys::Uint8Array);
 

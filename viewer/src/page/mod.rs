@@ -1,10 +1,11 @@
 //! The browser front end, which `web/app` calls. If the device is lost, the app starts again on the
 //! world as it was.
 //!
-//! A world on the GPU runs on the page's own thread, since the frames share its buffers. A world on
-//! the CPU runs in a worker.
+//! A world on the GPU runs on the page's own thread, since the frames share its buffers, and a
+//! worker helps it. A world on the CPU runs in a worker.
 
 mod frame_limiter;
+mod helper;
 mod host;
 mod wire;
 mod worker;
@@ -213,8 +214,12 @@ fn start_driver(
     let host = host.clone();
     wasm_bindgen_futures::spawn_local(async move {
         let timeline = match backend {
-            // Each submission already yields to the browser.
-            Backend::Gpu(_) => Driver::new(backend, requests, updates).run(async || ()).await,
+            Backend::Gpu(_) => {
+                let mut driver = Driver::new(backend, requests, updates);
+                driver.helper = Some(helper::start(host));
+                // Each submission already yields to the browser.
+                driver.run(async || ()).await
+            }
             _ => worker::run_in_worker(&host, requests, updates).await,
         };
         timeline.into_iter().for_each(|timeline| _ = timeline_sender.try_send(timeline));

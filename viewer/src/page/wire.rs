@@ -1,16 +1,22 @@
-//! Messages between the page and its worker. Both ends are the same module, so they have no version.
+//! Bytes on their way into and out of the module's memory.
 
-use bincode::config::{Configuration, Fixint, LittleEndian};
-use js_sys::Uint8Array;
+use gigaplate_engine::viewing::wire;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::prelude::*;
 
-const CONFIG: Configuration<LittleEndian, Fixint> = bincode::config::legacy();
-
-pub fn encode(message: &impl serde::Serialize) -> Uint8Array {
-    bincode::serde::encode_to_vec(message, CONFIG).expect("it holds nothing of a GPU")[..].into()
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = postMessage)]
+    fn post_message(message: &Uint8Array, transfer: &Array);
 }
 
-pub fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> T {
-    bincode::serde::decode_from_slice(bytes, CONFIG).expect("this module wrote it").0
+/// From a worker.
+pub fn post_to_page(message: &Uint8Array) {
+    post_message(message, &Array::of1(&message.buffer()));
+}
+
+pub fn encode(message: &impl serde::Serialize) -> Uint8Array {
+    wire::encode(message)[..].into()
 }
 
 /// Copies an array into the module's memory. None if there is no room.

@@ -2,13 +2,14 @@
 
 use async_channel::{Receiver, Sender};
 use gigaplate_engine::Backend;
-use js_sys::{Array, Function, Promise, Uint8Array};
+use gigaplate_engine::viewing::wire::decode;
+use js_sys::{Function, Promise};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::host::Host;
-use super::wire::{decode, encode};
+use super::wire::encode;
 use crate::world::driver::Driver;
 use crate::world::messages::{Request, Update, UpdateSender};
 use crate::world::timeline::Timeline;
@@ -30,7 +31,7 @@ pub async fn run_in_worker(
         WorkerMessage::Update(update) => updates.send(update),
         WorkerMessage::Ended(timeline) => _ = end.try_send(timeline),
     });
-    host.start_worker(on_message.into_js_value());
+    host.start_worker("driver", on_message.into_js_value());
     while let Ok(request) = requests.recv().await {
         host.post_to_worker(encode(&Some(request)));
     }
@@ -38,15 +39,8 @@ pub async fn run_in_worker(
     ended.recv().await.ok()?.map(|timeline| *timeline)
 }
 
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_name = postMessage)]
-    fn post_message(message: &Uint8Array, transfer: &Array);
-}
-
 fn post_to_page(message: &WorkerMessage) {
-    let message = encode(message);
-    post_message(&message, &Array::of1(&message.buffer()));
+    super::wire::post_to_page(&encode(message));
 }
 
 /// The worker's side.

@@ -9,12 +9,12 @@ pub type Bytes = Arc<Vec<u8>>;
 
 #[cfg(target_arch = "wasm32")]
 mod as_byte_string {
-    pub use gigaplate_engine::viewing::wire::serialize;
+    pub use gigaplate_engine::viewing::wire::array::serialize;
 
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(
         from: D,
     ) -> Result<super::Bytes, D::Error> {
-        gigaplate_engine::viewing::wire::deserialize(from).map(super::Bytes::new)
+        gigaplate_engine::viewing::wire::array::deserialize(from).map(super::Bytes::new)
     }
 }
 

@@ -5,7 +5,7 @@ import { checkBrowser, showFindings } from "./check.js";
 import { download, element, mebibytes, messageOf } from "./dom.js";
 import { offerFile, offerLink } from "./sharing.js";
 import { filesToResume, obsolete, Page, snapshots } from "./wasm/gigaplate_app.js";
-import type { FromWorker } from "./worker.js";
+import type { FromWorker, Start } from "./worker.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -77,13 +77,13 @@ export class Host {
     return canvas;
   }
 
-  startWorker(onMessage: (update: Uint8Array) => void): void {
+  startWorker(role: Start["role"], onMessage: (update: Uint8Array) => void): void {
     this.#worker?.terminate();
     this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) =>
       data instanceof Uint8Array ? onMessage(data) : this.crash(data.crash);
     this.#worker.onerror = (event) => this.crash(event.message ?? "its worker could not be loaded");
-    this.#worker.postMessage(this.module);
+    this.#worker.postMessage({ role, module: this.module } satisfies Start);
   }
 
   postToWorker(request: Bytes): void {

@@ -1,10 +1,12 @@
-// The thread on which a world runs when it has no GPU. Its first message is the compiled module.
+// The page's other thread. It drives a world that has no GPU, and helps one that has.
 
-import { initSync, onPanic, WorkerDriver } from "./wasm/gigaplate_app.js";
+import { initSync, onPanic, WorkerDriver, WorkerHelper } from "./wasm/gigaplate_app.js";
 
+/** Its first message. */
+export type Start = { role: "driver" | "helper"; module: WebAssembly.Module };
 export type FromWorker = Uint8Array | { crash: string };
 
-let driver: WorkerDriver | undefined;
+let receiver: WorkerDriver | WorkerHelper | undefined;
 
 /** Yields so that pending messages are delivered. A timer would take 4 ms. */
 function yieldNow(): Promise<unknown> {
@@ -18,9 +20,9 @@ const { port1, port2 } = new MessageChannel();
 // Running out of memory traps with no panic.
 self.onunhandledrejection = ({ reason }) => postMessage({ crash: String(reason) });
 
-self.onmessage = ({ data }: MessageEvent<WebAssembly.Module | Uint8Array>) => {
-  if (data instanceof Uint8Array) return driver?.receive(data);
-  initSync({ module: data });
+self.onmessage = ({ data }: MessageEvent<Start | Uint8Array>) => {
+  if (data instanceof Uint8Array) return receiver?.receive(data);
+  initSync({ module: data.module });
   onPanic((crash: string) => postMessage({ crash }));
-  driver = new WorkerDriver(yieldNow);
+  receiver = data.role === "driver" ? new WorkerDriver(yieldNow) : new WorkerHelper();
 };

@@ -22,6 +22,9 @@ const MAX_DRAW_DELAY: Duration = Duration::from_millis(100);
 
 pub struct Driver {
     backend: Backend,
+    /// For a driver on the thread that draws.
+    #[cfg(target_arch = "wasm32")]
+    pub helper: Option<gigaplate_engine::viewing::Helper>,
     requests: Receiver<Request>,
     updates: UpdateSender,
     /// None before the first world, and after the device has failed.
@@ -74,6 +77,8 @@ impl Driver {
         let next_frame = Instant::now();
         Self {
             backend,
+            #[cfg(target_arch = "wasm32")]
+            helper: None,
             requests,
             updates,
             world: None,

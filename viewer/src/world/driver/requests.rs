@@ -106,7 +106,16 @@ impl Driver {
         Ok(())
     }
 
-    fn set_world(&mut self, mut world: Simulation, tasks: Option<PeriodicTasks>, target: u64) {
+    async fn set_world(
+        &mut self,
+        mut world: Simulation,
+        tasks: Option<PeriodicTasks>,
+        target: u64,
+    ) {
+        #[cfg(target_arch = "wasm32")]
+        if let Some(helper) = self.helper.clone() {
+            world.use_helper(helper).await;
+        }
         world.slice_work(self.pacer.slices());
         let mut tasks = tasks.unwrap_or_else(|| PeriodicTasks::new(&world));
         tasks.world_replaced(&mut world);
@@ -145,7 +154,7 @@ impl Driver {
         // Drop the old world first, since the device may not have room for both.
         let tasks = self.world.take().map(|(_, tasks)| tasks);
         let world = timeline.build_world(&self.backend).await?;
-        self.set_world(world, tasks, timeline.position);
+        self.set_world(world, tasks, timeline.position).await;
         Ok(())
     }
 
@@ -203,7 +212,7 @@ impl Driver {
         if running == Some(false) {
             self.pacer.set_speed(0.0);
         }
-        self.set_world(world, None, position);
+        self.set_world(world, None, position).await;
         self.autosaver = Autosaver::new(self.timeline_state().filter(|_| is_stored));
         if let Some(bytes) = snapshot {
             self.autosaver.store_snapshot(&mut timeline, position, bytes, &self.updates);
