@@ -23,8 +23,9 @@ impl Shader {
     pub fn parse(wgsl: &str) -> Result<Self> {
         let module = naga::front::wgsl::parse_str(wgsl)
             .map_err(|error| anyhow!(error.emit_to_string(wgsl)))?;
-        let info =
-            Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module)?;
+        // WebGPU requires `pack2x16float`, though naga makes it a capability.
+        let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+        let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module)?;
         Ok(Self { module, info })
     }
 
