@@ -12,6 +12,7 @@ import gigaplate as gp
 SIZE = sys.argv[1] if len(sys.argv) > 1 else "8192x4096"
 TICKS = 3000
 REPEATS = 3
+PLANE_REPEATS = 5
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -46,12 +47,12 @@ for _ in range(REPEATS):
         assert said["hash"] == world.hash
         rates[name].append(said["ticks_per_second"])
 
-print(f"crowded, {SIZE}, on {world.backend}; medians of {REPEATS}")
+print(f"crowded, {SIZE}, on {world.backend}; medians")
 for name, samples in rates.items():
     print(f"{name}: {statistics.median(samples):.1f} ticks/s")
 last = world.stats.iloc[-1]
 assert world.plane("energy").sum() == last["stored_cells"]
 assert world.plane("nutrient").sum() == last["stored_nutrient"]
 for name in ["alive", "nutrient", "light", "energy", "resistance", "species"]:
-    times = [seconds(world.plane, name) for _ in range(REPEATS)]
+    times = [seconds(world.plane, name) for _ in range(PLANE_REPEATS)]
     print(f"plane({name!r}): {1000 * statistics.median(times):.1f} ms")

@@ -12,7 +12,8 @@ use crate::snapshots::saved;
 
 fn scenario(name: &str) -> Scenario {
     let scenario = Scenario::built_in(name).unwrap().size("64x48".parse().unwrap());
-    scenario.set("world.census_interval", "20").set("mutation.scale", "10").build().unwrap()
+    let scenario = scenario.set("world.census_interval", "20");
+    if name == "crowded" { scenario.set("mutation.scale", "10") } else { scenario }.build().unwrap()
 }
 
 fn world_at(scenario: &Scenario, backend: &Backend, tick: u64) -> Simulation {
