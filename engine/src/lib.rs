@@ -24,6 +24,7 @@ pub mod experiment;
 
 pub use backend::Backend;
 #[doc(hidden)]
+#[cfg(not(target_arch = "wasm32"))]
 pub use backend::ensemble::Ensemble;
 pub use common::error::{Error, Result};
 pub use common::name::Name;

@@ -6,7 +6,7 @@ use std::{panic, thread};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Backend;
-use super::gpu::ensemble::Group;
+use super::gpu::ensemble::group::Group;
 use crate::common::error::Result;
 use crate::common::size::Size;
 

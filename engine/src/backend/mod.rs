@@ -2,6 +2,7 @@
 
 pub(crate) mod capacity;
 pub(crate) mod cpu;
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod ensemble;
 pub(crate) mod gpu;
 #[cfg(test)]

@@ -21,6 +21,9 @@ use crate::backend::gpu::shaders::{Shader, Specialisation};
 pub struct Member {
     shared: Arc<Shared>,
     nth: usize,
+    /// A page has no members. This lets its compiler drop all their code.
+    #[cfg(target_arch = "wasm32")]
+    never: std::convert::Infallible,
 }
 
 /// What passes between a member and the rounds.
@@ -102,6 +105,7 @@ impl fmt::Debug for Member {
 }
 
 impl Member {
+    #[cfg(not(target_arch = "wasm32"))]
     pub(super) fn new(shared: &Arc<Shared>, nth: usize) -> Self {
         Self { shared: shared.clone(), nth }
     }

@@ -12,13 +12,11 @@ use web_time::Instant;
 use super::kernel::{SharedKernel, SharedResource};
 use super::member::{Dispatch, Operation, Reads, Request, Source, Target, Turn};
 use super::pool::Pool;
-use super::{Shared, lock};
+use super::{ALIGNMENT, Shared, lock};
 use crate::backend::gpu::batch_length::BatchLength;
 use crate::backend::gpu::shaders::THREADS;
 use crate::common::size::Size;
 
-/// Every device can bind a buffer from a multiple of this many words.
-pub const ALIGNMENT: usize = 64;
 /// The most words that one workgroup copies.
 const STRETCH: usize = 1 << 14;
 

@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex};
 use gigaplate_runtime::{Buffer, Gpu, Resource, Result, Texture, Usage};
 use rayon::prelude::*;
 
-use super::round::ALIGNMENT;
-use super::{Shared, lock};
+use super::{ALIGNMENT, Shared, lock};
 
 /// The largest uniform that every device allows. Larger ones go in storage buffers, which are slower.
 pub const UNIFORM_BYTES: usize = 1 << 16;
@@ -117,9 +116,10 @@ impl Values {
             *words = vec![0; length];
         }
         let slots = words[..length].par_chunks_mut(self.stride).enumerate();
+        let width = self.row;
         slots.with_min_len(1 + (1 << 16) / self.stride).for_each(|(nth, slot)| {
-            for (row, own) in slot.chunks_exact_mut(self.row).zip(&members) {
-                if let Some(own) = own.get(nth * self.row..(nth + 1) * self.row) {
+            for (row, own) in slot.chunks_exact_mut(width).zip(&members) {
+                if let Some(own) = own.get(nth * width..(nth + 1) * width) {
                     row.copy_from_slice(own);
                 }
             }
