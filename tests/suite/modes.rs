@@ -53,6 +53,15 @@ fn a_neutral_run_keeps_as_many_genotypes_as_its_control_and_selection_fewer() {
 }
 
 #[test]
+fn in_a_small_population_one_line_always_lasts_in_the_control_too() {
+    let tiny = Scenario::from_toml("moran", MORAN).size("6x6".parse().unwrap());
+    let modes = tracked(tiny, &Backend::Cpu, 12_000).modes();
+    assert!(modes.iter().all(|row| row.run.genotypes > 0 && row.control.genotypes > 0));
+    let [run, control] = means(&modes, 1600, |it| it.genotypes);
+    assert!(run < 1.2 && (run / control - 1.0).abs() < 0.2, "{run} {control}");
+}
+
+#[test]
 fn they_change_nothing_and_need_neither_the_tree_nor_one_backend() {
     let crowded = Scenario::built_in("crowded").unwrap().size("48x32".parse().unwrap());
     let crowded = crowded.set("mutation.scale", "20");

@@ -133,6 +133,24 @@ fn neutral_survival(counts: &[Count]) -> f64 {
     1.0 / (1.0 + losses.sum::<f64>())
 }
 
+/// Draws the species that persist, if each individual has this chance. The shadow is as large as
+/// the run, so until one is drawn, the chances are those given that some species yet to come persists.
+fn neutral_survivors(
+    count: &Count,
+    chance: f64,
+    key: u64,
+) -> impl Iterator<Item = &CountedSpecies> {
+    let any_of = move |individuals: u64| 1.0 - libm::pow(1.0 - chance, individuals as f64);
+    let (mut left, mut has_drawn) = (count.individuals, false);
+    count.species.iter().filter(move |species| {
+        let draw = (hash_combine(key, species.id.number()) >> 11) as f64 / (1_u64 << 53) as f64;
+        let given = if has_drawn { 1.0 } else { any_of(left) };
+        let persists = draw * given < any_of(species.individuals.into());
+        (left, has_drawn) = (left - u64::from(species.individuals), has_drawn || persists);
+        persists
+    })
+}
+
 impl ModesTracker {
     pub fn new(interval: u64) -> Self {
         Self { interval, counts: VecDeque::new(), filtered: Default::default() }
@@ -152,13 +170,9 @@ impl ModesTracker {
             let Some(window @ [.., then]) = counts.get(..=length) else { break };
             let lives = then.species.iter().zip(survivors(window));
             let run = filtered.run.measure(lives.filter_map(|(it, lives)| lives.then_some(it)));
-            let (doom, key) = (1.0 - neutral_survival(window), hash_combine(then.tick, tick));
-            let is_lucky = |species: &&CountedSpecies| {
-                let draw =
-                    (hash_combine(key, species.id.number()) >> 11) as f64 / (1_u64 << 53) as f64;
-                draw >= libm::pow(doom, species.individuals.into())
-            };
-            let control = filtered.control.measure(then.species.iter().filter(is_lucky));
+            let key = hash_combine(then.tick, tick);
+            let lucky = neutral_survivors(then, neutral_survival(window), key);
+            let control = filtered.control.measure(lucky);
             filtered.rows.push(Modes { tick: then.tick, filter: tick - then.tick, run, control });
         }
     }
