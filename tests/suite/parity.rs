@@ -126,17 +126,10 @@ fn each_map_agrees_when_it_alone_has_fine_detail() {
 fn every_parameter_at_either_end_keeps_parity_and_the_ledger() {
     let base = random_scenario(7, "33x17", "wrapped");
     let (mut all_least, mut all_most) = (base.clone(), base.clone());
-    for (nth, parameter) in PARAMETERS.iter().enumerate() {
+    for parameter in PARAMETERS {
         for (value, all) in [(parameter.least, &mut all_least), (parameter.most, &mut all_most)] {
             let value = format_value(parameter, value);
-            // Many have shaders of their own. All are still tried together, below.
-            if is_full_run() || nth % 3 == 0 {
-                assert_parity(
-                    &base.clone().set(parameter.key, &value).build().unwrap(),
-                    &LAVAPIPE,
-                    12,
-                );
-            }
+            assert_parity(&base.clone().set(parameter.key, &value).build().unwrap(), &LAVAPIPE, 12);
             *all = all.clone().set(parameter.key, &value);
         }
     }

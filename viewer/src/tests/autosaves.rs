@@ -282,19 +282,9 @@ fn walls_of(test: &mut TestApp) -> BTreeSet<u32> {
 
 #[test]
 fn no_mix_of_running_painting_seeking_opening_and_reloading_in_two_windows_loses_a_command() {
-    check_mixes(1..=1);
-}
-
-#[test]
-#[ignore = "takes half a minute; tests/run --full runs it"]
-fn further_mixes_lose_no_command() {
-    check_mixes(2..=3);
-}
-
-fn check_mixes(seeds: std::ops::RangeInclusive<u64>) {
     let tiny =
         || Start::scenario(Scenario::built_in("crowded").unwrap().size("90x10".parse().unwrap()));
-    for seed in seeds {
+    for seed in 1..=3 {
         let (mut random, first) = (Pcg32::new(seed, 1), TestApp::new(tiny(), ""));
         let mut rigs = [TestApp::in_home(first.home(), tiny()), first];
         let mut made = BTreeSet::new();
