@@ -7,7 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Backend;
 use super::gpu::ensemble::group::Group;
-use crate::common::error::Result;
+use crate::common::error::{Error, Result};
 use crate::common::size::Size;
 
 /// Up to this many positions, CPU threads do better with a world each than with a share of one.
@@ -58,7 +58,7 @@ impl Ensemble {
                 for _ in 0..count {
                     let threads = rayon::current_num_threads() / count;
                     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-                    pools.push(pool.expect("the system refuses to start a thread"));
+                    pools.push(pool.map_err(|cause| Error::Thread(cause.to_string()))?);
                 }
             }
         }

@@ -71,6 +71,9 @@ pub enum Error {
     /// A snapshot or a recording could not be written.
     #[error("{0}")]
     Write(String),
+    /// The system would not start a thread.
+    #[error("the system refuses to start a thread: {0}; use fewer threads")]
+    Thread(String),
     /// The GPU failed.
     #[error(transparent)]
     Gpu(#[from] gigaplate_runtime::Error),
