@@ -19,17 +19,17 @@ struct Share {
 
 // Eight adjacent threads take adjacent quads, which lie in different banks. Quads past the edge
 // repeat the last one, and their sums are never stored.
-fn share(thread: u32, matrix: u32, first_quad: u32, lines: u32, quads: u32, run: u32, along_k: bool) -> Share {
+fn share(thread: u32, matrix: u32, first_quad: u32, first: u32, lines: u32, quads: u32, run: u32, along_k: bool) -> Share {
     let runs = DEPTH / run;
     let place = select(vec2(thread % quads, thread / quads), vec2(thread / (8u * runs) * 8u + thread % 8u, thread / 8u % runs), along_k);
     let quad = min(first_quad + place.x, lines / 4u - 1u);
     let slot = place.y * run * quads + place.x;
     if along_k {
         let pitch = params.k / run;
-        return Share((matrix * lines + 4u * quad) * pitch + params.first / run + place.y, pitch, runs, slot);
+        return Share((matrix * lines + 4u * quad) * pitch + first / run + place.y, pitch, runs, slot);
     }
     let pitch = lines / 4u;
-    return Share((matrix * params.k + params.first + place.y * run) * pitch + quad, pitch, DEPTH * pitch, slot);
+    return Share((matrix * params.k + first + place.y * run) * pitch + quad, pitch, DEPTH * pitch, slot);
 }
 
 struct Fetched {
@@ -52,7 +52,7 @@ fn thread_position(thread: u32) -> vec2u {
     return warp * vec2(8u, 4u) + vec2(((thread >> 1u) & 6u) | (thread & 1u), ((thread >> 3u) & 2u) | ((thread >> 1u) & 1u));
 }
 
-// Goes down one column and up the next, so that each product shares an operand with the last.
+// Goes to and fro along the longer side, so that each product shares an operand with the last.
 fn accumulate(row_of_slices: u32, position: vec2u) {
     var rows: array<vec4f, Y_BLOCKS>;
     var columns: array<vec4f, X_BLOCKS>;
@@ -62,9 +62,12 @@ fn accumulate(row_of_slices: u32, position: vec2u) {
     for (var x = 0u; x < X_BLOCKS; x++) { // unrolled
         columns[x] = b_slices[row_of_slices * B_QUADS + position.y + x * SIDE];
     }
-    for (var x = 0u; x < COLUMNS; x++) { // unrolled
-        for (var nth = 0u; nth < ROWS; nth++) { // unrolled
-            const y = select(nth, ROWS - 1u - nth, x % 2u == 1u);
+    const IS_TALL = Y_BLOCKS > X_BLOCKS;
+    for (var line = 0u; line < SHORT_SIDE; line++) { // unrolled
+        for (var nth = 0u; nth < LONG_SIDE; nth++) { // unrolled
+            const along = select(nth, LONG_SIDE - 1u - nth, (line % 2u == 0u) == IS_TALL);
+            const y = select(line, along, IS_TALL);
+            const x = select(along, line, IS_TALL);
             sums[y][x / 4u][x % 4u] += rows[y / 4u][y % 4u] * columns[x / 4u][x % 4u];
         }
     }
@@ -73,24 +76,29 @@ fn accumulate(row_of_slices: u32, position: vec2u) {
 fn run(group: u32, thread: u32) {
     let sides = vec2(A_QUADS, B_QUADS);
     let tiles = (vec2(params.m, params.n) / 4u + sides - 1u) / sides;
-    let tile = vec3(vec2(group / tiles.y, group) % tiles * sides, group / (tiles.x * tiles.y));
+    // The last tiles stop at `cut`, and a further workgroup for each does the rest.
+    let is_rest = group >= params.tiles;
+    let nth = group - select(0u, params.cut_tiles, is_rest);
+    let start = select(params.first, params.cut, is_rest);
+    let end = select(params.end, params.cut, !is_rest && group + params.cut_tiles >= params.tiles);
+    let tile = vec3(vec2(nth / tiles.y, nth) % tiles * sides, nth / (tiles.x * tiles.y));
     let position = thread_position(thread);
-    var a_share = share(thread, tile.z, tile.x, params.m, A_QUADS, A_RUN, A_ALONG_K);
-    var b_share = share(thread, tile.z, tile.y, params.n, B_QUADS, B_RUN, B_ALONG_K);
+    var a_share = share(thread, tile.z, tile.x, start, params.m, A_QUADS, A_RUN, A_ALONG_K);
+    var b_share = share(thread, tile.z, tile.y, start, params.n, B_QUADS, B_RUN, B_ALONG_K);
     let slots = vec2(a_share.slot, b_share.slot);
 
     store_fetched(0u, slots, Fetched(load_a(a_share), load_b(b_share)));
     var slice = 0u;
-    for (var first = params.first; first < params.end; first += DEPTH) {
+    for (var first = start; first < end; first += DEPTH) {
         workgroupBarrier();
         // The last round fetches its own slices again.
-        let has_more = first + DEPTH < params.end;
+        let has_more = first + DEPTH < end;
         a_share.at += select(0u, a_share.step, has_more);
         b_share.at += select(0u, b_share.step, has_more);
         let fetched = Fetched(load_a(a_share), load_b(b_share));
         for (var k = 0u; k < DEPTH; k++) { // unrolled
             accumulate(slice * DEPTH + k, position);
-            if k == DEPTH - 2u {
+            if k == DEPTH - 4u {
                 store_fetched(slice ^ 1u, slots, fetched);
             }
         }
@@ -105,10 +113,14 @@ fn run(group: u32, thread: u32) {
             if row < params.m && quad < params.n / 4u {
                 let at = (tile.z * params.m + row) * (params.n / 4u) + quad;
                 var value = params.alpha * sums[y][x];
-                if beta != 0.0 {
-                    value += beta * c[at];
+                if is_rest {
+                    rests[at - params.first_rest] = value;
+                } else {
+                    if beta != 0.0 {
+                        value += beta * c[at];
+                    }
+                    c[at] = value;
                 }
-                c[at] = value;
             }
         }
     }

@@ -144,7 +144,7 @@ impl Planner {
     ) -> Result<Plan<Weights>> {
         check_len("C", c.len(), shape.check(a.len(), b.len())?)?;
         let mut builder = self.builder(&[a.cast(), b.cast()], &[("C", c.cast())])?;
-        gpu::multiply(&mut builder, shape, a, b, c);
+        gpu::multiply(&mut builder, shape, a, b, c).await?;
         builder.build_with(&weights, Weights::uniform_fields).await
     }
 }

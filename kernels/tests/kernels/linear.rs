@@ -78,6 +78,13 @@ fn matmul_on_aligned_tiles() {
     }
 }
 
+/// Both matrices are transposed first, and the last tiles leave rests. A card does that only in the
+/// next test.
+#[test]
+fn matmul_on_aligned_tiles_with_long_sides() {
+    check_product([2, 244, 248, 168], [false, true]);
+}
+
 /// Its entries repeat, so that the reference is quick, and they are integers, so that it is exact.
 #[test]
 #[ignore = "takes a software driver seconds; tests/run --full runs it"]
