@@ -22,7 +22,7 @@ use crate::model::planes::{Planes, Scratch};
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::Tallies;
-use crate::model::rules::{Context, Tick};
+use crate::model::rules::{Context, Tick, Ticks};
 use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::pictures::{DrawRequest, Pixels};
@@ -123,9 +123,9 @@ impl Stepper {
 
     /// Runs ticks until a collection is due, and returns how many ran: at least one. On a GPU they
     /// may still be running when this returns.
-    pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
+    pub async fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
         match self {
-            Self::Cpu(cpu) => cpu.run(ticks),
+            Self::Cpu(cpu) => cpu.run(&ticks.contexts().collect::<Vec<_>>()),
             Self::Gpu(gpu) => gpu.run(ticks).await,
         }
     }

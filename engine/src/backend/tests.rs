@@ -25,7 +25,7 @@ use crate::model::rates::{CERTAIN, Rates};
 use crate::model::rules::edit::{AMONG_ALL, Edit, KILL, SET_NUTRIENT, selects};
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::SPECIATIONS;
-use crate::model::rules::{Context, Tick};
+use crate::model::rules::{Context, Tick, Ticks};
 use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::statistics::census::SurveyMode;
@@ -146,7 +146,8 @@ async fn run_beside_oracle(
     ticks.iter().for_each(|cx| oracle.run_tick(stepper.steps(), cx));
     let mut done = 0;
     while done < TICKS as usize {
-        done += stepper.run(&ticks[done..TICKS as usize]).await?;
+        let (context, count) = (&|at| ticks[at as usize], TICKS as usize - done);
+        done += stepper.run(Ticks { context, first: done as u64, count }).await?;
     }
     let (cx, steps) = (ticks[done], stepper.steps().len());
     assert_eq!(stepper.run_steps(&cx, 0..steps).await?.len(), steps);

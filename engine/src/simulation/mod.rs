@@ -72,7 +72,7 @@ use crate::model::layout::{Origin, RESERVED_SLOTS};
 use crate::model::maps::{Map, Maps};
 use crate::model::parameters::Parameters;
 use crate::model::rates::ExactRates;
-use crate::model::rules::{Context, Tick, random};
+use crate::model::rules::{Context, Tick, Ticks, random};
 use crate::model::rules_1::{self, RulesVersion};
 use crate::model::world::World;
 use crate::pictures::colouring::Colouring;
@@ -241,10 +241,7 @@ impl Simulation {
         let end = self.elapsed.saturating_add(ticks);
         while self.elapsed < end && self.stop.is_none() {
             self.prepare_to_run().await?;
-            let batch = self.elapsed..self.batch_end().min(end);
-            let contexts: Vec<_> = batch.map(|elapsed| self.tick_context(elapsed)).collect();
-            // The backend runs fewer if its species table needs a collection first.
-            let result = self.stepper.run(&contexts).await;
+            let result = self.run_ticks_until(self.batch_end().min(end)).await;
             let ticks_run = self.remember_failure(result)?;
             self.finish_tick(self.elapsed + ticks_run as u64).await?;
         }
@@ -277,18 +274,18 @@ impl Simulation {
             .fold(self.elapsed + MAX_BATCH_TICKS, u64::min)
     }
 
+    /// Has the backend run ticks, and returns how many it ran. Those are fewer if its species table
+    /// needs a collection first.
+    async fn run_ticks_until(&mut self, end: u64) -> Result<usize> {
+        let context =
+            &contexts(&self.world, self.seed, self.rules_version, &self.parameters, &self.rates);
+        let (first, count) = (self.elapsed, (end - self.elapsed) as usize);
+        self.stepper.run(Ticks { context, first, count }).await
+    }
+
     /// The inputs of the tick that follows `elapsed` finished ones.
     fn tick_context(&self, elapsed: u64) -> Context {
-        let (world, dither) = (self.world, random::dither(self.seed, elapsed));
-        let season_length = self.parameters.season_length.whole().into();
-        let tick = Tick::after(elapsed, self.seed, &world, season_length);
-        let cx = Context {
-            world,
-            heredity: self.rates.heredity,
-            rates: self.rates.round(&dither),
-            tick: Tick { map_dither: dither.for_maps, ..tick },
-        };
-        if self.rules_version.is_current() { cx } else { rules_1::context(cx, &self.parameters) }
+        contexts(&self.world, self.seed, self.rules_version, &self.parameters, &self.rates)(elapsed)
     }
 
     /// The host's part of a tick, once the backend has run its passes. Tick 0 has only this part.
@@ -317,5 +314,26 @@ impl Simulation {
 
     fn check_no_failure(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
+    }
+}
+
+/// [`Simulation::tick_context`], which borrows only what it reads.
+fn contexts(
+    world: &World,
+    seed: u64,
+    rules_version: RulesVersion,
+    parameters: &Parameters,
+    rates: &ExactRates,
+) -> impl Fn(u64) -> Context {
+    move |elapsed| {
+        let dither = random::dither(seed, elapsed);
+        let tick = Tick::after(elapsed, seed, world, parameters.season_length.whole().into());
+        let cx = Context {
+            world: *world,
+            heredity: rates.heredity,
+            rates: rates.round(&dither),
+            tick: Tick { map_dither: dither.for_maps, ..tick },
+        };
+        if rules_version.is_current() { cx } else { rules_1::context(cx, parameters) }
     }
 }

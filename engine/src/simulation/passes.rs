@@ -41,7 +41,7 @@ impl Simulation {
         let cx = self.tick_context(self.elapsed);
         let mut oracle = Oracle::copy_of(&mut self.stepper, cx.world, &self.maps).await?;
         oracle.run_tick(self.stepper.steps(), &cx);
-        self.stepper.run(&[cx]).await?;
+        self.run_ticks_until(self.elapsed + 1).await?;
         oracle.assert_matches(&mut self.stepper, &format!("tick {}", self.elapsed + 1)).await?;
         self.finish_tick(self.elapsed + 1).await?;
         Ok(oracle.tallies)

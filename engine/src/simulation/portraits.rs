@@ -172,8 +172,7 @@ impl Simulation {
         while small.elapsed < nursery.ticks.into() {
             // It has no events and no census.
             let end = (small.elapsed + TICKS_BETWEEN_LOOKS).min(nursery.ticks.into());
-            let contexts: Vec<_> = (small.elapsed..end).map(|at| small.tick_context(at)).collect();
-            small.elapsed += small.stepper.run(&contexts).await? as u64;
+            small.elapsed += small.run_ticks_until(end).await? as u64;
             let Some(body) = small.body(centre).await? else { break };
             if largest.as_ref().is_none_or(|&(cells, _)| body.cells.len() >= cells) {
                 largest = Some((body.cells.len(), small.cut_out(&body).await?));

@@ -124,20 +124,20 @@ impl GpuStepper {
         (planes != 0).then_some(Dispatch { job, step, slot: 0, groups })
     }
 
-    /// The dispatches of these steps of each tick, ready to record. They leave every plane at home.
+    /// The dispatches of these steps of so many ticks from `cx` on, ready to record. They leave every plane at home.
     pub(super) async fn plan(
         &mut self,
-        ticks: &[Context],
+        cx: &Context,
+        ticks: usize,
         range: Range<usize>,
     ) -> Result<Vec<Dispatch>> {
         self.make_spares(self.schedule.spared()).await?;
         let steps = &self.schedule.steps()[range.clone()];
-        let needs =
-            |step| (PlaneUse::of(step, self.placement(0)), self.step_workgroups(&ticks[0], step));
+        let needs = |step| (PlaneUse::of(step, self.placement(0)), self.step_workgroups(cx, step));
         let mut uses: Vec<_> = range.clone().zip(steps.iter().map(needs)).collect();
         uses.retain(|(_, (_, groups))| !groups.contains(&0));
-        let (mut dispatches, mut away) = (Vec::with_capacity(ticks.len() * uses.len()), 0);
-        for slot in 0..ticks.len() as u32 {
+        let (mut dispatches, mut away) = (Vec::with_capacity(ticks * uses.len()), 0);
+        for slot in 0..ticks as u32 {
             for &(nth, (ref planes, groups)) in &uses {
                 dispatches.extend(self.bring_home(away & planes.needs_home, nth));
                 away &= !planes.needs_home;
@@ -176,7 +176,7 @@ impl GpuStepper {
         dispatches.extend(self.bring_home(self.placement(0).bits(kernel.spared()), 0));
         self.bind_jobs(&dispatches).await?;
 
-        self.set_ticks(&[*cx]).await?;
+        self.set_tick(cx).await?;
         if let Some(edit) = edit {
             self.device().upload(&self.buffers.edit, 0, &[*edit]).await?;
         }
@@ -217,7 +217,7 @@ impl GpuStepper {
                 let bound = match self.generate(job) {
                     Some(Source { files, text, .. }) => {
                         let parts = [&files[..], &[&text]].concat();
-                        self.buffers.bind(&Shader::main("declared", &parts)).await?
+                        self.buffers.bind(&Shader::generated(&parts)).await?
                     }
                     None => self.buffers.bind(&Shader::FOUND_SPECIES).await?,
                 };

@@ -43,6 +43,8 @@ pub struct Specialisation {
     pub layout: PlaneLayout,
     /// Which maps have patches.
     pub has_patches: [bool; 4],
+    /// See [`Gpu::stores_components`].
+    pub stores_components: bool,
 }
 
 /// One entry point, and the files that it needs beyond [`COMMON`].
@@ -60,6 +62,8 @@ macro_rules! files {
 }
 pub(super) use files;
 
+/// The label of every generated shader. Any other has one of its own.
+const GENERATED: &str = "declared";
 const COMMON: &[&str] =
     files!["model/rules/context", "model/rules/random", "model/rules/directions"];
 const CENSUS: &[&str] = files!["model/rules/tally", "model/rules/stencil", "statistics/census"];
@@ -140,6 +144,11 @@ impl<'a> Shader<'a> {
     pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
     pub const PAINT_LEVEL: Self = Self::named("paint_level", PYRAMID);
 
+    /// The shader of a model's kernel.
+    pub const fn generated(parts: &'a [&'a str]) -> Self {
+        Self::main(GENERATED, parts)
+    }
+
     pub const fn main(label: &'static str, parts: &'a [&'a str]) -> Self {
         Self { label, entry_point: "main", parts, generated: String::new }
     }
@@ -170,21 +179,26 @@ impl<'a> Shader<'a> {
 
     /// Its resources, in the order of their bindings.
     pub fn resources(&self) -> impl Iterator<Item = (&'a str, Binding)> + use<'a> {
-        let parts = COMMON.iter().chain(self.parts);
-        let starts =
-            parts.flat_map(|part| part.match_indices("var").map(|(at, _)| part.split_at(at)));
-        let lines = starts.filter(|(before, _)| before.is_empty() || before.ends_with('\n'));
-        lines.filter_map(|(_, rest)| resource_in(rest.lines().next()?))
+        // Each world of a sweep asks, and a file declares them all before its first function.
+        let is_generated = self.label == GENERATED;
+        let declarations = move |part: &&'a str| {
+            part.lines().take_while(move |line| is_generated || !line.starts_with("fn "))
+        };
+        COMMON.iter().chain(self.parts).flat_map(declarations).filter_map(resource_in)
     }
 
-    /// All that its source is made of. The generated part follows from the label.
-    pub fn texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        [self.label, self.entry_point].into_iter().chain(self.parts.iter().copied())
+    /// What tells it from any other shader.
+    pub fn identity(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let parts = if self.label == GENERATED { self.parts } else { &[] };
+        [self.label].into_iter().chain(parts.iter().copied())
     }
 
     /// The whole source.
-    pub fn assemble(&self, Specialisation { layout, has_patches }: Specialisation) -> String {
-        let mut source = prelude() + &(self.generated)();
+    pub fn assemble(&self, specialisation: Specialisation) -> String {
+        let Specialisation { layout, has_patches, stores_components } = specialisation;
+        // Four words of a plane, which different threads may write. A vector is quicker.
+        let quad = if stores_components { "vec4<u32>" } else { "array<u32, 4>" };
+        let mut source = prelude() + &format!("alias Quad = {quad};\n") + &(self.generated)();
         source += &biology::wgsl(&(COMMON.concat() + &self.parts.concat() + &source));
         source += &planes_wgsl(layout, &(self.parts.concat() + &source));
         for (map, has_patches) in
@@ -306,7 +320,8 @@ mod tests {
         for (shader, layout) in
             one_of_each_source.iter().flat_map(|shader| layouts.map(|layout| (shader, layout)))
         {
-            let source = shader.assemble(Specialisation { layout, has_patches: [true; 4] });
+            let (has_patches, stores_components) = ([true; 4], layout.scratch == 0);
+            let source = shader.assemble(Specialisation { layout, has_patches, stores_components });
             let for_an_ensemble = |uniforms| {
                 let sharing = |(name, binding)| match binding {
                     Binding::TEXTURE => (name, Sharing::Unchanged),

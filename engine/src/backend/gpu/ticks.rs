@@ -15,7 +15,7 @@ use super::table::read_count;
 use crate::backend::schedule::Schedule;
 use crate::common::error::Result;
 use crate::model::declared::kernel::Step;
-use crate::model::rules::{Context, Pass};
+use crate::model::rules::{Context, Pass, Ticks};
 
 pub fn creates_species(step: &Step) -> bool {
     matches!(step, Step::Standard(Pass::Speciate) | Step::FoundSpecies)
@@ -35,47 +35,52 @@ impl GpuStepper {
         self.schedule = schedule;
     }
 
-    /// Uploads the uniforms of these ticks, which have the same parameters.
-    pub(super) async fn set_ticks(&self, ticks: &[Context]) -> Result<()> {
+    pub(super) async fn set_tick(&self, cx: &Context) -> Result<()> {
+        self.set_ticks(cx, Ticks { context: &|_| *cx, first: 0, count: 1 }).await
+    }
+
+    /// Uploads the uniforms of these ticks, of which `cx` is the first.
+    async fn set_ticks(&self, cx: &Context, ticks: Ticks<'_>) -> Result<()> {
         let (device, Buffers { heredity, rates, tick, .. }) = (self.device(), &self.buffers);
-        let values: (Vec<_>, Vec<_>) = ticks.iter().map(|cx| (cx.rates, cx.tick)).unzip();
-        device.set_uniforms(heredity, &[ticks[0].heredity]).await?;
+        let values: (Vec<_>, Vec<_>) = ticks.contexts().map(|cx| (cx.rates, cx.tick)).unzip();
+        device.set_uniforms(heredity, &[cx.heredity]).await?;
         device.set_uniforms(rates, &values.0).await?;
         Ok(device.set_uniforms(tick, &values.1).await?)
     }
 
-    pub async fn run(&mut self, ticks: &[Context]) -> Result<usize> {
-        self.list_active_tiles(ticks.len()).await?;
+    pub async fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
+        self.list_active_tiles(ticks.count).await?;
         let mut done = 0;
-        while let Some(cx) = ticks.get(done).filter(|_| done == 0 || !self.collection_due()) {
+        while done < ticks.count && (done == 0 || !self.collection_due()) {
+            let cx = &ticks.nth(done);
             // A short first batch is quick to record, so an idle device starts sooner.
             let BatchLength { ticks: length, most, .. } = self.batch_length;
             let wanted = if done == 0 { length.min(most.div_ceil(4)) } else { length };
-            let count = self.reserve_for_ticks(cx, wanted.min(ticks.len() - done)).await?;
+            let count = self.reserve_for_ticks(cx, wanted.min(ticks.count - done)).await?;
             let turn = if done == 0 { Turn::FirstTicks } else { Turn::LaterTicks };
             match count {
                 // No whole tick is sure to fit.
                 0 => self.run_counting(cx, 0..self.schedule.steps().len(), None).await?,
-                _ => self.submit(&ticks[done..done + count], turn).await?,
+                _ => self.submit(cx, ticks.part(done..done + count), turn).await?,
             }
             done += count.max(1);
         }
         Ok(done)
     }
 
-    async fn submit(&mut self, ticks: &[Context], turn: Turn) -> Result<()> {
-        self.activity.begin_ticks(ticks.len());
+    async fn submit(&mut self, cx: &Context, ticks: Ticks<'_>, turn: Turn) -> Result<()> {
+        self.activity.begin_ticks(ticks.count);
         // In a small world, recording a tick would take longer than the device's share of running it.
         let repeats = self.device().member().is_some() && self.schedule.spared().is_empty();
-        let planned = if repeats { &ticks[..1] } else { ticks };
-        let dispatches = self.plan(planned, 0..self.schedule.steps().len()).await?;
-        self.set_ticks(ticks).await?;
-        let timing = self.batch_length.wants_timing(ticks.len()).then(Instant::now);
+        let planned = if repeats { 1 } else { ticks.count };
+        let dispatches = self.plan(cx, planned, 0..self.schedule.steps().len()).await?;
+        self.set_ticks(cx, ticks).await?;
+        let timing = self.batch_length.wants_timing(ticks.count).then(Instant::now);
         let mut batch = self.record(&dispatches).await?;
         if let (Batch::Shared(_, operations), true) = (&mut batch, repeats) {
-            operations.push(Operation::Repeat(ticks.len() as u32));
+            operations.push(Operation::Repeat(ticks.count as u32));
         }
-        let species = ticks.len() as f64 * self.schedule.expected_species(&ticks[0]);
+        let species = ticks.count as f64 * self.schedule.expected_species(cx);
         let count = self.budget.wants_count(species).then(|| read_count(&self.buffers, &mut batch));
         batch.submit_in(turn).await?;
         self.budget.record_batch(species, count);
@@ -102,13 +107,13 @@ impl GpuStepper {
     ) -> Result<()> {
         self.activity.begin_ticks(1);
         self.reserve_mutant_list(cx).await?;
-        self.set_ticks(&[*cx]).await?;
+        self.set_tick(cx).await?;
         let (schedule, mut start) = (self.schedule.clone(), steps.start);
         for stretch in schedule.steps()[steps].chunk_by(|_, next| !creates_species(next)) {
             if creates_species(&stretch[0]) {
                 self.reserve_for_listed_mutants().await?;
             }
-            let dispatches = self.plan(&[*cx], start..start + stretch.len()).await?;
+            let dispatches = self.plan(cx, 1, start..start + stretch.len()).await?;
             start += stretch.len();
             let Some(times) = &mut times else {
                 self.record(&dispatches).await?.submit().await?;

@@ -1,5 +1,7 @@
 //! What every rule may read.
 
+use std::ops::Range;
+
 use super::random;
 use super::tick::Tick;
 use crate::model::rates::{Heredity, Rates};
@@ -12,6 +14,30 @@ pub(crate) struct Context {
     pub heredity: Heredity,
     pub rates: Rates,
     pub tick: Tick,
+}
+
+/// The contexts of consecutive ticks with the same parameters. Each is worked out when it is needed,
+/// since the thousands of worlds of a sweep would each hold a hundred.
+#[derive(Clone, Copy)]
+pub(crate) struct Ticks<'a> {
+    /// The context of the tick that follows so many finished ones.
+    pub context: &'a (dyn Fn(u64) -> Context + Sync),
+    pub first: u64,
+    pub count: usize,
+}
+
+impl Ticks<'_> {
+    pub fn nth(&self, nth: usize) -> Context {
+        (self.context)(self.first + nth as u64)
+    }
+
+    pub fn contexts(&self) -> impl Iterator<Item = Context> {
+        (0..self.count).map(|nth| self.nth(nth))
+    }
+
+    pub fn part(&self, ticks: Range<usize>) -> Self {
+        Self { first: self.first + ticks.start as u64, count: ticks.len(), ..*self }
+    }
 }
 
 impl Context {

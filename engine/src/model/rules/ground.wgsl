@@ -50,12 +50,11 @@ fn transpose_if(corners: vec4<u32>) -> vec4<u32> {
     return select(corners, corners.xzyw, tick.transposed != 0u);
 }
 
-// Updates one 2×2 block, given in reading order. `connected` is false along an axis on which the
-// block spans a walled edge.
-fn update_block(block: u32, block_ground: vec4<u32>, block_supply: vec4<u32>, connected: vec2<bool>) -> vec4<u32> {
+// Updates one 2×2 block. Its `corners` come and go as `transpose_if` orders them, and its supply is in
+// reading order. `connected` is false along an axis on which the block spans a walled edge.
+fn update_block(block: u32, corners: vec4<u32>, block_supply: vec4<u32>, connected: vec2<bool>) -> vec4<u32> {
     let reaction = draw(FOR_CHEMISTRY, block);
     let diffusion = draw(FOR_DIFFUSION, block);
-    let corners = transpose_if(block_ground);
     let supply = transpose_if(block_supply);
     let first = select(connected.x, connected.y, tick.transposed != 0u);
     let second = select(connected.y, connected.x, tick.transposed != 0u);
@@ -68,7 +67,7 @@ fn update_block(block: u32, block_ground: vec4<u32>, block_supply: vec4<u32>, co
     diffuse(&c, &d, first, diffusion);
     diffuse(&a, &c, second, diffusion >> 16u);
     diffuse(&b, &d, second, diffusion >> 16u);
-    return transpose_if(vec4(pack(a), pack(b), pack(c), pack(d)));
+    return vec4(pack(a), pack(b), pack(c), pack(d));
 }
 
 // A block's two columns, or its two rows.
@@ -109,16 +108,22 @@ fn write_block(index: vec4<u32>, corners: vec4<u32>) {
     ground[index.x] = corners.x;
 }
 
-fn supply_at(at: vec2<u32>) -> u32 {
-    return current_level(seasons_at(block_at(at).supply, SUPPLY_VARIES, supply_patches, at));
+// The words of the supply's map at the corners of a rectangle.
+fn supply_words(across: Span, top: u32, bottom: u32) -> vec4<u32> {
+    return vec4(
+        block_at(vec2(across.first, top)).supply,
+        block_at(vec2(across.second, top)).supply,
+        block_at(vec2(across.first, bottom)).supply,
+        block_at(vec2(across.second, bottom)).supply,
+    );
 }
 
-fn supply_of_block(across: Span, down: Span) -> vec4<u32> {
+fn supply_levels(words: vec4<u32>, has_patches: bool, across: Span, down: Span) -> vec4<u32> {
     return vec4(
-        supply_at(vec2(across.first, down.first)),
-        supply_at(vec2(across.second, down.first)),
-        supply_at(vec2(across.first, down.second)),
-        supply_at(vec2(across.second, down.second)),
+        current_level(seasons_at(words.x, has_patches, supply_patches, vec2(across.first, down.first))),
+        current_level(seasons_at(words.y, has_patches, supply_patches, vec2(across.second, down.first))),
+        current_level(seasons_at(words.z, has_patches, supply_patches, vec2(across.first, down.second))),
+        current_level(seasons_at(words.w, has_patches, supply_patches, vec2(across.second, down.second))),
     );
 }
 
@@ -135,17 +140,48 @@ fn update_column(x: u32, top: u32) {
         }
         let updated = update_block(
             position_at(vec2(x, y)),
-            corners,
-            supply_of_block(across, down),
+            transpose_if(corners),
+            supply_levels(supply_words(across, down.first, down.second), SUPPLY_VARIES, across, down),
             vec2(across.connected, down.connected),
         );
-        write_block(corners_of(across, down), updated);
+        write_block(corners_of(across, down), transpose_if(updated));
+    }
+}
+
+// `update_column` with less work, where both sides are even and the rows neither wrap nor end. All the
+// rows but the last then lie in one row of the map's blocks.
+fn update_inner_column(x: u32, top: u32) {
+    let across = span_of(x, tick.block_x, world.width);
+    let y = top + tick.block_y;
+    var index = transpose_if(corners_of(across, Span(y, y + 1u, true)));
+    var next = read_block(index);
+    let words = supply_words(across, y, y + TILE_ROWS - 1u);
+    let has_patches = SUPPLY_VARIES && any(words >= vec4(FIRST_PATCH));
+    let uniform_supply = supply_levels(words, false, across, Span());
+    for (var row = 0u; row < TILE_ROWS; row += 2u) {
+        let corners = next;
+        let here = index;
+        let is_last = row == TILE_ROWS - 2u;
+        if !is_last {
+            index += 2u * world.pitch;
+            next = read_block(index);
+        }
+        var supply = select(uniform_supply.xyxy, uniform_supply, is_last);
+        if has_patches {
+            supply = supply_levels(select(words.xyxy, words, is_last), true, across, Span(y + row, y + row + 1u, true));
+        }
+        write_block(here, update_block(position_at(vec2(x, top + row)), corners, supply, vec2(across.connected, true)));
     }
 }
 
 fn update_ground(tile: vec2<u32>, thread: u32) {
+    let is_inner = ((world.width | world.height) & 1u) == 0u && tile.y + tick.block_y + TILE_ROWS <= world.height;
     for (var x = tile.x + 2u * thread; x < min(tile.x + 4u * THREADS, world.width); x += 2u * THREADS) {
-        update_column(x, tile.y);
+        if is_inner {
+            update_inner_column(x, tile.y);
+        } else {
+            update_column(x, tile.y);
+        }
     }
     count(SUPPLIED, flows.supplied);
     count(WASHED_OUT, flows.washed_out);

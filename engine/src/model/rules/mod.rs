@@ -40,7 +40,7 @@ pub mod stir;
 pub mod tally;
 mod tick;
 
-pub(crate) use self::context::Context;
+pub(crate) use self::context::{Context, Ticks};
 pub use self::tick::Pass;
 pub(crate) use self::tick::Tick;
 

@@ -23,8 +23,7 @@ pub struct SharedKernel {
     pub id: u32,
     /// Its label and entry point.
     names: [&'static str; 2],
-    /// What its source was made from.
-    texts: Vec<String>,
+    identity: Vec<String>,
     specialisation: Specialisation,
     source: String,
     bindings: Vec<Binding>,
@@ -81,7 +80,7 @@ impl Shared {
             let address = SharedResource::address;
             known.resources.iter().map(address).eq(resources.iter().map(address))
                 && known.specialisation == specialisation
-                && known.texts.iter().eq(shader.texts())
+                && known.identity.iter().eq(shader.identity())
         };
         let mut kernels = lock(&self.kernels);
         if let Some(known) = kernels.all.iter().find(is_same) {
@@ -108,7 +107,7 @@ impl Shared {
         let kernel = Arc::new(SharedKernel {
             id: kernels.made,
             names: [shader.label, shader.entry_point],
-            texts: shader.texts().map(str::to_owned).collect(),
+            identity: shader.identity().map(str::to_owned).collect(),
             specialisation,
             source: for_members(&shader.assemble(specialisation), &sharings, self.mailboxes.len()),
             bindings,
