@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::model::biology::compiled::map_level;
-use crate::model::layout::{Environment, MAP_BLOCK, Seasons};
+use crate::model::layout::{Environment, FIRST_PATCH, MAP_BLOCK, Seasons};
 use crate::model::maps::{Block, Map, Maps, Patch};
 use crate::model::rules::Context;
 
@@ -60,25 +60,8 @@ impl<'a> EnvironmentRow<'a> {
     #[inline(always)]
     pub fn at(&mut self, y: u32) -> &[Environment] {
         let (winter, dither) = (self.winter, self.dither);
-        let level = |seasons: Seasons| map_level(seasons, winter, dither);
         if self.block_row.replace(y / MAP_BLOCK) != Some(y / MAP_BLOCK) {
-            self.uniform.fill(0);
-            self.patches.clear();
-            for &map in self.included {
-                let (grid, shift) = (&self.maps.0[map as usize], 8 * map as u32);
-                for (x, (uniform, block)) in
-                    self.uniform.iter_mut().zip(grid.row(y / MAP_BLOCK)).enumerate()
-                {
-                    match block {
-                        Block::Uniform(seasons) => *uniform |= level(seasons) << shift,
-                        Block::Varied(patch) => self.patches.push((x, shift, patch)),
-                    }
-                }
-            }
-            self.row
-                .iter_mut()
-                .zip(&self.uniform)
-                .for_each(|(row, &uniform)| *row = [Environment(uniform); _]);
+            self.enter_blocks(y / MAP_BLOCK);
         }
         for &(x, shift, patch) in &self.patches {
             let (line, mut row) = (patch.as_chunks::<SIDE>().0[y as usize % SIDE], self.row[x]);
@@ -89,5 +72,33 @@ impl<'a> EnvironmentRow<'a> {
             self.row[x] = row;
         }
         self.row.as_flattened()
+    }
+
+    /// Fills the row from the uniform blocks in this row of blocks, and lists the patches.
+    #[inline(always)]
+    fn enter_blocks(&mut self, block_row: u32) {
+        let (winter, dither, width) = (self.winter, self.dither, self.uniform.len());
+        self.uniform.fill(0);
+        self.patches.clear();
+        for &map in self.included {
+            let (grid, shift) = (&self.maps.0[map as usize], 8 * map as u32);
+            let words = &grid.parts().0[block_row as usize * width..][..width];
+            let mut largest = 0;
+            for (uniform, &word) in self.uniform.iter_mut().zip(words) {
+                // What this makes of a patch's number is overwritten.
+                *uniform |= (map_level(Seasons(word), winter, dither) & 255) << shift;
+                largest = word.max(largest);
+            }
+            if largest >= FIRST_PATCH {
+                for (x, block) in grid.row(block_row).enumerate() {
+                    if let Block::Varied(patch) = block {
+                        self.patches.push((x, shift, patch));
+                    }
+                }
+            }
+        }
+        for (row, &uniform) in self.row.iter_mut().zip(&self.uniform) {
+            *row = [Environment(uniform); _];
+        }
     }
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::CpuStepper;
 use super::environment::EnvironmentRow;
+use super::queue::BATCH;
 use super::rows::{CHUNK, Chunk, any_has_bits, band_rows, prefetch};
 use crate::model::layout::{Environment, Ground, MAP_BLOCK, SEALED, Seasons};
 use crate::model::maps::{Block, Map, Maps};
@@ -15,8 +16,6 @@ use crate::model::rules::tally::{HEAT, SUPPLIED, WASHED_OUT};
 
 /// The tallies of a band's [`Flows`], in the order of their sums.
 const FLOWS: [u32; 3] = [SUPPLIED, WASHED_OUT, HEAT];
-/// The lanes of the widest vector.
-const VECTOR: usize = 16;
 
 impl CpuStepper {
     pub(super) fn update_ground(&mut self) {
@@ -193,7 +192,7 @@ impl Blocks {
     fn update(&mut self, cx: &Context, rows: &mut [&mut [Ground]]) {
         let Self { ground: [a, b, c, d], environment: [e, f, g, h], positions, connected, .. } =
             self;
-        let end = self.count.next_multiple_of(VECTOR).min(CHUNK);
+        let end = self.count.next_multiple_of(BATCH).min(CHUNK);
         for nth in self.count..end {
             [a[nth], b[nth], c[nth], d[nth]] = [Ground(SEALED); 4];
         }

@@ -5,16 +5,36 @@
 
 use std::ops::Range;
 
-use super::rows::{CHUNK, chunk_at, rows_of};
+use fearless_simd::prelude::*;
+
+use super::rows::{CHUNK, chunk_at, rows_of, vector_at};
 use crate::model::layout::MAP_BLOCK;
+use crate::model::rules::Context;
 use crate::model::rules::directions::{offsets, wrapped_step};
+use crate::model::rules::random::{scatter, scattered_draw};
 use crate::model::world::World;
+
+/// The fractional bits of [`Line::reciprocal`]. They make it exact for any narrow line.
+const RECIPROCAL_BITS: u32 = 22;
 
 pub struct Lines {
     world: World,
     is_narrow: bool,
-    /// How far each position of a narrow line, or of a chunk of a row, is from the first in number.
-    offsets: Vec<u32>,
+    /// How far each position of a narrow line, or of a chunk of a row, is from the first in number,
+    /// [scattered](scatter) for draws.
+    scattered: Vec<u32>,
+}
+
+/// One line. An offset counts its positions, with any padding between its rows.
+#[derive(Clone)]
+pub struct Line {
+    pub rows: Range<u32>,
+    /// The index of its first position in the planes, and that position's number.
+    pub first: usize,
+    position: u32,
+    pub length: usize,
+    /// One over the pitch, or zero if lines are single rows.
+    reciprocal: u32,
 }
 
 /// One chunk of a line.
@@ -24,60 +44,84 @@ pub struct Lanes<'a> {
     pub first: usize,
     pub start: usize,
     pub count: usize,
-    top: u32,
-    position: u32,
-    offsets: &'a [u32; CHUNK],
+    pub is_last: bool,
+    /// Each lane's scattered position is the sum of these.
+    scattered: (u32, &'a [u32; CHUNK]),
 }
 
 impl Lines {
     pub fn new(world: World) -> Self {
         let is_narrow = world.width < 4 * CHUNK as u32 && !world.width.is_multiple_of(CHUNK as u32);
         let lanes = 0..CHUNK as u32 + if is_narrow { MAP_BLOCK * world.pitch } else { 0 };
-        let offset = |nth| world.position_at([nth % world.pitch, nth / world.pitch]);
-        Self { world, is_narrow, offsets: lanes.map(offset).collect() }
+        let offset = |nth| scatter(world.position_at([nth % world.pitch, nth / world.pitch]));
+        Self { world, is_narrow, scattered: lanes.map(offset).collect() }
     }
 
-    /// The rows of each line among `length` positions from index `start`.
+    /// The lines among `length` positions from index `start`.
     #[inline(always)]
-    pub fn within(&self, start: usize, length: usize) -> impl Iterator<Item = Range<u32>> + use<> {
-        let (rows, step) =
-            (rows_of(&self.world, start, length), if self.is_narrow { MAP_BLOCK } else { 1 });
-        rows.clone().step_by(step as usize).map(move |top| top..rows.end.min(top + step))
+    pub fn within(&self, start: usize, length: usize) -> impl Iterator<Item = Line> + use<'_> {
+        let (world, rows) = (&self.world, rows_of(&self.world, start, length));
+        let (step, reciprocal) = match self.is_narrow {
+            true => (MAP_BLOCK, (1_u32 << RECIPROCAL_BITS).div_ceil(world.pitch)),
+            false => (1, 0),
+        };
+        rows.clone().step_by(step as usize).map(move |top| {
+            let (rows, first) = (top..rows.end.min(top + step), world.index_at([0, top]));
+            let length = (rows.len() - 1) * world.pitch as usize + world.width as usize;
+            Line { rows, first, position: world.position_at([0, top]), length, reciprocal }
+        })
     }
 
     #[inline(always)]
-    pub fn chunks(&self, rows: &Range<u32>) -> impl Iterator<Item = Lanes<'_>> + use<'_> {
-        let (world, top) = (&self.world, rows.start);
-        let length = (rows.len() - 1) * world.pitch as usize + world.width as usize;
+    pub fn chunks(&self, line: &Line) -> impl Iterator<Item = Lanes<'_>> + use<'_> {
+        let Line { first, position, length, .. } = *line;
         (0..length).step_by(CHUNK).map(
             #[inline(always)]
             move |start| {
                 let skipped = if self.is_narrow { 0 } else { start };
                 Lanes {
-                    first: world.index_at([0, top]) + start,
+                    first: first + start,
                     start,
                     count: CHUNK.min(length - start),
-                    top,
-                    position: world.position_at([skipped as u32, top]),
-                    offsets: chunk_at(&self.offsets, start - skipped),
+                    is_last: start + CHUNK >= length,
+                    scattered: (
+                        scatter(position + skipped as u32),
+                        chunk_at(&self.scattered, start - skipped),
+                    ),
                 }
             },
         )
     }
 }
 
-impl Lanes<'_> {
+impl Line {
     #[inline(always)]
-    pub fn position(&self, nth: usize) -> u32 {
-        self.position + self.offsets[nth]
+    pub fn coordinates(&self, world: &World, offset: u32) -> [u32; 2] {
+        [offset - self.row(offset) * world.pitch, self.rows.start + self.row(offset)]
     }
 
     #[inline(always)]
-    pub fn coordinates(&self, world: &World, nth: usize) -> [u32; 2] {
-        match (self.start + nth) as u32 {
-            x if x < world.pitch => [x, self.top],
-            along => [along % world.pitch, self.top + along / world.pitch],
-        }
+    pub fn position(&self, world: &World, offset: u32) -> u32 {
+        self.position + offset - self.row(offset) * (world.pitch - world.width)
+    }
+
+    #[inline(always)]
+    fn row(&self, offset: u32) -> u32 {
+        (offset * self.reciprocal) >> RECIPROCAL_BITS
+    }
+
+    /// Its part of a plane.
+    #[inline(always)]
+    pub fn of<'a, T>(&self, plane: &'a [T]) -> &'a [T] {
+        &plane[self.first..][..self.length]
+    }
+}
+
+impl Lanes<'_> {
+    /// This tick's random word for one purpose at one lane.
+    #[inline(always)]
+    pub fn draw(&self, cx: &Context, purpose: u32, nth: usize) -> u32 {
+        scattered_draw(cx.tick.key, purpose, self.scattered.0.wrapping_add(self.scattered.1[nth]))
     }
 
     /// Its part of a line's values.
@@ -181,12 +225,22 @@ impl<'a> Window<'a> {
         );
     }
 
-    /// The chunk's neighbours in this column and row of a 3×3 neighbourhood.
+    /// The line's neighbours in this column and row of a 3×3 neighbourhood.
     #[inline(always)]
-    fn stepped(&self, lanes: &Lanes<'_>, [x, y]: [u32; 2]) -> &[u8; CHUNK] {
+    fn shifted(&self, [x, y]: [u32; 2]) -> &[u8] {
         let (bytes, offset) =
             if self.lines.is_narrow { (x, y * self.lines.world.pitch) } else { (y, x) };
-        chunk_at(&self.bytes[bytes as usize], lanes.start + offset as usize)
+        &self.bytes[bytes as usize][offset as usize..]
+    }
+
+    #[inline(always)]
+    fn stepped(&self, lanes: &Lanes<'_>, step: [u32; 2]) -> &[u8; CHUNK] {
+        chunk_at(self.shifted(step), lanes.start)
+    }
+
+    #[inline(always)]
+    pub fn neighbour(&self, offset: usize, direction: u32) -> u8 {
+        self.shifted(offsets(direction))[offset]
     }
 
     #[inline(always)]
@@ -214,5 +268,23 @@ impl Rings<'_> {
     #[inline(always)]
     pub fn at(&self, nth: usize) -> impl Fn(usize) -> u8 {
         move |direction| self.0[direction][nth]
+    }
+
+    /// For a vector of lanes from `start` on, the neighbour in the direction that the low three bits
+    /// of each lane give.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "without LTO a zip is not always inlined")]
+    pub fn towards<S: Simd>(&self, simd: S, start: usize, directions: S::u8s) -> S::u8s {
+        let mut left = [directions; 8];
+        for direction in 0..8 {
+            left[direction] = vector_at(simd, self.0[direction], start);
+        }
+        for bit in [4, 2, 1] {
+            let is_clear = (directions & bit as u8).simd_eq(0);
+            for direction in 0..bit {
+                left[direction] = is_clear.select(left[direction], left[direction + bit]);
+            }
+        }
+        left[0]
     }
 }

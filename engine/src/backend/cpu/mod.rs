@@ -2,23 +2,30 @@
 //! cores.
 //!
 //! Threads take bands of rows. Within a row, what every cell does runs as branch-free loops that
-//! the compiler vectorises, and what few cells do runs one at a time afterwards.
+//! the compiler vectorises, and what few cells do is queued and runs afterwards.
 
 mod adjusted;
+mod aim;
 mod apply;
+mod arrive;
 mod bytecode;
+mod choose;
 mod commands;
 mod contacts;
 mod environment;
 mod everywhere;
+mod exchange;
 mod ground;
 mod intent;
 mod interpreter;
 mod lines;
+mod live;
 mod picture;
+mod queue;
 mod resolve;
 mod rows;
 pub mod rules_1;
+mod setting;
 mod survey;
 mod table;
 

@@ -4,10 +4,11 @@ use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use super::CpuStepper;
-use super::lines::{Lines, Window};
-use super::rows::{CHUNK, Chunk, nonzero_indices, store};
+use super::lines::{Line, Lines, Window};
+use super::queue::{Queue, batches, entries};
+use super::rows::{CHUNK, Chunk, any_set, store};
 use crate::model::rules::Context;
-use crate::model::rules::resolve::{contenders, contest};
+use crate::model::rules::resolve::{contenders, contest, finalists};
 use crate::model::rules::tally::CONFLICTS;
 
 impl CpuStepper {
@@ -35,22 +36,56 @@ fn resolve_band<S: Simd>(
     claims: &mut [u8],
 ) -> u32 {
     let mut window = Window::new(lines, 0);
-    let mut conflicts = 0;
-    for rows in lines.within(start, claims.len()) {
-        window.move_over(&rows, intents);
-        for lanes in lines.chunks(&rows) {
+    let (mut contests, mut conflicts) = (Queue::new(), 0);
+    for line in lines.within(start, claims.len()) {
+        window.move_over(&line.rows, intents);
+        let claims = &mut claims[line.first - start..][..line.length];
+        for lanes in lines.chunks(&line) {
             let rings = window.rings(&lanes);
-            let (mut chosen, mut contested) = (Chunk::of(0), Chunk::of(0));
+            let [mut chosen, mut aiming, mut contested] = [Chunk::of(0); 3];
             for nth in 0..CHUNK {
-                let (contenders, claim) = contenders(rings.at(nth));
-                (chosen[nth], contested[nth]) = (claim, contenders & !1);
+                (aiming[nth], chosen[nth]) = contenders(rings.at(nth));
+                // All but the lowest bit.
+                contested[nth] = aiming[nth] & aiming[nth].wrapping_sub(1);
             }
-            for nth in nonzero_indices(simd, &contested).take_while(|&nth| nth < lanes.count) {
-                chosen[nth] = contest(cx, rings.at(nth), lanes.position(nth));
-                conflicts += 1;
+            store(&mut claims[lanes.start..], lanes.count, &chosen);
+            if any_set(simd, &contested) {
+                let mut options = Chunk::of(0);
+                for nth in 0..CHUNK {
+                    options[nth] = finalists(aiming[nth], rings.at(nth));
+                }
+                if lanes.count < CHUNK {
+                    contested[lanes.count..].fill(0);
+                }
+                contests.push(simd, &lanes, (&contested, u8::MAX), [&options]);
             }
-            store(&mut claims[lanes.first - start..], lanes.count, &chosen);
+            if let Some(count) = contests.take_if_due(&lanes) {
+                pick_winners(cx, &line, &window, (&contests, count), claims);
+                conflicts += count as u32;
+            }
         }
     }
     conflicts
+}
+
+/// Settles `count` queued contests, each with its finalists.
+#[inline(always)]
+fn pick_winners(
+    cx: &Context,
+    line: &Line,
+    intents: &Window<'_>,
+    (contests, count): (&Queue<1>, usize),
+    claims: &mut [u8],
+) {
+    let mut directions = entries(0);
+    for batch in batches(count) {
+        for nth in batch {
+            let position = line.position(&cx.world, contests.offset(nth));
+            directions[nth] = contest(cx, contests.bytes[0][nth], position);
+        }
+    }
+    for nth in 0..count {
+        let offset = contests.offset(nth) as usize;
+        claims[offset] = intents.neighbour(offset, directions[nth]);
+    }
 }

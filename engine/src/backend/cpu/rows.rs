@@ -19,7 +19,7 @@ const TASK_POSITIONS: u32 = 8192;
 /// A value for each column of a chunk, aligned so that no vector spans two cache lines.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
-pub struct Chunk<T>(pub [T; CHUNK]);
+pub struct Chunk<T, const N: usize = CHUNK>(pub [T; N]);
 
 impl<T: Copy> Chunk<T> {
     #[inline(always)]
@@ -28,8 +28,8 @@ impl<T: Copy> Chunk<T> {
     }
 }
 
-impl<T> Deref for Chunk<T> {
-    type Target = [T; CHUNK];
+impl<T, const N: usize> Deref for Chunk<T, N> {
+    type Target = [T; N];
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
@@ -37,7 +37,7 @@ impl<T> Deref for Chunk<T> {
     }
 }
 
-impl<T> DerefMut for Chunk<T> {
+impl<T, const N: usize> DerefMut for Chunk<T, N> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.0
@@ -68,6 +68,14 @@ pub fn prefetch<T>(_values: &[T]) {
         unsafe {
             _mm_prefetch::<_MM_HINT_T1>(next)
         };
+    }
+}
+
+/// Prefetches for a chunk `distance` after index `first`, unless that is beyond the plane.
+#[inline(always)]
+pub fn prefetch_ahead<T>(plane: &[T], first: usize, distance: u32) {
+    if let Some(ahead) = plane.get(first + distance as usize..) {
+        prefetch(ahead);
     }
 }
 
@@ -142,6 +150,18 @@ pub fn any_has_bits(words: &[u32], bits: u32) -> bool {
     })
 }
 
+/// Reads a slice by indices that are known to be within it. Clamping them in place of a bounds check
+/// lets the compiler use a vector's gather.
+#[inline(always)]
+pub fn gatherer<T: Copy>(values: &[T]) -> impl Fn(u32) -> T + Copy {
+    assert!(!values.is_empty());
+    // A gather takes signed indices.
+    let last = (values.len() - 1).min(i32::MAX as usize) as u32;
+    let values = &values[..last as usize + 1];
+    #[inline(always)]
+    move |index| values[index.min(last) as usize]
+}
+
 /// Finds the physiology of each position's species. Empty ones read slot 0.
 #[inline(always)]
 pub fn look_up_physiologies(
@@ -149,18 +169,27 @@ pub fn look_up_physiologies(
     table: &[Physiology],
     occupancy: &[Occupancy; CHUNK],
 ) {
-    // Every slot is within the table, but clamping it removes the bounds check.
-    let Some(last) = table.len().checked_sub(1) else { return };
-    for (physiology, cell) in found.iter_mut().zip(occupancy) {
-        *physiology = table[last.min(cell.slot() as usize)];
+    let physiology_of = gatherer(table);
+    for nth in 0..CHUNK {
+        found[nth] = physiology_of(occupancy[nth].slot());
     }
+}
+
+/// The first lane of each vector of bytes in a chunk.
+#[inline(always)]
+pub fn vector_starts<S: Simd>() -> impl Iterator<Item = usize> {
+    (0..CHUNK / S::u8s::LEN).map(|nth| nth * S::u8s::LEN)
+}
+
+/// The vector of a chunk's bytes from `start` on.
+#[inline(always)]
+pub fn vector_at<S: Simd>(simd: S, bytes: &[u8; CHUNK], start: usize) -> S::u8s {
+    S::u8s::from_slice(simd, &bytes[start..][..S::u8s::LEN])
 }
 
 /// The cells of one species within one vector of a chunk.
 pub struct SpeciesLanes<S: Simd> {
     pub slot: usize,
-    /// The vector's columns.
-    pub lanes: Range<usize>,
     pub kin: S::mask32s,
 }
 
@@ -184,12 +213,11 @@ pub fn species_lanes<S: Simd>(
         move || {
             let first = (pending != 0).then(|| pending.trailing_zeros() as usize % CHUNK)?;
             let (slot, start) = (occupancy[first].slot(), first & !(S::u32s::LEN - 1));
-            let lanes = start..start + S::u32s::LEN;
-            let slots =
-                S::u32s::from_slice(simd, &cells[lanes.clone()]) & (ALIVE | (MAX_SLOTS - 1));
+            let slots = S::u32s::from_slice(simd, &cells[start..][..S::u32s::LEN])
+                & (ALIVE | (MAX_SLOTS - 1));
             let kin = slots.simd_eq(ALIVE | slot);
             pending ^= u128::from(kin.to_bitmask()) << start;
-            Some(SpeciesLanes { slot: slot as usize, lanes, kin })
+            Some(SpeciesLanes { slot: slot as usize, kin })
         },
     )
 }
@@ -222,19 +250,48 @@ pub fn chunks(world: &World) -> impl Iterator<Item = Range<usize>> + use<> {
     (0..width).step_by(CHUNK).map(move |start| start..width.min(start + CHUNK))
 }
 
+/// Whether any byte is not zero.
+#[inline(always)]
+pub fn any_set<S: Simd>(simd: S, bytes: &[u8; CHUNK]) -> bool {
+    let mut all = S::u8s::splat(simd, 0);
+    for start in vector_starts::<S>() {
+        all |= vector_at(simd, bytes, start);
+    }
+    all.simd_ne(0).any_true()
+}
+
 /// The indices of the bytes that are not zero.
 #[inline(always)]
 pub fn nonzero_indices<S: Simd>(
     simd: S,
     flags: &Chunk<u8>,
 ) -> impl Iterator<Item = usize> + use<S> {
-    let mut bits = 0_u128;
+    indices_with(simd, flags, u8::MAX)
+}
+
+/// The indices of the bytes that have any of these bits.
+#[inline(always)]
+pub fn indices_with<S: Simd>(
+    simd: S,
+    flags: &Chunk<u8>,
+    bits: u8,
+) -> impl Iterator<Item = usize> + use<S> {
+    let mut found = 0_u128;
     for (nth, half) in flags.as_chunks::<64>().0.iter().enumerate() {
-        bits |= u128::from(!u8x64::from_slice(simd, half).simd_eq(0).to_bitmask()) << (64 * nth);
+        let has_none = (u8x64::from_slice(simd, half) & bits).simd_eq(0);
+        found |= u128::from(!has_none.to_bitmask()) << (64 * nth);
     }
-    std::iter::from_fn(move || {
-        let nth = (bits != 0).then(|| bits.trailing_zeros() as usize % CHUNK);
-        bits &= bits.wrapping_sub(1);
-        nth
-    })
+    set_bits(found)
+}
+
+#[inline(always)]
+pub fn set_bits(mut bits: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let nth = (bits != 0).then(|| bits.trailing_zeros() as usize % CHUNK);
+            bits &= bits.wrapping_sub(1);
+            nth
+        },
+    )
 }

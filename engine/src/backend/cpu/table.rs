@@ -4,21 +4,29 @@ use crate::backend::table::TableUse;
 use crate::common::error::Result;
 use crate::model::layout::{MAX_SLOTS, Origin, Physiology, RESERVED_SLOTS, Species};
 use crate::model::rules::collection::list_free;
+use crate::model::rules::decision::DecisionTable;
 
 pub struct Table {
     pub species: Vec<Species>,
     pub origins: Vec<Origin>,
     /// A copy of each species' physiology, packed tightly so that it stays in the cache.
     pub physiologies: Vec<Physiology>,
+    pub decisions: Vec<DecisionTable>,
     free: Vec<u32>,
     pub used: TableUse,
 }
 
 impl Table {
     pub fn new(slots: u32) -> Self {
-        let (species, origins, physiologies, free) = Default::default();
-        let mut table =
-            Self { species, origins, physiologies, free, used: TableUse::new(MAX_SLOTS) };
+        let (species, origins, physiologies, decisions, free) = Default::default();
+        let mut table = Self {
+            species,
+            origins,
+            physiologies,
+            decisions,
+            free,
+            used: TableUse::new(MAX_SLOTS),
+        };
         table.grow(slots as usize);
         table
     }
@@ -27,6 +35,7 @@ impl Table {
         self.species.resize(slots, Species::default());
         self.origins.resize(slots, Origin::default());
         self.physiologies.resize(slots, Physiology(0));
+        self.decisions.resize(slots, DecisionTable::default());
         self.free = list_free(&self.species);
     }
 
@@ -34,6 +43,7 @@ impl Table {
         let slot = slot as usize;
         (self.species[slot], self.origins[slot]) = (species, origin);
         self.physiologies[slot] = Physiology(species.physiology);
+        self.decisions[slot] = DecisionTable::new(&species);
     }
 
     /// Fills an empty table.

@@ -18,11 +18,17 @@ pub fn happens(cx: &Context, rate: [u32; 4], purpose: u32, position: u32) -> boo
     cx.draw(purpose + 1, position) < rate[1]
 }
 
+/// The first of the three draws for a drifting trait.
+#[inline(always)]
+fn drift_purpose(which: u32) -> u32 {
+    FOR_DRIFT + 3 * which
+}
+
 /// A child's value of one drifting trait.
 #[inline(always)]
 fn drift(cx: &Context, which: u32, value: u32, position: u32) -> u32 {
     let rate @ [_, _, largest_step, limit] = cx.heredity.drift[which as usize];
-    let purpose = FOR_DRIFT + 3 * which;
+    let purpose = drift_purpose(which);
     if !happens(cx, rate, purpose, position) {
         return value;
     }
@@ -54,4 +60,15 @@ pub fn inherit(
 #[inline(always)]
 pub fn mutates(cx: &Context, position: u32) -> bool {
     happens(cx, cx.heredity.mutation[MUTATIONS as usize - 1], FOR_MUTATION, position)
+}
+
+/// Unless this holds, the child born at `position` is just like its parent. It has no branch.
+#[inline(always)]
+pub fn may_differ(cx: &Context, position: u32) -> bool {
+    let may_happen = |rate: [u32; 4], purpose| cx.draw(purpose, position) <= rate[0];
+    let mut any = may_happen(cx.heredity.mutation[MUTATIONS as usize - 1], FOR_MUTATION);
+    for which in 0..DRIFTS {
+        any |= may_happen(cx.heredity.drift[which as usize], drift_purpose(which));
+    }
+    any
 }

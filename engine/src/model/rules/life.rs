@@ -1,85 +1,81 @@
 //! One tick of one cell's life, on its packed words.
 
-use super::apply::ApplyInputs;
-use crate::common::wgsl::select;
-use crate::model::biology::compiled::whole_life;
+use crate::model::biology::compiled::{Transfers, whole_life};
 use crate::model::layout::*;
 use crate::model::rates::Rates;
 
-/// A cell and its position.
+/// What a cell would pay and take in, whatever it does.
 #[derive(Clone, Copy)]
-pub struct CellState {
-    pub occupancy: Occupancy,
-    pub vitals: Vitals,
-    pub traits: Traits,
-    pub ground: Ground,
-    pub physiology: Physiology,
-    pub environment: Environment,
+pub struct Budget {
     pub upkeep: u32,
+    /// What it takes if it rests, and if it feeds.
+    pub photosynthesis: u32,
+    pub mouthful: u32,
 }
 
 /// The cell and its ground after the tick, and the energy that it took in and lost.
 #[derive(Clone, Copy)]
 pub struct Outcome {
-    pub occupancy: Occupancy,
     pub vitals: Vitals,
     pub ground: Ground,
-    /// The tally of its cause of death, or `SURVIVED`.
-    pub death: u32,
-    /// Whether its aimed action won its target.
-    pub won: bool,
+    /// Either of these may kill it.
+    pub cannot_pay: bool,
+    pub devoured: bool,
     pub light: u32,
     pub uptake: u32,
-    pub given: u32,
     pub digested: u32,
-    pub heat: u32,
+    pub spent: u32,
+    pub spilled: u32,
 }
 
-/// Runs one tick of a cell's life, apart from moving and dividing.
+/// Runs one tick of a cell's life as if it survives, apart from moving and dividing. For the few
+/// that may not, `fate` then gives the detritus and what is spilled.
 #[inline(always)]
 pub fn live(
     rates: &Rates,
-    cell: CellState,
-    inputs: ApplyInputs,
-    draw: u32,
-    digestion_draw: u32,
+    (vitals, ground): (Vitals, Ground),
+    (intent, transfers): (Intent, Transfers),
+    budget: Budget,
+    [draw, digestion_draw]: [u32; 2],
 ) -> Outcome {
     let life = whole_life(
         rates,
-        cell.vitals,
-        cell.traits,
-        cell.ground,
-        cell.physiology,
-        cell.environment,
-        inputs.intent,
-        inputs.claim,
-        inputs.claim_on_target,
-        inputs.claim_on_winner,
-        cell.upkeep,
-        inputs.amount,
-        inputs.amount_of_winner,
+        vitals,
+        ground,
+        intent,
+        transfers.attacked,
+        transfers.incoming,
+        transfers.given,
+        transfers.eaten,
+        budget.upkeep,
+        budget.photosynthesis,
+        budget.mouthful,
+        false,
         draw,
         digestion_draw,
     );
+    // Each field is set alone, since in a chain the compiler would mask those set before it.
+    let (blank, bare) = (Vitals(0), Ground(0));
     Outcome {
-        occupancy: Occupancy(select(cell.occupancy.0, 0, life.dies)),
-        vitals: cell
-            .vitals
-            .with_energy(life.next_energy)
-            .with_age(life.next_age)
-            .with_last_action(life.action_taken)
-            .with_heading(life.next_heading)
-            .with_memory(life.next_memory),
-        ground: Ground(0)
-            .with_nutrient(life.next_nutrient)
-            .with_detritus(life.next_detritus)
-            .with_toxin(life.next_toxin),
-        death: life.cause_of_death,
-        won: life.won,
+        vitals: Vitals(
+            blank.with_marker_low(vitals.marker_low()).0
+                | blank.with_energy(life.next_energy).0
+                | blank.with_age(life.next_age).0
+                | blank.with_last_action(life.action_taken).0
+                | blank.with_heading(life.next_heading).0
+                | blank.with_memory(life.next_memory).0,
+        ),
+        ground: Ground(
+            bare.with_nutrient(life.next_nutrient).0
+                | bare.with_detritus(life.next_detritus).0
+                | bare.with_toxin(life.next_toxin).0,
+        ),
+        cannot_pay: life.cannot_pay,
+        devoured: life.devoured,
         light: life.light_intake,
         uptake: life.ground_intake,
-        given: life.given,
         digested: life.digested,
-        heat: life.spent + life.spilled,
+        spent: life.spent,
+        spilled: life.spilled,
     }
 }

@@ -3,7 +3,7 @@
 //! | For | See |
 //! |---|---|
 //! | the order of a tick's passes | `tick` |
-//! | sensing, and choosing an action | `intent`, `neighbours` |
+//! | sensing, and choosing an action | `intent`, `neighbours`, `decision` |
 //! | conflicts over a position | `resolve` |
 //! | supply, decay and diffusion | `ground` |
 //! | seasons, and the dose of antibiotic | `environment` |
@@ -22,6 +22,7 @@
 pub mod apply;
 pub mod collection;
 mod context;
+pub mod decision;
 pub mod directions;
 pub mod edit;
 pub mod environment;

@@ -27,8 +27,8 @@ pub fn block_diagonals(ring: impl Fn(usize) -> u8, wall: u8) -> impl Fn(usize) -
     }
 }
 
-/// The masks of space, cells, kin and prey, as in [`Neighbourhood`]. They are bytes, so that one
-/// vector holds many cells.
+/// The masks of space, cells, kin and prey, as in [`Neighbourhood`], around a living cell's
+/// surface. They are bytes, so that one vector holds many cells.
 #[inline(always)]
 pub fn classify_neighbours(
     ring: impl Fn(usize) -> u8,
@@ -42,13 +42,12 @@ pub fn classify_neighbours(
         let seen = ring(direction);
         let space = seen & (SURFACE_ALIVE | SURFACE_WALL) as u8 == 0;
         let alive = seen & SURFACE_ALIVE as u8 != 0;
-        let kin = (seen ^ surface) & TAG == 0;
         let prey = seen.wrapping_add(reach).wrapping_sub(key) & TAG <= 2 * reach;
         let bit = |holds: bool| select(0, 1 << direction, holds);
         masks.0 |= bit(space);
         masks.1 |= bit(alive);
-        masks.2 |= bit(alive & kin);
-        masks.3 |= bit(alive & prey);
+        masks.2 |= bit(seen == surface);
+        masks.3 |= bit(prey);
     }
-    masks
+    (masks.0, masks.1, masks.2, masks.3 & masks.1)
 }

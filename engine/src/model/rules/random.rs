@@ -88,9 +88,21 @@ pub fn key(seed: u64, tick: u64, stream: Stream) -> [u32; 4] {
 /// same draws, only at different positions.
 #[inline(always)]
 pub fn keyed_draw(key: [u32; 4], purpose: u32, position: u32) -> u32 {
+    scattered_draw(key, purpose, scatter(position))
+}
+
+/// The first step of a draw. It is linear, so a loop over positions can add in place of it.
+#[inline(always)]
+pub fn scatter(position: u32) -> u32 {
+    position.wrapping_mul(GOLDEN_RATIO)
+}
+
+/// The rest of a draw.
+#[inline(always)]
+pub fn scattered_draw(key: [u32; 4], purpose: u32, scattered: u32) -> u32 {
     let first = key[0].wrapping_add(purpose.wrapping_mul(key[2]));
     let second = key[1].wrapping_add(purpose.wrapping_mul(key[3]));
-    let mut x = position.wrapping_mul(GOLDEN_RATIO).wrapping_add(first);
+    let mut x = scattered.wrapping_add(first);
     x = (x ^ (x >> 16)).wrapping_mul(MIX_A).wrapping_add(second);
     x = (x ^ (x >> 16)).wrapping_mul(MIX_B);
     x ^ (x >> 16)
