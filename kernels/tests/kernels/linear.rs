@@ -89,7 +89,8 @@ fn matmul_on_aligned_tiles_with_long_sides() {
 #[test]
 #[ignore = "takes a software driver seconds; tests/run --full runs it"]
 fn matmul_on_aligned_tiles_in_two_passes() {
-    let side = if is_software() { 128 } else { 4096 };
+    // On a card, the most tiles whose inputs still fit the default limits.
+    let side = if is_software() { 128 } else { 4032 };
     let [m, n, k] = [side, side, 8192 + 32];
     let (a_entry, b_entry) =
         (|row: usize, i: usize| (row + i) % 3, |i: usize, column: usize| (i * i + column) % 7);
