@@ -16,7 +16,8 @@ const MAX_CACHED_KERNELS: usize = 256;
 impl Gpu {
     /// Compiles a kernel, or finds it compiled already.
     pub async fn kernel(&self, descriptor: &KernelDescriptor<'_>) -> Result<Kernel> {
-        let checked = descriptor.checked || self.has_browser_conditions();
+        let checked =
+            descriptor.checked || self.0.options.as_ref().is_some_and(|o| o.browser_conditions);
         let descriptor = KernelDescriptor { checked, ..*descriptor };
         let key = KernelKey::new(&descriptor);
         if let Some(kernel) = lock(&self.0.kernels).get(&key) {
@@ -29,17 +30,6 @@ impl Gpu {
         }
         kernels.insert(key, kernel.clone());
         Ok(kernel)
-    }
-
-    /// Whether a shader's store to one component of a vector leaves the others alone, so that threads
-    /// may share a vector. Vulkan promises that, and WebGPU and Metal do not.
-    #[doc(hidden)]
-    pub fn stores_components(&self) -> bool {
-        self.report().api == wgpu::Backend::Vulkan.to_str() && !self.has_browser_conditions()
-    }
-
-    fn has_browser_conditions(&self) -> bool {
-        self.0.options.as_ref().is_some_and(|options| options.browser_conditions)
     }
 
     async fn compile(&self, descriptor: &KernelDescriptor<'_>) -> Result<Kernel> {

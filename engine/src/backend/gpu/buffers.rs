@@ -225,9 +225,9 @@ impl Buffers {
     ) -> Result<BoundKernel> {
         let has_patches = Map::ALL.map(|map| self.patches[map as usize].texels > 0);
         let resources = shader.resources().map(|(name, _)| self.resource(name, pixels)).collect();
-        let stores_components = self.device.gpu().stores_components();
-        let specialisation = Specialisation { layout: self.layout, has_patches, stores_components };
-        self.device.bind(shader, specialisation, resources).await
+        self.device
+            .bind(shader, Specialisation { layout: self.layout, has_patches }, resources)
+            .await
     }
 
     /// The buffer that holds a plane, and the index of the plane's first word in it.

@@ -74,7 +74,7 @@ pub fn planes_in_buffers(layout: PlaneLayout) -> [u32; 4] {
 /// - `declared_cell_colour(index)` and `declared_ground_colour(index)`.
 ///
 /// A function that reads a scratch plane gives zero if there is none. The shader must declare
-/// `occupancy` and `vitals`, as arrays of words, of vectors or of `Quad`s.
+/// `occupancy` and `vitals`, as arrays of words or of vectors.
 ///
 /// Only what `source` mentions is defined, so that most shaders are the same for every model.
 pub fn planes_wgsl(layout: PlaneLayout, source: &str) -> String {
@@ -110,10 +110,9 @@ pub fn planes_wgsl(layout: PlaneLayout, source: &str) -> String {
 /// The word at `index` of a plane, through the elements with which `source` declares its buffer.
 fn word_in(Location { buffer, nth }: Location, source: &str) -> String {
     let index = format!("({nth}u * world.padded_area + index)");
-    let is_declared =
-        |(element, _): &(&str, u32)| source.contains(&format!(" {buffer}: array<{element}"));
-    match [("vec2", 2), ("vec4", 4), ("Quad", 4)].into_iter().find(is_declared) {
-        Some((_, lanes)) => format!("{buffer}[{index} / {lanes}u][index % {lanes}u]"),
+    match [2, 4].into_iter().find(|lanes| source.contains(&format!(" {buffer}: array<vec{lanes}")))
+    {
+        Some(lanes) => format!("{buffer}[{index} / {lanes}u][index % {lanes}u]"),
         None => format!("{buffer}[{index}]"),
     }
 }

@@ -43,8 +43,6 @@ pub struct Specialisation {
     pub layout: PlaneLayout,
     /// Which maps have patches.
     pub has_patches: [bool; 4],
-    /// See [`Gpu::stores_components`].
-    pub stores_components: bool,
 }
 
 /// One entry point, and the files that it needs beyond [`COMMON`].
@@ -194,11 +192,8 @@ impl<'a> Shader<'a> {
     }
 
     /// The whole source.
-    pub fn assemble(&self, specialisation: Specialisation) -> String {
-        let Specialisation { layout, has_patches, stores_components } = specialisation;
-        // Four words of a plane, which different threads may write. A vector is quicker.
-        let quad = if stores_components { "vec4<u32>" } else { "array<u32, 4>" };
-        let mut source = prelude() + &format!("alias Quad = {quad};\n") + &(self.generated)();
+    pub fn assemble(&self, Specialisation { layout, has_patches }: Specialisation) -> String {
+        let mut source = prelude() + &(self.generated)();
         source += &biology::wgsl(&(COMMON.concat() + &self.parts.concat() + &source));
         source += &planes_wgsl(layout, &(self.parts.concat() + &source));
         for (map, has_patches) in
@@ -320,8 +315,7 @@ mod tests {
         for (shader, layout) in
             one_of_each_source.iter().flat_map(|shader| layouts.map(|layout| (shader, layout)))
         {
-            let (has_patches, stores_components) = ([true; 4], layout.scratch == 0);
-            let source = shader.assemble(Specialisation { layout, has_patches, stores_components });
+            let source = shader.assemble(Specialisation { layout, has_patches: [true; 4] });
             let for_an_ensemble = |uniforms| {
                 let sharing = |(name, binding)| match binding {
                     Binding::TEXTURE => (name, Sharing::Unchanged),

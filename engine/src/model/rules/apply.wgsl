@@ -3,18 +3,23 @@
 // A cell reads only its own position and what the earlier passes wrote, and only its winner writes
 // an empty position, so the planes update in place.
 //
-// Most cells are quiet: they rest or feed, are not aimed at, and survive. A thread takes two quads of
-// those without branching. The others go into a queue, so that their longer path runs on full warps.
+// Most cells are solitary: they neither aim nor are aimed at. A thread takes a column of those
+// without branching. The others go into a queue, so that their longer path runs on full warps.
 
-var<storage, read_write> occupancy: array<Quad>;
-var<storage, read_write> vitals: array<Quad>;
-var<storage, read_write> traits: array<Quad>;
-var<storage, read_write> ground: array<Quad>;
+var<storage, read_write> occupancy: array<u32>;
+var<storage, read_write> vitals: array<u32>;
+var<storage, read_write> traits: array<u32>;
+var<storage, read_write> ground: array<u32>;
 var<storage, read> species: array<Species>;
 var<storage, read> intents: array<u32>;
 // A byte of claim for each position, a byte of amount for each, a word for each block of the maps
 // (see `block_environment_index`), and any lists of tiles.
 var<storage, read> claims: array<u32>;
+
+const TILE_QUADS = THREADS / 4u * TILE_ROWS;
+
+// The intents of the tile's cells that neither aim nor are aimed at. The rest are zero.
+var<workgroup> solitary: array<u32, TILE_QUADS>;
 
 // The busiest tallies, summed in registers first.
 struct Sums {
@@ -24,8 +29,8 @@ struct Sums {
     given: u32,
     digested: u32,
     bites: u32,
-    quiet: u32,
-    feeding: u32,
+    // A byte for each solitary action.
+    actions: u32,
 }
 
 var<private> sums: Sums;
@@ -42,41 +47,33 @@ fn claim_at(index: u32) -> u32 {
     return lane_of(claims[index / 4u], index % 4u);
 }
 
-fn cell_state(index: u32, words: vec4<u32>, map_levels: u32) -> CellState {
-    let physiology = select(species[slot_of(words.x)].physiology, adjusted_physiology(index), HAS_ADJUSTED_PHYSIOLOGY);
-    let environment = select(map_levels, adjusted_environment(index), HAS_ADJUSTED_ENVIRONMENT);
-    let own_upkeep = select(upkeep(words.z, physiology, environment), adjusted_upkeep(index), HAS_ADJUSTED_UPKEEP);
-    return CellState(words.x, words.y, words.z, words.w, physiology, environment, own_upkeep);
+// All but the physiology, which needs the slot first.
+fn read_words(index: u32) -> CellState {
+    let adjusted = Adjusted(adjusted_physiology(index), adjusted_environment(index), adjusted_upkeep(index));
+    return CellState(occupancy[index], vitals[index], traits[index], ground[index], 0u, adjusted);
 }
 
-// A position's occupancy, vitals, traits and ground.
-fn read_words(index: u32) -> vec4<u32> {
-    let quad = index / 4u;
-    let lane = index % 4u;
-    return vec4(occupancy[quad][lane], vitals[quad][lane], traits[quad][lane], ground[quad][lane]);
-}
-
-fn count_energy(outcome: Outcome) {
-    sums.light += outcome.light;
-    sums.uptake += outcome.uptake;
-    sums.heat += outcome.heat;
+fn read_cell(index: u32) -> CellState {
+    var cell = read_words(index);
+    cell.physiology = species[slot_of(cell.occupancy)].physiology;
+    return cell;
 }
 
 // Unchanged words are not written, which saves memory traffic.
 fn write_outcome(index: u32, cell: CellState, outcome: Outcome) {
-    let quad = index / 4u;
-    let lane = index % 4u;
-    vitals[quad][lane] = outcome.vitals;
+    vitals[index] = outcome.vitals;
     if outcome.occupancy != cell.occupancy {
-        occupancy[quad][lane] = outcome.occupancy;
+        occupancy[index] = outcome.occupancy;
     }
     if outcome.ground != cell.ground {
-        ground[quad][lane] = outcome.ground;
+        ground[index] = outcome.ground;
     }
     if outcome.death != SURVIVED {
         count(outcome.death, 1u);
     }
-    count_energy(outcome);
+    sums.light += outcome.light;
+    sums.uptake += outcome.uptake;
+    sums.heat += outcome.heat;
 }
 
 // What the earlier passes wrote for one cell. A claim is the intent that won a position.
@@ -144,13 +141,11 @@ fn move_or_divide(at: vec2<u32>, intent: u32, traits_word: u32, outcome: ptr<fun
             list_mutant(position_at(there));
         }
     }
-    let index = index_at(there);
-    occupancy[index / 4u][index % 4u] = arrival.x;
-    vitals[index / 4u][index % 4u] = arrival.y;
-    traits[index / 4u][index % 4u] = arrival.z;
+    occupancy[index_at(there)] = arrival.x;
+    vitals[index_at(there)] = arrival.y;
+    traits[index_at(there)] = arrival.z;
     for (var nth = 0u; nth != VARIABLE_PLANES; nth++) {
-        let variables = traits[variable_index(nth, index_at(at)) / 4u][at.x % 4u];
-        traits[variable_index(nth, index) / 4u][index % 4u] = variables;
+        traits[variable_index(nth, index_at(there))] = traits[variable_index(nth, index_at(at))];
     }
 }
 
@@ -179,32 +174,46 @@ fn environment_at(at: vec2<u32>, block_levels: u32) -> u32 {
     return environment;
 }
 
-// `quad_levels` for the light, the temperature and the dose. Only maps with patches are read.
-fn quad_environment(at: vec2<u32>, block_levels: u32) -> vec3<u32> {
+// A map's level at four positions of a column, a byte each.
+fn column_levels(word: u32, patches: texture_2d<u32>, top: vec2<u32>) -> u32 {
+    if word < FIRST_PATCH {
+        return current_level(word) * LANE_ONES;
+    }
+    let indices = patch_index(word, top) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
+    return current_levels(vec4(
+        load_seasons(patches, indices.x),
+        load_seasons(patches, indices.y),
+        load_seasons(patches, indices.z),
+        load_seasons(patches, indices.w),
+    ));
+}
+
+// `column_levels` for the light, the temperature and the dose. Only maps with patches are read.
+fn column_environment(top: vec2<u32>, block_levels: u32) -> vec3<u32> {
     if !has_patch(block_levels) {
         return vec3(light_of(block_levels), temperature_of(block_levels), dose_of(block_levels)) * LANE_ONES;
     }
-    let block = block_at(at);
+    let block = block_at(top);
     return vec3(
-        quad_levels(block.light, light_patches, at),
-        quad_levels(block.temperature, temperature_patches, at),
-        quad_levels(block.dose, dose_patches, at),
+        column_levels(block.light, light_patches, top),
+        column_levels(block.temperature, temperature_patches, top),
+        column_levels(block.dose, dose_patches, top),
     );
 }
 
-fn lane_environment(block_levels: u32, levels: vec3<u32>, nth: u32) -> u32 {
-    let light = select(light_of(block_levels), lane_of(levels.x, nth), LIGHT_VARIES);
-    let temperature = select(temperature_of(block_levels), lane_of(levels.y, nth), TEMPERATURE_VARIES);
-    let dose = select(dose_of(block_levels), lane_of(levels.z, nth), DOSE_VARIES);
+fn lane_environment(block_levels: u32, column: vec3<u32>, nth: u32) -> u32 {
+    let light = select(light_of(block_levels), lane_of(column.x, nth), LIGHT_VARIES);
+    let temperature = select(temperature_of(block_levels), lane_of(column.y, nth), TEMPERATURE_VARIES);
+    let dose = select(dose_of(block_levels), lane_of(column.z, nth), DOSE_VARIES);
     return with_dose(with_temperature(with_light(0u, light), temperature), dose);
 }
 
-// Updates any cell.
+// Updates a cell that aims or is aimed at.
 fn interact(at: vec2<u32>) {
     let block_levels = claims[block_environment_index(at)];
-    let words = read_words(index_at(at));
+    let cell = read_cell(index_at(at));
     let inputs = read_inputs(at);
-    let cell = cell_state(index_at(at), words, environment_at(at, block_levels));
+    let environment = environment_at(at, block_levels);
     let action = action_of(inputs.intent);
     let life_draw = draw(FOR_LIFE, position_at(at));
     let passed = exchange(
@@ -217,7 +226,7 @@ fn interact(at: vec2<u32>) {
         inputs.amount_of_winner,
         life_draw,
     );
-    var outcome = live(cell, inputs.intent, passed, life_draw);
+    var outcome = live(cell, inputs.intent, passed, environment, life_draw);
     if passed.won && action < SHARE && outcome.death == SURVIVED {
         move_or_divide(at, inputs.intent, cell.traits, &outcome);
     }
@@ -228,72 +237,81 @@ fn interact(at: vec2<u32>) {
     write_outcome(index_at(at), cell, outcome);
 }
 
-// Where in the tile a thread's nth quad starts. A warp takes 32×4 positions, since cells that are
-// close tend to take the same branches.
+// Where in the tile a thread's nth quad starts.
 fn quad_offset(thread: u32, nth: u32) -> vec2<u32> {
-    return vec2(4u * (thread % 8u) + (thread & ~31u), thread / 8u % 4u + 4u * nth);
+    let offset = 4u * (nth * THREADS + thread);
+    return vec2(offset % THREADS, offset / THREADS);
 }
 
-// A position's next vitals and ground, and a one in its lane if it holds a quiet cell. Any other
-// stays as it is. `calm` has the intents of the quad's cells that may be quiet.
-fn live_if_quiet(at: vec2<u32>, lane: u32, cell: CellState, calm: u32) -> vec3<u32> {
-    // Clearing the bit tells the compiler that the action is not aimed, so it drops those cases.
-    let intent = lane_of(calm, lane) & ~AIMED;
-    let outcome = live_quietly(cell, intent, draw(FOR_LIFE, position_at(at) + lane));
-    if (intent == 0u) | (outcome.death != SURVIVED) {
-        return vec3(cell.vitals, cell.ground, 0u);
-    }
-    count_energy(outcome);
-    return vec3(outcome.vitals, outcome.ground, 1u << (8u * lane));
-}
-
-const_assert REST == 1u && FEED == 2u && SECRETE == 3u;
-
-// Updates the quiet cells of a quad, and returns a one in the lane of each other cell.
-fn live_quad(at: vec2<u32>, block_levels: u32) -> u32 {
-    // All reads start before any is waited for. Another workgroup may be filling an empty position,
-    // so no result may depend on its words.
-    let quad = quad_at(at);
-    let intent = intents[quad];
-    let claim = claims[quad];
-    let o = occupancy[quad];
-    let v = vitals[quad];
-    let t = traits[quad];
-    let g = ground[quad];
-    let levels = quad_environment(at, block_levels);
-
+// Notes which cells of a quad are solitary, and returns a one in the lane of each other cell.
+fn classify_quad(tile: vec2<u32>, thread: u32, nth: u32) -> u32 {
+    let at = tile + quad_offset(thread, nth);
+    let inside = at.x < world.width && at.y < world.height;
+    let quad = select(0u, quad_at(at), inside);
+    let intent = select(0u, intents[quad], inside);
     let living = ((intent + 0x7fu * LANE_ONES) & TOP_BITS) >> 7u;
-    let feeds_or_secretes = intent / with_action(0u, FEED);
-    let secretes = feeds_or_secretes & (intent / with_action(0u, REST));
-    let calm = intent & ((living & ~((intent | claim) / AIMED) & ~secretes) * 255u);
-    let cells = array(
-        cell_state(4u * quad + 0u, vec4(o[0], v[0], t[0], g[0]), lane_environment(block_levels, levels, 0u)),
-        cell_state(4u * quad + 1u, vec4(o[1], v[1], t[1], g[1]), lane_environment(block_levels, levels, 1u)),
-        cell_state(4u * quad + 2u, vec4(o[2], v[2], t[2], g[2]), lane_environment(block_levels, levels, 2u)),
-        cell_state(4u * quad + 3u, vec4(o[3], v[3], t[3], g[3]), lane_environment(block_levels, levels, 3u)),
-    );
-    let a = live_if_quiet(at, 0u, cells[0], calm);
-    let b = live_if_quiet(at, 1u, cells[1], calm);
-    let c = live_if_quiet(at, 2u, cells[2], calm);
-    let d = live_if_quiet(at, 3u, cells[3], calm);
-    let quiet = a.z | b.z | c.z | d.z;
+    let involved = ((intent | claims[quad]) / AIMED) & living;
+    solitary[nth * THREADS + thread] = intent & ~(involved * 255u);
+    return involved;
+}
 
-    // Whole quads are much quicker to write, but would undo the work of a cell that arrives.
-    if ((claim / AIMED) & ~living & LANE_ONES) != 0u {
-        if a.z != 0u { vitals[quad][0] = a.x; }
-        if b.z != 0u { vitals[quad][1] = b.x; }
-        if c.z != 0u { vitals[quad][2] = c.x; }
-        if d.z != 0u { vitals[quad][3] = d.x; }
-    } else if quiet != 0u {
-        vitals[quad] = Quad(a.x, b.x, c.x, d.x);
+fn read_solitary(at: vec2<u32>, intent: u32) -> CellState {
+    var cell = CellState();
+    if intent != 0u {
+        cell = read_words(index_at(at));
     }
-    let feeding = quiet & feeds_or_secretes;
-    if feeding != 0u {
-        ground[quad] = Quad(a.y, b.y, c.y, d.y);
+    return cell;
+}
+
+fn live_solitary(at: vec2<u32>, read: CellState, physiology: u32, intent: u32, environment: u32) {
+    if intent != 0u {
+        var cell = read;
+        cell.physiology = physiology;
+        // Occupancy is written only if it changes, to zero, so any other value will do and frees a
+        // register.
+        cell.occupancy = 1u;
+        // Clearing the bit tells the compiler that the action is not aimed, so it drops those
+        // cases.
+        let unaimed = intent & ~AIMED;
+        write_outcome(
+            index_at(at),
+            cell,
+            live(cell, unaimed, Exchange(), environment, draw(FOR_LIFE, position_at(at))),
+        );
+        sums.actions += 1u << (8u * action_of(unaimed));
     }
-    sums.quiet += countOneBits(quiet);
-    sums.feeding += countOneBits(feeding);
-    return living ^ quiet;
+}
+
+fn solitary_at(row: u32, thread: u32) -> u32 {
+    return lane_of(solitary[(row * THREADS + thread) / 4u], thread % 4u);
+}
+
+// Updates four solitary cells of a column. Each step issues its four reads together, to hide
+// latency. On an H100, more or fewer than four is no faster.
+fn live_four_solitary(tile: vec2<u32>, row: u32, thread: u32, block_levels: u32) {
+    let top = tile + vec2(thread, row);
+    let rows = top.y + vec4(0u, 1u, 2u, 3u);
+    let column = column_environment(top, block_levels);
+    let intent = vec4(
+        solitary_at(row, thread),
+        solitary_at(row + 1u, thread),
+        solitary_at(row + 2u, thread),
+        solitary_at(row + 3u, thread),
+    );
+    let a = read_solitary(vec2(top.x, rows.x), intent.x);
+    let b = read_solitary(vec2(top.x, rows.y), intent.y);
+    let c = read_solitary(vec2(top.x, rows.z), intent.z);
+    let d = read_solitary(vec2(top.x, rows.w), intent.w);
+    let physiology = vec4(
+        species[slot_of(a.occupancy)].physiology,
+        species[slot_of(b.occupancy)].physiology,
+        species[slot_of(c.occupancy)].physiology,
+        species[slot_of(d.occupancy)].physiology,
+    );
+    live_solitary(vec2(top.x, rows.x), a, physiology.x, intent.x, lane_environment(block_levels, column, 0u));
+    live_solitary(vec2(top.x, rows.y), b, physiology.y, intent.y, lane_environment(block_levels, column, 1u));
+    live_solitary(vec2(top.x, rows.z), c, physiology.z, intent.z, lane_environment(block_levels, column, 2u));
+    live_solitary(vec2(top.x, rows.w), d, physiology.w, intent.w, lane_environment(block_levels, column, 3u));
 }
 
 fn claim_word(index: u32) -> u32 {
@@ -302,24 +320,22 @@ fn claim_word(index: u32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let tile = tile_of(group, 2u) * vec2(THREADS, TILE_ROWS);
-    let corner = tile + quad_offset(thread, 0u);
     clear_queue(thread);
     open_tallies(thread);
+    let tile = tile_of(group, 2u) * vec2(THREADS, TILE_ROWS);
+    let block_levels = claims[block_environment_index(vec2(min(tile.x + thread, world.width - 1u), tile.y))];
     var marks = 0u;
-    if corner.x < world.width && corner.y < world.height {
-        let block_levels = claims[block_environment_index(vec2(corner.x, tile.y))];
-        // Unrolled, this would not fit the cache of instructions.
-        for (var nth = 0u; 4u * nth < min(TILE_ROWS, world.height - corner.y); nth++) {
-            marks |= live_quad(corner + vec2(0u, 4u * nth), block_levels) << nth;
-        }
+    for (var nth = 0u; nth < TILE_QUADS / THREADS; nth++) {
+        marks |= classify_quad(tile, thread, nth) << nth;
     }
     var work = enqueue(marks, thread);
-    count(ACTIONS, sums.quiet - sums.feeding);
-    count(ACTIONS + FEED - REST, sums.feeding);
-    storageBarrier();
     workgroupBarrier();
 
+    if tile.x + thread < world.width {
+        for (var row = 0u; row < TILE_ROWS; row += 4u) {
+            live_four_solitary(tile, row, thread, block_levels);
+        }
+    }
     while has_work(work) {
         let entry = dequeue(&work);
         interact(tile + quad_offset(entry.thread, entry.nth) + vec2(entry.lane, 0u));
@@ -330,5 +346,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     count(SHARED, sums.given);
     count(PREY_INTAKE, sums.digested);
     count(BITES, sums.bites);
+    count(ACTIONS, lane_of(sums.actions, REST));
+    count(ACTIONS + FEED - REST, lane_of(sums.actions, FEED));
+    count(ACTIONS + SECRETE - REST, lane_of(sums.actions, SECRETE));
     close_tallies(group, thread);
 }

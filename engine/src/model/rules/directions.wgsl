@@ -6,10 +6,8 @@ fn opposite(direction: u32) -> u32 {
 
 // The coordinate before, at or after `at` (for `step` 0, 1 or 2) on a wrapped side.
 fn wrapped_step(at: u32, step: u32, side: u32) -> u32 {
-    // Each minimum takes its second value only where the first has passed an end.
     let next = at + step - 1u;
-    let raised = min(next, next + side);
-    return min(raised, raised - side);
+    return select(select(0u, side - 1u, step == 0u), next, next < side);
 }
 
 // Always wraps: in a walled world nothing aims across the edge.

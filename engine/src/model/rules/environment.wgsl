@@ -30,13 +30,13 @@ fn patch_index(word: u32, at: vec2<u32>) -> u32 {
     return ((word - FIRST_PATCH) * MAP_BLOCK + at.y % MAP_BLOCK) * MAP_BLOCK + at.x % MAP_BLOCK;
 }
 
-// The texel that holds the value at that index. A patch lies within one row of its texture.
-fn texel_of(index: u32) -> vec2<u32> {
-    return vec2(index / 2u % PATCH_TEXELS_PER_ROW, index / 2u / PATCH_TEXELS_PER_ROW);
+// The texel that holds the value at that index.
+fn load_texel(patches: texture_2d<u32>, index: u32) -> vec2<u32> {
+    return textureLoad(patches, vec2(index / 2u % PATCH_TEXELS_PER_ROW, index / 2u / PATCH_TEXELS_PER_ROW), 0).xy;
 }
 
 fn load_seasons(patches: texture_2d<u32>, index: u32) -> u32 {
-    let pair = textureLoad(patches, texel_of(index), 0);
+    let pair = load_texel(patches, index);
     return select(pair.x, pair.y, index % 2u != 0u);
 }
 
@@ -58,16 +58,6 @@ fn current_levels(seasons: vec4<u32>) -> u32 {
         + (current_level(seasons.y) << 8u)
         + (current_level(seasons.z) << 16u)
         + (current_level(seasons.w) << 24u);
-}
-
-// A map's current level at each of the four positions of a row from `at`, a byte each. `word` is the
-// block's.
-fn quad_levels(word: u32, patches: texture_2d<u32>, at: vec2<u32>) -> u32 {
-    if word < FIRST_PATCH {
-        return current_levels(vec4(word));
-    }
-    let texel = texel_of(patch_index(word, at));
-    return current_levels(vec4(textureLoad(patches, texel, 0).xy, textureLoad(patches, texel + vec2(1u, 0u), 0).xy));
 }
 
 // The nearest level of each map, for pictures.

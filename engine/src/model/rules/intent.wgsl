@@ -305,11 +305,12 @@ fn column_levels(word: u32, patches: texture_2d<u32>, corner: vec2<u32>) -> vec4
     if word < FIRST_PATCH {
         return vec4(current_level(word) * LANE_ONES);
     }
+    let indices = patch_index(word, corner) + MAP_BLOCK * vec4(0u, 1u, 2u, 3u);
     return vec4(
-        quad_levels(word, patches, corner),
-        quad_levels(word, patches, corner + vec2(0u, 1u)),
-        quad_levels(word, patches, corner + vec2(0u, 2u)),
-        quad_levels(word, patches, corner + vec2(0u, 3u)),
+        current_levels(vec4(load_texel(patches, indices.x), load_texel(patches, indices.x + 2u))),
+        current_levels(vec4(load_texel(patches, indices.y), load_texel(patches, indices.y + 2u))),
+        current_levels(vec4(load_texel(patches, indices.z), load_texel(patches, indices.z + 2u))),
+        current_levels(vec4(load_texel(patches, indices.w), load_texel(patches, indices.w + 2u))),
     );
 }
 

@@ -1,14 +1,20 @@
 // One tick of one cell's life, on its packed words.
 
-// A cell and the ground under it, after any adjustments.
+// What a scenario's adjustments put in place of a cell's own words. Each is zero if there is none.
+struct Adjusted {
+    physiology: u32,
+    environment: u32,
+    upkeep: u32,
+}
+
+// A cell and the ground under it.
 struct CellState {
     occupancy: u32,
     vitals: u32,
     traits: u32,
     ground: u32,
     physiology: u32,
-    environment: u32,
-    upkeep: u32,
+    adjusted: Adjusted,
 }
 
 // The cell and its ground after the tick, and the energy that it took in and lost.
@@ -23,17 +29,13 @@ struct Outcome {
     heat: u32,
 }
 
-fn next_vitals(vitals_word: u32, budget: Balance, action: u32) -> u32 {
-    return with_last_action(with_age(with_energy(vitals_word, budget.next_energy), budget.next_age), action);
-}
-
 // Runs one tick of a cell's life, apart from moving and dividing.
 //
 // What few cells do is behind branches, which most warps skip.
-fn live(cell: CellState, intent: u32, passed: Exchange, drawn: u32) -> Outcome {
-    let physiology = cell.physiology;
-    let environment = cell.environment;
-    var costs = cell.upkeep;
+fn live(cell: CellState, intent: u32, passed: Exchange, map_levels: u32, drawn: u32) -> Outcome {
+    let physiology = select(cell.physiology, cell.adjusted.physiology, HAS_ADJUSTED_PHYSIOLOGY);
+    let environment = select(map_levels, cell.adjusted.environment, HAS_ADJUSTED_ENVIRONMENT);
+    var costs = select(upkeep(cell.traits, physiology, environment), cell.adjusted.upkeep, HAS_ADJUSTED_UPKEEP);
 
     let acted = act(intent, passed.attacked);
     let action = acted.action_taken;
@@ -63,7 +65,7 @@ fn live(cell: CellState, intent: u32, passed: Exchange, drawn: u32) -> Outcome {
         costs,
         drawn,
     );
-    outcome.vitals = next_vitals(outcome.vitals, budget, action);
+    outcome.vitals = with_last_action(with_age(with_energy(outcome.vitals, budget.next_energy), budget.next_age), action);
     outcome.heat = budget.spent;
 
     if may_leave_remains(
@@ -94,25 +96,4 @@ fn live(cell: CellState, intent: u32, passed: Exchange, drawn: u32) -> Outcome {
         outcome.occupancy = select(outcome.occupancy, 0u, end.dies);
     }
     return outcome;
-}
-
-// `live` without a branch, for a cell that rests or feeds and is not aimed at. Its outcome holds only
-// if it says that the cell survives.
-fn live_quietly(cell: CellState, intent: u32, drawn: u32) -> Outcome {
-    let acted = act(intent, false);
-    let feeds = acted.action_taken == FEED;
-    let light = select(photosynthesis(cell.traits, cell.physiology, cell.environment, drawn), 0u, feeds);
-    let uptake = select(0u, mouthful(cell.traits, cell.ground, cell.physiology, drawn), feeds);
-    let costs = cell.upkeep + select(action_cost(with_action(0u, REST)), action_cost(with_action(0u, FEED)), feeds);
-    let budget = balance(cell.vitals, 0u, 0u, 0u, 0u, light, uptake, costs, drawn);
-    let may_die = may_leave_remains(cell.vitals, cell.ground, cell.physiology, cell.environment, budget.cannot_pay, false, 0u, drawn);
-    return Outcome(
-        cell.occupancy,
-        next_vitals(cell.vitals ^ with_memory(0u, acted.memory_flip), budget, acted.action_taken),
-        cell.ground - with_nutrient(0u, uptake),
-        SURVIVED + u32(may_die),
-        light,
-        uptake,
-        budget.spent,
-    );
 }
