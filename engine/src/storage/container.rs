@@ -8,7 +8,6 @@ use std::io::{self, Read, Seek, Write};
 use bytemuck::Pod;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::migration;
 use crate::common::error::{Error, Result, ensure_valid};
@@ -155,6 +154,13 @@ impl Blocks {
         self.append(Self::of_bytes(&text));
         Ok(())
     }
+}
+
+/// What a section of JSON holds.
+pub trait JsonSection: Sized {
+    /// Each type has its own. A generic one would be compiled again in every crate that reads a file,
+    /// with all of serde's code for the type.
+    fn parse(text: &[u8]) -> serde_json::Result<Self>;
 }
 
 pub struct Writer<W> {
@@ -364,7 +370,7 @@ impl<R: Read> Reader<R> {
         Ok(records)
     }
 
-    pub fn json<T: DeserializeOwned>(&mut self, section: Section) -> Result<T> {
+    pub fn json<T: JsonSection>(&mut self, section: Section) -> Result<T> {
         let length = match migration::has_headings(self.format) {
             true => self.heading(section, 0)? as u64,
             false => self.records::<u64>(1)?[0],
@@ -376,7 +382,8 @@ impl<R: Read> Reader<R> {
                 &mut self.blocks(BLOCK_BYTES.min(length as usize - text.len()), BLOCK_BYTES)?[0],
             );
         }
-        migration::json(self.format, section, &text)
+        migration::json(self.format, section, text)
+            .and_then(|text| T::parse(&text))
             .map_err(|error| Error::input(format!("the file is not valid: {error}")))
     }
 

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
-use super::container::{Blocks, Reader, Section};
+use super::container::{Blocks, JsonSection, Reader, Section};
 use crate::common::error::{Result, ensure_valid};
 use crate::lineage::{CladeRecord, History, LineageTracker, MAX_CLADES};
 use crate::model::layout::{Origin, RESERVED_SLOTS, Species};
@@ -18,6 +18,12 @@ struct LineageSection {
     thinned: u64,
     clades: Vec<CladeRecord>,
     history: History,
+}
+
+impl JsonSection for LineageSection {
+    fn parse(text: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(text)
+    }
 }
 
 impl Blocks {

@@ -6,7 +6,6 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::container::{FORMAT, Reader, Section};
@@ -29,17 +28,14 @@ fn steps_from(format: u32) -> &'static [Step] {
     &STEPS[format as usize - 1..]
 }
 
-pub fn json<T: DeserializeOwned>(
-    format: u32,
-    section: Section,
-    text: &[u8],
-) -> serde_json::Result<T> {
+/// It stays text, since reading a section from a `Value` too would double serde's code.
+pub fn json(format: u32, section: Section, text: Vec<u8>) -> serde_json::Result<Vec<u8>> {
     if format == FORMAT {
-        return serde_json::from_slice(text);
+        return Ok(text);
     }
-    let mut value = serde_json::from_slice(text)?;
+    let mut value = serde_json::from_slice(&text)?;
     steps_from(format).iter().for_each(|step| (step.json)(section, &mut value));
-    serde_json::from_value(value)
+    serde_json::to_vec(&value)
 }
 
 pub fn positions(format: u32, Planes { occupancy, vitals, traits, .. }: &mut Planes) {

@@ -4,7 +4,7 @@ use std::io::{Read, Seek, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::container::{Kind, Reader, Section, Writer};
+use super::container::{JsonSection, Kind, Reader, Section, Writer};
 use crate::common::error::{Result, ensure_valid};
 use crate::common::state_hash::StateHash;
 use crate::model::rules::RULES_VERSION;
@@ -34,6 +34,12 @@ pub(super) struct RecordingSection {
     pub journal: Journal,
     pub tick: u64,
     pub hash: StateHash,
+}
+
+impl JsonSection for RecordingSection {
+    fn parse(text: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(text)
+    }
 }
 
 impl RecordingSection {

@@ -5,7 +5,7 @@ use std::io::{Read, Seek};
 
 use serde::{Deserialize, Serialize};
 
-use super::container::{Kind, Reader, Section};
+use super::container::{JsonSection, Kind, Reader, Section};
 use super::lineage::assign_slots;
 use super::recording::{Recording, RecordingSection};
 use crate::backend::Backend;
@@ -133,6 +133,12 @@ pub(super) struct StateSection {
     stop_condition: Option<String>,
     #[serde(rename = "lifted")]
     lifted_stops: BTreeSet<usize>,
+}
+
+impl JsonSection for StateSection {
+    fn parse(text: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(text)
+    }
 }
 
 impl StateSection {
