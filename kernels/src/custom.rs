@@ -71,7 +71,7 @@ impl Planner {
     ) -> Result<Plan> {
         let bound = self.gpu().bind(kernel, resources).await?;
         let plan = Plan::custom(self.gpu(), bound, dispatch.offsets, dispatch.groups).await?;
-        for batch in plan.batches() {
+        for batch in plan.work.batches() {
             batch.validate().await?;
         }
         Ok(plan)

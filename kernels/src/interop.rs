@@ -12,7 +12,7 @@ use crate::plan::Plan;
 ///
 /// Unlike [`Plan::submit`], this cannot split long work: keep each submission well under a second.
 pub fn record<P>(plan: &Plan<P>, encoder: &mut wgpu::CommandEncoder) {
-    for batch in plan.batches() {
+    for batch in plan.work.batches() {
         gigaplate_runtime::interop::record(batch, encoder);
     }
 }

@@ -131,10 +131,19 @@ impl Gpu {
         &self,
         label: &'static str,
         len: usize,
-        Usage(usage): Usage,
+        usage: Usage,
     ) -> Result<Buffer<T>> {
         // WebGPU cannot bind an empty buffer.
-        let size = bytes_of::<T>(len.max(1));
+        let (raw, allocation) = self.allocate(label, bytes_of::<T>(len.max(1)), usage).await?;
+        Ok(Buffer { raw, offset: 0, allocation, label, len, element: PhantomData })
+    }
+
+    async fn allocate(
+        &self,
+        label: &'static str,
+        size: u64,
+        Usage(usage): Usage,
+    ) -> Result<(wgpu::Buffer, Arc<Allocation>)> {
         let limit = self.report().limits.buffer_bytes;
         if size > limit {
             return Err(Error::TooLarge { label, needed: size, limit, unit: "bytes" });
@@ -143,7 +152,6 @@ impl Gpu {
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         let raw = self.catch_errors(label, |device| device.create_buffer(&descriptor)).await?;
-        let allocation = Arc::new(self.0.memory.track(size));
-        Ok(Buffer { raw, offset: 0, allocation, label, len, element: PhantomData })
+        Ok((raw, Arc::new(self.0.memory.track(size))))
     }
 }

@@ -102,14 +102,25 @@ impl Gpu {
         label: &'static str,
         work: impl FnOnce(&wgpu::Device) -> T,
     ) -> Result<(T, Result<()>)> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         self.0.health.check()?;
         let (value, errors) = {
-            let device = &self.0.device;
-            let [validation, internal, memory] =
-                [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
-            (work(device), [memory.pop(), internal.pop(), validation.pop()])
+            let scopes = self.open_error_scopes();
+            (work(&self.0.device), close_error_scopes(scopes))
         };
+        Ok((value, self.first_error(label, errors).await?))
+    }
+
+    fn open_error_scopes(&self) -> [wgpu::ErrorScopeGuard; 3] {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        [Validation, Internal, OutOfMemory].map(|filter| self.0.device.push_error_scope(filter))
+    }
+
+    /// The outer error is the loss of the device.
+    async fn first_error(
+        &self,
+        label: &'static str,
+        errors: [impl Future<Output = Option<wgpu::Error>>; 3],
+    ) -> Result<Result<()>> {
         let mut outcome = Ok(());
         for error in errors {
             outcome = outcome.and(match error.await {
@@ -121,8 +132,14 @@ impl Gpu {
             });
         }
         self.0.health.check()?;
-        Ok((value, outcome))
+        Ok(outcome)
     }
+}
+
+fn close_error_scopes(
+    [validation, internal, memory]: [wgpu::ErrorScopeGuard; 3],
+) -> [impl Future<Output = Option<wgpu::Error>>; 3] {
+    [memory.pop(), internal.pop(), validation.pop()]
 }
 
 impl std::fmt::Debug for Gpu {

@@ -19,12 +19,16 @@ use crate::memory::Allocation;
 /// A pending read from the device.
 #[must_use = "collect the readback to get its data"]
 pub struct Readback<T> {
+    bytes: RequestedBytes,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+struct RequestedBytes {
     buffer: Arc<OnceLock<wgpu::Buffer>>,
     mapped: Pending,
-    len: usize,
     gpu: Gpu,
     _allocation: Allocation,
-    element: PhantomData<T>,
 }
 
 impl<T: Pod> Readback<T> {
@@ -37,12 +41,17 @@ impl<T: Pod> Readback<T> {
     /// Like [`Readback::collect`], into a slice of the read's length.
     pub async fn collect_into(self, values: &mut [T]) -> Result<()> {
         check_room(self.len, values.len())?;
+        self.bytes.collect_into(bytemuck::cast_slice_mut(values)).await
+    }
+}
+
+impl RequestedBytes {
+    async fn collect_into(self, target: &mut [u8]) -> Result<()> {
         self.mapped.wait().await?;
         let buffer = self.buffer.get().ok_or(Error::NotSubmitted)?;
-        let bytes = bytes_of::<T>(self.len);
-        let view = (buffer.get_mapped_range(..mapped_bytes(bytes)))
+        let view = (buffer.get_mapped_range(..mapped_bytes(target.len() as u64)))
             .map_err(|e| Error::DeviceLost(e.to_string()))?;
-        host_copy::from_mapped(&view[..bytes as usize], bytemuck::cast_slice_mut(values));
+        host_copy::from_mapped(&view[..target.len()], target);
         drop(view);
         self.gpu.catch_errors("a readback", |_| self.gpu.0.staging.put_back(buffer)).await
     }
@@ -77,10 +86,8 @@ impl Staging {
             Self { buffer: Arc::clone(&buffer), bytes, mode: wgpu::MapMode::Read, mapped: signal };
         gpu.0.memory.read_back.fetch_add(bytes, Relaxed);
         let _allocation = gpu.0.memory.track(bytes);
-        (
-            staging,
-            Readback { buffer, mapped, len, gpu: gpu.clone(), _allocation, element: PhantomData },
-        )
+        let bytes = RequestedBytes { buffer, mapped, gpu: gpu.clone(), _allocation };
+        (staging, Readback { bytes, len, element: PhantomData })
     }
 
     /// For a filled `buffer`. The `Pending` resolves when it can be filled again.

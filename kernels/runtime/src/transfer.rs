@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bytemuck::Pod;
 
-use crate::buffer::{Buffer, Uniforms, bytes_of};
+use crate::buffer::{Buffer, Uniforms};
 use crate::device::Gpu;
 use crate::error::{Error, Result};
 use crate::readback::check_room;
@@ -29,13 +29,16 @@ impl Gpu {
             let message = format!("{} elements at {start} overrun its {}", data.len(), buffer.len);
             return Err(Error::Invalid { label: buffer.label, message });
         }
-        let bytes = bytemuck::cast_slice::<T, u8>(data);
+        let target = buffer.slice(start..start + data.len())?.cast();
+        self.upload_bytes(&target, bytemuck::cast_slice(data)).await
+    }
+
+    async fn upload_bytes(&self, buffer: &Buffer<u32>, bytes: &[u8]) -> Result<()> {
         #[cfg(not(target_arch = "wasm32"))]
         if bytes.len() >= crate::host_copy::MIN_PARALLEL_BYTES {
-            let target = buffer.slice(start..start + data.len())?.cast();
-            return self.upload_by_ring(&target, bytes).await;
+            return self.upload_by_ring(buffer, bytes).await;
         }
-        let mut offset = buffer.offset + bytes_of::<T>(start);
+        let mut offset = buffer.offset;
         for chunk in bytes.chunks(CHUNK_BYTES) {
             let write = |_: &_| self.0.queue.write_buffer(&buffer.raw, offset, chunk);
             self.catch_errors(buffer.label, write).await?;
@@ -70,10 +73,13 @@ impl Gpu {
     /// buffer until it ends.
     pub async fn read_into<T: Pod>(&self, buffer: &Buffer<T>, values: &mut [T]) -> Result<()> {
         check_room(buffer.len(), values.len())?;
-        let (words, mut in_flight) = (buffer.cast::<u32>(), VecDeque::new());
-        let chunks = bytemuck::cast_slice_mut::<T, u8>(values).chunks_mut(CHUNK_BYTES);
-        for (first, chunk) in (0..).step_by(CHUNK_BYTES / 4).zip(chunks) {
-            // As bytes, since `T` may be less aligned than a word.
+        self.read_bytes(&buffer.cast(), bytemuck::cast_slice_mut(values)).await
+    }
+
+    async fn read_bytes(&self, words: &Buffer<u32>, bytes: &mut [u8]) -> Result<()> {
+        let mut in_flight = VecDeque::new();
+        for (first, chunk) in (0..).step_by(CHUNK_BYTES / 4).zip(bytes.chunks_mut(CHUNK_BYTES)) {
+            // As bytes, since the elements may be less aligned than a word.
             let (chunk, _) = chunk.as_chunks_mut::<4>();
             let part = words.slice(first..first + chunk.len())?.cast();
             let mut batch = self.batch();

@@ -7,12 +7,15 @@ use bytemuck::Pod;
 use gigaplate_runtime::Buffer;
 
 use crate::error::Result;
-use crate::plan::{Plan, Planner};
+use crate::plan::{Plan, Planner, Work};
 
 /// A batch goes through the device in pieces of about this size. They need only small buffers,
 /// and the device works on some while the host copies others.
 const PIECE_BYTES: usize = 8 << 20;
 const PIECES_IN_FLIGHT: usize = 3;
+
+/// Four bytes of any element, which may be less aligned than a `u32`.
+type Word = [u8; 4];
 
 pub(crate) struct GpuCall {
     planner: Planner,
@@ -39,15 +42,18 @@ impl GpuCall {
     }
 
     async fn borrow<T: Pod>(&mut self, label: &'static str, len: usize) -> Result<Buffer<T>> {
-        let whole =
-            self.planner.acquire_buffer(label, len.saturating_mul(size_of::<T>() / 4)).await?;
-        self.borrowed.push(whole.clone());
-        Ok(whole.cast().slice(0..len)?)
+        Ok(self.borrow_words(label, len.saturating_mul(size_of::<T>() / 4)).await?.cast())
     }
 
-    pub async fn run<P>(&mut self, plan: Plan<P>) -> Result<()> {
-        plan.run().await?;
-        self.planner.release_buffers(plan.into_scratch());
+    async fn borrow_words(&mut self, label: &'static str, words: usize) -> Result<Buffer<u32>> {
+        let whole = self.planner.acquire_buffer(label, words).await?;
+        self.borrowed.push(whole.clone());
+        Ok(whole.slice(0..words)?)
+    }
+
+    pub async fn run<P>(&mut self, Plan { work, .. }: Plan<P>) -> Result<()> {
+        work.run().await?;
+        self.planner.release_buffers(work.into_scratch());
         Ok(())
     }
 
@@ -88,18 +94,31 @@ impl GpuCall {
         let items = (PIECE_BYTES / item_bytes).clamp(1, output.len() / to);
         let (source, target) =
             (self.borrow("an input", items * from).await?, self.output(items * to).await?);
+        let whole = plan(&self.planner, &source, &target).await?.work;
+        let (input, output) = (bytemuck::cast_slice(input), bytemuck::cast_slice_mut(output));
+        self.stream(whole, [&source.cast(), &target.cast()], input, output).await
+    }
+
+    /// Runs `whole` on each piece of `input` that fills `source`.
+    async fn stream(
+        &self,
+        whole: Work,
+        [source, target]: [&Buffer<Word>; 2],
+        input: &[Word],
+        output: &mut [Word],
+    ) -> Result<()> {
         let (gpu, mut in_flight) = (self.planner.gpu(), VecDeque::new());
-        let whole = plan(&self.planner, &source, &target).await?;
+        let is_one_large_item = source.len().max(target.len()) > PIECE_BYTES / size_of::<Word>();
         // The last piece may be short. The plan then also runs on what the one before left.
-        for (input, output) in input.chunks(items * from).zip(output.chunks_mut(items * to)) {
-            gpu.upload(&source, 0, input).await?;
+        for (input, output) in input.chunks(source.len()).zip(output.chunks_mut(target.len())) {
+            gpu.upload(source, 0, input).await?;
             whole.submit().await?;
-            if item_bytes > PIECE_BYTES {
-                gpu.read_into(&target, output).await?;
+            if is_one_large_item {
+                gpu.read_into(target, output).await?;
                 continue;
             }
             let mut batch = gpu.batch();
-            in_flight.push_back((batch.read(&target, 0..output.len()), output));
+            in_flight.push_back((batch.read(target, 0..output.len()), output));
             batch.submit().await?;
             if in_flight.len() == PIECES_IN_FLIGHT
                 && let Some((readback, output)) = in_flight.pop_front()

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use gigaplate_runtime::Buffer;
 
 use super::stage::{Stage, bind};
-use super::{Loop, Pass, Plan, Planner, UniformFields};
+use super::{Loop, Pass, Plan, Planner, UniformFields, Work};
 use crate::error::{Error, Result, check_len};
 
 pub(crate) struct PlanBuilder<'a> {
@@ -55,7 +55,10 @@ impl PlanBuilder<'_> {
 
     /// A temporary buffer. Its contents are undefined until a pass writes it.
     pub async fn scratch<T: Pod>(&mut self, len: usize) -> Result<Buffer<T>> {
-        let words = len.saturating_mul(size_of::<T>() / 4);
+        Ok(self.scratch_words(len.saturating_mul(size_of::<T>() / 4)).await?.cast())
+    }
+
+    async fn scratch_words(&mut self, words: usize) -> Result<Buffer<u32>> {
         let whole = match self.released.iter().position(|buffer| buffer.len() >= words) {
             Some(nth) => self.released.remove(nth),
             None => {
@@ -64,7 +67,7 @@ impl PlanBuilder<'_> {
                 whole
             }
         };
-        Ok(whole.cast().slice(0..len)?)
+        Ok(whole.slice(0..words)?)
     }
 
     /// Lets later calls of [`Self::scratch`] reuse this buffer.
@@ -113,20 +116,24 @@ impl PlanBuilder<'_> {
     /// Compiles and binds the passes. The uniform fields of `parameters` are added to those of
     /// every pass.
     pub async fn build_with<P>(
-        mut self,
+        self,
         parameters: &P,
         fields_of: fn(&P) -> Result<UniformFields>,
     ) -> Result<Plan<P>> {
+        Ok(Plan { work: self.compile(&fields_of(parameters)?).await?, fields_of })
+    }
+
+    async fn compile(mut self, fields: &UniformFields) -> Result<Work> {
         self.repeat(1);
         let Self { planner, passes, loops, scratch, error_flag, .. } = self;
-        let (gpu, fields) = (planner.gpu().clone(), fields_of(parameters)?);
+        let gpu = planner.gpu().clone();
         let (mut stages, mut slots) = (Vec::<Stage>::new(), 0);
         for pass in passes {
-            let stage = Stage::compile(&gpu, pass, &fields, slots).await?;
+            let stage = Stage::compile(&gpu, pass, fields, slots).await?;
             slots += stage.dispatches.len();
             stages.push(stage);
         }
-        let bound = bind(&gpu, &stages, &fields).await?;
-        Ok(Plan { gpu, stages, bound, loops, scratch, error_flag, fields_of })
+        let bound = bind(&gpu, &stages, fields).await?;
+        Ok(Work { gpu, stages, bound, loops, scratch, error_flag })
     }
 }

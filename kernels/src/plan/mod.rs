@@ -30,6 +30,12 @@ const BATCHES_PER_CHECK: usize = 4;
 /// `P` holds the parameters that [`Plan::with`] can change.
 #[must_use = "a plan does nothing until it is submitted or recorded"]
 pub struct Plan<P = ()> {
+    pub(crate) work: Work,
+    fields_of: fn(&P) -> Result<UniformFields>,
+}
+
+/// All of a plan that does not depend on the type of its parameters, so that it is compiled once.
+pub(crate) struct Work {
     gpu: Gpu,
     stages: Vec<Stage>,
     bound: Vec<Arc<BoundKernel>>,
@@ -37,7 +43,6 @@ pub struct Plan<P = ()> {
     scratch: Vec<Buffer<u32>>,
     /// A flag that a shader sets, and the error to report if it is set.
     error_flag: Option<(Buffer<u32>, Error)>,
-    fields_of: fn(&P) -> Result<UniformFields>,
 }
 
 /// Stages that run in order, several times over.
@@ -56,15 +61,15 @@ impl Plan {
         groups: [u32; 3],
     ) -> Result<Self> {
         let stages = vec![Stage::custom(kernel, offsets, groups)];
-        Ok(Self {
+        let work = Work {
             gpu: gpu.clone(),
             bound: bind(gpu, &stages, &UniformFields::default()).await?,
             stages,
             loops: vec![Loop { stages: 0..1, times: 1 }],
             scratch: Vec::new(),
             error_flag: None,
-            fields_of: |()| Ok(UniformFields::default()),
-        })
+        };
+        Ok(Self { work, fields_of: |()| Ok(UniformFields::default()) })
     }
 }
 
@@ -72,15 +77,46 @@ impl<P> Plan<P> {
     /// Queues the work, after all that was queued before, and reads nothing back. Long work goes
     /// as many short submissions, so that no driver gives up on it.
     pub async fn submit(&self) -> Result<()> {
+        self.work.submit().await
+    }
+
+    /// Waits for the device, and reports any error that a run so far has met there, such as
+    /// [`Error::Diverged`].
+    pub async fn finished(&self) -> Result<()> {
+        self.work.finished().await
+    }
+
+    /// Submits the work and waits for it. It stops soon after an error.
+    pub async fn run(&self) -> Result<()> {
+        self.work.run().await
+    }
+
+    /// Runs the work, and gives the time of each dispatch by the device's clock, if it has one.
+    pub async fn profile(&self) -> Result<Vec<DispatchTime>> {
+        let mut times = Vec::new();
+        for batch in self.work.batches() {
+            times.extend(batch.submit_timed().await?.collect().await?);
+        }
+        Ok(times)
+    }
+
+    /// The same plan on the same buffers, with other parameters. Nothing is compiled, and the two
+    /// can be recorded into one encoder.
+    pub async fn with(&self, parameters: &P) -> Result<Self> {
+        let work = self.work.with(&(self.fields_of)(parameters)?).await?;
+        Ok(Self { work, fields_of: self.fields_of })
+    }
+}
+
+impl Work {
+    pub async fn submit(&self) -> Result<()> {
         for batch in self.batches() {
             batch.submit().await?;
         }
         Ok(())
     }
 
-    /// Waits for the device, and reports any error that a run so far has met there, such as
-    /// [`Error::Diverged`].
-    pub async fn finished(&self) -> Result<()> {
+    async fn finished(&self) -> Result<()> {
         match &self.error_flag {
             Some((word, error)) if self.gpu.read(word).await? != [0] => Err(error.clone()),
             Some(_) => Ok(()),
@@ -88,7 +124,6 @@ impl<P> Plan<P> {
         }
     }
 
-    /// Submits the work and waits for it. It stops soon after an error.
     pub async fn run(&self) -> Result<()> {
         for (nth, batch) in (1_usize..).zip(self.batches()) {
             batch.submit().await?;
@@ -99,19 +134,8 @@ impl<P> Plan<P> {
         self.finished().await
     }
 
-    /// Runs the work, and gives the time of each dispatch by the device's clock, if it has one.
-    pub async fn profile(&self) -> Result<Vec<DispatchTime>> {
-        let mut times = Vec::new();
-        for batch in self.batches() {
-            times.extend(batch.submit_timed().await?.collect().await?);
-        }
-        Ok(times)
-    }
-
-    /// The same plan on the same buffers, with other parameters. Nothing is compiled, and the two
-    /// can be recorded into one encoder.
-    pub async fn with(&self, parameters: &P) -> Result<Self> {
-        let bound = bind(&self.gpu, &self.stages, &(self.fields_of)(parameters)?).await?;
+    async fn with(&self, fields: &UniformFields) -> Result<Self> {
+        let bound = bind(&self.gpu, &self.stages, fields).await?;
         Ok(Self {
             bound,
             gpu: self.gpu.clone(),
@@ -119,11 +143,10 @@ impl<P> Plan<P> {
             loops: self.loops.clone(),
             scratch: self.scratch.clone(),
             error_flag: self.error_flag.clone(),
-            fields_of: self.fields_of,
         })
     }
 
-    pub(crate) fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
+    pub fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
         let cost_budget = cost_budget(&self.gpu);
         let mut dispatches = (self.loops.iter())
             .flat_map(|part| std::iter::repeat_n(part.stages.clone(), part.times).flatten())
@@ -143,13 +166,13 @@ impl<P> Plan<P> {
         })
     }
 
-    pub(crate) fn into_scratch(self) -> Vec<Buffer<u32>> {
+    pub fn into_scratch(self) -> Vec<Buffer<u32>> {
         self.scratch
     }
 }
 
 impl<P> std::fmt::Debug for Plan<P> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Plan({} passes on {:?})", self.stages.len(), self.gpu)
+        write!(f, "Plan({} passes on {:?})", self.work.stages.len(), self.work.gpu)
     }
 }
