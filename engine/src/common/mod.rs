@@ -6,6 +6,7 @@ pub mod excerpt;
 pub mod name;
 pub mod optional_keys;
 pub mod size;
+pub mod sort;
 pub mod state_hash;
 pub mod text;
 pub mod wgsl;

@@ -8,7 +8,7 @@ macro_rules! constants {
         $($(#[$meta])* pub(crate) const $name: u32 = $value;)*
 
         pub(crate) fn $wgsl() -> String {
-            [$(format!("const {} = {}u;\n", stringify!($name), $name)),*].concat()
+            $crate::common::wgsl::constants_wgsl(&[$((stringify!($name), $name)),*])
         }
     };
 }
@@ -90,14 +90,26 @@ macro_rules! shared_struct {
         impl $name {
             pub fn wgsl() -> String {
                 use $crate::common::wgsl::WgslType;
-                let fields = [$(format!("{}: {}", stringify!($field), <$type>::wgsl_type())),*];
-                format!("struct {} {{ {} }}\n", stringify!($name), fields.join(", "))
+                let fields: &[$crate::common::wgsl::StructField] = &[$((stringify!($field), <$type>::wgsl_type)),*];
+                $crate::common::wgsl::struct_wgsl(stringify!($name), fields)
             }
         }
     };
 }
 
 pub(crate) use {constants, packed, shared_struct};
+
+pub(crate) fn constants_wgsl(constants: &[(&str, u32)]) -> String {
+    constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n")).collect()
+}
+
+/// A field's name, and a function that gives its type.
+pub(crate) type StructField = (&'static str, fn() -> String);
+
+pub(crate) fn struct_wgsl(name: &str, fields: &[StructField]) -> String {
+    let field = |(name, wgsl_type): &StructField| format!("{name}: {}", wgsl_type());
+    format!("struct {name} {{ {} }}\n", fields.iter().map(field).collect::<Vec<_>>().join(", "))
+}
 
 pub(crate) fn field_wgsl(name: &str, shift: u32, mask: u32) -> String {
     let keep = !(mask << shift);

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tree::NONE;
 use super::{LineageTracker, names};
+use crate::common::sort::sort_by_number;
 use crate::scenario::Scenario;
 
 /// To found a clade, a species needs at least one in this many of all cells.
@@ -172,7 +173,9 @@ impl LineageTracker {
         for entry in self.by_slot.iter().filter(|entry| entry.node != NONE) {
             alive[entry.clade as usize] = true;
         }
-        evolved.sort_by_key(|&clade| (alive[clade], records[clade].peak));
+        sort_by_number(&mut evolved, |&clade| {
+            u64::from(alive[clade]) << 32 | u64::from(records[clade].peak)
+        });
         let mut merged = vec![false; records.len()];
         evolved[..evolved.len() - limit * 3 / 4].iter().for_each(|&clade| merged[clade] = true);
 

@@ -30,7 +30,9 @@ impl Precision {
             true => [0.0, self.finest],
             false => [steps.floor(), steps.ceil()].map(|steps| steps / self.steps_per_unit),
         };
-        sides.sort_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs()));
+        if (sides[1] - value).abs() < (sides[0] - value).abs() {
+            sides.reverse();
+        }
         // People will type these, and four digits are well within the tolerance.
         let short = |side: f64| format!("{side:.3e}").parse().unwrap_or(side);
         ((sides[0] - value).abs() > TOLERANCE * value).then(|| sides.map(short))

@@ -1,6 +1,7 @@
 //! Warnings about valid settings that a limit of the model cancels.
 
 use super::Scenario;
+use crate::common::sort::sort_by_number;
 use crate::model::command::{Operation, PackedOrganism, ResolvedCommand, SampleSize};
 use crate::model::layout::{FULL_LEVEL, MAX_NUTRIENT, PERCENT, SUBLEVELS};
 use crate::model::maps::Map;
@@ -18,7 +19,7 @@ impl Scenario {
     /// The cautions for these parameters, and for the events from `tick` on.
     pub(crate) fn cautions_from(&self, tick: u64, parameters: &Parameters) -> Vec<String> {
         let mut events: Vec<_> = self.events.iter().filter(|event| event.at >= tick).collect();
-        events.sort_by_key(|event| event.at);
+        sort_by_number(&mut events, |event| event.at);
         let (mut parameters, mut cautions) = (parameters.clone(), self.cautions_with(parameters));
         for simultaneous in events.chunk_by(|a, b| a.at == b.at) {
             let before = parameters.clone();

@@ -6,6 +6,7 @@ use super::Scenario;
 use crate::common::error::{Error, Result};
 use crate::common::name::Name;
 use crate::common::size::Size;
+use crate::common::sort::sort_by_number;
 use crate::model::command::{Event, PackedOrganism, ResolvedCommand};
 use crate::model::declared::declarations::Nursery;
 use crate::model::declared::{Conditions, Model};
@@ -78,7 +79,7 @@ impl Scenario {
     ) -> Result<()> {
         let next = |event| Some((Event::next_from(event, tick)?, event));
         let mut events: Vec<_> = self.events.iter().filter_map(next).collect();
-        events.sort_by_key(|&(at, _)| at);
+        sort_by_number(&mut events, |&(at, _)| at);
         for (nth, &(at, event)) in events.iter().enumerate() {
             let mut check = || match event.command {
                 ResolvedCommand::SetValue(name, value) => {
@@ -128,7 +129,7 @@ impl Scenario {
             let since = |event: &&'_ Event| event.last_by(tick).filter(|&at| Some(at) > last_tick);
             let mut due: Vec<_> =
                 changes.iter().filter_map(|event| Some((since(event)?, &event.command))).collect();
-            due.sort_by_key(|&(at, _)| at);
+            sort_by_number(&mut due, |&(at, _)| at);
             let mut values = model.conditions.values.clone();
             for change in due.into_iter().map(|(_, change)| change).chain([command]) {
                 if let ResolvedCommand::SetValue(name, value) = *change {

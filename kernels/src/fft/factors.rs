@@ -1,7 +1,5 @@
 //! Factoring a transform's length.
 
-use std::cmp::Reverse;
-
 /// The primes that have butterflies, largest first.
 const PRIMES: [usize; 6] = [13, 11, 7, 5, 3, 2];
 
@@ -23,7 +21,8 @@ pub(super) fn balanced_factors(mut len: usize, max: usize) -> Option<Vec<usize>>
         for prime in &primes {
             *factors.iter_mut().min()? *= prime;
         }
-        factors.sort_by_key(|&factor| Reverse(factor));
+        factors.sort_unstable();
+        factors.reverse();
         (factors[0] <= max).then_some(factors)
     })
 }

@@ -174,9 +174,9 @@ impl Pass {
         &'a self,
         shared: &'a UniformFields,
     ) -> Vec<&'a (&'static str, &'static str, Vec<u32>)> {
-        let mut fields: Vec<_> = self.fields.0.iter().chain(&shared.0).collect();
-        fields.sort_by_key(|(_, _, words)| words.len() == 1);
-        fields
+        let fields = self.fields.0.iter().chain(&shared.0);
+        let (scalars, vectors): (Vec<_>, _) = fields.partition(|(_, _, words)| words.len() == 1);
+        [vectors, scalars].concat()
     }
 
     pub(super) fn source(&self, shared: &UniformFields) -> (String, Vec<Binding>) {

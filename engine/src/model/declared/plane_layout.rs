@@ -3,6 +3,7 @@
 use super::compile::standard::{DIVISION, OF_ENVIRONMENT, OF_PHYSIOLOGY, UPKEEP};
 use super::declarations::{Declarations, Domain};
 use super::kernel::Plane;
+use crate::common::sort::sort_by_number;
 
 /// It follows from the declarations alone, so it never changes during a run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -48,7 +49,7 @@ pub(crate) const POSES: PlaneField =
 /// Puts each quantity in the first word with room for it, the widest first.
 fn pack(max_levels: &[u32], plane: fn(u8) -> Plane) -> (Vec<PlaneField>, u8) {
     let mut order: Vec<_> = (0..max_levels.len()).collect();
-    order.sort_by_key(|&nth| max_levels[nth].leading_zeros());
+    sort_by_number(&mut order, |&nth| max_levels[nth].leading_zeros().into());
     let mut used: Vec<u32> = Vec::new();
     let mut fields = vec![PlaneField { plane: plane(0), shift: 0, mask: 0 }; order.len()];
     for nth in order {

@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{InputValue, MAX_BYTES, Origin, Value, fold_case, key_parts};
 use crate::common::error::{Error, Result};
+use crate::common::sort::sort_by_number;
 use crate::scenario::syntax_hints;
 
 /// Converts the values that the TOML parser found in one text.
@@ -61,7 +62,7 @@ impl Source {
 
     fn table(&self, parent: &InputValue, table: &DeTable<'_>) -> Result<Value> {
         let mut written: Vec<_> = table.iter().collect();
-        written.sort_by_key(|(name, _)| name.span().start);
+        sort_by_number(&mut written, |(name, _)| name.span().start as u64);
         let entry = |(name, value): (&Spanned<Cow<'_, str>>, _)| {
             let name = fold_case(name.get_ref());
             self.convert(parent.child_key(&name), value).map(|input| (name, input))

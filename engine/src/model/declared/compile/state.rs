@@ -281,7 +281,7 @@ impl Compiler<'_> {
         let mut outputs = Vec::new();
         let mut written: Vec<_> =
             self.state.words.keys().chain(self.state.fields.keys()).copied().collect();
-        written.sort();
+        written.sort_unstable();
         written.dedup();
         for (plane, place) in written {
             let word = self.word(plane, place);
