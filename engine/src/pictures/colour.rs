@@ -222,12 +222,14 @@ pub fn block_pixel(colouring: &Colouring, node: Node, area: u32, environment: En
     let [walls, .., toxin] = node.terrain;
     let (wall, ground_rgb) =
         (rgb(WALL_COLOUR), ground_colour(colouring, node, (area - walls).max(1), environment));
-    let mean = |nth: usize| {
-        (life[nth] + walls * wall[nth] + (area - walls - cells) * ground_rgb[nth]) / area
-    };
+    let mut mean = [0; 3];
+    for nth in 0..3 {
+        mean[nth] =
+            (life[nth] + walls * wall[nth] + (area - walls - cells) * ground_rgb[nth]) / area;
+    }
     // Views with a colour scale have no haze of toxin, which would shift their colours.
     let haze = if colouring.kind < BY_CELL_FIELD { saturation(toxin / area, 100) / 2 } else { 0 };
-    let [red, green, blue] = mix_colours([mean(0), mean(1), mean(2)], rgb(TOXIN_TINT), haze);
+    let [red, green, blue] = mix_colours(mean, rgb(TOXIN_TINT), haze);
     red | green << 8 | blue << 16 | 255 << 24
 }
 

@@ -107,11 +107,12 @@ shared_struct! {
 
 impl Node {
     #[inline(always)]
-    pub fn plus(self, other: Self) -> Self {
-        Self {
-            life: std::array::from_fn(|nth| self.life[nth] + other.life[nth]),
-            terrain: std::array::from_fn(|nth| self.terrain[nth] + other.terrain[nth]),
+    pub fn plus(mut self, other: Self) -> Self {
+        for nth in 0..4 {
+            self.life[nth] += other.life[nth];
+            self.terrain[nth] += other.terrain[nth];
         }
+        self
     }
 }
 

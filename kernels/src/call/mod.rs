@@ -90,6 +90,9 @@ impl Kernels {
     }
 
     /// Runs `cpu` or `gpu`, and times it. The call's work is the product of the factors in `work`.
+    ///
+    /// `cpu` should leave its loops to a function that is not generic. A closure in an async function
+    /// is compiled in the crate that awaits it, which may be optimised for size.
     pub(crate) async fn call<T>(
         &self,
         family: Family,

@@ -42,10 +42,12 @@ impl CpuFft {
         input: &[A],
         output: &mut [B],
     ) {
-        if input.is_empty() {
-            return;
+        if !input.is_empty() {
+            self.transform_floats(fft, transform, cast_slice(input), cast_slice_mut(output));
         }
-        let (input, output) = (cast_slice(input), cast_slice_mut(output));
+    }
+
+    fn transform_floats(&self, fft: &Fft, transform: Transform, input: &[f32], output: &mut [f32]) {
         match &fft.steps(transform)[..] {
             &[(Step::Real, axis), ref rest @ ..] if axis.direction == Direction::Forward => {
                 self.to_bins(axis, input, cast_slice_mut(output));

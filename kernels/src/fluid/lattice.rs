@@ -104,6 +104,7 @@ impl Lattice {
     }
 
     /// The coordinate one step upstream along an axis, or the edge that is in the way.
+    #[inline(always)]
     pub fn step_back(&self, axis: usize, at: usize, step: i32) -> Result<usize, Edge> {
         let len = self.size[axis];
         match (
@@ -117,14 +118,19 @@ impl Lattice {
     }
 
     /// The cell from which `direction` leads to `position`, if the grid has it.
+    #[inline(always)]
     pub fn upstream(&self, position: [usize; 2], direction: usize) -> Option<[usize; 2]> {
-        let [x, y] = [0, 1]
-            .map(|axis| self.step_back(axis, position[axis], VELOCITIES[direction][axis]).ok());
-        Some([x?, y?])
+        let ([x, y], [dx, dy]) = (position, VELOCITIES[direction]);
+        Some([self.step_back(0, x, dx).ok()?, self.step_back(1, y, dy).ok()?])
     }
 
+    #[inline(always)]
     pub fn populations(&self, state: &[f32], cell: usize) -> [f32; 9] {
-        std::array::from_fn(|direction| state[direction * self.cells() + cell])
+        let mut populations = [0.0; 9];
+        for (direction, population) in populations.iter_mut().enumerate() {
+            *population = state[direction * self.cells() + cell];
+        }
+        populations
     }
 
     /// What streams into `position` along `direction`.

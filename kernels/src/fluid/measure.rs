@@ -32,6 +32,7 @@ pub enum Field {
 impl Lattice {
     /// The density minus 1, and the velocity. The stored momentum includes half a step of the body
     /// force, which is taken off here.
+    #[inline(always)]
     fn macroscopic(&self, state: &[f32], cell: usize) -> (f32, [f32; 2]) {
         if self.links[cell] == SOLID {
             return (0.0, [0.0; 2]);
@@ -64,6 +65,11 @@ impl Lattice {
         }
     }
 
+    fn field_everywhere(&self, field: Field, state: &[f32]) -> Vec<f32> {
+        let cells = (0..self.cells()).into_par_iter().with_min_len(1 << 12);
+        cells.map(|cell| self.field(field, state, cell)).collect()
+    }
+
     /// The momentum-exchange method: a population that bounces off an obstacle transfers twice its
     /// momentum.
     fn force_within(&self, region: &[Range<usize>; 2], state: &[f32]) -> [f32; 2] {
@@ -92,8 +98,7 @@ impl Kernels {
         state: &[f32],
     ) -> Result<Done<Vec<f32>>> {
         let lattice = fluid.lattice(state.len())?;
-        let cells = (0..lattice.cells()).into_par_iter().with_min_len(1 << 12);
-        let cpu = || cells.map(|cell| lattice.field(field, state, cell)).collect();
+        let cpu = || lattice.field_everywhere(field, state);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.lattice_field(&lattice, field, input, output).await
         };

@@ -91,6 +91,19 @@ impl Span {
     }
 }
 
+fn heatmap_on_cpu(map: ColourMap, first: f32, scale: f32, values: &[f32], pixels: &mut [Pixel]) {
+    let colours = map.colours();
+    let pixel = |&value: &f32| match value.is_nan() {
+        true => [0; 4],
+        false => colours[(((value - first) * scale) as usize).min(STEPS - 1)],
+    };
+    pixels
+        .par_iter_mut()
+        .zip(values)
+        .with_min_len(1 << 14)
+        .for_each(|(to, from)| *to = pixel(from));
+}
+
 impl Kernels {
     /// A pixel for each of `values`.
     pub async fn heatmap(
@@ -113,18 +126,7 @@ impl Kernels {
     ) -> Result<Report> {
         check_len("the output", pixels.len(), elements("the input", &[values.len()])?)?;
         let scale = span.steps_per_unit()?;
-        let cpu = |pixels: &mut [Pixel]| {
-            let colours = map.colours();
-            let pixel = |&value: &f32| match value.is_nan() {
-                true => [0; 4],
-                false => colours[(((value - span.first) * scale) as usize).min(STEPS - 1)],
-            };
-            pixels
-                .par_iter_mut()
-                .zip(values)
-                .with_min_len(1 << 14)
-                .for_each(|(to, from)| *to = pixel(from));
-        };
+        let cpu = |pixels: &mut [Pixel]| heatmap_on_cpu(map, span.first, scale, values, pixels);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.heatmap(map, span, input, output).await
         };

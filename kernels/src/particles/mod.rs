@@ -63,16 +63,48 @@ impl<const D: usize> Motion<D> {
         positive("the time step", time_step)?;
         finite("gravity", &gravity)?;
         require((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;
-        let padded = |vector: [f32; D]| [&vector[..], &[0.0; 4][D..]].concat();
+        let Motion { low, high, gravity, .. } = self.padded();
         Ok(UniformFields::default()
-            .vectors("low", "vec4f", &padded(low))
-            .vectors("high", "vec4f", &padded(high))
-            .vectors("gravity", "vec4f", &padded(gravity))
+            .vectors("low", "vec4f", &low)
+            .vectors("high", "vec4f", &high)
+            .vectors("gravity", "vec4f", &gravity)
             .float("time_step", time_step)
             .float("restitution", restitution))
     }
 
-    fn step(&self, [position, velocity]: &mut Particle<D>) {
+    /// With zeros for the axes that it lacks.
+    fn padded(&self) -> Motion<4> {
+        let Self { low, high, time_step, gravity, restitution } = *self;
+        let pad = |vector: [f32; D]| std::array::from_fn(|axis| *vector.get(axis).unwrap_or(&0.0));
+        Motion { low: pad(low), high: pad(high), time_step, gravity: pad(gravity), restitution }
+    }
+}
+
+impl Motion<4> {
+    /// Moves particles that have only the first `axes` axes.
+    fn advance(&self, axes: usize, particles: &mut [f32], steps: usize) {
+        let advance_block = [
+            Self::advance_block::<1>,
+            Self::advance_block::<2>,
+            Self::advance_block::<3>,
+            Self::advance_block::<4>,
+        ][axes - 1];
+        particles
+            .par_chunks_mut(1024 * 2 * axes)
+            .for_each(|block| advance_block(self, block, steps));
+    }
+
+    fn advance_block<const D: usize>(&self, block: &mut [f32], steps: usize) {
+        let particles = block.as_chunks_mut::<D>().0.as_chunks_mut().0;
+        for _ in 0..steps {
+            for particle in &mut *particles {
+                self.step(particle);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step<const D: usize>(&self, [position, velocity]: &mut Particle<D>) {
         for axis in 0..D {
             let (x, v) = (&mut position[axis], &mut velocity[axis]);
             let inside = |x: f32| x.clamp(self.low[axis], self.high[axis]);
@@ -98,10 +130,7 @@ impl Kernels {
         motion.uniform_fields()?;
         elements("the input", &[particles.len(), 2 * D])?;
         let cpu = |particles: &mut Vec<Particle<D>>| {
-            particles.par_chunks_mut(1024).for_each(|block| {
-                (0..steps)
-                    .for_each(|_| block.iter_mut().for_each(|particle| motion.step(particle)));
-            });
+            motion.padded().advance(D, particles.as_flattened_mut().as_flattened_mut(), steps);
             Ok(())
         };
         let plan =

@@ -16,6 +16,18 @@ fn run_length(points: usize, kept: usize) -> [u32; 2] {
     [(length >> 32) as u32, length as u32]
 }
 
+fn downsample_on_cpu(points: &[Point], kept: usize, seed: u32) -> Vec<Point> {
+    let [whole, fraction] = run_length(points.len(), kept);
+    let start = |run: u32| match run as usize == kept {
+        true => points.len() as u32,
+        false => run * whole + ((u64::from(run) * u64::from(fraction)) >> 32) as u32,
+    };
+    let pick = |run| {
+        points[(start(run) + random_bits(seed, run) % (start(run + 1) - start(run))) as usize]
+    };
+    (0..kept as u32).into_par_iter().with_min_len(POINTS_PER_TASK).map(pick).collect()
+}
+
 impl Kernels {
     /// `budget` of the points, in order, or all if there are no more. The seed decides which.
     pub async fn downsample(
@@ -25,16 +37,7 @@ impl Kernels {
         seed: u32,
     ) -> Result<Done<Vec<Point>>> {
         let kept = budget.min(elements("the input", &[points.len()])?);
-        let [whole, fraction] = run_length(points.len(), kept);
-        let start = |run: u32| match run as usize == kept {
-            true => points.len() as u32,
-            false => run * whole + ((u64::from(run) * u64::from(fraction)) >> 32) as u32,
-        };
-        let pick = |run| {
-            points[(start(run) + random_bits(seed, run) % (start(run + 1) - start(run))) as usize]
-        };
-        let cpu =
-            || (0..kept as u32).into_par_iter().with_min_len(POINTS_PER_TASK).map(pick).collect();
+        let cpu = || downsample_on_cpu(points, kept, seed);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.downsample(seed, input, output).await
         };

@@ -71,6 +71,20 @@ fn check(camera: &Camera, size: [usize; 2], points: usize) -> Result<usize> {
     elements("the image", &size)
 }
 
+fn project_on_cpu(camera: &Camera, size: [usize; 2], points: &[Point], projected: &mut [Point]) {
+    let tasks = projected.par_iter_mut().zip(points).with_min_len(POINTS_PER_TASK);
+    tasks.for_each(|(to, &from)| *to = camera.project(size, from).unwrap_or([f32::NAN; 3]));
+}
+
+fn density_on_cpu(camera: &Camera, size: [usize; 2], points: &[Point]) -> Vec<u32> {
+    let counts: Vec<_> = (0..size[0] * size[1]).map(|_| AtomicU32::new(0)).collect();
+    let tasks = points.par_iter().with_min_len(POINTS_PER_TASK);
+    tasks.filter_map(|&point| camera.project(size, point)).for_each(|[x, y, _]| {
+        counts[y as usize * size[0] + x as usize].fetch_add(1, Relaxed);
+    });
+    counts.into_iter().map(AtomicU32::into_inner).collect()
+}
+
 impl Kernels {
     /// Each point as x and y in pixels from the top left of an image of `size`, and its depth.
     /// A point out of view becomes NaN.
@@ -94,11 +108,7 @@ impl Kernels {
     ) -> Result<Report> {
         check_len("the output", projected.len(), points.len())?;
         check(camera, size, points.len())?;
-        let project = |&point: &Point| camera.project(size, point).unwrap_or([f32::NAN; 3]);
-        let cpu = |projected: &mut [Point]| {
-            let tasks = projected.par_iter_mut().zip(points).with_min_len(POINTS_PER_TASK);
-            tasks.for_each(|(to, from)| *to = project(from));
-        };
+        let cpu = |projected: &mut [Point]| project_on_cpu(camera, size, points, projected);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.project(camera, size, input, output).await
         };
@@ -113,14 +123,7 @@ impl Kernels {
         points: &[Point],
     ) -> Result<Done<Vec<u32>>> {
         let pixels = check(camera, size, points.len())?;
-        let cpu = || {
-            let counts: Vec<_> = (0..pixels).map(|_| AtomicU32::new(0)).collect();
-            let tasks = points.par_iter().with_min_len(POINTS_PER_TASK);
-            tasks.filter_map(|&point| camera.project(size, point)).for_each(|[x, y, _]| {
-                counts[y as usize * size[0] + x as usize].fetch_add(1, Relaxed);
-            });
-            counts.into_iter().map(AtomicU32::into_inner).collect()
-        };
+        let cpu = || density_on_cpu(camera, size, points);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.density(camera, size, input, output).await
         };

@@ -24,6 +24,21 @@ pub trait Arithmetic: Pod + Send + Sync {
     fn add(a: Self::Total, b: Self::Total) -> Self::Total;
     /// The minimum or the maximum: `other` if it compares to `self` as `wanted`. A NaN always wins.
     fn extreme(self, other: Self, wanted: Ordering) -> Self;
+    fn reduce(reduction: Reduction, values: &[Self]) -> Self;
+    fn scan(kind: Scan, values: &[Self], sums: &mut [Self]);
+}
+
+/// The same for each type. Default methods would be generic, and so compiled in the caller's crate.
+macro_rules! kernels {
+    () => {
+        fn reduce(reduction: Reduction, values: &[Self]) -> Self {
+            reduce(reduction, values)
+        }
+
+        fn scan(kind: Scan, values: &[Self], sums: &mut [Self]) {
+            scan(kind, values, sums);
+        }
+    };
 }
 
 impl Arithmetic for f32 {
@@ -46,6 +61,8 @@ impl Arithmetic for f32 {
         let better = !self.is_nan() && other.total_cmp(&self) == wanted;
         if better || other.is_nan() { other } else { self }
     }
+
+    kernels!();
 }
 
 macro_rules! integer {
@@ -69,6 +86,8 @@ macro_rules! integer {
             fn extreme(self, other: Self, wanted: Ordering) -> Self {
                 if other.cmp(&self) == wanted { other } else { self }
             }
+
+            kernels!();
         }
     };
 }
@@ -92,7 +111,7 @@ pub(crate) fn sum<T: Number>(values: &[T]) -> T {
     T::narrow(block_totals(values).into_iter().fold(Zeroable::zeroed(), T::add))
 }
 
-pub(super) fn reduce<T: Number>(reduction: Reduction, values: &[T]) -> T {
+fn reduce<T: Number>(reduction: Reduction, values: &[T]) -> T {
     let wanted = match reduction {
         Reduction::Sum => return sum(values),
         Reduction::Min => Ordering::Less,
@@ -102,7 +121,7 @@ pub(super) fn reduce<T: Number>(reduction: Reduction, values: &[T]) -> T {
     best(&values.par_chunks(BLOCK).map(best).collect::<Vec<_>>())
 }
 
-pub(super) fn scan<T: Number>(scan: Scan, values: &[T], sums: &mut [T]) {
+fn scan<T: Number>(scan: Scan, values: &[T], sums: &mut [T]) {
     let mut starts = block_totals(values);
     let mut running_sum = Zeroable::zeroed();
     for start in &mut starts {

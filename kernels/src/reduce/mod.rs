@@ -64,7 +64,7 @@ impl Kernels {
     /// The sum, minimum or maximum of `values`.
     pub async fn reduce<T: Number>(&self, reduction: Reduction, values: &[T]) -> Result<Done<T>> {
         reduction.check(values.len())?;
-        let cpu = || vec![cpu::reduce(reduction, values)];
+        let cpu = || vec![T::reduce(reduction, values)];
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.reduce(reduction, input, output).await
         };
@@ -85,7 +85,7 @@ impl Kernels {
         sums: &mut [T],
     ) -> Result<Report> {
         check_len("the output", sums.len(), elements("the input", &[values.len()])?)?;
-        let cpu = |sums: &mut [T]| cpu::scan(scan, values, sums);
+        let cpu = |sums: &mut [T]| T::scan(scan, values, sums);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.scan(scan, input, output).await
         };

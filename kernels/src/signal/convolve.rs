@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gigaplate_runtime::Buffer;
 
-use crate::call::{Done, Family, GpuCall, Kernels};
+use crate::call::{CpuFft, Done, Family, GpuCall, Kernels};
 use crate::error::{Error, Result, check_len, elements};
 use crate::fft::{Fft, padded_len};
 use crate::plan::{Plan, Planner};
@@ -42,22 +42,24 @@ impl Extent {
     }
 }
 
+/// The circular convolution of `a` and `b`, each padded with zeros to the length `padded`.
+fn convolve_on_cpu(cpu_fft: &CpuFft, padded: usize, a: &[f32], b: &[f32]) -> Vec<f32> {
+    let fft = Fft::new(padded);
+    let spectrum =
+        |signal: &[f32]| cpu_fft.rfft(&fft, &[signal, &vec![0.0; padded - signal.len()]].concat());
+    let (a, b) = rayon::join(|| spectrum(a), || spectrum(b));
+    let product: Vec<_> = a.iter().zip(b).map(|(a, b)| a * b).collect();
+    let mut whole = vec![0.0; padded];
+    cpu_fft.irfft(&fft, &product, &mut whole);
+    whole
+}
+
 impl Kernels {
     /// The convolution of `a` and `b`. Its rounding is relative to the whole result, and one NaN
     /// spreads through all of it.
     pub async fn convolve(&self, extent: Extent, a: &[f32], b: &[f32]) -> Result<Done<Vec<f32>>> {
         let (padded, kept) = extent.layout(a.len(), b.len())?;
-        let cpu = || {
-            let (fft, cpu_fft) = (Fft::new(padded), &self.cpu_fft);
-            let spectrum = |signal: &[f32]| {
-                cpu_fft.rfft(&fft, &[signal, &vec![0.0; padded - signal.len()]].concat())
-            };
-            let (a, b) = rayon::join(|| spectrum(a), || spectrum(b));
-            let product: Vec<_> = a.iter().zip(b).map(|(a, b)| a * b).collect();
-            let mut whole = vec![0.0; padded];
-            cpu_fft.irfft(&fft, &product, &mut whole);
-            Ok(whole[kept.clone()].to_vec())
-        };
+        let cpu = || Ok(convolve_on_cpu(&self.cpu_fft, padded, a, b)[kept.clone()].to_vec());
         let gpu = async |call: &mut GpuCall| {
             let (a, b) = (call.input(a).await?, call.input(b).await?);
             let output = call.output(kept.len()).await?;

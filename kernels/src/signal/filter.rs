@@ -3,7 +3,7 @@
 use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
-use crate::call::{Done, Family, Kernels, Report};
+use crate::call::{CpuFft, Done, Family, Kernels, Report};
 use crate::error::{Result, check_len, elements, positive, require, whole_rows};
 use crate::fft::Fft;
 use crate::plan::{Pass, Plan, Planner};
@@ -74,6 +74,21 @@ impl ImageFilter {
     }
 }
 
+fn filter_on_cpu(
+    cpu_fft: &CpuFft,
+    filter: &ImageFilter,
+    fft: &Fft,
+    images: &[f32],
+    output: &mut [f32],
+) {
+    if images.is_empty() {
+        return;
+    }
+    let mut spectra = cpu_fft.rfft(fft, images);
+    spectra.iter_mut().zip(filter.gains().iter().cycle()).for_each(|(bin, gain)| *bin *= gain);
+    cpu_fft.irfft(fft, &spectra, output);
+}
+
 impl Kernels {
     /// The filtered images.
     pub async fn filter(&self, filter: &ImageFilter, images: &[f32]) -> Result<Done<Vec<f32>>> {
@@ -90,17 +105,7 @@ impl Kernels {
     ) -> Result<Report> {
         check_len("the output", output.len(), images.len())?;
         let fft = filter.check(images.len())?;
-        let cpu = |output: &mut [f32]| {
-            if images.is_empty() {
-                return;
-            }
-            let mut spectra = self.cpu_fft.rfft(&fft, images);
-            spectra
-                .iter_mut()
-                .zip(filter.gains().iter().cycle())
-                .for_each(|(bin, gain)| *bin *= gain);
-            self.cpu_fft.irfft(&fft, &spectra, output);
-        };
+        let cpu = |output: &mut [f32]| filter_on_cpu(&self.cpu_fft, filter, &fft, images, output);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.filter(filter, input, output).await
         };

@@ -4,7 +4,7 @@ use gigaplate_runtime::Buffer;
 use rayon::prelude::*;
 
 use super::{Taper, Window};
-use crate::call::{Done, Family, Kernels, Report};
+use crate::call::{CpuFft, Done, Family, Kernels, Report};
 use crate::error::{Result, at_least_one, check_len, elements, positive};
 use crate::fft::{Fft, rfftfreq};
 use crate::plan::{Pass, Plan, Planner};
@@ -73,6 +73,23 @@ impl Analyser {
     }
 }
 
+fn spectrum_on_cpu(cpu_fft: &CpuFft, analyser: &Analyser, signal: &[f32], levels: &mut [f32]) {
+    if levels.is_empty() {
+        return;
+    }
+    let mut frames = vec![0.0; analyser.frames(signal.len()) * analyser.frame];
+    analyser.taper().frames(signal, analyser.hop, &mut frames);
+    let spectra = cpu_fft.rfft(&Fft::new(analyser.frame), &frames);
+    let gain = analyser.gain();
+    let level = |(nth, value): (usize, &num_complex::Complex32)| {
+        let bin = nth % analyser.bins();
+        let sides = if bin == 0 || 2 * bin == analyser.frame { 1.0 } else { 2.0 };
+        10.0 * (value * (gain * sides)).norm_sqr().clamp(MIN_POWER, f32::INFINITY).log10()
+    };
+    let bins = spectra.par_iter().enumerate().zip(levels).with_min_len(1 << 12);
+    bins.for_each(|(bin, to)| *to = level(bin));
+}
+
 impl Kernels {
     /// The level of each bin of each frame.
     pub async fn spectrum(&self, analyser: &Analyser, signal: &[f32]) -> Result<Done<Vec<f32>>> {
@@ -88,22 +105,7 @@ impl Kernels {
         levels: &mut [f32],
     ) -> Result<Report> {
         check_len("the output", levels.len(), analyser.check(signal.len())?)?;
-        let cpu = |levels: &mut [f32]| {
-            if levels.is_empty() {
-                return;
-            }
-            let mut frames = vec![0.0; analyser.frames(signal.len()) * analyser.frame];
-            analyser.taper().frames(signal, analyser.hop, &mut frames);
-            let spectra = self.cpu_fft.rfft(&Fft::new(analyser.frame), &frames);
-            let gain = analyser.gain();
-            let level = |(nth, value): (usize, &num_complex::Complex32)| {
-                let bin = nth % analyser.bins();
-                let sides = if bin == 0 || 2 * bin == analyser.frame { 1.0 } else { 2.0 };
-                10.0 * (value * (gain * sides)).norm_sqr().clamp(MIN_POWER, f32::INFINITY).log10()
-            };
-            let bins = spectra.par_iter().enumerate().zip(levels).with_min_len(1 << 12);
-            bins.for_each(|(bin, to)| *to = level(bin));
-        };
+        let cpu = |levels: &mut [f32]| spectrum_on_cpu(&self.cpu_fft, analyser, signal, levels);
         let plan = async |planner: &Planner, input: &_, output: &_| {
             planner.spectrum(analyser, input, output).await
         };

@@ -86,6 +86,7 @@ impl Grid {
         self.blocks[nth as usize * width..][..width].iter().map(|&block| self.unpack(block))
     }
 
+    #[inline(always)]
     pub fn at(&self, [x, y]: [u32; 2]) -> Seasons {
         match self.unpack(self.blocks[(y / MAP_BLOCK * self.size.width() + x / MAP_BLOCK) as usize])
         {

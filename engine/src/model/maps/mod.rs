@@ -100,7 +100,10 @@ impl Maps {
 
     /// The level of each map at a position, rounded as the rules see it.
     pub fn environment(&self, at: [u32; 2], winter: u32, dither: u32) -> Environment {
-        let levels = self.0.each_ref().map(|grid| map_level(grid.at(at), winter, dither) as u8);
+        let mut levels = [0; 4];
+        for (level, grid) in levels.iter_mut().zip(&self.0) {
+            *level = map_level(grid.at(at), winter, dither) as u8;
+        }
         Environment(u32::from_le_bytes(levels))
     }
 
