@@ -107,7 +107,17 @@ impl Motion<4> {
     fn step<const D: usize>(&self, [position, velocity]: &mut Particle<D>) {
         for axis in 0..D {
             let (x, v) = (&mut position[axis], &mut velocity[axis]);
-            let inside = |x: f32| x.clamp(self.low[axis], self.high[axis]);
+            let (low, high) = (self.low[axis], self.high[axis]);
+            // `clamp` would check the box again for each particle.
+            let inside = |x: f32| {
+                if x < low {
+                    low
+                } else if x > high {
+                    high
+                } else {
+                    x
+                }
+            };
             *v += self.gravity[axis] * self.time_step;
             *x += *v * self.time_step;
             let wall = inside(*x);

@@ -38,6 +38,8 @@ pub struct Csr<'a> {
 impl<'a> Csr<'a> {
     /// Row `r` has the nonzeros from `offsets[r]` to `offsets[r + 1]`. Within a row, columns may
     /// come in any order, and more than once.
+    // Inlined into a caller that is optimised for size, its loops would be slower.
+    #[inline(never)]
     pub fn new(
         height: usize,
         width: usize,

@@ -303,6 +303,9 @@ impl Declarations {
 
     /// Whether any of its code has this word.
     pub fn mentions(&self, word: &str) -> bool {
-        self.code().any(|code| syntax::words(&code.text).any(|found| found == word))
+        // A search of the whole text is far quicker than splitting it, and usually fails.
+        self.code()
+            .filter(|code| code.text.to_ascii_lowercase().contains(word))
+            .any(|code| syntax::words(&code.text).any(|found| found == word))
     }
 }
