@@ -59,10 +59,15 @@ impl CpuStepper {
     #[inline(always)]
     fn sum_positions(&self, colouring: &Colouring, block: u32, [x, y]: [u32; 2]) -> Node {
         let world = &self.cx.world;
-        sum(span(x, block, world.width), span(y, block, world.height), |x, y| {
-            let words = self.words_to_draw(colouring, [x, y]);
-            position_node(colouring, words, &self.table.species, &self.clade_colours)
-        })
+        sum(
+            span(x, block, world.width),
+            span(y, block, world.height),
+            #[inline(always)]
+            |x, y| {
+                let words = self.words_to_draw(colouring, [x, y]);
+                position_node(colouring, words, &self.table.species, &self.clade_colours)
+            },
+        )
     }
 
     fn build_pyramid(&mut self, colouring: &Colouring) {
