@@ -1,7 +1,7 @@
 // As in `tiled.wgsl`, the threads multiply a slice of A by a slice of B while they prefetch the next
 // pair. A thread's share of a slice is a quad of lines at a run of values of k.
 //
-// This form is the fastest of some hundreds on an H100, and equivalent ones are up to 10% slower.
+// This form is the fastest of some hundreds on an H100, and equivalent ones can be 25% slower.
 
 var<workgroup> a_slices: array<vec4f, 2u * DEPTH * A_QUADS>;
 var<workgroup> b_slices: array<vec4f, 2u * DEPTH * B_QUADS>;
