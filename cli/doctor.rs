@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{bail, ensure};
 use gigaplate_engine::parity::{self, Verdict};
 use gigaplate_engine::{Backend, Scenario, Size, StateHash, Statistics};
-use gigaplate_runtime::{Gpu, GpuOptions, adapters};
+use gigaplate_runtime::{Gpu, GpuOptions};
 
 /// Show the adapters, their limits and the largest world that fits, and test each against the CPU
 #[derive(clap::Args)]
@@ -53,15 +53,13 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     writeln!(out, "gigaplate {}\n", env!("CARGO_PKG_VERSION"))?;
     writeln!(out, "{}\n  largest world  {}\n", Backend::Cpu, largest(&Backend::Cpu))?;
 
-    let mut reports = adapters().await;
+    let reports = crate::backend::distinct_adapters().await;
     if reports.is_empty() {
         writeln!(
             out,
             "No GPU adapter was found. A Vulkan, Metal or DirectX 12 driver provides one.\n"
         )?;
     }
-    // Adapters are opened by label, so the same card under a second API would repeat the first.
-    reports.dedup_by_key(|report| report.label());
     let mut failures = 0;
     for report in reports {
         let kind = format!("{:?}", report.kind).to_lowercase();
@@ -93,7 +91,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
         }
         writeln!(out)?;
     }
-    writeln!(out, "--backend auto takes: {}", crate::options::auto_backend().await)?;
+    writeln!(out, "--backend auto takes: {}", crate::backend::auto_backend().await)?;
     ensure!(failures == 0, "{failures} of the self-tests failed");
     Ok(())
 }

@@ -1,11 +1,14 @@
 //! The `gigaplate` command. It is a library so that the Python package can install it too.
 
+mod backend;
 mod bench;
 mod doctor;
 mod failure;
 mod figures;
 mod mesa;
 mod messages;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod options;
 mod progress;
 mod render;
@@ -53,7 +56,7 @@ enum Command {
 
 /// Runs a command line, whose first word is the program's name, and gives its exit status.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
-    match parse(words).and_then(|command| pollster::block_on(execute(command))) {
+    match parse(words).and_then(|command| pollster::block_on(execute_in_job(command))) {
         Ok(()) => 0,
         Err(error) => failure::report(&error),
     }
@@ -78,6 +81,39 @@ fn parse(words: impl IntoIterator<Item = OsString>) -> anyhow::Result<Command> {
     let line =
         CommandLine { command: line.command.or(Some(Command::View(line.view.clone()))), ..line };
     line.command.context("no command was given")
+}
+
+impl Command {
+    /// The choice of a backend, in a command whose world several ranks can share.
+    fn shared_backend(&mut self) -> Option<&mut backend::BackendFlags> {
+        match self {
+            Self::Run(arguments) => Some(&mut arguments.backend),
+            Self::Replay(arguments) => Some(&mut arguments.backend),
+            Self::Render(arguments) => Some(&mut arguments.backend),
+            Self::Bench(arguments) => Some(&mut arguments.backend),
+            _ => None,
+        }
+    }
+}
+
+/// Executes a command as one rank of a job, if a launcher has started several.
+async fn execute_in_job(mut command: Command) -> anyhow::Result<()> {
+    #[cfg(feature = "mpi")]
+    if let Some(flags) = command.shared_backend()
+        && let Some(job) = mpi::Job::join(flags).await?
+    {
+        let on_ranks = async |ranks| {
+            if let Some(flags) = command.shared_backend() {
+                flags.ranks = Some(ranks);
+            }
+            execute(command).await
+        };
+        return job.run(on_ranks).await;
+    }
+    if command.shared_backend().is_some() {
+        messages::note_separate_tasks();
+    }
+    execute(command).await
 }
 
 async fn execute(command: Command) -> anyhow::Result<()> {

@@ -31,6 +31,18 @@ pub fn note_start(world: &Simulation, backend: &Backend) {
     world.cautions().iter().for_each(|caution| note(caution));
 }
 
+/// Says so if a launcher has started several processes that will not share a world.
+pub fn note_separate_tasks() {
+    let is_several = |name: &&str| std::env::var(name).is_ok_and(|count| count != "1");
+    if ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"].iter().any(is_several) {
+        let remedy = match cfg!(feature = "mpi") {
+            true => "start them with srun --mpi=pmix",
+            false => "build gigaplate with --features mpi",
+        };
+        note(&format!("Each task runs a world of its own. To share one, {remedy}."));
+    }
+}
+
 /// Says which rules a stored run was made under, unless they are the current ones throughout.
 pub fn note_rules(recording: &Recording, what_follows: &str) {
     match recording.rules()[..] {

@@ -7,12 +7,9 @@ use std::path::PathBuf;
 use gigaplate_engine::experiment::{
     Checkpoints, OutputOptions, Overrides, RowOptions, RunFolder, Schedule,
 };
-use gigaplate_engine::{Backend, Scenario, Size};
-use gigaplate_runtime::{Gpu, GpuOptions};
+use gigaplate_engine::{Scenario, Size};
 
-use crate::failure::BadInput;
 use crate::figures::{FilmFlags, PictureFlags};
-use crate::messages::note;
 
 #[derive(Clone, clap::Args)]
 pub struct ScenarioFlags {
@@ -131,83 +128,5 @@ impl OutputFlags {
         options.checkpoints = checkpoints;
         options.overwrite = self.overwrite;
         Ok(Some(RunFolder::claim(path, scenario, ticks, &options)?))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum BackendKind {
-    /// A hardware GPU, or else the CPU
-    Auto,
-    /// A GPU, even a software one
-    Gpu,
-    /// All cores, or as many as RAYON_NUM_THREADS says
-    Cpu,
-}
-
-#[derive(Clone, clap::Args)]
-pub struct BackendFlags {
-    /// Where the world runs; the history is the same on each
-    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
-    backend: BackendKind,
-    /// Use the GPU whose name or PCI address contains this, as `doctor` lists them
-    #[arg(long, value_name = "NAME")]
-    adapter: Option<String>,
-    /// Open the GPU as a browser would: default limits, no optional features, runtime checks on
-    #[arg(long)]
-    pub browser_conditions: bool,
-}
-
-pub async fn auto_backend() -> Backend {
-    Backend::try_auto().await.unwrap_or_else(|error| {
-        note(&format!("this runs on the CPU, since {error}"));
-        Backend::Cpu
-    })
-}
-
-impl BackendFlags {
-    /// The value of `--backend`, where `--adapter` and `--browser-conditions` imply a GPU.
-    fn kind(&self) -> Result<BackendKind, BadInput> {
-        match (self.backend, self.adapter.is_some() || self.browser_conditions) {
-            (BackendKind::Cpu, true) => Err(BadInput(
-                "--adapter and --browser-conditions do not go with --backend cpu".into(),
-            )),
-            (_, true) => Ok(BackendKind::Gpu),
-            (choice, false) => Ok(choice),
-        }
-    }
-
-    /// The same choice for the window, which opens its own device.
-    #[cfg(feature = "window")]
-    pub fn choice(self) -> Result<gigaplate_viewer::BackendChoice, BadInput> {
-        use gigaplate_viewer::BackendChoice;
-        if self.browser_conditions {
-            return Err(BadInput("--browser-conditions does not go with the window".into()));
-        }
-        Ok(match self.kind()? {
-            BackendKind::Auto => BackendChoice::Auto,
-            BackendKind::Gpu => BackendChoice::Gpu(self.adapter.unwrap_or_default()),
-            BackendKind::Cpu => BackendChoice::Cpu,
-        })
-    }
-
-    /// The backend for one world of this size.
-    pub async fn open_for(&self, size: Size) -> anyhow::Result<Backend> {
-        self.open(Backend::cpu_is_faster(size, 1, u64::MAX)).await
-    }
-
-    pub async fn open(&self, cpu_is_faster: bool) -> anyhow::Result<Backend> {
-        match self.kind()? {
-            BackendKind::Cpu => Ok(Backend::Cpu),
-            BackendKind::Auto if cpu_is_faster => Ok(Backend::Cpu),
-            BackendKind::Auto => Ok(auto_backend().await),
-            BackendKind::Gpu => {
-                let options = GpuOptions::default()
-                    .allow_software(true)
-                    .browser_conditions(self.browser_conditions);
-                let options =
-                    self.adapter.iter().fold(options, |options, name| options.named(name));
-                Ok(Backend::Gpu(Gpu::request(&options).await?))
-            }
-        }
     }
 }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use gigaplate_engine::Size;
 use gigaplate_engine::experiment::{PictureFile, PictureOptions, Run, WorldSource};
 
+use crate::backend::BackendFlags;
 use crate::figures::{PictureFlags, pixels};
 use crate::messages::note_start;
-use crate::options::{BackendFlags, ScenarioFlags};
+use crate::options::ScenarioFlags;
 use crate::progress::show_run;
 
 /// Draw a world, or a part of it, at any zoom
@@ -36,7 +37,7 @@ pub struct Arguments {
     #[command(flatten)]
     scenario: ScenarioFlags,
     #[command(flatten)]
-    backend: BackendFlags,
+    pub backend: BackendFlags,
     /// Replace the file if it exists
     #[arg(long)]
     overwrite: bool,

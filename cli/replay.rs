@@ -5,10 +5,11 @@ use std::io::Write;
 use gigaplate_engine::Simulation;
 use gigaplate_engine::experiment::{Checkpoints, Run, read_recording};
 
+use crate::backend::BackendFlags;
 use crate::failure::BadInput;
 use crate::figures::check_film;
 use crate::messages::{describe, note_rules, note_start};
-use crate::options::{BackendFlags, OutputFlags};
+use crate::options::OutputFlags;
 use crate::progress::show_run;
 
 /// Run a recording again, and check its hashes
@@ -20,7 +21,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = crate::options::whole)]
     ticks: Option<u64>,
     #[command(flatten)]
-    backend: BackendFlags,
+    pub backend: BackendFlags,
     #[command(flatten)]
     output: OutputFlags,
     /// Print the result as one JSON object

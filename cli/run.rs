@@ -8,10 +8,11 @@ use anyhow::{anyhow, bail};
 use gigaplate_engine::experiment::{Checkpoints, Run, Schedule, WorldSource, save_under_free_name};
 use gigaplate_engine::{Command, Organism, RULES_VERSION, Simulation, Stop};
 
+use crate::backend::BackendFlags;
 use crate::failure::BadInput;
 use crate::figures::check_film;
 use crate::messages::{describe, note, note_rules, note_start};
-use crate::options::{BackendFlags, OutputFlags, ScenarioFlags};
+use crate::options::{OutputFlags, ScenarioFlags};
 use crate::progress::show_run;
 use crate::signals;
 
@@ -33,7 +34,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", requires = "event")]
     organisms: Option<String>,
     #[command(flatten)]
-    backend: BackendFlags,
+    pub backend: BackendFlags,
     #[command(flatten)]
     output: OutputFlags,
     /// Save checkpoint.gplate in that folder at these ticks [default: every 10 minutes]

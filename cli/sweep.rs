@@ -8,8 +8,9 @@ use gigaplate_engine::experiment::{Shard, SweepEvent, SweepOptions, SweepPlan, r
 use gigaplate_engine::{Backend, RULES_VERSION};
 use indicatif::HumanCount;
 
+use crate::backend::BackendFlags;
 use crate::messages::note;
-use crate::options::{BackendFlags, assignment, whole};
+use crate::options::{assignment, whole};
 use crate::progress::Progress;
 
 /// Run every combination of a plan's values and seeds, into one table
@@ -43,6 +44,7 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
 pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
     let plan = &SweepPlan::from_file(&arguments.plan, &arguments.set)?;
     let cpu_is_faster = Backend::cpu_is_faster(plan.largest_size(), plan.run_count(), plan.ticks());
+    arguments.backend.check_one_adapter("a sweep takes one; give each GPU a --shard")?;
     let backend = &arguments.backend.open(cpu_is_faster).await?;
     let mut options = SweepOptions::default();
     options.shard = arguments.shard.unwrap_or_default();

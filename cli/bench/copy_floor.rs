@@ -30,15 +30,16 @@ const COPY: &str = "
         }
     }";
 
-/// Whole copies of the four planes a second.
-pub async fn ticks_per_second(backend: &Backend, area: u64) -> anyhow::Result<f64> {
+/// Whole copies of the four planes a second, on a backend of one device.
+pub async fn ticks_per_second(backend: &Backend, area: u64) -> anyhow::Result<Option<f64>> {
     let quads = area.div_ceil(4) as usize;
     match backend {
         Backend::Gpu(gpu) => {
             let copied = quads.min(BUFFER_QUADS);
-            Ok(on_gpu(gpu, copied).await? * copied as f64 / quads as f64)
+            Ok(Some(on_gpu(gpu, copied).await? * copied as f64 / quads as f64))
         }
-        _ => on_cpu(quads).await,
+        Backend::Cpu => on_cpu(quads).await.map(Some),
+        _ => Ok(None),
     }
 }
 

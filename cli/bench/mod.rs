@@ -20,12 +20,13 @@ use serde_json::{Map, Value};
 use self::median::median;
 use self::workload::{Workload, shares};
 use self::worlds::Worlds;
+use crate::backend::BackendFlags;
 use crate::doctor::{
     SELF_TEST_SCENARIO, SELF_TEST_SIZE, SELF_TEST_TICKS, check_energy_balance, self_test,
 };
 use crate::failure::BadInput;
 use crate::messages::note;
-use crate::options::{BackendFlags, ScenarioFlags};
+use crate::options::ScenarioFlags;
 
 /// Time the tick on a busy world, beside the copy floor
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub struct Arguments {
     #[cfg_attr(feature = "window", arg(conflicts_with = "window"))]
     ensemble: Option<NonZeroU64>,
     #[command(flatten)]
-    backend: BackendFlags,
+    pub backend: BackendFlags,
     /// Time the window instead, offscreen: its frames, its cost in ticks, and how soon input shows
     #[cfg(feature = "window")]
     #[arg(long, value_name = "WxH", num_args = 0..=1, require_equals = true)]
@@ -60,6 +61,7 @@ pub struct Arguments {
 /// Ticks that are timed pass by pass, after the main measurement.
 const PROFILED_TICKS: u64 = 21;
 const MAX_WORLDS: u64 = 1 << 14;
+const MAX_ENSEMBLE_AREA: u64 = 1 << 30;
 
 #[derive(Serialize)]
 struct Report {
@@ -76,7 +78,8 @@ struct Report {
     ticks_per_second: f64,
     /// The median over the spans between censuses.
     median_ticks_per_second: f64,
-    floor_ticks_per_second: f64,
+    /// With several devices there is none.
+    floor_ticks_per_second: Option<f64>,
     /// The lowest share of positions alive at any census.
     occupancy: f64,
     /// The fewest at any census.
@@ -104,10 +107,9 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     let builder = arguments.scenario.overrides().open_scenario(&arguments.source)?;
     let (scenario, count) = (builder.build()?, arguments.ensemble.map_or(1, NonZeroU64::get));
     let (size, area) = (scenario.size(), scenario.size().area().saturating_mul(count));
-    if count > 1 && (count > MAX_WORLDS || area > Size::MAX_AREA) {
+    if count > 1 && (count > MAX_WORLDS || area > MAX_ENSEMBLE_AREA) {
         let cause = format!(
-            "an ensemble has at most {MAX_WORLDS} worlds, and {} positions in all",
-            Size::MAX_AREA
+            "an ensemble has at most {MAX_WORLDS} worlds, and {MAX_ENSEMBLE_AREA} positions in all"
         );
         return Err(BadInput(cause).into());
     }
@@ -247,11 +249,10 @@ fn print(report: &Report, scenario: &Scenario, out: &mut impl Write) -> anyhow::
         "  speed     {rate:.1} ticks/s over {} ticks (median {:.1})",
         report.ticks, report.median_ticks_per_second
     )?;
-    writeln!(
-        out,
-        "  floor     {floor:.1} copies/s; the tick reaches {:.1}% of that",
-        100.0 * rate / floor
-    )?;
+    if let Some(floor) = floor {
+        let share = 100.0 * rate / floor;
+        writeln!(out, "  floor     {floor:.1} copies/s; the tick reaches {share:.1}% of that")?;
+    }
     for pass in Pass::TICK.map(Pass::name) {
         writeln!(out, "  {pass:<9} {:.3} ms", figure(&report.pass_milliseconds, pass))?;
     }

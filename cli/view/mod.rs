@@ -7,7 +7,8 @@ use gigaplate_engine::experiment::WorldSource;
 use gigaplate_viewer::{Error, Start};
 
 pub use self::bench::bench;
-use crate::options::{BackendFlags, ScenarioFlags};
+use crate::backend::BackendFlags;
+use crate::options::ScenarioFlags;
 
 /// Watch a world in a window, and interfere
 #[derive(Clone, clap::Args)]

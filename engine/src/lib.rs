@@ -26,6 +26,9 @@ pub use backend::Backend;
 #[doc(hidden)]
 #[cfg(not(target_arch = "wasm32"))]
 pub use backend::ensemble::Ensemble;
+#[doc(hidden)]
+#[cfg(feature = "ranks")]
+pub use backend::strips::ranks::{Ranks, Transport};
 pub use common::error::{Error, Result};
 pub use common::name::Name;
 pub use common::size::Size;

@@ -16,7 +16,7 @@ const TICKS: u64 = 610;
 const STEPS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
 /// A species' birth tick and site.
-type Id = (u64, u32);
+type Id = (u64, u64);
 
 #[derive(Debug, Clone, PartialEq)]
 struct SpeciesRecord {

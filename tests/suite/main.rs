@@ -35,12 +35,15 @@ mod plate;
 mod program;
 mod random_scenario;
 mod randomness;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod scenarios;
 mod shapes;
 mod snapshots;
 mod species;
 mod statistics;
 mod steered_runs;
+mod strips;
 mod sweep;
 mod sweep_plans;
 mod tables;

@@ -112,7 +112,7 @@ fn exported_planes_hold_what_each_site_holds() {
         let ids = sites.iter().map(|site| site.cell.as_ref().map(|cell| cell.species));
         let mutants: BTreeSet<_> = ids.clone().flatten().filter(|id| id.site() >= 256).collect();
         let number = |id: SpeciesId| match id.site() {
-            organism @ ..256 => organism,
+            organism @ ..256 => organism as u32,
             _ => 256 + mutants.range(..id).count() as u32,
         };
         let numbers = ids.map(|id| id.map(number).map(f64::from));

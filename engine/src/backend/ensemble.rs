@@ -35,7 +35,9 @@ impl Ensemble {
     /// How many worlds of this size keep a backend busy.
     pub fn enough_worlds(backend: &Backend, size: Size) -> usize {
         match backend.gpu().map(|gpu| Group::most_members(gpu, size)) {
-            None if size.area() <= SMALL_WORLD => rayon::current_num_threads(),
+            None if size.area() <= SMALL_WORLD && matches!(backend, Backend::Cpu) => {
+                rayon::current_num_threads()
+            }
             None | Some(1) => 1,
             // The device works for one group while the host does for another. With many members, the
             // host has more to do than the device.

@@ -10,6 +10,7 @@ use rand_pcg::rand_core::Rng;
 use super::cpu::CpuStepper;
 use super::gpu::GpuStepper;
 use super::gpu::device::Device;
+use super::local::LocalStepper;
 use super::oracle::Oracle;
 use super::random_kernels::{KernelMaker, Purpose, layout, random_steps};
 use super::stepper::Stepper;
@@ -90,14 +91,17 @@ async fn random_world(
     world: World,
 ) -> Result<(Stepper, Maps)> {
     let slots = RESERVED_SLOTS + 4;
-    let mut stepper = match gpu {
-        Some(gpu) => Stepper::Gpu(Box::new(
+    let mut stepper = Stepper::Whole(match gpu {
+        Some(gpu) => LocalStepper::Gpu(Box::new(
             GpuStepper::new(&Device::Whole(gpu.clone()), world, layout(), slots).await?,
         )),
-        None => {
-            Stepper::Cpu(Box::new(CpuStepper::new(world, layout(), slots, RulesVersion::CURRENT)))
-        }
-    };
+        None => LocalStepper::Cpu(Box::new(CpuStepper::new(
+            world,
+            layout(),
+            slots,
+            RulesVersion::CURRENT,
+        ))),
+    });
     let maps = random_maps(random, &world);
     for map in Map::ALL {
         stepper.set_map(&maps, map).await?;
@@ -125,18 +129,18 @@ async fn run_beside_oracle(
     let conditions = Conditions { world, has_walls: true, values: Vec::new() };
     let mut model = Model::compile(&Arc::default(), conditions)?;
     // Some kernels are too long to unroll.
-    model.steps = random_steps(random, if seed % 5 == 4 { 6 } else { 3 });
+    model.steps = random_steps(random, if seed % 5 == 4 { 6 } else { 3 }).into();
     model.founding_chance = 1.0 / 32.0;
-    if let (Stepper::Gpu(gpu), 0) = (&mut stepper, seed % 3) {
+    if let (Stepper::Whole(LocalStepper::Gpu(gpu)), 0) = (&mut stepper, seed % 3) {
         // No tick's bound fits this table, so each has to count its founders.
         (model.founding_chance, gpu.budget.used.most) =
             (1.0, RESERVED_SLOTS + 16 + world.padded_area / 4);
     }
-    if let (Stepper::Gpu(gpu), 2..) = (&mut stepper, seed % 4) {
+    if let (Stepper::Whole(LocalStepper::Gpu(gpu)), 2..) = (&mut stepper, seed % 4) {
         gpu.slices = 3;
         gpu.fill_low_words().await?;
     }
-    stepper.set_model(Arc::new(model));
+    stepper.set_model(&model);
 
     let context = |elapsed| {
         let tick = Tick { map_dither: 12_345, ..Tick::after(elapsed, seed, &world, 7) };

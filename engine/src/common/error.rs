@@ -74,6 +74,15 @@ pub enum Error {
     /// The system would not start a thread.
     #[error("the system refuses to start a thread: {0}; use fewer threads")]
     Thread(String),
+    /// Another process that holds a part of the world failed.
+    #[error("rank {rank}: {cause}")]
+    #[non_exhaustive]
+    Rank {
+        /// Its number in the job.
+        rank: usize,
+        /// Its own message.
+        cause: String,
+    },
     /// The GPU failed.
     #[error(transparent)]
     Gpu(#[from] gigaplate_runtime::Error),

@@ -18,8 +18,8 @@ impl Size {
     pub const FULL: Self = Self { width: 8192, height: 4096 };
     /// The longest side of any world.
     pub const MAX_SIDE: u32 = 65_536;
-    /// The most positions in any world.
-    pub const MAX_AREA: u64 = 1 << 30;
+    /// The most positions in any world: 2^32, or 2^30 in a browser.
+    pub const MAX_AREA: u64 = 1 << if usize::BITS > 32 { 32 } else { 30 };
 
     /// Any size but zero. Whether it fits is checked when a simulation starts.
     pub fn new(width: u32, height: u32) -> Result<Self> {

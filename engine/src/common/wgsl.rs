@@ -57,6 +57,7 @@ macro_rules! shared_struct {
     ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* }) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+        #[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
         #[repr(C)]
         pub(crate) struct $name {
             $($(#[$field_meta])* pub $field: $type,)*

@@ -1,4 +1,5 @@
-//! What passes between a page and its worker. Both are the same module, so it has no version.
+//! What passes between a page and its worker, or between ranks. Both ends are the same program, so
+//! it has no version.
 
 use bincode::config::{Configuration, Fixint, LittleEndian, legacy};
 use serde::Serialize;
@@ -30,5 +31,22 @@ pub mod array {
     /// Reads the array. The format must be able to borrow bytes from its input.
     pub fn deserialize<'de, T: Pod, D: Deserializer<'de>>(from: D) -> Result<Vec<T>, D::Error> {
         <&[u8]>::deserialize(from).map(bytemuck::pod_collect_to_vec)
+    }
+}
+
+/// Serialises one plain value as its bytes, since Serde has no form for a long array.
+#[cfg(feature = "ranks")]
+pub mod value {
+    use bytemuck::Pod;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    /// Writes the value in this machine's byte order.
+    pub fn serialize<T: Pod, S: Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(bytemuck::bytes_of(value))
+    }
+
+    /// Reads the value. The format must be able to borrow bytes from its input.
+    pub fn deserialize<'de, T: Pod, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+        <&[u8]>::deserialize(from).map(bytemuck::pod_read_unaligned)
     }
 }

@@ -29,7 +29,7 @@ impl LineageTracker {
         let (node, clade) = (self.tree[index], self.tree.clade_of(index, 0).unwrap_or_default());
         Ancestor {
             id: node.id(),
-            depth: node.depth,
+            depth: node.depth.into(),
             clade: self.clades.0[clade as usize].name.clone(),
             extinct: node.extinct != LIVING,
             genome: Genome::of(&self.tree.species(index), &scenario.declarations),

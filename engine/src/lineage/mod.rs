@@ -46,6 +46,7 @@ struct SlotEntry {
     node: u32,
     peak: u32,
     clade: u32,
+    /// The low word of its site.
     site: u32,
     /// What [`LineageTracker::mark_living`] last gave it or its ancestor, or [`NONE`].
     mark: u32,
@@ -195,6 +196,7 @@ impl LineageTracker {
             born: origin.born(),
             extinct: LIVING,
             core: Species { taken: 0, ..species }.core(),
+            site_high: (origin.id().site >> 32) as u32,
             site: origin.site,
             position: origin.position,
             parent: parent.node,

@@ -185,7 +185,7 @@ mod tests {
     /// Each species is its ancestor, its individuals and its genotype, which is also its sites.
     fn add(tracker: &mut ModesTracker, tick: u64, species: &[(u32, u32, u32)]) {
         let counted = |&(ancestor, individuals, sites): &(u32, u32, u32)| CountedSpecies {
-            id: SpeciesId { born: tick, site: sites },
+            id: SpeciesId { born: tick, site: sites.into() },
             ancestor: Some(ancestor).filter(|_| tick > 0),
             individuals,
             genotype: sites.into(),

@@ -21,7 +21,7 @@ const SHADES: [u32; 5] = [42, 55, 68, 33, 77];
 const MIN_CONTRAST: u8 = 16;
 
 fn seed(id: SpeciesId) -> u64 {
-    (id.born << 20).wrapping_add(id.site.into())
+    (id.born << 20).wrapping_add(id.site)
 }
 
 /// A word that could be a genus, and that is not `taken`.

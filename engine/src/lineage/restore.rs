@@ -62,7 +62,7 @@ impl LineageTracker {
         has_valid_clade
             && node.born <= tick
             && (is_root || has_older_parent)
-            && is_root == (node.site < RESERVED_SLOTS)
+            && is_root == (node.id().site < RESERVED_SLOTS.into())
     }
 
     /// Adds a node that [`Self::can_restore`] accepts.

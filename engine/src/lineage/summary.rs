@@ -60,7 +60,7 @@ impl LineageTracker {
 
     /// Whether the last collection found a species extinct.
     pub fn is_extinct(&self, id: SpeciesId) -> bool {
-        let candidates = self.by_slot.iter().filter(|entry| entry.site == id.site);
+        let candidates = self.by_slot.iter().filter(|entry| entry.site == id.site as u32);
         let mut nodes = candidates.map(|entry| &self.tree[entry.node]);
         id.born < self.collected_at && !nodes.any(|node| node.id() == id && node.extinct == LIVING)
     }

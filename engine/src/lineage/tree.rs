@@ -27,7 +27,9 @@ pub struct Node {
     pub extinct: u64,
     pub core: SpeciesCore,
     /// Speciations from its founder to it, which thinning does not shorten.
-    pub depth: u64,
+    pub depth: u32,
+    /// The high word of its site, and the low one.
+    pub site_high: u32,
     pub site: u32,
     pub position: u32,
     /// Its nearest ancestor in the tree.
@@ -41,7 +43,7 @@ pub struct Node {
 
 impl Node {
     pub fn id(&self) -> SpeciesId {
-        SpeciesId { born: self.born, site: self.site }
+        SpeciesId { born: self.born, site: u64::from(self.site_high) << 32 | u64::from(self.site) }
     }
 }
 
@@ -165,9 +167,9 @@ impl Tree {
     /// The indices of all nodes by id, so that parents come before their children.
     pub fn order(&self) -> Vec<u32> {
         let present = self.nodes.iter().zip(0..).filter(|(node, _)| node.born != VACANT);
-        let mut ids: Vec<_> = present.map(|(node, index)| (node.born, node.site, index)).collect();
+        let mut ids: Vec<_> = present.map(|(node, index)| (node.id(), index)).collect();
         ids.sort_unstable();
-        ids.into_iter().map(|(.., index)| index).collect()
+        ids.into_iter().map(|(_, index)| index).collect()
     }
 
     /// Past the budget, keeps only the living, the roots, the founders of clades, a quarter of the

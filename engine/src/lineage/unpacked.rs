@@ -102,7 +102,7 @@ impl LineageTracker {
             species.push(Taxon {
                 id: node.id(),
                 parent,
-                depth: node.depth,
+                depth: node.depth.into(),
                 birthplace: parent.map(|_| [node.position % width, node.position / width]),
                 extinct,
                 population,

@@ -132,7 +132,7 @@ pub(crate) enum Strain {
     Founder(u32),
     Marker(u32),
     /// The species with this birth tick and site.
-    Species(u64, u32),
+    Species(u64, u64),
 }
 
 /// How many of a region's positions are selected.
@@ -301,19 +301,19 @@ impl SampleSize {
     /// Thins a mask of the positions that an operation can act on to this many, chosen uniformly
     /// (selection sampling). It leaves a share to the edit.
     pub fn thin(self, mask: &mut [u32], key: [u32; 4]) {
-        let mut remaining: u32 = mask.iter().map(|word| word.count_ones()).sum();
+        let mut remaining: u64 = mask.iter().map(|word| u64::from(word.count_ones())).sum();
         let mut wanted = match self {
             Self::Share(_) => return,
-            Self::Count(count) => count,
-            Self::AllBut(spared) => remaining.saturating_sub(spared),
+            Self::Count(count) => count.into(),
+            Self::AllBut(spared) => remaining.saturating_sub(spared.into()),
         };
         let mut draws = Draws::new(key);
         for word in mask {
             let set = std::mem::take(word);
             for bit in (0..32).filter(|bit| set >> bit & 1 != 0) {
-                let kept = u32::from(draws.below(remaining) < wanted);
-                *word |= kept << bit;
-                (wanted, remaining) = (wanted - kept, remaining - 1);
+                let is_kept = draws.below(remaining) < wanted;
+                *word |= u32::from(is_kept) << bit;
+                (wanted, remaining) = (wanted - u64::from(is_kept), remaining - 1);
             }
         }
     }
@@ -329,7 +329,7 @@ impl Draws {
         Self(Pcg32::new(state, stream))
     }
 
-    pub fn below(&mut self, limit: u32) -> u32 {
-        ((u128::from(self.0.next_u64()) * u128::from(limit)) >> 64) as u32
+    pub fn below(&mut self, limit: u64) -> u64 {
+        ((u128::from(self.0.next_u64()) * u128::from(limit)) >> 64) as u64
     }
 }

@@ -165,17 +165,26 @@ shared_struct! {
     }
 }
 
+packed! {
+    /// What a species' birth tick and its site have above their first words.
+    HighBits {
+        tick_bits, with_tick_bits: 0..24,
+        site_bits, with_site_bits: 24..32,
+    }
+}
+
 shared_struct! {
     /// Where a species came from. Its birth tick and its site are its permanent id.
     Origin {
         born_low: u32,
+        /// A [`HighBits`].
         born_high: u32,
         /// The parent's slot, or [`NO_PARENT`].
         parent: u32,
         /// Its birthplace. For a founder it is instead the number of founders inoculated before it.
         position: u32,
         /// Distinguishes species born in the same tick: a founder's organism number, or for a
-        /// mutant [`RESERVED_SLOTS`] plus its birthplace.
+        /// mutant [`RESERVED_SLOTS`] plus its birthplace. These are its low 32 bits.
         site: u32,
     }
 }
@@ -257,6 +266,9 @@ constants! { constants_wgsl:
     UNLISTED = 2;
 }
 
+/// The most slots that the tables of a world's strips have together.
+pub(crate) const MAX_WORLD_SLOTS: usize = (1 << 31) - 1;
+
 /// The largest value of each sense that has a threshold.
 pub(crate) const SENSE_LIMITS: [u32; THRESHOLDS as usize] =
     [MAX_ENERGY, MAX_ENERGY, MAX_AGE, 8, MAX_NUTRIENT, MAX_TOXIN, PERCENT, PERCENT];
@@ -337,12 +349,19 @@ impl NewSpecies {
 }
 
 impl Origin {
+    /// `parent` is a slot.
+    pub fn new(SpeciesId { born, site }: SpeciesId, parent: u32, position: u32) -> Self {
+        let high = HighBits((born >> 32) as u32).with_site_bits((site >> 32) as u32);
+        Self { born_low: born as u32, born_high: high.0, parent, position, site: site as u32 }
+    }
+
     pub fn born(&self) -> u64 {
-        u64::from(self.born_high) << 32 | u64::from(self.born_low)
+        u64::from(HighBits(self.born_high).tick_bits()) << 32 | u64::from(self.born_low)
     }
 
     pub fn id(&self) -> SpeciesId {
-        SpeciesId { born: self.born(), site: self.site }
+        let site = u64::from(HighBits(self.born_high).site_bits()) << 32 | u64::from(self.site);
+        SpeciesId { born: self.born(), site }
     }
 }
 
@@ -365,6 +384,7 @@ pub(crate) fn wgsl() -> String {
         RULE_WGSL.to_owned(),
         RuleExtension::wgsl(),
         Species::wgsl(),
+        HighBits::wgsl(),
         Origin::wgsl(),
         NewSpecies::wgsl(),
     ]

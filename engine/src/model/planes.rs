@@ -27,6 +27,9 @@ pub struct Planes {
     pub fields: Vec<Vec<u32>>,
     /// A copy of a part has none.
     pub scratch: Vec<Vec<u32>>,
+    /// In a copy from a world in strips, whose slots may not fit occupancy: each position's slot.
+    #[cfg_attr(feature = "wire", serde(with = "crate::common::wire::array"))]
+    pub slots: Vec<u32>,
 }
 
 /// The same range of each plane.
@@ -92,6 +95,7 @@ impl Planes {
             variables: several(layout.variables),
             fields: several(layout.fields),
             scratch: several(layout.scratch),
+            slots: Vec::new(),
         }
     }
 
@@ -113,6 +117,53 @@ impl Planes {
         }
     }
 
+    /// One plane, at this length. It keeps its memory if it had that length, since filling new memory
+    /// would take longer than a transfer.
+    pub fn with_length(&mut self, plane: Plane, length: usize) -> &mut [u32] {
+        if self.plane(plane).len() != length {
+            self.replace(plane, zeroed_vec(length));
+        }
+        self.plane_mut(plane)
+    }
+
+    /// The positions of a copy, in which planes that were not asked for are empty.
+    pub fn positions(&self) -> usize {
+        self.state_planes().map(|plane| self.plane(plane).len()).fold(0, usize::max)
+    }
+
+    /// The slot of the cell at an offset.
+    #[inline]
+    pub fn slot(&self, offset: usize) -> usize {
+        self.slots.get(offset).copied().unwrap_or_else(|| self.occupancy[offset].slot()) as usize
+    }
+
+    pub fn set_slot(&mut self, offset: usize, slot: u32) {
+        match self.slots.get_mut(offset) {
+            Some(own) => *own = slot,
+            None => self.occupancy[offset] = self.occupancy[offset].with_slot(slot),
+        }
+    }
+
+    /// Every plane, with the scratch planes.
+    pub fn all_planes(&self) -> impl Iterator<Item = Plane> + use<> {
+        self.state_planes().chain((0..self.scratch.len() as u8).map(Plane::Scratch))
+    }
+
+    /// Joins a copy of the same planes to the end of this one.
+    pub fn append(&mut self, mut other: Self) {
+        for plane in other.all_planes() {
+            let (mut words, more) =
+                (self.replace(plane, Vec::new()), other.replace(plane, Vec::new()));
+            if words.is_empty() {
+                words = more
+            } else {
+                words.extend(more)
+            }
+            self.replace(plane, words);
+        }
+        self.slots.append(&mut other.slots);
+    }
+
     pub fn state_planes(&self) -> impl Iterator<Item = Plane> + Clone + use<> {
         state_planes(self.variables.len(), self.fields.len())
     }
@@ -122,9 +173,10 @@ impl Planes {
         (self.occupancy[index], self.vitals[index], self.traits[index], self.ground[index])
     }
 
-    /// A copy of these ranges, joined end to end.
+    /// A copy of these ranges, joined end to end. An empty plane stays empty.
     pub fn copy_ranges(&self, ranges: &[Range<usize>]) -> Self {
         fn join<T: Copy>(plane: &[T], ranges: &[Range<usize>]) -> Vec<T> {
+            let ranges = if plane.is_empty() { &[] } else { ranges };
             ranges.iter().map(|indices| &plane[indices.clone()]).collect::<Vec<_>>().concat()
         }
         Self {
@@ -135,6 +187,7 @@ impl Planes {
             variables: self.variables.iter().map(|plane| join(plane, ranges)).collect(),
             fields: self.fields.iter().map(|plane| join(plane, ranges)).collect(),
             scratch: Vec::new(),
+            slots: join(&self.slots, ranges),
         }
     }
 
@@ -150,7 +203,7 @@ impl Planes {
         fn slices(planes: &mut [Vec<u32>]) -> Vec<&mut [u32]> {
             planes.iter_mut().map(Vec::as_mut_slice).collect()
         }
-        let Self { occupancy, vitals, traits, ground, variables, fields, scratch } = self;
+        let Self { occupancy, vitals, traits, ground, variables, fields, scratch, .. } = self;
         let [variables, fields, scratch] = [slices(variables), slices(fields), slices(scratch)];
         Band { start: 0, occupancy, vitals, traits, ground, variables, fields, scratch }
     }
@@ -211,6 +264,8 @@ impl<'a> Band<'a> {
 }
 
 /// The last tick's intermediate results for some positions, a byte each.
+#[derive(Default)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Scratch {
     pub intents: Vec<u8>,
     pub amounts: Vec<u8>,

@@ -42,21 +42,23 @@ pub(crate) struct Draw {
 
 /// Draws cells uniformly, without replacement, in one pass over a world (reservoir sampling).
 pub(crate) struct Reservoir {
-    wanted: u32,
-    seen: u32,
+    wanted: u64,
+    seen: u64,
     draws: Draws,
     declarations: Arc<Declarations>,
     /// Each of [`cell_planes`], with a word for each cell that is held.
     held: Vec<(Plane, Vec<u32>)>,
+    slots: Vec<usize>,
 }
 
 impl Reservoir {
     pub fn new(Draw { count, key }: Draw, declarations: &Arc<Declarations>) -> Self {
         Self {
-            wanted: count,
+            wanted: count.into(),
             seen: 0,
             draws: Draws::new(round_key(key, 0)),
             declarations: declarations.clone(),
+            slots: Vec::new(),
             held: cell_planes(declarations).into_iter().map(|plane| (plane, Vec::new())).collect(),
         }
     }
@@ -68,10 +70,12 @@ impl Reservoir {
             self.seen += 1;
             if self.seen <= self.wanted {
                 self.held.iter_mut().for_each(|(plane, all)| all.push(chunk.plane(*plane)[offset]));
+                self.slots.push(chunk.slot(offset));
                 continue;
             }
             let place = self.draws.below(self.seen);
             if place < self.wanted {
+                self.slots[place as usize] = chunk.slot(offset);
                 for (plane, all) in &mut self.held {
                     all[place as usize] = chunk.plane(*plane)[offset];
                 }
@@ -85,7 +89,7 @@ impl Reservoir {
         organisms: &[PackedOrganism],
         (table, origins): (&[Species], &[Origin]),
     ) -> DrawnCells {
-        let slot = |&cell: &usize| Occupancy(self.held[0].1[cell]).slot() as usize;
+        let slot = |&cell: &usize| self.slots[cell];
         let mut order: Vec<_> = (0..self.held[0].1.len()).collect();
         // Slots differ between backends, and ids do not.
         order.sort_by_key(|cell| origins[slot(cell)].id());

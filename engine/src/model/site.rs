@@ -133,7 +133,7 @@ impl Site {
     ) -> Self {
         let (occupancy, vitals, traits, ground) = planes.words(offset);
         let read = |reader: &DeclaredReader<'_>| reader.value(reader.field.level(planes, offset));
-        let cell = (occupancy.alive() != 0).then(|| species(occupancy.slot() as usize));
+        let cell = (occupancy.alive() != 0).then(|| species(planes.slot(offset)));
         let cell = cell.map(|(genome, species)| Cell {
             species,
             genome,

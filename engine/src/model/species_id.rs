@@ -7,7 +7,7 @@ use std::fmt;
 #[cfg_attr(feature = "wire", derive(serde::Serialize, serde::Deserialize))]
 pub struct SpeciesId {
     pub(crate) born: u64,
-    pub(crate) site: u32,
+    pub(crate) site: u64,
 }
 
 impl SpeciesId {
@@ -19,7 +19,7 @@ impl SpeciesId {
     /// What tells it from the others of that tick. For an inoculated species it is the organism's
     /// number, and for a mutant it is 256 + y × width + x of its birthplace. One that was sown from
     /// another world has a higher number.
-    pub fn site(self) -> u32 {
+    pub fn site(self) -> u64 {
         self.site
     }
 
@@ -29,9 +29,10 @@ impl SpeciesId {
         Some(Self { born: born.parse().ok()?, site: site.parse().ok()? })
     }
 
-    /// The id as one number, which is unique for the first 2^33 ticks and rises with the tick.
+    /// The id as one number. In a world of up to 10^9 positions it rises with the tick, and is unique
+    /// for the first 2^33 ticks. In a larger one it is unique for the first 2^29.
     pub fn number(self) -> u64 {
-        self.born << 31 | u64::from(self.site)
+        (self.site >> 31 << 60) | (self.born << 31) | (self.site % (1 << 31))
     }
 }
 

@@ -7,8 +7,9 @@ var<storage, read_write> clade_colours: array<atomic<u32>>;
 
 fn was_coloured_by_host(slot: u32) -> bool {
     let origin = origins[slot];
-    let same_high_word = origin.born_high == colouring.coloured_at_high;
-    return slot < RESERVED_SLOTS || select(origin.born_high < colouring.coloured_at_high, origin.born_low <= colouring.coloured_at_low, same_high_word);
+    let born_high = tick_bits_of(origin.born_high);
+    let same_high_word = born_high == colouring.coloured_at_high;
+    return slot < RESERVED_SLOTS || select(born_high < colouring.coloured_at_high, origin.born_low <= colouring.coloured_at_low, same_high_word);
 }
 
 fn inherited_colour(first: u32) -> u32 {

@@ -19,8 +19,8 @@ use gigaplate_runtime::{Buffer, Gpu};
 use self::colouring::Colouring;
 pub use self::view::{Legend, View};
 use crate::common::error::Result;
-use crate::common::size::Size;
 use crate::common::wgsl::{constants, shared_struct};
+use crate::model::world::World;
 
 constants! { constants_wgsl:
     BASE_BLOCK = 4;
@@ -59,6 +59,8 @@ impl Viewport {
 }
 
 /// What a backend is asked to draw.
+#[derive(Clone)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct DrawRequest {
     pub colouring: Colouring,
     /// False if no layer needs the pyramid, or if it is up to date.
@@ -129,27 +131,38 @@ shared_struct! {
 }
 
 impl Level {
+    /// The index in the pyramid of one of its blocks.
+    pub fn node_index(&self, world: &World, [x, y]: [u32; 2]) -> usize {
+        (self.start + (y - block_rows(world, self.block).start) * self.width + x) as usize
+    }
+
     pub fn len(&self) -> usize {
         self.width as usize * self.height as usize
     }
 }
 
+/// The rows of blocks of this side that touch the own rows of a world or a strip. They are numbered
+/// over the whole world.
+pub fn block_rows(world: &World, block: u32) -> Range<u32> {
+    world.owned().start / block..world.owned().end.div_ceil(block)
+}
+
 /// Every level from single positions up, finest first.
-pub fn levels(size: Size) -> impl Iterator<Item = Level> {
+pub fn levels(world: &World) -> impl Iterator<Item = Level> {
     (0..=TOP_BLOCK.ilog2()).scan(0, move |start, power| {
         let block = 1 << power;
-        let blocks = size.in_blocks(block);
-        let level = Level { block, width: blocks.width(), height: blocks.height(), start: *start };
+        let (width, height) = (world.width.div_ceil(block), block_rows(world, block).len() as u32);
+        let level = Level { block, width, height, start: *start };
         *start += if block >= BASE_BLOCK { level.len() as u32 } else { 0 };
         Some(level)
     })
 }
 
 /// The levels that the pyramid stores.
-pub fn stored_levels(size: Size) -> impl Iterator<Item = Level> {
-    levels(size).filter(|level| level.block >= BASE_BLOCK)
+pub fn stored_levels(world: &World) -> impl Iterator<Item = Level> {
+    levels(world).filter(|level| level.block >= BASE_BLOCK)
 }
 
-pub fn node_count(size: Size) -> usize {
-    stored_levels(size).map(|level| level.len()).sum()
+pub fn node_count(world: &World) -> usize {
+    stored_levels(world).map(|level| level.len()).sum()
 }

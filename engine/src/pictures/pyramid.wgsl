@@ -1,4 +1,7 @@
 // Building a level of the pyramid, and painting a layer.
+//
+// Blocks are numbered over the whole world. A strip has those that touch its own rows, and sums only
+// its part of each.
 
 var<uniform> level: Level;
 var<uniform> viewport: Viewport;
@@ -15,9 +18,24 @@ fn plus(a: Node, b: Node) -> Node {
     return Node(a.life + b.life, a.terrain + b.terrain);
 }
 
-// The corner just past a block, which the edge of the world may cut short.
+// The first row of blocks of this side, and the one after the last.
+fn block_rows(side: u32) -> vec2<u32> {
+    return vec2(whole_row(world.own_top), whole_row(world.own_bottom - 1u) + side) / side;
+}
+
+fn node_index(at: vec2<u32>) -> u32 {
+    return level.start + (at.y - block_rows(level.block).x) * level.width + at.x;
+}
+
+// The corner of a block in the planes, or of as much of it as they own.
+fn block_start(at: vec2<u32>) -> vec2<u32> {
+    let first = whole_row(world.own_top);
+    return vec2(at.x * level.block, max(at.y * level.block, first) - first + world.own_top);
+}
+
+// The corner just past that.
 fn block_end(at: vec2<u32>) -> vec2<u32> {
-    return min((at + 1u) * level.block, vec2(world.width, world.height));
+    return min(block_start(at + 1u), vec2(world.width, world.own_bottom));
 }
 
 // The traits of four positions, or in a declared view the colours of their cells.
@@ -41,7 +59,7 @@ fn ground_or_colours(quad: u32) -> vec4<u32> {
 // A block of the base is four positions wide, so one load reads each row. Padding is zero, and adds nothing.
 fn sum_quads(at: vec2<u32>) -> Node {
     var sum = Node();
-    for (var y = at.y * BASE_BLOCK; y < block_end(at).y; y++) {
+    for (var y = block_start(at).y; y < block_end(at).y; y++) {
         let quad = y * world.pitch / 4u + at.x;
         let cells = occupancy[quad];
         let vitals_words = vitals[quad];
@@ -58,7 +76,7 @@ fn sum_quads(at: vec2<u32>) -> Node {
 fn sum_positions(at: vec2<u32>) -> Node {
     let end = block_end(at);
     var sum = Node();
-    for (var y = at.y * level.block; y < end.y; y++) {
+    for (var y = block_start(at).y; y < end.y; y++) {
         for (var x = at.x * level.block; x < end.x; x++) {
             let quad = index_at(vec2(x, y)) / 4u;
             let lane = x % 4u;
@@ -70,13 +88,13 @@ fn sum_positions(at: vec2<u32>) -> Node {
 
 fn sum_nodes(at: vec2<u32>) -> Node {
     let half = level.block / 2u;
-    let beneath = (vec2(world.width, world.height) + half - 1u) / half;
-    let start = level.start - beneath.x * beneath.y;
+    let rows = block_rows(half);
+    let beneath = vec2((world.width + half - 1u) / half, rows.y);
     let end = min(2u * at + 2u, beneath);
     var sum = Node();
-    for (var y = 2u * at.y; y < end.y; y++) {
+    for (var y = max(2u * at.y, rows.x); y < end.y; y++) {
         for (var x = 2u * at.x; x < end.x; x++) {
-            sum = plus(sum, pyramid[start + y * beneath.x + x]);
+            sum = plus(sum, pyramid[level.start - (rows.y - y) * beneath.x + x]);
         }
     }
     return sum;
@@ -84,11 +102,12 @@ fn sum_nodes(at: vec2<u32>) -> Node {
 
 @compute @workgroup_size(THREADS / TILE_ROWS, TILE_ROWS)
 fn build_level(@builtin(global_invocation_id) id: vec3<u32>) {
-    let at = id.xy + vec2(0u, world.first_tile_row * TILE_ROWS);
-    if at.x >= level.width || at.y >= level.height {
+    let rows = block_rows(level.block);
+    let at = id.xy + vec2(0u, rows.x + world.first_tile_row * TILE_ROWS);
+    if at.x >= level.width || at.y >= rows.y {
         return;
     }
-    let index = level.start + at.y * level.width + at.x;
+    let index = node_index(at);
     if level.block == BASE_BLOCK {
         pyramid[index] = sum_quads(at);
     } else {
@@ -97,16 +116,17 @@ fn build_level(@builtin(global_invocation_id) id: vec3<u32>) {
 }
 
 fn pixel(at: vec2<u32>) -> u32 {
-    let extent = block_end(at) - at * level.block;
-    let environment = environment_in(at * level.block, colouring.winter);
+    let corner = block_start(at);
+    let extent = block_end(at) - corner;
+    let environment = environment_in(corner, colouring.winter);
     if level.block >= BASE_BLOCK {
-        return block_pixel(pyramid[level.start + at.y * level.width + at.x], extent.x * extent.y, environment);
+        return block_pixel(pyramid[node_index(at)], extent.x * extent.y, environment);
     }
     let node = sum_positions(at);
     if viewport.detail == DETAIL_BLOCKS {
         return block_pixel(node, extent.x * extent.y, environment);
     }
-    let quad = index_at(at) / 4u;
+    let quad = index_at(corner) / 4u;
     let lane = at.x % 4u;
     let vitals_word = vitals[quad][lane];
     if viewport.detail == DETAIL_CELLS {
@@ -114,7 +134,7 @@ fn pixel(at: vec2<u32>) -> u32 {
     }
     let beneath = ground_pixel(occupancy[quad][lane], vitals_word, ground_or_colours(quad)[lane], environment);
     if HAS_DECLARED_CELL_COLOUR && viewport.detail == DETAIL_POSES {
-        return pose_pixel(beneath, declared_cell_colour(index_at(at)));
+        return pose_pixel(beneath, declared_cell_colour(index_at(corner)));
     }
     return beneath;
 }

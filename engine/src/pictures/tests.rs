@@ -5,7 +5,6 @@ use pollster::FutureExt as _;
 use super::colour::position_node;
 use super::{Node, stored_levels};
 use crate::backend::Backend;
-use crate::backend::stepper::Stepper;
 use crate::pictures::View;
 use crate::scenario::Scenario;
 use crate::simulation::{Highlight, Simulation};
@@ -16,14 +15,12 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::common::error::
     simulation.step(6).await?;
     let world = simulation.world;
     simulation.picture_of(View::Life, 0..world.width, 0..world.height, 4).await?;
-    let pyramid = match &simulation.stepper {
-        Stepper::Cpu(cpu) => cpu.read_pyramid(),
-        Stepper::Gpu(gpu) => gpu.read_pyramid().await?,
-    };
+    let pyramid =
+        simulation.stepper.local_parts()[0].read_nodes(0..super::node_count(&world)).await?;
     let planes = simulation.stepper.read_positions(0..world.padded_area as usize).await?;
     let (species, _) = simulation.stepper.read_table().await?;
     let colouring = simulation.colouring(View::Life, &Highlight::Everything).await?;
-    for level in stored_levels(world.size()) {
+    for level in stored_levels(&world) {
         let mut sums = vec![Node::default(); level.len()];
         for (x, y) in (0..world.height).flat_map(|y| (0..world.width).map(move |x| (x, y))) {
             let sum = &mut sums[(y / level.block * level.width + x / level.block) as usize];
@@ -36,7 +33,7 @@ async fn check(scenario: &Scenario, backend: &Backend) -> crate::common::error::
         }
         assert!(sums == pyramid[level.start as usize..][..level.len()], "{level:?} on {backend}");
     }
-    let cells: u32 = pyramid[..stored_levels(world.size()).next().map_or(0, |base| base.len())]
+    let cells: u32 = pyramid[..stored_levels(&world).next().map_or(0, |base| base.len())]
         .iter()
         .map(|node| node.life[0])
         .sum();

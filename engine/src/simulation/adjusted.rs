@@ -29,13 +29,13 @@ impl Simulation {
             return Ok(AdjustedWords::default());
         }
         self.stepper.set_stencil(&Stencil::new(&(x..x + 1), &(y..y + 1), Vec::new())).await?;
-        for step in &self.model.steps {
+        for step in self.model.steps.iter() {
             let Step::Everywhere(_, kernel) = step else { break };
             self.stepper.run_kernel(kernel, cx, None).await?;
         }
         let scratch: Vec<_> = (0..self.model.layout.scratch).map(Plane::Scratch).collect();
-        let words = self.stepper.read_planes(&scratch, index..index + 1).await?.concat();
-        let word = |plane: Option<u8>| plane.map(|nth| words[nth as usize]);
+        let words = self.read_planes(&scratch, index..index + 1).await?.scratch;
+        let word = |plane: Option<u8>| plane.map(|nth| words[nth as usize][0]);
         Ok(AdjustedWords {
             physiology: word(planes.physiology).map(Physiology),
             environment: word(planes.environment).map(Environment),

@@ -131,9 +131,8 @@ impl Simulation {
         let (tick, totals, recent) = (self.elapsed, self.totals, self.recent());
         let rule_names = self.scenario.declarations.rules().map(|rule| rule.name).collect();
         let generations = self.generations.until(tick, &totals).count;
-        let founders = populations.iter().take(RESERVED_SLOTS as usize);
-        let mutant_cells =
-            whole.population.saturating_sub(founders.map(|&cells| u64::from(cells)).sum());
+        let mutants = populations.iter().skip(RESERVED_SLOTS as usize);
+        let mutant_cells = mutants.map(|&cells| u64::from(cells)).sum();
         let statistics = Statistics {
             tick,
             whole,

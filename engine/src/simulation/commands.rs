@@ -4,9 +4,7 @@ use super::Simulation;
 use crate::common::error::{Error, Result, ensure_valid};
 use crate::model::command::{Filter, ResolvedCommand};
 use crate::model::command::{Operation, SampleSize, Selection, Strain, founder_hue};
-use crate::model::layout::{
-    NO_PARENT, Occupancy, Origin, RESERVED_SLOTS, Species, Traits, UNLISTED,
-};
+use crate::model::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
 use crate::model::rates::ExactRates;
 use crate::model::region::Region;
 use crate::model::rules::edit::Edit;
@@ -159,22 +157,15 @@ impl Simulation {
 
     /// Narrows the stepper's stencil.
     async fn apply_filter(&mut self, filter: &Filter, edit: &Edit) -> Result<()> {
-        let names_species = filter.strains.iter().any(|own| matches!(own, Strain::Species(..)));
-        let origins = match names_species {
-            true => self.stepper.read_origins(0..self.stepper.slots()).await?,
-            false => Vec::new(),
+        let ids = filter.strains.iter().filter_map(|strain| match *strain {
+            Strain::Species(born, site) => Some(SpeciesId { born, site }),
+            _ => None,
+        });
+        let (ids, cx): (Vec<_>, _) = (ids.collect(), self.context_between_ticks());
+        let kernel = |slots: &[Option<u32>]| {
+            self.model.filter(filter, |id| slots[ids.iter().position(|&own| own == id)?])
         };
-        let slot_of = |id: SpeciesId| {
-            // A slot that was never used has the id of the first organism.
-            let slots = if id.site < RESERVED_SLOTS {
-                id.site..id.site + 1
-            } else {
-                RESERVED_SLOTS..origins.len() as u32
-            };
-            slots.into_iter().find(|&slot| origins[slot as usize].id() == id)
-        };
-        let Some(kernel) = self.model.filter(filter, slot_of)? else { return Ok(()) };
-        self.stepper.run_kernel(&kernel, &self.context_between_ticks(), Some(edit)).await
+        self.stepper.run_kernel_naming(&ids, kernel, (&cx, edit)).await
     }
 
     /// Carries out an operation under a stencil, with the key, the chance and the `among` of `edit`.

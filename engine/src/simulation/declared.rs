@@ -28,10 +28,11 @@ impl Simulation {
     }
 
     pub(super) fn specialise(&mut self, values: Vec<f64>, has_walls: bool) -> Result<()> {
-        let conditions = &self.model.conditions;
+        let (conditions, has_walls) =
+            (&self.model.conditions, has_walls || self.stepper.has_hidden_walls());
         if values != conditions.values || has_walls != conditions.has_walls {
             self.model = self.set_up.model(&self.scenario, values, has_walls)?;
-            self.stepper.set_model(self.model.clone());
+            self.stepper.set_model(&self.model);
         }
         Ok(())
     }

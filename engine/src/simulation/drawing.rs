@@ -7,6 +7,7 @@ use crate::common::error::{Error, Result};
 use crate::common::size::Size;
 use crate::lineage::jobs::CladeColours;
 use crate::model::command::ResolvedCommand;
+use crate::model::layout::Origin;
 use crate::model::maps::Map;
 use crate::model::palette::{bytes, label_colour};
 use crate::model::species_id::SpeciesId;
@@ -219,10 +220,10 @@ impl Simulation {
         let mut highlighted_clade = None;
         match highlight {
             Highlight::Everything => {}
-            Highlight::Species(SpeciesId { born, site }) => {
-                (colouring.highlight, colouring.species_site) = (HIGHLIGHT_SPECIES, *site);
-                (colouring.species_born_low, colouring.species_born_high) =
-                    (*born as u32, (born >> 32) as u32);
+            &Highlight::Species(id) => {
+                let Origin { born_low, born_high, site, .. } = Origin::new(id, 0, 0);
+                (colouring.highlight, colouring.species_site) = (HIGHLIGHT_SPECIES, site);
+                (colouring.species_born_low, colouring.species_born_high) = (born_low, born_high);
             }
             Highlight::Clade(name) => {
                 (colouring.highlight, highlighted_clade) = (HIGHLIGHT_CLADE, Some(name.clone()))
@@ -265,7 +266,7 @@ impl Simulation {
         for layer in layers {
             self.check_rectangle(&layer.columns, &layer.rows)?;
             let block = layer.block();
-            let level = pictures::levels(self.world.size()).find(|level| level.block == block);
+            let level = pictures::levels(&self.world).find(|level| level.block == block);
             let level = level.ok_or_else(|| {
                 Error::input(format!(
                     "a pixel's side is a power of two up to {TOP_BLOCK}, not {block}"

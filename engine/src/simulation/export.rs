@@ -63,7 +63,7 @@ pub struct Rows<'a> {
     species: Vec<SpeciesWords>,
     next_row: u32,
     /// The planes of the last band. Filling new memory would take longer than the transfer.
-    copies: Vec<Vec<u32>>,
+    planes: Planes,
 }
 
 impl Simulation {
@@ -75,7 +75,8 @@ impl Simulation {
             export.region.as_ref().map_or(Ok(&everywhere), |name| self.scenario.region(name))?;
         let stencil = self.scenario.stencil(region);
         let species = self.species_words(&quantity).await?;
-        Ok(Rows { simulation: self, quantity, stencil, species, next_row: 0, copies: Vec::new() })
+        let planes = Planes::new(0, self.scenario.declarations.plane_layout());
+        Ok(Rows { simulation: self, quantity, stencil, species, next_row: 0, planes })
     }
 
     async fn species_words(&mut self, quantity: &Quantity) -> Result<Vec<SpeciesWords>> {
@@ -153,16 +154,10 @@ impl Rows<'_> {
         values: &mut [T],
         convert: &(impl Fn(Option<f64>) -> T + Sync),
     ) -> Result<()> {
-        let Self { simulation, quantity, stencil, species, copies, .. } = self;
+        let Self { simulation, quantity, stencil, species, planes, .. } = self;
         let (Bounds { left, top, width, .. }, world) = (stencil.bounds, simulation.world);
         let indices = world.index_at([0, top + rows.start])..world.index_at([0, top + rows.end]);
-        let wanted = quantity.planes();
-        let mut planes = Planes::new(0, simulation.scenario.declarations.plane_layout());
-        copies.resize(wanted.len(), Vec::new());
-        simulation.stepper.read_planes_into(&wanted, indices.clone(), copies).await?;
-        for (&plane, words) in wanted.iter().zip(copies.drain(..)) {
-            planes.replace(plane, words);
-        }
+        simulation.stepper.read_planes_into(&quantity.planes(), indices.clone(), planes).await?;
         let winter = simulation.tick_context(simulation.elapsed).tick.winter;
         let maps = &simulation.maps;
         values.par_chunks_mut(width as usize).zip(rows).for_each(|(row, y)| {
@@ -171,13 +166,12 @@ impl Rows<'_> {
                 let offset = world.index_at(at) - indices.start;
                 let species = match species.is_empty() {
                     true => SpeciesWords::default(),
-                    false => species[planes.occupancy[offset].slot() as usize],
+                    false => species[planes.slot(offset)],
                 };
-                let probe = Probe { at, planes: &planes, offset, species, maps, winter };
+                let probe = Probe { at, planes, offset, species, maps, winter };
                 *value = convert(quantity.value(&probe).filter(|_| stencil.covers([x, y])));
             }
         });
-        copies.extend(wanted.into_iter().map(|plane| planes.replace(plane, Vec::new())));
         Ok(())
     }
 }

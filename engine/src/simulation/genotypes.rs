@@ -120,10 +120,9 @@ impl Simulation {
         let mut is_met = vec![false; used];
         for indices in position_chunks(world).filter(|_| reads_cells) {
             let chunk = self.stepper.read_positions(indices.clone()).await?;
-            for (offset, cell) in
-                chunk.occupancy.iter().enumerate().filter(|(_, it)| it.alive() != 0)
+            for (offset, _) in chunk.occupancy.iter().enumerate().filter(|(_, it)| it.alive() != 0)
             {
-                let (slot, index) = (cell.slot() as usize, (indices.start + offset) as u32);
+                let (slot, index) = (chunk.slot(offset), (indices.start + offset) as u32);
                 let species = &mut living[numbers[slot]];
                 if !std::mem::replace(&mut is_met[slot], true) {
                     species.at = [index % world.pitch, index / world.pitch];

@@ -2,6 +2,7 @@
 
 use super::Simulation;
 use crate::backend::cpu::rules_1;
+use crate::backend::local::LocalStepper;
 use crate::backend::stepper::Stepper;
 use crate::common::error::Result;
 use crate::common::state_hash::StateHash;
@@ -18,7 +19,7 @@ impl Simulation {
             self.run_kernel(kernel).await?;
         }
         let under_earlier_rules = match &self.stepper {
-            Stepper::Cpu(cpu) if !self.rules_version.is_current() => {
+            Stepper::Whole(LocalStepper::Cpu(cpu)) if !self.rules_version.is_current() => {
                 Some(rules_1::digests(cpu, &self.maps))
             }
             _ => self.stepper.hash().await.map(|()| None)?,

@@ -1,18 +1,10 @@
 //! Histograms of each trait and each declared variable over the living cells, counted on the backend.
 
-use gigaplate_kernels::Kernels;
-use gigaplate_kernels::histogram::Bins;
-
 use super::Simulation;
-use crate::backend::stepper::Stepper;
-use crate::common::error::{Result, from_kernels};
+use crate::common::error::Result;
 use crate::model::quantity::{Quantity, Unit};
-use crate::pictures::Viewport;
 use crate::statistics::bins::{self, bin_width, counting_kernels};
-use crate::statistics::traits::{BIN_COUNT, TRAITS, bins_of};
-
-/// Positions binned at a time. Each takes four bytes a trait.
-const BAND: u32 = 1 << 20;
+use crate::statistics::traits::{TRAITS, bins_of};
 
 /// The cells at each value of one trait.
 #[derive(Debug, Clone, PartialEq)]
@@ -64,31 +56,7 @@ impl Simulation {
     }
 
     async fn standard_histograms(&mut self) -> Result<Vec<TraitHistogram>> {
-        let mut cells = vec![0; BIN_COUNT];
-        let bins = Bins::linear(cells.len(), 0.0, cells.len() as f64).map_err(from_kernels)?;
-        let (width, rows) = (self.world.width, BAND.div_ceil(self.world.width));
-        let band = |top| Viewport {
-            top,
-            width,
-            height: rows.min(self.world.height - top),
-            ..Viewport::default()
-        };
-        let bands: Vec<_> = (0..self.world.height).step_by(rows as usize).map(band).collect();
-        let mut counts = Vec::new();
-        match &self.stepper {
-            Stepper::Gpu(gpu) => {
-                counts = gpu.count_traits(&bands, &bins).await.map_err(from_kernels)?
-            }
-            Stepper::Cpu(cpu) => {
-                for &band in &bands {
-                    let counted = Kernels::cpu().histogram(&bins, &cpu.trait_bins(band)).await;
-                    counts.push(counted.map_err(from_kernels)?.value);
-                }
-            }
-        }
-        for counts in counts {
-            cells.iter_mut().zip(counts).for_each(|(cells, more)| *cells += u64::from(more));
-        }
+        let cells = self.stepper.count_traits().await?;
         let histogram = |(nth, quantity): (usize, &Quantity)| TraitHistogram {
             name: quantity.key,
             least: 0.0,

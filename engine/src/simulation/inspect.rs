@@ -95,7 +95,7 @@ impl Simulation {
         let positions = self.stepper.read_ranges(&indices.collect::<Vec<_>>()).await?;
         let (words, cx) = (positions.words(8), self.tick_context(self.elapsed));
         let environment = self.maps.environment(at, cx.tick.winter, cx.tick.map_dither);
-        let slot = words.0.slot();
+        let slot = positions.slot(8) as u32;
         let (species, origins) = self.stepper.read_slots(slot as usize..slot as usize + 1).await?;
 
         let genome = Genome::of(&species[0], &self.scenario.declarations);

@@ -184,10 +184,10 @@ impl Simulation {
         set_up: Arc<SharedSetUp>,
     ) -> Result<Self> {
         let in_use = if rules_version.is_current() { backend } else { &Backend::Cpu };
-        let contents = set_up.check_room(scenario, in_use)?;
-        let mut stepper = Stepper::new(scenario, contents, in_use, rules_version).await?;
-        let model = set_up.model(scenario, scenario.first_values(), false)?;
-        stepper.set_model(model.clone());
+        let plan = set_up.plan(scenario, in_use, rules_version)?;
+        let mut stepper = Stepper::new(scenario.world(), &plan, in_use, rules_version).await?;
+        let model = set_up.model(scenario, scenario.first_values(), stepper.has_hidden_walls())?;
+        stepper.set_model(&model);
         stepper.set_regions(&set_up.regions(scenario)).await?;
         Ok(Self {
             stepper,

@@ -178,7 +178,7 @@ fn position_fields(
     offset: usize,
 ) -> impl Iterator<Item = (&'static str, u32)> + use<> {
     let (occupancy, mut vitals, mut traits, ground) = planes.words(offset);
-    let mut entry = (species[occupancy.slot() as usize], origins[occupancy.slot() as usize]);
+    let mut entry = (species[planes.slot(offset)], origins[planes.slot(offset)]);
     if occupancy.alive() == 0 {
         (vitals, traits, entry) = (Vitals(0), Traits(0), Default::default());
     }

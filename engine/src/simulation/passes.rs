@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::Simulation;
-use crate::backend::stepper::Stepper;
+use crate::backend::local::LocalStepper;
 use crate::common::error::Result;
 use crate::model::rules::Pass;
 
@@ -51,8 +51,10 @@ impl Simulation {
     /// the same device can draw in between. Results do not change.
     #[doc(hidden)]
     pub fn slice_work(&mut self, slices: u32) {
-        if let Stepper::Gpu(gpu) = &mut self.stepper {
-            gpu.slices = slices.max(1);
+        for part in self.stepper.local_parts() {
+            if let LocalStepper::Gpu(gpu) = part {
+                gpu.slices = slices.max(1);
+            }
         }
     }
 }

@@ -154,7 +154,7 @@ impl Simulation {
         let (mut small, centre) = (self.empty_nursery(root, nursery).await?, [nursery.side / 2; 2]);
         let index = self.world.index_at(root);
         let mut cell = self.stepper.read_positions(index..index + 1).await?;
-        let slot = cell.occupancy[0].slot() as usize;
+        let slot = cell.slot(0);
         let species =
             Species { taken: UNLISTED, ..self.stepper.read_slots(slot..slot + 1).await?.0[0] };
         let origin = Origin { parent: NO_PARENT, site: species.founder, ..Origin::default() };

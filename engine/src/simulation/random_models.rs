@@ -232,11 +232,14 @@ impl Writer {
 
 /// A random rule that could overflow is refused, and another is drawn.
 fn random_model(seed: u64, is_blank: bool) -> (Scenario, String) {
+    random_model_of(SIZES[seed as usize % SIZES.len()], seed, is_blank)
+}
+
+fn random_model_of(size: &str, seed: u64, is_blank: bool) -> (Scenario, String) {
     let mut writer =
         Writer { random: Pcg32::new(seed, 0), has_other: false, sees_neighbours: false };
     let mut text = format!(
-        "[world]\nseed = {seed}\nsize = '{}'\nedges = '{}'\nneighbours = {}\nbiology = '{}'\n{DECLARATIONS}{}{}",
-        SIZES[seed as usize % SIZES.len()],
+        "[world]\nseed = {seed}\nsize = '{size}'\nedges = '{}'\nneighbours = {}\nbiology = '{}'\n{DECLARATIONS}{}{}",
         ["wrapped", "walled"][writer.below(2)],
         [4, 8][writer.below(2)],
         if is_blank { "blank" } else { "standard" },
@@ -320,5 +323,22 @@ fn every_gpu_runs_random_models_as_the_cpu_does() {
             }
         }
         println!("{} agrees on {} models", report.label(), 2 * rounds());
+    }
+}
+
+#[test]
+fn random_models_run_in_strips_as_they_do_whole() {
+    let [_, gpu] = Backend::both();
+    for seed in 0..24 * rounds() {
+        let size = ["13x171", "8x168", "21x190"][seed as usize % 3];
+        let (scenario, text) = random_model_of(size, seed, seed % 2 == 0);
+        let last = if seed % 24 < 2 { gpu.clone() } else { Backend::Cpu };
+        let strips = Backend::Several(vec![Backend::Cpu, Backend::Cpu, last]);
+        let mut world = Simulation::new(&scenario, &strips).block_on().unwrap();
+        assert_eq!(world.stepper.local_parts().len(), 3);
+        let verdict = compare(&scenario, [&strips, &Backend::Cpu], 20, 10).block_on().unwrap();
+        if let Verdict::Differ(mismatch) = verdict {
+            panic!("{mismatch}\n{text}");
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::backend::Backend;
-use crate::backend::capacity::Contents;
+use crate::backend::plan::Plan;
 use crate::backend::stepper::Stepper;
 use crate::common::cache::Cache;
 use crate::common::error::Result;
@@ -11,6 +11,7 @@ use crate::model::declared::Model;
 use crate::model::maps::{Grid, Maps, Paint};
 use crate::model::region::Region;
 use crate::model::rules::stencil::Stencil;
+use crate::model::rules_1::RulesVersion;
 use crate::scenario::Scenario;
 
 /// A larger world shares nothing, since the results would take much memory and save little time.
@@ -23,7 +24,7 @@ const KEPT: usize = 32;
 #[derive(Debug)]
 pub(crate) struct SharedSetUp {
     is_shared: bool,
-    contents: Cache<(), Contents>,
+    plan: Cache<(), Plan>,
     /// By the values, and whether there are walls.
     models: Cache<(Vec<f64>, bool), Arc<Model>>,
     regions: Cache<(), Arc<[Stencil]>>,
@@ -37,7 +38,7 @@ impl SharedSetUp {
     fn keeping(results: usize) -> Arc<Self> {
         Arc::new(Self {
             is_shared: results > 0,
-            contents: Cache::new(results),
+            plan: Cache::new(results),
             models: Cache::new(results),
             regions: Cache::new(results),
             stencils: Cache::new(results),
@@ -55,8 +56,13 @@ impl SharedSetUp {
         Self::keeping(if scenario.size.area() <= LARGEST_AREA { KEPT } else { 0 })
     }
 
-    pub(super) fn check_room(&self, scenario: &Scenario, backend: &Backend) -> Result<Contents> {
-        self.contents.get_or_try((), |()| Stepper::check_room(scenario, backend))
+    pub(super) fn plan(
+        &self,
+        scenario: &Scenario,
+        backend: &Backend,
+        rules: RulesVersion,
+    ) -> Result<Plan> {
+        self.plan.get_or_try((), |()| Stepper::plan(scenario, backend, rules))
     }
 
     pub(super) fn model(

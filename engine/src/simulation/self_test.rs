@@ -27,6 +27,13 @@ impl Backend {
     /// Fails if a GPU's driver refuses a shader, or if a small world runs differently there than
     /// on the CPU. A pass is remembered in the user's cache folder.
     pub async fn self_test(&self) -> Result<()> {
+        for device in self.devices() {
+            device.test_device().await?;
+        }
+        Ok(())
+    }
+
+    async fn test_device(&self) -> Result<()> {
         let Self::Gpu(gpu) = self else { return Ok(()) };
         let marker = marker_path(gpu.report());
         if marker.as_ref().is_some_and(|marker| marker.exists()) {

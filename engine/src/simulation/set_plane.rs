@@ -82,14 +82,14 @@ impl Simulation {
         rows.step_by(most).map(move |first| first..end.min(first + most as u32))
     }
 
-    /// A copy of some rows of these planes. Its other planes are empty.
-    pub(super) async fn read_rows(&mut self, wanted: &[Plane], rows: Range<u32>) -> Result<Planes> {
-        let indices = self.world.index_at([0, rows.start])..self.world.index_at([0, rows.end]);
+    /// A copy of a range of these planes. Its other planes are empty.
+    pub(super) async fn read_planes(
+        &mut self,
+        wanted: &[Plane],
+        indices: Range<usize>,
+    ) -> Result<Planes> {
         let mut planes = Planes::new(0, self.scenario.declarations.plane_layout());
-        for (&plane, words) in wanted.iter().zip(self.stepper.read_planes(wanted, indices).await?) {
-            planes.replace(plane, words);
-        }
-        Ok(planes)
+        self.stepper.read_planes_into(wanted, indices, &mut planes).await.map(|()| planes)
     }
 
     /// A stencil's mask of the positions that an update sets to 0, and one of those that it sets to 1.
@@ -119,7 +119,8 @@ impl Simulation {
         wanted.extend((!quantity.needs_cell()).then_some(Plane::Occupancy));
         for rows in self.bands(0..height) {
             let levels = levels_in(update, stencil, rows.clone());
-            let mut planes = self.read_rows(&wanted, top + rows.start..top + rows.end).await?;
+            let indices = world.indices_of(top + rows.start..top + rows.end);
+            let mut planes = self.read_planes(&wanted, indices).await?;
             for (y, row) in (0..).zip(levels.chunks(width as usize)) {
                 for (offset, level) in (world.index_at([left, y])..).zip(row) {
                     let here = planes.occupancy[offset];

@@ -30,7 +30,7 @@ impl Simulation {
         let planes = self.stepper.read_positions(indices).await?;
         let offsets = (0..rows.len() as u32)
             .flat_map(|y| columns.clone().map(move |x| world.index_at([x, y])));
-        let slots = offsets.clone().map(|offset| planes.occupancy[offset].slot() as usize + 1);
+        let slots = offsets.clone().map(|offset| planes.slot(offset) + 1);
         let (species, origins) = self.stepper.read_slots(0..slots.max().unwrap_or(0)).await?;
         let readers = self.scenario.declarations.readers();
         Ok(offsets

@@ -76,7 +76,7 @@ impl Simulation {
             let chunk = self.stepper.read_positions(indices).await?;
             let cells = chunk.occupancy.iter().zip(&chunk.traits).enumerate();
             for (offset, (cell, traits)) in cells.filter(|(_, (cell, _))| cell.alive() != 0) {
-                let rank = usize::from(ranks[cell.slot() as usize]);
+                let rank = usize::from(ranks[chunk.slot(offset)]);
                 let Some(counts) = counts.get_mut(rank) else { continue };
                 for (levels, reader) in levels[rank].iter_mut().zip(&readers) {
                     *levels.entry(reader.field.level(&chunk, offset)).or_insert(0) += 1;

@@ -8,7 +8,7 @@ use super::{Simulation, Stop, species};
 #[cfg(not(target_arch = "wasm32"))]
 use crate::backend::gpu::copy::WorldCopy;
 #[cfg(not(target_arch = "wasm32"))]
-use crate::backend::stepper::Stepper;
+use crate::backend::{local::LocalStepper, stepper::Stepper};
 use crate::common::error::{Result, ensure_valid};
 #[cfg(not(target_arch = "wasm32"))]
 use crate::lineage::jobs::CopyTracker;
@@ -32,7 +32,7 @@ pub(crate) const CHUNK_POSITIONS: usize =
 
 /// Splits the indices of a world's planes into chunks, so that no world is ever copied whole.
 pub(crate) fn position_chunks(world: World) -> impl Iterator<Item = Range<usize>> {
-    let area = world.padded_area as usize;
+    let area = world.plane_length();
     (0..area).step_by(CHUNK_POSITIONS).map(move |start| start..area.min(start + CHUNK_POSITIONS))
 }
 
@@ -118,8 +118,8 @@ impl Simulation {
     }
 
     #[cfg(not(target_arch = "wasm32"))]
-    pub(crate) fn is_on_gpu(&self) -> bool {
-        matches!(self.stepper, Stepper::Gpu(_))
+    pub(crate) fn is_whole_on_gpu(&self) -> bool {
+        matches!(self.stepper, Stepper::Whole(LocalStepper::Gpu(_)))
     }
 
     /// Makes a collection, and copies the world on its GPU, if it is on one that has room. It does
@@ -131,7 +131,7 @@ impl Simulation {
             let new_species = self.stepper.take_new_species().await?;
             self.lineage_worker.queue_update(&self.scenario, *collection, new_species);
         }
-        let Stepper::Gpu(gpu) = &self.stepper else { return Ok(None) };
+        let Stepper::Whole(LocalStepper::Gpu(gpu)) = &self.stepper else { return Ok(None) };
         let Some(on_device) = gpu.copy_world().await? else { return Ok(None) };
         let tracker = Box::pin(self.lineage_worker.queue(&self.scenario, CopyTracker {}));
         Ok(Some(FrozenState { populations, on_device, tracker }))

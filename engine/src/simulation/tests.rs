@@ -5,9 +5,15 @@ use std::io::Cursor;
 use pollster::FutureExt as _;
 
 use crate::backend::Backend;
+use crate::backend::capacity::Contents;
+use crate::backend::local::LocalStepper;
 use crate::backend::stepper::Stepper;
 use crate::common::error::Result;
 use crate::lineage::Lineage;
+use crate::model::maps::{Map, Maps};
+use crate::model::rules::Context;
+use crate::model::rules_1::RulesVersion;
+use crate::model::world::World;
 use crate::pictures::View;
 use crate::scenario::Scenario;
 use crate::simulation::{Picture, Simulation};
@@ -34,7 +40,7 @@ async fn run_across_the_wrap(backend: &Backend) -> Result<(Statistics, Lineage, 
     world.totals.energy_light += WRAP - 100;
     world.totals.energy_heat += WRAP - 100;
     let before = world.totals;
-    if let Stepper::Gpu(gpu) = &mut world.stepper {
+    if let Stepper::Whole(LocalStepper::Gpu(gpu)) = &mut world.stepper {
         gpu.fill_low_words().await?;
     }
 
@@ -77,8 +83,9 @@ fn a_table_at_its_limit_is_used_to_the_end_and_then_fails_the_run() {
     let run = async |backend: &Backend, most: u32| {
         let mut world = Simulation::new(&scenario, backend).await?;
         match &mut world.stepper {
-            Stepper::Cpu(cpu) => cpu.table.used.most = most,
-            Stepper::Gpu(gpu) => gpu.budget.used.most = most,
+            Stepper::Whole(LocalStepper::Cpu(cpu)) => cpu.table.used.most = most,
+            Stepper::Strips(_) => unreachable!(),
+            Stepper::Whole(LocalStepper::Gpu(gpu)) => gpu.budget.used.most = most,
         }
         let stepped = world.step(150).await;
         assert!(world.stepper.slots() <= most as usize);
@@ -134,7 +141,7 @@ fn skipping_idle_tiles_changes_nothing() {
             for (ticks, is_listed) in [(100, true), (23, true), (6, true), (31, false), (80, true)]
             {
                 world.step(ticks).await?;
-                if let Stepper::Gpu(gpu) = &world.stepper {
+                if let Stepper::Whole(LocalStepper::Gpu(gpu)) = &world.stepper {
                     assert_eq!(gpu.activity.is_listed(), is_listed, "{size}, {}", world.elapsed);
                 }
                 seen.push((world.hash().await?, world.statistics().await?));
@@ -162,7 +169,7 @@ fn every_vector_width_gives_one_history() {
             Scenario::built_in(name).unwrap().size(size.parse().unwrap()).build().unwrap();
         let run = async |simd| {
             let mut world = Simulation::new(&scenario, &Backend::Cpu).await?;
-            if let Stepper::Cpu(cpu) = &mut world.stepper {
+            if let Stepper::Whole(LocalStepper::Cpu(cpu)) = &mut world.stepper {
                 cpu.simd = simd;
             }
             world.step(60).await?;
@@ -171,4 +178,39 @@ fn every_vector_width_gives_one_history() {
         let results: Vec<_> = levels.iter().map(|&simd| run(simd).block_on().unwrap()).collect();
         assert!(results.iter().all(|result| *result == results[0]), "{name} at {size}");
     }
+}
+
+#[test]
+fn species_in_the_last_corner_of_the_largest_world_have_sites_beyond_32_bits() {
+    let builder = Scenario::built_in("crowded").unwrap().set("mutation.scale", "100");
+    let small = builder.size("300x8".parse().unwrap()).build().unwrap();
+    let whole = World::new("65536x65536".parse().unwrap(), false);
+    let strip = whole.strip(65_528..65_536, 8);
+    let run = async |backend| {
+        let mut source = Simulation::new(&small, &Backend::Cpu).await?;
+        let rules = RulesVersion::CURRENT;
+        let mut stepper = LocalStepper::new(strip, Contents::usual(), backend, rules).await?;
+        for map in Map::ALL {
+            stepper.set_map(&Maps::new(strip.size()), map).await?;
+        }
+        let (species, origins) = source.stepper.read_table().await?;
+        stepper.set_table(&species, &origins).await?;
+        for y in 0..8 {
+            let row = source.stepper.read_positions(source.world.indices_of(y..y + 1)).await?;
+            stepper.write_positions(strip.index_at([65_536 - 300, 12 + y]), &row).await?;
+        }
+        for tick in 0..25 {
+            stepper.run_steps(&Context { world: strip, ..source.tick_context(tick) }, 0..4).await?;
+        }
+        let slots = stepper.list_newborn(1..=25, 0..0).await?;
+        let entries = stepper.read_entries(&slots).await?;
+        let mut born: Vec<_> = entries.iter().map(|(_, own)| (own.id(), own.position)).collect();
+        born.sort_unstable();
+        stepper.hash().await?;
+        Result::<_>::Ok((born, stepper.take_tallies().await?.0.map(|tally| tally as u32)))
+    };
+    let [on_cpu, on_gpu] = Backend::both().each_ref().map(|own| run(own).block_on().unwrap());
+    assert!(on_cpu == on_gpu);
+    assert!(on_cpu.0.iter().all(|&(id, position)| id.site() == 256 + u64::from(position)));
+    assert!(on_cpu.0.iter().any(|(id, _)| id.site() >= WRAP), "{:?}", on_cpu.0);
 }

@@ -10,13 +10,14 @@ use super::Simulation;
 use super::state::position_chunks;
 use crate::common::error::Result;
 use crate::model::command::{Draws, Operation};
-use crate::model::layout::{Origin, RESERVED_SLOTS, Species, UNLISTED};
+use crate::model::layout::{Occupancy, Origin, RESERVED_SLOTS, Species, UNLISTED};
 use crate::model::planes::Planes;
 use crate::model::rules::edit::Edit;
 use crate::model::rules::random::{Stream, round_key};
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::Tallies;
 use crate::model::sample::{CellSample, Reservoir, cell_planes};
+use crate::model::species_id::SpeciesId;
 use crate::scenario::Command;
 
 /// A position, and the number of the sample's cell that goes there.
@@ -60,7 +61,7 @@ impl Simulation {
         // A shuffle, so that no species is favoured in any place, or where room is short.
         let mut order: Vec<_> = (0..sample.cell_count()).collect();
         let mut draws = Draws::new(round_key(edit.key, 1));
-        let place = |at| (at, order.swap_remove(draws.below(order.len() as u32) as usize));
+        let place = |at| (at, order.swap_remove(draws.below(order.len() as u64) as usize));
         let placements: Vec<_> = stencil.masked_positions().map(place).collect();
 
         let mut cells = sample.cells(&self.scenario.declarations);
@@ -92,13 +93,8 @@ impl Simulation {
                 founders.insert(species.founder);
             }
             entry_numbers[nth as usize].get_or_insert_with(|| {
-                let origin = Origin {
-                    born_low: self.elapsed as u32,
-                    born_high: (self.elapsed >> 32) as u32,
-                    parent: species.founder,
-                    position: self.world.position_at(at),
-                    site: first_site.saturating_add(nth),
-                };
+                let id = SpeciesId { born: self.elapsed, site: first_site + u64::from(nth) };
+                let origin = Origin::new(id, species.founder, self.world.position_at(at));
                 entries.push((species, origin));
                 entries.len() - 1
             });
@@ -107,24 +103,24 @@ impl Simulation {
             self.add_founder(founder).await?;
         }
         let slots = self.stepper.add_species(&entries).await?;
-        for &(_, cell) in placements {
-            let cell = &mut cells.occupancy[cell];
+        let slot_of = |cell: &Occupancy| {
             let mutant = cell.slot().checked_sub(RESERVED_SLOTS);
-            if let Some(entry) = mutant.and_then(|nth| entry_numbers[nth as usize]) {
-                *cell = cell.with_slot(slots[entry]);
-            }
-        }
+            mutant
+                .and_then(|nth| entry_numbers[nth as usize])
+                .map_or(cell.slot(), |entry| slots[entry])
+        };
+        cells.slots = cells.occupancy.iter().map(slot_of).collect();
         Ok(())
     }
 
     /// The site of a sample's first mutant. It follows those that the tick's rules can give, and
     /// those of the samples before it in this tick.
-    fn first_site(&self, stream: Stream) -> u32 {
+    fn first_site(&self, stream: Stream) -> u64 {
         let events = if let Stream::Event(nth) = stream { nth as usize } else { usize::MAX };
         let commands = self.journal.commands().rev().take_while(|&(tick, _)| tick == self.elapsed);
         let earlier = self.due_events().take(events).chain(commands.map(|(_, command)| command));
-        let mutants = earlier.filter_map(|command| Some(command.sample()?.mutant_count() as u32));
-        mutants.fold(RESERVED_SLOTS + 2 * self.world.width * self.world.height, u32::saturating_add)
+        let mutants = earlier.filter_map(|command| Some(command.sample()?.mutant_count() as u64));
+        u64::from(RESERVED_SLOTS) + 2 * self.world.whole_area() + mutants.sum::<u64>()
     }
 
     async fn write_cells(
@@ -144,13 +140,13 @@ impl Simulation {
             if here.is_empty() {
                 continue;
             }
-            let mut planes = self.read_rows(&cell_planes(&declarations), rows.clone()).await?;
+            let indices = world.indices_of(rows.clone());
+            let mut planes = self.read_planes(&cell_planes(&declarations), indices).await?;
             for &([x, y], cell) in here {
                 let offset = world.index_at([x, y - rows.start]);
                 let energy = planes.vitals[offset].energy();
                 own.iter().for_each(|bits| bits.write(&mut planes, offset, bits.read(cells, cell)));
-                let slot = cells.occupancy[cell].slot();
-                planes.occupancy[offset] = planes.occupancy[offset].with_slot(slot);
+                planes.set_slot(offset, cells.slot(cell) as u32);
                 tallies.count_change(energy, planes.vitals[offset].energy());
             }
             self.stepper.write_positions(world.index_at([0, rows.start]), &planes).await?;

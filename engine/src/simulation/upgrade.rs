@@ -17,10 +17,10 @@ impl Simulation {
         self.submit_collection().await?;
         let last_hash = self.hash().await?;
         let Self { scenario, backend, set_up, .. } = &*self;
-        let contents = Stepper::check_room(scenario, backend)?;
-        let mut next = Stepper::new(scenario, contents, backend, RulesVersion::CURRENT).await?;
+        let plan = Stepper::plan(scenario, backend, RulesVersion::CURRENT)?;
+        let mut next = Stepper::new(self.world, &plan, backend, RulesVersion::CURRENT).await?;
         next.set_regions(&set_up.regions(scenario)).await?;
-        next.set_model(self.model.clone());
+        next.set_model(&self.model);
         let (species, origins) = self.stepper.read_table().await?;
         next.set_table(&species, &origins).await?;
         for indices in position_chunks(self.world) {

@@ -4,6 +4,7 @@ use fearless_simd::{Level, dispatch};
 
 /// How much a survey does. Each includes the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub enum SurveyMode {
     /// Counts the cells and the ground under the stencil.
     Count,
@@ -14,9 +15,12 @@ pub enum SurveyMode {
 }
 
 /// Living cells by marker, by founder and by slot of the species table.
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub struct CellCounts {
-    pub markers: Vec<u32>,
-    pub founders: Vec<u32>,
+    pub markers: Vec<u64>,
+    pub founders: Vec<u64>,
+    /// One species that fills the largest world is counted a cell short.
+    #[cfg_attr(feature = "ranks", serde(with = "crate::common::wire::array"))]
     pub slots: Vec<u32>,
 }
 

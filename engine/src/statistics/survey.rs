@@ -192,10 +192,10 @@ impl Survey {
             Spread { name: quantity.key, mean: sum as f64 / scale, deviation }
         };
         let (species, squares, largest) = counts.summarise_species();
-        let cells = |counts: &[u32], nth: usize| counts.get(nth).map_or(0, |&cells| cells.into());
+        let cells = |counts: &[u64], nth: usize| counts.get(nth).copied().unwrap_or(0);
         let survey = Self {
             species: species.into(),
-            diversity: sums.population.pow(2) as f64 / squares.max(1) as f64,
+            diversity: u128::from(sums.population).pow(2) as f64 / squares.max(1) as f64,
             traits: TRAITS.into_iter().enumerate().map(spread).collect(),
             markers: (markers.iter())
                 .map(|&marker| (marker, cells(&counts.markers, marker as usize)))

@@ -12,8 +12,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= viewport.width || id.y >= viewport.height {
         return;
     }
-    // The last band may reach past the world.
-    let inside = viewport.top + id.y < world.height;
+    // The last band may reach past the last row.
+    let inside = viewport.top + id.y < world.own_bottom;
     let index = select(0u, index_at(vec2(id.x, viewport.top + id.y)), inside);
     let cell = select(0u, occupancy[index], inside);
     var bins = trait_bins(cell, vitals[index], traits[index], species[slot_of(cell)].physiology);

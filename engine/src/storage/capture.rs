@@ -24,9 +24,9 @@ pub struct Capture {
 
 impl Simulation {
     /// Copies the world on its GPU, which is much quicker than to [save](Self::save) it. `None` on
-    /// the CPU, whose cores the ticks need, and on a GPU that has no room.
+    /// the CPU, whose cores the ticks need, on a GPU that has no room, and for a world in strips.
     pub async fn capture(&mut self) -> Result<Option<Capture>> {
-        if !self.is_on_gpu() {
+        if !self.is_whole_on_gpu() {
             return Ok(None);
         }
         let recording = self.recording().await?;

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::migration;
 use crate::common::error::{Error, Result, ensure_valid};
+use crate::common::size::Size;
 use crate::model::rules::RULES_VERSION;
 
 /// The newest version of both formats.
@@ -334,7 +335,10 @@ impl<R: Read> Reader<R> {
         }
         let found @ [.., count] = self.records::<Heading>(1)?[0];
         let part = format!("the heading of its section \"{}\"", section.tag());
-        ensure_valid(found == section.heading(count) && count <= u32::MAX.into(), &part)?;
+        ensure_valid(
+            found == section.heading(count) && count <= Size::MAX_AREA.max(u32::MAX.into()),
+            &part,
+        )?;
         Ok(count as usize)
     }
 

@@ -41,6 +41,7 @@ pub(super) struct SnapshotWriter<'a, W> {
     file: Writer<W>,
     scenario: &'a Scenario,
     new_slots: Vec<u32>,
+    table_length: usize,
 }
 
 impl<'a, W: Write> SnapshotWriter<'a, W> {
@@ -66,14 +67,13 @@ impl<'a, W: Write> SnapshotWriter<'a, W> {
         }
         let (blocks, new_slots) = worker.ask(scenario, species).await.map_err(Error::Write)?;
         file.append(blocks)?;
-        file.heading(Section::Planes, scenario.world().padded_area as usize)?;
-        Ok(Self { file, scenario, new_slots })
+        file.heading(Section::Planes, scenario.world().plane_length())?;
+        let table_length = new_slots.iter().max().map_or(0, |&last| last as usize + 1);
+        Ok(Self { file, scenario, new_slots, table_length })
     }
 
     pub async fn positions(&mut self, mut chunk: Planes, worker: &mut LineageWorker) -> Result<()> {
-        for cell in &mut chunk.occupancy {
-            *cell = cell.with_slot(self.new_slots[cell.slot() as usize]);
-        }
+        chunk.store_slots(self.table_length, |slot| self.new_slots[slot]);
         self.file.append(worker.ask(self.scenario, PackPositions { chunk }).await)
     }
 

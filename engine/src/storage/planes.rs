@@ -3,6 +3,8 @@
 //! A block holds one byte of every position, then the next, and so on through the sixteen of the
 //! standard planes, and four for each plane of variables and then of fields. Similar bytes then lie
 //! together, which compresses far better than whole words.
+//!
+//! If the table has more slots than occupancy can name, the slots are one more plane, after the fields.
 
 use std::io::Read;
 use std::ops::Range;
@@ -16,7 +18,7 @@ use crate::common::error::{Result, ensure_valid};
 use crate::model::declared::declarations::Declarations;
 use crate::model::declared::kernel::Plane;
 use crate::model::declared::plane_layout::PlaneLayout;
-use crate::model::layout::{Ground, Occupancy, SEALED, Species, Traits, Vitals, WALL};
+use crate::model::layout::{Ground, MAX_SLOTS, Occupancy, SEALED, Species, Traits, Vitals, WALL};
 use crate::model::planes::{Band, Planes};
 use crate::model::world::World;
 use crate::simulation::state::CHUNK_POSITIONS;
@@ -84,14 +86,32 @@ fn is_valid_plane(
 /// The rules trust these ranges, and the shaders index the table with a cell's slot unchecked.
 fn is_valid_position(
     (cell, _, traits, ground): (Occupancy, Vitals, Traits, Ground),
+    slot: usize,
     species: &[Species],
 ) -> bool {
     match cell.0 {
-        WALL => ground.0 == SEALED,
-        0 => ground.sealed() == 0,
+        WALL => ground.0 == SEALED && slot == 0,
+        0 => ground.sealed() == 0 && slot == 0,
         _ => {
-            let known = species.get(cell.slot() as usize).is_some_and(|species| species.taken != 0);
+            let known = species.get(slot).is_some_and(|species| species.taken != 0);
             known && cell.alive() == 1 && cell.wall() | ground.sealed() == 0 && traits.is_valid()
+        }
+    }
+}
+
+fn has_plane_of_slots(table_length: usize) -> bool {
+    table_length > MAX_SLOTS as usize
+}
+
+impl Planes {
+    /// Gives each cell its slot in a file's table of this length, where such a file has it.
+    pub(super) fn store_slots(&mut self, table_length: usize, new_slot: impl Fn(usize) -> u32) {
+        let slots = (0..self.occupancy.len()).map(|offset| new_slot(self.slot(offset)));
+        let slots: Vec<_> = slots.collect();
+        self.slots = Vec::new();
+        match has_plane_of_slots(table_length) {
+            true => self.fields.push(slots),
+            false => (0..).zip(slots).for_each(|(offset, slot)| self.set_slot(offset, slot)),
         }
     }
 }
@@ -123,25 +143,28 @@ impl<R: Read> Reader<R> {
         let (start, count) = (indices.start, indices.len());
         let mut chunk =
             Planes::new(count, PlaneLayout { scratch: 0, ..declarations.plane_layout() });
+        let has_slots = has_plane_of_slots(species.len());
+        chunk.fields.extend(has_slots.then(|| vec![0; count]));
         let (planes, length) = block_shape(&chunk);
         let blocks = self.blocks(4 * planes.len() * count, 4 * planes.len() * length)?;
         chunk
             .bands(length)
             .zip(blocks)
             .for_each(|(band, block)| unshuffle_bytes(&block, band, &planes));
+        chunk.slots = chunk.fields.pop_if(|_| has_slots).unwrap_or_default();
         migration::positions(self.format, &mut chunk);
         let is_padding = |offset| (start + offset) as u32 % world.pitch >= world.width;
         let valid = (0..count).into_par_iter().with_min_len(1 << 14).all(|offset| {
             let words @ (cell, _, _, ground) = chunk.words(offset);
             if is_padding(offset) {
-                cell.0 | ground.0 == 0
+                cell.0 | ground.0 == 0 && chunk.slot(offset) == 0
             } else {
-                is_valid_position(words, species)
+                is_valid_position(words, chunk.slot(offset), species)
             }
         });
         ensure_valid(valid, "the cells and the ground")?;
-        let mut declared = planes
-            .into_iter()
+        let mut declared = chunk
+            .state_planes()
             .filter(|plane| matches!(plane, Plane::Variables(_) | Plane::Fields(_)));
         let valid = declared.all(|plane| is_valid_plane(&chunk, plane, declarations, is_padding));
         ensure_valid(valid, "the variables and the fields").map(|()| chunk)
@@ -152,6 +175,27 @@ impl<R: Read> Reader<R> {
 mod tests {
     use super::*;
     use crate::scenario::Scenario;
+    use crate::storage::container::Kind;
+    use crate::storage::container::Writer;
+
+    #[test]
+    fn slots_that_do_not_fit_occupancy_are_stored_whole() {
+        let scenario = Scenario::from_toml("test", "world.size = '4x1'").build().unwrap();
+        let mut species = bytemuck::zeroed_vec::<Species>(MAX_SLOTS as usize + 2);
+        let (mut chunk, slots) = (Planes::new(4, PlaneLayout::default()), [MAX_SLOTS + 1, 0, 1, 0]);
+        for offset in [0, 2] {
+            chunk.occupancy[offset] = Occupancy(0).with_alive(1);
+            species[slots[offset] as usize].taken = 1;
+        }
+        chunk.slots = slots.to_vec();
+        chunk.store_slots(species.len(), |slot| slot as u32);
+        let mut bytes = Vec::new();
+        let mut file = Writer::start(Kind::Snapshot, &mut bytes).unwrap();
+        file.append(Blocks::of_positions(chunk)).and(file.finish()).unwrap();
+        let mut file = Reader::open(Kind::Snapshot, std::io::Cursor::new(bytes)).unwrap();
+        let read = file.positions(0..4, &scenario.world(), &scenario.declarations, &species);
+        assert_eq!(read.unwrap().slots, slots);
+    }
 
     #[test]
     fn declared_words_must_be_in_range_and_in_place() {

@@ -52,7 +52,7 @@ impl<R: Read + Seek> Snapshot<R> {
         file.maps(&world)?;
         file.lineage(&scenario, tick)?;
         let (species, origins) = file.table(&scenario, tick)?;
-        file.expect(Section::Planes, world.padded_area as usize)?;
+        file.expect(Section::Planes, world.plane_length())?;
         let mut reservoir = Reservoir::new(draw, &scenario.declarations);
         for indices in position_chunks(world) {
             reservoir.offer(&file.positions(indices, &world, &scenario.declarations, &species)?);
@@ -95,7 +95,7 @@ impl Simulation {
         assign_slots(&mut tracker, &species, &origins)?;
         self.restore_species(tracker, &species, &origins).await?;
 
-        file.expect(Section::Planes, self.world.padded_area as usize)?;
+        file.expect(Section::Planes, self.world.plane_length())?;
         for indices in position_chunks(self.world) {
             let chunk = file.positions(
                 indices.clone(),

@@ -6,7 +6,7 @@ use super::container::{Blocks, Reader, Section};
 use super::migration::has_headings;
 use crate::common::error::{Result, ensure_valid};
 use crate::model::layout::{
-    LISTED, MAX_SLOTS, NO_EXTENSIONS, NO_PARENT, Origin, RESERVED_SLOTS, Species, UNLISTED,
+    LISTED, MAX_WORLD_SLOTS, NO_EXTENSIONS, NO_PARENT, Origin, RESERVED_SLOTS, Species, UNLISTED,
 };
 use crate::scenario::Scenario;
 
@@ -28,7 +28,10 @@ impl<R: Read> Reader<R> {
     pub fn table(&mut self, scenario: &Scenario, tick: u64) -> Result<(Vec<Species>, Vec<Origin>)> {
         let slots = self
             .heading(Section::Species, scenario.species_slots.for_size(scenario.size) as usize)?;
-        ensure_valid((RESERVED_SLOTS..=MAX_SLOTS).contains(&(slots as u32)), "the species table")?;
+        ensure_valid(
+            (RESERVED_SLOTS as usize..=MAX_WORLD_SLOTS).contains(&slots),
+            "the species table",
+        )?;
         let mut species = Vec::new();
         self.each_record(slots, |core| {
             species.push(Species::from_parts(core, NO_EXTENSIONS));
@@ -51,11 +54,13 @@ impl<R: Read> Reader<R> {
             let has_valid_origin = match entry.taken {
                 0 => return *entry == Species::default(),
                 LISTED | UNLISTED if slot < RESERVED_SLOTS => {
-                    origin.parent == NO_PARENT && origin.site == slot && entry.founder == slot
+                    origin.parent == NO_PARENT
+                        && origin.id().site == u64::from(slot)
+                        && entry.founder == slot
                 }
                 LISTED => true,
                 UNLISTED => {
-                    origin.site >= RESERVED_SLOTS
+                    origin.id().site >= RESERVED_SLOTS.into()
                         && parent.is_some_and(|(parent, parent_origin)| {
                             parent.taken != 0 && parent_origin.id() < origin.id()
                         })

@@ -142,6 +142,13 @@ fn close_error_scopes(
     [memory.pop(), internal.pop(), validation.pop()]
 }
 
+/// Clones are equal. Two requests for one adapter open two devices, which are not.
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl std::fmt::Debug for Gpu {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Gpu").field(&self.0.report.name).finish()

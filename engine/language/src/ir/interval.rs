@@ -6,6 +6,7 @@
 /// right modulo 2³² whatever their size, so only a number that is compared, divided or stored has
 /// to [fit](Self::fits).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Interval {
     /// The smallest.
     pub least: i128,

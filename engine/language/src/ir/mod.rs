@@ -16,10 +16,12 @@ pub use self::operators::{Binary, Unary};
 
 /// The result of one operation, as its index in a program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Node(pub usize);
 
 /// One operation. Its operands come earlier in the program.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Op<I> {
     /// A word.
     Constant(u32),
@@ -59,6 +61,7 @@ impl<I> Op<I> {
 
 /// A finished program. Every operation is needed by an output.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Program<I> {
     /// In the order in which they run.
     pub ops: Vec<Op<I>>,

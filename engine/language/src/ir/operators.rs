@@ -2,6 +2,7 @@
 
 /// An operation on one word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Unary {
     /// A bit field: shifts right, and then masks.
     Field {
@@ -31,6 +32,7 @@ impl Unary {
 /// An operation on two words. Sums and products wrap, and a shift takes its count modulo 32.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "`apply` defines each")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Binary {
     Add,
     Subtract,

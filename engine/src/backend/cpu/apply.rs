@@ -34,11 +34,14 @@ impl CpuStepper {
         };
         let results: Vec<_> = bands.map(run).collect();
 
-        let mut whole = self.planes.whole();
+        let (mut whole, width, owned) =
+            (self.planes.whole(), self.cx.world.width, self.cx.world.owned());
         for result in results {
             for traveller in &result.into_other_bands {
                 traveller.settle(&mut whole);
             }
+            let is_own = |&&position: &&u32| owned.contains(&(position / width));
+            self.tallies.count(MUTANTS, result.mutants.iter().filter(is_own).count() as u32);
             self.mutants.extend(result.mutants);
             self.tallies.add(&result.tallies);
         }
@@ -72,6 +75,8 @@ impl ApplyPass<'_> {
         let adjusted = &Adjusted::new(setting.adjusted, &scratch);
         let (mut living, mut arriving) = (Living::new(), Arriving::new());
         for line in lines.within(band.start, band.occupancy.len()) {
+            let before_halo =
+                (!cx.world.own_rows().contains(&line.rows.start)).then(|| Box::new(result.tallies));
             claims.move_over(&line.rows, self.claims);
             amounts.move_over(&line.rows, self.amounts);
             let levels = levels.line(&line.rows, cx.world.pitch);
@@ -99,6 +104,9 @@ impl ApplyPass<'_> {
                 if let Some(count) = arriving.take_if_due(&lanes) {
                     arrive(cx, &line, (&arriving, count), &mut band, &mut result);
                 }
+            }
+            if let Some(tallies) = before_halo {
+                result.tallies = *tallies;
             }
         }
         result

@@ -13,7 +13,7 @@ use crate::model::rules::Context;
 use crate::model::rules::apply::{Arrival, move_or_divide};
 use crate::model::rules::directions::neighbour;
 use crate::model::rules::heredity::{inherit, may_differ, mutates};
-use crate::model::rules::tally::{BIRTHS, MUTANTS};
+use crate::model::rules::tally::BIRTHS;
 
 /// A mover or a child, with the indices that it goes from and to.
 pub struct Traveller {
@@ -91,7 +91,6 @@ pub fn arrive(
 #[inline(always)]
 fn vary(cx: &Context, position: u32, child: Arrival, result: &mut BandResult) -> Arrival {
     if mutates(cx, position) {
-        result.tallies.count(MUTANTS, 1);
         result.mutants.push(position);
     }
     let (occupancy, traits) = inherit(cx, child.occupancy, child.traits, position);

@@ -139,12 +139,15 @@ impl ContactsRun<'_> {
             let mut memory = runnable.memory();
             let mut machine = Machine::new(&mut memory);
             let mut sums = vec![0; runnable.kernel.effects.len()];
-            for pairs in pairs.chunks(LANES) {
+            let is_own = |pair: &Pair| self.cx.world.own_rows().contains(&pair.at[1]);
+            let alike = pairs.chunk_by(|a, b| is_own(a) == is_own(b));
+            for pairs in alike.flat_map(|pairs| pairs.chunks(LANES)) {
+                let counted = if is_own(&pairs[0]) { &mut sums[..] } else { &mut [] };
                 machine.run(
                     runnable,
                     &Gathered { run: self, band: &band, pairs },
                     pairs.len(),
-                    &mut sums,
+                    counted,
                 );
                 for (output, plane, place) in runnable.kernel.stores() {
                     let (start, words) = (band.start, band.plane_mut(plane));
@@ -187,7 +190,7 @@ impl Inputs for Gathered<'_> {
                 look_up_species(species, nth, &mut copy[..self.pairs.len()]);
             }
             Input::X => self.gather(copy, |pair| pair.at[0]),
-            Input::Y => self.gather(copy, |pair| pair.at[1]),
+            Input::Y => self.gather(copy, |pair| cx.world.whole_row(pair.at[1])),
             Input::Map(_) => {
                 self.gather(copy, |pair| {
                     maps.environment(pair.at, cx.tick.winter, cx.tick.map_dither).0

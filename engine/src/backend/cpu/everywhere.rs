@@ -51,9 +51,9 @@ impl CpuStepper {
         self.run_everywhere(kernel, &code, Selection::Stencil(edit));
         let listed = std::mem::take(&mut self.mutants);
         if kernel.effects.contains(&Effect::Unselect) {
-            let (Bounds { left, top, .. }, width) = (self.stencil.bounds, cx.world.width);
-            for position in listed {
-                self.stencil.remove([position % width - left, position / width - top]);
+            let Bounds { left, top, .. } = self.stencil.bounds;
+            for [x, y] in listed.into_iter().map(|position| cx.world.coordinates_of(position)) {
+                self.stencil.remove([x - left, y - top]);
             }
         }
     }
@@ -138,7 +138,8 @@ impl KernelRun<'_> {
                     let ahead = row.get(x as usize + LANES - CHUNK..).unwrap_or_default();
                     ahead.chunks(CHUNK).take(LANES / CHUNK).for_each(prefetch);
                 }
-                machine.run(runnable, &stretch, count, &mut sums);
+                let counted = if world.own_rows().contains(&y) { &mut sums[..] } else { &mut [] };
+                machine.run(runnable, &stretch, count, counted);
                 for (target, part) in self.targets.iter().zip(&mut parts) {
                     let words = &machine.output(runnable, target.output)[..count];
                     part[row_start + x as usize..][..count].copy_from_slice(words);
@@ -214,7 +215,8 @@ impl Stretch<'_> {
         }
         let Some(edit) = edit else { return };
         let cells = &self.row(Plane::Occupancy, y)[x as usize..];
-        for ((position, flag), &cell) in (cx.world.position_at(self.at)..).zip(flags).zip(cells) {
+        let positions = cx.world.position_at(self.at)..=u32::MAX;
+        for ((position, flag), &cell) in positions.zip(flags).zip(cells) {
             *flag &= u32::from(selects(edit, position, Occupancy(cell)));
         }
     }
@@ -230,7 +232,7 @@ impl Inputs for Stretch<'_> {
                 look_up_species(&cpu.table.species, nth, &mut copy[..count]);
             }
             Input::X => *copy = std::array::from_fn(|lane| x + lane as u32),
-            Input::Y => copy.fill(y),
+            Input::Y => copy.fill(cpu.cx.world.whole_row(y)),
             Input::Map(nth) => {
                 let levels = bytemuck::cast_slice(&self.maps[nth as usize][x as usize..]);
                 match levels.first_chunk() {

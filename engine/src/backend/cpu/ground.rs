@@ -11,7 +11,7 @@ use super::rows::{CHUNK, Chunk, any_has_bits, band_rows, prefetch};
 use crate::model::layout::{Environment, Ground, MAP_BLOCK, SEALED, Seasons};
 use crate::model::maps::{Block, Map, Maps};
 use crate::model::rules::Context;
-use crate::model::rules::ground::{Flows, update_block};
+use crate::model::rules::ground::{Flows, block_row_number, owns_block, update_block};
 use crate::model::rules::tally::{HEAT, SUPPLIED, WASHED_OUT};
 
 /// The tallies of a band's [`Flows`], in the order of their sums.
@@ -21,7 +21,7 @@ impl CpuStepper {
     pub(super) fn update_ground(&mut self) {
         let Self { cx, simd, planes, maps, tallies, .. } = self;
         let mut rows: Vec<_> = planes.ground.chunks_mut(cx.world.pitch as usize).collect();
-        rows.rotate_left(cx.tick.block_y as usize);
+        rows.rotate_left(cx.world.first_block_row(cx.tick.block_y) as usize);
         let band = band_rows(&cx.world);
         let updated = rows.par_chunks_mut(band as usize).enumerate().with_max_len(1).map(
             |(nth, rows)| dispatch!(*simd, _simd => update_band(cx, maps, nth as u32 * band, rows)),
@@ -51,6 +51,8 @@ struct Blocks {
     connected: Chunk<u32>,
     stretches: Vec<Stretch>,
     count: usize,
+    /// False in a halo.
+    are_counted: bool,
     /// By [`FLOWS`].
     sums: [u64; 3],
 }
@@ -70,15 +72,19 @@ fn update_band(cx: &Context, maps: &Maps, top: u32, rows: &mut [&mut [Ground]]) 
     let (world, width) = (&cx.world, cx.world.width as usize);
     let mut levels = EnvironmentRow::new(cx, maps, &[Map::Supply]);
     let mut lower_levels = EnvironmentRow::new(cx, maps, &[Map::Supply]);
-    let mut blocks = Blocks::new();
+    let (mut blocks, first) = (Blocks::new(), world.first_block_row(cx.tick.block_y));
     for (row, y) in (0..rows.len()).zip(top..).step_by(2) {
-        let (upper_y, lower_y) =
-            ((y + cx.tick.block_y) % world.height, (y + cx.tick.block_y + 1) % world.height);
+        let (upper_y, lower_y) = ((first + y) % world.height, (first + y + 1) % world.height);
         if is_barren(rows[row], maps, upper_y)
             && rows.get(row + 1).is_none_or(|row| is_barren(row, maps, lower_y))
         {
             continue;
         }
+        if blocks.are_counted != owns_block(world, upper_y) {
+            blocks.update(cx, rows);
+            blocks.are_counted ^= true;
+        }
+        let number = block_row_number(cx, upper_y) * world.width;
         let environment = [levels.at(upper_y), lower_levels.at(lower_y)];
         let along_y = u32::from(world.walled == 0 || lower_y != 0) << 1;
         let (mut x, mut left) = (0, cx.tick.block_x as usize);
@@ -91,7 +97,7 @@ fn update_band(cx: &Context, maps: &Maps, top: u32, rows: &mut [&mut [Ground]]) 
                 blocks.update(cx, rows);
             }
             let connected = along_y | u32::from(whole > 0 || world.walled == 0);
-            blocks.add(stretch, rows, environment, [world.position_at([x as u32, y]), connected]);
+            blocks.add(stretch, rows, environment, [number + x as u32, connected]);
             (x, left) = (x + 2 * stretch.blocks, left + 2 * stretch.blocks);
             left -= if left >= width { width } else { 0 };
         }
@@ -148,6 +154,7 @@ impl Blocks {
             connected: Chunk::of(0),
             stretches: Vec::with_capacity(32),
             count: 0,
+            are_counted: true,
             sums: [0; 3],
         }
     }
@@ -206,7 +213,7 @@ impl Blocks {
         }
         for (sum, flow) in self.sums.iter_mut().zip([flows.supplied, flows.washed_out, flows.heat])
         {
-            *sum += u64::from(flow);
+            *sum += u64::from(flow) * u64::from(self.are_counted);
         }
         self.count = 0;
         let mut first = 0;

@@ -169,7 +169,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a kernel on `count` positions. For each output that is not stored, it adds their total
-    /// to `sums`.
+    /// to `sums`, unless that is empty.
     pub fn run(
         &mut self,
         runnable: &Runnable<'_>,

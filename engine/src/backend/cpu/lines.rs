@@ -53,7 +53,7 @@ impl Lines {
     pub fn new(world: World) -> Self {
         let is_narrow = world.width < 4 * CHUNK as u32 && !world.width.is_multiple_of(CHUNK as u32);
         let lanes = 0..CHUNK as u32 + if is_narrow { MAP_BLOCK * world.pitch } else { 0 };
-        let offset = |nth| scatter(world.position_at([nth % world.pitch, nth / world.pitch]));
+        let offset = |nth| scatter(nth / world.pitch * world.width + nth % world.pitch);
         Self { world, is_narrow, scattered: lanes.map(offset).collect() }
     }
 
@@ -65,8 +65,14 @@ impl Lines {
             true => (MAP_BLOCK, (1_u32 << RECIPROCAL_BITS).div_ceil(world.pitch)),
             false => (1, 0),
         };
-        rows.clone().step_by(step as usize).map(move |top| {
-            let (rows, first) = (top..rows.end.min(top + step), world.index_at([0, top]));
+        // A line never runs on into a halo, where positions may wrap and nothing is counted.
+        let end_of = move |top: u32| {
+            let end = rows.end.min(top + step);
+            if top < world.own_bottom { end.min(world.own_bottom) } else { end }
+        };
+        let next = move |&top: &u32| Some(end_of(top)).filter(|&end| end < rows.end);
+        std::iter::successors(Some(rows.start), next).map(move |top| {
+            let (rows, first) = (top..end_of(top), world.index_at([0, top]));
             let length = (rows.len() - 1) * world.pitch as usize + world.width as usize;
             Line { rows, first, position: world.position_at([0, top]), length, reciprocal }
         })
@@ -102,7 +108,7 @@ impl Line {
 
     #[inline(always)]
     pub fn position(&self, world: &World, offset: u32) -> u32 {
-        self.position + offset - self.row(offset) * (world.pitch - world.width)
+        self.position.wrapping_add(offset - self.row(offset) * (world.pitch - world.width))
     }
 
     #[inline(always)]

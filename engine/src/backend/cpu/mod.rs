@@ -29,7 +29,7 @@ mod setting;
 mod survey;
 mod table;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,6 +37,7 @@ use fearless_simd::Level as SimdLevel;
 use web_time::Instant;
 
 use self::bytecode::{Access, Bytecode};
+pub(crate) use self::commands::stir_rows;
 use self::everywhere::Selection;
 use self::interpreter::Findings;
 use self::lines::Lines;
@@ -46,7 +47,7 @@ use crate::backend::schedule::Schedule;
 use crate::common::error::Result;
 use crate::model::declared::kernel::{Plane, Step};
 use crate::model::declared::plane_layout::{AdjustedPlanes, PlaneLayout};
-use crate::model::layout::{NewSpecies, Origin, Species};
+use crate::model::layout::{NewSpecies, Origin, RESERVED_SLOTS, Species, UNLISTED};
 use crate::model::maps::{Map, Maps};
 use crate::model::planes::{Planes, Scratch};
 use crate::model::rules::founding::founded_species;
@@ -84,6 +85,8 @@ pub(crate) struct CpuStepper {
     /// tick the positions of founders.
     mutants: Vec<u32>,
     new_species: Vec<NewSpecies>,
+    /// Slots that the next survey counts a cell more in.
+    kept: Vec<u32>,
     maps: Maps,
     stencil: Stencil,
     regions: Arc<[Stencil]>,
@@ -115,6 +118,7 @@ impl CpuStepper {
             table: Table::new(slots),
             mutants: Vec::new(),
             new_species: Vec::new(),
+            kept: Vec::new(),
             maps: Maps::new(world.size()),
             stencil: Stencil::default(),
             regions: Arc::default(),
@@ -143,8 +147,10 @@ impl CpuStepper {
         self.table.put(species.founder, *species, *origin);
     }
 
-    pub fn set_table(&mut self, species: &[Species], origins: &[Origin]) {
+    pub fn set_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
+        self.table.used.check_capacity(species.len() as u32 - RESERVED_SLOTS)?;
         self.table.replace(species, origins);
+        Ok(())
     }
 
     pub fn add_species(&mut self, entries: &[(Species, Origin)]) -> Result<Vec<u32>> {
@@ -153,6 +159,25 @@ impl CpuStepper {
             self.table.take_slot().inspect(|&slot| self.table.put(slot, species, origin))
         };
         entries.iter().map(add).collect()
+    }
+
+    pub fn read_entries(&self, slots: &[u32]) -> Vec<(Species, Origin)> {
+        let Table { species, origins, .. } = &self.table;
+        slots.iter().map(|&slot| (species[slot as usize], origins[slot as usize])).collect()
+    }
+
+    pub fn keep_species(&mut self, slots: &[u32]) {
+        self.kept = slots.to_vec();
+    }
+
+    pub fn list_newborn(&self, ticks: RangeInclusive<u64>, outside: Range<u32>) -> Vec<u32> {
+        let is_wanted = |&slot: &u32| {
+            let origin = &self.table.origins[slot as usize];
+            ticks.contains(&origin.born())
+                && !outside.contains(&(origin.position / self.cx.world.width))
+                && self.table.species[slot as usize].taken == UNLISTED
+        };
+        (RESERVED_SLOTS..self.slots() as u32).filter(is_wanted).collect()
     }
 
     pub fn write_positions(&mut self, start: usize, excerpt: &Planes) {
@@ -239,17 +264,18 @@ impl CpuStepper {
         for (position, fixed_slot) in
             rules_version.assign_slots(cx, &table.species, std::mem::take(mutants))
         {
-            let index = cx.world.index_at([position % cx.world.width, position / cx.world.width]);
+            let at = cx.world.coordinates_of(position);
+            let (index, own) = (cx.world.index_at(at), cx.world.own_rows().contains(&at[1]).into());
             let mutant = &mut planes.occupancy[index];
             let Some(species) = mutate(cx, &table.species[mutant.slot() as usize], position) else {
-                tallies.count(SILENT_MUTANTS, 1);
+                tallies.count(SILENT_MUTANTS, own);
                 continue;
             };
             let origin = origin(cx, mutant.slot(), position);
             let slot = fixed_slot.map_or_else(|| table.take_slot(), Ok)?;
             table.put(slot, species, Origin { site: fixed_slot.unwrap_or(origin.site), ..origin });
             *mutant = mutant.with_slot(slot);
-            tallies.count(SPECIATIONS, 1);
+            tallies.count(SPECIATIONS, own);
         }
         Ok(())
     }
@@ -257,7 +283,8 @@ impl CpuStepper {
     fn found_species(&mut self) -> Result<()> {
         let Self { cx, planes, table, mutants, tallies, .. } = self;
         for position in std::mem::take(mutants) {
-            let index = cx.world.index_at([position % cx.world.width, position / cx.world.width]);
+            let at = cx.world.coordinates_of(position);
+            let (index, own) = (cx.world.index_at(at), cx.world.own_rows().contains(&at[1]).into());
             let cell = &mut planes.occupancy[index];
             if cell.alive() != 0 {
                 let parent = &table.species[cell.slot() as usize];
@@ -265,8 +292,8 @@ impl CpuStepper {
                 let slot = table.take_slot()?;
                 table.put(slot, species, origin);
                 *cell = cell.with_slot(slot);
-                tallies.count(MUTANTS, 1);
-                tallies.count(SPECIATIONS, 1);
+                tallies.count(MUTANTS, own);
+                tallies.count(SPECIATIONS, own);
             }
         }
         Ok(())
@@ -295,14 +322,10 @@ impl CpuStepper {
         std::mem::take(&mut self.new_species)
     }
 
-    pub fn read_planes_into(
-        &self,
-        planes: &[Plane],
-        indices: Range<usize>,
-        copies: &mut [Vec<u32>],
-    ) {
-        for (&plane, copy) in planes.iter().zip(copies) {
-            self.planes.plane(plane)[indices.clone()].clone_into(copy);
+    pub fn read_planes_into(&self, planes: &[Plane], indices: Range<usize>, copy: &mut Planes) {
+        for &plane in planes {
+            copy.with_length(plane, indices.len())
+                .copy_from_slice(&self.planes.plane(plane)[indices.clone()]);
         }
     }
 

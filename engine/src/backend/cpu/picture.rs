@@ -8,14 +8,24 @@ use super::CpuStepper;
 use crate::model::declared::plane_layout::COLOUR_PLANES;
 use crate::model::layout::{Ground, Occupancy, Traits, Vitals};
 use crate::model::rates::HALF;
+use crate::model::world::World;
+use crate::pictures::block_rows;
 use crate::pictures::clade_colours::clade_colour;
 use crate::pictures::colour::{block_pixel, cell_pixel, ground_pixel, pose_pixel, position_node};
 use crate::pictures::colouring::{BY_COLOUR_PLANES, Colouring};
 use crate::pictures::{self, BASE_BLOCK, DrawRequest, Level, Node, Pixels, Viewport};
 
-/// The rows or columns of the nth block. The world's edge may cut the last one short.
-fn span(nth: u32, block: u32, side: u32) -> Range<u32> {
-    nth * block..side.min((nth + 1) * block)
+/// The rows or columns of the nth block that are among these lines.
+fn span(nth: u32, block: u32, lines: Range<u32>) -> Range<u32> {
+    lines.start.max(nth * block)..lines.end.min((nth + 1) * block)
+}
+
+/// The columns and the rows of a block in the planes, or of as much of it as they own.
+#[inline(always)]
+fn extent(world: &World, block: u32, [x, y]: [u32; 2]) -> [Range<u32>; 2] {
+    let (owned, rows) = (world.owned(), span(y, block, world.owned()));
+    let local = |row| row - owned.start + world.own_top;
+    [span(x, block, 0..world.width), local(rows.start)..local(rows.end)]
 }
 
 #[inline(always)]
@@ -57,11 +67,11 @@ impl CpuStepper {
     }
 
     #[inline(always)]
-    fn sum_positions(&self, colouring: &Colouring, block: u32, [x, y]: [u32; 2]) -> Node {
-        let world = &self.cx.world;
+    fn sum_positions(&self, colouring: &Colouring, block: u32, at: [u32; 2]) -> Node {
+        let [columns, rows] = extent(&self.cx.world, block, at);
         sum(
-            span(x, block, world.width),
-            span(y, block, world.height),
+            columns,
+            rows,
             #[inline(always)]
             |x, y| {
                 let words = self.words_to_draw(colouring, [x, y]);
@@ -71,16 +81,18 @@ impl CpuStepper {
     }
 
     fn build_pyramid(&mut self, colouring: &Colouring) {
-        let (size, mut pyramid) = (self.cx.world.size(), std::mem::take(&mut self.pyramid));
-        pyramid.resize(pictures::node_count(size), Node::default());
+        let (world, mut pyramid) = (self.cx.world, std::mem::take(&mut self.pyramid));
+        pyramid.resize(pictures::node_count(&world), Node::default());
         let mut beneath = None::<Level>;
-        for level in pictures::stored_levels(size) {
+        for level in pictures::stored_levels(&world) {
+            let first = block_rows(&world, level.block).start;
             let (built, nodes) = pyramid.split_at_mut(level.start as usize);
             fill(&mut nodes[..level.len()], [level.width; 2], |[x, y]| match beneath {
-                None => self.sum_positions(colouring, level.block, [x, y]),
-                Some(Level { width, height, start, .. }) => {
-                    let node_at = |x, y| built[(start + y * width + x) as usize];
-                    sum(span(x, 2, width), span(y, 2, height), node_at)
+                None => self.sum_positions(colouring, level.block, [x, first + y]),
+                Some(Level { block, width, start, .. }) => {
+                    let rows = block_rows(&world, block);
+                    let node_at = |x, y| built[(start + (y - rows.start) * width + x) as usize];
+                    sum(span(x, 2, 0..width), span(first + y, 2, rows.clone()), node_at)
                 }
             });
             beneath = Some(level);
@@ -93,25 +105,26 @@ impl CpuStepper {
         colouring: &Colouring,
         level: &Level,
         viewport: &Viewport,
-        [x, y]: [u32; 2],
+        at: [u32; 2],
     ) -> u32 {
         let (world, block) = (&self.cx.world, level.block);
-        let environment = self.maps.environment([x * block, y * block], colouring.winter, HALF);
-        let area = span(x, block, world.width).len() * span(y, block, world.height).len();
+        let [columns, rows] = extent(world, block, at);
+        let (corner, area) = ([columns.start, rows.start], columns.len() * rows.len());
+        let environment = self.maps.environment(corner, colouring.winter, HALF);
         if block >= BASE_BLOCK {
-            let node = self.pyramid[(level.start + y * level.width + x) as usize];
+            let node = self.pyramid[level.node_index(world, at)];
             return block_pixel(colouring, node, area as u32, environment);
         }
-        let node = self.sum_positions(colouring, block, [x, y]);
+        let node = self.sum_positions(colouring, block, at);
         if block > 1 {
             return block_pixel(colouring, node, area as u32, environment);
         }
-        let words @ (_, vitals, ..) = self.words_to_draw(colouring, [x, y]);
+        let words @ (_, vitals, ..) = self.words_to_draw(colouring, corner);
         match viewport.detail {
             pictures::DETAIL_GROUND => ground_pixel(colouring, words, environment),
             pictures::DETAIL_POSES => pose_pixel(
                 ground_pixel(colouring, words, environment),
-                self.planes.scratch[usize::from(COLOUR_PLANES[0])][world.index_at([x, y])],
+                self.planes.scratch[usize::from(COLOUR_PLANES[0])][world.index_at(corner)],
             ),
             pictures::DETAIL_CELLS => cell_pixel(colouring, node, vitals, environment),
             _ => block_pixel(colouring, node, 1, environment),
@@ -139,8 +152,7 @@ impl CpuStepper {
         Pixels::Host(pixels)
     }
 
-    #[cfg(test)]
-    pub fn read_pyramid(&self) -> Vec<Node> {
-        self.pyramid.clone()
+    pub fn read_nodes(&self, indices: Range<usize>) -> Vec<Node> {
+        self.pyramid[indices].to_vec()
     }
 }

@@ -61,7 +61,8 @@ fn resolve_band<S: Simd>(
             }
             if let Some(count) = contests.take_if_due(&lanes) {
                 pick_winners(cx, &line, &window, (&contests, count), claims);
-                conflicts += count as u32;
+                conflicts +=
+                    if cx.world.own_rows().contains(&line.rows.start) { count as u32 } else { 0 };
             }
         }
     }

@@ -51,11 +51,12 @@ impl CpuStepper {
                 sums
             },
         );
-        let slots: Vec<_> = by_slot.into_iter().map(AtomicU32::into_inner).collect();
+        let mut slots: Vec<_> = by_slot.into_iter().map(AtomicU32::into_inner).collect();
         let mut founders = vec![0; RESERVED_SLOTS as usize];
         for (species, &cells) in self.table.species.iter().zip(&slots) {
-            founders[species.founder as usize] += cells;
+            founders[species.founder as usize] += u64::from(cells);
         }
+        self.kept.drain(..).for_each(|slot| slots[slot as usize] += 1);
         if mode != SurveyMode::Count {
             self.new_species = list_new_species(&self.table.species, &self.table.origins);
         }
@@ -66,7 +67,7 @@ impl CpuStepper {
         }
         (
             self.take_tallies().plus(tallies),
-            CellCounts { markers: markers.to_vec(), founders, slots },
+            CellCounts { markers: markers.map(u64::from).to_vec(), founders, slots },
         )
     }
 
@@ -142,7 +143,7 @@ impl CpuStepper {
     /// Sums the digests of all positions. `by_slot` holds the digest of each slot's species.
     pub fn sum_digests(&self, by_slot: &[u32]) -> Digest {
         let rows =
-            (0..self.cx.world.height).into_par_iter().with_min_len(least_rows(&self.cx.world));
+            self.cx.world.own_rows().into_par_iter().with_min_len(least_rows(&self.cx.world));
         rows.map(|y| dispatch!(self.simd, _simd => self.hash_row(y, by_slot)))
             .reduce(|| [0, 0], add)
     }

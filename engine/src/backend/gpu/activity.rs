@@ -135,6 +135,12 @@ impl GpuStepper {
         let found = batch.read(&self.buffers.activity, 0..self.buffers.activity.len());
         batch.submit().await?;
         let mut found = found.collect().await?;
+        // Anything may come into a halo.
+        if world.is_strip() {
+            let area = |y: u32| (y * across) as usize;
+            found[..area(world.own_top.div_ceil(AREA_ROWS))].fill(HAS_CELLS | HAS_CHEMICALS);
+            found[area(world.own_bottom / AREA_ROWS)..].fill(HAS_CELLS | HAS_CHEMICALS);
+        }
         // Along an odd side, the blocks of the ground that a tile updates can lie anywhere.
         if (world.width | world.height) % 2 == 1 && found.iter().any(|&found| found != 0) {
             found.iter_mut().for_each(|found| *found |= HAS_CHEMICALS);

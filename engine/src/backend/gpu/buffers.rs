@@ -27,6 +27,7 @@ pub const MAX_BATCH: usize = 64;
 pub struct Buffers {
     pub device: Device,
     pub layout: PlaneLayout,
+    is_strip: bool,
     /// Each of these four also holds the planes that `planes.rs` puts behind it.
     pub occupancy: Buffer<u32>,
     pub vitals: Buffer<u32>,
@@ -42,6 +43,8 @@ pub struct Buffers {
     pub new_species: Buffer<NewSpecies>,
     pub free: Buffer<u32>,
     pub counters: Buffer<u32>,
+    /// Slots and species on their way to or from the table, once there have been any.
+    pub list: Option<Buffer<u32>>,
     pub mask: Buffer<u32>,
     pub activity: Buffer<u32>,
     pub pyramid: Buffer<Node>,
@@ -98,7 +101,7 @@ impl Buffers {
         slots: usize,
     ) -> Result<Self> {
         let area = world.padded_area as usize;
-        let steps = pictures::stored_levels(world.size()).count() + MAX_LAYERS;
+        let steps = pictures::stored_levels(world).count() + MAX_LAYERS;
         let mask_words = world.width.div_ceil(32) as usize * world.height as usize;
         let (size, mut patches) = (world.map_size(), Vec::new());
         for map in Map::ALL {
@@ -110,6 +113,7 @@ impl Buffers {
         Ok(Self {
             device: device.clone(),
             layout,
+            is_strip: world.is_strip(),
             occupancy: device.buffer("the occupancy plane", occupancy).await?,
             vitals: device.buffer("the energy plane", vitals).await?,
             traits: device.buffer("the traits plane", traits).await?,
@@ -128,11 +132,12 @@ impl Buffers {
                 .await?,
             free: device.buffer("the list of free slots", slots).await?,
             counters: device.buffer("the counters", SLOT_COUNTERS as usize + slots).await?,
+            list: None,
             mask: device.buffer("the brush mask", mask_words).await?,
             activity: device
                 .buffer("the active areas", areas(world).iter().product::<u32>() as usize)
                 .await?,
-            pyramid: device.buffer("the pyramid", pictures::node_count(world.size())).await?,
+            pyramid: device.buffer("the pyramid", pictures::node_count(world)).await?,
             clade_colours: device
                 .buffer("the clade colours", FIRST_CLADE_COLOUR as usize + slots)
                 .await?,
@@ -225,9 +230,8 @@ impl Buffers {
     ) -> Result<BoundKernel> {
         let has_patches = Map::ALL.map(|map| self.patches[map as usize].texels > 0);
         let resources = shader.resources().map(|(name, _)| self.resource(name, pixels)).collect();
-        self.device
-            .bind(shader, Specialisation { layout: self.layout, has_patches }, resources)
-            .await
+        let (layout, is_strip) = (self.layout, self.is_strip);
+        self.device.bind(shader, Specialisation { layout, has_patches, is_strip }, resources).await
     }
 
     /// The buffer that holds a plane, and the index of the plane's first word in it.
@@ -253,6 +257,7 @@ impl Buffers {
             "new_species" => device.resource(&self.new_species),
             "free" => device.resource(&self.free),
             "counters" => device.resource(&self.counters),
+            "list" => device.resource(self.list.as_ref().unwrap_or(pixels)),
             "mask" => device.resource(&self.mask),
             "pyramid" => device.resource(&self.pyramid),
             "clade_colours" => device.resource(&self.clade_colours),

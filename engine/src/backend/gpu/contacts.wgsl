@@ -23,8 +23,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         for (var lane = 0u; lane < 4u; lane++) {
             // With no branch around them, the loads are all in flight at once.
             let at = position_in_tile(corner, QueueEntry(thread, row, lane));
-            let is_own = claim_is_own_of(claim_at(min(at, last))) & u32(all(at <= last));
-            marks |= is_own << (8u * lane + row);
+            let has_won = claim_is_own_of(claim_at(min(at, last))) & u32(all(at <= last));
+            marks |= has_won << (8u * lane + row);
         }
     }
     var work = enqueue(marks, thread);

@@ -6,7 +6,7 @@ use bytemuck::{Pod, zeroed_vec};
 use gigaplate_runtime::{Buffer, Error, Gpu, Result};
 
 use super::GpuStepper;
-use crate::backend::capacity::MemoryLimits;
+use crate::backend::capacity::Processor;
 use crate::model::declared::plane_layout::PlaneLayout;
 use crate::model::layout::{Origin, Species};
 use crate::model::planes::{Planes, state_planes};
@@ -35,15 +35,12 @@ impl GpuStepper {
     async fn try_copy(&self) -> Result<Option<WorldCopy>> {
         let (gpu, area, layout) =
             (self.gpu(), self.world.padded_area as usize, self.buffers.layout);
-        let source = |plane| {
-            let (buffer, first) = self.buffers.plane(plane, &self.world);
-            buffer.slice(first..first + area)
-        };
+        let source = |plane| self.plane_slice(plane, 0..area);
         let names = state_planes(layout.variables.into(), layout.fields.into());
         let sources = names.map(source).collect::<Result<Vec<_>>>()?;
         let table_bytes = self.slots() * size_of::<(Species, Origin)>();
         let bytes = 4 * area as u64 * sources.len() as u64 + 3 * table_bytes as u64;
-        if bytes > MemoryLimits::on(Some(gpu)).memory {
+        if bytes > Processor::of(Some(gpu)).memory {
             return Ok(None);
         }
 

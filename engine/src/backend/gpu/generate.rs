@@ -69,9 +69,9 @@ pub fn everywhere(
             loads += &format!("    {name} = {};\n", quad("quad"));
             continue;
         }
-        let [west, centre, east] = ["own_strip.west_x", "own_strip.x", "own_strip.east_x"]
+        let [west, centre, east] = ["own_column.west_x", "own_column.x", "own_column.east_x"]
             .map(|x| quad(&format!("quad_at(vec2({x}, y))")));
-        let west_lane = if world.pitch == world.width { "3" } else { "own_strip.west_x % 4u" };
+        let west_lane = if world.pitch == world.width { "3" } else { "own_column.west_x % 4u" };
         let span = format!("Span({west}[{west_lane}], {centre}, {east}[0])");
         let outside = if plane == Plane::Occupancy { WALL } else { 0 };
         variables += &format!("var<private> {name}: Window;\n");
@@ -101,7 +101,7 @@ pub fn everywhere(
             }
             Effect::Count { tally, shift } => {
                 variables += &format!("var<private> {kept}: u32;\n");
-                body += &format!("    {kept} += {output};\n");
+                body += &format!("    {kept} += {};\n", if_own(&output));
                 ends += &source.count(tally, shift, &kept);
             }
             Effect::ListFounder => body += &source.list_founder(&output),
@@ -121,13 +121,13 @@ pub fn everywhere(
         "const IS_WALLED = {is_walled};\n\
          const HAS_PADDING = {has_padding};\n\
          {variables}\
-         fn begin_strip(corner: vec2<u32>) {{\n{begin}}}\n\
+         fn begin_column(corner: vec2<u32>) {{\n{begin}}}\n\
          fn slide_windows(y: u32, is_outside: bool) {{\n{slides}}}\n\
          fn load_quads(quad: u32) {{\n{loads}}}\n\
          fn run_lane(at: vec2<u32>, lane: u32, exists: bool) {{\n{body}}}\n\
          fn run_lanes(first: vec2<u32>) {{\n{lanes}}}\n\
          fn store_quads(quad: u32) {{\n{stores}}}\n\
-         fn end_strip() {{\n{ends}}}\n"
+         fn end_column() {{\n{ends}}}\n"
     );
     source.finish("vec4<u32>", kernel.keeps_to_stencil())
 }
@@ -152,7 +152,7 @@ pub fn contacts(claims: Plane, kernels: &[Kernel], nth: usize, planes: Placement
                     let word = source.element(planes.of(plane), true, 1, index(place));
                     format!("    {word} = {output};\n")
                 }
-                Effect::Count { tally, shift } => source.count(tally, shift, &output),
+                Effect::Count { tally, shift } => source.count(tally, shift, &if_own(&output)),
                 Effect::ListFounder => source.list_founder(&output),
                 Effect::Unselect => unreachable!("no tick has a stencil"),
             };
@@ -171,6 +171,11 @@ pub fn contacts(claims: Plane, kernels: &[Kernel], nth: usize, planes: Placement
          switch nth {{\n{cases}    default: {{}}\n    }}\n}}\n"
     );
     source.finish("u32", false)
+}
+
+/// An amount to count, or zero in a halo.
+fn if_own(amount: &str) -> String {
+    format!("select(0u, {amount}, is_own(at.y))")
 }
 
 /// A statement that takes a position out of the stencil's mask.
@@ -238,7 +243,7 @@ impl Source {
                 format!("species[slot_of({cell}) * {words}u + {nth}u]")
             }
             Input::X => "at.x".to_owned(),
-            Input::Y => "at.y".to_owned(),
+            Input::Y => "whole_row(at.y)".to_owned(),
             Input::Map(nth) => {
                 let map = ["light", "temperature", "supply", "dose"][nth as usize];
                 let varies = map.to_uppercase() + "_VARIES";

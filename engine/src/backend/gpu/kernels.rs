@@ -29,6 +29,11 @@ impl Kernels {
         Ok(())
     }
 
+    /// Call it after replacing a buffer that only these use.
+    pub fn forget(&mut self, shaders: &[Shader<'_>]) {
+        self.fixed.retain(|(label, _)| shaders.iter().all(|shader| shader.label != *label));
+    }
+
     pub fn get(&self, shader: &Shader<'_>) -> &BoundKernel {
         let found = self.fixed.iter().find(|(label, _)| *label == shader.label);
         &found.expect("a kernel is bound before it is dispatched").1

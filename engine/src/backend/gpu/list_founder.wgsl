@@ -4,6 +4,6 @@
 fn list_founder(at: vec2<u32>) {
     let entry = SLOT_COUNTERS + atomicAdd(&counters[MUTANT_COUNTER], 1u);
     if entry < arrayLength(&counters) {
-        atomicStore(&counters[entry], position_at(at) + 1u);
+        atomicStore(&counters[entry], index_at(at) + 1u);
     }
 }

@@ -7,6 +7,7 @@ mod buffers;
 pub mod copy;
 pub mod device;
 pub mod ensemble;
+mod entries;
 mod generate;
 mod jobs;
 mod kernels;
@@ -43,7 +44,7 @@ use crate::model::world::World;
 use crate::statistics::census::{CellCounts, SurveyMode};
 
 pub(crate) struct GpuStepper {
-    world: World,
+    pub world: World,
     buffers: Buffers,
     kernels: Kernels,
     pub schedule: Schedule,
@@ -110,7 +111,7 @@ impl GpuStepper {
         &self.buffers.device
     }
 
-    fn gpu(&self) -> &Gpu {
+    pub fn gpu(&self) -> &Gpu {
         self.device().gpu()
     }
 
@@ -246,8 +247,8 @@ impl GpuStepper {
         batch.submit().await?;
         let (tallies, mut counters) = self.take_reading(reading).await?;
         let mut split_off = |counter: u32| counters.split_off((counter - FREE_COUNTER) as usize);
-        let founders = split_off(FOUNDER_COUNTERS);
-        let markers = split_off(MARKER_COUNTERS);
+        let [founders, markers] = [FOUNDER_COUNTERS, MARKER_COUNTERS]
+            .map(|first| split_off(first).into_iter().map(u64::from).collect());
         let listed = split_off(NEW_SPECIES_COUNTER)[0];
         self.budget.take_last_count(&split_off(FREE_COUNTER))?;
 

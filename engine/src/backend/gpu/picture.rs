@@ -1,5 +1,7 @@
 //! Drawing the world, and taking histograms of its traits.
 
+use std::ops::Range;
+
 use gigaplate_kernels::Planner;
 use gigaplate_kernels::histogram::Bins;
 use gigaplate_runtime::{Buffer, Result};
@@ -51,7 +53,7 @@ impl GpuStepper {
     /// Submits once and does not wait, so that the device stays busy with the ticks before it.
     pub async fn draw(&mut self, request: &DrawRequest) -> crate::common::error::Result<Pixels> {
         let resources = self.resources_for(request.len()).await?;
-        let built = pictures::stored_levels(self.world.size()).filter(|_| request.builds_pyramid);
+        let built = pictures::stored_levels(&self.world).filter(|_| request.builds_pyramid);
         let whole = |level: pictures::Level| {
             (level, Viewport { width: level.width, height: level.height, ..Viewport::default() })
         };
@@ -113,8 +115,7 @@ impl GpuStepper {
         Ok(histograms)
     }
 
-    #[cfg(test)]
-    pub async fn read_pyramid(&self) -> Result<Vec<pictures::Node>> {
-        self.gpu().read(&self.buffers.pyramid).await
+    pub async fn read_nodes(&self, indices: Range<usize>) -> Result<Vec<pictures::Node>> {
+        self.gpu().read(&self.buffers.pyramid.slice(indices)?).await
     }
 }

@@ -43,6 +43,7 @@ pub struct Specialisation {
     pub layout: PlaneLayout,
     /// Which maps have patches.
     pub has_patches: [bool; 4],
+    pub is_strip: bool,
 }
 
 /// One entry point, and the files that it needs beyond [`COMMON`].
@@ -68,6 +69,7 @@ const CENSUS: &[&str] = files!["model/rules/tally", "model/rules/stencil", "stat
 const EDIT: &[&str] =
     files!["model/rules/tally", "model/rules/stencil", "model/rules/selection", "model/rules/edit"];
 const COLLECTION: &[&str] = files!["model/rules/collection"];
+const ENTRIES: &[&str] = files!["model/rules/slots", "backend/gpu/entries"];
 const HASH: &[&str] = files!["model/rules/tally", "model/rules/hash"];
 const PYRAMID: &[&str] = files!["model/rules/environment", "pictures/colour", "pictures/pyramid"];
 
@@ -110,13 +112,19 @@ impl<'a> Shader<'a> {
     );
     pub const SPECIATE: Self = Self::main(
         "speciate",
-        files!["model/rules/tally", "model/rules/heredity", "model/rules/speciate"],
+        files![
+            "model/rules/tally",
+            "model/rules/heredity",
+            "model/rules/slots",
+            "model/rules/speciate"
+        ],
     );
     pub const FOUND_SPECIES: Self = Self::named(
         "found_species",
         files![
             "model/rules/tally",
             "model/rules/heredity",
+            "model/rules/slots",
             "model/rules/speciate",
             "model/rules/founding"
         ],
@@ -137,6 +145,12 @@ impl<'a> Shader<'a> {
     pub const LIST_FREE: Self = Self::named("list_free", COLLECTION);
     pub const CLEAR_CELL_COUNTS: Self = Self::named("clear_cell_counts", COLLECTION);
     pub const LIST_NEW_SPECIES: Self = Self::named("list_new_species", COLLECTION);
+    pub const READ_ENTRIES: Self = Self::named("read_entries", ENTRIES);
+    pub const ADD_ENTRIES: Self = Self::named("add_entries", ENTRIES);
+    pub const KEEP_ENTRIES: Self = Self::named("keep_entries", ENTRIES);
+    pub const LIST_NEWBORN: Self = Self::named("list_newborn", ENTRIES);
+    pub const ON_LISTS: [Self; 4] =
+        [Self::READ_ENTRIES, Self::ADD_ENTRIES, Self::KEEP_ENTRIES, Self::LIST_NEWBORN];
     pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
     pub const HASH_SPECIES: Self = Self::named("hash_species", HASH);
     pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);
@@ -192,8 +206,10 @@ impl<'a> Shader<'a> {
     }
 
     /// The whole source.
-    pub fn assemble(&self, Specialisation { layout, has_patches }: Specialisation) -> String {
+    pub fn assemble(&self, specialisation: Specialisation) -> String {
+        let Specialisation { layout, has_patches, is_strip } = specialisation;
         let mut source = prelude() + &(self.generated)();
+        source += &format!("const IS_STRIP = {is_strip};\n");
         source += &biology::wgsl(&(COMMON.concat() + &self.parts.concat() + &source));
         source += &planes_wgsl(layout, &(self.parts.concat() + &source));
         for (map, has_patches) in
@@ -265,6 +281,7 @@ fn prelude() -> String {
         rates::Heredity::wgsl(),
         rates::Rates::wgsl(),
         super::activity::constants_wgsl(),
+        super::entries::constants_wgsl(),
         rules::directions::constants_wgsl(),
         rules::edit::constants_wgsl(),
         rules::random::constants_wgsl(),
@@ -305,6 +322,7 @@ mod tests {
             S::INHERIT_CLADE_COLOURS,
             S::SURVEY,
             S::LIST_NEW_SPECIES,
+            S::READ_ENTRIES,
             S::HASH_SPECIES,
             S::BUILD_LEVEL,
         ];
@@ -315,7 +333,11 @@ mod tests {
         for (shader, layout) in
             one_of_each_source.iter().flat_map(|shader| layouts.map(|layout| (shader, layout)))
         {
-            let source = shader.assemble(Specialisation { layout, has_patches: [true; 4] });
+            let source = shader.assemble(Specialisation {
+                layout,
+                has_patches: [true; 4],
+                is_strip: layout.scratch > 0,
+            });
             let for_an_ensemble = |uniforms| {
                 let sharing = |(name, binding)| match binding {
                     Binding::TEXTURE => (name, Sharing::Unchanged),

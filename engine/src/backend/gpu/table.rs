@@ -18,7 +18,6 @@ use crate::backend::table::TableUse;
 use crate::common::error::{Error, Result};
 use crate::model::layout::{MAX_SLOTS, NewSpecies, Origin, RESERVED_SLOTS, Species};
 use crate::model::rules::Context;
-use crate::model::rules::collection::list_free;
 use crate::model::rules::tally::*;
 use crate::model::world::World;
 
@@ -125,26 +124,6 @@ impl GpuStepper {
 
     pub async fn set_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
         self.reserve_slots(species.len() as u32 - RESERVED_SLOTS).await?;
-        self.write_table(species, origins).await
-    }
-
-    /// Only the device knows which slots are free, so the table goes to the host and back.
-    pub async fn add_species(&mut self, entries: &[(Species, Origin)]) -> Result<Vec<u32>> {
-        if entries.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.count_now().await?;
-        self.reserve_slots(entries.len() as u32).await?;
-        let end = self.slots().min(self.budget.unused as usize + entries.len());
-        let (mut species, mut origins) = self.read_slots(0..end).await?;
-        let slots: Vec<_> = list_free(&species).into_iter().rev().take(entries.len()).collect();
-        for (&slot, &entry) in slots.iter().zip(entries) {
-            (species[slot as usize], origins[slot as usize]) = entry;
-        }
-        self.write_table(&species, &origins).await.map(|()| slots)
-    }
-
-    async fn write_table(&mut self, species: &[Species], origins: &[Origin]) -> Result<()> {
         self.device().upload(&self.buffers.species, 0, species).await?;
         self.device().upload(&self.buffers.origins, 0, origins).await?;
         self.list_free(species.iter().map(|species| species.taken)).await
@@ -181,7 +160,7 @@ impl GpuStepper {
     }
 
     /// Makes room for this many more species, or fails.
-    async fn reserve_slots(&mut self, more: u32) -> Result<()> {
+    pub(super) async fn reserve_slots(&mut self, more: u32) -> Result<()> {
         if more > self.budget.free {
             self.grow_for(more).await?;
         }
@@ -209,7 +188,7 @@ impl GpuStepper {
     }
 
     /// Waits for all work, and returns the number of mutants that have yet to speciate.
-    async fn count_now(&mut self) -> Result<u32> {
+    pub(super) async fn count_now(&mut self) -> Result<u32> {
         let mut batch = self.device().batch();
         let count = read_count(&self.buffers, &mut batch);
         batch.submit().await?;

@@ -15,7 +15,7 @@ use super::table::read_count;
 use crate::backend::schedule::Schedule;
 use crate::common::error::Result;
 use crate::model::declared::kernel::Step;
-use crate::model::rules::{Context, Pass, Ticks};
+use crate::model::rules::{Context, Pass, Tick, Ticks};
 
 pub fn creates_species(step: &Step) -> bool {
     matches!(step, Step::Standard(Pass::Speciate) | Step::FoundSpecies)
@@ -42,7 +42,9 @@ impl GpuStepper {
     /// Uploads the uniforms of these ticks, of which `cx` is the first.
     async fn set_ticks(&self, cx: &Context, ticks: Ticks<'_>) -> Result<()> {
         let (device, Buffers { heredity, rates, tick, .. }) = (self.device(), &self.buffers);
-        let values: (Vec<_>, Vec<_>) = ticks.contexts().map(|cx| (cx.rates, cx.tick)).unzip();
+        let own =
+            |tick: Tick| Tick { first_block_row: self.world.first_block_row(tick.block_y), ..tick };
+        let values: (Vec<_>, Vec<_>) = ticks.contexts().map(|cx| (cx.rates, own(cx.tick))).unzip();
         device.set_uniforms(heredity, &[cx.heredity]).await?;
         device.set_uniforms(rates, &values.0).await?;
         Ok(device.set_uniforms(tick, &values.1).await?)

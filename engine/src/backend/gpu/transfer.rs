@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_vec};
-use gigaplate_runtime::{Readback, Result};
+use gigaplate_runtime::{Buffer, Readback, Result};
 
 use super::GpuStepper;
 use crate::model::declared::kernel::Plane;
@@ -56,6 +56,7 @@ impl GpuStepper {
             variables: (0..variables).map(|_| next()).collect(),
             fields: (0..fields).map(|_| next()).collect(),
             scratch: Vec::new(),
+            slots: Vec::new(),
         })
     }
 
@@ -63,7 +64,7 @@ impl GpuStepper {
         &mut self,
         planes: &[Plane],
         indices: Range<usize>,
-        copies: &mut [Vec<u32>],
+        copy: &mut Planes,
     ) -> Result<()> {
         let mut batch = self.gpu().batch();
         let read = |&plane| {
@@ -72,17 +73,17 @@ impl GpuStepper {
         };
         let readbacks: Vec<_> = planes.iter().map(read).collect();
         batch.submit().await?;
-        for (readback, copy) in readbacks.into_iter().zip(copies) {
-            if copy.len() != indices.len() {
-                *copy = vec![0; indices.len()];
-            }
-            readback.collect_into(copy).await?;
+        for (readback, &plane) in readbacks.into_iter().zip(planes) {
+            readback.collect_into(copy.with_length(plane, indices.len())).await?;
         }
         Ok(())
     }
 
     pub async fn write_positions(&mut self, start: usize, excerpt: &Planes) -> Result<()> {
-        self.activity.forget();
+        let own = self.world.indices_of(self.world.own_rows());
+        if start < own.end && start + excerpt.positions() > own.start {
+            self.activity.forget();
+        }
         let gpu = self.gpu();
         for plane in excerpt.state_planes() {
             let (buffer, first) = self.buffers.plane(plane, &self.world);
@@ -90,6 +91,27 @@ impl GpuStepper {
         }
         // Uploads wait in the host's memory until a submission takes them.
         gpu.finished().await
+    }
+
+    /// A range of a plane, where it lies on the device.
+    pub fn plane_slice(&self, plane: Plane, indices: Range<usize>) -> Result<Buffer<u32>> {
+        let (buffer, first) = self.buffers.plane(plane, &self.world);
+        buffer.slice(first + indices.start..first + indices.end)
+    }
+
+    /// Copies slices of another strip on this device into a halo.
+    pub async fn copy_to_halo(
+        &mut self,
+        start: usize,
+        sources: &[(Plane, Buffer<u32>)],
+    ) -> Result<()> {
+        let target = |(plane, source): &(_, Buffer<_>)| {
+            self.plane_slice(*plane, start..start + source.len())
+        };
+        let targets = sources.iter().map(target).collect::<Result<Vec<_>>>()?;
+        let mut batch = self.gpu().batch();
+        sources.iter().zip(&targets).for_each(|((_, source), target)| batch.copy(source, target));
+        batch.submit().await
     }
 
     pub async fn read_scratch(&mut self, indices: Range<usize>) -> Result<Scratch> {

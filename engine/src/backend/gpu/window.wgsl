@@ -1,4 +1,4 @@
-// A thread's view of a plane that is read from neighbours: three rows, which slide down its strip.
+// A thread's view of a plane that is read from neighbours: three rows, which slide down its column.
 
 // A quad, and the word on either side of it.
 struct Span {
@@ -18,13 +18,13 @@ struct Window {
 fn slid(window: Window, loaded: Span, is_outside: bool, outside: u32) -> Window {
     var span = loaded;
     if IS_WALLED {
-        span.west = select(span.west, outside, is_outside | own_strip.west_walled);
+        span.west = select(span.west, outside, is_outside | own_column.west_walled);
         span.quad = select(span.quad, vec4(outside), is_outside);
-        span.east = select(span.east, outside, is_outside | own_strip.east_walled);
+        span.east = select(span.east, outside, is_outside | own_column.east_walled);
     }
     if HAS_PADDING {
         // The lane after a row's last position stands in for its eastern neighbour.
-        span.quad = select(span.quad, vec4(span.east), vec4(0u, 1u, 2u, 3u) == vec4(own_strip.lanes));
+        span.quad = select(span.quad, vec4(span.east), vec4(0u, 1u, 2u, 3u) == vec4(own_column.lanes));
     }
     return Window(window.middle, window.south, span);
 }

@@ -9,6 +9,7 @@ use crate::model::rules::tally::TALLIES;
 
 /// An array with one word for each position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Plane {
     Occupancy,
     Vitals,
@@ -24,6 +25,7 @@ pub(crate) enum Plane {
 
 /// A position, as seen from the one that a kernel runs at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Place {
     Here,
     /// By direction. Beyond a walled edge occupancy is `WALL`, and every other plane is zero.
@@ -34,6 +36,7 @@ pub(crate) enum Place {
 
 /// A word that a kernel reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Input {
     /// As it was before this kernel ran anywhere.
     Word(Plane, Place),
@@ -59,6 +62,7 @@ pub(crate) enum Input {
 
 /// What is done with one of a kernel's outputs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Effect {
     /// Here, or at the partner.
     Store(Plane, Place),
@@ -73,6 +77,7 @@ pub(crate) enum Effect {
 
 /// A program that runs at many positions, in any order. It never runs in a row's padding.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Kernel {
     pub program: Program<Input>,
     /// One for each of the program's outputs.
@@ -81,6 +86,7 @@ pub(crate) struct Kernel {
 
 /// One stage of a tick.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Step {
     /// A pass of the standard biology.
     Standard(Pass),

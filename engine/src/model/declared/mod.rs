@@ -40,7 +40,7 @@ pub(crate) struct Model {
     pub conditions: Conditions,
     pub layout: PlaneLayout,
     /// A tick, in order.
-    pub steps: Vec<Step>,
+    pub steps: Arc<[Step]>,
     /// A bound on the mean number of cells that a tick lists for [`Step::FoundSpecies`], for each
     /// position.
     pub founding_chance: f64,
@@ -68,7 +68,7 @@ impl Model {
         Ok(Self {
             declarations: declarations.clone(),
             layout: declarations.plane_layout(),
-            steps,
+            steps: steps.into(),
             founding_chance,
             anatomy: compile::anatomy(declarations, &conditions)?,
             survey: DeclaredSurvey::new(declarations, &conditions)?,

@@ -7,6 +7,7 @@ use crate::common::sort::sort_by_number;
 
 /// It follows from the declarations alone, so it never changes during a run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PlaneLayout {
     pub variables: u8,
     pub fields: u8,
@@ -17,6 +18,7 @@ pub(crate) struct PlaneLayout {
 /// The scratch planes in which a kernel leaves words for the standard passes, which use them in
 /// place of their own. They are valid where a cell lives at the start of the tick.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct AdjustedPlanes {
     /// A `Physiology`, for the species'.
     pub physiology: Option<u8>,

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::common::size::Size;
 use crate::model::layout::{FIRST_PATCH, MAP_BLOCK, Seasons};
 use crate::model::rules::random::hash_combine;
+use crate::model::world::World;
 
 pub type Patch = [Seasons; (MAP_BLOCK * MAP_BLOCK) as usize];
 
@@ -22,13 +23,17 @@ pub enum Block<'a> {
 
 /// A map. No patch is uniform, and patches are in the order of their blocks, so equal maps have
 /// equal bytes.
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub struct Grid {
     /// The map's size, in blocks.
     size: Size,
     /// For each block, its [`Seasons`] if it is uniform, or else [`FIRST_PATCH`] plus the index of
     /// its patch.
+    #[cfg_attr(feature = "ranks", serde(with = "crate::common::wire::array"))]
     blocks: Vec<u32>,
+    #[cfg_attr(feature = "ranks", serde(with = "crate::common::wire::array"))]
     patches: Vec<Patch>,
+    #[cfg_attr(feature = "ranks", serde(skip))]
     digest: OnceLock<u64>,
 }
 
@@ -87,9 +92,13 @@ impl Grid {
     }
 
     #[inline(always)]
+    fn block(&self, [x, y]: [u32; 2]) -> Block<'_> {
+        self.unpack(self.blocks[(y / MAP_BLOCK * self.size.width() + x / MAP_BLOCK) as usize])
+    }
+
+    #[inline(always)]
     pub fn at(&self, [x, y]: [u32; 2]) -> Seasons {
-        match self.unpack(self.blocks[(y / MAP_BLOCK * self.size.width() + x / MAP_BLOCK) as usize])
-        {
+        match self.block([x, y]) {
             Block::Uniform(seasons) => seasons,
             Block::Varied(patch) => patch[(y % MAP_BLOCK * MAP_BLOCK + x % MAP_BLOCK) as usize],
         }
@@ -122,6 +131,25 @@ impl Grid {
         };
         let blocks = blocks.into_iter().flatten().map(number).collect();
         Self::of_parts(self.size, blocks, patches.concat())
+    }
+
+    /// The part of a whole world's map that lies under a strip and its halos.
+    pub fn under(&self, strip: &World) -> Self {
+        let blank = Self::of_blocks(strip.map_size(), std::iter::repeat(Seasons(0)));
+        blank.changed(|[left, top], _| {
+            let first = strip.whole_row(top);
+            if first.is_multiple_of(MAP_BLOCK) && first + MAP_BLOCK <= strip.whole_height {
+                return match self.block([left, first]) {
+                    Block::Uniform(seasons) => BlockChange::Fill(seasons),
+                    Block::Varied(&patch) => BlockChange::Replace(patch),
+                };
+            }
+            // Where the world wraps, its blocks need not line up with the strip's.
+            BlockChange::Replace(std::array::from_fn(|nth| {
+                let (x, y) = (nth as u32 % MAP_BLOCK, nth as u32 / MAP_BLOCK);
+                self.at([left + x, (first + y) % strip.whole_height])
+            }))
+        })
     }
 
     /// The map's part of the state hash.

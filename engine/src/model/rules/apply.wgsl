@@ -60,7 +60,9 @@ fn read_cell(index: u32) -> CellState {
 }
 
 // Unchanged words are not written, which saves memory traffic.
-fn write_outcome(index: u32, cell: CellState, outcome: Outcome) {
+fn write_outcome(at: vec2<u32>, cell: CellState, outcome: Outcome) {
+    let index = index_at(at);
+    let own = u32(is_own(at.y));
     vitals[index] = outcome.vitals;
     if outcome.occupancy != cell.occupancy {
         occupancy[index] = outcome.occupancy;
@@ -69,11 +71,11 @@ fn write_outcome(index: u32, cell: CellState, outcome: Outcome) {
         ground[index] = outcome.ground;
     }
     if outcome.death != SURVIVED {
-        count(outcome.death, 1u);
+        count(outcome.death, own);
     }
-    sums.light += outcome.light;
-    sums.uptake += outcome.uptake;
-    sums.heat += outcome.heat;
+    sums.light += own * outcome.light;
+    sums.uptake += own * outcome.uptake;
+    sums.heat += own * outcome.heat;
 }
 
 // What the earlier passes wrote for one cell. A claim is the intent that won a position.
@@ -113,11 +115,11 @@ fn read_inputs(at: vec2<u32>) -> ApplyInputs {
 }
 
 // The host keeps the list long enough, and fails the run if a mutant ever goes missing.
-fn list_mutant(position: u32) {
-    count(MUTANTS, 1u);
+fn list_mutant(at: vec2<u32>) {
+    count(MUTANTS, u32(is_own(at.y)));
     let entry = SLOT_COUNTERS + atomicAdd(&counters[MUTANT_COUNTER], 1u);
     if entry < arrayLength(&counters) {
-        atomicStore(&counters[entry], position + 1u);
+        atomicStore(&counters[entry], index_at(at) + 1u);
     }
 }
 
@@ -136,9 +138,9 @@ fn move_or_divide(at: vec2<u32>, intent: u32, traits_word: u32, outcome: ptr<fun
             with_memory(with_last_action(with_age(with_energy(outcome.vitals, halves.child_energy), 0u), IDLE), 0u),
             child.y,
         );
-        count(BIRTHS, 1u);
+        count(BIRTHS, u32(is_own(at.y)));
         if mutates(position_at(there)) {
-            list_mutant(position_at(there));
+            list_mutant(there);
         }
     }
     occupancy[index_at(there)] = arrival.x;
@@ -230,11 +232,12 @@ fn interact(at: vec2<u32>) {
     if passed.won && action < SHARE && outcome.death == SURVIVED {
         move_or_divide(at, inputs.intent, cell.traits, &outcome);
     }
-    count(ACTIONS + action - REST, 1u);
-    sums.given += passed.given;
-    sums.digested += passed.digested;
-    sums.bites += u32(passed.won & (action == ATTACK));
-    write_outcome(index_at(at), cell, outcome);
+    let own = u32(is_own(at.y));
+    count(ACTIONS + action - REST, own);
+    sums.given += own * passed.given;
+    sums.digested += own * passed.digested;
+    sums.bites += own * u32(passed.won & (action == ATTACK));
+    write_outcome(at, cell, outcome);
 }
 
 // Where in the tile a thread's nth quad starts.
@@ -273,12 +276,8 @@ fn live_solitary(at: vec2<u32>, read: CellState, physiology: u32, intent: u32, e
         // Clearing the bit tells the compiler that the action is not aimed, so it drops those
         // cases.
         let unaimed = intent & ~AIMED;
-        write_outcome(
-            index_at(at),
-            cell,
-            live(cell, unaimed, Exchange(), environment, draw(FOR_LIFE, position_at(at))),
-        );
-        sums.actions += 1u << (8u * action_of(unaimed));
+        write_outcome(at, cell, live(cell, unaimed, Exchange(), environment, draw(FOR_LIFE, position_at(at))));
+        sums.actions += u32(is_own(at.y)) << (8u * action_of(unaimed));
     }
 }
 

@@ -9,6 +9,7 @@ use crate::model::world::World;
 
 /// In WGSL its fields are the uniforms of the same names.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Context {
     pub world: World,
     pub heredity: Heredity,

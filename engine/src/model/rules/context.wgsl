@@ -9,10 +9,20 @@ fn draw(purpose: u32, position: u32) -> u32 {
     return keyed_draw(tick.key, purpose, position);
 }
 
+// A row of the planes, counted from the top of the whole world.
+fn whole_row(y: u32) -> u32 {
+    return select(y, min(world.top + y, world.top + y - world.whole_height), IS_STRIP);
+}
+
+// Whether a row is in no halo. Only what happens in such rows is counted.
+fn is_own(y: u32) -> bool {
+    return !IS_STRIP || y - world.own_top < world.own_bottom - world.own_top;
+}
+
 // The number of a position, which seeds its random draws. Unlike an index, it ignores the padding
 // of rows.
 fn position_at(at: vec2<u32>) -> u32 {
-    return at.y * world.width + at.x;
+    return whole_row(at.y) * world.width + at.x;
 }
 
 fn index_at(at: vec2<u32>) -> u32 {

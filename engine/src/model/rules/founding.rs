@@ -13,6 +13,7 @@ pub fn founded_species(
     position: u32,
 ) -> (Species, Origin) {
     let species = Species { taken: UNLISTED, hue: drift_hue(cx, parent.hue, position), ..*parent };
-    let as_mutant = origin(cx, parent_slot, position);
-    (species, Origin { site: as_mutant.site + cx.world.width * cx.world.height, ..as_mutant })
+    let mut id = origin(cx, parent_slot, position).id();
+    id.site += cx.world.whole_area();
+    (species, Origin::new(id, parent_slot, position))
 }

@@ -1,8 +1,9 @@
 // Gives a cell that a declared rule listed a new species, with the genome that it has.
 
 // The sites of founders follow those of mutants, since a cell can be both in one tick.
-fn found_species_at(position: u32) {
-    let index = index_at(vec2(position % world.width, position / world.width));
+fn found_species_at(index: u32) {
+    let at = vec2(index % world.pitch, index / world.pitch);
+    let position = position_at(at);
     let cell = occupancy[index];
     if alive_of(cell) == 0u {
         return;
@@ -10,14 +11,14 @@ fn found_species_at(position: u32) {
     var founded = species[slot_of(cell)];
     founded.hue = drift_hue(founded.hue, position);
     founded.taken = UNLISTED;
-    var source = origin(slot_of(cell), position);
-    source.site += world.width * world.height;
+    // In two steps, since the area may be 2^32.
+    let source = with_later_site(with_later_site(origin(slot_of(cell), position), world.width * world.whole_height - 1u), 1u);
     let slot = take_slot();
     species[slot] = founded;
     origins[slot] = source;
     occupancy[index] = with_slot(cell, slot);
-    count(MUTANTS, 1u);
-    count(SPECIATIONS, 1u);
+    count(MUTANTS, u32(is_own(at.y)));
+    count(SPECIATIONS, u32(is_own(at.y)));
 }
 
 // Founders use the list of mutants, which speciate has emptied.

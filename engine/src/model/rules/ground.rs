@@ -7,6 +7,7 @@ use crate::common::wgsl::select;
 use crate::model::biology::compiled::{chemistry, flow};
 use crate::model::layout::{Environment, Ground};
 use crate::model::rates::Rates;
+use crate::model::world::World;
 
 /// Energy that enters and leaves the ground.
 #[derive(Clone, Copy, Default)]
@@ -72,6 +73,18 @@ fn diffuse(
 #[inline(always)]
 fn transpose_if<T: Copy>([a, b, c, d]: [T; 4], transposed: bool) -> [T; 4] {
     [a, select(b, c, transposed), select(c, b, transposed), d]
+}
+
+/// Whether a strip counts the blocks that start in this row. One that starts beyond a walled edge
+/// goes with its lower row.
+pub fn owns_block(world: &World, upper: u32) -> bool {
+    let is_own = |y| world.own_rows().contains(&y);
+    is_own(upper) || (world.walled != 0 && world.whole_row(upper + 1) == 0 && is_own(upper + 1))
+}
+
+/// How far a row is below the one at which the whole world's blocks start. That numbers its blocks.
+pub fn block_row_number(cx: &Context, upper: u32) -> u32 {
+    (cx.world.whole_row(upper) + cx.world.whole_height - cx.tick.block_y) % cx.world.whole_height
 }
 
 /// Updates one 2×2 block, given in reading order. `connected` is false along an axis on which the

@@ -21,11 +21,11 @@ struct Chemicals {
 }
 
 // Supply, washout and decay at one position.
-fn react(ground_word: u32, level: u32, drawn: u32) -> Chemicals {
+fn react(ground_word: u32, level: u32, drawn: u32, own: u32) -> Chemicals {
     let result = chemistry(ground_word, level, drawn);
-    flows.supplied += result.supplied;
-    flows.washed_out += result.washed_out;
-    flows.heat += result.overflow;
+    flows.supplied += own * result.supplied;
+    flows.washed_out += own * result.washed_out;
+    flows.heat += own * result.overflow;
     let immobile = with_detritus(ground_word & SEALED, result.detritus_left);
     return Chemicals(result.nutrient_left, result.toxin_left, immobile);
 }
@@ -50,19 +50,33 @@ fn transpose_if(corners: vec4<u32>) -> vec4<u32> {
     return select(corners, corners.xzyw, tick.transposed != 0u);
 }
 
+// Whether a strip counts the block that starts in this row. One that starts beyond a walled edge
+// goes with its lower row.
+fn owns_block(upper: u32) -> bool {
+    return is_own(upper) || (world.walled != 0u && whole_row(upper + 1u) == 0u && is_own(upper + 1u));
+}
+
+// The number of a block. `at` counts from where the blocks start, and `upper` is its first row.
+fn block_number(at: vec2<u32>, upper: u32) -> u32 {
+    let row = whole_row(upper) - tick.block_y;
+    return select(at.y, min(row, row + world.whole_height), IS_STRIP) * world.width + at.x;
+}
+
 // Updates one 2×2 block. Its `corners` come and go as `transpose_if` orders them, and its supply is in
 // reading order. `connected` is false along an axis on which the block spans a walled edge.
-fn update_block(block: u32, corners: vec4<u32>, block_supply: vec4<u32>, connected: vec2<bool>) -> vec4<u32> {
+fn update_block(at: vec2<u32>, upper: u32, corners: vec4<u32>, block_supply: vec4<u32>, connected: vec2<bool>) -> vec4<u32> {
+    let block = block_number(at, upper);
+    let own = u32(owns_block(upper));
     let reaction = draw(FOR_CHEMISTRY, block);
     let diffusion = draw(FOR_DIFFUSION, block);
     let supply = transpose_if(block_supply);
     let first = select(connected.x, connected.y, tick.transposed != 0u);
     let second = select(connected.y, connected.x, tick.transposed != 0u);
 
-    var a = react(corners.x, supply.x, reaction);
-    var b = react(corners.y, supply.y, reaction >> 16u);
-    var c = react(corners.z, supply.z, reaction >> 16u);
-    var d = react(corners.w, supply.w, reaction);
+    var a = react(corners.x, supply.x, reaction, own);
+    var b = react(corners.y, supply.y, reaction >> 16u, own);
+    var c = react(corners.z, supply.z, reaction >> 16u, own);
+    var d = react(corners.w, supply.w, reaction, own);
     diffuse(&a, &b, first, diffusion);
     diffuse(&c, &d, first, diffusion);
     diffuse(&a, &c, second, diffusion >> 16u);
@@ -131,15 +145,16 @@ fn supply_levels(words: vec4<u32>, has_patches: bool, across: Span, down: Span) 
 fn update_column(x: u32, top: u32) {
     let across = span_of(x, tick.block_x, world.width);
     let bottom = min(top + TILE_ROWS, world.height);
-    var next = read_block(corners_of(across, span_of(top, tick.block_y, world.height)));
+    var next = read_block(corners_of(across, span_of(top, tick.first_block_row, world.height)));
     for (var y = top; y < bottom; y += 2u) {
-        let down = span_of(y, tick.block_y, world.height);
+        let down = span_of(y, tick.first_block_row, world.height);
         let corners = seal_missing(next, across, down);
         if y + 2u < bottom {
-            next = read_block(corners_of(across, span_of(y + 2u, tick.block_y, world.height)));
+            next = read_block(corners_of(across, span_of(y + 2u, tick.first_block_row, world.height)));
         }
         let updated = update_block(
-            position_at(vec2(x, y)),
+            vec2(x, y),
+            down.first,
             transpose_if(corners),
             supply_levels(supply_words(across, down.first, down.second), SUPPLY_VARIES, across, down),
             vec2(across.connected, down.connected),
@@ -152,7 +167,7 @@ fn update_column(x: u32, top: u32) {
 // rows but the last then lie in one row of the map's blocks.
 fn update_inner_column(x: u32, top: u32) {
     let across = span_of(x, tick.block_x, world.width);
-    let y = top + tick.block_y;
+    let y = top + tick.first_block_row;
     var index = transpose_if(corners_of(across, Span(y, y + 1u, true)));
     var next = read_block(index);
     let words = supply_words(across, y, y + TILE_ROWS - 1u);
@@ -170,12 +185,12 @@ fn update_inner_column(x: u32, top: u32) {
         if has_patches {
             supply = supply_levels(select(words.xyxy, words, is_last), true, across, Span(y + row, y + row + 1u, true));
         }
-        write_block(here, update_block(position_at(vec2(x, top + row)), corners, supply, vec2(across.connected, true)));
+        write_block(here, update_block(vec2(x, top + row), y + row, corners, supply, vec2(across.connected, true)));
     }
 }
 
 fn update_ground(tile: vec2<u32>, thread: u32) {
-    let is_inner = ((world.width | world.height) & 1u) == 0u && tile.y + tick.block_y + TILE_ROWS <= world.height;
+    let is_inner = ((world.width | world.height) & 1u) == 0u && tile.y + tick.first_block_row + TILE_ROWS <= world.height;
     for (var x = tile.x + 2u * thread; x < min(tile.x + 4u * THREADS, world.width); x += 2u * THREADS) {
         if is_inner {
             update_inner_column(x, tile.y);

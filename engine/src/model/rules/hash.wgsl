@@ -69,7 +69,7 @@ fn hash_positions(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invoca
     open_tallies(thread);
     let top = (group.xy + vec2(0u, world.first_tile_row)) * vec2(THREADS, TILE_ROWS) + vec2(thread, 0u);
     var sum = vec2(0u);
-    for (var y = top.y; y < min(top.y + TILE_ROWS, world.height) && top.x < world.width; y++) {
+    for (var y = top.y; y < min(top.y + TILE_ROWS, world.own_bottom) && top.x < world.width && is_own(top.y); y++) {
         sum += position_digest(vec2(top.x, y));
     }
     // These two tallies wrap, and only their low words count.

@@ -285,15 +285,15 @@ struct SurfaceRow {
 }
 
 // The row before, at or after `y`, for `step` 0, 1 or 2.
-fn read_surface_row(strip: Strip, y: u32, step: u32) -> SurfaceRow {
+fn read_surface_row(column: QuadColumn, y: u32, step: u32) -> SurfaceRow {
     let row = wrapped_step(y, step, world.height);
-    let cells = occupancy[quad_at(vec2(strip.x, row))];
+    let cells = occupancy[quad_at(vec2(column.x, row))];
     let outside = (world.walled != 0u) & (row + 1u != y + step);
     let surfaces = row_of(
-        strip,
-        select(surface_at(first_quad(row), strip.west_x), SURFACE_WALL, strip.west_walled | outside),
+        column,
+        select(surface_at(first_quad(row), column.west_x), SURFACE_WALL, column.west_walled | outside),
         select(quad_of(cells >> vec4(SURFACE_SHIFT)), SURFACE_WALL * LANE_ONES, outside),
-        select(surface_at(first_quad(row), strip.east_x), SURFACE_WALL, strip.east_walled | outside),
+        select(surface_at(first_quad(row), column.east_x), SURFACE_WALL, column.east_walled | outside),
     );
     return SurfaceRow(cells, surfaces, row_counts(surfaces));
 }
@@ -335,10 +335,10 @@ fn look_up_environment(corner: vec2<u32>, thread: u32) -> vec2<u32> {
 
 // Chooses the intents of a thread's quads. Returns a mark for each cell that aims: see
 // `QueueEntry`.
-fn strip_intents(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
-    let strip = strip_at(corner.x);
-    var north = read_surface_row(strip, corner.y, 0u);
-    var middle = read_surface_row(strip, corner.y, 1u);
+fn column_intents(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
+    let column = column_at(corner.x);
+    var north = read_surface_row(column, corner.y, 0u);
+    var middle = read_surface_row(column, corner.y, 1u);
     let block_levels = look_up_environment(corner, thread);
     var marks = 0u;
     for (var row = 0u; row < rows; row++) {
@@ -347,7 +347,7 @@ fn strip_intents(corner: vec2<u32>, rows: u32, thread: u32) -> u32 {
         // All reads start before any is waited for. An empty quad reads the first, from the cache.
         let index = select(0u, quad_at(at), has_cells);
         let quad = QuadWords(vitals[index], ground[index], traits[index]);
-        let south = read_surface_row(strip, at.y, 2u);
+        let south = read_surface_row(column, at.y, 2u);
         var intended = QuadIntents(0u, 0u);
         if has_cells {
             var ring = ring_of(north.surfaces, middle.surfaces, south.surfaces);
@@ -407,7 +407,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     );
     var marks = 0u;
     if rows != 0u {
-        marks = strip_intents(corner, rows, thread);
+        marks = column_intents(corner, rows, thread);
     }
     var work = enqueue(marks, thread);
     workgroupBarrier();

@@ -26,7 +26,7 @@ fn quad_at(at: vec2<u32>) -> u32 {
 }
 
 // A column of quads, and the columns on either side of it.
-struct Strip {
+struct QuadColumn {
     x: u32,
     // Fewer than four at the end of a row whose width is no multiple of four. The padding is zero.
     lanes: u32,
@@ -36,11 +36,11 @@ struct Strip {
     east_walled: bool,
 }
 
-fn strip_at(x: u32) -> Strip {
+fn column_at(x: u32) -> QuadColumn {
     let lanes = min(4u, world.width - x);
     let east_x = wrapped_step(x + lanes - 1u, 2u, world.width);
     let walled = world.walled != 0u;
-    return Strip(x, lanes, wrapped_step(x, 0u, world.width), east_x, walled && x == 0u, walled && east_x == 0u);
+    return QuadColumn(x, lanes, wrapped_step(x, 0u, world.width), east_x, walled && x == 0u, walled && east_x == 0u);
 }
 
 // A quad, and the same quad shifted so that each lane holds its western or eastern neighbour.
@@ -50,8 +50,8 @@ struct Row {
     east: u32,
 }
 
-fn row_of(strip: Strip, west: u32, centre: u32, east: u32) -> Row {
-    return Row((centre << 8u) | west, centre, (centre >> 8u) | (east << (8u * (strip.lanes - 1u))));
+fn row_of(column: QuadColumn, west: u32, centre: u32, east: u32) -> Row {
+    return Row((centre << 8u) | west, centre, (centre >> 8u) | (east << (8u * (column.lanes - 1u))));
 }
 
 // The eight neighbours of each lane: directions 0 to 3, and 4 to 7.

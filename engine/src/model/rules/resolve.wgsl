@@ -48,23 +48,23 @@ fn contest(at: vec2<u32>) -> u32 {
 
 // The row before, at or after `y`, for `step` 0, 1 or 2. It wraps even in a walled world, where
 // nothing aims across the edge.
-fn read_row(strip: Strip, y: u32, step: u32) -> Row {
+fn read_row(column: QuadColumn, y: u32, step: u32) -> Row {
     let start = first_quad(wrapped_step(y, step, world.height));
-    let west = lane_of(intents[start + strip.west_x / 4u], strip.west_x % 4u);
-    let east = lane_of(intents[start + strip.east_x / 4u], strip.east_x % 4u);
-    return row_of(strip, west, intents[start + strip.x / 4u], east);
+    let west = lane_of(intents[start + column.west_x / 4u], column.west_x % 4u);
+    let east = lane_of(intents[start + column.east_x / 4u], column.east_x % 4u);
+    return row_of(column, west, intents[start + column.x / 4u], east);
 }
 
 // Resolves a thread's column of quads. Returns a mark for each contested position, whose claim it
 // leaves at zero.
-fn resolve_strip(corner: vec2<u32>) -> u32 {
-    let strip = strip_at(corner.x);
-    var north = read_row(strip, corner.y, 0u);
-    var middle = read_row(strip, corner.y, 1u);
+fn resolve_column(corner: vec2<u32>) -> u32 {
+    let column = column_at(corner.x);
+    var north = read_row(column, corner.y, 0u);
+    var middle = read_row(column, corner.y, 1u);
     var contested = 0u;
     for (var y = corner.y; y < min(corner.y + TILE_ROWS, world.height); y++) {
         let at = vec2(corner.x, y);
-        let south = read_row(strip, y, 2u);
+        let south = read_row(column, y, 2u);
         let found = contenders(ring_of(north, middle, south));
         let several = ((found.x + 0x7eu * LANE_ONES) & TOP_BITS) >> 7u;
         atomicStore(&claims[quad_at(at)], found.y & ~(several * 255u));
@@ -72,7 +72,7 @@ fn resolve_strip(corner: vec2<u32>) -> u32 {
         north = middle;
         middle = south;
     }
-    return contested & (0xffffffffu >> (8u * (4u - strip.lanes)));
+    return contested & (0xffffffffu >> (8u * (4u - column.lanes)));
 }
 
 // Works out a block's map levels once, since apply looks them up for every cell that interacts.
@@ -98,9 +98,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     var marks = 0u;
     if tile.x + 4u * thread < world.width {
-        marks = resolve_strip(tile + vec2(4u * thread, 0u));
+        marks = resolve_column(tile + vec2(4u * thread, 0u));
     }
-    count(CONFLICTS, countOneBits(marks));
+    // Halos start and end at tiles, but for the one below the last row of the world.
+    let own_rows = select(0u, min(world.own_bottom - tile.y, TILE_ROWS), is_own(tile.y));
+    count(CONFLICTS, countOneBits(marks & select(~0u, ((1u << own_rows) - 1u) * LANE_ONES, IS_STRIP)));
     var work = enqueue(marks, thread);
     storageBarrier();
     workgroupBarrier();

@@ -6,6 +6,7 @@ use super::random::{FOR_GENOME_CHANGE, FOR_HUE, FOR_MUTATION, mix_word, random_b
 use crate::common::wgsl::select;
 use crate::model::layout::*;
 use crate::model::rates::*;
+use crate::model::species_id::SpeciesId;
 
 /// A rule and its extension, which mutations move together.
 type Gene = (Rule, RuleExtension);
@@ -145,8 +146,8 @@ pub fn mutate(cx: &Context, parent: &Species, position: u32) -> Option<Species> 
 
 /// `parent` is a slot.
 pub fn origin(cx: &Context, parent: u32, position: u32) -> Origin {
-    let (born_low, born_high) = (cx.tick.number_low, cx.tick.number_high);
-    Origin { born_low, born_high, parent, position, site: RESERVED_SLOTS + position }
+    let site = u64::from(RESERVED_SLOTS) + u64::from(position);
+    Origin::new(SpeciesId { born: cx.tick.number(), site }, parent, position)
 }
 
 /// Shifts the hue enough to tell a new species from its parent, while relatives still look alike.

@@ -3,7 +3,6 @@
 var<storage, read_write> occupancy: array<u32>;
 var<storage, read_write> species: array<Species>;
 var<storage, read_write> origins: array<Origin>;
-var<storage, read> free: array<u32>;
 
 // Each gene is a rule and its extension, which mutations move together.
 var<private> genes: array<vec2<u32>, MAX_RULES>;
@@ -156,31 +155,25 @@ fn drift_hue(hue: u32, position: u32) -> u32 {
     return select(hue - step, hue + step, (drawn >> 31u) != 0u) & 255u;
 }
 
+fn with_later_site(source: Origin, more: u32) -> Origin {
+    let carry = with_site_bits(0u, u32(source.site > ~more));
+    return Origin(source.born_low, source.born_high + carry, source.parent, source.position, source.site + more);
+}
+
 // `parent` is a slot.
 fn origin(parent: u32, position: u32) -> Origin {
-    return Origin(tick.number_low, tick.number_high, parent, position, RESERVED_SLOTS + position);
+    return with_later_site(Origin(tick.number_low, tick.number_high, parent, position, RESERVED_SLOTS), position);
 }
 
-// Freed slots are taken first, so that the table's end stays unused and need not be read. The host
-// reserves enough slots, and fails the run if they ever run out.
-fn take_slot() -> u32 {
-    let listed = atomicLoad(&counters[FREE_COUNTER]);
-    let unused = atomicLoad(&counters[UNUSED_COUNTER]);
-    let nth = atomicAdd(&counters[TAKEN_COUNTER], 1u);
-    if nth < listed {
-        return free[nth];
-    }
-    return min(unused + nth - listed, arrayLength(&species) - 1u);
-}
-
-// Creates the species of the mutant born at `position`, unless its mutation changes nothing.
-fn create_species(position: u32) {
-    let index = index_at(vec2(position % world.width, position / world.width));
+// Creates the species of the mutant at this index, unless its mutation changes nothing.
+fn create_species(index: u32) {
+    let at = vec2(index % world.pitch, index / world.pitch);
+    let position = position_at(at);
     let parent_slot = slot_of(occupancy[index]);
     let parent = species[parent_slot];
     var child = mutate(parent, position);
     if same_genome(child, parent) {
-        count(SILENT_MUTANTS, 1u);
+        count(SILENT_MUTANTS, u32(is_own(at.y)));
         return;
     }
     let slot = take_slot();
@@ -189,7 +182,7 @@ fn create_species(position: u32) {
     species[slot] = child;
     origins[slot] = origin(parent_slot, position);
     occupancy[index] = with_slot(occupancy[index], slot);
-    count(SPECIATIONS, 1u);
+    count(SPECIATIONS, u32(is_own(at.y)));
 }
 
 @compute @workgroup_size(THREADS)
@@ -203,7 +196,7 @@ fn main(
     if first == SLOT_COUNTERS {
         atomicStore(&counters[MUTANT_COUNTER], 0u);
     }
-    // The list holds each position plus one, and ends at a zero.
+    // The list holds each index plus one, and ends at a zero.
     for (var entry = first; entry < arrayLength(&counters); entry += groups.x * THREADS) {
         let listed = atomicExchange(&counters[entry], 0u);
         if listed == 0u {

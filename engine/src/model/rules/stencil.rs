@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::common::wgsl::shared_struct;
+use crate::model::world::World;
 
 shared_struct! {
     /// A rectangle within the world.
@@ -21,10 +22,12 @@ shared_struct! {
 
 /// A rectangle, and which of its positions count.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Stencil {
     pub bounds: Bounds,
     /// A bit for each position, with each row starting on a word. If it is empty, all positions
     /// count.
+    #[cfg_attr(feature = "ranks", serde(with = "crate::common::wire::array"))]
     pub mask: Vec<u32>,
 }
 
@@ -42,6 +45,19 @@ impl Stencil {
             ..Bounds::default()
         };
         Self { bounds, mask }
+    }
+
+    /// Its part in the own rows of a strip, in that strip's coordinates.
+    pub fn within(&self, strip: &World) -> Self {
+        let (Bounds { left, top, width, height, masked, .. }, owned) = (self.bounds, strip.owned());
+        let rows = top.max(owned.start)..(top + height).min(owned.end);
+        if rows.is_empty() {
+            return Self::default();
+        }
+        let words = self.word_of([0, rows.start - top])..self.word_of([0, rows.end - top]);
+        let (first, mask) =
+            (strip.local_row(rows.start), if masked == 0 { &[] } else { &self.mask[words] });
+        Self::new(&(left..left + width), &(first..first + rows.len() as u32), mask.to_vec())
     }
 
     /// Whether it covers this offset into the rectangle.

@@ -73,7 +73,11 @@ constants! { constants_wgsl:
 
 /// A sum for each tally.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Tallies(pub [u64; TALLIES as usize]);
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
+pub struct Tallies(
+    #[cfg_attr(feature = "ranks", serde(with = "crate::common::wire::value"))]
+    pub  [u64; TALLIES as usize],
+);
 
 impl Default for Tallies {
     fn default() -> Self {

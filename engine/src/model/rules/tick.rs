@@ -11,6 +11,7 @@ use crate::model::world::World;
 /// One stage of a tick.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub enum Pass {
     /// Each cell senses, and chooses an action and a direction.
     Intent,
@@ -54,11 +55,16 @@ shared_struct! {
         transposed: u32,
         /// Added to a map's blend before it is rounded down to a level.
         map_dither: u32,
-        padding: u32,
+        /// For a shader: [`World::first_block_row`].
+        first_block_row: u32,
     }
 }
 
 impl Tick {
+    pub fn number(&self) -> u64 {
+        u64::from(self.number_high) << 32 | u64::from(self.number_low)
+    }
+
     /// The tick that follows `elapsed` finished ones. The caller sets `map_dither`.
     pub fn after(elapsed: u64, seed: u64, world: &World, season_length: u64) -> Self {
         let [x, y, order, _] = random::key(seed, elapsed, random::Stream::Blocks);
