@@ -1,15 +1,7 @@
 # Sourced. Installs two browsers, npm, a virtual screen, checkers of shaders and two independent software Vulkan
 # drivers, and hides all other drivers from this shell.
 
-install_packages() {
-  if ! command -v apt-get >/dev/null; then
-    echo "The tests need these Debian packages: $*" >&2
-    exit 1
-  fi
-  as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-  $as_root apt-get update
-  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
-}
+source "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
 
 lavapipe=/usr/share/vulkan/icd.d/lvp_icd*.json
 swiftshader=/usr/lib/chromium/vk_swiftshader_icd.json

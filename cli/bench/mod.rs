@@ -11,7 +11,7 @@ use std::num::NonZeroU64;
 use std::time::Instant;
 
 use anyhow::ensure;
-use gigaplate_engine::{Backend, Pass, Scenario, Size, Statistics};
+use gigaplate_engine::{Backend, Pass, Scenario, Statistics};
 use gigaplate_runtime::AdapterKind;
 use indicatif::HumanCount;
 use serde::Serialize;
@@ -52,7 +52,7 @@ pub struct Arguments {
     #[cfg(feature = "window")]
     #[arg(long, value_name = "WxH", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "1920x1080")]
-    window: Option<Size>,
+    window: Option<gigaplate_engine::Size>,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,

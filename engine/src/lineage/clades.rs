@@ -142,9 +142,10 @@ impl LineageTracker {
     /// The cells in each clade, not counting those of the clades that descend from it.
     pub(super) fn cells_by_clade(&self, populations: &[u32]) -> Vec<u32> {
         // An extra entry takes the free slots, which spares a branch.
-        let mut cells = vec![0; self.clades.0.len() + 1];
+        let mut cells = vec![0_u32; self.clades.0.len() + 1];
         for (entry, &population) in self.by_slot.iter().zip(populations) {
-            cells[(entry.clade as usize).min(self.clades.0.len())] += population;
+            let sum = &mut cells[(entry.clade as usize).min(self.clades.0.len())];
+*sum = sum.saturating_add(population);
         }
         cells.pop();
         cells
