@@ -11,12 +11,12 @@ use signal_hook::flag;
 /// `timeout` and job scripts signal a process and then its group. Two signals within this time count as one.
 const SAME_SIGNAL: Duration = Duration::from_millis(500);
 
-/// Gives a flag that is set on Ctrl-C, SIGTERM or SIGHUP. A later Ctrl-C exits at once.
+/// Gives a flag that is set on Ctrl-C, SIGTERM, SIGHUP or SIGUSR1. A later Ctrl-C exits at once.
 pub fn watch() -> io::Result<Arc<AtomicBool>> {
     let interrupted = Arc::<AtomicBool>::default();
     let exit_on_ctrl_c = Arc::<AtomicBool>::default();
     flag::register_conditional_default(SIGINT, Arc::clone(&exit_on_ctrl_c))?;
-    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(unix_signals()) {
         flag::register(signal, Arc::clone(&interrupted))?;
     }
     let watched = Arc::clone(&interrupted);
@@ -30,9 +30,10 @@ pub fn watch() -> io::Result<Arc<AtomicBool>> {
     Ok(interrupted)
 }
 
-/// SIGHUP, unless it is being ignored, as it is under `nohup`.
+/// SIGUSR1, which `mpirun` passes on without ending the job. SIGHUP too, unless it is being ignored,
+/// as it is under `nohup`.
 #[cfg(unix)]
-fn hangup() -> Option<i32> {
+fn unix_signals() -> Vec<i32> {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that in.
     #[expect(unsafe_code)]
     let handler = unsafe {
@@ -40,10 +41,10 @@ fn hangup() -> Option<i32> {
         libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut current);
         current.sa_sigaction
     };
-    (handler != libc::SIG_IGN).then_some(libc::SIGHUP)
+    (handler != libc::SIG_IGN).then_some(libc::SIGHUP).into_iter().chain([libc::SIGUSR1]).collect()
 }
 
 #[cfg(not(unix))]
-fn hangup() -> Option<i32> {
-    None
+fn unix_signals() -> Vec<i32> {
+    Vec::new()
 }

@@ -94,13 +94,14 @@ struct Report {
     gpu_bytes: Option<u64>,
 }
 
-fn default_ticks(backend: &Backend, area: u64) -> u64 {
-    let positions = match backend {
+/// About as many positions as a backend updates in the time that a benchmark should take.
+fn affordable_positions(backend: &Backend) -> u64 {
+    match backend {
         Backend::Gpu(gpu) if gpu.report().kind == AdapterKind::Software => 1 << 27,
-        Backend::Gpu(_) => u64::MAX,
+        Backend::Several(all) => all.iter().map(affordable_positions).fold(0, u64::saturating_add),
+        _ if backend.kind() == "gpu" => u64::MAX,
         _ => (rayon::current_num_threads() as u64) << 30,
-    };
-    (positions / area).clamp(10, 2000)
+    }
 }
 
 pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<()> {
@@ -114,7 +115,8 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
         return Err(BadInput(cause).into());
     }
     let backend = arguments.backend.open(Backend::cpu_is_faster(size, count, u64::MAX)).await?;
-    let ticks = arguments.ticks.map_or_else(|| default_ticks(&backend, area), NonZeroU64::get);
+    let usual = (affordable_positions(&backend) / area).clamp(10, 2000);
+    let ticks = arguments.ticks.map_or(usual, NonZeroU64::get);
     let warm_up = arguments.warm_up.unwrap_or(ticks / 2);
     let mut worlds = Worlds::new(&builder, count as usize, &backend).await?;
     note(&format!(

@@ -84,3 +84,15 @@ fn a_dead_rank_ends_the_job_and_its_checkpoint_goes_on_elsewhere() {
         json(folder, &format!("{world} --ticks {} --backend cpu --json", resumed["tick"]));
     assert!(resumed["hash"].is_string() && resumed["hash"] == straight["hash"]);
 }
+
+#[test]
+fn a_signal_to_the_launcher_saves_the_world() {
+    let temporary = tempfile::tempdir().unwrap();
+    let (folder, line) =
+        (temporary.path(), "run crowded --size 64x99 --ticks 1e9 --checkpoint 50 --out cut");
+    let job = spawn(&mut mpirun(folder, "cc", line));
+    wait_for(&folder.join("cut/checkpoint.gplate"));
+    run_ok(Command::new("kill").args(["-USR1", &job.id().to_string()]));
+    let said = String::from_utf8(job.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("and saved. To go on: gigaplate run cut/final.gplate"), "{said}");
+}

@@ -125,17 +125,19 @@ def test_a_long_step_lets_the_page_run_and_can_be_aborted(plain_page):
 
 
 @pytest.mark.full
-def test_the_full_world_is_ticked_and_drawn(page):
+@pytest.mark.parametrize("height", [4096, 4201], ids=["whole", "in strips"])
+def test_the_full_world_is_ticked_and_drawn(page, height):
     found = page.evaluate(
-        """async () => {
-          const world = await g.Simulation.create({ scenario: "crowded", backend: "gpu" });
+        """async (height) => {
+          const world = await g.Simulation.create({ scenario: "crowded", backend: "gpu", width: 8192, height });
           await world.step(2);
           const canvas = new OffscreenCanvas(256, 128);
           await world.draw(canvas);
           const { data } = canvas.getContext("2d").getImageData(0, 0, 256, 128);
           return [await world.hash(), new Set(new Uint32Array(data.buffer)).size];
         }""",
+        height,
     )
-    assert found[0] == native("run", "crowded", "--size=8192x4096", "--ticks=2")["hash"]
+    assert found[0] == native("run", "crowded", f"--size=8192x{height}", "--ticks=2")["hash"]
     assert found[1] > 20
     assert page.evaluate("raw.limits.maxStorageBufferBindingSize") == 128 << 20

@@ -84,7 +84,7 @@ impl LocalStepper {
 
     pub async fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
         match self {
-            Self::Cpu(cpu) => cpu.run(&ticks.contexts().collect::<Vec<_>>()),
+            Self::Cpu(cpu) => cpu.run(ticks),
             Self::Gpu(gpu) => gpu.run(ticks).await,
         }
     }

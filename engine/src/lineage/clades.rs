@@ -145,7 +145,7 @@ impl LineageTracker {
         let mut cells = vec![0_u32; self.clades.0.len() + 1];
         for (entry, &population) in self.by_slot.iter().zip(populations) {
             let sum = &mut cells[(entry.clade as usize).min(self.clades.0.len())];
-*sum = sum.saturating_add(population);
+            *sum = sum.saturating_add(population);
         }
         cells.pop();
         cells

@@ -117,12 +117,16 @@ impl Planes {
         }
     }
 
-    /// One plane, at this length. It keeps its memory if it had that length, since filling new memory
+    /// One plane, at this length. It keeps its memory if that is enough, since filling new memory
     /// would take longer than a transfer.
     pub fn with_length(&mut self, plane: Plane, length: usize) -> &mut [u32] {
-        if self.plane(plane).len() != length {
-            self.replace(plane, zeroed_vec(length));
+        let mut words = self.replace(plane, Vec::new());
+        if words.capacity() < length {
+            words = zeroed_vec(length)
+        } else {
+            words.resize(length, 0)
         }
+        self.replace(plane, words);
         self.plane_mut(plane)
     }
 

@@ -56,7 +56,7 @@ use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::{
     DECLARED_TALLIES, MUTANTS, SILENT_MUTANTS, SPECIATIONS, TALLIES, Tallies,
 };
-use crate::model::rules::{Context, Pass};
+use crate::model::rules::{Context, Pass, Ticks};
 use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::pictures::Node;
@@ -204,12 +204,12 @@ impl CpuStepper {
         self.rules_version.is_current() && self.table.used.collection_due(&self.cx.world)
     }
 
-    pub fn run(&mut self, ticks: &[Context]) -> Result<usize> {
+    pub fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
         let is_one_band = band_length(&self.cx.world) >= self.intents.len();
         let (schedule, bytecode) = (self.schedule.clone(), self.bytecode.clone());
         let mut run_all = || {
-            for (done, cx) in (1..).zip(ticks) {
-                self.cx = *cx;
+            for (done, cx) in (1..).zip(ticks.contexts()) {
+                self.cx = cx;
                 for (nth, step) in schedule.steps().iter().enumerate() {
                     self.run_step(step, bytecode.get(nth))?;
                 }
@@ -217,7 +217,7 @@ impl CpuStepper {
                     return Ok(done);
                 }
             }
-            Ok(ticks.len())
+            Ok(ticks.count)
         };
         // Running inside the thread pool saves waking it for each pass.
         if is_one_band { run_all() } else { rayon::scope(|_| run_all()) }

@@ -125,7 +125,8 @@ impl Strips {
         let (first, reach) = (ticks.nth(0), self.schedule.reach());
         let births = |&world: &World| self.schedule.expected_species(&Context { world, ..first });
         let safe = f64::from(MAX_SLOTS / 4) / self.strips.iter().map(births).fold(0.0, f64::max);
-        let count = ticks.count.min((safe as usize).max((self.halo / reach) as usize));
+        let safe = (safe as usize).clamp(1, ticks.count);
+        let count = safe.next_multiple_of((self.halo / reach) as usize).min(ticks.count);
         let ticks: Vec<_> = ticks.part(0..count).contexts().collect();
         self.team.order_all(&|| Order::Run { ticks: ticks.clone(), reach }).await.map(|()| count)
     }

@@ -14,7 +14,7 @@ use crate::backend::capacity::Contents;
 use crate::backend::local::LocalStepper;
 use crate::common::error::Result;
 use crate::model::declared::plane_layout::PlaneLayout;
-use crate::model::layout::{Occupancy, Origin, RESERVED_SLOTS, Species};
+use crate::model::layout::{NewSpecies, Occupancy, Origin, RESERVED_SLOTS, Species};
 use crate::model::maps::Maps;
 use crate::model::planes::Planes;
 use crate::model::rules::tally::Tallies;
@@ -32,6 +32,7 @@ pub struct Strip {
     pub(super) residents: Residents,
     /// As they were when new species were last listed, since those are read later.
     homes_at_listing: Homes,
+    new_species: Vec<NewSpecies>,
     /// The ticks since the last exchange.
     pub(super) unexchanged: Option<RangeInclusive<u64>>,
     /// During an exchange, the species born in those ticks that a neighbour may have too.
@@ -63,6 +64,7 @@ impl Strip {
             layout: contents.layout,
             maps: Maps::new(world.size()),
             homes_at_listing: residents.homes.clone(),
+            new_species: Vec::new(),
             residents,
             unexchanged: None,
             newborn: HashMap::new(),
@@ -150,8 +152,8 @@ impl Strip {
             }
             Request::Survey(mode) => Ok(Reply::Survey(self.survey(mode).await?.into())),
             Request::TakeNewSpecies => {
-                let list = stepper.take_new_species().await?;
-                Ok(Reply::NewSpecies(self.homes_at_listing.own_new_species(list)))
+                self.fetch_new_species().await?;
+                Ok(Reply::NewSpecies(std::mem::take(&mut self.new_species)))
             }
 
             Request::SetCladeColours(colours) => {
@@ -172,6 +174,15 @@ impl Strip {
             done += self.stepper.run(Ticks { context, first, count }).await?;
         }
         self.unexchanged = Some(ticks[0].tick.number()..=ticks[done - 1].tick.number());
+        // Now a GPU has work meanwhile. After the exchange it would have none.
+        self.fetch_new_species().await
+    }
+
+    async fn fetch_new_species(&mut self) -> Result<()> {
+        let list = self.stepper.take_new_species().await?;
+        if !list.is_empty() {
+            self.new_species = self.homes_at_listing.own_new_species(list);
+        }
         Ok(())
     }
 
@@ -219,7 +230,7 @@ impl Strip {
         let (tallies, mut counts) = self.stepper.survey(mode).await?;
         kept.into_iter().for_each(|slot| counts.slots[slot as usize] -= 1);
         if mode != SurveyMode::Count {
-            self.homes_at_listing = self.residents.homes.clone();
+            (self.homes_at_listing, self.new_species) = (self.residents.homes.clone(), Vec::new());
         }
         let guests = self.residents.take_guests(&mut counts.slots, is_collection);
         Ok(StripSurvey { tallies, counts, guests })
