@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use gigaplate_engine::{Backend, Ranks, Transport};
@@ -20,6 +21,9 @@ const PART_BYTES: usize = 1 << 30;
 /// Messages have tag 0. Those of a swap have these, for the first and the second that a rank sends.
 const SWAP_TAGS: [mpi::Tag; 2] = [1, 2];
 
+const SPIN_TIME: Duration = Duration::from_millis(1);
+const LONGEST_SLEEP: Duration = Duration::from_micros(250);
+
 struct Mpi {
     ranks_here: usize,
 }
@@ -33,8 +37,24 @@ fn parts(message: &[u8]) -> impl Iterator<Item = &[u8]> {
     full.chunks(PART_BYTES).chain([rest])
 }
 
+/// Polls until there is a result. MPI's own waits never sleep, and so would slow a busy rank or thread
+/// that shares a core with this one.
+fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        match (poll(), start.elapsed()) {
+            (Some(result), _) => return result,
+            (None, waited) if waited > SPIN_TIME => {
+                std::thread::sleep((waited / 32).min(LONGEST_SLEEP))
+            }
+            (None, _) => {}
+        }
+    }
+}
+
 fn receive(rank: usize, tag: mpi::Tag) -> Vec<u8> {
-    let next = || world().process_at_rank(rank as i32).receive_vec_with_tag::<u8>(tag).0;
+    let probe = || world().process_at_rank(rank as i32).immediate_matched_probe_with_tag(tag);
+    let next = || wait_for(probe).matched_receive_vec::<u8>().0;
     let (mut message, mut parts) = (next(), 1);
     while message.len() == parts * PART_BYTES {
         message.extend(next());
@@ -76,7 +96,13 @@ impl Transport for Mpi {
             }
             let answer = |nth: usize| Some(receive(messages[nth].as_ref()?.0, SWAP_TAGS[1 - nth]));
             let received = [answer(0), answer(1)];
-            sending.into_iter().for_each(mpi::request::Request::wait_without_status);
+            wait_for(|| {
+                sending = std::mem::take(&mut sending)
+                    .into_iter()
+                    .filter_map(|own| own.test().err())
+                    .collect();
+                sending.is_empty().then_some(())
+            });
             received
         })
     }

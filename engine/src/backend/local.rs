@@ -174,6 +174,10 @@ forward_to_backend! {
     fn keep_species(slots: &[u32]) -> ();
     /// The slots of the species that were born in these ticks, but not in these whole rows.
     fn list_newborn(ticks: RangeInclusive<u64>, outside: Range<u32>) -> Vec<u32>;
+    /// The unreserved slots of the cells at these indices, in order.
+    fn list_slots(indices: Range<usize>) -> Vec<u32>;
+    /// Gives the nth of the second list to each cell there that has the nth of the first, which is in order.
+    fn renumber(indices: Range<usize>, slots: [&[u32]; 2]) -> ();
     /// Copies a part of the pyramid.
     fn read_nodes(indices: Range<usize>) -> Vec<Node>;
 }

@@ -12,6 +12,7 @@ pub(crate) mod plan;
 #[cfg(test)]
 mod random_kernels;
 pub(crate) mod schedule;
+mod slots;
 pub(crate) mod stepper;
 pub(crate) mod strips;
 pub(crate) mod table;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::{Simulation, species};
 use crate::common::error::{Error, Result, suggestion};
+use crate::model::layout::MAX_SLOTS;
 use crate::model::planes::Planes;
 use crate::model::quantity::{Owner, Probe, Quantity, Source, SpeciesWords};
 use crate::model::region::Region;
@@ -75,6 +76,10 @@ impl Simulation {
             export.region.as_ref().map_or(Ok(&everywhere), |name| self.scenario.region(name))?;
         let stencil = self.scenario.stencil(region);
         let species = self.species_words(&quantity).await?;
+        // A world in strips can have more species than one table holds.
+        let last =
+            species.iter().filter_map(|own| own.number).max().filter(|&last| last >= MAX_SLOTS);
+        let quantity = last.map_or(quantity, |last| quantity.range(quantity.unit, last));
         let planes = Planes::new(0, self.scenario.declarations.plane_layout());
         Ok(Rows { simulation: self, quantity, stencil, species, next_row: 0, planes })
     }

@@ -78,8 +78,8 @@ fn matmul_on_aligned_tiles() {
     }
 }
 
-/// Both matrices are transposed first, and the last tiles leave rests. A card does that only in the
-/// next test.
+/// Both matrices are transposed first, and the last tiles leave rests. A card takes this shader only
+/// in the next test, which transposes A alone.
 #[test]
 fn matmul_on_aligned_tiles_with_long_sides() {
     check_product([2, 244, 248, 168], [false, true]);

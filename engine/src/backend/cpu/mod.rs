@@ -44,6 +44,7 @@ use self::lines::Lines;
 use self::rows::band_length;
 pub(crate) use self::table::Table;
 use crate::backend::schedule::Schedule;
+use crate::backend::slots;
 use crate::common::error::Result;
 use crate::model::declared::kernel::{Plane, Step};
 use crate::model::declared::plane_layout::{AdjustedPlanes, PlaneLayout};
@@ -178,6 +179,15 @@ impl CpuStepper {
                 && self.table.species[slot as usize].taken == UNLISTED
         };
         (RESERVED_SLOTS..self.slots() as u32).filter(is_wanted).collect()
+    }
+
+    pub fn list_slots(&self, indices: Range<usize>) -> Vec<u32> {
+        let cells = &self.planes.occupancy[indices];
+        slots::distinct(cells.len(), |offset| cells[offset].slot())
+    }
+
+    pub fn renumber(&mut self, indices: Range<usize>, slots: [&[u32]; 2]) {
+        slots::renumber(&mut self.planes.occupancy[indices], slots, |cell, _| cell.slot());
     }
 
     pub fn write_positions(&mut self, start: usize, excerpt: &Planes) {

@@ -1,4 +1,4 @@
-//! Moving chosen entries of the species table to and from the host, through a list on the device.
+//! Finding entries of the species table, and moving them to and from the host, through a list on the device.
 //!
 //! The list has a header, then a word for each slot, and then each slot's species and origin.
 
@@ -15,10 +15,11 @@ use crate::common::wgsl::constants;
 use crate::model::layout::{Origin, Species};
 
 constants! { constants_wgsl:
-    // The words of the header. Only `list_newborn` has more than the first.
+    // The words of the header.
     LIST_LENGTH = 0;
-    FIRST_TICK = 1;
-    TICK_COUNT = 2;
+    /// Of indices, or for `list_newborn` of ticks.
+    RANGE_START = 1;
+    RANGE_LENGTH = 2;
     FIRST_SKIPPED_ROW = 3;
     SKIPPED_ROWS = 4;
     LIST_HEADER = 5;
@@ -41,8 +42,16 @@ fn list_of(slots: &[u32]) -> Vec<u32> {
     [&header, slots].concat()
 }
 
+/// A header with a range.
+fn header_for(start: u32, length: usize) -> [u32; HEADER] {
+    let mut header = [0; HEADER];
+    (header[RANGE_START as usize], header[RANGE_LENGTH as usize]) = (start, length as u32);
+    header
+}
+
 impl GpuStepper {
-    /// Runs a shader on a list that starts with these words, and reads a range of it back.
+    /// Runs a shader on a list that starts with these words, and reads a range of it back. If
+    /// that is empty it does not wait.
     async fn run_on_list(
         &mut self,
         (shader, threads): (Shader<'_>, usize),
@@ -64,9 +73,12 @@ impl GpuStepper {
         self.device().upload(&list, 0, words).await?;
         let mut batch = self.device().batch();
         batch.dispatch(self.kernels.get(&shader), slot_workgroups(threads));
-        let read = batch.read(&list, wanted);
+        let read = (!wanted.is_empty()).then(|| batch.read(&list, wanted));
         batch.submit().await?;
-        Ok(read.collect().await?)
+        match read {
+            Some(read) => Ok(read.collect().await?),
+            None => Ok(Vec::new()),
+        }
     }
 
     pub async fn read_entries(&mut self, slots: &[u32]) -> Result<Vec<(Species, Origin)>> {
@@ -105,7 +117,7 @@ impl GpuStepper {
 
     pub async fn keep_species(&mut self, slots: &[u32]) -> Result<()> {
         for slots in slots.chunks(MOST_ENTRIES) {
-            self.run_on_list((Shader::KEEP_ENTRIES, slots.len()), &list_of(slots), 0..1).await?;
+            self.run_on_list((Shader::KEEP_ENTRIES, slots.len()), &list_of(slots), 0..0).await?;
         }
         Ok(())
     }
@@ -115,18 +127,46 @@ impl GpuStepper {
         ticks: RangeInclusive<u64>,
         outside: Range<u32>,
     ) -> Result<Vec<u32>> {
-        let mut header = [0; HEADER];
-        header[FIRST_TICK as usize] = *ticks.start() as u32;
-        header[TICK_COUNT as usize] = ticks.count() as u32;
+        let mut header = header_for(*ticks.start() as u32, ticks.count());
         header[FIRST_SKIPPED_ROW as usize] = outside.start;
         header[SKIPPED_ROWS as usize] = outside.len() as u32;
-        let (job, mut room) = ((Shader::LIST_NEWBORN, self.slots()), self.world.width as usize);
+        self.gather_slots((Shader::LIST_NEWBORN, self.slots()), &header, None).await
+    }
+
+    pub async fn list_slots(&mut self, indices: Range<usize>) -> Result<Vec<u32>> {
+        let (header, count) = (header_for(indices.start as u32, indices.len()), indices.len());
+        let listing =
+            self.gather_slots((Shader::LIST_SLOTS, count), &header, Some(Shader::CLEAR_MARKS));
+        let mut slots = listing.await?;
+        slots.sort_unstable();
+        Ok(slots)
+    }
+
+    /// Runs a shader that appends slots to the list, and then any that tidies up. If there are more
+    /// than usual, it does so again with a longer list.
+    async fn gather_slots(
+        &mut self,
+        job @ (_, threads): (Shader<'_>, usize),
+        header: &[u32],
+        tidy: Option<Shader<'_>>,
+    ) -> Result<Vec<u32>> {
+        let mut room = 2 * self.world.width as usize;
         loop {
-            let list = self.run_on_list(job, &header, 0..HEADER + room).await?;
+            let list = self.run_on_list(job, header, 0..HEADER + room).await?;
+            if let Some(tidy) = tidy {
+                self.run_on_list((tidy, threads), header, 0..0).await?;
+            }
             room = list[LIST_LENGTH as usize] as usize;
             if let Some(slots) = list[HEADER..].get(..room) {
                 return Ok(slots.to_vec());
             }
         }
+    }
+
+    pub async fn renumber(&mut self, indices: Range<usize>, [old, new]: [&[u32]; 2]) -> Result<()> {
+        let mut header = header_for(indices.start as u32, indices.len());
+        header[LIST_LENGTH as usize] = old.len() as u32;
+        let list = [&header, old, new].concat();
+        self.run_on_list((Shader::RENUMBER, indices.len()), &list, 0..0).await.map(drop)
     }
 }

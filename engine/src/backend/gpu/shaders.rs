@@ -149,8 +149,18 @@ impl<'a> Shader<'a> {
     pub const ADD_ENTRIES: Self = Self::named("add_entries", ENTRIES);
     pub const KEEP_ENTRIES: Self = Self::named("keep_entries", ENTRIES);
     pub const LIST_NEWBORN: Self = Self::named("list_newborn", ENTRIES);
-    pub const ON_LISTS: [Self; 4] =
-        [Self::READ_ENTRIES, Self::ADD_ENTRIES, Self::KEEP_ENTRIES, Self::LIST_NEWBORN];
+    pub const LIST_SLOTS: Self = Self::named("list_slots", ENTRIES);
+    pub const CLEAR_MARKS: Self = Self::named("clear_marks", ENTRIES);
+    pub const RENUMBER: Self = Self::named("renumber", ENTRIES);
+    pub const ON_LISTS: [Self; 7] = [
+        Self::READ_ENTRIES,
+        Self::ADD_ENTRIES,
+        Self::KEEP_ENTRIES,
+        Self::LIST_NEWBORN,
+        Self::LIST_SLOTS,
+        Self::CLEAR_MARKS,
+        Self::RENUMBER,
+    ];
     pub const HASH_POSITIONS: Self = Self::named("hash_positions", HASH);
     pub const HASH_SPECIES: Self = Self::named("hash_species", HASH);
     pub const BUILD_LEVEL: Self = Self::named("build_level", PYRAMID);

@@ -7,78 +7,46 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use gigaplate_runtime::Buffer;
-use rayon::prelude::*;
 
 use super::residents::{Migrant, UNCONFIRMED};
 use super::strip::Strip;
 use crate::backend::local::LocalStepper;
 use crate::common::error::Result;
 use crate::model::declared::kernel::Plane;
-use crate::model::layout::{
-    Ground, LISTED, Occupancy, Origin, RESERVED_SLOTS, SEALED, Species, WALL,
-};
-use crate::model::planes::Planes;
+use crate::model::layout::{Ground, LISTED, Occupancy, Origin, SEALED, Species, WALL};
+use crate::model::planes::{Planes, state_planes};
 use crate::model::world::World;
-
-/// The positions of one thread's task, and the slots that it remembers. Relatives live side by side,
-/// so few are looked up.
-const TASK_POSITIONS: usize = 1 << 15;
-const CACHED_SLOTS: usize = 1 << 10;
 
 /// Own rows that a neighbour needs.
 #[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub struct Edge {
     pub rows: Range<u32>,
-    /// If so, only occupancy goes through the host.
+    /// If so, they need not go through the host.
     pub is_on_same_gpu: bool,
+}
+
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
+pub enum Words {
+    OnHost(Box<Planes>),
+    /// Where they lie in the sender's planes. Occupancy is the first.
+    #[cfg_attr(feature = "ranks", serde(skip))]
+    OnDevice(Vec<(Plane, Buffer<u32>)>),
 }
 
 /// Positions on their way to a strip.
 #[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub struct Parcel {
-    pub planes: Planes,
-    #[cfg_attr(feature = "ranks", serde(skip))]
-    pub on_device: Vec<(Plane, Buffer<u32>)>,
-    /// In the order of their slots. The reserved ones are left out.
-    pub species: Vec<Migrant>,
+    pub words: Words,
+    /// The unreserved slots that its cells have, in order, and the slot in the world of each.
+    pub slots: Vec<u32>,
+    pub homes: Vec<u32>,
+    /// The species that the strip may not have yet.
+    pub migrants: Vec<Migrant>,
 }
 
 /// This many rows at the outside of the upper halo (side 0) or the lower one, with any row for parity.
 pub fn outer_rows(strip: &World, side: usize, depth: u32) -> Range<u32> {
     if side == 0 { 0..depth } else { strip.own_bottom + strip.own_top - depth..strip.height }
-}
-
-/// The unreserved slots that these positions have, and some more, in order.
-pub fn slots_in(planes: &Planes, mut more: Vec<u32>) -> Vec<u32> {
-    let tasks = planes.occupancy.par_chunks(TASK_POSITIONS).enumerate();
-    more.par_extend(tasks.flat_map_iter(|(nth, cells)| {
-        let (mut seen, first) = ([0; CACHED_SLOTS], nth * TASK_POSITIONS);
-        let slots = (first..first + cells.len()).map(|offset| planes.slot(offset) as u32);
-        slots.filter(move |&slot| {
-            slot >= RESERVED_SLOTS
-                && std::mem::replace(&mut seen[slot as usize % CACHED_SLOTS], slot) != slot
-        })
-    }));
-    more.sort_unstable();
-    more.dedup();
-    more
-}
-
-/// Gives each cell the nth of `slots`, if it has that of the nth migrant.
-fn renumber(planes: &mut Planes, migrants: &[Migrant], slots: &[u32]) {
-    let (old_slots, wide): (Vec<_>, _) =
-        (migrants.iter().map(|own| own.slot).collect(), std::mem::take(&mut planes.slots));
-    planes.occupancy.par_chunks_mut(TASK_POSITIONS).enumerate().for_each(|(nth, cells)| {
-        let mut known = [(0, 0); CACHED_SLOTS];
-        for (offset, cell) in (nth * TASK_POSITIONS..).zip(cells) {
-            let old = wide.get(offset).copied().unwrap_or(cell.slot());
-            let entry = &mut known[old as usize % CACHED_SLOTS];
-            if entry.0 != old {
-                *entry = (old, old_slots.binary_search(&old).map_or(old, |nth| slots[nth]));
-            }
-            *cell = cell.with_slot(entry.1);
-        }
-    });
 }
 
 impl Strip {
@@ -103,23 +71,29 @@ impl Strip {
 
     pub(super) async fn export(&mut self, edges: [Option<Edge>; 2]) -> Result<[Option<Parcel>; 2]> {
         let (newborn, mut parcels) = (self.note_newborn().await?, [None, None]);
-        for ((edge, newborn), parcel) in edges.into_iter().zip(newborn).zip(&mut parcels) {
+        for (side, (edge, newborn)) in edges.into_iter().zip(newborn).enumerate() {
             let Some(Edge { rows, is_on_same_gpu }) = edge else { continue };
-            let mut planes = self.spares.pop().unwrap_or_else(|| Planes::new(0, self.layout));
-            let (indices, mut wanted) =
-                (self.world.indices_of(rows), planes.state_planes().collect::<Vec<_>>());
-            let mut on_device = Vec::new();
-            if let (LocalStepper::Gpu(gpu), true) = (&self.stepper, is_on_same_gpu) {
-                for plane in wanted.split_off(1) {
-                    planes.replace(plane, Vec::new());
-                    on_device.push((plane, gpu.plane_slice(plane, indices.clone())?));
-                }
-            }
-            self.stepper.read_planes_into(&wanted, indices, &mut planes).await?;
-            let species = self.lend(slots_in(&planes, newborn)).await?;
-            *parcel = Some(Parcel { planes, on_device, species });
+            let indices = self.world.indices_of(rows);
+            let slots = self.stepper.list_slots(indices.clone()).await?;
+            let mut unsent = [&newborn[..], &slots].concat();
+            unsent.retain(|&slot| self.residents.is_first_sending(slot, side));
+            let migrants = self.lend(unsent).await?;
+            let homes = slots.iter().map(|&slot| self.residents.homes.of(slot)).collect();
+            let words = self.pack(indices, is_on_same_gpu).await?;
+            parcels[side] = Some(Parcel { words, slots, homes, migrants });
         }
         Ok(parcels)
+    }
+
+    async fn pack(&mut self, indices: Range<usize>, is_for_same_gpu: bool) -> Result<Words> {
+        let wanted = state_planes(self.layout.variables.into(), self.layout.fields.into());
+        if let (LocalStepper::Gpu(gpu), true) = (&self.stepper, is_for_same_gpu) {
+            let slice = |plane| Ok((plane, gpu.plane_slice(plane, indices.clone())?));
+            return wanted.map(slice).collect::<Result<_>>().map(Words::OnDevice);
+        }
+        let mut planes = self.spares.pop().unwrap_or_else(|| Planes::new(0, self.layout));
+        self.stepper.read_planes_into(&wanted.collect::<Vec<_>>(), indices, &mut planes).await?;
+        Ok(Words::OnHost(planes.into()))
     }
 
     pub(super) async fn lend(&mut self, slots: Vec<u32>) -> Result<Vec<Migrant>> {
@@ -150,42 +124,64 @@ impl Strip {
         Ok(beside)
     }
 
-    /// The slot that a species already has here.
-    fn find(&mut self, migrant: &Migrant) -> Option<u32> {
-        match self.newborn.get(&migrant.origin.id()) {
-            Some(&(slot, _)) if !self.residents.homes.is_guest(slot) => Some(slot),
-            // In rows that have gone wrong, another genome can be born with the same id.
-            Some(&(slot, species)) if species == migrant.species => {
-                self.residents.admit(slot, migrant.home);
-                Some(slot)
-            }
-            _ => self.residents.slot_of(migrant.home),
-        }
-    }
-
-    pub(super) async fn import(&mut self, parcels: Vec<(usize, Parcel)>) -> Result<()> {
-        for (start, Parcel { mut planes, on_device, species }) in parcels {
-            let (mut slots, mut missing, mut entries) = (Vec::new(), Vec::new(), Vec::new());
-            for (nth, migrant @ &Migrant { species, origin, .. }) in species.iter().enumerate() {
-                slots.push(self.find(migrant).unwrap_or_else(|| {
+    /// Gives each species a slot here, unless it has one. Returns those of the ones that were born here,
+    /// by the slot that they came with, since their sender may not know their home.
+    async fn take_in(&mut self, migrants: Vec<Migrant>) -> Result<HashMap<u32, u32>> {
+        let (mut natives, mut homes, mut entries) = (HashMap::new(), Vec::new(), Vec::new());
+        for Migrant { slot, home, species, origin } in migrants {
+            match self.newborn.get(&origin.id()) {
+                Some(&(own, _)) if !self.residents.homes.is_guest(own) => {
+                    natives.insert(slot, own);
+                }
+                // In rows that have gone wrong, another genome can be born with the same id.
+                Some(&(own, twin)) if twin == species => self.residents.admit(own, home),
+                _ if self.residents.slot_of(home).is_some() => {}
+                _ => {
                     // Only its home lists it for the lineage. Pictures use the parent, for a colour.
                     let origin = Origin { parent: species.founder, ..origin };
                     entries.push((Species { taken: LISTED, ..species }, origin));
-                    missing.push(nth);
-                    0
-                }));
+                    homes.push(home);
+                }
             }
-            for (nth, slot) in missing.into_iter().zip(self.stepper.add_species(&entries).await?) {
-                self.residents.admit(slot, species[nth].home);
-                slots[nth] = slot;
+        }
+        for (slot, home) in self.stepper.add_species(&entries).await?.into_iter().zip(homes) {
+            self.residents.admit(slot, home);
+        }
+        Ok(natives)
+    }
+
+    /// Writes words from an index on, and gives the indices whose occupancy that set.
+    async fn unpack(&mut self, start: usize, words: Words) -> Result<Range<usize>> {
+        let cells = match (words, &mut self.stepper) {
+            (Words::OnDevice(slices), LocalStepper::Gpu(gpu)) => {
+                gpu.copy_to_halo(start, &slices).await?;
+                slices[0].1.len()
             }
-            renumber(&mut planes, &species, &slots);
-            if let (LocalStepper::Gpu(gpu), false) = (&mut self.stepper, on_device.is_empty()) {
-                gpu.copy_to_halo(start, &on_device).await?;
+            (Words::OnDevice(_), LocalStepper::Cpu(_)) => unreachable!("they stay on one GPU"),
+            (Words::OnHost(planes), stepper) => {
+                stepper.write_positions(start, &planes).await?;
+                let cells = planes.occupancy.len();
+                self.spares.extend((self.spares.len() < 2).then_some(*planes));
+                cells
             }
-            self.stepper.write_positions(start, &planes).await?;
-            if self.spares.len() < 2 {
-                self.spares.push(planes);
+        };
+        Ok(start..start + cells)
+    }
+
+    pub(super) async fn import(&mut self, parcels: Vec<(usize, Parcel)>) -> Result<()> {
+        for (start, Parcel { words, slots, homes, migrants }) in parcels {
+            let natives = self.take_in(migrants).await?;
+            let own_slot = |(slot, home)| match home {
+                UNCONFIRMED => natives[slot],
+                home => self
+                    .residents
+                    .slot_of(home)
+                    .expect("it came with this parcel, or an earlier one"),
+            };
+            let own: Vec<_> = slots.iter().zip(homes).map(own_slot).collect();
+            let indices = self.unpack(start, words).await?;
+            if !slots.is_empty() {
+                self.stepper.renumber(indices, [&slots, &own]).await?;
             }
         }
         self.newborn = HashMap::new();

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use super::Strips;
-use super::halo::{Parcel, slots_in};
+use super::halo::{Parcel, Words};
 use super::request::{Reply, Request, outputs};
 use crate::backend::cpu::stir_rows;
+use crate::backend::slots;
 use crate::common::error::Result;
 use crate::model::declared::kernel::Plane;
 use crate::model::declared::plane_layout::PlaneLayout;
+use crate::model::layout::{Occupancy, RESERVED_SLOTS};
 use crate::model::planes::{Planes, Scratch};
 use crate::model::rules::stencil::Bounds;
 use crate::model::rules::stir::mirror;
@@ -81,14 +83,23 @@ impl Strips {
         Ok(all)
     }
 
+    /// Gets the species of some cells from their homes, and numbers them afresh to fit occupancy.
+    async fn pack(&mut self, mut planes: Planes) -> Result<Parcel> {
+        let homes = slots::distinct(planes.occupancy.len(), |offset| planes.slot(offset) as u32);
+        let (own, wide): (Vec<_>, _) =
+            ((RESERVED_SLOTS..).take(homes.len()).collect(), std::mem::take(&mut planes.slots));
+        let slot_at = |cell: Occupancy, offset| wide.get(offset).copied().unwrap_or(cell.slot());
+        slots::renumber(&mut planes.occupancy, [&homes, &own], slot_at);
+        let migrants = self.borrow_species(&homes).await?;
+        Ok(Parcel { words: Words::OnHost(planes.into()), slots: own, homes, migrants })
+    }
+
     pub async fn write_positions(&mut self, start: usize, excerpt: &Planes) -> Result<()> {
         (self.halos_are_current, self.colours_are_sent) = (false, false);
         let mut requests = Vec::new();
         for Piece { strip, indices, local } in self.pieces(start..start + excerpt.positions()) {
             let offsets = indices.start - start..indices.end - start;
-            let planes = excerpt.copy_ranges(&[offsets]);
-            let species = self.borrow_species(slots_in(&planes, Vec::new())).await?;
-            let parcel = Parcel { planes, on_device: Vec::new(), species };
+            let parcel = self.pack(excerpt.copy_ranges(&[offsets])).await?;
             requests.push((strip, Request::Import(vec![(local.start, parcel)])));
         }
         self.team.ask(requests).await.map(drop)

@@ -38,7 +38,7 @@ impl Numbering {
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
 pub struct Migrant {
-    /// The slot that the cells that come with it have.
+    /// In the sender's table.
     pub slot: u32,
     /// Its slot in the world, or [`UNCONFIRMED`].
     pub home: u32,
@@ -101,12 +101,15 @@ pub struct Residents {
     /// The slot of each confirmed guest, by its slot in the world.
     by_home: HashMap<u32, u32>,
     pub lent: HashSet<u32>,
+    /// By slot, a bit for each side whose neighbour has been sent that species since the last collection.
+    sent: Vec<u8>,
 }
 
 impl Residents {
     pub fn new((numbering, strip): (Numbering, usize)) -> Self {
         let homes = Homes { numbering, strip, of_guests: Vec::new() };
-        Self { homes, guests: Vec::new(), by_home: HashMap::new(), lent: HashSet::new() }
+        let (guests, by_home, lent, sent) = Default::default();
+        Self { homes, guests, by_home, lent, sent }
     }
 
     /// The slot that a species of the world has here, if it has one.
@@ -128,6 +131,13 @@ impl Residents {
         }
     }
 
+    /// Notes that the neighbour on a side is sent a species, and says whether that is news to it.
+    pub fn is_first_sending(&mut self, slot: u32, side: usize) -> bool {
+        self.sent.resize(self.sent.len().max(slot as usize + 1), 0);
+        let sides = &mut self.sent[slot as usize];
+        std::mem::replace(sides, *sides | 1 << side) & 1 << side == 0
+    }
+
     /// Packs the species in a slot for another strip.
     pub fn lend(&mut self, slot: u32, (species, origin): (Species, Origin)) -> Migrant {
         if !self.homes.is_guest(slot) {
@@ -140,6 +150,9 @@ impl Residents {
     /// After a collection the others have lost their slots.
     pub fn take_guests(&mut self, cells: &mut [u32], is_collection: bool) -> Vec<(u32, u32)> {
         let mut living = Vec::new();
+        if is_collection {
+            self.sent.clear();
+        }
         self.guests.retain(|&slot| {
             let home = &mut self.homes.of_guests[slot as usize];
             match std::mem::take(&mut cells[slot as usize]) {

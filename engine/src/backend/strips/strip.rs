@@ -8,7 +8,7 @@ use gigaplate_runtime::Gpu;
 use rayon::prelude::*;
 
 use super::request::{Reply, Request};
-use super::residents::{Homes, Migrant, Numbering, Residents, UNCONFIRMED};
+use super::residents::{Homes, Numbering, Residents, UNCONFIRMED};
 use crate::backend::Backend;
 use crate::backend::capacity::Contents;
 use crate::backend::local::LocalStepper;
@@ -142,10 +142,7 @@ impl Strip {
             }
             Request::ReadSlots(slots) => self.read_slots(slots).await.map(Reply::Entries),
             Request::FindSpecies(ids) => self.find_species(&ids).await.map(Reply::Found),
-            Request::Lend(homes) => {
-                let migrants = self.lend(self.own_slots(&homes)).await?.into_iter();
-                Ok(Reply::Migrants(migrants.map(|own| Migrant { slot: own.home, ..own }).collect()))
-            }
+            Request::Lend(homes) => self.lend(self.own_slots(&homes)).await.map(Reply::Migrants),
             Request::SetLent(homes) => {
                 self.residents.lent = self.own_slots(&homes).into_iter().collect();
                 Ok(Reply::Done)

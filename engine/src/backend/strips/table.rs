@@ -75,15 +75,12 @@ impl Strips {
         Ok((0..entries.len()).map(|nth| slots[nth % strips][nth / strips]).collect())
     }
 
-    /// The species in these unreserved slots, in the order of those, for cells to take along.
-    pub(super) async fn borrow_species(&mut self, slots: Vec<u32>) -> Result<Vec<Migrant>> {
-        let homes = self.by_home(slots.into_iter()).into_iter().enumerate();
+    /// The species in these unreserved slots, for cells to take along.
+    pub(super) async fn borrow_species(&mut self, slots: &[u32]) -> Result<Vec<Migrant>> {
+        let homes = self.by_home(slots.iter().copied()).into_iter().enumerate();
         let homes = homes.filter(|(_, slots)| !slots.is_empty());
         let requests = homes.map(|(nth, slots)| (nth, Request::Lend(slots))).collect();
-        let mut all: Vec<_> =
-            outputs!(self.team.ask(requests).await?, Migrants).flatten().collect();
-        all.sort_unstable_by_key(|migrant| migrant.slot);
-        Ok(all)
+        Ok(outputs!(self.team.ask(requests).await?, Migrants).flatten().collect())
     }
 
     pub async fn read_slots(&mut self, slots: Range<usize>) -> Result<(Vec<Species>, Vec<Origin>)> {
