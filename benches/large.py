@@ -33,7 +33,7 @@ def main() -> None:
         reports = [bench(command), bench([*command, f"--size={arguments.size}"])]
     else:
         command = [arguments.binary, "bench", "--backend=cpu", "--warm-up=100", "--ticks=200"]
-        mpirun = ["mpirun", "--use-hwthread-cpus", "--bind-to", "hwthread", "-n", str(arguments.ranks)]
+        mpirun = f"mpirun --use-hwthread-cpus --bind-to hwthread -n {arguments.ranks}".split()
         reports = [bench(command, arguments.ranks), bench([*mpirun, *command], 1)]
     print("| Size | On | Ticks/s | Billion positions a second | Share | Species | GPU memory |")
     print("|---" * 7 + "|")

@@ -129,7 +129,8 @@ def test_a_long_step_lets_the_page_run_and_can_be_aborted(plain_page):
 def test_the_full_world_is_ticked_and_drawn(page, height):
     found = page.evaluate(
         """async (height) => {
-          const world = await g.Simulation.create({ scenario: "crowded", backend: "gpu", width: 8192, height });
+          const options = { scenario: "crowded", backend: "gpu", width: 8192, height };
+          const world = await g.Simulation.create(options);
           await world.step(2);
           const canvas = new OffscreenCanvas(256, 128);
           await world.draw(canvas);
