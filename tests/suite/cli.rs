@@ -112,10 +112,7 @@ fn bad_input_gets_one_line_before_the_run_starts() {
         ("run --out file", "cannot write to file"),
         ("run --out /proc", "cannot write to /proc"),
         ("run --size 100000x100000 --backend cpu", "the largest of that shape that fits is "),
-        (
-            "run --size 16384x8192 --backend gpu --browser-conditions",
-            "the largest of that shape that fits is 8192x4096",
-        ),
+        ("run --size 131072x8192 --backend gpu --browser-conditions", "65536 a side"),
         ("run --out a --export enrgy", "did you mean \"energy\"?"),
         ("run megaplate --out a --export tip.energy", "did you mean \"top\"?"),
         ("run /dev/zero", "at most 4 MiB"),
