@@ -85,7 +85,8 @@ impl<'a> KernelMaker<'a> {
             0 => self.b.constant([0, 1, 3, 31, 1000, 1 << 31, u32::MAX][nth % 7]),
             1 => self.draw(),
             2 => self.input(Input::Species(word_of(size_of::<Species>()), place)),
-            3 => self.input(Input::Tick(word_of(size_of::<Tick>()))),
+            // The last word is filled in only for the shader of the ground, and no model can name it.
+            3 => self.input(Input::Tick(word_of(std::mem::offset_of!(Tick, first_block_row)))),
             4 => self.input(Input::Rate(word_of(size_of::<Rates>()))),
             5 => {
                 let levels = self.input(Input::Map(nth as u8 % 4));
