@@ -86,11 +86,14 @@ fn built_in_scenarios_agree_and_run_at_any_size() {
                 .size(size.parse().unwrap())
                 .build()
                 .unwrap();
-            // Each size has its own kernels, and random models already run at the smallest.
-            if size == "1x1" && scenario.rule_names().count() > 0 && !is_full_run() {
-                continue;
-            }
-            let end = agreed_end(&scenario, &LAVAPIPE, 110 * rounds());
+            let backend = match size == "1x1" && scenario.rule_names().count() > 0 {
+                false => LAVAPIPE.clone(),
+                // At this size lavapipe 22 compiles a model's kernels again in every tick.
+                true if is_full_run() => adapter("swiftshader", true),
+                // Each size has its own kernels, and random models already run at the smallest.
+                true => continue,
+            };
+            let end = agreed_end(&scenario, &backend, 110 * rounds());
             let firings: u64 = end.firings(&end.totals).iter().map(|&(_, count)| count).sum();
             assert!(size == "1x1" || end.totals.births + firings > 0, "{}", built_in.name);
         }

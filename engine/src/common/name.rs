@@ -1,15 +1,15 @@
 //! Names that a scenario declares, in a form that can be copied like the engine's own.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use crate::common::text::stored_as_text;
 
 /// Keeps one copy of a short text until the program ends. Types such as `View` and `Quantity` can
 /// then hold what a scenario declares, and stay `Copy`.
 pub fn intern(text: &str) -> &'static str {
-    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    static KEPT: LazyLock<Mutex<HashSet<&str>>> = LazyLock::new(Mutex::default);
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     let text = kept.get(text).copied().unwrap_or_else(|| String::leak(text.to_owned()));
     kept.insert(text);

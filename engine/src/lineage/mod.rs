@@ -172,7 +172,7 @@ impl LineageTracker {
                 _ => self.add_mutant(mutant),
             }
         }
-        deferred.sort_unstable_by_key(|mutant| mutant.entry.origin.id());
+        deferred.sort_by_cached_key(|mutant| mutant.entry.origin.id());
         deferred.into_iter().for_each(|mutant| self.add_mutant(mutant));
     }
 

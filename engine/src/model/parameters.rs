@@ -114,10 +114,11 @@ type ByKey = BTreeMap<String, Decimal>;
 
 impl From<Parameters> for ByKey {
     fn from(mut parameters: Parameters) -> Self {
-        PARAMETERS
-            .iter()
-            .map(|known| (known.key.to_owned(), *(known.field)(&mut parameters)))
-            .collect()
+        let mut by_key = Self::new();
+        for known in PARAMETERS {
+            by_key.insert(known.key.to_owned(), *(known.field)(&mut parameters));
+        }
+        by_key
     }
 }
 

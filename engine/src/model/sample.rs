@@ -92,7 +92,7 @@ impl Reservoir {
         let slot = |&cell: &usize| self.slots[cell];
         let mut order: Vec<_> = (0..self.held[0].1.len()).collect();
         // Slots differ between backends, and ids do not.
-        order.sort_by_key(|cell| origins[slot(cell)].id());
+        order.sort_by_cached_key(|cell| origins[slot(cell)].id());
         let mut cells = planes_for_cells(0, &self.declarations);
         for (plane, words) in &self.held {
             cells.replace(*plane, order.iter().map(|&cell| words[cell]).collect());

@@ -214,8 +214,8 @@ pub fn image_of(array: &Array, earlier: &[Arc<Image>]) -> Result<Image> {
 
 /// Decodes a PNG to grey levels, over a white background. The `earlier` images count toward the limit
 /// on pixels.
-pub fn decode_grey<R: BufRead + Seek>(
-    open: impl Fn() -> io::Result<R>,
+pub fn decode_grey<'a>(
+    open: impl Fn() -> io::Result<Box<dyn Seekable + 'a>>,
     earlier: &[Arc<Image>],
 ) -> Result<Image, Box<dyn std::error::Error>> {
     let open = || open().map(|bytes| ImageReader::with_format(bytes, ImageFormat::Png));

@@ -24,7 +24,6 @@ mod units;
 mod validate;
 mod views;
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -219,8 +218,9 @@ impl Scenario {
     }
 
     fn add_markers(&mut self, more: impl IntoIterator<Item = u32>) {
-        let markers = self.markers.drain(..).chain(more);
-        self.markers = markers.collect::<BTreeSet<_>>().into_iter().collect();
+        self.markers.extend(more);
+        self.markers.sort_unstable();
+        self.markers.dedup();
     }
 
     pub(crate) fn region(&self, name: &str) -> Result<&Region> {

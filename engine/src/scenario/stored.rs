@@ -77,7 +77,7 @@ fn read_images<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Arc<Ima
     let mut images = Vec::new();
     for text in Vec::<String>::deserialize(deserializer)? {
         let png = BASE64_STANDARD.decode(text).map_err(de::Error::custom)?;
-        let image = files::decode_grey(|| Ok(Cursor::new(&png)), &images);
+        let image = files::decode_grey(|| Ok(Box::new(Cursor::new(&png))), &images);
         images.push(Arc::new(image.map_err(de::Error::custom)?));
     }
     Ok(images)

@@ -138,7 +138,7 @@ impl Simulation {
                 false => species.id.number(),
             };
         }
-        living.sort_unstable_by_key(|species| species.id);
+        living.sort_by_cached_key(|species| species.id);
         Ok(living)
     }
 }

@@ -1,6 +1,6 @@
 //! Running the kernels that leave a declared view's colours, and cells' poses, for the backend to draw.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use super::Simulation;
@@ -17,7 +17,7 @@ use crate::pictures::{BASE_BLOCK, DETAIL_POSES, DrawRequest, Level, Viewport};
 pub(super) struct ViewKernels {
     model: Weak<Model>,
     /// Each with the range that it was last drawn in.
-    kernels: BTreeMap<Name, (Levels, Arc<Kernel>)>,
+    kernels: HashMap<Name, (Levels, Arc<Kernel>)>,
 }
 
 /// The levels at the ends of a colour scale, if they are not the declared ones.
@@ -26,7 +26,7 @@ type Levels = Option<[u32; 2]>;
 impl ViewKernels {
     fn get(&mut self, model: &Arc<Model>, name: Name, levels: Levels) -> Result<Arc<Kernel>> {
         if self.model.as_ptr() != Arc::as_ptr(model) {
-            *self = Self { model: Arc::downgrade(model), kernels: BTreeMap::new() };
+            *self = Self { model: Arc::downgrade(model), kernels: HashMap::new() };
         }
         if self.kernels.get(&name).is_none_or(|(known, _)| *known != levels) {
             self.kernels.insert(name, (levels, model.view(name, levels)?.into()));

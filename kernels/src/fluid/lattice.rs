@@ -134,6 +134,7 @@ impl Lattice {
     }
 
     /// What streams into `position` along `direction`.
+    #[inline(always)]
     pub fn incoming(&self, state: &[f32], position: [usize; 2], direction: usize) -> f32 {
         let cell = self.cell(position);
         let (mut bounces, mut is_open, mut wall_momentum) =

@@ -42,13 +42,16 @@ impl Lattice {
     }
 
     /// The derivative of the velocity along `direction`.
+    #[inline(always)]
     fn derivative(&self, state: &[f32], cell: usize, direction: usize) -> [f32; 2] {
-        let ends = [direction, opposite(direction)]
-            .map(|towards| self.upstream(self.position(cell), towards));
-        let distance = ends.iter().flatten().count().max(1) as f32;
-        let [behind, ahead] =
-            ends.map(|end| self.macroscopic(state, end.map_or(cell, |end| self.cell(end))).1);
-        [0, 1].map(|axis| (ahead[axis] - behind[axis]) / distance)
+        let (position, mut difference, mut distance) = (self.position(cell), [0.0; 2], 0_u8);
+        for (towards, sign) in [(opposite(direction), 1.0), (direction, -1.0)] {
+            let end = self.upstream(position, towards);
+            let [x, y] = self.macroscopic(state, end.map_or(cell, |end| self.cell(end))).1;
+            difference = [difference[0] + sign * x, difference[1] + sign * y];
+            distance += u8::from(end.is_some());
+        }
+        difference.map(|part| part / f32::from(distance.max(1)))
     }
 
     fn field(&self, field: Field, state: &[f32], cell: usize) -> f32 {

@@ -47,10 +47,11 @@ impl Camera {
         Ok(UniformFields::default().vectors("camera", "mat4x4f", &self.0))
     }
 
+    #[inline(always)]
     fn project(&self, [width, height]: [usize; 2], p: Point) -> Option<Point> {
         let m = &self.0;
-        let [x, y, z, w] =
-            [0, 1, 2, 3].map(|i| m[i] * p[0] + m[4 + i] * p[1] + m[8 + i] * p[2] + m[12 + i]);
+        let row = |i: usize| m[i] * p[0] + m[4 + i] * p[1] + m[8 + i] * p[2] + m[12 + i];
+        let [x, y, z, w] = [row(0), row(1), row(2), row(3)];
         let (width, height) = (width as f32, height as f32);
         let [x, y, depth] = [(0.5 + 0.5 * x / w) * width, (0.5 - 0.5 * y / w) * height, z / w];
         let in_frame = (0.0..width).contains(&x) && (0.0..height).contains(&y);

@@ -28,7 +28,7 @@ pub(super) async fn advance(
         sources.push(fields.map(|field| field as u32));
         samples.extend(&source.signal);
     }
-    sources.sort_by_key(|[cell, ..]| *cell);
+    sources.sort_by_cached_key(|[cell, ..]| *cell);
     let sources = gpu.buffer_from("sources", &sources).await?;
     let samples = gpu.buffer_from("the samples of the sources", &samples).await?;
     let clock = gpu.buffer_from("a clock", &[wave.first_step; 2]).await?;

@@ -1,7 +1,7 @@
 //! Writes the shader of a model's kernel: its program, and the code that joins that to
 //! `everywhere.wgsl` or `contacts.wgsl`. It declares only the resources that the kernel uses.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use gigaplate_language::write::{Wgsl, wgsl};
 
@@ -139,7 +139,7 @@ pub fn contacts(claims: Plane, kernels: &[Kernel], nth: usize, planes: Placement
     let index = |place| if place == Place::Partner { "there" } else { "here" };
     let mut cases = String::new();
     for (contact, kernel) in kernels.iter().enumerate() {
-        let words: BTreeMap<_, _> = (kernel.reads())
+        let words: HashMap<_, _> = (kernel.reads())
             .map(|word @ (plane, place)| {
                 (word, source.element(planes.of(plane), false, 1, index(place)))
             })

@@ -3,21 +3,21 @@
 //! A clause holds names and values, and not indices and levels. So a genome prints and parses with
 //! no scenario at hand, and means the same in every world that has those names.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::{Action, SENSES};
 use crate::common::name::Name;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Clause {
     pub condition: Option<Condition>,
     pub action: Option<Name>,
 }
 
 /// A test of a field or a variable.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Condition {
     pub sense: Name,
     pub negated: bool,
@@ -25,14 +25,14 @@ pub struct Condition {
     pub value: Value,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Above,
     AtLeast,
     Is,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Value {
     /// The bits of a finite `f64`.
     Number(u64),
@@ -45,8 +45,8 @@ pub enum Value {
 pub struct ClauseId(u32);
 
 /// Every clause but the empty one, in the order of their ids, and the id of each.
-static KEPT: Mutex<(Vec<Clause>, BTreeMap<Clause, ClauseId>)> =
-    Mutex::new((Vec::new(), BTreeMap::new()));
+static KEPT: LazyLock<Mutex<Kept>> = LazyLock::new(Mutex::default);
+type Kept = (Vec<Clause>, HashMap<Clause, ClauseId>);
 
 impl ClauseId {
     pub const EMPTY: Self = Self(0);

@@ -1,6 +1,6 @@
 //! An inoculation with cells from another world: drawing them, and fitting them to this one.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -163,7 +163,7 @@ impl Inoculation {
         if let Some(name) = &self.sample_name {
             return named_root(name, drawn, declarations, organisms);
         }
-        let (mut numbers, mut roots) = (BTreeMap::new(), Vec::new());
+        let (mut numbers, mut roots) = (HashMap::new(), Vec::new());
         for DrawnSpecies { species: Species { founder, .. }, is_organism, .. } in &drawn.species {
             if !numbers.contains_key(founder) {
                 let mut organism = drawn.organisms[*founder as usize].clone();

@@ -1,6 +1,6 @@
 //! Reading and writing the quantities at a position, and what a kernel does in the end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::mem::offset_of;
 
 use gigaplate_language::ir::{Interval, Node, Op, Program, Unary};
@@ -69,11 +69,11 @@ impl Slot {
 #[derive(Clone, Default)]
 pub(super) struct State {
     /// Words that have been replaced whole.
-    words: BTreeMap<(Plane, Place), Node>,
+    words: HashMap<(Plane, Place), Node>,
     /// Bit fields that have been written since, by their shift, with their mask and level.
-    fields: BTreeMap<(Plane, Place), BTreeMap<u32, (u32, Node)>>,
+    fields: HashMap<(Plane, Place), BTreeMap<u32, (u32, Node)>>,
     /// The bits that earlier rules wrote. Neighbours would still show their old values.
-    settled: BTreeMap<Plane, u32>,
+    settled: HashMap<Plane, u32>,
     /// Whether a rule has read such bits from a neighbour, and so needs a kernel of its own.
     pub read_too_early: bool,
     counts: Vec<(u32, Node)>,

@@ -6,12 +6,8 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let (module, folder, keeps_names) = match &arguments[..] {
-        [module, folder] => (module, folder, false),
-        [module, folder, flag] if flag == "--keep-names" => (module, folder, true),
-        _ => bail!("usage: gigaplate-bindgen MODULE FOLDER [--keep-names]"),
-    };
+    let [module, folder] = &arguments[..] else { bail!("usage: bindgen MODULE FOLDER") };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).web(true)?.typescript(true).omit_default_module_path(true);
-    bindgen.remove_name_section(!keeps_names).remove_producers_section(true).generate(folder)
+    bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)
 }
