@@ -45,6 +45,17 @@ impl Worlds {
     }
 }
 
+/// Runs the first tick of other worlds like those to be timed, since a driver takes longer to compile
+/// their shaders than a fast world takes for thousands of ticks.
+pub async fn compile_shaders(
+    scenario: &ScenarioBuilder,
+    count: usize,
+    backend: &Backend,
+) -> anyhow::Result<()> {
+    let mut worlds = Worlds::new(scenario, count, backend).await?;
+    worlds.each(async |world| Ok(world.step(1).await?)).map(drop)
+}
+
 /// Checks a small ensemble against the CPU.
 pub async fn self_test(backend: &Backend) -> anyhow::Result<()> {
     let small = Scenario::built_in(SELF_TEST_SCENARIO)?.size(SELF_TEST_SIZE.parse()?);
