@@ -59,10 +59,12 @@ impl SharedResource {
 
     fn sharing(&self) -> Sharing {
         match self {
-            Self::Pool(pool) => pool.part.map_or(Sharing::Unchanged, |_| Sharing::Storage),
+            Self::Pool(pool) => {
+                pool.part.map_or(Sharing::Unchanged, |words| Sharing::Storage { words })
+            }
             Self::Values(values) => match values.shape {
                 Shape::Uniforms(_) if values.fits_a_uniform() => Sharing::Uniform,
-                Shape::Uniforms(_) => Sharing::Storage,
+                Shape::Uniforms([words, _]) => Sharing::Storage { words },
                 Shape::Constant(_) | Shape::Texture(_) => Sharing::Unchanged,
             },
         }
@@ -91,7 +93,7 @@ impl Shared {
             if let SharedResource::Values(values) = resource {
                 let has_slots = binding == Binding::UNIFORM.dynamic_offset();
                 slot_strides.extend(has_slots.then_some(4 * values.stride as u32));
-                if resource.sharing() == Sharing::Storage {
+                if let Sharing::Storage { .. } = resource.sharing() {
                     binding =
                         if has_slots { Binding::READ.dynamic_offset() } else { Binding::READ };
                 }

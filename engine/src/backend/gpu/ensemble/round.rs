@@ -1,5 +1,6 @@
 //! A round: all that the members have asked for, done together.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -72,12 +73,18 @@ fn are_alike(ours: &[Operation], theirs: &[Operation]) -> bool {
     ours.len() == theirs.len()
         && ours.iter().zip(theirs).all(|pair| match pair {
             (Operation::Dispatch(ours), Operation::Dispatch(theirs)) => ours == theirs,
-            (Operation::Repeat(ours), Operation::Repeat(theirs)) => ours == theirs,
+            (Operation::Repeat(_), Operation::Repeat(_)) => true,
             (Operation::Copy(ours), Operation::Copy(theirs)) => {
                 addresses(ours) == addresses(theirs)
             }
             _ => false,
         })
+}
+
+/// How many times a submission runs its dispatches.
+fn repeats((_, operations): &Submission<'_>) -> u32 {
+    let times = |operation: &_| if let Operation::Repeat(times) = *operation { times } else { 1 };
+    operations.iter().map(times).max().unwrap_or(1)
 }
 
 /// Pads words to where a binding may start, and gives their number.
@@ -97,7 +104,9 @@ impl<'a> Plan<'a> {
         }
         let (steps, lists, reads) = Default::default();
         let mut plan = Self { steps, lists, outgoing: vec![0], reads, words_read: 0 };
-        for class in classes {
+        for mut class in classes {
+            // So that those with ticks left are always at the start of the list.
+            class.sort_by_key(|submission| Reverse(repeats(submission)));
             let (list, mut by_maps) = (align(&mut plan.lists), HashMap::new());
             plan.lists.extend(class.iter().map(|&(nth, _)| {
                 let maps = lock(&shared.mailboxes[nth]).maps;
@@ -111,6 +120,7 @@ impl<'a> Plan<'a> {
                     }
                     Operation::Repeat(times) => {
                         let again = |slot| {
+                            let members = class.partition_point(|member| repeats(member) > slot);
                             operations[..nth].iter().filter_map(move |earlier| {
                                 let Operation::Dispatch(dispatch) = *earlier else { return None };
                                 Some(Merged::Dispatch {
