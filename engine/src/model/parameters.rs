@@ -114,6 +114,7 @@ type ByKey = BTreeMap<String, Decimal>;
 
 impl From<Parameters> for ByKey {
     fn from(mut parameters: Parameters) -> Self {
+        // Collecting would sort, which adds kilobytes to the web's modules.
         let mut by_key = Self::new();
         for known in PARAMETERS {
             by_key.insert(known.key.to_owned(), *(known.field)(&mut parameters));

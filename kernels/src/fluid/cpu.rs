@@ -44,10 +44,20 @@ fn step_band(lattice: &Lattice, state: &[f32], first_row: usize, band: &mut [&mu
         for first in (0..width).step_by(SEGMENT) {
             let len = SEGMENT.min(width - first);
             stream(lattice, state, [first, y], len, &mut segment);
-            // In each arm the kind is a constant, so that the loop has no branch.
+            let force = lattice.force;
             is_stable &= match lattice.collision {
-                kind @ Collision::TwoRates(_) => collide(&mut segment, len, kind, lattice.force),
-                kind @ Collision::Stabilised(_) => collide(&mut segment, len, kind, lattice.force),
+                Collision::TwoRates(rates) => collide(
+                    &mut segment,
+                    len,
+                    #[inline(always)]
+                    |f| two_rates(rates, force, f),
+                ),
+                Collision::Stabilised(time) => collide(
+                    &mut segment,
+                    len,
+                    #[inline(always)]
+                    |f| stabilised(time, force, f),
+                ),
             };
             let links = &lattice.links[lattice.cell([first, y])..][..len];
             for (x, _) in links.iter().enumerate().filter(|(_, links)| **links == SOLID) {
@@ -67,17 +77,13 @@ fn step_band(lattice: &Lattice, state: &[f32], first_row: usize, band: &mut [&mu
 fn collide(
     segment: &mut [[f32; SEGMENT]; 9],
     len: usize,
-    collision: Collision,
-    force: [f32; 2],
+    collision: impl Fn(&mut [f32; 9]) -> bool,
 ) -> bool {
     let mut is_stable = true;
     #[expect(clippy::needless_range_loop, reason = "`x` is the inner index")]
     for x in 0..len.min(SEGMENT) {
         let mut f = std::array::from_fn(|direction| segment[direction][x]);
-        is_stable &= match collision {
-            Collision::TwoRates(rates) => two_rates(rates, force, &mut f),
-            Collision::Stabilised(time) => stabilised(time, force, &mut f),
-        };
+        is_stable &= collision(&mut f);
         (0..9).for_each(|direction| segment[direction][x] = f[direction]);
     }
     is_stable

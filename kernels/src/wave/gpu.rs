@@ -28,6 +28,7 @@ pub(super) async fn advance(
         sources.push(fields.map(|field| field as u32));
         samples.extend(&source.signal);
     }
+    // This sort shares its code with others, which keeps the web's modules small.
     sources.sort_by_cached_key(|[cell, ..]| *cell);
     let sources = gpu.buffer_from("sources", &sources).await?;
     let samples = gpu.buffer_from("the samples of the sources", &samples).await?;
