@@ -69,6 +69,7 @@ const CASES = [
   ...products(129, 130, 3, 32),
   ...products(132, 136, 3, 32),
   ...products(116, 120, 16),
+  ...products(240, 244, 160).slice(0, 2),
   sparse(50, [3, 0, 700, 3000, 1]),
   sparse(3_200_000, Array(300).fill(12)),
   ["fluid", fluid, noise(2700, 1e-3), 3],

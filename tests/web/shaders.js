@@ -61,10 +61,24 @@ async function planTransforms(workgroupBytes) {
   device.dispose();
 }
 
+async function runWorlds() {
+  const backend = await Device.request({ allowSoftware: true });
+  // The first is large enough to skip idle tiles. The other has contacts and fields, and founds species.
+  for (const [scenario, width, height] of [
+    ["sectors", 2048, 1024],
+    ["phage", 64, 32],
+  ]) {
+    const world = await Simulation.create({ scenario, width, height, backend });
+    await world.step(1);
+    await world.command('{ do = "stir" }');
+    await world.picture({ block: 8, view: "clade" });
+    world.dispose();
+  }
+}
+
 export async function compileAll() {
   const { errors, methods } = await run();
-  const world = await Simulation.create({ scenario: "crowded", width: 64, height: 64, backend: "gpu" });
-  await world.picture({ block: 8, view: "clade" });
+  await runWorlds();
   stubPipelines();
   for (const kibibytes of [16, 32, 48]) await planTransforms(kibibytes * 1024);
   return {

@@ -26,10 +26,12 @@ def test_every_shader_compiles_and_every_kernel_agrees_with_its_cpu_path(page):
         for line in path.read_text().splitlines()
         if re.match(r"\s*(fn|let) ", line) and line.strip() not in compiled
     }
-    # Only the viewer's Traits tab uses this shader, and test_site.py covers that tab.
-    assert {line.split(":")[0] for line in missed} == {"engine/src/statistics/trait_bins.wgsl"}, (
-        missed
-    )
+    elsewhere = {
+        "engine/src/statistics/trait_bins.wgsl",  # the viewer's Traits tab, in test_site.py
+        "engine/src/backend/gpu/entries.wgsl",  # the world in strips, in test_worlds.py
+        "engine/src/backend/gpu/ensemble/copy.wgsl",  # a page has no ensembles
+    }
+    assert {line.split(":")[0] for line in missed} == elsewhere, "\n".join(sorted(missed))
 
 
 def test_a_plan_takes_other_parameters_and_stays_as_it_was(page):
