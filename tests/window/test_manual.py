@@ -31,6 +31,9 @@ def commands():
 def test_the_commands_of_the_manual_run(tmp_path, open_window):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     np.save(tmp_path / "in.npy", np.fft.rfft(np.arange(101.0)).astype(np.complex64))
+    np.save(tmp_path / "grid.npy", np.eye(4, 6, dtype=np.float32))
+    model = re.search(r"^```toml\n(.*?)^```", (ROOT / "docs/language.md").read_text(), re.M | re.S)
+    (tmp_path / "infection.toml").write_text(model[1])
     environment = {**os.environ, "PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
     verbs = re.findall(r"^  ([a-z]+) ", subprocess.check_output([BINARY, "-h"], text=True), re.M)
     ran = 0
