@@ -118,7 +118,7 @@ pub async fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<(
     let usual = (affordable_positions(&backend) / area).clamp(10, 2000);
     let ticks = arguments.ticks.map_or(usual, NonZeroU64::get);
     let warm_up = arguments.warm_up.unwrap_or(ticks / 2);
-    if warm_up == 0 {
+    if warm_up == 0 && !matches!(backend, Backend::Cpu) {
         worlds::compile_shaders(&builder, count as usize, &backend).await?;
     }
     let mut worlds = Worlds::new(&builder, count as usize, &backend).await?;

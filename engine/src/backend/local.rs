@@ -82,7 +82,7 @@ impl LocalStepper {
         }
     }
 
-    pub async fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
+    pub async fn run(&mut self, ticks: &Ticks) -> Result<usize> {
         match self {
             Self::Cpu(cpu) => cpu.run(ticks),
             Self::Gpu(gpu) => gpu.run(ticks).await,

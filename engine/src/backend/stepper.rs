@@ -194,7 +194,7 @@ impl Stepper {
 forward_to_holder! {
     /// Runs ticks until a collection is due, and returns how many ran: at least one. On a GPU they
     /// may still be running when this returns.
-    fn run(ticks: Ticks<'_>) -> usize;
+    fn run(ticks: &Ticks) -> usize;
     /// Runs some [steps](Self::steps) of one tick, waits for them, and returns the time of each.
     fn run_steps(cx: &Context, steps: Range<usize>) -> Vec<Duration>;
     /// Runs a kernel over at least the stencil's rectangle, and perhaps beyond it. With an edit, the

@@ -22,8 +22,9 @@ use crate::model::declared::{Conditions, Model};
 use crate::model::layout::*;
 use crate::model::maps::{Grid, Map, Maps};
 use crate::model::planes::Planes;
-use crate::model::rates::{CERTAIN, Rates};
+use crate::model::rates::{CERTAIN, ExactRates, Heredity, Rates};
 use crate::model::rules::edit::{AMONG_ALL, Edit, KILL, SET_NUTRIENT, selects};
+use crate::model::rules::random::DitherSequence;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::SPECIATIONS;
 use crate::model::rules::{Context, Tick, Ticks};
@@ -142,18 +143,16 @@ async fn run_beside_oracle(
     }
     stepper.set_model(&model);
 
-    let context = |elapsed| {
-        let tick = Tick { map_dither: 12_345, ..Tick::after(elapsed, seed, &world, 7) };
-        Context { world, tick, rates: random_value::<Rates>(random), ..Context::default() }
-    };
-    let ticks: Vec<_> = (0..=TICKS).map(context).collect();
-    ticks.iter().for_each(|cx| oracle.run_tick(stepper.steps(), cx));
+    let [whole, fractions] = [(); 2].map(|()| random_value::<Rates>(random));
+    let rates = ExactRates { whole, fractions, heredity: Heredity::default() }.into();
+    let (count, dither) = (TICKS as usize, Some(DitherSequence::new(seed)));
+    let ticks = Ticks { elapsed: 0, count, seed, season_length: 7, rates, dither, world };
+    (0..=count).for_each(|nth| oracle.run_tick(stepper.steps(), &ticks.context(nth)));
     let mut done = 0;
-    while done < TICKS as usize {
-        let (context, count) = (&|at| ticks[at as usize], TICKS as usize - done);
-        done += stepper.run(Ticks { context, first: done as u64, count }).await?;
+    while done < count {
+        done += stepper.run(&ticks.part(done..count)).await?;
     }
-    let (cx, steps) = (ticks[done], stepper.steps().len());
+    let (cx, steps) = (ticks.context(count), stepper.steps().len());
     assert_eq!(stepper.run_steps(&cx, 0..steps).await?.len(), steps);
     oracle.assert_matches(&mut stepper, &case).await?;
 

@@ -133,11 +133,19 @@ pub(crate) struct Dither {
     pub for_maps: u32,
 }
 
+impl Dither {
+    /// It rounds rates and products down, and maps to the nearest level.
+    pub const NONE: Self = Self { for_rates: 0, for_products: [0; 3], for_maps: HALF };
+}
+
 /// Every rate with 32 more fractional bits, from which each tick's [`Rates`] are rounded.
-#[derive(Clone, Copy)]
+///
+/// All threads of a sweep read one copy. The alignment keeps it off the cache line of its `Arc`'s counts.
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
+#[repr(align(64))]
 pub(crate) struct ExactRates {
-    whole: Rates,
-    fractions: Rates,
+    pub whole: Rates,
+    pub fractions: Rates,
     /// It needs no rounding.
     pub heredity: Heredity,
 }

@@ -11,9 +11,9 @@ use crate::model::layout::*;
 use crate::model::maps::{BlockChange, Grid, Maps, Paint, interpolate};
 use crate::model::parameters::{Decimal, PARAMETERS, Parameters};
 use crate::model::pattern::{PatternSampler, Terrain};
-use crate::model::rates::{CERTAIN, Dither, ExactRates, FRACTION_BITS, HALF, Rates};
+use crate::model::rates::{CERTAIN, Dither, ExactRates, FRACTION_BITS, Rates};
 use crate::model::rules::random::mix_word;
-use crate::model::rules::{Context, RULES_VERSION, Tick};
+use crate::model::rules::{Context, RULES_VERSION};
 
 const FOR_BID: u32 = 6;
 const FOR_PROBES: std::ops::Range<u32> = 32..48;
@@ -99,8 +99,8 @@ impl RulesVersion {
     }
 }
 
-/// Converts a tick's context to rules 1, which have no dither and round each rate once.
-pub fn context(cx: Context, p: &Parameters) -> Context {
+/// Rules 1 round each rate once, and have no dither.
+pub fn rates(p: &Parameters) -> ExactRates {
     let (one, mut scaled) = (u128::from(Decimal::ONE.0), p.clone());
     for chance in PARAMETERS.iter().filter(|known| known.key.starts_with("mutation.")) {
         let value = (chance.field)(&mut scaled);
@@ -108,12 +108,12 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
     }
     scaled.mutation_scale = Decimal::ONE;
     let exact = ExactRates::new(&scaled);
-    let nearest = exact.round(&Dither { for_rates: 1 << 31, for_products: [0; 3], for_maps: 0 });
+    let nearest = exact.round(&Dither { for_rates: 1 << 31, ..Dither::NONE });
     let up = |amount: Decimal, times: u32, over: u32| {
         (u128::from(amount.0) * u128::from(times)).div_ceil(u128::from(over) * one) as u32
     };
     let weakest_bite = p.bite.scaled(p.weakest_bite.scaled(1 << FRACTION_BITS, 1).into(), 1);
-    let rates = Rates {
+    let whole = Rates {
         inhibition: up(p.inhibition, 256 << FRACTION_BITS, nearest.dose_ramp),
         antibiotic_hazard: up(p.antibiotic_kill, CERTAIN, nearest.dose_ramp),
         division_chance: up(p.division_chance, 256 << FRACTION_BITS, PERCENT),
@@ -122,7 +122,7 @@ pub fn context(cx: Context, p: &Parameters) -> Context {
         weakest_bite,
         ..nearest
     };
-    Context { heredity: exact.heredity, rates, tick: Tick { map_dither: HALF, ..cx.tick }, ..cx }
+    ExactRates { whole, fractions: Rates::default(), heredity: exact.heredity }
 }
 
 /// Paints as rules 1 do: a whole block takes one whole level, if the region contains its middle.

@@ -5,7 +5,6 @@ use crate::common::error::{Error, Result, ensure_valid};
 use crate::model::command::{Filter, ResolvedCommand};
 use crate::model::command::{Operation, SampleSize, Selection, Strain, founder_hue};
 use crate::model::layout::{NO_PARENT, Occupancy, Origin, Species, Traits, UNLISTED};
-use crate::model::rates::ExactRates;
 use crate::model::region::Region;
 use crate::model::rules::edit::Edit;
 use crate::model::rules::random::{self, Stream};
@@ -104,7 +103,7 @@ impl Simulation {
             }
             ResolvedCommand::Set(name, value) => {
                 self.parameters.set(name, *value).map_err(Error::input)?;
-                *self.rates = ExactRates::new(&self.parameters);
+                self.rates = self.set_up.rates(&self.parameters);
                 Ok(())
             }
             ResolvedCommand::SetValue(name, value) => self.set_value(*name, *value),

@@ -3,7 +3,7 @@
 //! [`Simulation::step`] repeats these steps, which this file has in the same order:
 //!
 //! 1. `prepare_to_run`: make room in the species table, and count generations.
-//! 2. `tick_context`: work out the tick's random key, rates and season.
+//! 2. `ticks`: gather what decides the tick's random key, rates and season.
 //! 3. The backend runs the model's steps: the passes of `Pass::TICK`, and the scenario's own rules.
 //! 4. `finish_tick`: the scenario's events, the census, the journal's hash, and replayed commands.
 //!
@@ -47,6 +47,7 @@ mod upgrade;
 mod view_kernels;
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use self::bodies::{Body, BodyCell};
@@ -72,7 +73,8 @@ use crate::model::layout::{Origin, RESERVED_SLOTS};
 use crate::model::maps::{Map, Maps};
 use crate::model::parameters::Parameters;
 use crate::model::rates::ExactRates;
-use crate::model::rules::{Context, Tick, Ticks, random};
+use crate::model::rules::random::DitherSequence;
+use crate::model::rules::{Context, Ticks};
 use crate::model::rules_1::{self, RulesVersion};
 use crate::model::world::World;
 use crate::pictures::colouring::Colouring;
@@ -107,8 +109,7 @@ pub struct Simulation {
     seed: u64,
     set_up: Arc<SharedSetUp>,
     parameters: Parameters,
-    // The large fields are boxed, since each future that makes a simulation holds several copies.
-    rates: Box<ExactRates>,
+    rates: Arc<ExactRates>,
     /// Compiled with the values that the world has now.
     model: Arc<Model>,
     /// They count the states of fields and variables.
@@ -117,6 +118,7 @@ pub struct Simulation {
     /// The origin of each organism's species, from its first inoculation on.
     founder_origins: Vec<Option<Origin>>,
     totals: Totals,
+    // The large fields are boxed, since each future that makes a simulation holds several copies.
     /// The totals at the last census, and at the one before.
     census_totals: Box<[Totals; 2]>,
     /// The totals at the last [row](Self::next_row).
@@ -200,9 +202,9 @@ impl Simulation {
             rules_version,
             elapsed: 0,
             seed: scenario.seed,
-            set_up,
             parameters: scenario.parameters.clone(),
-            rates: ExactRates::new(&scenario.parameters).into(),
+            rates: set_up.rates(&scenario.parameters),
+            set_up,
             maps: Maps::new(scenario.size),
             founder_origins: vec![None; RESERVED_SLOTS as usize],
             totals: Totals::default(),
@@ -277,15 +279,30 @@ impl Simulation {
     /// Has the backend run ticks, and returns how many it ran. Those are fewer if its species table
     /// needs a collection first.
     async fn run_ticks_until(&mut self, end: u64) -> Result<usize> {
-        let context =
-            &contexts(&self.world, self.seed, self.rules_version, &self.parameters, &self.rates);
-        let (first, count) = (self.elapsed, (end - self.elapsed) as usize);
-        self.stepper.run(Ticks { context, first, count }).await
+        let ticks = self.ticks(self.elapsed..end);
+        self.stepper.run(&ticks).await
+    }
+
+    /// The inputs of the ticks that follow these numbers of finished ones.
+    fn ticks(&self, elapsed: Range<u64>) -> Ticks {
+        let (rates, dither) = match self.rules_version.is_current() {
+            true => (self.rates.clone(), Some(DitherSequence::new(self.seed))),
+            false => (rules_1::rates(&self.parameters).into(), None),
+        };
+        Ticks {
+            elapsed: elapsed.start,
+            count: (elapsed.end - elapsed.start) as usize,
+            seed: self.seed,
+            season_length: self.parameters.season_length.whole().into(),
+            rates,
+            dither,
+            world: self.world,
+        }
     }
 
     /// The inputs of the tick that follows `elapsed` finished ones.
     fn tick_context(&self, elapsed: u64) -> Context {
-        contexts(&self.world, self.seed, self.rules_version, &self.parameters, &self.rates)(elapsed)
+        self.ticks(elapsed..elapsed + 1).context(0)
     }
 
     /// The host's part of a tick, once the backend has run its passes. Tick 0 has only this part.
@@ -314,26 +331,5 @@ impl Simulation {
 
     fn check_no_failure(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
-    }
-}
-
-/// [`Simulation::tick_context`], which borrows only what it reads.
-fn contexts(
-    world: &World,
-    seed: u64,
-    rules_version: RulesVersion,
-    parameters: &Parameters,
-    rates: &ExactRates,
-) -> impl Fn(u64) -> Context {
-    move |elapsed| {
-        let dither = random::dither(seed, elapsed);
-        let tick = Tick::after(elapsed, seed, world, parameters.season_length.whole().into());
-        let cx = Context {
-            world: *world,
-            heredity: rates.heredity,
-            rates: rates.round(&dither),
-            tick: Tick { map_dither: dither.for_maps, ..tick },
-        };
-        if rules_version.is_current() { cx } else { rules_1::context(cx, parameters) }
     }
 }

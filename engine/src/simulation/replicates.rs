@@ -9,6 +9,8 @@ use crate::common::cache::Cache;
 use crate::common::error::Result;
 use crate::model::declared::Model;
 use crate::model::maps::{Grid, Maps, Paint};
+use crate::model::parameters::Parameters;
+use crate::model::rates::ExactRates;
 use crate::model::region::Region;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules_1::RulesVersion;
@@ -25,6 +27,7 @@ const KEPT: usize = 32;
 pub(crate) struct SharedSetUp {
     is_shared: bool,
     plan: Cache<(), Plan>,
+    rates: Cache<Parameters, Arc<ExactRates>>,
     /// By the values, and whether there are walls.
     models: Cache<(Vec<f64>, bool), Arc<Model>>,
     regions: Cache<(), Arc<[Stencil]>>,
@@ -39,6 +42,7 @@ impl SharedSetUp {
         Arc::new(Self {
             is_shared: results > 0,
             plan: Cache::new(results),
+            rates: Cache::new(results),
             models: Cache::new(results),
             regions: Cache::new(results),
             stencils: Cache::new(results),
@@ -63,6 +67,10 @@ impl SharedSetUp {
         rules: RulesVersion,
     ) -> Result<Plan> {
         self.plan.get_or_try((), |()| Stepper::plan(scenario, backend, rules))
+    }
+
+    pub(super) fn rates(&self, parameters: &Parameters) -> Arc<ExactRates> {
+        self.rates.get_or(parameters.clone(), |parameters| ExactRates::new(parameters).into())
     }
 
     pub(super) fn model(

@@ -18,7 +18,6 @@ use crate::model::declared::declarations::MAX_VALUE;
 use crate::model::layout::{NO_PARENT, Origin, Species};
 use crate::model::maps::Maps;
 use crate::model::parameters::Parameters;
-use crate::model::rates::ExactRates;
 use crate::model::rules_1::RulesVersion;
 use crate::model::world::World;
 use crate::statistics::Totals;
@@ -154,7 +153,7 @@ impl Simulation {
         ensure_valid(are_valid, "the values")?;
         self.specialise(state.values, false)?;
         self.seed = state.seed;
-        *self.rates = ExactRates::new(&state.parameters);
+        self.rates = self.set_up.rates(&state.parameters);
         self.parameters = state.parameters;
         self.maps = state.maps;
         self.totals = state.totals;

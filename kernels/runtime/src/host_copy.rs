@@ -8,7 +8,7 @@ use rayon::prelude::*;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) const MIN_PARALLEL_BYTES: usize = 1 << 20;
 #[cfg(not(target_arch = "wasm32"))]
-const BYTES_PER_TASK: usize = 1 << 17;
+pub(crate) const BYTES_PER_TASK: usize = 1 << 17;
 
 /// The two have the same length.
 pub(crate) fn from_mapped(mapped: &[u8], target: &mut [u8]) {
@@ -18,16 +18,4 @@ pub(crate) fn from_mapped(mapped: &[u8], target: &mut [u8]) {
         return tasks.for_each(|(to, from)| to.copy_from_slice(from));
     }
     target.copy_from_slice(mapped);
-}
-
-/// The two have the same length.
-#[cfg(not(target_arch = "wasm32"))]
-pub(crate) fn to_mapped(source: &[u8], mapped: wgpu::WriteOnly<'_, [u8]>) {
-    let (sources, source_rest) = source.as_chunks::<BYTES_PER_TASK>();
-    let (targets, mut target_rest) = mapped.into_chunks::<BYTES_PER_TASK>();
-    let tasks: Vec<_> = targets.into_iter().zip(sources).collect();
-    tasks
-        .into_par_iter()
-        .for_each(|(to, from)| wgpu::WriteOnly::<[u8]>::from(to).copy_from_slice(from));
-    target_rest.copy_from_slice(source_rest);
 }

@@ -36,7 +36,10 @@ impl Gpu {
     async fn upload_bytes(&self, buffer: &Buffer<u32>, bytes: &[u8]) -> Result<()> {
         #[cfg(not(target_arch = "wasm32"))]
         if bytes.len() >= crate::host_copy::MIN_PARALLEL_BYTES {
-            return self.upload_by_ring(buffer, bytes).await;
+            let write = |offset: usize, mut mapped: wgpu::WriteOnly<'_, [u8]>| {
+                mapped.copy_from_slice(&bytes[offset..][..mapped.len()]);
+            };
+            return self.upload_by_ring(buffer, &write).await;
         }
         let mut offset = buffer.offset;
         for chunk in bytes.chunks(CHUNK_BYTES) {

@@ -4,39 +4,71 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
+use rayon::prelude::*;
+
 use crate::buffer::Buffer;
 use crate::device::Gpu;
 use crate::error::{Error, Result};
 use crate::health::Pending;
-use crate::host_copy;
+use crate::host_copy::{BYTES_PER_TASK, MIN_PARALLEL_BYTES};
 use crate::lock::lock;
 use crate::readback::Staging;
 use crate::transfer::{CHUNK_BYTES, CHUNKS_IN_FLIGHT};
 
-/// Buffers of a chunk each, oldest first. Each is mapped again once the device has read it.
+/// Buffers of a chunk each, oldest first. Each is mapped again once the device has read it. There
+/// is one more for each thread that has ever uploaded beside another.
 #[derive(Default)]
 pub(crate) struct UploadRing(Mutex<VecDeque<(wgpu::Buffer, Pending)>>);
 
 impl Gpu {
-    /// Writes `bytes` to all of `target`.
-    pub(crate) async fn upload_by_ring(&self, target: &Buffer<u32>, bytes: &[u8]) -> Result<()> {
-        for (first, chunk) in (0..).step_by(CHUNK_BYTES / 4).zip(bytes.chunks(CHUNK_BYTES)) {
+    /// Writes all of `target`, in the same order as [`Gpu::upload`]. `fill` makes its words a piece at
+    /// a time, on many threads, and is given the index of the piece's first word. So they never pass
+    /// through the host's memory.
+    #[doc(hidden)]
+    pub async fn upload_with(
+        &self,
+        target: &Buffer<u32>,
+        fill: impl Fn(usize, &mut [u32]) + Sync,
+    ) -> Result<()> {
+        let piece = |first: usize, len: usize| {
+            let mut words = vec![0; len];
+            fill(first, &mut words);
+            words
+        };
+        if 4 * target.len() < MIN_PARALLEL_BYTES {
+            return self.upload(target, 0, &piece(0, target.len())).await;
+        }
+        let write = |offset: usize, mut mapped: wgpu::WriteOnly<'_, [u8]>| {
+            mapped.copy_from_slice(bytemuck::cast_slice(&piece(offset / 4, mapped.len() / 4)));
+        };
+        self.upload_by_ring(target, &write).await
+    }
+
+    /// Writes all of `target`. `write` fills each piece, and is given its offset in bytes.
+    pub(crate) async fn upload_by_ring(
+        &self,
+        target: &Buffer<u32>,
+        write: &(dyn Fn(usize, wgpu::WriteOnly<'_, [u8]>) + Sync),
+    ) -> Result<()> {
+        for first in (0..target.len()).step_by(CHUNK_BYTES / 4) {
+            let part = target.slice(first..target.len().min(first + CHUNK_BYTES / 4))?;
             let buffer = self.mapped_upload_buffer().await?;
             {
-                let mut view = (buffer.get_mapped_range_mut(..chunk.len() as u64))
+                let mut view = (buffer.get_mapped_range_mut(..4 * part.len() as u64))
                     .map_err(|error| Error::DeviceLost(error.to_string()))?;
-                host_copy::to_mapped(chunk, view.slice(..));
+                let (pieces, rest) = view.slice(..).into_chunks::<BYTES_PER_TASK>();
+                let pieces: Vec<_> = pieces.into_iter().collect();
+                let offset = |nth| 4 * first + nth * BYTES_PER_TASK;
+                write(offset(pieces.len()), rest);
+                let pieces = pieces.into_par_iter().enumerate();
+                pieces.for_each(|(nth, piece)| write(offset(nth), piece.into()));
             }
             self.catch_errors(target.label, |_| buffer.unmap()).await?;
             let (staging, mapped_again) = Staging::for_upload(self, &buffer);
-            let part = target.slice(first..first + chunk.len() / 4)?;
             let mut batch = self.batch();
             batch.write(staging, &part);
             batch.submit().await?;
-            let mut ring = lock(&self.0.uploads.0);
-            if ring.len() < CHUNKS_IN_FLIGHT {
-                ring.push_back((buffer, mapped_again));
-            }
+            lock(&self.0.uploads.0).push_back((buffer, mapped_again));
         }
         Ok(())
     }
@@ -44,7 +76,7 @@ impl Gpu {
     async fn mapped_upload_buffer(&self) -> Result<wgpu::Buffer> {
         let oldest = {
             let mut ring = lock(&self.0.uploads.0);
-            if ring.len() == CHUNKS_IN_FLIGHT { ring.pop_front() } else { None }
+            if ring.len() >= CHUNKS_IN_FLIGHT { ring.pop_front() } else { None }
         };
         if let Some((buffer, mapped)) = oldest {
             return mapped.wait().await.map(|()| buffer);

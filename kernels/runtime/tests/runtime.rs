@@ -81,6 +81,19 @@ fn an_upload_of_several_chunks_arrives_whole() {
 }
 
 #[test]
+fn words_that_are_made_a_piece_at_a_time_land_in_their_places() {
+    let gpu = open(options());
+    for length in [5, 1 << 18, 4_500_001] {
+        let buffer = gpu.buffer("made", length + 2).block_on().unwrap();
+        let count = |first, words: &mut [u32]| {
+            words.iter_mut().zip(first as u32 + 1..).for_each(|(word, number)| *word = number);
+        };
+        gpu.upload_with(&buffer.slice(1..length + 1).unwrap(), count).block_on().unwrap();
+        assert!(read(&gpu, &buffer).unwrap().into_iter().eq((0..=length as u32).chain([0])));
+    }
+}
+
+#[test]
 fn uploads_large_and_small_land_in_order_from_several_threads() {
     let gpu = open(options());
     let upload_often = |thread: u32| {

@@ -214,12 +214,12 @@ impl CpuStepper {
         self.rules_version.is_current() && self.table.used.collection_due(&self.cx.world)
     }
 
-    pub fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
+    pub fn run(&mut self, ticks: &Ticks) -> Result<usize> {
         let is_one_band = band_length(&self.cx.world) >= self.intents.len();
         let (schedule, bytecode) = (self.schedule.clone(), self.bytecode.clone());
         let mut run_all = || {
-            for (done, cx) in (1..).zip(ticks.contexts()) {
-                self.cx = cx;
+            for done in 1..=ticks.count {
+                self.cx = ticks.context(done - 1);
                 for (nth, step) in schedule.steps().iter().enumerate() {
                     self.run_step(step, bytecode.get(nth))?;
                 }

@@ -113,6 +113,20 @@ impl Device {
         Ok(())
     }
 
+    /// Sets the first `count` slots. For a member, `value` is called later, when a round sends them.
+    pub async fn compute_uniforms<T: Pod>(
+        &self,
+        uniforms: &Uniforms<T>,
+        count: usize,
+        value: impl Fn(usize) -> T + Send + Sync + 'static,
+    ) -> Result<()> {
+        let Uniforms::Shared(shared) = uniforms else {
+            return self.set_uniforms(uniforms, &(0..count).map(value).collect::<Vec<_>>()).await;
+        };
+        shared.compute(count, move |nth, words| words.copy_from_slice(cast_slice(&[value(nth)])));
+        Ok(())
+    }
+
     pub async fn texture(&self, label: &'static str, [width, height]: [u32; 2]) -> Result<Texture> {
         Ok(match self {
             Self::Whole(gpu) => Texture::Own(gpu.texture(label, width, height).await?),

@@ -319,7 +319,6 @@ mod tests {
     #[test]
     fn every_shader_is_valid_with_no_optional_feature_and_eight_storage_buffers() {
         use Shader as S;
-        const STORAGE: Sharing = Sharing::Storage { words: 4 };
         let one_of_each_source = [
             S::INTENT,
             S::RESOLVE,
@@ -352,12 +351,13 @@ mod tests {
             let for_an_ensemble = |uniforms| {
                 let sharing = |(name, binding)| match binding {
                     Binding::TEXTURE => (name, Sharing::Unchanged),
-                    Binding::READ | Binding::READ_WRITE => (name, STORAGE),
+                    Binding::READ | Binding::READ_WRITE => (name, Sharing::Parts { words: 4 }),
                     _ => (name, uniforms),
                 };
                 for_members(&source, &shader.resources().map(sharing).collect::<Vec<_>>(), 8)
             };
-            let uniforms = if layout.scratch == 0 { Sharing::Uniform } else { STORAGE };
+            let uniforms =
+                if layout.scratch == 0 { Sharing::Uniform } else { Sharing::UniformInStorage };
             for source in [&source, &for_an_ensemble(uniforms)] {
                 let module = naga::front::wgsl::parse_str(source)
                     .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));

@@ -129,8 +129,8 @@ impl GpuStepper {
         self.list_free(species.iter().map(|species| species.taken)).await
     }
 
-    /// For a member of an ensemble, a power of two. Only members with equal tables and batches share
-    /// their dispatches.
+    /// For a member of an ensemble, a power of two. Only members with equal tables share their
+    /// dispatches, and in a model with spare planes their batches must be equal too.
     fn round_down(&self, number: u32) -> u32 {
         self.device().member().map_or(number, |_| 1 << number.ilog2())
     }

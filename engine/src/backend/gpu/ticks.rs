@@ -15,7 +15,7 @@ use super::table::read_count;
 use crate::backend::schedule::Schedule;
 use crate::common::error::Result;
 use crate::model::declared::kernel::Step;
-use crate::model::rules::{Context, Pass, Tick, Ticks};
+use crate::model::rules::{Context, Pass, Ticks};
 
 pub fn creates_species(step: &Step) -> bool {
     matches!(step, Step::Standard(Pass::Speciate) | Step::FoundSpecies)
@@ -36,28 +36,32 @@ impl GpuStepper {
     }
 
     pub(super) async fn set_tick(&self, cx: &Context) -> Result<()> {
-        self.set_ticks(cx, Ticks { context: &|_| *cx, first: 0, count: 1 }).await
-    }
-
-    /// Uploads the uniforms of these ticks, of which `cx` is the first.
-    async fn set_ticks(&self, cx: &Context, ticks: Ticks<'_>) -> Result<()> {
         let (device, Buffers { heredity, rates, tick, .. }) = (self.device(), &self.buffers);
-        let own =
-            |tick: Tick| Tick { first_block_row: self.world.first_block_row(tick.block_y), ..tick };
-        let values: (Vec<_>, Vec<_>) = ticks.contexts().map(|cx| (cx.rates, own(cx.tick))).unzip();
         device.set_uniforms(heredity, &[cx.heredity]).await?;
-        device.set_uniforms(rates, &values.0).await?;
-        Ok(device.set_uniforms(tick, &values.1).await?)
+        device.set_uniforms(rates, &[cx.rates]).await?;
+        Ok(device.set_uniforms(tick, &[cx.tick.for_shaders(&self.world)]).await?)
     }
 
-    pub async fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
+    /// Gives each tick a slot of the uniforms.
+    async fn set_ticks(&self, ticks: Ticks) -> Result<()> {
+        let (device, Buffers { heredity, rates, tick, .. }) = (self.device(), &self.buffers);
+        let (count, same) = (ticks.count, ticks.clone());
+        device.set_uniforms(heredity, &[ticks.rates.heredity]).await?;
+        device.compute_uniforms(rates, count, move |nth| same.rates(nth)).await?;
+        let own = move |nth| ticks.tick(nth).for_shaders(&ticks.world);
+        Ok(device.compute_uniforms(tick, count, own).await?)
+    }
+
+    pub async fn run(&mut self, ticks: &Ticks) -> Result<usize> {
         self.list_active_tiles(ticks.count).await?;
         let mut done = 0;
         while done < ticks.count && (done == 0 || !self.collection_due()) {
-            let cx = &ticks.nth(done);
-            // A short first batch is quick to record, so an idle device starts sooner.
+            let cx = &ticks.context(done);
+            // A short first batch is quick to record, so an idle device starts sooner. An ensemble's
+            // device has another group to work for.
             let BatchLength { ticks: length, most, .. } = self.batch_length;
-            let wanted = if done == 0 { length.min(most.div_ceil(4)) } else { length };
+            let is_idle = done == 0 && self.device().member().is_none();
+            let wanted = if is_idle { length.min(most.div_ceil(4)) } else { length };
             let count = self.reserve_for_ticks(cx, wanted.min(ticks.count - done)).await?;
             let turn = if done == 0 { Turn::FirstTicks } else { Turn::LaterTicks };
             match count {
@@ -70,19 +74,21 @@ impl GpuStepper {
         Ok(done)
     }
 
-    async fn submit(&mut self, cx: &Context, ticks: Ticks<'_>, turn: Turn) -> Result<()> {
-        self.activity.begin_ticks(ticks.count);
+    /// `cx` is that of the first tick.
+    async fn submit(&mut self, cx: &Context, ticks: Ticks, turn: Turn) -> Result<()> {
+        let length = ticks.count;
+        self.activity.begin_ticks(length);
         // In a small world, recording a tick would take longer than the device's share of running it.
         let repeats = self.device().member().is_some() && self.schedule.spared().is_empty();
-        let planned = if repeats { 1 } else { ticks.count };
+        let planned = if repeats { 1 } else { length };
         let dispatches = self.plan(cx, planned, 0..self.schedule.steps().len()).await?;
-        self.set_ticks(cx, ticks).await?;
-        let timing = self.batch_length.wants_timing(ticks.count).then(Instant::now);
+        self.set_ticks(ticks).await?;
+        let timing = self.batch_length.wants_timing(length).then(Instant::now);
         let mut batch = self.record(&dispatches).await?;
         if let (Batch::Shared(_, operations), true) = (&mut batch, repeats) {
-            operations.push(Operation::Repeat(ticks.count as u32));
+            operations.push(Operation::Repeat(length as u32));
         }
-        let species = ticks.count as f64 * self.schedule.expected_species(cx);
+        let species = length as f64 * self.schedule.expected_species(cx);
         let count = self.budget.wants_count(species).then(|| read_count(&self.buffers, &mut batch));
         batch.submit_in(turn).await?;
         self.budget.record_batch(species, count);

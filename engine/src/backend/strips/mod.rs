@@ -119,16 +119,18 @@ impl Strips {
         self.refresh_halos().await
     }
 
-    pub async fn run(&mut self, ticks: Ticks<'_>) -> Result<usize> {
+    pub async fn run(&mut self, ticks: &Ticks) -> Result<usize> {
         self.prepare_to_run().await?;
         // No strip can stop for a collection on its own, so they get no more than their tables can take.
-        let (first, reach) = (ticks.nth(0), self.schedule.reach());
+        let (first, reach) = (ticks.context(0), self.schedule.reach());
         let births = |&world: &World| self.schedule.expected_species(&Context { world, ..first });
         let safe = f64::from(MAX_SLOTS / 4) / self.strips.iter().map(births).fold(0.0, f64::max);
         let safe = (safe as usize).clamp(1, ticks.count);
         let count = safe.next_multiple_of((self.halo / reach) as usize).min(ticks.count);
-        let ticks: Vec<_> = ticks.part(0..count).contexts().collect();
-        self.team.order_all(&|| Order::Run { ticks: ticks.clone(), reach }).await.map(|()| count)
+        self.team
+            .order_all(&|| Order::Run { ticks: ticks.part(0..count), reach })
+            .await
+            .map(|()| count)
     }
 
     /// The times are summed over the strips.

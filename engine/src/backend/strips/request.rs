@@ -15,10 +15,10 @@ use crate::model::declared::kernel::{Kernel, Plane};
 use crate::model::layout::{NewSpecies, Origin, Species};
 use crate::model::maps::{Grid, Map};
 use crate::model::planes::{Planes, Scratch};
-use crate::model::rules::Context;
 use crate::model::rules::edit::Edit;
 use crate::model::rules::stencil::Stencil;
 use crate::model::rules::tally::Tallies;
+use crate::model::rules::{Context, Ticks};
 use crate::model::species_id::SpeciesId;
 use crate::pictures::DrawRequest;
 use crate::statistics::census::SurveyMode;
@@ -29,7 +29,7 @@ pub enum Order {
     /// Each request has the number of its strip, and they are in that order.
     Ask(Vec<(usize, Request)>),
     /// Runs ticks of this reach, with exchanges between them and after the last.
-    Run { ticks: Vec<Context>, reach: u32 },
+    Run { ticks: Ticks, reach: u32 },
     /// Overwrites this many of the outer rows of each halo.
     Exchange { depth: u32 },
 }
@@ -51,7 +51,7 @@ pub enum Request {
     SetStencil(Stencil),
     SetRegions(Arc<[Stencil]>),
     SelectRegion(usize),
-    Run(Vec<Context>),
+    Run(Ticks),
     RunSteps(Box<Context>, Range<usize>),
     RunKernel(Box<(Kernel, Context, Option<Edit>)>),
     Edit(Edit),

@@ -10,7 +10,7 @@ use super::team::Peers;
 use crate::backend::Backend;
 use crate::backend::plan::Plan;
 use crate::common::error::Result;
-use crate::model::rules::Context;
+use crate::model::rules::Ticks;
 use crate::model::world::World;
 
 pub struct Section {
@@ -49,7 +49,7 @@ impl Section {
                 replies = self.ask(requests).await?;
                 Ok(())
             }
-            Order::Exchange { depth } => self.run_round(&[], depth).await,
+            Order::Exchange { depth } => self.run_round(None, depth).await,
             Order::Run { ticks, reach } => self.run(&ticks, reach).await,
         };
         outcome.inspect_err(|_| self.peers.iter().for_each(|peers| peers.abandon()))?;
@@ -61,17 +61,18 @@ impl Section {
         })
     }
 
-    async fn run(&mut self, ticks: &[Context], reach: u32) -> Result<()> {
-        let halo = self.all[0].0.own_top;
-        for ticks in ticks.chunks((halo / reach) as usize) {
-            self.run_round(ticks, reach * ticks.len() as u32).await?;
+    async fn run(&mut self, ticks: &Ticks, reach: u32) -> Result<()> {
+        let most = (self.all[0].0.own_top / reach) as usize;
+        for first in (0..ticks.count).step_by(most) {
+            let ticks = ticks.part(first..first + most);
+            self.run_round(Some(&ticks), reach * ticks.count as u32).await?;
         }
         Ok(())
     }
 
     /// Runs ticks, and then exchanges as many rows as they have spoilt. The strips beside other ranks
     /// go first, so that a GPU has the rest to do while their rows travel.
-    async fn run_round(&mut self, ticks: &[Context], depth: u32) -> Result<()> {
+    async fn run_round(&mut self, ticks: Option<&Ticks>, depth: u32) -> Result<()> {
         let numbers = self.first..self.first + self.strips.len();
         let ends = [numbers.start, numbers.end - 1];
         let is_alone = self.strips.len() == self.all.len();
@@ -104,9 +105,9 @@ impl Section {
         self.ask(requests).await.map(drop)
     }
 
-    async fn run_in(&mut self, strips: &[usize], ticks: &[Context]) -> Result<()> {
-        let strips = strips.iter().filter(|_| !ticks.is_empty());
-        let requests = strips.map(|&nth| (nth, Request::Run(ticks.to_vec()))).collect();
+    async fn run_in(&mut self, strips: &[usize], ticks: Option<&Ticks>) -> Result<()> {
+        let Some(ticks) = ticks else { return Ok(()) };
+        let requests = strips.iter().map(|&nth| (nth, Request::Run(ticks.clone()))).collect();
         self.ask(requests).await.map(drop)
     }
 

@@ -92,7 +92,7 @@ impl Strip {
             Request::SetStencil(stencil) => stepper.set_stencil(&stencil).await.map(done),
             Request::SetRegions(stencils) => stepper.set_regions(&stencils).await.map(done),
             Request::SelectRegion(nth) => stepper.select_region(nth).await.map(done),
-            Request::Run(ticks) => self.run(&ticks).await.map(done),
+            Request::Run(ticks) => self.run(ticks).await.map(done),
             Request::RunSteps(cx, steps) => {
                 self.unexchanged = Some(cx.tick.number()..=cx.tick.number());
                 stepper.run_steps(&Context { world, ..*cx }, steps).await.map(Reply::Times)
@@ -163,14 +163,12 @@ impl Strip {
         }
     }
 
-    async fn run(&mut self, ticks: &[Context]) -> Result<()> {
-        let (world, mut done) = (self.world, 0);
-        let context = &|nth: u64| Context { world, ..ticks[nth as usize] };
-        while done < ticks.len() {
-            let (first, count) = (done as u64, ticks.len() - done);
-            done += self.stepper.run(Ticks { context, first, count }).await?;
+    async fn run(&mut self, ticks: Ticks) -> Result<()> {
+        let (ticks, mut done) = (Ticks { world: self.world, ..ticks }, 0);
+        while done < ticks.count {
+            done += self.stepper.run(&ticks.part(done..ticks.count)).await?;
         }
-        self.unexchanged = Some(ticks[0].tick.number()..=ticks[done - 1].tick.number());
+        self.unexchanged = Some(ticks.elapsed + 1..=ticks.elapsed + ticks.count as u64);
         // Now a GPU has work meanwhile. After the exchange it would have none.
         self.fetch_new_species().await
     }

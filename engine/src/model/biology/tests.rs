@@ -4,7 +4,7 @@ use super::*;
 use crate::model::layout::{FIRST_PATCH, PERCENT};
 use crate::model::parameters::{Decimal, PARAMETERS, Parameters};
 use crate::model::rates::{Dither, ExactRates, Rates};
-use crate::model::rules::random::{dither, mix_word};
+use crate::model::rules::random::{DitherSequence, mix_word};
 
 /// Every parameter at its largest, and then each in turn at its smallest, with every rate rounded up.
 fn extreme_rates() -> Vec<Rates> {
@@ -58,7 +58,7 @@ fn a_kernel_works_out_the_same_words_as_the_passes() {
     let program = builder.finish(&outputs);
 
     let usual = ExactRates::new(&Parameters::default());
-    let usual = (0..100).map(|tick| usual.round(&dither(1, tick)));
+    let usual = (0..100).map(|tick| usual.round(&DitherSequence::new(1).at(tick)));
     for (nth, rates) in (0..).zip(usual.chain(extreme_rates())) {
         let random = |which: u32| mix_word(8 * nth + which + 1);
         let percent = |which| random(which) % (PERCENT + 1);

@@ -39,19 +39,31 @@ pub enum Stream {
     Command(u32),
 }
 
-/// The dither of one tick. Each offset advances by an irrational step modulo one, so that rounding
+/// The dither of every tick. Each offset advances by an irrational step modulo one, so that rounding
 /// errors cancel within a few ticks. Random offsets would let them pile up.
-pub fn dither(seed: u64, tick: u64) -> Dither {
-    // The fractional parts of the golden ratio and of the square roots of 2, 3, 7 and 13.
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "ranks", derive(serde::Serialize, serde::Deserialize))]
+pub struct DitherSequence {
+    starts: [u32; 5],
+}
+
+impl DitherSequence {
+    /// The fractional parts of the golden ratio and of the square roots of 2, 3, 7 and 13.
     const STEPS: [u32; 5] = [0x9e37_79b9, 0x6a09_e667, 0xbb67_ae85, 0xa54f_f53b, 0x9b05_688d];
-    let start = u64::from(key(seed, 0, Stream::Dither)[0]);
-    let [for_rates, products @ .., maps] = STEPS.map(|step| {
-        (hash_combine(start, step.into()) as u32).wrapping_add(step.wrapping_mul(tick as u32))
-    });
-    Dither {
-        for_rates,
-        for_products: products.map(|word| word >> FRACTION_BITS),
-        for_maps: maps >> FRACTION_BITS,
+
+    pub fn new(seed: u64) -> Self {
+        let start = u64::from(key(seed, 0, Stream::Dither)[0]);
+        Self { starts: Self::STEPS.map(|step| hash_combine(start, step.into()) as u32) }
+    }
+
+    pub fn at(&self, tick: u64) -> Dither {
+        let offset =
+            |nth: usize| self.starts[nth].wrapping_add(Self::STEPS[nth].wrapping_mul(tick as u32));
+        Dither {
+            for_rates: offset(0),
+            for_products: [1, 2, 3].map(|nth| offset(nth) >> FRACTION_BITS),
+            for_maps: offset(4) >> FRACTION_BITS,
+        }
     }
 }
 

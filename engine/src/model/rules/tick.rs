@@ -65,6 +65,11 @@ impl Tick {
         u64::from(self.number_high) << 32 | u64::from(self.number_low)
     }
 
+    /// With what a shader needs to know of the strip that it runs in.
+    pub fn for_shaders(self, world: &World) -> Self {
+        Self { first_block_row: world.first_block_row(self.block_y), ..self }
+    }
+
     /// The tick that follows `elapsed` finished ones. The caller sets `map_dither`.
     pub fn after(elapsed: u64, seed: u64, world: &World, season_length: u64) -> Self {
         let [x, y, order, _] = random::key(seed, elapsed, random::Stream::Blocks);
@@ -78,7 +83,7 @@ impl Tick {
             number_high: (number >> 32) as u32,
             winter: environment::winter_weight(elapsed, season_length),
             block_x: offset(x, world.width),
-            block_y: offset(y, world.height),
+            block_y: offset(y, world.whole_height),
             transposed: order & 1,
             ..Self::default()
         }

@@ -60,11 +60,11 @@ impl SharedResource {
     fn sharing(&self) -> Sharing {
         match self {
             Self::Pool(pool) => {
-                pool.part.map_or(Sharing::Unchanged, |words| Sharing::Storage { words })
+                pool.part.map_or(Sharing::Unchanged, |words| Sharing::Parts { words })
             }
             Self::Values(values) => match values.shape {
                 Shape::Uniforms(_) if values.fits_a_uniform() => Sharing::Uniform,
-                Shape::Uniforms([words, _]) => Sharing::Storage { words },
+                Shape::Uniforms(_) => Sharing::UniformInStorage,
                 Shape::Constant(_) | Shape::Texture(_) => Sharing::Unchanged,
             },
         }
@@ -93,7 +93,7 @@ impl Shared {
             if let SharedResource::Values(values) = resource {
                 let has_slots = binding == Binding::UNIFORM.dynamic_offset();
                 slot_strides.extend(has_slots.then_some(4 * values.stride as u32));
-                if let Sharing::Storage { .. } = resource.sharing() {
+                if resource.sharing() == Sharing::UniformInStorage {
                     binding =
                         if has_slots { Binding::READ.dynamic_offset() } else { Binding::READ };
                 }

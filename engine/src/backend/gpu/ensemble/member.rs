@@ -30,7 +30,8 @@ pub struct Member {
 #[derive(Default)]
 pub(super) struct Mailbox {
     pub request: Option<Request>,
-    pub answer: Option<Result<()>>,
+    /// The request comes back with it, so that the members' threads share the work of freeing them.
+    pub answer: Option<(Result<()>, Request)>,
     /// The digest of its maps. Members with equal maps read one copy, which then stays in the cache.
     pub maps: u64,
     /// The pools whose part it uses. Its part of any other is zero.
@@ -129,7 +130,7 @@ impl Member {
 
     async fn ask(&self, request: Request) -> Result<()> {
         self.mailbox().request = Some(request);
-        poll_fn(|_| self.mailbox().answer.take().map_or(Poll::Pending, Poll::Ready)).await
+        poll_fn(|_| self.mailbox().answer.take().map_or(Poll::Pending, Poll::Ready)).await.0
     }
 
     pub(crate) async fn submit(&self, operations: Vec<Operation>, turn: Turn) -> Result<()> {

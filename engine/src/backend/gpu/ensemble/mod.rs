@@ -14,6 +14,8 @@
 pub mod group;
 pub mod kernel;
 pub mod member;
+#[cfg(not(target_arch = "wasm32"))]
+mod plan;
 mod pool;
 pub mod rewrite;
 #[cfg(not(target_arch = "wasm32"))]

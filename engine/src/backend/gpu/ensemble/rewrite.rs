@@ -9,11 +9,13 @@
 pub enum Sharing {
     /// It has no parts, or is a texture. In a texture the members' rows are interleaved.
     Unchanged,
-    /// With the length of a part.
-    Storage {
+    /// An array, with the length of a part.
+    Parts {
         words: usize,
     },
     Uniform,
+    /// A uniform that is too large to be bound as one.
+    UniformInStorage,
 }
 
 /// `resources` are those that the source declares. The list of members is bound after them.
@@ -21,8 +23,8 @@ pub fn for_members(source: &str, resources: &[(&str, Sharing)], members: usize) 
     let mut lines: Vec<_> =
         source.lines().map(|line| line.split("//").next().unwrap_or_default().to_owned()).collect();
     let mut uses = vec![("textureLoad(".to_owned(), "load_own_texel(".to_owned())];
-    // Parts of one length and type start at the same index. Working that out once saves 6% of a tick.
-    let (mut kinds, mut starts) = (Vec::new(), Vec::new());
+    // Parts of one length and type start at the same index. Working that out once saves 5% of a tick.
+    let mut starts: Vec<((usize, String), String)> = Vec::new();
     let declarations = lines.iter_mut().filter(|line| line.starts_with("@group"));
     for (line, &(name, sharing)) in declarations.zip(resources) {
         let Some((start, element)) = line.trim_end_matches([' ', ';']).split_once(": ") else {
@@ -30,28 +32,30 @@ pub fn for_members(source: &str, resources: &[(&str, Sharing)], members: usize) 
         };
         *line = match sharing {
             Sharing::Unchanged => continue,
-            Sharing::Storage { words } if element.starts_with("array<") => {
+            Sharing::Parts { words } if element.starts_with("array<") => {
                 let (whole, kind) = (format!("arrayLength(&{name})"), (words, element.to_owned()));
                 let part = format!("({whole} / MEMBERS)");
-                let nth = kinds.iter().position(|known| *known == kind).unwrap_or_else(|| {
-                    kinds.push(kind);
-                    starts.push(format!("member * {part}"));
-                    starts.len() - 1
-                });
-                uses.push((format!("{name}["), format!("{name}[part_starts[{nth}] + ")));
+                let nth =
+                    starts.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
+                        starts.push((kind, format!("member * {part}")));
+                        starts.len() - 1
+                    });
+                uses.push((format!("{name}["), format!("{name}[part_start_{nth} + ")));
                 uses.push((whole, part));
                 continue;
             }
             Sharing::Uniform => format!("{start}: array<{element}, MEMBERS>;"),
-            Sharing::Storage { .. } => {
+            Sharing::Parts { .. } | Sharing::UniformInStorage => {
                 format!("{}: array<{element}>;", start.replace("<uniform>", "<storage, read>"))
             }
         };
         uses.push((format!("{name}."), format!("{name}[member].")));
     }
-    // An array cannot be empty.
-    starts.push("0u".to_owned());
-    let (count, starts) = (starts.len(), starts.join(", "));
+    let (variables, assignments): (String, String) = (starts.iter().zip(0..))
+        .map(|((_, start), nth)| {
+            (format!("var<private> part_start_{nth}: u32;"), format!("part_start_{nth} = {start};"))
+        })
+        .unzip();
     let (binding, vectors) = (resources.len(), members.div_ceil(4));
     format!(
         "{}
@@ -59,12 +63,12 @@ const MEMBERS = {members}u;
 @group(0) @binding({binding}) var<uniform> member_list: array<vec4<u32>, {vectors}>;
 var<private> member: u32;
 var<private> member_with_same_maps: u32;
-var<private> part_starts: array<u32, {count}>;
+{variables}
 fn choose_member(nth: u32) {{
     let entry = member_list[nth / 4u][nth % 4u];
     member = entry & 0xffffu;
     member_with_same_maps = entry >> 16u;
-    part_starts = array({starts});
+    {assignments}
 }}
 fn load_own_texel(texels: texture_2d<u32>, at: vec2<u32>, mip: i32) -> vec4<u32> {{
     return textureLoad(texels, vec2(at.x, at.y * MEMBERS + member_with_same_maps), mip);

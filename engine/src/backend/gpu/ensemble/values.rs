@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use gigaplate_runtime::{Buffer, Gpu, Resource, Result, Texture, Usage};
-use rayon::prelude::*;
 
 use super::{ALIGNMENT, Shared, lock};
 
@@ -36,8 +35,19 @@ pub struct Values {
     row: usize,
     /// The words from one slot or row of all members to the next.
     pub stride: usize,
-    members: Vec<Mutex<Vec<u32>>>,
-    has_changed: AtomicBool,
+    members: Vec<Mutex<Rows>>,
+    /// Whether each member has changed its rows since they were sent.
+    is_unsent: Vec<AtomicBool>,
+}
+
+/// Writes the nth row.
+type WriteRow = Box<dyn Fn(usize, &mut [u32]) + Send + Sync>;
+
+/// One member's slots or rows.
+enum Rows {
+    Stored(Vec<u32>),
+    /// With their number. The ticks of thousands of members would not stay in the cache if stored.
+    Computed(usize, WriteRow),
 }
 
 /// One member's part of some [`Values`].
@@ -48,10 +58,40 @@ pub struct MemberValues {
 
 impl MemberValues {
     pub fn set(&self, words: &[u32]) {
-        let mut own = lock(&self.all.members[self.nth]);
-        if *own != words {
-            words.clone_into(&mut own);
-            self.all.has_changed.store(true, Relaxed);
+        let is_same =
+            matches!(&*lock(&self.all.members[self.nth]), Rows::Stored(own) if own == words);
+        if !is_same {
+            self.replace(Rows::Stored(words.to_vec()));
+        }
+    }
+
+    pub fn compute(&self, count: usize, write: impl Fn(usize, &mut [u32]) + Send + Sync + 'static) {
+        self.replace(Rows::Computed(count, Box::new(write)));
+    }
+
+    fn replace(&self, rows: Rows) {
+        *lock(&self.all.members[self.nth]) = rows;
+        self.all.is_unsent[self.nth].store(true, Relaxed);
+    }
+}
+
+impl Rows {
+    fn count(&self, width: usize) -> usize {
+        match self {
+            Self::Stored(words) => words.len() / width,
+            Self::Computed(count, _) => *count,
+        }
+    }
+
+    /// Writes the nth row, if there is one.
+    fn write(&self, nth: usize, row: &mut [u32]) {
+        match self {
+            Self::Stored(words) => {
+                let own = words.get(nth * row.len()..(nth + 1) * row.len());
+                own.inspect(|own| row.copy_from_slice(own));
+            }
+            Self::Computed(count, write) if nth < *count => write(nth, row),
+            Self::Computed(..) => {}
         }
     }
 }
@@ -74,8 +114,9 @@ impl Values {
             let buffer = gpu.buffer_for(label, rows * stride, usage).await?;
             Target::Buffer([buffer.clone(), buffer.slice(0..row * members.len())?])
         };
-        let members = members.into_iter().map(Mutex::new).collect();
-        Ok(Self { label, shape, target, row, stride, members, has_changed: true.into() })
+        let is_unsent = members.iter().map(|words| (!words.is_empty()).into()).collect();
+        let members = members.into_iter().map(Rows::Stored).map(Mutex::new).collect();
+        Ok(Self { label, shape, target, row, stride, members, is_unsent })
     }
 
     pub fn fits_a_uniform(&self) -> bool {
@@ -89,42 +130,54 @@ impl Values {
         }
     }
 
-    pub async fn send_changes(&self, gpu: &Gpu, words: &mut Vec<u32>) -> Result<()> {
-        if !self.has_changed.swap(false, Relaxed) {
+    /// Sends what these members have changed, and with it the same rows of all others.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub async fn send_changes(&self, gpu: &Gpu, members: &[usize]) -> Result<()> {
+        use rayon::prelude::*;
+
+        // A constant has one member, which stands for all.
+        let members = if self.members.len() == 1 { &[0] } else { members };
+        let unsent = members.iter().filter(|&&nth| self.is_unsent[nth].load(Relaxed));
+        let Some(count) = unsent.map(|&nth| lock(&self.members[nth]).count(self.row)).max() else {
             return Ok(());
+        };
+        let locked: Vec<_> = self.members.iter().map(lock).collect();
+        let all: Vec<&Rows> = locked.iter().map(|rows| &**rows).collect();
+        for (rows, is_unsent) in all.iter().zip(&self.is_unsent) {
+            is_unsent.fetch_and(rows.count(self.row) > count, Relaxed);
         }
-        let length = self.interleave(words);
+        let fill = |first, words: &mut [u32]| self.interleave(&all, first, words);
         match &self.target {
-            Target::Buffer([all, _]) => gpu.upload(all, 0, &words[..length]).await,
+            Target::Buffer([slots, _]) => {
+                gpu.upload_with(&slots.slice(0..count * self.stride)?, fill).await
+            }
             Target::Texture(texture) => {
-                let words = std::mem::take(words);
-                gpu.set_texture(texture, words[..length].as_chunks().0).await
+                let mut words = vec![0; count * self.stride];
+                let rows = words.par_chunks_mut(self.stride).enumerate();
+                rows.for_each(|(nth, row)| fill(nth * self.stride, row));
+                gpu.set_texture(texture, words.as_chunks().0).await
             }
         }
     }
 
-    /// Returns how many of the words it has used. What no member has set is left as it was.
-    fn interleave(&self, words: &mut Vec<u32>) -> usize {
-        let locked: Vec<_> = self.members.iter().map(lock).collect();
-        let members: Vec<_> = locked.iter().map(|own| &own[..]).collect();
-        let rows = match self.shape {
-            Shape::Texture([_, height]) => height as usize,
-            _ => members.iter().map(|own| own.len() / self.row).max().unwrap_or(0),
-        };
-        let length = rows * self.stride;
-        if words.len() < length {
-            *words = vec![0; length];
-        }
-        let slots = words[..length].par_chunks_mut(self.stride).enumerate();
-        let width = self.row;
-        slots.with_min_len(1 + (1 << 16) / self.stride).for_each(|(nth, slot)| {
-            for (row, own) in slot.chunks_exact_mut(width).zip(&members) {
-                if let Some(own) = own.get(nth * width..(nth + 1) * width) {
-                    row.copy_from_slice(own);
+    /// Writes the words from `first` on. Those that no member has set may be anything.
+    fn interleave(&self, members: &[&Rows], first: usize, words: &mut [u32]) {
+        let (mut cut_row, mut done) = (vec![0; self.row], 0);
+        while done < words.len() {
+            let (nth, within) = ((first + done) / self.stride, (first + done) % self.stride);
+            let (member, skipped) = (within / self.row, within % self.row);
+            let length = (self.row - skipped).min(self.stride - within).min(words.len() - done);
+            let target = &mut words[done..done + length];
+            match members.get(member) {
+                Some(rows) if length == self.row => rows.write(nth, target),
+                Some(rows) => {
+                    rows.write(nth, &mut cut_row);
+                    target.copy_from_slice(&cut_row[skipped..skipped + length]);
                 }
+                None => {}
             }
-        });
-        length
+            done += length;
+        }
     }
 }
 
