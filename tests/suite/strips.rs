@@ -66,8 +66,11 @@ fn random_experiments_are_the_same_however_they_are_cut() {
         ("128x80", "ggg"),
     ];
     let cases = cases.iter().flat_map(|case| ["wrapped", "walled"].map(|edges| (case, edges)));
-    let count = 14 * if is_full_run() { 10 } else { 1 };
-    for (seed, (&(size, letters), edges)) in (3000..).zip(cases.cycle().take(count)) {
+    // A quick run takes each case once, with either kind of edge.
+    let is_taken = |&(seed, _): &(u64, _)| is_full_run() || matches!(seed % 4, 0 | 3);
+    let count = if is_full_run() { 140 } else { 14 };
+    let seeded = (3000..).zip(cases.cycle().take(count));
+    for (seed, (&(size, letters), edges)) in seeded.filter(is_taken) {
         let builder = random_experiment(seed, size, edges).set("world.species_slots", "290");
         let [mut world, _] = assert_as_whole(&builder.build().unwrap(), &several(letters), 90);
         let totals = world.statistics().block_on().unwrap().totals;

@@ -269,14 +269,16 @@ fn random_model_of(size: &str, seed: u64, is_blank: bool) -> (Scenario, String) 
     (scenario, text)
 }
 
-fn rounds() -> u64 {
-    if std::env::var("GIGAPLATE_FULL_TESTS").is_ok_and(|flag| !flag.is_empty()) { 10 } else { 1 }
+/// How many models a test tries, in a quick run and in a full one.
+fn models(quick: u64, full: u64) -> u64 {
+    let is_full = std::env::var("GIGAPLATE_FULL_TESTS").is_ok_and(|flag| !flag.is_empty());
+    if is_full { full } else { quick }
 }
 
 #[test]
 fn the_cpu_runs_random_models_as_the_oracle_does() {
     let (mut births, mut deaths, mut species, mut fired) = (0, 0, 0, 0);
-    for seed in 0..14 * rounds() {
+    for seed in 0..models(14, 140) {
         let (scenario, text) = random_model(seed, true);
         let mut world = Simulation::new(&scenario, &Backend::Cpu).block_on().unwrap();
         for _ in 0..6 {
@@ -299,7 +301,7 @@ fn the_cpu_runs_random_models_as_the_oracle_does() {
             end.firings(&end.totals).into_iter().filter(|&(_, firings)| firings > 0).count() as u64;
     }
     assert!(
-        births.min(deaths).min(species) > 100 && fired > 60 * rounds(),
+        births.min(deaths).min(species) > 100 && fired > models(60, 600),
         "{births} {deaths} {species} {fired}"
     );
 }
@@ -309,7 +311,7 @@ fn every_gpu_runs_random_models_as_the_cpu_does() {
     let reports = adapters().block_on();
     assert!(!reports.is_empty(), "there is no adapter; tests/run installs two");
     for (first_seed, report) in (0..).step_by(7).zip(reports) {
-        for seed in first_seed..first_seed + 2 * rounds() {
+        for seed in first_seed..first_seed + models(1, 20) {
             let options = GpuOptions::default().allow_software(true).named(&report.label());
             let gpu = Backend::Gpu(
                 Gpu::request(&options.browser_conditions(seed % 4 > 1)).block_on().unwrap(),
@@ -322,17 +324,17 @@ fn every_gpu_runs_random_models_as_the_cpu_does() {
                 }
             }
         }
-        println!("{} agrees on {} models", report.label(), 2 * rounds());
+        println!("{} agrees on {} models", report.label(), models(1, 20));
     }
 }
 
 #[test]
 fn random_models_run_in_strips_as_they_do_whole() {
     let [_, gpu] = Backend::both();
-    for seed in 0..24 * rounds() {
+    for seed in 0..models(12, 240) {
         let size = ["13x171", "8x168", "21x190"][seed as usize % 3];
         let (scenario, text) = random_model_of(size, seed, seed % 2 == 0);
-        let last = if seed % 24 < 2 { gpu.clone() } else { Backend::Cpu };
+        let last = if seed % 24 < models(1, 2) { gpu.clone() } else { Backend::Cpu };
         let strips = Backend::Several(vec![Backend::Cpu, Backend::Cpu, last]);
         let mut world = Simulation::new(&scenario, &strips).block_on().unwrap();
         assert_eq!(world.stepper.local_parts().len(), 3);

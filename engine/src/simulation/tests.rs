@@ -181,6 +181,7 @@ fn every_vector_width_gives_one_history() {
 }
 
 #[test]
+#[ignore = "takes a software driver half a minute; tests/run --full runs it"]
 fn species_in_the_last_corner_of_the_largest_world_have_sites_beyond_32_bits() {
     let builder = Scenario::built_in("crowded").unwrap().set("mutation.scale", "100");
     let small = builder.size("300x8".parse().unwrap()).build().unwrap();

@@ -45,6 +45,7 @@ fn step_band(lattice: &Lattice, state: &[f32], first_row: usize, band: &mut [&mu
             let len = SEGMENT.min(width - first);
             stream(lattice, state, [first, y], len, &mut segment);
             let force = lattice.force;
+            // Chosen here, so that the loop over cells has no branch.
             is_stable &= match lattice.collision {
                 Collision::TwoRates(rates) => collide(
                     &mut segment,
