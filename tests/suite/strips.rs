@@ -9,6 +9,7 @@ use gigaplate_engine::{
 };
 use pollster::FutureExt as _;
 
+use crate::arrays::plane;
 use crate::plate::{LAVAPIPE, adapter, assert_balanced, is_full_run};
 use crate::program::{command, error_line, files_in, run_ok};
 use crate::random_scenario::random_experiment;
@@ -85,6 +86,20 @@ fn built_in_scenarios_are_the_same_in_strips() {
         let is_on_gpu = is_full_run() || ["phage", "life", "megaplate"].contains(&own.name);
         let scenario = built_in(own.name, ["90x203", "64x186"][nth % 2]).build().unwrap();
         assert_as_whole(&scenario, &several(if is_on_gpu { "cgc" } else { "ccc" }), 120);
+    }
+}
+
+#[test]
+fn a_field_is_empty_beyond_a_walled_edge() {
+    let text = "
+        world = { size = '6x70', edges = 'walled', biology = 'blank' }
+        fields = { sugar = { max = 9, start = 5 }, seen = { max = 99 } }
+        reactions = [{ name = 'look', do = 'seen = north.sugar + 2 * south.sugar' }]";
+    let scenario = Scenario::from_toml("edges", text).build().unwrap();
+    for letters in ["cc", "gg"] {
+        let [mut world, _] = assert_as_whole(&scenario, &several(letters), 1);
+        let (_, seen) = plane(&mut world, "seen");
+        assert_eq!([0, 1, 69].map(|y| seen[6 * y]), [10.0, 15.0, 5.0]);
     }
 }
 

@@ -65,10 +65,18 @@ pub fn start(declarations: &Declarations, conditions: &Conditions) -> Result<Opt
     }
     let mut compiler = Compiler::new(declarations, conditions, Context::Command);
     let domains = declarations.fields.iter().map(|field| &field.domain);
+    let mut started = Vec::new();
     for domain in domains.filter(|domain| domain.start.is_some() || domain.least != 0) {
         compiler.initialise(domain, domain.start.as_ref())?;
         compiler.balance_ledger();
+        started.extend(compiler.slot(domain.name.as_str()));
     }
+    // A strip already has walls, beyond a walled edge, and rules can read the fields there. Emptying
+    // them last leaves the ranges of the formulas, and so their rounding, as in a whole world.
+    let (is_wall, zero) = (compiler.is_wall(Place::Here), compiler.constant(0));
+    compiler.only_if(is_wall, |compiler| {
+        started.iter().for_each(|slot| compiler.set_level(slot, Place::Here, zero));
+    });
     compiler.finish_checked(None)
 }
 
