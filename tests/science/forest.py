@@ -142,7 +142,7 @@ def check_large(runner: Runner) -> Iterator[Finding]:
 
 def check(runner: Runner) -> Iterator[Finding]:
     if runner.full:
-        yield from check_flora(runner, "forest", 30_000, "size=512x256", "seeds=[101, 102, 103]")
+        yield from check_flora(runner, "forest", 30_000, "size=768x384", "seeds=[101, 102, 103]")
     else:
         yield from check_flora(runner, "forest", 6000, "size=128x64", "seeds=[101]")
     [control] = runner.sweep("forest", *NO_MUTATION, "size=64x64", "ticks=1000", "seeds=[101]")
