@@ -259,6 +259,7 @@ fn random_model_of(size: &str, seed: u64, is_blank: bool) -> (Scenario, String) 
                     "divide by zero",
                     "above zero",
                     "a probability is",
+                    "runs from",
                 ]
                 .iter()
                 .any(|cause| error.contains(cause));
