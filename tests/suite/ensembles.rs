@@ -151,6 +151,17 @@ fn the_runs_of_a_large_plan_share_files_and_still_resume_and_are_checked() {
 }
 
 #[test]
+fn the_benchmark_times_the_first_ticks_when_it_has_no_warm_up() {
+    let [on_cpu, on_gpu] = ["cpu", "gpu"].map(|backend| {
+        let flags = format!("--size 32x32 --warm-up 0 --ticks 20 --backend {backend} --json");
+        json(Path::new("."), &format!("bench {flags}"))
+    });
+    // The tick that compiles a GPU's shaders must leave no trace in the world that is timed.
+    assert!(on_cpu["rates"]["births"].as_f64().unwrap() > 0.0);
+    assert_eq!(on_gpu["rates"], on_cpu["rates"]);
+}
+
+#[test]
 fn the_benchmark_sums_an_ensemble() {
     let bench = |flags: &str| {
         json(Path::new("."), &format!("bench --size 32x32 --ticks 20 --backend cpu --json {flags}"))

@@ -66,12 +66,10 @@ fn random_experiments_are_the_same_however_they_are_cut() {
         ("66x101", "gcg"),
         ("128x80", "ggg"),
     ];
-    let cases = cases.iter().flat_map(|case| ["wrapped", "walled"].map(|edges| (case, edges)));
-    // A quick run takes each case once, with either kind of edge.
-    let is_taken = |&(seed, _): &(u64, _)| is_full_run() || matches!(seed % 4, 0 | 3);
-    let count = if is_full_run() { 140 } else { 14 };
-    let seeded = (3000..).zip(cases.cycle().take(count));
-    for (seed, (&(size, letters), edges)) in seeded.filter(is_taken) {
+    // The cases are odd in number, so each meets both kinds of edge in a full run.
+    let cases = cases.iter().cycle().zip(["wrapped", "walled"].iter().cycle());
+    let count = if is_full_run() { 140 } else { 7 };
+    for (seed, (&(size, letters), edges)) in (3000..).zip(cases.take(count)) {
         let builder = random_experiment(seed, size, edges).set("world.species_slots", "290");
         let [mut world, _] = assert_as_whole(&builder.build().unwrap(), &several(letters), 90);
         let totals = world.statistics().block_on().unwrap().totals;

@@ -35,7 +35,7 @@ use crate::statistics::census::SurveyMode;
 /// The last two have several bands on the CPU, and the last several tiles in a row on a GPU.
 const SIZES: [[u32; 2]; 9] =
     [[1, 1], [2, 2], [1, 9], [7, 1], [2, 19], [13, 10], [130, 3], [256, 67], [517, 35]];
-const TICKS: u64 = 3;
+const TICKS: usize = 3;
 
 fn random_value<T: bytemuck::Pod>(random: &mut Pcg32) -> T {
     let mut value = T::zeroed();
@@ -143,16 +143,22 @@ async fn run_beside_oracle(
     }
     stepper.set_model(&model);
 
-    let [whole, fractions] = [(); 2].map(|()| random_value::<Rates>(random));
-    let rates = ExactRates { whole, fractions, heredity: Heredity::default() }.into();
-    let (count, dither) = (TICKS as usize, Some(DitherSequence::new(seed)));
-    let ticks = Ticks { elapsed: 0, count, seed, season_length: 7, rates, dither, world };
-    (0..=count).for_each(|nth| oracle.run_tick(stepper.steps(), &ticks.context(nth)));
+    // Each call has new rates, so that stale ones show.
+    let mut ticks_after = |done: usize| {
+        let [whole, fractions] = [(); 2].map(|()| random_value::<Rates>(random));
+        let rates = ExactRates { whole, fractions, heredity: Heredity::default() }.into();
+        let (elapsed, dither) = (done as u64, Some(DitherSequence::new(seed)));
+        Ticks { elapsed, count: TICKS - done, seed, season_length: 7, rates, dither, world }
+    };
     let mut done = 0;
-    while done < count {
-        done += stepper.run(&ticks.part(done..count)).await?;
+    while done < TICKS {
+        let ticks = ticks_after(done).part(0..2);
+        let count = stepper.run(&ticks).await?;
+        (0..count).for_each(|nth| oracle.run_tick(stepper.steps(), &ticks.context(nth)));
+        done += count;
     }
-    let (cx, steps) = (ticks.context(count), stepper.steps().len());
+    let (cx, steps) = (ticks_after(done).context(0), stepper.steps().len());
+    oracle.run_tick(stepper.steps(), &cx);
     assert_eq!(stepper.run_steps(&cx, 0..steps).await?.len(), steps);
     oracle.assert_matches(&mut stepper, &case).await?;
 
