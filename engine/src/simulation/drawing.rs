@@ -210,8 +210,7 @@ impl Simulation {
         view: View,
         highlight: &Highlight,
     ) -> Result<Colouring> {
-        let winter = self.tick_context(self.elapsed).tick.winter;
-        let mut colouring = Colouring { winter, ..view.colouring(&self.parameters) };
+        let mut colouring = Colouring { winter: self.winter(), ..view.colouring(&self.parameters) };
         if let View::Declared(name) = view {
             let nth = self.scenario.declarations.view_names().position(|known| known == name);
             let unknown = || Error::input(format!("the scenario declares no view \"{name}\""));

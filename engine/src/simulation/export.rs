@@ -163,7 +163,7 @@ impl Rows<'_> {
         let (Bounds { left, top, width, .. }, world) = (stencil.bounds, simulation.world);
         let indices = world.index_at([0, top + rows.start])..world.index_at([0, top + rows.end]);
         simulation.stepper.read_planes_into(&quantity.planes(), indices.clone(), planes).await?;
-        let winter = simulation.tick_context(simulation.elapsed).tick.winter;
+        let winter = simulation.winter();
         let maps = &simulation.maps;
         values.par_chunks_mut(width as usize).zip(rows).for_each(|(row, y)| {
             for (x, value) in (0..).zip(row) {

@@ -73,6 +73,7 @@ use crate::model::layout::{Origin, RESERVED_SLOTS};
 use crate::model::maps::{Map, Maps};
 use crate::model::parameters::Parameters;
 use crate::model::rates::ExactRates;
+use crate::model::rules::environment::winter_weight;
 use crate::model::rules::random::DitherSequence;
 use crate::model::rules::{Context, Ticks};
 use crate::model::rules_1::{self, RulesVersion};
@@ -303,6 +304,11 @@ impl Simulation {
     /// The inputs of the tick that follows `elapsed` finished ones.
     fn tick_context(&self, elapsed: u64) -> Context {
         self.ticks(elapsed..elapsed + 1).context(0)
+    }
+
+    /// The weight of the maps' winter values in the next tick.
+    fn winter(&self) -> u32 {
+        winter_weight(self.elapsed, self.parameters.season_length.whole().into())
     }
 
     /// The host's part of a tick, once the backend has run its passes. Tick 0 has only this part.

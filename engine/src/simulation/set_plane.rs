@@ -56,7 +56,7 @@ impl Simulation {
                     let [x, y] = [x.wrapping_sub(left), y.wrapping_sub(top)];
                     (x < width && y < height).then(|| levels[(y * width + x) as usize])?
                 };
-                let winter = self.tick_context(self.elapsed).tick.winter;
+                let winter = self.winter();
                 self.maps.set((map, self.world.size()), (update.seasons, winter), level_at);
                 return self.stepper.set_map(&self.maps, map).await;
             }

@@ -22,8 +22,8 @@ pub(crate) struct UploadRing(Mutex<VecDeque<(wgpu::Buffer, Pending)>>);
 
 impl Gpu {
     /// Writes all of `target`, in the same order as [`Gpu::upload`]. `fill` makes its words a piece at
-    /// a time, on many threads, and is given the index of the piece's first word. So they never pass
-    /// through the host's memory.
+    /// a time, on many threads, and is given the index of the piece's first word. So each piece is
+    /// still in the cache when it is copied to mapped memory.
     #[doc(hidden)]
     pub async fn upload_with(
         &self,

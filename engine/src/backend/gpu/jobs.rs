@@ -176,7 +176,7 @@ impl GpuStepper {
         dispatches.extend(self.bring_home(self.placement(0).bits(kernel.spared()), 0));
         self.bind_jobs(&dispatches).await?;
 
-        self.set_tick(cx).await?;
+        self.set_context(cx).await?;
         if let Some(edit) = edit {
             self.device().upload(&self.buffers.edit, 0, &[*edit]).await?;
         }

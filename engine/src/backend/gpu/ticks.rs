@@ -35,7 +35,8 @@ impl GpuStepper {
         self.schedule = schedule;
     }
 
-    pub(super) async fn set_tick(&self, cx: &Context) -> Result<()> {
+    /// For a context that may be no tick's own, such as a command's.
+    pub(super) async fn set_context(&self, cx: &Context) -> Result<()> {
         let (device, Buffers { heredity, rates, tick, .. }) = (self.device(), &self.buffers);
         device.set_uniforms(heredity, &[cx.heredity]).await?;
         device.set_uniforms(rates, &[cx.rates]).await?;
@@ -67,16 +68,15 @@ impl GpuStepper {
             match count {
                 // No whole tick is sure to fit.
                 0 => self.run_counting(cx, 0..self.schedule.steps().len(), None).await?,
-                _ => self.submit(cx, ticks.part(done..done + count), turn).await?,
+                _ => self.submit(ticks.part(done..done + count), turn).await?,
             }
             done += count.max(1);
         }
         Ok(done)
     }
 
-    /// `cx` is that of the first tick.
-    async fn submit(&mut self, cx: &Context, ticks: Ticks, turn: Turn) -> Result<()> {
-        let length = ticks.count;
+    async fn submit(&mut self, ticks: Ticks, turn: Turn) -> Result<()> {
+        let (length, cx) = (ticks.count, &ticks.context(0));
         self.activity.begin_ticks(length);
         // In a small world, recording a tick would take longer than the device's share of running it.
         let repeats = self.device().member().is_some() && self.schedule.spared().is_empty();
@@ -115,7 +115,7 @@ impl GpuStepper {
     ) -> Result<()> {
         self.activity.begin_ticks(1);
         self.reserve_mutant_list(cx).await?;
-        self.set_tick(cx).await?;
+        self.set_context(cx).await?;
         let (schedule, mut start) = (self.schedule.clone(), steps.start);
         for stretch in schedule.steps()[steps].chunk_by(|_, next| !creates_species(next)) {
             if creates_species(&stretch[0]) {

@@ -136,7 +136,7 @@ impl Values {
         use rayon::prelude::*;
 
         // A constant has one member, which stands for all.
-        let members = if self.members.len() == 1 { &[0] } else { members };
+        let members = if let Shape::Constant(_) = self.shape { &[0] } else { members };
         let unsent = members.iter().filter(|&&nth| self.is_unsent[nth].load(Relaxed));
         let Some(count) = unsent.map(|&nth| lock(&self.members[nth]).count(self.row)).max() else {
             return Ok(());
