@@ -66,9 +66,9 @@ fn random_experiments_are_the_same_however_they_are_cut() {
         ("66x101", "gcg"),
         ("128x80", "ggg"),
     ];
-    // The cases are odd in number, so each meets both kinds of edge in a full run.
+    assert!(cases.len() % 2 == 1, "or a case would never meet both kinds of edge");
+    let count = cases.len() * if is_full_run() { 20 } else { 1 };
     let cases = cases.iter().cycle().zip(["wrapped", "walled"].iter().cycle());
-    let count = if is_full_run() { 140 } else { 7 };
     for (seed, (&(size, letters), edges)) in (3000..).zip(cases.take(count)) {
         let builder = random_experiment(seed, size, edges).set("world.species_slots", "290");
         let [mut world, _] = assert_as_whole(&builder.build().unwrap(), &several(letters), 90);

@@ -35,7 +35,7 @@ use crate::statistics::census::SurveyMode;
 /// The last two have several bands on the CPU, and the last several tiles in a row on a GPU.
 const SIZES: [[u32; 2]; 9] =
     [[1, 1], [2, 2], [1, 9], [7, 1], [2, 19], [13, 10], [130, 3], [256, 67], [517, 35]];
-const TICKS: usize = 3;
+const TICKS: usize = 4;
 
 fn random_value<T: bytemuck::Pod>(random: &mut Pcg32) -> T {
     let mut value = T::zeroed();
@@ -152,7 +152,7 @@ async fn run_beside_oracle(
     };
     let mut done = 0;
     while done < TICKS {
-        let ticks = ticks_after(done).part(0..2);
+        let ticks = ticks_after(done).part(0..TICKS - 1);
         let count = stepper.run(&ticks).await?;
         (0..count).for_each(|nth| oracle.run_tick(stepper.steps(), &ticks.context(nth)));
         done += count;
